@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# What all the scripts in contrib/ and testsuite/ share.
+
+# Debian keeps the daemons off an ordinary user's PATH.
+PATH=$PATH:/usr/sbin:/sbin
+
+say() { echo "${0##*/}: $*" >&2; }
+
+die() {
+	say "$*"
+	exit 1
+}
+
+die_usage() {
+	say "$*"
+	echo "Try '$0 --help'." >&2
+	exit 2
+}
+
+# Print the comment that opens the running script.
+show_help() { sed -n '2,/^$/s/^# \{0,1\}//p' "$0"; }
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+is_root() { [ "$EUID" -eq 0 ]; }
+
+# quietly LOG COMMAND...: show COMMAND's output only if it fails.
+quietly() {
+	local log=$1
+	shift
+	"$@" >"$log" 2>&1 && return
+	tail -n 40 "$log" >&2
+	return 1
+}
+
+# The release of the installed Slurm, such as 22.05.8.
+slurm_release() {
+	SLURM_CONF=/dev/null slurmctld -V | grep -oE '[0-9]+\.[0-9]+\.[0-9]+'
+}
