@@ -1,0 +1,46 @@
+/* From a command's arguments to a snapshot and its policies. */
+#ifndef CLI_LOAD_H
+#define CLI_LOAD_H
+
+#include <stdbool.h>
+
+#include "cli/command.h"
+#include "core/diag.h"
+#include "core/policy.h"
+#include "core/snapshot.h"
+
+struct fit;
+
+/* What --policy and --set are to the command. */
+enum load_settings {
+	LOAD_AS_CHANGES, /* a change to the policy that made the figures */
+	LOAD_AS_FACTS,   /* a part of that policy, which the fit is told */
+};
+
+struct loaded {
+	struct snapshot *snapshot; /* as fit_snapshot() left it */
+	struct fit *fit;
+	struct policy own;     /* the input's, given or inferred */
+	struct policy changed; /* own, then --policy, then --set */
+};
+
+/* Read the inputs, or the live cluster if there are none, and fit them. Call
+ * load_release() whatever the result. */
+int load(struct loaded *loaded, const struct args *args,
+	 enum load_settings settings, struct diag *err);
+void load_release(struct loaded *loaded);
+
+/* The reading alone, with --map. The caller destroys the result. */
+struct snapshot *load_snapshot(const struct args *args, struct diag *err);
+
+/* Apply each --policy, then each --set. */
+int load_apply_settings(struct policy *policy, const struct args *args,
+			struct diag *err);
+
+/* The same for one policy file, whatever option named it. */
+int load_policy_file(struct policy *policy, const char *path, struct diag *err);
+
+/* Whether --policy or --set was given. */
+bool load_has_settings(const struct args *args);
+
+#endif
