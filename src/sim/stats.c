@@ -32,8 +32,8 @@ double stats_deviation(const double *values, size_t count)
  * good to three decimals there. */
 static double student(size_t freedom)
 {
-	static const double table[] = { NAN,	12.7062, 4.3027, 3.1824,
-					2.7764, 2.5706,	 2.4469, 2.3646 };
+	static const double table[] = { NAN,    12.7062, 4.3027, 3.1824,
+					2.7764, 2.5706,  2.4469, 2.3646 };
 	double n = (double)freedom;
 
 	if (freedom < COUNT_OF(table))
@@ -142,12 +142,12 @@ double stats_slope(const double *x, const double *y, size_t count)
 int stats_bootstrap(struct rng *rng, size_t count, double confidence,
 		    double (*statistic)(const size_t *picks, size_t count,
 					const void *context),
-		    const void *context, struct interval *interval)
+		    const void *context, struct bounds *bounds)
 {
 	double values[BOOTSTRAP_ROUNDS];
 	double tail = (1 - confidence) / 2;
 
-	*interval = (struct interval){ NAN, NAN };
+	*bounds = (struct bounds){ NAN, NAN };
 	if (count < 2)
 		return 0;
 
@@ -164,7 +164,7 @@ int stats_bootstrap(struct rng *rng, size_t count, double confidence,
 	stats_sort(values, BOOTSTRAP_ROUNDS);
 	if (isnan(values[BOOTSTRAP_ROUNDS - 1]))
 		return 0;
-	interval->low = stats_quantile(values, BOOTSTRAP_ROUNDS, tail);
-	interval->high = stats_quantile(values, BOOTSTRAP_ROUNDS, 1 - tail);
+	bounds->low = stats_quantile(values, BOOTSTRAP_ROUNDS, tail);
+	bounds->high = stats_quantile(values, BOOTSTRAP_ROUNDS, 1 - tail);
 	return 0;
 }

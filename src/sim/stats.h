@@ -7,7 +7,7 @@
 
 #include "sim/random.h"
 
-struct interval {
+struct bounds {
 	double low, high;
 };
 
@@ -40,6 +40,6 @@ double stats_slope(const double *x, const double *y, size_t count);
 int stats_bootstrap(struct rng *rng, size_t count, double confidence,
 		    double (*statistic)(const size_t *picks, size_t count,
 					const void *context),
-		    const void *context, struct interval *interval);
+		    const void *context, struct bounds *bounds);
 
 #endif
