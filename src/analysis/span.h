@@ -1,0 +1,54 @@
+/* Closed intervals: all that a rounded figure says of the true one. */
+#ifndef ANALYSIS_SPAN_H
+#define ANALYSIS_SPAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "core/snapshot.h"
+
+/* Both ends are NAN when nothing is known. */
+struct span {
+	double low, high;
+};
+
+struct span span_point(double value);
+struct span span_unknown(void);
+
+/* A shade wider than the figure, for the noise of floating point. */
+struct span span_of(struct figure figure);
+
+bool span_known(struct span span);
+double span_middle(struct span span);
+
+/* Both are false of an unknown span. */
+bool span_holds(struct span span, double value);
+bool span_meets(struct span a, struct span b);
+
+/* Cut a span down to what it shares with another. Returns false, and leaves it,
+ * when they share nothing. An unknown span rules nothing out. */
+bool span_narrow(struct span *span, struct span by);
+
+/* The least span that holds both. */
+struct span span_join(struct span a, struct span b);
+
+struct span span_plus(struct span a, struct span b);
+struct span span_minus(struct span a, struct span b);
+
+/* Of quantities that are never negative. */
+struct span span_times(struct span a, struct span b);
+struct span span_over(struct span a, struct span b);
+
+/* The whole numbers in a span; unknown if it has none. */
+struct span span_whole(struct span span);
+
+/* The whole number with the most trailing zeros, as a person would choose a
+ * weight; the nearest one if the span holds none. */
+double span_roundest(struct span span);
+
+/* The stretch that most of the spans share, so that one wrong figure cannot
+ * move an estimate; unknown if there are none. Takes the ends of the spans
+ * apart, and leaves them in disorder. */
+struct span span_consensus(struct span *spans, size_t count);
+
+#endif
