@@ -1,0 +1,17 @@
+#include "config.h"
+
+#include "cli/command.h"
+
+#include "core/array.h"
+
+static const struct command *const commands[] = {
+#define COMMAND(name) &command_##name,
+#include "cli/commands.def"
+#undef COMMAND
+	NULL,
+};
+
+const struct command *command_at(size_t index)
+{
+	return index < COUNT_OF(commands) ? commands[index] : NULL;
+}

@@ -1,0 +1,212 @@
+#include "config.h"
+
+#include "cli/options.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/array.h"
+#include "core/parse.h"
+#include "core/suggest.h"
+
+const struct option_spec common_options[] = {
+	{ "set", 0, "KEY=VALUE",
+	  "change a setting of ticket.conf or slurm.conf" },
+	{ "policy", 0, "FILE", "take settings from a file" },
+	{ "map", 0, "CUT=NAME", "say which name a cut one stands for" },
+	{ "json", 0, NULL, "print one JSON object" },
+	{ "parsable2", 'P', NULL, "print tables only, with | between cells" },
+	{ "all", 0, NULL, "do not cut long tables" },
+	{ "help", 'h', NULL, "show this help" },
+	{ "version", 'V', NULL, "show the version" },
+	{ NULL },
+};
+
+/* A word that starts with a dash, and the words after it. */
+struct cursor {
+	char **word, **end;
+};
+
+static bool matches(const struct option_spec *spec, const char *word)
+{
+	if (word[1] != '-')
+		return word[1] == spec->letter && (spec->argument || !word[2]);
+
+	size_t length = strcspn(word + 2, "=");
+	return length == strlen(spec->name) &&
+	       !strncmp(word + 2, spec->name, length);
+}
+
+static const struct option_spec *find_option(const struct command *command,
+					     const char *word, struct diag *err)
+{
+	const struct option_spec *lists[] = { command->options,
+					      common_options };
+	char name[64];
+	struct suggestion near = { .typed = name };
+
+	snprintf(name, sizeof(name), "%s", word + strspn(word, "-"));
+	name[strcspn(name, "=")] = '\0';
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		for (const struct option_spec *spec = lists[i];
+		     spec && spec->name; spec++) {
+			if (matches(spec, word))
+				return spec;
+			suggest_offer(&near, spec->name);
+		}
+	if (near.best)
+		diag_set(err, "unknown option '%.60s'; did you mean '--%s'?",
+			 word, near.best);
+	else
+		diag_set(err, "unknown option '%.60s'; see 'sticket %s --help'",
+			 word, command->name);
+	return NULL;
+}
+
+static int take_option(struct args *args, const struct command *command,
+		       struct cursor *at, struct diag *err)
+{
+	const char *word = *at->word, *value = NULL;
+	const struct option_spec *spec = find_option(command, word, err);
+
+	if (!spec)
+		return -1;
+	if (word[1] == '-' && strchr(word, '='))
+		value = strchr(word, '=') + 1;
+	else if (word[1] != '-' && word[2])
+		value = word + 2;
+	if (value && !spec->argument)
+		return diag_fail(err, "--%s takes no value", spec->name);
+	if (!value && spec->argument) {
+		if (at->word + 1 == at->end)
+			return diag_fail(err, "--%s needs %s", spec->name,
+					 spec->argument);
+		value = *++at->word;
+	}
+	args->options[args->option_count++] =
+		(struct given_option){ spec, value ? value : "" };
+	return 0;
+}
+
+int args_parse(struct args *args, const struct command *command, int count,
+	       char **words, struct diag *err)
+{
+	bool only_inputs = false;
+
+	*args = (struct args){
+		.inputs = array_create((size_t)count, sizeof(*args->inputs)),
+		.options = array_create((size_t)count, sizeof(*args->options)),
+	};
+	if (!args->inputs || !args->options)
+		return diag_no_memory(err);
+	for (struct cursor at = { words, words + count }; at.word < at.end;
+	     at.word++) {
+		const char *word = *at.word;
+
+		if (only_inputs || word[0] != '-' || !word[1])
+			args->inputs[args->input_count++] = word;
+		else if (!strcmp(word, "--"))
+			only_inputs = true;
+		else if (take_option(args, command, &at, err))
+			return -1;
+	}
+	return 0;
+}
+
+void args_release(struct args *args)
+{
+	free(args->inputs);
+	free(args->options);
+}
+
+const char *args_next(const struct args *args, const char *name, size_t *cursor)
+{
+	while (*cursor < args->option_count) {
+		const struct given_option *option = &args->options[(*cursor)++];
+
+		if (!strcmp(option->spec->name, name))
+			return option->value;
+	}
+	return NULL;
+}
+
+const char *args_get(const struct args *args, const char *name)
+{
+	const char *last = NULL, *value;
+
+	for (size_t cursor = 0; (value = args_next(args, name, &cursor));)
+		last = value;
+	return last;
+}
+
+int args_number(const struct args *args, const char *name, double least,
+		double most, double *value, struct diag *err)
+{
+	const char *text = args_get(args, name);
+	double number;
+
+	if (!text)
+		return 0;
+	if (parse_number(text, &number) || number < least || number > most)
+		return diag_fail(err,
+				 "--%s: '%.60s' is not a number from %g to %g",
+				 name, text, least, most);
+	*value = number;
+	return 0;
+}
+
+int args_count(const struct args *args, const char *name, uint64_t least,
+	       uint64_t most, uint64_t *value, struct diag *err)
+{
+	const char *text = args_get(args, name);
+
+	if (!text)
+		return 0;
+	errno = 0;
+
+	uint64_t count = strtoumax(text, NULL, 10);
+	if (!*text || text[strspn(text, "0123456789")] || errno ||
+	    count < least || count > most)
+		return diag_fail(
+			err,
+			"--%s: '%.60s' is not a whole number from %" PRIu64
+			" to %" PRIu64,
+			name, text, least, most);
+	*value = count;
+	return 0;
+}
+
+int args_duration(const struct args *args, const char *name, double *secs,
+		  struct diag *err)
+{
+	const char *text = args_get(args, name);
+	double value;
+
+	if (!text)
+		return 0;
+	if (parse_duration(text, &value) || isinf(value))
+		return diag_fail(err,
+				 "--%s: '%.60s' is not a time such as 90 "
+				 "(minutes), 12:00:00 or 7-0",
+				 name, text);
+	*secs = value;
+	return 0;
+}
+
+int args_choice(const struct args *args, const char *name,
+		const char *const *words, int *index, struct diag *err)
+{
+	const char *text = args_get(args, name);
+
+	if (!text)
+		return 0;
+
+	int found = suggest_choose(words, text, err);
+	if (found < 0)
+		return diag_wrap(err, "--%s", name);
+	*index = found;
+	return 0;
+}

@@ -1,0 +1,42 @@
+/* Reading the command line. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "cli/command.h"
+#include "core/diag.h"
+
+/* The options of every command, up to one without a name. */
+extern const struct option_spec common_options[];
+
+/* Sort the words after the command's name into inputs and options. Long
+ * options are never abbreviated, so that a new one breaks no script. Call
+ * args_release() whatever the result. */
+int args_parse(struct args *args, const struct command *command, int count,
+	       char **words, struct diag *err);
+void args_release(struct args *args);
+
+/* The last value given for an option, or NULL. */
+const char *args_get(const struct args *args, const char *name);
+
+/* Each value in turn, from *cursor = 0; NULL after the last. */
+const char *args_next(const struct args *args, const char *name,
+		      size_t *cursor);
+
+/* These leave the result as it is when the option was not given, and fail with
+ * a message that names the option. */
+int args_number(const struct args *args, const char *name, double least,
+		double most, double *value, struct diag *err);
+int args_count(const struct args *args, const char *name, uint64_t least,
+	       uint64_t most, uint64_t *value, struct diag *err);
+/* In Slurm's time formats, and finite. */
+int args_duration(const struct args *args, const char *name, double *secs,
+		  struct diag *err);
+/* The index among words, which end with NULL. */
+int args_choice(const struct args *args, const char *name,
+		const char *const *words, int *index, struct diag *err);
+
+#endif

@@ -1,0 +1,159 @@
+/* A cluster at one moment, as the plugin, the readers and the simulator
+ * all describe it. Plain data; NAN, NULL and -1 mean unknown. Times are seconds
+ * since the epoch, or since the start of a simulation. */
+#ifndef CORE_MODEL_H
+#define CORE_MODEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/diag.h"
+#include "core/policy.h"
+#include "core/pool.h"
+#include "core/term.h"
+#include "core/tres.h"
+
+enum assoc_kind {
+	KIND_ACCOUNT,
+	KIND_USER,
+	/* All that a partial tree leaves out of one account, as one leaf. */
+	KIND_REST,
+};
+
+struct assoc {
+	const char *account;
+	const char *user;      /* NULL unless kind is KIND_USER */
+	const char *partition; /* NULL unless it is tied to one */
+	int parent;            /* a smaller index; -1 for the root, at 0 */
+	enum assoc_kind kind;
+	bool uses_parent; /* Fairshare=parent; shares is then ignored */
+	/* Fair Tree visits tied accounts by this key, then by index. */
+	int visit_order;
+	/* KIND_REST: how many users it counts as under Fair Tree. */
+	uint32_t users;
+	double shares;
+	double usage; /* given, not summed: it keeps that of deleted users */
+	struct tres_list tres_usage; /* decayed TRES-seconds */
+	double priority;             /* before normalising */
+	double last_lift_start;      /* when a lifted job last began, or -inf */
+	/* Stands in for a factor that the input is too thin to recompute. */
+	double given_fairshare;
+	const struct recorded_assoc *recorded;
+};
+
+struct partition {
+	const char *name;
+	double job_factor; /* PriorityJobFactor */
+	double tier;
+	double max_time_secs;  /* INFINITY when unlimited */
+	double gpus;           /* known even where gres/gpu is not a TRES */
+	struct tres_list tres; /* mem in MiB */
+	struct tres_list billing_weights;
+};
+
+struct qos {
+	const char *name;
+	double priority;
+	double usage_factor;
+	double usage_threshold;
+};
+
+enum job_phase {
+	PHASE_ELIGIBLE, /* pending and free to start */
+	PHASE_DEFERRED, /* pending on a dependency or a begin time */
+	PHASE_HELD,
+	PHASE_RUNNING,
+	PHASE_FINISHED,
+};
+
+/* Points that stand in for terms which the input is too thin to recompute, as
+ * they were under the model's given_policy; NAN for the other terms. Scoring
+ * rescales them to a new weight, and drops them when the rule changes. */
+struct given_terms {
+	double points[TERM_COUNT];
+};
+
+/* A job in one partition and QOS: like sprio, a model has a row for each. */
+struct job {
+	const char *id;
+	const char *user;
+	const char *account;
+	int assoc;
+	int partition;
+	int qos;
+	enum job_phase phase;
+	bool blocked;            /* a limit keeps it from starting */
+	uint32_t fixed_priority; /* set by hand; 0 if not */
+	struct tres_list tres;   /* allocated, or else requested */
+	double cpus;             /* as JobSize=slurm counts them */
+	double nodes;            /* the least it will take */
+	double gpus;             /* in all, however it asked */
+	double time_limit_secs;  /* INFINITY when unlimited */
+	double accrue_time;      /* when it began to age; INFINITY if not yet */
+	double eligible_time;    /* when it became eligible; likewise */
+	double site;
+	double nice; /* as submitted: positive lowers the priority */
+	const struct given_terms *given;
+	const struct recorded_job *recorded;
+};
+
+struct model {
+	struct assoc *assocs; /* parents before children; may be empty */
+	struct job *jobs;
+	struct partition *partitions;
+	struct qos *qoses;
+	const char **tres_names; /* in lower case: "cpu", "gres/gpu:a100" */
+	size_t assoc_count, job_count, partition_count, qos_count, tres_count;
+
+	double cpus;
+	double nodes;
+	double now; /* the time of the pass */
+	const struct policy *given_policy;
+
+	/* Holds names, TRES lists and whatever else the rows point to. */
+	struct pool *pool;
+	size_t assoc_room, job_room, partition_room, qos_room, tres_room;
+};
+
+struct model *model_create(void);
+void model_destroy(struct model *model);
+
+/* A copy to change. It borrows names and lists from the original, which must
+ * outlive it. */
+struct model *model_copy(const struct model *model);
+
+/* Append a row of unknowns, with copies of the names. Each returns its index,
+ * or -1 when memory runs out. Earlier pointers to rows become invalid. An
+ * association with a user is a KIND_USER, any other a KIND_ACCOUNT. */
+int model_add_assoc(struct model *model, int parent, const char *account,
+		    const char *user);
+int model_add_job(struct model *model, const char *id);
+int model_add_partition(struct model *model, const char *name);
+int model_add_qos(struct model *model, const char *name);
+int model_add_tres(struct model *model, const char *name);
+
+/* An eligible job of which nothing is known, for use outside a model. */
+void job_init(struct job *job);
+
+/* The index of a name, or -1. Only TRES names ignore letter case. */
+int model_find_partition(const struct model *model, const char *name);
+int model_find_qos(const struct model *model, const char *name);
+int model_find_tres(const struct model *model, const char *name);
+
+/* Read "cpu=4,mem=8G" into a complete list that the model owns, adding the
+ * TRES that are new to it. */
+int model_parse_tres(struct model *model, const char *text,
+		     enum tres_figures figures, struct tres_list *list,
+		     struct diag *err);
+
+/* Whether the job makes its association active, for Algorithm=ticket. */
+bool job_counts(const struct job *job, const struct policy *policy);
+
+/* Whether a pass gives the job a new priority. */
+bool job_is_scored(const struct job *job, const struct policy *policy);
+
+/* Whether sprio lists the job. */
+bool job_is_listed(const struct job *job, const struct policy *policy);
+
+#endif

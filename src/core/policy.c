@@ -1,0 +1,92 @@
+#include "config.h"
+
+#include "core/policy.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/setting.h"
+
+void policy_init(struct policy *policy)
+{
+	const struct setting *setting;
+
+	memset(policy, 0, sizeof(*policy));
+	for (size_t i = 0; (setting = setting_at(i)); i++)
+		policy_set(policy, setting->name, setting->fallback, NULL);
+	policy->stated = 0;
+}
+
+const char *algorithm_name(enum algorithm algorithm)
+{
+	return setting_find("Algorithm")->words[algorithm];
+}
+
+enum algorithm algorithm_from_flags(unsigned flags)
+{
+	if (flags & FLAG_TICKET_BASED)
+		return ALGORITHM_TICKET;
+	if (flags & FLAG_DEPTH_OBLIVIOUS)
+		return ALGORITHM_DEPTH_OBLIVIOUS;
+	return flags & FLAG_NO_FAIR_TREE ? ALGORITHM_CLASSIC
+					 : ALGORITHM_FAIR_TREE;
+}
+
+static bool same_fairshare(const struct policy *a, const struct policy *b)
+{
+	if (a->algorithm != b->algorithm ||
+	    strcmp(a->fairshare_by, b->fairshare_by) != 0)
+		return false;
+	switch (a->algorithm) {
+	case ALGORITHM_TICKET:
+		return a->active == b->active;
+	case ALGORITHM_CLASSIC:
+	case ALGORITHM_DEPTH_OBLIVIOUS:
+		return a->dampening == b->dampening;
+	default:
+		return true;
+	}
+}
+
+bool policy_same_rule(const struct policy *a, const struct policy *b,
+		      enum term term)
+{
+	unsigned changed = a->flags ^ b->flags;
+
+	switch (term) {
+	case TERM_AGE:
+		return a->max_age_secs == b->max_age_secs;
+	case TERM_ASSOC:
+		return !(changed & FLAG_NO_NORMAL_ASSOC);
+	case TERM_FAIRSHARE:
+		return same_fairshare(a, b);
+	case TERM_JOB_SIZE:
+		return a->job_size == b->job_size &&
+		       a->favor_small == b->favor_small &&
+		       !(changed & FLAG_SMALL_RELATIVE_TO_TIME);
+	case TERM_PARTITION:
+		return !(changed & FLAG_NO_NORMAL_PART);
+	case TERM_QOS:
+		return !(changed & FLAG_NO_NORMAL_QOS);
+	case TERM_TRES:
+		return !(changed & FLAG_NO_NORMAL_TRES) &&
+		       isnan(a->weight[term]) == isnan(b->weight[term]) &&
+		       !strcasecmp(a->tres_weights, b->tres_weights);
+	case TERM_FORMULA:
+		return !strcmp(a->formula, b->formula);
+	case TERM_LIFT:
+		return a->starve_after_secs == b->starve_after_secs &&
+		       a->starve_width == b->starve_width;
+	default:
+		return true;
+	}
+}
+
+uint32_t policy_next_priority(const struct policy *policy, uint32_t current,
+			      uint32_t computed)
+{
+	bool keep = (policy->flags & FLAG_INCR_ONLY) && current > computed;
+
+	return keep ? current : computed;
+}

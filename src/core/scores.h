@@ -1,0 +1,22 @@
+/* A whole model scored under one policy. */
+#ifndef CORE_SCORES_H
+#define CORE_SCORES_H
+
+#include "core/diag.h"
+#include "core/model.h"
+#include "core/policy.h"
+#include "core/scorer.h"
+#include "core/term.h"
+
+struct scores {
+	struct scorer *scorer; /* ranked; has the standings */
+	struct terms *jobs;    /* one for each row of the model */
+};
+
+/* One pass at model->now, starvation guard included. The model must outlive the
+ * result. */
+struct scores *scores_create(const struct model *model,
+			     const struct policy *policy, struct diag *err);
+void scores_destroy(struct scores *scores);
+
+#endif

@@ -1,0 +1,256 @@
+#include "config.h"
+
+#include "core/setting.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/array.h"
+#include "core/conf.h"
+#include "core/setting_value.h"
+#include "core/suggest.h"
+
+struct row {
+	struct setting setting;
+	enum value_kind kind;
+	size_t offset;
+};
+
+#define AT(field) offsetof(struct policy, field)
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define WEIGHT(name, term, help)                                               \
+	{                                                                      \
+		{ name, IN_SLURM_CONF, "0", help }, VALUE_WEIGHT,              \
+			AT(weight[term])                                       \
+	}
+
+static const struct row rows[] = {
+	{ { "Algorithm", IN_TICKET_CONF, "strict", "the fairshare algorithm",
+	    WORDS("strict", "ticket", "fair_tree", "classic",
+		  "depth_oblivious") },
+	  VALUE_CHOICE,
+	  AT(algorithm) },
+	{ { "Active", IN_TICKET_CONF, "eligible",
+	    "which jobs count under ticket", WORDS("eligible", "pending") },
+	  VALUE_CHOICE,
+	  AT(active) },
+	{ { "FairShareBy", IN_TICKET_CONF, "none",
+	    "PARTITION:TRES,... that rank on one resource" },
+	  VALUE_FAIRSHARE_BY,
+	  AT(fairshare_by) },
+	{ { "JobSize", IN_TICKET_CONF, "slurm", "what makes a job large",
+	    WORDS("slurm", "gpu", "dominant", "billing") },
+	  VALUE_CHOICE,
+	  AT(job_size) },
+	{ { "Formula", IN_TICKET_CONF, "none",
+	    "an expression added to the priority" },
+	  VALUE_FORMULA,
+	  AT(formula) },
+	{ { "StarveAfter", IN_TICKET_CONF, "off",
+	    "the wait after which a wide job is lifted" },
+	  VALUE_DURATION_OR_OFF,
+	  AT(starve_after_secs) },
+	{ { "StarveWidth", IN_TICKET_CONF, "0.25",
+	    "the fraction above which a job is wide" },
+	  VALUE_FRACTION,
+	  AT(starve_width) },
+	{ { "PriorityType", IN_SLURM_CONF, "priority/ticket", "the plugin",
+	    WORDS("priority/ticket", "priority/multifactor",
+		  "priority/basic") },
+	  VALUE_CHOICE,
+	  AT(plugin) },
+	{ { "PriorityFlags", IN_SLURM_CONF, "", "Slurm's flags, with commas",
+	    flag_words },
+	  VALUE_FLAGS,
+	  AT(flags) },
+	WEIGHT("PriorityWeightAge", TERM_AGE, "points for the longest wait"),
+	WEIGHT("PriorityWeightAssoc", TERM_ASSOC,
+	       "points for the best association"),
+	WEIGHT("PriorityWeightFairshare", TERM_FAIRSHARE,
+	       "points for the best fairshare"),
+	WEIGHT("PriorityWeightJobSize", TERM_JOB_SIZE,
+	       "points for the largest job"),
+	WEIGHT("PriorityWeightPartition", TERM_PARTITION,
+	       "points for the best partition"),
+	WEIGHT("PriorityWeightQOS", TERM_QOS, "points for the best QOS"),
+	{ { "PriorityWeightTRES", IN_SLURM_CONF, "",
+	    "TRES=POINTS,... for a whole partition" },
+	  VALUE_TRES_WEIGHTS,
+	  AT(tres_weights) },
+	{ { "PriorityMaxAge", IN_SLURM_CONF, "7-0",
+	    "the wait that earns all age points" },
+	  VALUE_DURATION,
+	  AT(max_age_secs) },
+	{ { "PriorityFavorSmall", IN_SLURM_CONF, "no",
+	    "whether small jobs get the size points", WORDS("no", "yes") },
+	  VALUE_YES_NO,
+	  AT(favor_small) },
+	{ { "PriorityDecayHalfLife", IN_SLURM_CONF, "7-0",
+	    "the time in which usage halves" },
+	  VALUE_DURATION,
+	  AT(half_life_secs) },
+	{ { "PriorityCalcPeriod", IN_SLURM_CONF, "5",
+	    "the time between passes" },
+	  VALUE_DURATION,
+	  AT(calc_period_secs) },
+	{ { "PriorityUsageResetPeriod", IN_SLURM_CONF, "NONE",
+	    "when usage is cleared",
+	    WORDS("NONE", "NOW", "DAILY", "WEEKLY", "MONTHLY", "QUARTERLY",
+		  "YEARLY") },
+	  VALUE_CHOICE,
+	  AT(reset) },
+	{ { "FairShareDampeningFactor", IN_SLURM_CONF, "1",
+	    "softens classic and depth_oblivious" },
+	  VALUE_DAMPENING,
+	  AT(dampening) },
+};
+
+_Static_assert(COUNT_OF(rows) <= 32, "policy.stated has a bit for each row");
+_Static_assert(sizeof(enum algorithm) == sizeof(int), "choices are ints");
+
+const struct setting *setting_at(size_t index)
+{
+	return index < COUNT_OF(rows) ? &rows[index].setting : NULL;
+}
+
+const struct setting *setting_find(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(rows); i++)
+		if (!strcasecmp(rows[i].setting.name, name))
+			return &rows[i].setting;
+	return NULL;
+}
+
+static const struct row *row_of(const struct setting *setting)
+{
+	return (const struct row *)setting;
+}
+
+const struct setting *setting_of_weight(enum term term)
+{
+	return &(row_of(setting_find("PriorityWeightAge")) + term)->setting;
+}
+
+bool policy_stated(const struct policy *policy, const char *key)
+{
+	const struct setting *setting = setting_find(key);
+
+	return setting && (policy->stated >> (row_of(setting) - rows) & 1);
+}
+
+static int refuse_key(const char *key, struct diag *err)
+{
+	struct suggestion near = { .typed = key };
+
+	for (size_t i = 0; i < COUNT_OF(rows); i++)
+		suggest_offer(&near, rows[i].setting.name);
+	return diag_fail(err, "unknown setting '%.60s'%s", key,
+			 suggest_text(&near));
+}
+
+int policy_set(struct policy *policy, const char *key, const char *value,
+	       struct diag *err)
+{
+	const struct setting *setting = setting_find(key);
+
+	if (!setting)
+		return refuse_key(key, err);
+
+	const struct row *row = row_of(setting);
+	if (value_parse(row->kind, setting, value, (char *)policy + row->offset,
+			err))
+		return diag_wrap(err, "%s", setting->name);
+	policy->stated |= 1U << (row - rows);
+	if (row->kind == VALUE_TRES_WEIGHTS)
+		policy->weight[TERM_TRES] = 1;
+	if (policy_stated(policy, "Algorithm"))
+		return 0;
+	if (policy->plugin == RUNS_MULTIFACTOR &&
+	    (row->offset == AT(plugin) || row->offset == AT(flags)))
+		policy->algorithm = algorithm_from_flags(policy->flags);
+	else if (row->offset == AT(plugin))
+		policy->algorithm = ALGORITHM_STRICT;
+	return 0;
+}
+
+int policy_assign(struct policy *policy, const char *assignment,
+		  struct diag *err)
+{
+	const char *equals = strchr(assignment, '=');
+
+	if (!equals)
+		return diag_fail(err, "expected Key=Value, found '%.60s'",
+				 assignment);
+
+	char *key = strdup(assignment);
+	if (!key)
+		return diag_no_memory(err);
+
+	char *value = key + (equals - assignment);
+	*value++ = '\0';
+	size_t length = strlen(value);
+	if (length >= 2 && *value == '"' &&
+	    strchr(value + 1, '"') == value + length - 1) {
+		value[length - 1] = '\0';
+		value++;
+	}
+
+	int status = policy_set(policy, key, value, err);
+	free(key);
+	return status;
+}
+
+const char *policy_get(const struct policy *policy,
+		       const struct setting *setting,
+		       char buffer[POLICY_TEXT_MAX + 1])
+{
+	const struct row *row = row_of(setting);
+
+	if (row->kind == VALUE_TRES_WEIGHTS && isnan(policy->weight[TERM_TRES]))
+		return NULL;
+	return value_format(row->kind, setting,
+			    (const char *)policy + row->offset, buffer);
+}
+
+static int visit_any(const struct conf_entry *entry, void *policy,
+		     struct diag *err)
+{
+	return policy_set(policy, entry->key, entry->value, err);
+}
+
+static int visit_ours(const struct conf_entry *entry, void *policy,
+		      struct diag *err)
+{
+	const struct setting *setting = setting_find(entry->key);
+
+	if (setting && setting->file != IN_TICKET_CONF)
+		return diag_fail(err, "%s belongs in slurm.conf",
+				 setting->name);
+	return visit_any(entry, policy, err);
+}
+
+static int read_whole(struct policy *policy, const char *text, size_t length,
+		      const char *name, bool ours_only, struct diag *err)
+{
+	struct policy changed = *policy;
+
+	if (conf_parse(text, length, name, ours_only ? visit_ours : visit_any,
+		       &changed, err))
+		return -1;
+	*policy = changed;
+	return 0;
+}
+
+int policy_read_ticket_conf(struct policy *policy, const char *text,
+			    size_t length, const char *name, struct diag *err)
+{
+	return read_whole(policy, text, length, name, true, err);
+}
+
+int policy_read(struct policy *policy, const char *text, size_t length,
+		const char *name, struct diag *err)
+{
+	return read_whole(policy, text, length, name, false, err);
+}

@@ -1,0 +1,110 @@
+#include "config.h"
+
+#include "core/snapshot.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/array.h"
+
+static const struct figure unprinted = { NAN, 0, 0 };
+
+struct snapshot *snapshot_create(void)
+{
+	struct snapshot *snapshot = calloc(1, sizeof(*snapshot));
+
+	if (!snapshot)
+		return NULL;
+	snapshot->model = model_create();
+	if (!snapshot->model) {
+		free(snapshot);
+		return NULL;
+	}
+	policy_init(&snapshot->policy);
+	for (int term = 0; term <= TERM_TRES; term++)
+		snapshot->policy.weight[term] = NAN;
+	return snapshot;
+}
+
+void snapshot_destroy(struct snapshot *snapshot)
+{
+	if (!snapshot)
+		return;
+	model_destroy(snapshot->model);
+	free(snapshot->settings);
+	free(snapshot->notes);
+	free(snapshot);
+}
+
+struct recorded_assoc *recorded_assoc_create(struct model *model)
+{
+	struct recorded_assoc *row = pool_alloc(model->pool, sizeof(*row));
+
+	if (!row)
+		return NULL;
+	row->norm_shares = row->raw_usage = row->norm_usage = unprinted;
+	row->effective_usage = row->fairshare = row->level_fs = unprinted;
+	return row;
+}
+
+struct recorded_job *recorded_job_create(struct model *model)
+{
+	struct recorded_job *row = pool_alloc(model->pool, sizeof(*row));
+
+	if (!row)
+		return NULL;
+	row->priority = unprinted;
+	for (size_t i = 0; i < COUNT_OF(row->points); i++)
+		row->points[i] = unprinted;
+	row->real_priority = row->submit_time = row->start_time = NAN;
+	return row;
+}
+
+int snapshot_add_setting(struct snapshot *snapshot, const char *key,
+			 const char *value)
+{
+	struct pool *pool = snapshot->model->pool;
+	struct snapshot_setting setting = {
+		pool_name(pool, key, strlen(key)),
+		pool_text(pool, value, strlen(value)),
+	};
+
+	if (!setting.key || !setting.value ||
+	    array_reserve(&snapshot->settings, &snapshot->setting_room,
+			  snapshot->setting_count + 1, sizeof(setting)))
+		return -1;
+	snapshot->settings[snapshot->setting_count++] = setting;
+	return 0;
+}
+
+int snapshot_note(struct snapshot *snapshot, const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	for (size_t i = 0; i < snapshot->note_count; i++)
+		if (!strcmp(snapshot->notes[i], text))
+			return 0;
+
+	const char *note = pool_text(snapshot->model->pool, text, strlen(text));
+	if (!note || array_reserve(&snapshot->notes, &snapshot->note_room,
+				   snapshot->note_count + 1, sizeof(note)))
+		return -1;
+	snapshot->notes[snapshot->note_count++] = note;
+	return 0;
+}
+
+const char *snapshot_setting(const struct snapshot *snapshot, const char *key)
+{
+	for (size_t i = snapshot->setting_count; i-- > 0;)
+		if (!strcasecmp(snapshot->settings[i].key, key))
+			return snapshot->settings[i].value;
+	return NULL;
+}

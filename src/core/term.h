@@ -1,0 +1,58 @@
+/* The terms of a priority. */
+#ifndef CORE_TERM_H
+#define CORE_TERM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define JOB_PRIORITY_MAX UINT32_MAX
+
+enum term {
+	TERM_AGE,
+	TERM_ASSOC,
+	TERM_FAIRSHARE,
+	TERM_JOB_SIZE,
+	TERM_PARTITION,
+	TERM_QOS,
+	TERM_TRES,
+	TERM_SITE,
+	TERM_NICE,
+	TERM_FORMULA,
+	TERM_LIFT, /* the starvation guard's */
+	TERM_COUNT,
+};
+
+/* The terms before this one are a factor times a PriorityWeight. */
+#define TERM_WEIGHTED TERM_TRES
+
+/* One job's score in one partition. NAN is unknown. */
+struct terms {
+	double factor[TERM_WEIGHTED];
+	/* What each term adds: a positive nice value is negative here. */
+	double points[TERM_COUNT];
+	/* Their sum, before it is cut to an integer and clamped. */
+	double total;
+	/* 0 for a held job, and when total is unknown. */
+	uint32_t priority;
+	bool overflowed;
+	bool formula_failed; /* a fault at run time made the formula 0 */
+};
+
+/* The JSON key: "age", "job_size", ... */
+const char *term_name(enum term term);
+
+/* A term's points with the sign that sprio prints: nice is subtracted. */
+double terms_shown(const struct terms *terms, enum term term);
+
+/* Slurm's integer priority for a sum: from 1, as 0 would hold the job, to
+ * JOB_PRIORITY_MAX. NAN gives 1. */
+uint32_t priority_from_total(double total);
+
+/* Set total, priority and overflowed from points. */
+void terms_add_up(struct terms *terms);
+
+/* The whole number that sprio's SITE must show for its columns to add up to
+ * terms->priority: the site factor plus all that has no column. */
+double terms_site_column(const struct terms *terms);
+
+#endif

@@ -1,0 +1,92 @@
+#include "config.h"
+
+#include "render/output.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "render/text.h"
+
+#define WIDTH 79
+
+struct layout {
+	const char *first, *later; /* what starts each line */
+	bool wraps;
+};
+
+static void wrap(FILE *stream, const char *text, const struct layout *layout)
+{
+	size_t column = strlen(layout->first);
+	bool empty = true;
+
+	fputs(layout->first, stream);
+	while (*(text += strspn(text, " "))) {
+		size_t length =
+			layout->wraps ? strcspn(text, " ") : strlen(text);
+
+		if (!empty && column + 1 + length > WIDTH) {
+			fprintf(stream, "\n%s", layout->later);
+			column = strlen(layout->later);
+		} else if (!empty) {
+			fputc(' ', stream);
+			column++;
+		}
+		fwrite(text, 1, length, stream);
+		column += length;
+		text += length;
+		empty = false;
+	}
+	fputc('\n', stream);
+}
+
+PRINTF_LIKE(3, 0)
+static void put(struct output *out, const struct layout *layout,
+		const char *format, va_list args)
+{
+	if (out->format != FORMAT_TEXT)
+		return;
+
+	char *text = text_format(format, args);
+	if (text)
+		wrap(out->stream, text, layout);
+	out->failed |= !text;
+	out->started = true;
+	free(text);
+}
+
+void output_break(struct output *out)
+{
+	if (out->started)
+		fputc('\n', out->stream);
+	out->started = true;
+}
+
+void output_paragraph(struct output *out, const char *format, ...)
+{
+	va_list args;
+
+	if (out->format == FORMAT_TEXT)
+		output_break(out);
+	va_start(args, format);
+	put(out, &(struct layout){ "", "", true }, format, args);
+	va_end(args);
+}
+
+void output_item(struct output *out, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	put(out, &(struct layout){ "- ", "  ", true }, format, args);
+	va_end(args);
+}
+
+void output_literal(struct output *out, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	put(out, &(struct layout){ "    ", "", false }, format, args);
+	va_end(args);
+}

@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Sourced by every sharness script, after test_description. To run one by hand:
+#   testsuite/cli/t0000-basics.t --verbose
+
+: "${TOP_SRCDIR:=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)}"
+: "${TOP_BUILDDIR:=$TOP_SRCDIR/build}"
+export TOP_SRCDIR TOP_BUILDDIR
+export STICKET=$TOP_BUILDDIR/sticket
+export DATA=$TOP_SRCDIR/testsuite/data
+export TICKET=$TOP_SRCDIR/contrib/examples/ticket
+export PATH=$TOP_BUILDDIR:$PATH
+
+# No test may find the machine's own cluster.
+export SLURM_CONF=/dev/null
+
+# A sanitizer's report must not pass for one of sticket's own exit statuses.
+export ASAN_OPTIONS=exitcode=99${ASAN_OPTIONS:+:$ASAN_OPTIONS}
+export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1:exitcode=99
+
+# json_is FILE FILTER: the jq filter is true of the file. In the filter,
+# "VALUE | near(EXPECTED; TOLERANCE)" compares numbers.
+json_is() {
+	local near='def near($x; $d): type == "number" and (. - $x | fabs) <= $d;'
+	test "$(jq "$near $2" "$1")" = true || {
+		echo "not true of $1: $2" >&2
+		return 1
+	}
+}
+
+# Scratch folders go into the build tree: the source may be read-only.
+SHARNESS_TEST_SRCDIR=$(cd "$(dirname "$0")" && pwd)
+mkdir -p "$TOP_BUILDDIR/testsuite"
+cd "$TOP_BUILDDIR/testsuite" || exit 1
+# shellcheck source=/dev/null
+. "${SHARNESS:-/usr/share/sharness/sharness.sh}"
