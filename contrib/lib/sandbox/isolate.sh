@@ -196,6 +196,15 @@ start_wrappers() {
 	done
 	root=/proc/$keeper/cwd
 	choose_ports
+	# Newer releases name a job's user only if root gives --uid.
+	mkdir "$dir/run/bin"
+	cat >"$dir/run/bin/sbatch" <<-END
+		#!/bin/sh
+		uid=\$UID_WRAPPER_INITIAL_RUID gid=\$UID_WRAPPER_INITIAL_RGID
+		unset $(echo UID_WRAPPER_INITIAL_{R,E,S}{U,G}ID)
+		UID_WRAPPER_ROOT=1 exec '$(command -v sbatch)' --uid=\$uid --gid=\$gid "\$@"
+	END
+	chmod +x "$dir/run/bin/sbatch"
 }
 
 readonly UNSHARE=(unshare --net --mount --uts --pid --fork --kill-child --mount-proc)
@@ -203,7 +212,8 @@ readonly UNSHARE=(unshare --net --mount --uts --pid --fork --kill-child --mount-
 isolate() {
 	id=$(</proc/sys/kernel/random/uuid) keeper='' init=''
 	# Root in a container is often refused namespaces.
-	is_root && have ip && "${UNSHARE[@]}" true 2>/dev/null || mode=wrappers
+	is_root && have ip && [ -f /etc/hosts ] && "${UNSHARE[@]}" true 2>/dev/null ||
+		mode=wrappers
 	write_names
 	mkdir "$dir/run/.cwd"
 	hand_over $$
@@ -262,7 +272,8 @@ enter_wrappers() {
 		NSS_WRAPPER_DISABLE_DEEPBIND=1 UID_WRAPPER_DISABLE_DEEPBIND=1
 	is_inside || export LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}libnss_wrapper.so
 	[ "$uid" != "$EUID" ] || return 0
-	export LD_PRELOAD=$LD_PRELOAD:libuid_wrapper.so UID_WRAPPER=1 \
+	export PATH=$root/run/bin:$PATH \
+		LD_PRELOAD=$LD_PRELOAD:libuid_wrapper.so UID_WRAPPER=1 \
 		UID_WRAPPER_INITIAL_{R,E,S}UID="$uid" \
 		UID_WRAPPER_INITIAL_{R,E,S}GID="$gid"
 }
