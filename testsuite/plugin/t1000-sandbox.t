@@ -63,7 +63,7 @@ test_expect_success 'it has the tree and usage that were given' '
 '
 
 test_expect_success 'its users are not on the system' '
-	test "$(as_user eve id -un)" = eve &&
+	in_cluster id eve &&
 	test_must_fail getent passwd eve &&
 	cksum /etc/passwd /etc/group /etc/hosts | test_cmp system.before -
 '

@@ -189,22 +189,28 @@ choose_ports() {
 }
 
 start_wrappers() {
-	local library
+	local library program
 	for library in libnss_wrapper.so libuid_wrapper.so; do
 		[ -z "$(LD_PRELOAD=$library env true 2>&1)" ] ||
 			die "$library is missing: run contrib/install-packages cluster"
 	done
 	root=/proc/$keeper/cwd
 	choose_ports
-	# Newer releases name a job's user only if root gives --uid.
 	mkdir "$dir/run/bin"
-	cat >"$dir/run/bin/sbatch" <<-END
+	for program in sbatch salloc srun; do
+		write_submitter "$program"
+	done
+}
+
+# Without root we cannot be another user. But we are the cluster's administrator,
+# who may submit in another's name, if the command takes us for root.
+write_submitter() {
+	cat >"$dir/run/bin/$1" <<-END
 		#!/bin/sh
-		uid=\$UID_WRAPPER_INITIAL_RUID gid=\$UID_WRAPPER_INITIAL_RGID
-		unset $(echo UID_WRAPPER_INITIAL_{R,E,S}{U,G}ID)
-		UID_WRAPPER_ROOT=1 exec '$(command -v sbatch)' --uid=\$uid --gid=\$gid "\$@"
+		export LD_PRELOAD=\$LD_PRELOAD:libuid_wrapper.so UID_WRAPPER=1 UID_WRAPPER_ROOT=1
+		exec '$(command -v "$1")' --uid="\$USER" --gid="\$USER" "\$@"
 	END
-	chmod +x "$dir/run/bin/sbatch"
+	chmod +x "$dir/run/bin/$1"
 }
 
 readonly UNSHARE=(unshare --net --mount --uts --pid --fork --kill-child --mount-proc)
@@ -263,19 +269,13 @@ enter_namespaces() {
 		command+=(setpriv --reuid "$uid" --regid "$gid" --clear-groups)
 }
 
-# munged still sees who we really are, and that is the cluster's administrator,
-# who may submit in another's name. The libraries are preloaded last, so that a
-# sanitizer's runtime can be first.
+# The library is preloaded last, so that a sanitizer's runtime can be first.
 enter_wrappers() {
 	export NSS_WRAPPER_PASSWD=$root/etc/passwd NSS_WRAPPER_GROUP=$root/etc/group \
 		NSS_WRAPPER_HOSTS=$root/etc/hosts NSS_WRAPPER_HOSTNAME=primary \
 		NSS_WRAPPER_DISABLE_DEEPBIND=1 UID_WRAPPER_DISABLE_DEEPBIND=1
 	is_inside || export LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}libnss_wrapper.so
-	[ "$uid" != "$EUID" ] || return 0
-	export PATH=$root/run/bin:$PATH \
-		LD_PRELOAD=$LD_PRELOAD:libuid_wrapper.so UID_WRAPPER=1 \
-		UID_WRAPPER_INITIAL_{R,E,S}UID="$uid" \
-		UID_WRAPPER_INITIAL_{R,E,S}GID="$gid"
+	[ "$uid" = "$EUID" ] || PATH=$root/run/bin:$PATH
 }
 
 # enter USER COMMAND...: become COMMAND within the cluster; '' is ourselves.
