@@ -85,6 +85,10 @@ struct box {
 	double low, q1, median, q3, high; /* low and high end the whiskers */
 };
 
+/* The quartiles of values, with whiskers to the extremes; NAN if there are
+ * none. Sorts them, and leaves out those that are NAN. */
+struct box box_of(double *values, size_t count);
+
 struct box_series {
 	const char *name;
 	const struct box *boxes; /* one for each row */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "render/html.h"
 #include "render/text.h"
 
 #define WIDTH 79
@@ -13,6 +14,7 @@
 struct layout {
 	const char *first, *later; /* what starts each line */
 	bool wraps;
+	const char *open, *close; /* the markup in a page */
 };
 
 static void wrap(FILE *stream, const char *text, const struct layout *layout)
@@ -46,6 +48,10 @@ static void put(struct output *out, const struct layout *layout,
 {
 	if (out->format != FORMAT_TEXT)
 		return;
+	if (out->html) {
+		html_velement(out, layout->open, layout->close, format, args);
+		return;
+	}
 
 	char *text = text_format(format, args);
 	if (text)
@@ -69,8 +75,29 @@ void output_paragraph(struct output *out, const char *format, ...)
 	if (out->format == FORMAT_TEXT)
 		output_break(out);
 	va_start(args, format);
-	put(out, &(struct layout){ "", "", true }, format, args);
+	put(out, &(struct layout){ "", "", true, "<p>", "</p>\n" }, format,
+	    args);
 	va_end(args);
+}
+
+void output_heading(struct output *out, enum tone tone, const char *format, ...)
+{
+	static const char *const colours[] = { [TONE_GOOD] = "\033[1;32m",
+					       [TONE_WARNING] = "\033[1;33m",
+					       [TONE_BAD] = "\033[1;31m" };
+	va_list args;
+
+	if (out->format != FORMAT_TEXT)
+		return;
+	output_break(out);
+	if (out->colour)
+		fputs(colours[tone], out->stream);
+	va_start(args, format);
+	put(out, &(struct layout){ "", "", false, "<h3>", "</h3>\n" }, format,
+	    args);
+	va_end(args);
+	if (out->colour)
+		fputs("\033[0m", out->stream);
 }
 
 void output_item(struct output *out, const char *format, ...)
@@ -78,7 +105,10 @@ void output_item(struct output *out, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	put(out, &(struct layout){ "- ", "  ", true }, format, args);
+	put(out,
+	    &(struct layout){ "- ", "  ", true, "<p class=\"item\">",
+			      "</p>\n" },
+	    format, args);
 	va_end(args);
 }
 
@@ -87,6 +117,7 @@ void output_literal(struct output *out, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	put(out, &(struct layout){ "    ", "", false }, format, args);
+	put(out, &(struct layout){ "    ", "", false, "<pre>", "</pre>\n" },
+	    format, args);
 	va_end(args);
 }

@@ -13,9 +13,16 @@ enum format {
 	FORMAT_JSON
 };
 
+enum tone {
+	TONE_GOOD,
+	TONE_WARNING,
+	TONE_BAD
+};
+
 struct output {
 	FILE *stream;
 	enum format format;
+	bool html; /* FORMAT_TEXT, written as the body of a page */
 	bool colour;
 	bool all_rows; /* --all: do not cut long tables */
 	bool started;  /* the next block needs a blank line before it */
@@ -28,6 +35,10 @@ struct output {
 /* A paragraph, after a blank line. */
 void output_paragraph(struct output *out, const char *format, ...)
 	PRINTF_LIKE(2, 3);
+
+/* A line that heads a block, in colour where that is on. */
+void output_heading(struct output *out, enum tone tone, const char *format, ...)
+	PRINTF_LIKE(3, 4);
 
 /* An item of a list, straight under the last block. */
 void output_item(struct output *out, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -14,7 +14,7 @@ struct page;
 struct page *page_create(const char *title, struct diag *err);
 void page_destroy(struct page *page);
 
-/* Write the page as file_replace() does: whole or not at all. */
+/* Write the page, once, as file_replace() does: whole or not at all. */
 int page_save(struct page *page, const char *path, struct diag *err);
 
 /* Prose and tables for the page go through output.h and table.h, as for a

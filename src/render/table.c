@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "core/parse.h"
+#include "render/html.h"
 #include "render/text.h"
 
 #define DEPTH_SHOWN 128
@@ -26,6 +27,9 @@ struct table {
 	struct libscols_line *line;
 	struct libscols_line *path[DEPTH_SHOWN];
 	bool is_tree;
+	/* Only in a page: the last cell, which may yet get a tone. */
+	char *held;
+	enum column_kind held_kind;
 };
 
 static bool add_columns(struct table *table)
@@ -69,6 +73,10 @@ struct table *table_begin(struct output *out, const struct column *columns,
 	table->columns = columns;
 	table->column_count = count;
 	output_break(out);
+	if (out->html) {
+		html_table_begin(out, columns, count);
+		return table;
+	}
 	if (out->format == FORMAT_TEXT) {
 		out->failed |= !add_columns(table);
 		return table;
@@ -79,13 +87,29 @@ struct table *table_begin(struct output *out, const struct column *columns,
 	return table;
 }
 
+static void release_cell(struct table *table, const char *class)
+{
+	if (table->held)
+		html_table_cell(table->out, table->held_kind, table->depth,
+				class, table->held);
+	free(table->held);
+	table->held = NULL;
+}
+
 static void finish_row(struct table *table)
 {
 	if (!table->row_shown || table->aligned)
 		return;
 	for (size_t i = table->given; i < table->column_count; i++)
 		table_text(table, NULL);
-	fputc('\n', table->out->stream);
+	release_cell(table, NULL);
+	fputs(table->out->html ? "</tr>\n" : "\n", table->out->stream);
+}
+
+static bool is_cut(const struct table *table)
+{
+	return table->out->format == FORMAT_TEXT && !table->out->all_rows &&
+	       table->rows > TABLE_ROWS_SHOWN;
 }
 
 static bool add_line(struct table *table, size_t depth)
@@ -110,9 +134,9 @@ bool table_row_at(struct table *table, size_t depth)
 	table->given = table->shown = 0;
 	table->depth = depth;
 	table->row_shown =
-		!table->aligned ||
-		((table->out->all_rows || table->rows <= TABLE_ROWS_SHOWN) &&
-		 add_line(table, depth));
+		!is_cut(table) && (!table->aligned || add_line(table, depth));
+	if (table->row_shown && table->out->html)
+		fputs("<tr>", table->out->stream);
 	return table->row_shown;
 }
 
@@ -160,9 +184,19 @@ static bool wants_cell(struct table *table)
 	return false;
 }
 
+static void hold_cell(struct table *table, const char *clean)
+{
+	release_cell(table, NULL);
+	table->held = strdup(clean);
+	table->held_kind = table->columns[table->given].kind;
+	table->out->failed |= !table->held;
+}
+
 static void put_cell(struct table *table, const char *clean)
 {
-	if (clean && !table->aligned)
+	if (clean && table->out->html)
+		hold_cell(table, clean);
+	else if (clean && !table->aligned)
 		print_parsable(table, table->columns[table->given].kind, clean);
 	else if (!clean ||
 		 scols_line_set_data(table->line, table->shown, clean))
@@ -218,11 +252,14 @@ void table_tone(struct table *table, enum tone tone)
 {
 	static const char *const colours[] = { "green", "yellow", "red" };
 
-	if (!table || !table->aligned || !table->row_shown || !table->shown ||
+	if (!table || !table->row_shown || !table->shown ||
 	    table->columns[table->given - 1].hidden)
 		return;
-	scols_cell_set_color(scols_line_get_cell(table->line, table->shown - 1),
-			     colours[tone]);
+	release_cell(table, html_tone_class(tone));
+	if (table->aligned)
+		scols_cell_set_color(
+			scols_line_get_cell(table->line, table->shown - 1),
+			colours[tone]);
 }
 
 void table_end(struct table *table)
@@ -232,13 +269,16 @@ void table_end(struct table *table)
 
 	struct output *out = table->out;
 	finish_row(table);
-	if (table->aligned && !out->failed) {
+	if (out->html)
+		html_table_end(out);
+	else if (table->aligned && !out->failed)
 		out->failed = scols_print_table(table->aligned) != 0;
-		if (table->rows > TABLE_ROWS_SHOWN && !out->all_rows)
-			fprintf(out->stream,
-				"... and %zu more; --all shows every row\n",
-				table->rows - TABLE_ROWS_SHOWN);
-	}
+	if (is_cut(table) && !out->failed)
+		fprintf(out->stream,
+			"%s... and %zu more; --all shows every row%s\n",
+			out->html ? "<p class=\"note\">" : "",
+			table->rows - TABLE_ROWS_SHOWN,
+			out->html ? "</p>" : "");
 	scols_unref_table(table->aligned);
 	free(table);
 }

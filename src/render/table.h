@@ -23,12 +23,6 @@ struct column {
 	bool hidden; /* its cells are given and dropped */
 };
 
-enum tone {
-	TONE_GOOD,
-	TONE_WARNING,
-	TONE_BAD
-};
-
 struct table;
 
 /* The columns must outlive the table. If memory runs out at any point,
