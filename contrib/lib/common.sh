@@ -24,6 +24,12 @@ have() { command -v "$1" >/dev/null 2>&1; }
 
 is_root() { [ "$EUID" -eq 0 ]; }
 
+# Whether a Debian package is installed.
+is_installed() {
+	# shellcheck disable=SC2016 # a field of dpkg's
+	dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+}
+
 # quietly LOG COMMAND...: show COMMAND's output only if it fails.
 quietly() {
 	local log=$1
