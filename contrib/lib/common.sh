@@ -43,3 +43,8 @@ quietly() {
 slurm_release() {
 	SLURM_CONF=/dev/null slurmctld -V | grep -oE '[0-9]+\.[0-9]+\.[0-9]+'
 }
+
+# make_variable NAME: its value in build/Makefile, from the top of the source.
+make_variable() {
+	make -s -C build --no-print-directory --eval='print-%: ; @echo $($*)' "print-$1"
+}

@@ -59,6 +59,8 @@ void guard_begin(struct guard *guard)
 
 static bool is_older(const struct candidate *a, const struct candidate *b)
 {
+	if (!b->found)
+		return true;
 	if (a->eligible_time != b->eligible_time)
 		return a->eligible_time < b->eligible_time;
 	return a->row < b->row;
@@ -69,12 +71,13 @@ void guard_offer(struct guard *guard, const struct scorer *scorer,
 		 uint32_t priority)
 {
 	struct candidate offered = { true, row, job->eligible_time, priority };
-	struct candidate *best =
-		job->partition < 0 ? NULL : &guard->partitions[job->partition];
 
-	if (best && !job->blocked &&
-	    (!best->found || is_older(&offered, best)) &&
+	if (job->partition >= 0 && !job->blocked &&
+	    is_older(&offered, &guard->partitions[job->partition]) &&
 	    guard_is_starved(scorer, job, now)) {
+		struct candidate *best = &guard->partitions[job->partition];
+
+		/* The one that it displaces is an ordinary row again. */
 		priority = best->found ? best->priority : 0;
 		*best = offered;
 		guard->lifts = true;
