@@ -1,0 +1,101 @@
+#include "config.h"
+
+#include "analysis/path.h"
+
+#include <math.h>
+
+#include "analysis/fit.h"
+#include "analysis/who.h"
+#include "core/array.h"
+#include "core/snapshot.h"
+
+static double level_fs_of(const struct path_source *source, int assoc)
+{
+	const struct recorded_assoc *recorded =
+		source->model->assocs[assoc].recorded;
+
+	if (source->as_recorded && source->tres == RANK_RAW_USAGE && recorded &&
+	    !isnan(recorded->level_fs.value))
+		return recorded->level_fs.value;
+	return ranking_standings(source->ranking)[assoc].level_fs;
+}
+
+static void count_rivals(struct path_step *step,
+			 const struct path_source *source)
+{
+	int parent = ranking_parent(source->ranking, step->assoc);
+	const int *rivals;
+	size_t count, ahead = 0;
+
+	if (parent < 0)
+		return;
+	rivals = ranking_children(source->ranking, parent, &count);
+	for (size_t i = 0; i < count; i++) {
+		if (assoc_is_unseen(&source->model->assocs[rivals[i]])) {
+			step->rivals_unseen = true;
+			continue;
+		}
+		step->rivals++;
+		ahead += level_fs_of(source, rivals[i]) >
+			 step->standing.level_fs;
+	}
+	step->place = isnan(step->standing.level_fs) ? 0 : ahead + 1;
+}
+
+static struct path_step step_at(const struct path_source *source,
+				const struct standing *pbs, int assoc)
+{
+	const struct model *model = source->model;
+	const struct assoc *row = &model->assocs[assoc];
+	struct path_step step = {
+		.assoc = assoc,
+		.usage =
+			source->tres == RANK_RAW_USAGE
+				? row->usage
+				: tres_list_get(&row->tres_usage, source->tres),
+		.standing = ranking_standings(source->ranking)[assoc],
+		.perc = pbs[assoc].shares,
+		.tree_usage = assoc ? pbs[assoc].effective_usage : NAN,
+		.pbs_factor = assoc ? pbs[assoc].factor : NAN
+	};
+
+	step.standing.level_fs = assoc ? level_fs_of(source, assoc) : NAN;
+	count_rivals(&step, source);
+	for (size_t i = (size_t)assoc; i < model->assoc_count; i++)
+		if (source->waiting[i] && model->assocs[i].kind == KIND_USER)
+			step.waiting_users +=
+				who_is_within(model, (int)i, assoc);
+	return step;
+}
+
+int path_trace(struct path *path, const struct path_source *source, int assoc)
+{
+	const struct assoc *assocs = source->model->assocs;
+	struct rank_options as_pbs = { .algorithm = ALGORITHM_CLASSIC,
+				       .dampening = 1,
+				       .tres = source->tres,
+				       .pbs = true };
+	struct ranking *pbs = ranking_create(source->model);
+	size_t count = 0;
+
+	for (int at = assoc; at >= 0; at = assocs[at].parent)
+		count++;
+	path->steps = pbs ? array_create(count, sizeof(*path->steps)) : NULL;
+	if (path->steps) {
+		path->count = count;
+		ranking_run(pbs, &as_pbs);
+		for (int at = assoc; at >= 0; at = assocs[at].parent)
+			path->steps[--count] =
+				step_at(source, ranking_standings(pbs), at);
+	}
+	ranking_destroy(pbs);
+	return path->steps ? 0 : -1;
+}
+
+const struct path_step *path_step_of(const struct path *path, int assoc)
+{
+	for (size_t i = 0; i < path->count; i++)
+		if (path->steps[i].assoc == assoc)
+			return &path->steps[i];
+	return NULL;
+}

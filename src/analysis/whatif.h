@@ -1,0 +1,57 @@
+/* A cluster before and after a change of policy, tree or queue. */
+#ifndef ANALYSIS_WHATIF_H
+#define ANALYSIS_WHATIF_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "analysis/edit.h"
+#include "analysis/moves.h"
+#include "analysis/needs.h"
+#include "analysis/scenario.h"
+#include "core/diag.h"
+#include "core/model.h"
+#include "core/policy.h"
+#include "core/scores.h"
+
+/* The users, by the fairshare factor of one ranking. When the input has
+ * pending jobs only their users compete for places; otherwise all do. */
+struct board {
+	const char *partition; /* one of FairShareBy; NULL for all the others */
+	struct moves users;    /* rows are associations */
+};
+
+struct whatif {
+	const struct scenario *scenario;
+	struct policy policy[MOMENT_COUNT];
+	struct model *model[MOMENT_COUNT];
+	struct scores *scores[MOMENT_COUNT];
+
+	struct board *boards; /* at least one; the first has no partition */
+	size_t board_count;
+	bool has_queue;    /* places are among waiting users */
+	struct moves jobs; /* pending ones; values are priorities */
+
+	struct needs needs; /* what the input lacks, afterwards */
+	/* The widest gap that each term opens between two eligible jobs. */
+	double spread[MOMENT_COUNT][TERM_COUNT];
+	size_t lifted, formula_faults, overflows; /* jobs, afterwards */
+
+	struct edit edit; /* owns model[AFTER] */
+};
+
+/* The model and the scenario must outlive the result. */
+struct whatif *whatif_create(const struct model *model,
+			     const struct policy *before,
+			     const struct policy *after,
+			     const struct scenario *scenario, struct diag *err);
+void whatif_destroy(struct whatif *whatif);
+
+/* The moment whose model holds a move's row: AFTER, unless it was removed. */
+enum moment whatif_moment(const struct move *move);
+
+/* Drop the recorded fairshare that stands in for a computed one, as it holds
+ * only while tree and queue stay as they are. -1 when memory runs out. */
+int whatif_forget_fairshare(struct model *model);
+
+#endif

@@ -1,0 +1,29 @@
+/* A forecast as text or JSON. */
+#ifndef RENDER_FORECAST_H
+#define RENDER_FORECAST_H
+
+#include <stdbool.h>
+
+#include "analysis/fit.h"
+#include "analysis/forecast.h"
+#include "analysis/scenario.h"
+#include "render/output.h"
+#include "render/prose.h"
+#include "render/remarks.h"
+
+struct forecast_view {
+	const struct fit *fit;
+	const struct forecast *forecast;
+	const struct scenario *scenario; /* made at the start; may be empty */
+	bool start_assumed;              /* the input has no date */
+};
+
+/* The whole answer, in the output's format. */
+void forecast_render(struct output *out, const struct forecast_view *view);
+
+/* Its parts: the sentences that lead, and the assumptions. */
+void forecast_lead(struct prose *lead, const struct forecast_view *view);
+void forecast_remarks(struct remarks *remarks,
+		      const struct forecast_view *view);
+
+#endif

@@ -1,0 +1,31 @@
+/* The notes under an answer: a list in text, "notes" in JSON, and standard
+ * error with -P, where they would spoil the table. */
+#ifndef RENDER_REMARKS_H
+#define RENDER_REMARKS_H
+
+#include <stdbool.h>
+
+#include "analysis/fit.h"
+#include "analysis/needs.h"
+#include "render/emit.h"
+#include "render/output.h"
+
+struct remarks {
+	struct output *out;
+	struct emitter *json; /* with an open array; NULL unless in JSON */
+	bool started;
+};
+
+void remark(struct remarks *remarks, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* What the readers noted, and how far the input's own policy is known. */
+void remark_on_input(struct remarks *remarks, const struct fit *fit);
+
+/* Why factors computed under the policy are estimates, if they are. */
+void remark_on_estimate(struct remarks *remarks, const struct fit *fit,
+			const struct policy *policy);
+
+/* A note for each term that some job lacks. */
+void remark_on_needs(struct remarks *remarks, const struct needs *needs);
+
+#endif

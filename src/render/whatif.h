@@ -1,0 +1,37 @@
+/* A what-if, and a what-if solved backwards, as text or JSON. */
+#ifndef RENDER_WHATIF_H
+#define RENDER_WHATIF_H
+
+#include "analysis/fit.h"
+#include "analysis/solve.h"
+#include "analysis/whatif.h"
+#include "analysis/who.h"
+#include "render/output.h"
+#include "render/prose.h"
+#include "render/remarks.h"
+
+struct whatif_view {
+	const struct fit *fit;
+	const struct whatif *whatif;
+	/* For the model after the change; NULL if none was asked for. */
+	const struct solution *solution;
+};
+
+/* The whole answer, in the output's format. */
+void whatif_render(struct output *out, const struct whatif_view *view);
+
+/* Its parts: the sentences that lead, the notes, and the JSON object. */
+void whatif_lead(struct prose *lead, const struct whatif_view *view);
+void whatif_remarks(struct remarks *remarks, const struct whatif_view *view);
+void whatif_emit(struct output *out, const struct whatif_view *view);
+
+/* The user, or the job's id, that a move is about. */
+const char *whatif_job_id(const struct whatif *whatif, const struct move *move);
+struct label whatif_user(const struct whatif *whatif, const struct move *move);
+
+/* "A, B and C", to follow "With": the scenario's changes, and the settings in
+ * which two policies differ. Returns how many there are. */
+size_t whatif_describe(struct prose *prose, const struct scenario *scenario,
+		       const struct policy *before, const struct policy *after);
+
+#endif

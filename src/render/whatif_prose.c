@@ -1,0 +1,347 @@
+/* What a what-if says in words. */
+#include "config.h"
+
+#include "render/whatif.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/setting.h"
+
+#define CHANGES_NAMED 4
+
+const char *whatif_job_id(const struct whatif *whatif, const struct move *move)
+{
+	enum moment moment = whatif_moment(move);
+
+	return whatif->model[moment]->jobs[move->row[moment]].id;
+}
+
+struct label whatif_user(const struct whatif *whatif, const struct move *move)
+{
+	enum moment moment = whatif_moment(move);
+
+	return who_label(whatif->model[moment], move->row[moment]);
+}
+
+static void describe_change(struct prose *prose, const struct change *change)
+{
+	static const char *const around[CHANGE_KIND_COUNT][2] = {
+		[CHANGE_ADD_ACCOUNT] = { "a new account ", "" },
+		[CHANGE_ADD_USER] = { "a new user ", "" },
+		[CHANGE_REMOVE] = { "", " removed" },
+		[CHANGE_REMOVE_JOB] = { "job ", " removed" },
+		[CHANGE_HOLD] = { "job ", " held" },
+		[CHANGE_RELEASE] = { "job ", " released" },
+		[CHANGE_CHARGE] = { "planned work charged to ", "" },
+	};
+
+	if (change->kind == CHANGE_SHARES || change->kind == CHANGE_USAGE)
+		prose_add(prose, "the %s of %s at %s",
+			  change_option(change->kind), change->name,
+			  strrchr(change->text, '=') + 1);
+	else if (change->kind == CHANGE_ADD_JOB)
+		prose_add(prose, "a %s job of %s",
+			  change->phase == PHASE_HELD       ? "held"
+			  : change->phase == PHASE_DEFERRED ? "dependent"
+							    : "new",
+			  change->name);
+	else
+		prose_add(prose, "%s%s%s", around[change->kind][0],
+			  change->name, around[change->kind][1]);
+}
+
+/* The new value, if it is new; otherwise NULL. */
+static const char *new_value(const struct setting *setting,
+			     const struct policy *before,
+			     const struct policy *after,
+			     char buffer[POLICY_TEXT_MAX + 1])
+{
+	char old[POLICY_TEXT_MAX + 1];
+
+	if (!policy_get(after, setting, buffer) ||
+	    (policy_get(before, setting, old) && !strcmp(old, buffer)))
+		return NULL;
+	return buffer;
+}
+
+size_t whatif_describe(struct prose *prose, const struct scenario *scenario,
+		       const struct policy *before, const struct policy *after)
+{
+	char value[POLICY_TEXT_MAX + 1];
+	size_t count = 0, at = 0;
+
+	for (size_t i = 0; setting_at(i); i++)
+		count += new_value(setting_at(i), before, after, value) != NULL;
+	for (size_t i = 0; i < scenario->count; i++)
+		count += scenario->changes[i].kind != CHANGE_SETTING;
+	if (count > CHANGES_NAMED) {
+		prose_add(prose, "these %zu changes", count);
+		return count;
+	}
+	for (size_t i = 0; setting_at(i); i++)
+		if (new_value(setting_at(i), before, after, value))
+			prose_add(prose, "%s%s=%.80s%s",
+				  prose_joint(at++, count), setting_at(i)->name,
+				  value, strlen(value) > 80 ? "..." : "");
+	for (size_t i = 0; i < scenario->count; i++) {
+		if (scenario->changes[i].kind == CHANGE_SETTING)
+			continue;
+		prose_add(prose, "%s", prose_joint(at++, count));
+		describe_change(prose, &scenario->changes[i]);
+	}
+	return count;
+}
+
+/* The competitor that moves most, by place or else by value; or NULL. */
+static const struct move *largest_move(const struct moves *moves)
+{
+	for (size_t i = 0; i < moves->count; i++) {
+		const struct move *move = &moves->items[i];
+
+		if ((move->at[BEFORE].competes || move->at[AFTER].competes ||
+		     move->named) &&
+		    move_changed(move))
+			return move;
+	}
+	return NULL;
+}
+
+/* The board with most to tell. */
+static const struct board *leading_board(const struct whatif *whatif)
+{
+	for (size_t i = whatif->board_count; i-- > 0;)
+		if (whatif->boards[i].users.climbers ||
+		    whatif->boards[i].users.unknown)
+			return &whatif->boards[i];
+	for (size_t i = whatif->board_count; i-- > 0;)
+		if (largest_move(&whatif->boards[i].users))
+			return &whatif->boards[i];
+	return whatif->boards;
+}
+
+static void add_standing(struct prose *lead, const struct rung *rung)
+{
+	prose_add(lead, "%s", word_factor(rung->value).text);
+	if (rung->competes)
+		prose_add(lead, " (%s of %zu)", word_ordinal(rung->place).text,
+			  rung->field);
+}
+
+static void add_users(struct prose *lead, const struct whatif *whatif,
+		      const struct moves *users)
+{
+	const struct move *largest = largest_move(users), *climber, *passed;
+	const char *kind = whatif->has_queue ? "waiting user" : "user";
+
+	if (moves_select(users, NULL, &climber, 1) &&
+	    moves_select(users, climber, &passed, 1)) {
+		prose_add(lead, "%s overtakes %s",
+			  whatif_user(whatif, climber).text,
+			  whatif_user(whatif, passed).text);
+		if (climber->overtook > 1)
+			prose_add(lead, " and %zu more", climber->overtook - 1);
+		prose_add(lead, " in fairshare");
+	} else if (largest) {
+		prose_add(lead, "no %s overtakes another in fairshare", kind);
+	} else {
+		prose_add(lead, "no %s's fairshare factor moves", kind);
+	}
+	if (largest) {
+		prose_add(lead, "; %s moves most, from a factor of ",
+			  whatif_user(whatif, largest).text);
+		add_standing(lead, &largest->at[BEFORE]);
+		prose_add(lead, " to ");
+		add_standing(lead, &largest->at[AFTER]);
+	}
+}
+
+static bool known_before(const struct moves *moves)
+{
+	for (size_t i = 0; i < moves->count; i++)
+		if (moves->items[i].at[BEFORE].place)
+			return true;
+	return false;
+}
+
+static void add_board(struct prose *lead, const struct whatif *whatif,
+		      const struct board *board)
+{
+	if (board->partition)
+		prose_add(lead, "in partition %s ", board->partition);
+	if (board->users.unknown)
+		prose_add(lead,
+			  "the fairshare factors cannot be computed: supply %s",
+			  needs_for_tree(whatif->model[AFTER]));
+	else if (!known_before(&board->users))
+		prose_add(lead, "the fairshare factors are as below; the input "
+				"does not tell the earlier ones");
+	else
+		add_users(lead, whatif, &board->users);
+}
+
+static void add_jobs(struct prose *lead, const struct whatif *whatif,
+		     bool first)
+{
+	const struct moves *jobs = &whatif->jobs;
+	size_t unknown = whatif->needs.jobs[TERM_LIFT];
+
+	if (jobs->unknown > unknown)
+		unknown = jobs->unknown;
+	prose_add(lead, "%sf %zu pending job%s, ", first ? "o" : " O",
+		  jobs->count, prose_plural(jobs->count));
+	if (jobs->changed || !unknown)
+		prose_add(lead,
+			  "%zu change%s priority and %zu overtake%s "
+			  "another%s",
+			  jobs->changed, jobs->changed == 1 ? "s" : "",
+			  jobs->climbers, jobs->climbers == 1 ? "s" : "",
+			  unknown ? "; " : "");
+	if (unknown)
+		prose_add(lead, "%zu cannot be scored from this input",
+			  unknown);
+	prose_add(lead, ".");
+}
+
+static void add_solution(struct prose *lead, const struct whatif_view *view)
+{
+	const struct solution *solution = view->solution;
+	const struct model *model = view->whatif->model[AFTER];
+	struct label subject = who_label(model, solution->subject);
+	struct label rival = who_label(model, solution->rival);
+	double shares = model->assocs[solution->subject].shares;
+
+	if (isnan(solution->shares))
+		prose_add(lead, "no number of shares puts %s ahead of %s.",
+			  subject.text, rival.text);
+	else if (solution->ahead_now)
+		prose_add(lead,
+			  "%s is ahead of %s already, and stays so with as few "
+			  "as %.0f of its %.0f shares.",
+			  subject.text, rival.text, solution->shares, shares);
+	else
+		prose_add(lead, "%s needs %.0f shares to pass %s; it has %.0f.",
+			  subject.text, solution->shares, rival.text, shares);
+	if (isnan(solution->shares) && solution->fork != solution->subject)
+		prose_sentence(lead,
+			       "The two part higher in the tree, where the "
+			       "shares of account %s count.",
+			       who_label(model, solution->fork).text);
+}
+
+void whatif_lead(struct prose *lead, const struct whatif_view *view)
+{
+	const struct whatif *whatif = view->whatif;
+	const struct board *board = leading_board(whatif);
+	struct prose changes = { 0 };
+
+	if (whatif_describe(&changes, whatif->scenario, &whatif->policy[BEFORE],
+			    &whatif->policy[AFTER]))
+		prose_add(lead, "With %s, ", changes.text);
+	else if (view->solution)
+		prose_add(lead, "Under %s, ",
+			  algorithm_name(whatif->policy[AFTER].algorithm));
+	else
+		prose_add(lead, "With nothing changed, ");
+	if (view->solution) {
+		add_solution(lead, view);
+	} else {
+		if (board->users.count) {
+			add_board(lead, whatif, board);
+			prose_add(lead, ".");
+		}
+		if (whatif->jobs.count || !board->users.count)
+			add_jobs(lead, whatif, !board->users.count);
+	}
+	if (!board->users.unknown &&
+	    fit_is_estimate(view->fit, &whatif->policy[AFTER]))
+		prose_sentence(lead, "These are estimates.");
+}
+
+/* Another algorithm has another scale, which the weights may not suit. */
+static void remark_on_scale(struct remarks *remarks,
+			    const struct whatif *whatif)
+{
+	const double *before = whatif->spread[BEFORE];
+	const double *after = whatif->spread[AFTER];
+
+	for (enum term term = 0; term <= TERM_TRES; term++)
+		if (before[TERM_FAIRSHARE] > before[term] &&
+		    after[TERM_FAIRSHARE] < after[term] &&
+		    after[term] <= before[term])
+			remark(remarks,
+			       "Fairshare now parts two jobs by at most %.0f "
+			       "points (it was %.0f), and %s by %.0f. Raise "
+			       "PriorityWeightFairshare if fairshare is to "
+			       "decide.",
+			       after[TERM_FAIRSHARE], before[TERM_FAIRSHARE],
+			       prose_term(term), after[term]);
+}
+
+static void remark_on_jobs(struct remarks *remarks, const struct whatif *whatif)
+{
+	const struct policy *after = &whatif->policy[AFTER];
+
+	if (whatif->lifted)
+		remark(remarks, "The starvation guard lifts %zu job%s.",
+		       whatif->lifted, prose_plural(whatif->lifted));
+	if (whatif->formula_faults)
+		remark(remarks,
+		       "The formula fails, and so counts as 0, for %zu job%s.",
+		       whatif->formula_faults,
+		       prose_plural(whatif->formula_faults));
+	if (whatif->overflows)
+		remark(remarks,
+		       "The sum passes the highest priority, and is cut to "
+		       "it, for %zu job%s.",
+		       whatif->overflows, prose_plural(whatif->overflows));
+	if (whatif->jobs.changed && (after->flags & FLAG_INCR_ONLY))
+		remark(remarks, "Under INCR_ONLY a queued job keeps its "
+				"priority where these figures are lower.");
+	if (!whatif->model[AFTER]->job_count &&
+	    (after->formula[0] || after->job_size != SIZE_SLURM ||
+	     isfinite(after->starve_after_secs)))
+		remark(remarks, "Formula, JobSize and StarveAfter act on jobs, "
+				"and the input has none; supply 'scontrol -o "
+				"show job', or use --add-job.");
+}
+
+static void remark_on_assumptions(struct remarks *remarks,
+				  const struct whatif_view *view)
+{
+	const struct whatif *whatif = view->whatif;
+	const struct policy *policy = whatif->policy;
+
+	if (view->solution && view->solution->waiting_assumed)
+		remark(remarks,
+		       "Under ticket only those who wait hold tickets, "
+		       "so both are taken to have waiting jobs.");
+	else if (policy[AFTER].algorithm == ALGORITHM_TICKET &&
+		 !whatif->has_queue && whatif->boards->users.count)
+		remark(remarks, "Under ticket only users with a waiting job "
+				"hold tickets, and the input shows none; "
+				"supply 'sprio -l', or use --add-job.");
+	if (whatif->edit.charged > 0)
+		remark(remarks,
+		       "The planned work adds %.0f to RawUsage%s, all at once "
+		       "and with everybody else standing still.",
+		       whatif->edit.charged,
+		       whatif->edit.billing_assumed
+			       ? " (CPU-seconds, as the input has no "
+				 "TRESBillingWeights)"
+			       : "");
+	if (policy[BEFORE].half_life_secs != policy[AFTER].half_life_secs ||
+	    policy[BEFORE].reset != policy[AFTER].reset)
+		remark(remarks, "A new half-life or reset period acts on usage "
+				"from then on; 'sticket forecast' shows how.");
+}
+
+void whatif_remarks(struct remarks *remarks, const struct whatif_view *view)
+{
+	remark_on_needs(remarks, &view->whatif->needs);
+	remark_on_scale(remarks, view->whatif);
+	remark_on_jobs(remarks, view->whatif);
+	remark_on_assumptions(remarks, view);
+	remark_on_estimate(remarks, view->fit, &view->whatif->policy[AFTER]);
+	remark_on_input(remarks, view->fit);
+}
