@@ -1,0 +1,55 @@
+/* The starvation guard between passes: which jobs are lifted, and when each
+ * association last had a lifted job start. Used by the plugin's thread alone.
+ */
+#ifndef TICKET_LIFTS_H
+#define TICKET_LIFTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/guard.h"
+#include "idmap.h"
+#include "sheet.h"
+#include "view.h"
+
+struct lift {
+	uint32_t job_id, assoc_id;
+	uint32_t tasks; /* of its array, still pending */
+};
+
+struct lift_start {
+	uint32_t assoc_id;
+	time_t time;
+};
+
+/* Cleared, it is empty. */
+struct lifts {
+	struct lift *items;
+	size_t count, room;
+	struct lift_start *starts;
+	size_t start_count, start_room;
+	struct idmap start_by_assoc;
+};
+
+/* Whether a lifted job has started or stopped qualifying since the last call.
+ * Needs the job lock. */
+bool lifts_watch(struct lifts *lifts, time_t now);
+
+/* Give the model each association's last start. */
+void lifts_recall(const struct lifts *lifts, struct view *view);
+
+/* Lift the guard's choices in a sheet that it has been offered. */
+void lifts_apply(struct sheet *sheet, const struct guard *guard);
+
+/* The jobs that the guard chose. The caller frees the array, which has room for
+ * one in each partition. NULL when memory runs out. */
+uint32_t *lifts_chosen(const struct sheet *sheet, const struct guard *guard,
+		       size_t partition_count, size_t *count);
+
+/* Watch these jobs from now on. Needs the job lock. */
+void lifts_replace(struct lifts *lifts, const uint32_t *job_ids, size_t count);
+
+void lifts_clear(struct lifts *lifts);
+
+#endif

@@ -1,0 +1,51 @@
+/* A pass: account for usage, copy, score, publish. Called with no lock held,
+ * from one thread at a time. */
+#ifndef TICKET_PASS_H
+#define TICKET_PASS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "batch.h"
+#include "board.h"
+#include "lifts.h"
+#include "roster.h"
+#include "settings.h"
+#include "timing.h"
+
+enum pass_kind {
+	PASS_RANKING, /* leaves usage alone */
+	PASS_FULL,
+	PASS_RESTART, /* a full one after a start or a reconfiguration */
+};
+
+/* What is kept from one pass to the next. It starts cleared. */
+struct pass {
+	struct settings settings;
+	struct roster roster;
+	struct batch batch;
+	struct draft draft;
+	struct lifts lifts;
+	struct guard *guard;
+	struct timing timing;
+	bool guarded; /* a priority may still hold a lift */
+
+	/* Of the tree that was last published. */
+	uint64_t fingerprint;
+	size_t assoc_count;
+};
+
+/* Returns false when a ranking pass ought to follow: this one failed, or was
+ * overtaken by events. */
+bool pass_run(struct pass *pass, enum pass_kind kind);
+
+/* Whether a lifted job has started or stopped qualifying. */
+bool pass_lifts_ended(struct pass *pass);
+
+/* Charge usage up to now, and close the books. */
+void pass_settle(struct pass *pass);
+
+void pass_clear(struct pass *pass);
+
+#endif

@@ -1,0 +1,214 @@
+#include "config.h"
+
+#include "sprio.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "board.h"
+
+struct answer {
+	uid_t uid;
+	bool sees_all;
+	struct sprio_filter filter;
+	time_t now;
+	const struct view *view;
+	compat_list_t *rows;
+	struct places places;
+	/* To score a job that the board does not have. */
+	struct batch batch;
+	struct sheet sheet;
+};
+
+static int is_same_id(void *item, void *key)
+{
+	return *(const uint32_t *)item == *(const uint32_t *)key;
+}
+
+static bool lets_id(compat_list_t *ids, uint32_t id)
+{
+	return !ids || list_find_first(ids, is_same_id, &id);
+}
+
+static bool lets_name(const char *names, const char *name)
+{
+	if (!names)
+		return true;
+	while (*names) {
+		size_t length = strcspn(names, ",");
+
+		if (!strncmp(names, name, length) && !name[length])
+			return true;
+		names += length + (names[length] == ',');
+	}
+	return false;
+}
+
+static bool is_listed(const job_record_t *job, time_t now)
+{
+	uint32_t flags = slurm_conf.priority_flags;
+	time_t since;
+
+	if (!job->priority || !job->details || IS_JOB_REVOKED(job) ||
+	    IS_JOB_FINISHED(job))
+		return false;
+	if (!IS_JOB_PENDING(job) && !(flags & PRIORITY_FLAGS_CALCULATE_RUNNING))
+		return false;
+	since = flags & PRIORITY_FLAGS_ACCRUE_ALWAYS ? job->details->submit_time
+						     : job->details->begin_time;
+	return since && since <= now;
+}
+
+/* Nothing else enforces PrivateData=jobs for sprio. */
+static bool may_see(const struct answer *answer, const job_record_t *job)
+{
+	if (answer->sees_all || job->user_id == answer->uid)
+		return true;
+	if (slurm_mcs_get_privatedata())
+		return !mcs_g_check_mcs_label(answer->uid, job->mcs_label,
+					      false);
+	return compat_is_coordinator(answer->uid, job->account);
+}
+
+static const double *find_columns(struct answer *answer,
+				  const job_record_t *job, size_t *width)
+{
+	const double *columns;
+	struct entry *entry;
+
+	if (job->direct_set_prio || !answer->view)
+		return NULL;
+	columns = board_columns(job, &answer->places, width);
+	if (columns || batch_begin(&answer->batch, answer->view, 1))
+		return columns;
+	sheet_begin(&answer->sheet, answer->view);
+	entry = sheet_copy(&answer->sheet, &answer->batch, answer->view, job,
+			   answer->now);
+	if (!entry)
+		return NULL;
+	sheet_score(&answer->sheet, entry, answer->batch.rows, answer->view,
+		    answer->now, SCORE_AFRESH);
+	*width = answer->sheet.width;
+	return sheet_columns(&answer->sheet, 0);
+}
+
+static void fill_factors(compat_factors_t *factors, const struct view *view,
+			 const double *columns)
+{
+	factors->priority_age = columns[TERM_AGE];
+	factors->priority_assoc = columns[TERM_ASSOC];
+	factors->priority_fs = columns[TERM_FAIRSHARE];
+	factors->priority_js = columns[TERM_JOB_SIZE];
+	factors->priority_part = columns[TERM_PARTITION];
+	factors->priority_qos = columns[TERM_QOS];
+	for (size_t i = 0; i < view->weighted_count; i++) {
+		int tres = view->weighted[i];
+
+		factors->priority_tres[tres] = columns[COLUMN_TRES + i];
+		factors->tres_weights[tres] = view->tres_weights[tres];
+	}
+}
+
+/* sprio never sees the priority. This is the sum that it prints, step for step,
+ * but for its floor of 1. */
+static double sum_shown(const compat_factors_t *factors, double site)
+{
+	double sum = factors->priority_age + factors->priority_assoc +
+		     factors->priority_fs + factors->priority_js +
+		     factors->priority_part + factors->priority_qos + site -
+		     ((double)factors->nice - NICE_OFFSET);
+
+	for (uint32_t i = 0; i < factors->tres_cnt; i++)
+		sum += factors->priority_tres[i];
+	return floor(sum);
+}
+
+/* Put into SITE whatever makes the columns add up to the real priority: a lift,
+ * a floor kept by INCR_ONLY, a cut at 32 bits. False if SITE cannot hold it. */
+static bool settle_site(compat_factors_t *factors, double site,
+			uint32_t priority)
+{
+	double shown;
+
+	site = fmax(-(double)NICE_OFFSET + 1, fmin(site, NICE_OFFSET - 1));
+	factors->priority_site = (uint32_t)(site + NICE_OFFSET);
+	shown = sum_shown(factors, site);
+	if (fmax(shown, 1) == priority)
+		return true;
+	site += priority - shown;
+	if (!(fabs(site) < NICE_OFFSET) || sum_shown(factors, site) != priority)
+		return false;
+	factors->priority_site = (uint32_t)(site + NICE_OFFSET);
+	return true;
+}
+
+static void add_row(struct answer *answer, const job_record_t *job,
+		    const struct place *place, const double *columns,
+		    uint32_t priority)
+{
+	const struct view *view = answer->view;
+	size_t tres_count =
+		columns && view->weighted_count ? view->model->tres_count : 0;
+	compat_factors_t *factors;
+	priority_factors_object_t *row = compat_sprio_row(
+		job, place->part->name, place->qos, tres_count, &factors);
+
+	if (columns) {
+		factors->nice = job->details->nice;
+		fill_factors(factors, view, columns);
+	}
+	if (!columns || !settle_site(factors, columns[COLUMN_SITE], priority))
+		row->direct_prio = priority;
+	if (!answer->rows)
+		answer->rows = list_create(xfree_ptr);
+	list_append(answer->rows, row);
+}
+
+static int add_job(void *item, void *context)
+{
+	const job_record_t *job = item;
+	struct answer *answer = context;
+	const struct places *places = &answer->places;
+	const uint32_t *array = NULL;
+	const double *columns;
+	size_t width = 0;
+
+	if (!is_listed(job, answer->now) ||
+	    !lets_id(answer->filter.job_ids, job->job_id) ||
+	    !lets_id(answer->filter.uids, job->user_id) ||
+	    !may_see(answer, job) || places_list(&answer->places, job))
+		return 0;
+	columns = find_columns(answer, job, &width);
+	if (places->several)
+		array = compat_priorities(job, places->count);
+	for (size_t i = 0; i < places->count; i++) {
+		const struct place *place = &places->items[i];
+
+		if (place->part &&
+		    lets_name(answer->filter.partitions, place->part->name))
+			add_row(answer, job, place,
+				columns ? columns + i * width : NULL,
+				array && array[i] ? array[i] : job->priority);
+	}
+	return 0;
+}
+
+compat_list_t *sprio_list(uid_t uid, struct sprio_filter filter)
+{
+	struct answer answer = {
+		.uid = uid,
+		.sees_all = !(slurm_conf.private_data & PRIVATE_DATA_JOBS) ||
+			    validate_operator(uid),
+		.filter = filter,
+		.now = time(NULL),
+		.view = board_view(),
+	};
+
+	if (job_list)
+		list_for_each_ro(job_list, add_job, &answer);
+	free(answer.places.items);
+	batch_clear(&answer.batch);
+	sheet_clear(&answer.sheet);
+	return answer.rows;
+}

@@ -1,0 +1,21 @@
+/* Slurm's associations and QOS into a model, and standings back. Each function
+ * takes the association manager's locks itself. */
+#ifndef TICKET_TREE_H
+#define TICKET_TREE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "view.h"
+
+/* Returns -1 when memory runs out. */
+int tree_copy(struct view *view);
+
+/* Put the view's standings where sshare finds them. */
+void tree_publish(const struct view *view);
+
+/* Changes when an association or a QOS comes, goes, or gets other shares or
+ * another priority. A view holds the figure for its own tree. */
+uint64_t tree_fingerprint(void);
+
+#endif

@@ -1,0 +1,65 @@
+/* The cluster without its jobs, as the core sees it: a model, its scorer, and
+ * the way from Slurm's records to the model's indices. Once ranked, a view does
+ * not change, and threads may share it. */
+#ifndef TICKET_VIEW_H
+#define TICKET_VIEW_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "compat.h"
+#include "core/model.h"
+#include "core/scorer.h"
+#include "idmap.h"
+
+struct view {
+	struct policy policy;
+	struct model *model; /* its TRES are in Slurm's order */
+	struct scorer *scorer;
+	bool *active; /* for each association: it has a job that counts */
+	struct idmap assocs, qoses; /* by id */
+	struct idmap partitions;    /* by address */
+	uint64_t fingerprint;       /* see tree_fingerprint() */
+	time_t conf_time;
+
+	bool needs_gpus;
+	int gpu_tres; /* -1 unless gres/gpu is a TRES */
+	/* The TRES that have a PriorityWeightTRES. */
+	int *weighted;
+	size_t weighted_count;
+	double *tres_weights; /* for all TRES */
+};
+
+/* A view is made in two steps, to keep each hold short. The first copies the
+ * partitions, under the caller's node and partition locks. The second copies
+ * associations and QOS, and needs none of the controller's. After them fill in
+ * active, and call scorer_rank(). */
+struct view *view_begin(const struct policy *policy, struct diag *err);
+int view_finish(struct view *view, struct diag *err);
+void view_destroy(struct view *view);
+
+/* The index of a partition, or -1. The record is not read. */
+static inline int view_partition(const struct view *view,
+				 const part_record_t *part)
+{
+	return idmap_get(&view->partitions, (uintptr_t)part);
+}
+
+/* Whether the view has this partition, or all of them, as they now are. These
+ * need the partition lock. */
+bool view_has_partition(const struct view *view, const part_record_t *part);
+bool view_has_all_partitions(const struct view *view);
+
+/* The priority of an association or a QOS, which Slurm may leave unset. */
+static inline double view_priority(uint32_t priority)
+{
+	return priority >= NO_VAL ? 0 : priority;
+}
+
+static inline bool view_guards(const struct view *view)
+{
+	return isfinite(view->policy.starve_after_secs);
+}
+
+#endif

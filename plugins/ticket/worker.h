@@ -1,0 +1,22 @@
+/* The thread that runs the passes. */
+#ifndef TICKET_WORKER_H
+#define TICKET_WORKER_H
+
+/* Does not wait for the thread, so any lock may be held. Returns -1 on failure,
+ * which is logged. */
+int worker_start(void);
+
+/* Join the thread and close the books. No lock may be held. */
+void worker_stop(void);
+
+enum request {
+	/* A ranking pass, as soon as such passes are within their budget. */
+	WANT_RANKING = 1 << 0,
+	/* A full pass at once, for a new configuration. */
+	WANT_RESTART = 1 << 1,
+};
+
+/* From any thread and under any lock. */
+void worker_request(enum request request);
+
+#endif
