@@ -39,6 +39,15 @@ quietly() {
 	return 1
 }
 
+# wait_until SECONDS COMMAND...
+wait_until() {
+	local deadline=$((SECONDS + $1))
+	until "${@:2}"; do
+		[ "$SECONDS" -lt "$deadline" ] || return 1
+		sleep 0.05
+	done
+}
+
 # The release of the installed Slurm, such as 22.05.8.
 slurm_release() {
 	SLURM_CONF=/dev/null slurmctld -V | grep -oE '[0-9]+\.[0-9]+\.[0-9]+'
@@ -47,4 +56,12 @@ slurm_release() {
 # make_variable NAME: its value in build/Makefile, from the top of the source.
 make_variable() {
 	make -s -C build --no-print-directory --eval='print-%: ; @echo $($*)' "print-$1"
+}
+
+# The folder of the installed Slurm's own plugins.
+slurm_plugin_dir() {
+	local library
+	library=$(ldd "$(command -v slurmctld)" | awk '/libslurmfull/ { print $3 }')
+	[ -n "$library" ] || die "cannot find Slurm's plugins"
+	echo "${library%/*}"
 }

@@ -50,7 +50,8 @@ test_expect_success 'a cluster starts in a folder with an awkward name' '
 		--set "NodeName=big NodeAddr=big CPUs=8 RealMemory=1000 Gres=gpu:a100:2,gpu:t4:1" \
 		--set "PartitionName=all Nodes=ALL Default=YES" \
 		--set SlurmctldTimeout=2 --set StateSaveLocation=/nowhere \
-		--controller-env ONLY_HERE=yes 2>err &&
+		--conf <(echo SuspendProgram=/bin/false) --controller-env ONLY_HERE=yes 2>err &&
+	grep "left out.*SuspendProgram" err &&
 	grep "left out.*StateSaveLocation" err &&
 	test "$(sinfo -h -o "%P %D %t")" = "all* 3 idle"
 '

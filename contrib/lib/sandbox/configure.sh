@@ -3,26 +3,26 @@
 #
 # slurmctld listens on $port, slurmdbd on the next, and the nodes after that.
 
-system_plugin_dir() {
-	local library
-	library=$(ldd "$(command -v slurmctld)" | awk '/libslurmfull/ { print $3 }')
-	[ -n "$library" ] || die "cannot find Slurm's plugins"
-	echo "${library%/*}"
-}
-
 is_set() { grep -qiE "^\s*$1=" <<<"$settings"; }
 
 find_plugin() {
 	local built=$contrib/../build/plugins/ticket/.libs/priority_ticket.so
-	system_plugins=$(system_plugin_dir)
+	system_plugins=$(slurm_plugin_dir)
 	[[ -n $plugin || ! -f $built ]] || plugin=$built
 	[[ -n $plugin || -f $system_plugins/priority_ticket.so ]] ||
 		is_set PriorityType ||
 		die "there is no plugin: run contrib/build, or give --plugin FILE"
 }
 
-# What makes the cluster private. An admin's slurm.conf may be given as --conf,
-# and nothing in it must reach their daemons, files or scripts.
+# read_conf FILE: with continued lines joined. It may be a real cluster's
+# slurm.conf, whose scripts would act on the real nodes.
+read_conf() {
+	sed -e :a -e '/\\$/{N;s/\\\n//;ba' -e '}' -- "$1" | awk '
+		tolower($0) !~ /^[ \t]*[a-z]*(program|(prolog|epilog)(slurmctld)?|ctldprimary[a-z]*)=/ { print; next }
+		{ print "sandbox: left out, to stay private: " $0 >"/dev/stderr" }'
+}
+
+# What makes the cluster private, and so cannot be changed.
 private_settings() {
 	cat <<-END
 		ClusterName=sandbox

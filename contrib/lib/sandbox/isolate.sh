@@ -45,15 +45,6 @@ is_up() {
 	is_inside || grep -qszxF "SANDBOX_ID=$id" "/proc/$keeper/environ"
 }
 
-# wait_until SECONDS COMMAND...
-wait_until() {
-	local deadline=$((SECONDS + $1))
-	until "${@:2}"; do
-		[ "$SECONDS" -lt "$deadline" ] || return 1
-		sleep 0.05
-	done
-}
-
 # Our processes carry SANDBOX_ID. slurmstepd overwrites its environment, but
 # stays in the folder where the daemons were started. The keeper, which is one
 # of them, leaves out itself and its helpers.
@@ -129,6 +120,8 @@ init_namespaces() {
 	ip link set lo up
 	# Name look-ups fail on a host whose only address is 127.0.0.1.
 	ip address add 127.0.0.2/8 dev lo
+	# Each request to slurmdbd would wait 40 ms for a delayed acknowledgement.
+	ip route change table local local 127.0.0.1 dev lo quickack 1 || true
 	echo primary >/proc/sys/kernel/hostname
 	mount -n -t tmpfs -o mode=755 tmpfs /run
 	mkdir "$root"

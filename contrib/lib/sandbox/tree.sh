@@ -2,7 +2,7 @@
 # Giving a sandbox its accounts, users, QOS and past usage.
 
 # tree_normalize FILE: check the tree on standard input, and print it without
-# comments. The output of 'sshare -aP' becomes such a tree.
+# comments. The output of 'sshare -amP' becomes such a tree.
 tree_normalize() {
 	awk -v file="$1" '
 		function fail(why) {
@@ -17,21 +17,29 @@ tree_normalize() {
 			sshare = 1
 		}
 		function field(name) { return name in column ? cell[column[name]] : "" }
-		function read_row(account, depth, rest) {
+		# An account keeps what its children do not have: that of deleted users.
+		function read_row(account, depth, name) {
 			split($0, cell, "|")
-			account = field("Account")
-			depth = match(account, /[^ ]/) - 1
-			account = substr(account, depth + 1)
-			rest = " Fairshare=" field("RawShares")
+			depth = match(field("Account"), /[^ ]/) - 1
+			account = substr(field("Account"), depth + 1)
 			if (field("User") == "") {
 				above[depth] = account
-				if (account != "root")
-					print "account " account rest (depth ? " Parent=" above[depth - 1] : "")
-				return
+				name = "account " account (depth ? " Parent=" above[depth - 1] : "")
+				row_of[account] = rows + 1
+			} else {
+				name = "user " field("User") " Account=" account \
+					(field("Partition") == "" ? "" : " Partition=" field("Partition"))
 			}
-			if (field("Partition") != "")
-				rest = rest " Partition=" field("Partition")
-			print "user " field("User") " Account=" account rest " RawUsage=" field("RawUsage")
+			if (seen[name]++)
+				fail("twice the same association; give sshare -m to show partitions")
+			line[++rows] = name " Fairshare=" field("RawShares")
+			usage[rows] = field("RawUsage")
+			if (depth)
+				usage[row_of[above[depth - 1]]] -= field("RawUsage")
+		}
+		END {
+			for (i = 1; i <= rows; i++)
+				printf "%s RawUsage=%.0f\n", line[i], (usage[i] > 0 ? usage[i] : 0)
 		}
 		/^[ \t]*(#|$)/ { next }
 		/^Account\|/ { read_header(); next }
@@ -55,7 +63,7 @@ tree_logins() {
 # root's own association exists from the start, and can only be changed.
 tree_commands() {
 	awk '
-		!NF || $1 == "login" { next }
+		!NF || $1 == "login" || $1 == "account" && $2 == "root" { next }
 		$1 == "modify" { print; next }
 		{
 			line = ""
@@ -71,16 +79,36 @@ tree_commands() {
 		{ print "add " $1 " " $2 line }' "$root/etc/tree"
 }
 
+# Without namespaces each command takes over half a second, so add users together
+# where they follow each other and differ only in name.
+merge_users() {
+	awk '
+		function flush() {
+			if (names != "")
+				print "add user " substr(names, 2) options
+			names = ""
+		}
+		$1 " " $2 != "add user" { flush(); print; next }
+		{
+			rest = substr($0, length("add user " $3) + 1)
+			if (rest != options || length(names) > 500)
+				flush()
+			names = names "," $3
+			options = rest
+		}
+		END { flush() }'
+}
+
 # Reading commands, sacctmgr reports a failure in words alone.
 run_sacctmgr() {
 	local log=$root/log/sacctmgr
 	{ cat && echo exit; } | sacctmgr --immediate >>"$log.log" 2>"$log.err" &&
 		[ ! -s "$log.err" ] && return
-	cat "$log.err" >&2
+	{ grep . "$log.err" || tail -n 5 "$log.log"; } >&2
 	die "sacctmgr refused the tree"
 }
 
-# The oldest release that can read a state file is the one that is named in it.
+# protocol_version RELEASE: it went up by one with each series from 22.05.
 protocol_version() {
 	local release version=38
 	for release in 23.02 23.11 24.05 24.11 25.05 25.11 26.05; do
@@ -156,7 +184,7 @@ tree_load() {
 	local escapes
 	run_sacctmgr <<<"add cluster sandbox"
 	! grep -qiE '(gres|license|bb)/' "$root/etc/tree" || register_tres
-	tree_commands | run_sacctmgr
+	tree_commands | merge_users | run_sacctmgr
 	grep -qiE ' (raw|tres|wall)usage=' "$root/etc/tree" || return 0
 	escapes=$(usage_escapes)
 	printf %b "$escapes" >"$root/state/assoc_usage"
