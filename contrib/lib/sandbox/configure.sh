@@ -126,10 +126,10 @@ stand_in_gres() {
 		tres_names+=("gres/$name" "gres/$name${kind:+:$kind}")
 		[ "$name" = gpu ] || continue
 		for ((i = first; i < first + count; i++)); do
-			: >"$dir/spool/gpu$i"
+			: >"$dir/spool/stand-in.gpu$i"
 		done
 		echo "NodeName=$1 Name=gpu${kind:+ Type=$kind}" \
-			"File=$root/spool/gpu[$first-$((i - 1))]" >>"$dir/etc/gres.conf"
+			"File=$root/spool/stand-in.gpu[$first-$((i - 1))]" >>"$dir/etc/gres.conf"
 		first=$i
 	done
 }
