@@ -59,16 +59,27 @@ int places_list(struct places *places, const job_record_t *job)
 	return places->count ? 0 : add_place(job->qos_ptr, &listing);
 }
 
+static bool is_dependent(const job_record_t *job)
+{
+	const compat_details_t *details = job->details;
+
+	/* The scheduler has yet to look at a new array or a released job. */
+	if (!details->begin_time && details->depend_list &&
+	    !list_is_empty(details->depend_list))
+		return true;
+	return (job->bit_flags & JOB_DEPENDENT) ||
+	       job->state_reason == WAIT_DEPENDENCY ||
+	       job->state_reason == WAIT_DEP_INVALID;
+}
+
 static enum job_phase phase_unheld(const job_record_t *job, time_t now)
 {
 	if (IS_JOB_FINISHED(job) || !job->details)
 		return PHASE_FINISHED;
 	if (!IS_JOB_PENDING(job))
 		return PHASE_RUNNING;
-	if (job->details->begin_time > now ||
-	    (job->bit_flags & JOB_DEPENDENT) ||
-	    job->state_reason == WAIT_DEPENDENCY ||
-	    job->state_reason == WAIT_DEP_INVALID || IS_JOB_REVOKED(job))
+	if (job->details->begin_time > now || is_dependent(job) ||
+	    IS_JOB_REVOKED(job))
 		return PHASE_DEFERRED;
 	return PHASE_ELIGIBLE;
 }
