@@ -26,10 +26,6 @@ enum basis {
 /* "stated", "inferred", ... */
 const char *basis_name(enum basis basis);
 
-/* The account of a KIND_REST is that of its parent. An account that stands for
- * the unseen ancestors of a row has this name. */
-#define FIT_UNSEEN_ACCOUNT "(not shown)"
-
 struct fit_detail;
 
 struct fit {
@@ -62,8 +58,8 @@ struct fit {
 };
 
 /* Complete the snapshot's model and policy in place. Stated settings are kept,
- * even where the figures contradict them. Associations may be added and
- * renumbered; a job whose names fit several of them keeps assoc -1 unless the
+ * even where the figures contradict them. Associations may be added;
+ * a job whose names fit several of them keeps assoc -1 unless the
  * figures single one out. What cannot be recomputed becomes given_fairshare
  * and given terms, under model->given_policy. Thin or inconsistent input is no
  * fault: NULL means that memory ran out. The snapshot must outlive the

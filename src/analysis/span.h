@@ -32,6 +32,7 @@ bool span_narrow(struct span *span, struct span by);
 /* The least span that holds both. */
 struct span span_join(struct span a, struct span b);
 
+struct span span_widen(struct span span, double margin);
 struct span span_plus(struct span a, struct span b);
 struct span span_minus(struct span a, struct span b);
 
@@ -46,8 +47,11 @@ struct span span_whole(struct span span);
  * weight; the nearest one if the span holds none. */
 double span_roundest(struct span span);
 
+/* By their low ends, which must be known. */
+void span_sort(struct span *spans, size_t count);
+
 /* The stretch that most of the spans share, so that one wrong figure cannot
- * move an estimate; unknown if there are none. Takes the ends of the spans
+ * move an estimate. Unknown ones have no say. Takes the ends of the spans
  * apart, and leaves them in disorder. */
 struct span span_consensus(struct span *spans, size_t count);
 

@@ -8,8 +8,9 @@
 #include "core/array.h"
 #include "core/guard.h"
 
-static int rank_tree(struct scorer *scorer, const struct model *model)
+int scores_rank(struct scorer *scorer)
 {
+	const struct model *model = scorer_model(scorer);
 	bool *active = array_create(model->assoc_count, sizeof(*active));
 
 	if (!active)
@@ -51,7 +52,7 @@ static int lift_starved(struct scores *scores, const struct model *model)
 static int score_jobs(struct scores *scores, const struct model *model)
 {
 	scores->jobs = array_create(model->job_count, sizeof(*scores->jobs));
-	if (!scores->jobs || rank_tree(scores->scorer, model))
+	if (!scores->jobs || scores_rank(scores->scorer))
 		return -1;
 	for (size_t i = 0; i < model->job_count; i++)
 		scorer_job(scores->scorer, &model->jobs[i], model->now,

@@ -19,4 +19,8 @@ struct scores *scores_create(const struct model *model,
 			     const struct policy *policy, struct diag *err);
 void scores_destroy(struct scores *scores);
 
+/* The first part of a pass alone: rank the scorer's tree, with the associations
+ * active that its model's jobs make so. Returns -1 when memory runs out. */
+int scores_rank(struct scorer *scorer);
+
 #endif

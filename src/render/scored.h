@@ -30,4 +30,10 @@ void scored_emit_assocs(struct emitter *json, const struct scored *scored);
 /* "jobs": the rows that sprio lists, or would. */
 void scored_emit_jobs(struct emitter *json, const struct scored *scored);
 
+/* Whether a row is among those. */
+bool scored_lists_job(const struct scored *scored, size_t job);
+
+/* sprio's, or else that of scontrol or squeue, or NAN. */
+double scored_recorded_priority(const struct job *job);
+
 #endif

@@ -1,0 +1,228 @@
+/* How far rounding of the inputs can move each result.
+ *
+ * The tree is ranked again with one group of rows at a time at either end of
+ * its spans, and the moves are added up. A row shares no group with its near
+ * ancestors or neighbours, whose moves would cancel its own. */
+#include "config.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/fit_detail.h"
+#include "core/array.h"
+
+#define DEPTHS 4
+#define POSITIONS 4
+#define GROUPS (DEPTHS * POSITIONS + 1) /* the root has its own */
+/* For the moves that do cancel, and for curvature. */
+#define SAFETY 1.5
+
+struct probe {
+	double point; /* the value that is being moved */
+	unsigned group;
+	double factor, effective;                /* at the point */
+	struct span factor_move, effective_move; /* within the present group */
+};
+
+struct envelope {
+	struct fit *fit;
+	struct rank_options options;
+	struct probe *probes;
+	size_t count;
+};
+
+static void assign_groups(struct envelope *envelope)
+{
+	const struct fit_detail *detail = envelope->fit->detail;
+
+	envelope->probes[0].group = GROUPS - 1;
+	for (size_t i = 0; i < envelope->count; i++) {
+		size_t count;
+		const int *members =
+			ranking_children(detail->ranking, (int)i, &count);
+
+		for (size_t k = 0; k < count; k++)
+			envelope->probes[members[k]].group =
+				detail->nodes[i].depth % DEPTHS * POSITIONS +
+				k % POSITIONS;
+	}
+}
+
+static void run_and_note(struct envelope *envelope)
+{
+	struct ranking *ranking = envelope->fit->detail->ranking;
+
+	ranking_run(ranking, &envelope->options);
+
+	const struct standing *standings = ranking_standings(ranking);
+	for (size_t i = 0; i < envelope->count; i++) {
+		struct probe *probe = &envelope->probes[i];
+
+		probe->factor_move = span_join(
+			probe->factor_move,
+			span_point(standings[i].factor - probe->factor));
+		probe->effective_move =
+			span_join(probe->effective_move,
+				  span_point(standings[i].effective_usage -
+					     probe->effective));
+	}
+}
+
+static void add_move(struct span *span, struct span *move)
+{
+	span->low += SAFETY * move->low;
+	span->high += SAFETY * move->high;
+	*move = span_point(0);
+}
+
+static void close_group(struct envelope *envelope)
+{
+	struct node *nodes = envelope->fit->detail->nodes;
+
+	for (size_t i = 0; i < envelope->count; i++) {
+		add_move(&nodes[i].factor_span,
+			 &envelope->probes[i].factor_move);
+		add_move(&nodes[i].effective_span,
+			 &envelope->probes[i].effective_move);
+	}
+}
+
+/* The ends of a usage or of shares; unknown if it stays put. Under strict the
+ * ranks have settled who ties and who has no usage at all. */
+static struct span ends(const struct envelope *envelope, size_t i, bool usage)
+{
+	const struct node *node = &envelope->fit->detail->nodes[i];
+	struct span span = usage ? node->usage : node->shares;
+	double point = envelope->probes[i].point;
+
+	if (!isfinite(span.high) || span.high - span.low <= point * 1e-11)
+		return span_unknown();
+	if (envelope->options.algorithm == ALGORITHM_STRICT &&
+	    !isnan(node->best)) {
+		if (point == 0)
+			return span_unknown();
+		span.low = fmax(span.low, point * 1e-3);
+	}
+	return span;
+}
+
+static double *value_of(const struct envelope *envelope, size_t i, bool usage)
+{
+	struct assoc *assoc = &envelope->fit->detail->model->assocs[i];
+
+	return usage ? &assoc->usage : &assoc->shares;
+}
+
+static bool moves_with_ties(const struct envelope *envelope, size_t i,
+			    bool usage)
+{
+	return usage && envelope->fit->detail->nodes[i].tie >= 0;
+}
+
+/* Put a group at one end; returns whether that moved anything. */
+static bool move_group(struct envelope *envelope, unsigned group, bool usage,
+		       bool high)
+{
+	bool moved = false;
+
+	for (size_t i = 0; i < envelope->count; i++) {
+		struct span span = envelope->probes[i].group == group
+					   ? ends(envelope, i, usage)
+					   : span_unknown();
+
+		*value_of(envelope, i, usage) = envelope->probes[i].point;
+		if (!span_known(span) || moves_with_ties(envelope, i, usage))
+			continue;
+		*value_of(envelope, i, usage) =
+			high ? span.high : fmax(span.low, 0);
+		moved = true;
+	}
+	return moved;
+}
+
+/* Tied rows move as one, by the same part of their usage, and so stay tied. */
+static void move_ties(struct envelope *envelope)
+{
+	struct assoc *assocs = envelope->fit->detail->model->assocs;
+	double part = 0;
+
+	for (size_t i = 0; i < envelope->count; i++) {
+		struct span span = ends(envelope, i, true);
+
+		if (moves_with_ties(envelope, i, true) && span_known(span))
+			part = fmax(part, (span.high - span.low) / span.high);
+	}
+	for (int sign = -1; part > 0 && sign <= 1; sign += 2) {
+		for (size_t i = 0; i < envelope->count; i++)
+			if (moves_with_ties(envelope, i, true) &&
+			    !assocs[i].uses_parent)
+				assocs[i].usage =
+					assocs[i].shares *
+					exact_ratio(
+						envelope->probes[i].point /
+						assocs[i].shares *
+						(1 + sign * fmin(part, 0.01)));
+		run_and_note(envelope);
+	}
+	close_group(envelope);
+}
+
+static void move_all(struct envelope *envelope, bool usage)
+{
+	for (size_t i = 0; i < envelope->count; i++)
+		envelope->probes[i].point = *value_of(envelope, i, usage);
+	if (usage)
+		move_ties(envelope);
+	for (unsigned group = 0; group < GROUPS; group++) {
+		if (!move_group(envelope, group, usage, false))
+			continue;
+		run_and_note(envelope);
+		move_group(envelope, group, usage, true);
+		run_and_note(envelope);
+		close_group(envelope);
+	}
+	move_group(envelope, GROUPS, usage, false);
+}
+
+static void move_separation(struct envelope *envelope, struct span weights)
+{
+	if (!(weights.low < weights.high))
+		return;
+	envelope->options.weight = weights.low;
+	run_and_note(envelope);
+	envelope->options.weight = weights.high;
+	run_and_note(envelope);
+	close_group(envelope);
+}
+
+int fit_envelope(struct fit *fit, const struct rank_options *options,
+		 struct span separation)
+{
+	struct envelope envelope = { fit, *options, NULL,
+				     fit->model->assoc_count };
+	struct node *nodes = fit->detail->nodes;
+
+	envelope.probes =
+		array_create(envelope.count, sizeof(*envelope.probes));
+	if (!envelope.probes)
+		return -1;
+	ranking_run(fit->detail->ranking, options);
+
+	const struct standing *standings =
+		ranking_standings(fit->detail->ranking);
+	for (size_t i = 0; i < envelope.count; i++) {
+		envelope.probes[i].factor = standings[i].factor;
+		envelope.probes[i].effective = standings[i].effective_usage;
+		nodes[i].factor_span =
+			span_widen(span_point(standings[i].factor), 1e-9);
+		nodes[i].effective_span = span_widen(
+			span_point(standings[i].effective_usage), 1e-9);
+	}
+	assign_groups(&envelope);
+	move_all(&envelope, true);
+	move_all(&envelope, false);
+	move_separation(&envelope, separation);
+	ranking_run(fit->detail->ranking, options);
+	free(envelope.probes);
+	return 0;
+}

@@ -1,0 +1,92 @@
+/* The time of the last pass, which no listing gives: each age implies it. */
+#include "config.h"
+
+#include <math.h>
+
+#include "analysis/fit_detail.h"
+#include "core/setting.h"
+
+struct span fit_implied_time(const struct fit *fit, const struct job *job)
+{
+	double weight = fit->policy->weight[TERM_AGE];
+	struct span age =
+		span_over(job_points(job, TERM_AGE), span_point(weight));
+
+	if (weight == 0 || !isfinite(job->accrue_time))
+		return span_unknown();
+	span_narrow(&age, job_factor(job, TERM_AGE));
+	if (!span_known(age))
+		return age;
+	return (struct span){
+		age.low <= 0 ? -INFINITY
+			     : job->accrue_time +
+				       age.low * fit->policy->max_age_secs,
+		age.high >= 1 ? INFINITY
+			      : job->accrue_time +
+					age.high * fit->policy->max_age_secs,
+	};
+}
+
+static double latest_event(const struct model *model)
+{
+	double latest = NAN;
+
+	for (size_t i = 0; i < model->job_count; i++) {
+		const struct job *job = &model->jobs[i];
+
+		if (job->phase == PHASE_ELIGIBLE && isfinite(job->accrue_time))
+			latest = fmax(latest, job->accrue_time);
+		if (job->recorded && isfinite(job->recorded->submit_time))
+			latest = fmax(latest, job->recorded->submit_time);
+		if (job->recorded && job->phase >= PHASE_RUNNING &&
+		    isfinite(job->recorded->start_time))
+			latest = fmax(latest, job->recorded->start_time);
+	}
+	return latest;
+}
+
+static struct span implied_by_all(const struct fit *fit)
+{
+	struct span *times = fit->detail->scratch;
+	size_t count = 0;
+
+	for (size_t i = 0; i < fit->model->job_count; i++)
+		if (job_is_current(fit, &fit->model->jobs[i]))
+			times[count++] =
+				fit_implied_time(fit, &fit->model->jobs[i]);
+
+	struct span time = span_consensus(times, count);
+	span_narrow(&time, span_whole(time));
+	return time;
+}
+
+void fit_time(struct fit *fit)
+{
+	struct fit_detail *detail = fit->detail;
+	double stated = fit->model->now, period = fit->policy->calc_period_secs;
+	struct span time = implied_by_all(fit);
+
+	detail->latest_event = fmax(latest_event(fit->model), stated);
+	if (!isnan(stated) && (!span_known(time) || span_holds(time, stated))) {
+		fit->now = BASIS_STATED;
+		detail->now = span_widen(span_point(stated), period);
+		span_narrow(&detail->now, time);
+	} else if (isfinite(time.low) && isfinite(time.high)) {
+		double middle = span_middle(time);
+
+		fit->now = BASIS_INFERRED;
+		detail->now = time;
+		detail->model->now = span_holds(time, floor(middle))
+					     ? floor(middle)
+					     : middle;
+	} else if (!isnan(detail->latest_event)) {
+		/* The ages are all at an end of their range, or there are none.
+		 */
+		fit->now = BASIS_ESTIMATED;
+		detail->model->now =
+			fmin(fmax(detail->latest_event, time.low), time.high);
+		detail->now = (struct span){ fit->model->now - period,
+					     fit->model->now + 365 * 86400.0 };
+		span_narrow(&detail->now, time);
+	}
+}
