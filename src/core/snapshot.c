@@ -24,6 +24,7 @@ struct snapshot *snapshot_create(void)
 		free(snapshot);
 		return NULL;
 	}
+	snapshot->taken_time = snapshot->last_pass_time = NAN;
 	policy_init(&snapshot->policy);
 	for (int term = 0; term <= TERM_TRES; term++)
 		snapshot->policy.weight[term] = NAN;
@@ -107,4 +108,27 @@ const char *snapshot_setting(const struct snapshot *snapshot, const char *key)
 		if (!strcasecmp(snapshot->settings[i].key, key))
 			return snapshot->settings[i].value;
 	return NULL;
+}
+
+/* What is known of a name: how it begins, and how long it can be. */
+struct stem {
+	size_t length, least, most;
+};
+
+static struct stem stem_of(const char *name, bool cut)
+{
+	size_t length = strlen(name);
+
+	/* The mark takes the place of at least two letters. */
+	if (cut && length && name[length - 1] == '+')
+		return (struct stem){ length - 1, length + 1, SIZE_MAX };
+	return (struct stem){ length, length, cut ? SIZE_MAX : length };
+}
+
+bool names_agree(const char *a, bool a_cut, const char *b, bool b_cut)
+{
+	struct stem x = stem_of(a, a_cut), y = stem_of(b, b_cut);
+
+	return x.least <= y.most && y.least <= x.most &&
+	       !memcmp(a, b, x.length < y.length ? x.length : y.length);
 }

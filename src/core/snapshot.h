@@ -29,7 +29,8 @@ struct origin {
 	size_t line;
 };
 
-/* Which names may have lost their ends. */
+/* Which names may have lost their ends. A name that Slurm marked keeps its +.
+ */
 enum {
 	CUT_ACCOUNT = 1 << 0,
 	CUT_USER = 1 << 1,
@@ -67,6 +68,51 @@ struct recorded_job {
 	double submit_time, start_time;
 };
 
+/* The account that stands for the ancestors of a row, where none is shown. */
+#define UNSHOWN_ACCOUNT "(not shown)"
+
+/* The listings that the inputs held. */
+enum {
+	SEEN_SSHARE = 1 << 0, /* as a table or as JSON */
+	SEEN_SSHARE_JSON = 1 << 1,
+	SEEN_SPRIO = 1 << 2, /* perhaps with no rows */
+	SEEN_SPRIO_WEIGHTS = 1 << 3,
+	SEEN_CONFIG = 1 << 4, /* scontrol show config */
+	SEEN_SLURM_CONF = 1 << 5,
+	SEEN_TICKET_CONF = 1 << 6,
+	SEEN_JOBS = 1 << 7, /* scontrol show job */
+	SEEN_PARTITIONS = 1 << 8,
+	SEEN_NODES = 1 << 9,
+	SEEN_QOS = 1 << 10,
+	SEEN_ASSOCS = 1 << 11, /* sacctmgr show assoc, or dump */
+	SEEN_SQUEUE = 1 << 12,
+	SEEN_SACCT = 1 << 13,
+	SEEN_PBS = 1 << 14, /* the tree is from pbsfs */
+	SEEN_CAPTURE = 1 << 15,
+	SEEN_LIVE = 1 << 16,
+};
+
+/* How they were laid out. */
+enum {
+	SHOWS_OLD_HEADERS = 1 << 0, /* "Raw Shares": before Slurm 15.08 */
+	SHOWS_FAIRSHARE = 1 << 1,   /* sshare has the column, blank or not */
+	SHOWS_LEVEL_FS = 1 << 2,    /* likewise */
+	SHOWS_PARTITIONS = 1 << 3,  /* every association's partition is known */
+	SHOWS_NO_NESTING = 1 << 4,  /* the tree had lost its indentation */
+	/* sprio in its default format, which drops the terms of weight 0. */
+	SHOWS_PLAIN_SPRIO = 1 << 5,
+};
+
+/* Two listings give one figure, and differ by more than their rounding. The
+ * model has the first. */
+struct conflict {
+	const char *what; /* "RawUsage of astro/ada" */
+	struct origin origins[2];
+	double values[2];
+};
+
+#define CONFLICTS_KEPT 20
+
 struct snapshot_setting {
 	const char *key, *value;
 };
@@ -76,6 +122,17 @@ struct snapshot {
 	struct model *model;
 	/* As stated. A weight that no input gives is NAN. */
 	struct policy policy;
+
+	unsigned seen, shows;
+	/* A bit for each term that had a column in sprio. */
+	unsigned sprio_terms;
+	/* When the configuration was listed, and the time of the last pass that
+	 * a capture or the controller's state gave; NAN if unknown. */
+	double taken_time, last_pass_time;
+
+	/* Each has a note too. The count goes on past those that are kept. */
+	struct conflict conflicts[CONFLICTS_KEPT];
+	size_t conflict_count;
 
 	/* Every line of slurm.conf or scontrol show config. */
 	struct snapshot_setting *settings;
@@ -102,5 +159,8 @@ int snapshot_note(struct snapshot *snapshot, const char *format, ...)
 
 /* The last value of a key in any letter case, or NULL. */
 const char *snapshot_setting(const struct snapshot *snapshot, const char *key);
+
+/* Whether two names, each of which may be cut, can be the same. */
+bool names_agree(const char *a, bool a_cut, const char *b, bool b_cut);
 
 #endif

@@ -31,15 +31,20 @@ int input_line(struct input *input, char **line, size_t *length,
 	       struct diag *err);
 
 /* Go back to the first line. Works on standard input too. */
-int input_rewind(struct input *input, struct diag *err);
+void input_rewind(struct input *input);
+
+/* All the lines that are left, each with a newline, for free(). More than most
+ * bytes is refused. */
+char *input_text(struct input *input, size_t most, size_t *length,
+		 struct diag *err);
 
 const char *input_name(const struct input *input);
 
 /* Of the line read last, from 1. */
 size_t input_line_number(const struct input *input);
 
-/* Whether it may have more lines than this. */
-bool input_may_exceed(const struct input *input, size_t lines);
+/* About how many lines it has, for checking limits. Call it before reading. */
+int input_count_lines(struct input *input, size_t *count, struct diag *err);
 
 /* What it is if it is plainly not text ("a zip file"), or else NULL. */
 const char *input_binary_kind(const struct input *input);

@@ -16,14 +16,20 @@
 
 #define LAYOUT_COLUMNS_MAX 64
 
+/* A row of this much doubt is read only if its cells are under the headings. */
+#define DOUBT_UNLIKELY 100
+
 enum {
 	COLUMN_NEEDED = 1 << 0, /* a header without it is not this table */
 	COLUMN_FILLED = 1 << 1, /* no row leaves it blank */
+	COLUMN_FREE =
+		1 << 2, /* may hold the separator, and lose what follows */
+	COLUMN_SPARE = 1 << 3, /* listed for its type only: nobody reads it */
 };
 
 struct column {
-	/* Its headers, as in "NCPUS|AllocCPUS". Letter case, blanks, '_' and
-	 * '-' are ignored. A header that recurs takes the next column that has
+	/* Its headers, as in "NCPUS|AllocCPUS". Only letters, in any case,
+	 * and digits count. A header that recurs takes the next column that has
 	 * its name. */
 	const char *names;
 	enum cell_type type;
@@ -55,7 +61,7 @@ struct rows *rows_create(struct input *input,
 			 const struct layout *const *layouts);
 void rows_destroy(struct rows *rows);
 
-/* Offer each line that is not a header or a row to visit, which returns 1 if it
+/* Offer each line that is not a row to visit, which returns 1 if it
  * knows the line (that ends the table before it), 0 if not, or -1. */
 void rows_on_other_line(struct rows *rows,
 			int (*visit)(char *line, void *context, struct diag *),

@@ -1,0 +1,263 @@
+#include "config.h"
+
+#include "read/feed.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/array.h"
+
+#define MARKUP "<&`\\"
+#define BLANKS " \t"
+#define DIGITS "0123456789"
+#define TAG_MAX 1024
+
+enum tag_role {
+	TAG_INLINE,
+	TAG_BREAK,
+	TAG_ROW,
+	TAG_ROW_END,
+	TAG_CELL,
+	TAG_CELL_END,
+};
+
+static const struct {
+	const char *name;
+	enum tag_role opening, closing;
+} tags[] = {
+	{ "tr", TAG_ROW, TAG_ROW_END },
+	{ "td", TAG_CELL, TAG_CELL_END },
+	{ "th", TAG_CELL, TAG_CELL_END },
+	{ "br", TAG_BREAK, TAG_BREAK },
+	{ "p", TAG_INLINE, TAG_BREAK },
+	{ "div", TAG_INLINE, TAG_BREAK },
+	{ "li", TAG_INLINE, TAG_BREAK },
+	{ "pre", TAG_BREAK, TAG_BREAK },
+	{ "table", TAG_BREAK, TAG_BREAK },
+	{ .name = "code" },
+	{ .name = "span" },
+	{ .name = "font" },
+	{ .name = "tt" },
+	{ .name = "a" },
+	{ .name = "b" },
+	{ .name = "i" },
+	{ .name = "u" },
+	{ .name = "em" },
+	{ .name = "strong" },
+	{ .name = "blockquote" },
+	{ .name = "thead" },
+	{ .name = "tbody" },
+	{ .name = "html" },
+	{ .name = "body" },
+};
+
+static const struct {
+	const char *marked, *plain;
+} spellings[] = {
+	{ "&nbsp;", " " }, { "&#160;", " " },  { "&#xa0;", " " },
+	{ "&#32;", " " },  { "&gt;", ">" },    { "&lt;", "<" },
+	{ "&amp;", "&" },  { "&quot;", "\"" }, { "&#39;", "'" },
+	{ "&#x27;", "'" }, { "&#43;", "+" },   { "&#124;", "|" },
+	{ "\\_", "_" },    { "\\|", "|" },     { "\\-", "-" },
+	{ "\\+", "+" },    { "`", "" },
+};
+
+int buffer_add(struct buffer *buffer, const char *text, size_t length,
+	       struct diag *err)
+{
+	if (buffer->length + length > 2 * LIMIT_LINE_BYTES)
+		return diag_fail(err,
+				 "a row is longer than the limit of %zu MiB",
+				 LIMIT_LINE_BYTES >> 20);
+	if (array_reserve(&buffer->text, &buffer->room,
+			  buffer->length + length + 1, 1) < 0)
+		return diag_no_memory(err);
+	memcpy(buffer->text + buffer->length, text, length);
+	buffer->length += length;
+	buffer->text[buffer->length] = '\0';
+	return 0;
+}
+
+void feed_release(struct feed *feed)
+{
+	free(feed->plain.text);
+}
+
+/* The length of the HTML tag at text, or 0. */
+static size_t tag_length(const char *text, enum tag_role *role)
+{
+	bool closing = text[1] == '/';
+	const char *name = text + 1 + closing, *end;
+	size_t length = 0;
+
+	while (isalpha((unsigned char)name[length]))
+		length++;
+	if (!name[length] || !strchr(" />", name[length]))
+		return 0;
+	for (size_t i = 0; i < COUNT_OF(tags); i++) {
+		if (strlen(tags[i].name) != length ||
+		    strncasecmp(name, tags[i].name, length) != 0)
+			continue;
+		end = memchr(name, '>', strnlen(name, TAG_MAX));
+		*role = closing ? tags[i].closing : tags[i].opening;
+		return end ? (size_t)(end - text) + 1 : 0;
+	}
+	return 0;
+}
+
+/* Move the text up to and including the next piece of markup to plain. */
+static int convert_piece(struct feed *feed, enum tag_role *role,
+			 struct diag *err)
+{
+	const char *at = feed->marked;
+	size_t length = strcspn(at, MARKUP);
+
+	*role = TAG_INLINE;
+	if (!length && *at == '<' && (length = tag_length(at, role))) {
+		feed->marked += length;
+		return 0;
+	}
+	*role = TAG_INLINE;
+	for (size_t i = 0; !length && i < COUNT_OF(spellings); i++) {
+		size_t size = strlen(spellings[i].marked);
+
+		if (!strncasecmp(at, spellings[i].marked, size)) {
+			feed->marked += size;
+			return buffer_add(&feed->plain, spellings[i].plain,
+					  strlen(spellings[i].plain), err);
+		}
+	}
+	length += !length;
+	feed->marked += length;
+	return buffer_add(&feed->plain, at, length, err);
+}
+
+/* A row of an HTML table may take many lines. */
+static int continue_row(struct feed *feed, struct diag *err)
+{
+	char *line;
+	size_t length;
+	int status = input_line(feed->input, &line, &length, err);
+
+	if (status > 0)
+		feed->marked = line + strspn(line, BLANKS);
+	return status;
+}
+
+/* Convert up to the next break. An HTML row gets a | after each cell. */
+static int convert_line(struct feed *feed, struct diag *err)
+{
+	enum tag_role role = TAG_INLINE;
+	bool in_row = false;
+	size_t cell_start = 0;
+	int status = 1;
+
+	feed->plain.length = 0;
+	if (buffer_add(&feed->plain, "", 0, err) < 0)
+		return -1;
+	while (status > 0 && role != TAG_ROW_END &&
+	       (in_row || role != TAG_BREAK)) {
+		if (!*feed->marked) {
+			status = in_row ? continue_row(feed, err) : 0;
+			continue;
+		}
+		if (convert_piece(feed, &role, err) < 0 ||
+		    (role == TAG_CELL_END &&
+		     buffer_add(&feed->plain, "|", 1, err) < 0))
+			return -1;
+		in_row |= role == TAG_ROW;
+		if (role == TAG_CELL_END)
+			cell_start = feed->plain.length;
+		if (role == TAG_CELL && in_row)
+			feed->plain.text[feed->plain.length = cell_start] =
+				'\0';
+	}
+	if (status <= 0 || !*feed->marked)
+		feed->marked = NULL;
+	return status < 0 ? -1 : 1;
+}
+
+int feed_line(struct feed *feed, char **line, struct diag *err)
+{
+	size_t length;
+	int status;
+
+	if (feed->held) {
+		*line = feed->held;
+		feed->held = NULL;
+		return 1;
+	}
+	if (!feed->marked) {
+		status = input_line(feed->input, line, &length, err);
+		feed->line_number = input_line_number(feed->input);
+		if (status <= 0 || !strpbrk(*line, MARKUP))
+			return status;
+		feed->marked = *line;
+	}
+	status = convert_line(feed, err);
+	*line = feed->plain.text;
+	return status;
+}
+
+void feed_hold(struct feed *feed, char *line)
+{
+	feed->held = line;
+}
+
+size_t prefix_length(const char *line)
+{
+	size_t length = 0;
+
+	for (size_t i = 0; i < PREFIX_MAX - 2 && line[i]; i++) {
+		bool after_digit = i && isdigit((unsigned char)line[i - 1]);
+
+		if (strchr(">#" DIGITS, line[i]) ||
+		    (after_digit && strchr(":.)", line[i])))
+			length = i + 1;
+		else if (!strchr(BLANKS, line[i]))
+			break;
+	}
+	return length;
+}
+
+size_t prefix_match(const char *line, const char *prefix)
+{
+	const char *at = line;
+
+	while (*(prefix += strspn(prefix, BLANKS))) {
+		size_t digits = strspn(prefix, DIGITS);
+
+		at += strspn(at, BLANKS);
+		if (digits ? !isdigit((unsigned char)*at) : *at != *prefix)
+			return 0;
+		at += digits ? strspn(at, DIGITS) : 1;
+		prefix += digits ? digits : 1;
+	}
+	return (size_t)(at - line);
+}
+
+size_t ruler_length(const char *text)
+{
+	const char *at = text + strspn(text, BLANKS);
+
+	for (;;) {
+		size_t dashes = strspn(at, "-=");
+
+		if (!dashes || (at[dashes] && !strchr(BLANKS, at[dashes])))
+			return (size_t)(at - text);
+		at += dashes + strspn(at + dashes, BLANKS);
+	}
+}
+
+bool line_is_filler(const char *line)
+{
+	/* The last three bytes are an ellipsis. */
+	static const char signs[] = BLANKS "-=+|:,;.\"~*<>#[]()\342\200\246";
+
+	line += strspn(line, signs);
+	if (!strncasecmp(line, "snip", 4))
+		line += 4 + strspn(line + 4, signs);
+	return !*line;
+}

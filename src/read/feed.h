@@ -1,0 +1,53 @@
+/* The lines of an input as their writer meant them: without HTML or Markdown,
+ * and with a look ahead for joining those that were wrapped. */
+#ifndef READ_FEED_H
+#define READ_FEED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "core/diag.h"
+#include "read/input.h"
+
+/* A terminated text that grows. Start from zeros; free() text. */
+struct buffer {
+	char *text;
+	size_t length, room;
+};
+
+int buffer_add(struct buffer *buffer, const char *text, size_t length,
+	       struct diag *err);
+
+/* Start from { .input = input }. */
+struct feed {
+	struct input *input;
+	size_t line_number; /* of the line given last */
+	const char *marked; /* what is left of a line with markup */
+	char *held;
+	struct buffer plain;
+};
+
+void feed_release(struct feed *feed);
+
+/* The next line, valid until the next call. Returns 1, 0 at the end, or -1. */
+int feed_line(struct feed *feed, char **line, struct diag *err);
+
+/* Make feed_line() give the line that it just gave once more. */
+void feed_hold(struct feed *feed, char *line);
+
+#define PREFIX_MAX 128
+
+/* The length of the quoting marks and line number that begin a line. */
+size_t prefix_length(const char *line);
+
+/* Pass over a beginning like prefix, whatever its numbers and blanks. Returns
+ * 0 if the line has none. */
+size_t prefix_match(const char *line, const char *prefix);
+
+/* The length of the blanks, and words of dashes, that begin a text. */
+size_t ruler_length(const char *text);
+
+/* Whether a line is blank, a ruler or a sign that rows were left out. */
+bool line_is_filler(const char *line);
+
+#endif
