@@ -14,7 +14,7 @@ struct draft;
 struct draft *read_begin(void);
 void read_abandon(struct draft *draft);
 
-/* Add all the listings in one input. Returns how many it held, or -1. */
+/* Add all the listings in one input. Returns 1, 0 if it held none, or -1. */
 int read_input(struct draft *draft, struct input *input, struct diag *err);
 
 /* Add files, folders and "-". A named file with no listing is refused. */

@@ -107,6 +107,7 @@ int rows_duration(const struct rows *rows, int column, double *secs,
 
 /* Put "FILE:LINE: HEADER: " before the message in err; column may be -1. */
 void rows_locate(const struct rows *rows, int column, struct diag *err);
+#define rows_wrap(rows, column, err) (rows_locate(rows, column, err), -1)
 #define rows_fail(rows, column, err, ...)                                      \
 	(diag_set(err, __VA_ARGS__), rows_locate(rows, column, err), -1)
 

@@ -1,0 +1,22 @@
+/* The folder that sticket capture writes: Slurm's own listings, ticket.conf and
+ * a manifest in the syntax of slurm.conf. */
+#ifndef READ_CAPTURE_H
+#define READ_CAPTURE_H
+
+#include "core/diag.h"
+#include "core/snapshot.h"
+
+#define TICKET_CONF "ticket.conf"
+#define CAPTURE_MANIFEST "capture.conf"
+
+#define CAPTURE_FORMAT_KEY "CaptureFormat"
+#define CAPTURE_FORMAT 1
+#define CAPTURE_TAKEN_KEY "CaptureTime"
+#define CAPTURE_PASS_KEY "CaptureLastPass"
+
+/* Take in a line of a manifest. Returns 1, 0 if the key is not one of its own,
+ * or -1. */
+int capture_take_key(struct snapshot *snapshot, const char *key,
+		     const char *value, struct diag *err);
+
+#endif

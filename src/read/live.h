@@ -1,0 +1,36 @@
+/* Asking the running cluster, through Slurm's own commands. */
+#ifndef READ_LIVE_H
+#define READ_LIVE_H
+
+#include <stddef.h>
+
+#include "core/diag.h"
+#include "read/input.h"
+#include "read/read.h"
+
+#define LIVE_PARTS_MAX 12
+
+struct live_part {
+	const char *file; /* its name in a capture */
+	struct input *input;
+};
+
+/* Listings between which no pass of the priority plugin fell. */
+struct live {
+	struct live_part parts[LIVE_PARTS_MAX];
+	size_t count;
+	double last_pass_time; /* NAN if the controller's state is out of reach
+				*/
+	char private_data[256];
+	struct diag notes[LIVE_PARTS_MAX];
+	size_t note_count;
+};
+
+/* Call live_release() whatever the result. */
+int live_take(struct live *live, struct diag *err);
+void live_release(struct live *live);
+
+/* Add them all to a draft. */
+int live_read(struct live *live, struct draft *draft, struct diag *err);
+
+#endif

@@ -1,0 +1,36 @@
+/* What a draft keeps of nodes. Private to cluster.c and node.c. */
+#ifndef READ_NODE_H
+#define READ_NODE_H
+
+#include <stdbool.h>
+
+#include "read/draft.h"
+
+/* In draft->node_names. */
+enum {
+	SCOPE_NODES,
+	SCOPE_SETS
+};
+
+/* A node, or a NodeSet, which has members or a feature in place of hardware. */
+struct node {
+	const char *members, *features;
+	bool is_set;
+	bool running;
+	double cpus, mem_mib;
+	struct tres_list gres;
+	int counted_in; /* the last partition, plus 1 */
+};
+
+struct partition_source {
+	const char *nodes; /* NULL if it is known only by name */
+	bool running;
+	struct origin origin;
+};
+
+/* Set a partition's TRES, if it has none yet, and its GPUs, from its nodes.
+ * *complete becomes false if it has one that no input lists. */
+int node_add_up(struct draft *draft, int partition, size_t *budget,
+		bool *complete, struct diag *err);
+
+#endif

@@ -1,0 +1,346 @@
+#include "config.h"
+
+#include "read/read.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/array.h"
+#include "read/capture.h"
+#include "read/cluster.h"
+#include "read/format.h"
+#include "read/queue.h"
+#include "read/sacct.h"
+#include "read/scan.h"
+#include "read/stated.h"
+#include "read/view.h"
+
+/* The first that fits a header takes it. */
+static const struct table_format *const formats[] = {
+	&sacct_format,  &squeue_format, &sprio_format,
+	&sshare_format, &assoc_format,  &qos_format,
+};
+
+struct draft *read_begin(void)
+{
+	struct draft *draft = calloc(1, sizeof(*draft));
+
+	if (!draft || !(draft->snapshot = snapshot_create())) {
+		free(draft);
+		return NULL;
+	}
+	draft->model = draft->snapshot->model;
+	return draft;
+}
+
+void read_abandon(struct draft *draft)
+{
+	if (!draft)
+		return;
+	views_release(draft);
+	free(draft->job_rows);
+	free(draft->listed);
+	free(draft->stated);
+	free(draft->nodes);
+	free(draft->sources);
+	free(draft->tres_lists);
+	free(draft->rules);
+	names_release(&draft->job_ids);
+	names_release(&draft->listed_ids);
+	names_release(&draft->conf_files);
+	names_release(&draft->node_names);
+	names_release(&draft->partition_names);
+	names_release(&draft->qos_names);
+	names_release(&draft->tres_texts);
+	snapshot_destroy(draft->snapshot);
+	free(draft);
+}
+
+int scan_end_tree(struct scan *scan, struct diag *err)
+{
+	bool under_way = scan->in_tree;
+
+	scan->in_tree = false;
+	return under_way ? view_arrange_by_names(scan->draft, err) : 0;
+}
+
+struct reading {
+	struct scan scan;
+	struct rows *rows;
+	const struct table_format *format; /* of the table under way, or NULL */
+	struct table_state state;
+	size_t table;
+};
+
+static int end_table(struct reading *r, struct diag *err)
+{
+	const struct table_format *format = r->format;
+
+	r->format = NULL;
+	return format && format->end ? format->end(r->scan.draft, err) : 0;
+}
+
+/* With -M, Slurm's commands print a table for each cluster. */
+static int cluster_line(struct scan *scan, const struct scan_line *line,
+			struct diag *err)
+{
+	struct draft *draft = scan->draft;
+	const char *name = line->text + strlen("CLUSTER: ");
+
+	if (strncmp(line->text, "CLUSTER: ", strlen("CLUSTER: ")) != 0)
+		return 0;
+	if (draft_name(draft, &name, err) < 0)
+		return -1;
+	if (draft->cluster && name != draft->cluster)
+		return diag_fail(err,
+				 "%s:%zu: this is a second cluster after %s; "
+				 "give one at a time",
+				 draft->file, line->number, draft->cluster);
+	draft->cluster = name;
+	return 1;
+}
+
+static bool may_begin_tree(const char *text)
+{
+	return *text == '{' || strstr(text, " - '") || strstr(text, " Grp:");
+}
+
+/* A name may begin with digits, and is then no line number. */
+static size_t marks_length(const char *line)
+{
+	size_t length = prefix_length(line);
+
+	while (length && isdigit((unsigned char)line[length - 1]) &&
+	       (!isblank((unsigned char)line[length]) ||
+		line[length + strspn(line + length, " ")] == ':'))
+		length--;
+	return length;
+}
+
+static int other_line(char *whole, void *context, struct diag *err)
+{
+	static int (*const readers[])(struct scan *, const struct scan_line *,
+				      struct diag *) = {
+		json_line,  scontrol_line, dump_line,
+		pbsfs_line, cluster_line,  slurm_conf_line,
+	};
+	struct reading *r = context;
+	struct scan *scan = &r->scan;
+	size_t marks = marks_length(whole);
+	struct scan_line line = {
+		whole,
+		whole + marks + strspn(whole + marks, " \t"),
+		memchr(whole, '#', marks) != NULL,
+		input_line_number(scan->input),
+	};
+	int known = 0;
+
+	if (!*line.text)
+		return 0;
+	/* Only one view can be under way at a time. */
+	if (r->format && r->format->end && may_begin_tree(line.text) &&
+	    end_table(r, err) < 0)
+		return -1;
+	for (size_t i = 0; !known && i < COUNT_OF(readers); i++)
+		known = readers[i](scan, &line, err);
+	if (!known && !line.commented && !scan->prose_line) {
+		scan->prose_line = line.number;
+		scan->prose_first = !scan->conf;
+	}
+	return known;
+}
+
+static const struct table_format *format_of(const struct rows *rows)
+{
+	size_t i = 0;
+
+	while (i + 1 < COUNT_OF(formats) &&
+	       formats[i]->layout != rows_layout(rows))
+		i++;
+	return formats[i];
+}
+
+static int read_row(struct reading *r, struct diag *err)
+{
+	struct draft *draft = r->scan.draft;
+
+	if (!r->format || rows_table_count(r->rows) != r->table) {
+		if (end_table(r, err) < 0 || scan_end_tree(&r->scan, err) < 0 ||
+		    json_end(&r->scan, err) < 0)
+			return -1;
+		r->format = format_of(r->rows);
+		r->state = (struct table_state){ 0 };
+		r->table = rows_table_count(r->rows);
+		r->scan.listings++;
+		draft->table++;
+		/* Its rows may be jobs or weights. */
+		if (r->format != &sprio_format)
+			draft->snapshot->seen |= r->format->seen;
+	}
+	if (r->format->row(draft, r->rows, &r->state, err) < 0)
+		return -1;
+	r->state.rows++;
+	return 0;
+}
+
+static int read_all(struct reading *r, struct diag *err)
+{
+	struct scan *scan = &r->scan;
+	int status;
+
+	rows_on_other_line(r->rows, other_line, r);
+	while ((status = rows_next(r->rows, err)) > 0)
+		if (read_row(r, err) < 0)
+			return -1;
+	if (status < 0 || end_table(r, err) < 0 ||
+	    scan_end_tree(scan, err) < 0 || json_end(scan, err) < 0 ||
+	    scontrol_end(scan, err) < 0)
+		return -1;
+	/* An empty queue is a header alone. */
+	if (rows_table_count(r->rows) > r->table &&
+	    format_of(r->rows)->end == NULL) {
+		scan->draft->snapshot->seen |= format_of(r->rows)->seen;
+		scan->listings++;
+	}
+	return slurm_conf_end(scan, err);
+}
+
+struct census {
+	size_t assocs, jobs;
+};
+
+static int count_line(char *line, void *context, struct diag *err)
+{
+	struct census *census = context;
+	bool job = !strncmp(line, "JobId=", strlen("JobId="));
+	bool assoc = !strncmp(line, "User - ", strlen("User - ")) ||
+		     !strncmp(line, "Account - ", strlen("Account - "));
+
+	(void)err;
+	census->jobs += job;
+	census->assocs += assoc;
+	return job || assoc;
+}
+
+/* Count first, so that too much is refused before it has filled the memory. */
+static int take_census(struct input *input, const struct layout *const *layouts,
+		       struct diag *err)
+{
+	struct rows *rows = rows_create(input, layouts);
+	struct census census = { 0 };
+	size_t table = 0;
+	int status = rows ? 1 : diag_no_memory(err);
+
+	if (rows)
+		rows_on_other_line(rows, count_line, &census);
+	while (status > 0) {
+		status = rows_next(rows, err);
+		if (status > 0 && table != rows_table_count(rows))
+			census = (struct census){ 0 };
+		table = rows_table_count(rows);
+		if (status > 0 && format_of(rows) != &sacct_format)
+			++*(format_of(rows)->end ? &census.assocs
+						 : &census.jobs);
+		if (status >= 0 &&
+		    (draft_check_assocs(census.assocs, err) < 0 ||
+		     draft_check_jobs(census.jobs, err) < 0))
+			status = diag_wrap(err, "%s", input_name(input));
+	}
+	rows_destroy(rows);
+	input_rewind(input);
+	return status;
+}
+
+static bool is_named(const struct input *input, const char *base)
+{
+	const char *slash = strrchr(input_name(input), '/');
+
+	return !strcmp(slash ? slash + 1 : input_name(input), base);
+}
+
+int read_input(struct draft *draft, struct input *input, struct diag *err)
+{
+	const struct layout *layouts[COUNT_OF(formats) + 1] = { NULL };
+	struct reading r = { .scan = { draft, input } };
+	const char *name = input_name(input);
+	size_t lines;
+	int status;
+
+	/* It may be empty, or wrong in every line, and is still the policy. */
+	if (is_named(input, TICKET_CONF))
+		return ticket_conf_read(draft, input, err) < 0 ? -1 : 1;
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		layouts[i] = formats[i]->layout;
+	if (input_count_lines(input, &lines, err) < 0 ||
+	    (lines > LIMIT_ASSOCS && take_census(input, layouts, err) < 0))
+		return -1;
+	draft->file = pool_name(draft->model->pool, name, strlen(name));
+	r.rows = rows_create(input, layouts);
+	status =
+		draft->file && r.rows ? read_all(&r, err) : diag_no_memory(err);
+	rows_destroy(r.rows);
+	free(r.scan.record.text);
+	names_release(&r.scan.pbs_groups);
+	json_release(&r.scan);
+	slurm_conf_release(&r.scan);
+	return status < 0 ? -1 : r.scan.listings > 0;
+}
+
+struct gathering {
+	struct draft *draft;
+	bool found;
+};
+
+static int refuse_unknown(const char *name, struct diag *err)
+{
+	return diag_fail(
+		err,
+		"%s: found no rows of sshare, sprio, scontrol, sacctmgr, "
+		"squeue, sacct or pbsfs under their headers, and no "
+		"slurm.conf or ticket.conf; '%s' prints a tree",
+		name, CLEAN_SSHARE);
+}
+
+static int gather(struct input *input, bool in_folder, void *context,
+		  struct diag *err)
+{
+	struct gathering *gathering = context;
+	int found = read_input(gathering->draft, input, err);
+
+	if (!found && !in_folder)
+		return refuse_unknown(input_name(input), err);
+	gathering->found |= found > 0;
+	return found < 0 ? -1 : 0;
+}
+
+int read_paths(struct draft *draft, const char *const *paths, size_t count,
+	       struct diag *err)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct gathering gathering = { draft, false };
+
+		if (input_each(paths + i, 1, gather, &gathering, err) < 0)
+			return -1;
+		if (!gathering.found)
+			return refuse_unknown(paths[i], err);
+	}
+	return 0;
+}
+
+struct snapshot *read_finish(struct draft *draft, struct diag *err)
+{
+	struct snapshot *snapshot = draft->snapshot;
+
+	if (ticket_conf_find(draft, err) < 0 || stated_apply(draft, err) < 0 ||
+	    cluster_finish(draft, err) < 0 ||
+	    views_merge(draft, snapshot_setting(snapshot, "ClusterName"), err) <
+		    0 ||
+	    listed_apply(draft, err) < 0 || map_apply(draft, err) < 0 ||
+	    link_jobs(draft, err) < 0 || map_check(draft, err) < 0)
+		snapshot = NULL;
+	else
+		draft->snapshot = NULL;
+	read_abandon(draft);
+	return snapshot;
+}

@@ -1,0 +1,312 @@
+/* scontrol show job, partition, node and config, with or without -o. */
+#include "config.h"
+
+#include "read/scan.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/array.h"
+#include "core/parse.h"
+#include "core/setting.h"
+#include "read/cluster.h"
+#include "read/pairs.h"
+#include "read/queue.h"
+#include "read/stated.h"
+
+#define CONFIG_HEAD "Configuration data as of "
+#define CONFIG_KEY_WIDTH 23
+
+static bool begins_with(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
+/* A job's name can hold anything, such as " Account=x". It ends at the last
+ * thing that looks like the user. */
+static char *after_job_name(char *text)
+{
+	char *found = NULL;
+
+	for (char *at = text; (at = strstr(at, " UserId=")); at++) {
+		char *end = at + 1 + strcspn(at + 1, " ");
+
+		if (end[-1] == ')' &&
+		    begins_with(end + strspn(end, " "), "GroupId="))
+			found = at;
+	}
+	return found;
+}
+
+/* One end of "2-4". Large counts are printed as 1.50K. */
+static double range_end(const char *text, bool upper)
+{
+	const char *dash = text ? strchr(text, '-') : NULL;
+	double value = NAN;
+	size_t length;
+
+	if (!text)
+		return NAN;
+	text = upper && dash ? dash + 1 : text;
+	length = parse_number_prefix(text, &value);
+	return !length               ? NAN
+	       : text[length] == 'K' ? round(value * 1024)
+				     : value;
+}
+
+/* Where gres/gpu is not tracked, only the request shows the GPUs. */
+static double requested_gpus(const struct pairs *pairs, const struct job *job)
+{
+	const struct {
+		const char *key;
+		double times;
+	} ways[] = {
+		{ "TresPerJob", 1 },
+		{ "TresPerNode", job->nodes },
+		{ "Gres", job->nodes },
+		{ "TresPerTask",
+		  range_end(pairs_known(pairs, "NumTasks"), false) },
+		{ "TresPerSocket",
+		  job->nodes * fmax(range_end(pairs_known(pairs, "Socks/Node"),
+					      false),
+				    1) },
+	};
+	char name[RESOURCE_NAME_MAX];
+	double gpus = 0, count;
+
+	for (size_t i = 0; i < COUNT_OF(ways) && gpus == 0; i++) {
+		const char *text = pairs_known(pairs, ways[i].key);
+
+		while (text && cluster_next_gres(&text, name, &count))
+			gpus += cluster_is_gpu(name) ? count * ways[i].times
+						     : 0;
+	}
+	return gpus;
+}
+
+static int read_size(struct draft *draft, const struct pairs *pairs,
+		     struct listed_job *listed, struct diag *err)
+{
+	static const char *const keys[] = { "AllocTRES", "ReqTRES", "TRES" };
+	struct job *job = &listed->job;
+
+	job->cpus = range_end(pairs_known(pairs, "NumCPUs"), true);
+	job->nodes = range_end(pairs_known(pairs, "NumNodes"), false);
+	for (size_t i = 0; i < COUNT_OF(keys) && !job->tres.complete; i++)
+		if (listed_set_tres(draft, listed, pairs_known(pairs, keys[i]),
+				    err) < 0)
+			return pairs_wrap(pairs, keys[i], err);
+	if (!(job->gpus > 0) && !isnan(job->nodes))
+		job->gpus = requested_gpus(pairs, job);
+	return 0;
+}
+
+static int read_times(const struct pairs *pairs, struct listed_job *listed,
+		      struct diag *err)
+{
+	struct job *job = &listed->job;
+
+	if (pairs_get(pairs, "EligibleTime"))
+		job->eligible_time = INFINITY;
+	if (pairs_time(pairs, "EligibleTime", &job->eligible_time, err) < 0)
+		return -1;
+	/* Before 18.08 a job aged from when it became eligible. */
+	job->accrue_time =
+		pairs_get(pairs, "AccrueTime") ? INFINITY : job->eligible_time;
+	if (pairs_time(pairs, "AccrueTime", &job->accrue_time, err) < 0 ||
+	    pairs_time(pairs, "SubmitTime", &listed->submit_time, err) < 0 ||
+	    pairs_time(pairs, "StartTime", &listed->start_time, err) < 0)
+		return -1;
+	return pairs_duration(pairs, "TimeLimit", &job->time_limit_secs, err);
+}
+
+static int read_job(struct draft *draft, const struct pairs *pairs,
+		    struct diag *err)
+{
+	struct listed_job listed = listed_job_unknown(FROM_SCONTROL);
+	const char *state = pairs_get(pairs, "JobState");
+	char user[LIMIT_NAME_BYTES + 2] = "";
+
+	listed.job.id = pairs->items[0].value;
+	if (!cell_fits(listed.job.id, CELL_ID))
+		return origin_fail(pairs->origin, err,
+				   "'%.80s' is not a job id", listed.job.id);
+	if (!state)
+		return origin_fail(
+			pairs->origin, err,
+			"the record of job %.80s breaks off; use the output "
+			"of 'scontrol show job', as it is",
+			listed.job.id);
+	strncat(user, pairs_get(pairs, "UserId"), sizeof(user) - 1);
+	user[strcspn(user, "(")] = '\0';
+	listed.job.user = user;
+	listed.job.account = pairs_get(pairs, "Account");
+	if (listed.job.account && !strcmp(listed.job.account, "(null)"))
+		listed.job.account = NULL;
+	listed.partitions = pairs_known(pairs, "Partition");
+	listed.qoses = pairs_known(pairs, "QOS");
+	listed.reason = pairs_known(pairs, "Reason");
+	if (pairs_number(pairs, "Priority", &listed.priority, err) < 0 ||
+	    pairs_number(pairs, "Nice", &listed.job.nice, err) < 0 ||
+	    read_times(pairs, &listed, err) < 0 ||
+	    read_size(draft, pairs, &listed, err) < 0)
+		return -1;
+	listed_set_state(&listed, state);
+	draft->snapshot->seen |= SEEN_JOBS;
+	return listed_add(draft, &listed, pairs->origin.line, err);
+}
+
+int scontrol_end(struct scan *scan, struct diag *err)
+{
+	enum record_kind kind = scan->record_kind;
+	char *text = scan->record.text, *rest = NULL;
+	struct pairs pairs;
+
+	scan->record_kind = RECORD_NONE;
+	/* slurmctld's log and its error messages also say JobId=. */
+	if (kind == RECORD_NONE ||
+	    (kind == RECORD_JOB && !(rest = after_job_name(text))))
+		return 0;
+	pairs.count = 0;
+	pairs.origin = (struct origin){ scan->draft->file, scan->record_line };
+	if (rest)
+		text[strcspn(text, " ")] = '\0';
+	pairs_split(&pairs, text);
+	if (rest)
+		pairs_split(&pairs, rest + 1);
+	scan->listings++;
+	if (kind == RECORD_JOB)
+		return read_job(scan->draft, &pairs, err);
+	if (kind == RECORD_NODE)
+		return cluster_add_nodes(scan->draft, &pairs, true, err);
+	return cluster_add_partition(scan->draft, &pairs, true, err);
+}
+
+/* slurm.conf has lines that begin alike, but not these keys. */
+static enum record_kind head_kind(const char *text)
+{
+	if (begins_with(text, "JobId="))
+		return RECORD_JOB;
+	if (begins_with(text, "PartitionName=") &&
+	    (strstr(text, " TotalCPUs=") ||
+	     !text[strcspn(text, " \t\\") +
+		   strspn(text + strcspn(text, " \t\\"), " ")]))
+		return RECORD_PARTITION;
+	if (begins_with(text, "NodeName=") && strstr(text, " CPUTot="))
+		return RECORD_NODE;
+	return RECORD_NONE;
+}
+
+/* The first of a node's many lines has nothing else. */
+static bool is_node_head(const char *text)
+{
+	size_t name = strcspn(text, " ");
+	const char *rest = text + name + strspn(text + name, " ");
+
+	if (!begins_with(text, "NodeName=") || memchr(text, '[', name))
+		return false;
+	if (begins_with(rest, "Arch=")) {
+		rest += strcspn(rest, " ");
+		rest += strspn(rest, " ");
+	}
+	if (!begins_with(rest, "CoresPerSocket="))
+		return false;
+	rest += strcspn(rest, " ");
+	return !rest[strspn(rest, " ")];
+}
+
+static bool continues_record(const struct scan *scan,
+			     const struct scan_line *line)
+{
+	size_t length = pairs_key_length(line->text);
+	bool indented = line->text > line->whole &&
+			isblank((unsigned char)line->text[-1]);
+
+	if (scan->record_kind == RECORD_NONE || !length ||
+	    begins_with(line->text, "NodeName=") ||
+	    begins_with(line->text, "PartitionName="))
+		return false;
+	/* A record on one line is whole. */
+	return indented ||
+	       !strstr(scan->record.text,
+		       scan->record_kind == RECORD_JOB ? " WorkDir=" : "TRES=");
+}
+
+/* The few keys that are believed with no heading above them, as after grep. */
+static bool is_telling_key(const char *key)
+{
+	return setting_find(key) ? setting_find(key)->file == IN_SLURM_CONF
+				 : !strcmp(key, "SLURM_VERSION");
+}
+
+/* "Key      = Value". slurm.conf may have blanks there too, but no padding. */
+static int config_line(struct scan *scan, const struct scan_line *line,
+		       struct diag *err)
+{
+	char key[64], *value = line->text;
+	size_t length = 0, gap;
+
+	while (isalnum((unsigned char)value[length]) ||
+	       (value[length] && strchr("_[]", value[length])))
+		length++;
+	gap = strspn(value + length, " \t");
+	if (!length || length >= sizeof(key) || !gap ||
+	    value[length + gap] != '=')
+		return 0;
+	memcpy(key, value, length);
+	key[length] = '\0';
+	if (!scan->in_config &&
+	    !(length + gap == CONFIG_KEY_WIDTH + 1 && !line->commented) &&
+	    !(is_telling_key(key) && length + gap > CONFIG_KEY_WIDTH))
+		return 0;
+	if (!scan->in_config && !is_telling_key(key) &&
+	    !(scan->draft->snapshot->seen & SEEN_CONFIG))
+		return 0;
+	value += length + gap + 1;
+	value += strspn(value, " \t");
+	for (length = strlen(value);
+	     length && isblank((unsigned char)value[length - 1]);)
+		value[--length] = '\0';
+	scan->listings++;
+	scan->draft->snapshot->seen |= SEEN_CONFIG;
+	return stated_add(scan->draft, BY_CONFIG, key, value,
+			  (struct origin){ scan->draft->file, line->number },
+			  err) < 0
+		       ? -1
+		       : 1;
+}
+
+int scontrol_line(struct scan *scan, const struct scan_line *line,
+		  struct diag *err)
+{
+	enum record_kind kind =
+		is_node_head(line->text) ? RECORD_NODE : head_kind(line->text);
+
+	if (kind != RECORD_JOB && line->commented && !scan->all_commented)
+		kind = RECORD_NONE;
+	if (kind == RECORD_NONE && continues_record(scan, line))
+		return buffer_add(&scan->record, " ", 1, err) < 0 ||
+				       buffer_add(&scan->record, line->text,
+						  strlen(line->text), err) < 0
+			       ? -1
+			       : 1;
+	if (scontrol_end(scan, err) < 0)
+		return -1;
+	if (kind != RECORD_NONE) {
+		scan->record_kind = kind;
+		scan->record_line = line->number;
+		scan->record.length = 0;
+		return buffer_add(&scan->record, line->text, strlen(line->text),
+				  err) < 0
+			       ? -1
+			       : 1;
+	}
+	if (!begins_with(line->text, CONFIG_HEAD))
+		return config_line(scan, line, err);
+	scan->in_config = true;
+	scan->all_commented |= line->commented;
+	cell_time(line->text + strlen(CONFIG_HEAD),
+		  &scan->draft->snapshot->taken_time, NULL);
+	return 1;
+}
