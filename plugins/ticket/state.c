@@ -219,6 +219,17 @@ static struct stamp slurm_stamp(const char *folder, time_t shared, time_t saved,
 	return stamp;
 }
 
+/* slurmctld saves usage by itself, and the last pass is never long before. */
+static time_t oldest_sound_stamp(const struct policy *policy, time_t saved,
+				 time_t now)
+{
+	const time_t hour = 3600, year = hour * 24 * 365;
+
+	if (saved <= 0 || saved > now + SKEW_SECS)
+		return MAX(1, now - year);
+	return MAX(1, saved - 2 * (time_t)policy->calc_period_secs - hour);
+}
+
 void state_read(struct state *state, const struct settings *settings,
 		struct stamp *stamp)
 {
@@ -226,12 +237,9 @@ void state_read(struct state *state, const struct settings *settings,
 	time_t now = time(NULL);
 	time_t shared = read_time(folder, SHARED_NAME, 0);
 	time_t saved = read_time(folder, "assoc_usage", sizeof(uint16_t));
-	time_t own, oldest;
+	time_t oldest = oldest_sound_stamp(&settings->policy, saved, now), own;
 
-	/* slurmctld saves usage by itself, and no pass is ever long before. */
 	saved = MAX(0, MIN(saved, now));
-	oldest = MAX(1, saved - 2 * (time_t)settings->policy.calc_period_secs -
-				3600);
 	state_clear(state);
 	own = read_own(state, folder) ? (time_t)state_word(state, AT_CHARGED)
 				      : 0;

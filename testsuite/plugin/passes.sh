@@ -7,6 +7,9 @@
 
 CLOCK=$PWD/clock
 
+asan=$(ldd "$PLUGIN" | awk '/libasan/ { print $3 }')
+test -z "$asan" || test_set_prereq SANITIZED
+
 # set_clock WALL STEADY: how many seconds ahead the controller's clocks are.
 set_clock() {
 	wall_ahead=$1 steady_ahead=$2
@@ -14,11 +17,15 @@ set_clock() {
 }
 
 # plugin_up [OPTION...]: cluster_up, with passes logged and clocks that move.
+# A PLUGIN built with the sanitizers reports to sanitizer.PID. The leaks of
+# slurmctld itself are reported too, so they do not change its exit status.
 plugin_up() {
+	local shim=$TOP_BUILDDIR/testsuite/plugin/.libs/clock-shim.so
 	set_clock 0 0 &&
 		cluster_up --set DebugFlags=Priority --set SlurmdTimeout=0 \
-			--controller-env "CLOCK_SHIM=$CLOCK" --controller-env \
-			"LD_PRELOAD=$TOP_BUILDDIR/testsuite/plugin/.libs/clock-shim.so" \
+			--controller-env "CLOCK_SHIM=$CLOCK" \
+			--controller-env "LD_PRELOAD=${asan:+$asan:}$shim" \
+			--controller-env "ASAN_OPTIONS=exitcode=0:log_path='$PWD/sanitizer'" \
 			"$@" &&
 		wait_for has_passed full 0
 }
