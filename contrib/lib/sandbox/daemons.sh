@@ -16,11 +16,12 @@ instances() {
 
 # Newer controllers change their process id when they reconfigure, so ask the
 # file each time. After a crash the number in it may be another program's.
+# Debian's, once it has executed itself again, goes by its real name: *-wlm.
 instance_pid() {
 	local pid name program=${1%%-*}
 	{ read -r pid <"$root/run/$1.pid" && read -r name <"/proc/$pid/comm"; } \
 		2>/dev/null &&
-		[ "$name" = "${program/backup/slurmctld}" ] && is_alive "$pid" &&
+		[ "${name%-wlm}" = "${program/backup/slurmctld}" ] && is_alive "$pid" &&
 		echo "$pid"
 }
 
