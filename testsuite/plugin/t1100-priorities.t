@@ -192,7 +192,8 @@ test_expect_success 'under ticket, so is an idle user who submits' '
 test_expect_success 'a new partition counts at once' '
 	scontrol create PartitionName=new Nodes=ALL State=DOWN PriorityJobFactor=2 &&
 	n=$(submit cat -p new) &&
-	is "$(sprio_field $n %P)" 500
+	is "$(sprio_field $n %P)" 500 &&
+	scontrol update job $n partition=main
 '
 
 # bio has 30 of 34 shares and half the usage, and cat half of its shares and all
