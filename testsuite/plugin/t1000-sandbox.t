@@ -49,7 +49,7 @@ test_expect_success 'a cluster starts in a folder with an awkward name' '
 		--set "NodeName=cpu[1-2] CPUs=4 RealMemory=1000" \
 		--set "NodeName=big NodeAddr=big CPUs=8 RealMemory=1000 Gres=gpu:a100:2,gpu:t4:1" \
 		--set "PartitionName=all Nodes=ALL Default=YES" \
-		--set SlurmctldTimeout=2 --set StateSaveLocation=/nowhere \
+		--set SlurmctldTimeout=4 --set StateSaveLocation=/nowhere \
 		--conf <(echo SuspendProgram=/bin/false) --controller-env ONLY_HERE=yes 2>err &&
 	grep "left out.*SuspendProgram" err &&
 	grep "left out.*StateSaveLocation" err &&
@@ -100,8 +100,8 @@ test_expect_success 'one daemon can be killed, stopped and started' '
 '
 
 test_expect_success 'the backup takes over' '
-	wait_for grep -q "Running as primary" "$CLUSTER/log/backup.log" &&
-	job_is "$job" PENDING
+	wait_for job_is "$job" PENDING &&
+	grep "Running as primary" "$CLUSTER/log/backup.log"
 '
 
 test_expect_success 'a second up is refused, and harms nothing' '
@@ -172,11 +172,11 @@ test_expect_success 'a failed start says why and leaves nothing running' '
 	nothing_runs
 '
 
-# Job control, or a command in the background would ignore SIGINT.
+# As a terminal does it: to a process group, and SIGINT not ignored.
 interrupt_up() {
 	rm -rf interrupted
 	set -m
-	"$SANDBOX" up interrupted "${stock[@]}" &
+	env --default-signal=INT "$SANDBOX" up interrupted "${stock[@]}" &
 	set +m
 	wait_for test -e interrupted/log/mariadbd.out && kill -s "$1" -- -$! && ! wait $!
 }
