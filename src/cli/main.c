@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/complete.h"
 #include "cli/help.h"
 #include "cli/options.h"
 #include "core/suggest.h"
@@ -78,6 +79,10 @@ static int run(int count, char **words, struct diag *err)
 	}
 	if (!strcmp(*words, "--version") || !strcmp(*words, "-V"))
 		return print_version();
+	if (!strcmp(*words, "--complete"))
+		return complete_words(stdout, count - 1, words + 1)
+			       ? STATUS_FINE
+			       : STATUS_FOUND;
 
 	const struct command *command = find_command(*words, err);
 	if (!command)

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "core/array.h"
 #include "core/parse.h"
@@ -40,8 +41,8 @@ static bool matches(const struct option_spec *spec, const char *word)
 	       !strncmp(word + 2, spec->name, length);
 }
 
-static const struct option_spec *find_option(const struct command *command,
-					     const char *word, struct diag *err)
+const struct option_spec *args_find_option(const struct command *command,
+					   const char *word, struct diag *err)
 {
 	const struct option_spec *lists[] = { command->options,
 					      common_options };
@@ -70,7 +71,7 @@ static int take_option(struct args *args, const struct command *command,
 		       struct cursor *at, struct diag *err)
 {
 	const char *word = *at->word, *value = NULL;
-	const struct option_spec *spec = find_option(command, word, err);
+	const struct option_spec *spec = args_find_option(command, word, err);
 
 	if (!spec)
 		return -1;
@@ -209,4 +210,35 @@ int args_choice(const struct args *args, const char *name,
 		return diag_wrap(err, "--%s", name);
 	*index = found;
 	return 0;
+}
+
+static bool is_same_file(const char *path, const struct stat *file)
+{
+	struct stat other;
+
+	return stat(path, &other) == 0 && other.st_dev == file->st_dev &&
+	       other.st_ino == file->st_ino;
+}
+
+int args_spare_inputs(const struct args *args, const char *path,
+		      struct diag *err)
+{
+	struct stat file;
+	bool clash = false;
+
+	if (stat(path, &file) < 0 || !S_ISREG(file.st_mode))
+		return 0;
+	for (size_t i = 0; i < args->input_count; i++)
+		clash |= is_same_file(args->inputs[i], &file);
+	for (size_t i = 0; i < args->option_count; i++) {
+		const struct given_option *option = &args->options[i];
+
+		if (option->spec->argument && option->spec->letter != 'o' &&
+		    strcmp(option->spec->argument, "FILE") == 0)
+			clash |= is_same_file(option->value, &file);
+	}
+	return clash ? diag_fail(err,
+				 "%s is an input; it will not be overwritten",
+				 path)
+		     : 0;
 }

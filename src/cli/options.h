@@ -19,12 +19,22 @@ int args_parse(struct args *args, const struct command *command, int count,
 	       char **words, struct diag *err);
 void args_release(struct args *args);
 
+/* The option that a word with a leading dash names; NULL, with a suggestion,
+ * if there is none. */
+const struct option_spec *args_find_option(const struct command *command,
+					   const char *word, struct diag *err);
+
 /* The last value given for an option, or NULL. */
 const char *args_get(const struct args *args, const char *name);
 
 /* Each value in turn, from *cursor = 0; NULL after the last. */
 const char *args_next(const struct args *args, const char *name,
 		      size_t *cursor);
+
+/* Fail if writing to path would destroy an input, or a file that another option
+ * names. */
+int args_spare_inputs(const struct args *args, const char *path,
+		      struct diag *err);
 
 /* These leave the result as it is when the option was not given, and fail with
  * a message that names the option. */

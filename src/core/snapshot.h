@@ -90,6 +90,9 @@ enum {
 	SEEN_PBS = 1 << 14, /* the tree is from pbsfs */
 	SEEN_CAPTURE = 1 << 15,
 	SEEN_LIVE = 1 << 16,
+	/* A ticket.conf was left out, as another plugin made the figures. */
+	SEEN_UNUSED_TICKET_CONF = 1 << 17,
+	SEEN_LOST_INCLUDE = 1 << 18, /* slurm.conf includes a missing file */
 };
 
 /* How they were laid out. */

@@ -279,6 +279,7 @@ static int include(struct parsing *p, const struct conf_entry *entry,
 			LIMIT_INCLUDE_DEPTH, LIMIT_INCLUDES);
 	if (!locate(p, entry->value, path)) {
 		p->draft->lacks_include = true;
+		p->draft->snapshot->seen |= SEEN_LOST_INCLUDE;
 		return draft_note(
 			p->draft, err,
 			"%s includes a file that is not there, so some "

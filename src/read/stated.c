@@ -120,6 +120,7 @@ static int apply_ticket_conf(struct draft *draft, struct diag *err)
 	if (apply_source(draft, BY_TICKET_CONF, &unused, err) < 0)
 		return -1;
 	snapshot->seen &= ~(unsigned)SEEN_TICKET_CONF;
+	snapshot->seen |= SEEN_UNUSED_TICKET_CONF;
 	return draft_note(draft, err,
 			  "The cluster does not run priority/ticket, so its "
 			  "ticket.conf is not used. To try it, give it with "

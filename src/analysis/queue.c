@@ -1,0 +1,72 @@
+#include "config.h"
+
+#include "analysis/queue.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/ladder.h"
+#include "core/array.h"
+
+struct entry {
+	struct rung rung;
+	size_t row;
+};
+
+static int by_place(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	if (a->rung.group != b->rung.group)
+		return a->rung.group < b->rung.group ? -1 : 1;
+	if (a->rung.place != b->rung.place)
+		return a->rung.place < b->rung.place ? -1 : 1;
+	return (a->row > b->row) - (a->row < b->row);
+}
+
+static int fill(struct queue *queue, const struct model *model,
+		const struct scores *scores, struct rung *rungs,
+		struct entry *entries)
+{
+	for (size_t i = 0; i < model->job_count; i++) {
+		const struct terms *terms = &scores->jobs[i];
+
+		rungs[i] = ladder_job(&model->jobs[i],
+				      terms->priority ? (double)terms->priority
+						      : NAN);
+	}
+	if (ladder_place(rungs, model->job_count) < 0)
+		return -1;
+	for (size_t i = 0; i < model->job_count; i++) {
+		if (rungs[i].competes && rungs[i].place > 0)
+			entries[queue->count++] = (struct entry){ rungs[i], i };
+		else
+			queue->unknown += rungs[i].competes;
+	}
+	qsort(entries, queue->count, sizeof(*entries), by_place);
+	for (size_t i = 0; i < queue->count; i++)
+		queue->rows[i] = entries[i].row;
+	return 0;
+}
+
+int queue_order(struct queue *queue, const struct model *model,
+		const struct scores *scores)
+{
+	struct rung *rungs = array_create(model->job_count, sizeof(*rungs));
+	struct entry *entries =
+		array_create(model->job_count, sizeof(*entries));
+	int result = -1;
+
+	*queue = (struct queue){ 0 };
+	queue->rows = array_create(model->job_count, sizeof(*queue->rows));
+	if (rungs && entries && queue->rows)
+		result = fill(queue, model, scores, rungs, entries);
+	free(entries);
+	free(rungs);
+	return result;
+}
+
+void queue_release(struct queue *queue)
+{
+	free(queue->rows);
+}

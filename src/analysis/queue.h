@@ -1,0 +1,21 @@
+/* The jobs that compete, in the order that the scheduler takes them. */
+#ifndef ANALYSIS_QUEUE_H
+#define ANALYSIS_QUEUE_H
+
+#include <stddef.h>
+
+#include "core/model.h"
+#include "core/scores.h"
+
+struct queue {
+	size_t *rows; /* of the model's jobs: by partition, then best first */
+	size_t count;
+	size_t unknown; /* left out, as their priority is unknown */
+};
+
+/* Returns -1 when memory runs out. Call queue_release() whatever the result. */
+int queue_order(struct queue *queue, const struct model *model,
+		const struct scores *scores);
+void queue_release(struct queue *queue);
+
+#endif
