@@ -185,6 +185,10 @@ static bool convinces(const struct search *search)
 {
 	const struct theory *best = &search->best;
 
+	/* Who else has tickets is not known, so a miss proves nothing. */
+	if (best->algorithm == ALGORITHM_TICKET && search->fit->partial &&
+	    search->fit->detail->layout == LAYOUT_LEVEL && best->misses)
+		return false;
 	return search->found && best->evidence >= 2 &&
 	       best->evidence > best->misses;
 }
@@ -213,6 +217,29 @@ static double users_shown(const struct model *model)
 	for (size_t i = 0; i < model->assoc_count; i++)
 		users += model->assocs[i].kind == KIND_USER;
 	return (double)users;
+}
+
+/* Put an order in the place of the best theory, unless EffectvUsage turns out
+ * to be that of an algorithm which has an E. */
+static int consider_instead(struct search *search, struct theory order)
+{
+	struct theory before = search->best;
+	bool found = search->found && !algorithm_is_ordered(before.algorithm);
+
+	search->found = false;
+	if (consider(search, order))
+		return -1;
+	if (search->stated || !search->fit->detail->may_show_e ||
+	    !search->best.misses)
+		return 0;
+	if (!found || before.misses) {
+		if (search->best.misses < 2)
+			return 0;
+		order.algorithm = found ? before.algorithm : ALGORITHM_CLASSIC;
+		before = order;
+	}
+	search->fit->detail->user_count = NAN;
+	return consider(search, before);
 }
 
 /* Ranks depend on every user of the cluster. Where some may be missing, take
@@ -246,8 +273,7 @@ static int consider_order_alone(struct search *search)
 		return 0;
 	detail->user_count = ranks ? users : NAN;
 	fit->partial |= !detail->unranked && !detail->blind;
-	search->found = false;
-	return consider(search, theory);
+	return consider_instead(search, theory);
 }
 
 /* Without NormUsage nothing shows that an account is not just under the root,

@@ -54,6 +54,13 @@ static void check_level_columns(struct fit *fit, int i)
 
 	if (node->loose && !node->owner) {
 		usage = share_span(assoc, SHARE_EFFECTIVE);
+		/* Or it is under the root after all, and that is ticket's
+		 * floor. */
+		if (span_meets(usage,
+			       span_times(node->level_shares,
+					  span_point(RANK_TICKET_FLOOR))))
+			usage = span_join(usage,
+					  share_span(assoc, SHARE_NORM_USAGE));
 	} else {
 		if (node->owner || !assoc->uses_parent)
 			check(fit, i, SHARE_NORM_SHARES,
@@ -204,6 +211,20 @@ static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
 	check_factor(fit, i, column, theory);
 }
 
+/* Under depth_oblivious a trace of usage can cost as much as plenty, and how
+ * much it is does not show. */
+static bool has_faded(const struct fit *fit, int i, const struct theory *theory)
+{
+	const struct node *node = shareholder(fit, i);
+	const struct assoc *assoc = &fit->model->assocs[i];
+
+	return theory->algorithm == ALGORITHM_DEPTH_OBLIVIOUS &&
+	       node->depth > 1 && node->printed_usage == 0 &&
+	       node->usage.high > 2 * node->usage.low &&
+	       (share_figure(assoc, SHARE_FAIRSHARE).value < 1 ||
+		share_figure(assoc, SHARE_EFFECTIVE).value > 0);
+}
+
 static void check_row(struct fit *fit, int i, struct theory *theory)
 {
 	const struct fit_detail *detail = fit->detail;
@@ -212,11 +233,15 @@ static void check_row(struct fit *fit, int i, struct theory *theory)
 	/* With NO_FAIR_TREE sshare cannot show priority/ticket's factor. */
 	if (cluster && policy_runs(fit->policy, RUNS_TICKET))
 		return;
-	if (!cluster || algorithm_is_ordered(theory->algorithm)) {
+	if (!cluster && has_faded(fit, i, theory)) {
+		take_as_recorded(fit, i);
+		detail->nodes[i].effective_span = span_unknown();
+	} else if (!cluster || algorithm_is_ordered(theory->algorithm)) {
 		if (fit->model->assocs[i].kind == KIND_USER)
 			check_factor(fit, i, detail->nodes[i].factor_span,
 				     theory);
-	} else if (i == 0 || detail->nodes[i].loose || detail->blind) {
+	} else if (i == 0 || detail->nodes[i].loose || detail->blind ||
+		   has_faded(fit, i, theory)) {
 		check_loose_row(fit, i, theory);
 	} else {
 		check_cluster_row(fit, i, theory);
@@ -296,6 +321,9 @@ static int rank_theory(struct fit *fit, const struct theory *theory,
 		return -1;
 	if (theory->algorithm == ALGORITHM_TICKET)
 		fit_mark_active(fit, active);
+	if (theory->algorithm == ALGORITHM_STRICT &&
+	    fit_tell_idle(fit, &options))
+		return -1;
 	if (theory->algorithm == ALGORITHM_FAIR_TREE) {
 		if (run_fair_tree(fit, &options))
 			return -1;

@@ -182,6 +182,10 @@ int fit_place_usage(struct fit *fit, enum algorithm algorithm);
  * that Slurm visited them. Returns whether to run it again, or -1. */
 int fit_place_empty_accounts(struct fit *fit);
 
+/* Before a run of strict: give a trace of usage to those that show none, where
+ * the factors say so. */
+int fit_tell_idle(struct fit *fit, const struct rank_options *options);
+
 /* The nearest ratio whose product with any usual shares is exact. */
 double exact_ratio(double ratio);
 

@@ -195,12 +195,29 @@ static void move_separation(struct envelope *envelope, struct span weights)
 	close_group(envelope);
 }
 
+/* Those that strict is told have no usage may have a little, and tickets for
+ * it. */
+static double base_margin(const struct envelope *envelope)
+{
+	const struct fit *fit = envelope->fit;
+
+	for (size_t i = 0; envelope->options.algorithm == ALGORITHM_STRICT &&
+			   i < envelope->count;
+	     i++)
+		if (fit->model->assocs[i].usage == 0 &&
+		    fit->detail->nodes[i].usage.high > 0)
+			return 2e-6;
+	return 1e-9;
+}
+
 int fit_envelope(struct fit *fit, const struct rank_options *options,
 		 struct span separation)
 {
 	struct envelope envelope = { fit, *options, NULL,
 				     fit->model->assoc_count };
 	struct node *nodes = fit->detail->nodes;
+
+	double margin = base_margin(&envelope);
 
 	envelope.probes =
 		array_create(envelope.count, sizeof(*envelope.probes));
@@ -214,7 +231,7 @@ int fit_envelope(struct fit *fit, const struct rank_options *options,
 		envelope.probes[i].factor = standings[i].factor;
 		envelope.probes[i].effective = standings[i].effective_usage;
 		nodes[i].factor_span =
-			span_widen(span_point(standings[i].factor), 1e-9);
+			span_widen(span_point(standings[i].factor), margin);
 		nodes[i].effective_span = span_widen(
 			span_point(standings[i].effective_usage), 1e-9);
 	}

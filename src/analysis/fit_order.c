@@ -47,9 +47,12 @@ static void choose_usage(struct fit *fit, int i)
 		span_narrow(&span, span_times(printed_norm_usage(fit, i),
 					      span_point(assocs[0].usage)));
 	}
-	assocs[i].usage = span_holds(span, node->printed_usage)
-				  ? node->printed_usage
-				  : span_middle(span);
+	if (span_holds(span, node->printed_usage))
+		assocs[i].usage = node->printed_usage;
+	else
+		assocs[i].usage = span.low == 0 && node->printed_usage > 0
+					  ? 0
+					  : span_middle(span);
 }
 
 static int descending(double a, double b)

@@ -16,6 +16,17 @@
  * under a half-life of a week. */
 #define UNSEEN_GROWTH 2e-3
 
+static struct span usage_by_level_fs(const struct fit *fit, int assoc)
+{
+	const struct assoc *row = &fit->model->assocs[assoc];
+	struct span shares = fit->detail->nodes[assoc].level_shares;
+	struct span level_fs = share_span(row, SHARE_LEVEL_FS);
+
+	if (row->uses_parent || !(shares.low > 0 && level_fs.low > 0))
+		return span_unknown();
+	return span_over(shares, level_fs);
+}
+
 struct span printed_level_usage(const struct fit *fit, int assoc)
 {
 	const struct assoc *row = &fit->model->assocs[assoc];
@@ -23,13 +34,10 @@ struct span printed_level_usage(const struct fit *fit, int assoc)
 	struct span usage = fit->detail->may_show_e
 				    ? span_unknown()
 				    : share_span(row, SHARE_EFFECTIVE);
-	struct span level_fs = share_span(row, SHARE_LEVEL_FS);
-
 	if (fit->detail->layout != LAYOUT_LEVEL ||
 	    (node->loose && !node->owner))
 		return span_unknown();
-	if (!row->uses_parent && node->level_shares.low > 0 && level_fs.low > 0)
-		span_narrow(&usage, span_over(node->level_shares, level_fs));
+	span_narrow(&usage, usage_by_level_fs(fit, assoc));
 	return usage;
 }
 
@@ -39,10 +47,14 @@ struct span printed_norm_usage(const struct fit *fit, int assoc)
 	const struct node *node = &fit->detail->nodes[assoc];
 	struct span usage = share_span(row, SHARE_NORM_USAGE);
 
-	if (span_known(usage) || node->owner || node->loose ||
-	    row->uses_parent || fit->detail->layout != LAYOUT_CLUSTER)
+	if (span_known(usage) || node->owner || node->loose || row->uses_parent)
 		return usage;
-	return share_span(row, SHARE_EFFECTIVE);
+	/* Just under the root E is U, but that ticket has a floor for it. */
+	usage = share_span(row, SHARE_EFFECTIVE);
+	if (span_known(usage) && fit->detail->may_show_e &&
+	    usage.low <= RANK_TICKET_FLOOR * node->level_shares.high)
+		usage.low = 0;
+	return usage;
 }
 
 static struct span raw_usage(const struct fit *fit, size_t i)
@@ -80,12 +92,15 @@ static bool relate_row(struct fit *fit, int i, bool fixed_root)
 {
 	struct node *nodes = fit->detail->nodes;
 	struct span root = nodes[0].usage;
-	bool level = relate(&nodes[i].usage, printed_level_usage(fit, i),
-			    &nodes[nodes[i].owner].usage);
+	struct span part = printed_level_usage(fit, i);
+	bool level =
+		relate(&nodes[i].usage, part, &nodes[nodes[i].owner].usage);
 	bool whole = relate(&nodes[i].usage, printed_norm_usage(fit, i),
 			    fixed_root ? &root : &nodes[0].usage);
 
-	return level && whole;
+	return level && whole &&
+	       (!span_known(part) ||
+		span_narrow(&part, usage_by_level_fs(fit, i)));
 }
 
 /* Up the tree and down again, twice. Returns how many rows cannot agree. */
@@ -123,6 +138,18 @@ static size_t bound_as_printed(struct fit *fit)
 	return propagate(fit, false);
 }
 
+/* Whether every row tells what part of its account's usage it had at the pass.
+ */
+static bool shows_parts(const struct fit *fit)
+{
+	if (fit->detail->layout != LAYOUT_LEVEL)
+		return false;
+	for (int i = 1; (size_t)i < fit->model->assoc_count; i++)
+		if (span_known(printed_level_usage(fit, i)))
+			return true;
+	return false;
+}
+
 /* The root's usage at the last pass, if some row has not grown since. Stock's
  * classic works a user's figures out when asked, so only the top level tells.
  */
@@ -131,7 +158,7 @@ static struct span root_at_last_pass(struct fit *fit)
 	const struct node *nodes = fit->detail->nodes;
 	struct span *parts = fit->detail->scratch;
 	struct span root = raw_usage(fit, 0);
-	bool level = fit->detail->layout == LAYOUT_LEVEL;
+	bool level = shows_parts(fit);
 
 	parts[0] = span_point(1);
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
@@ -198,7 +225,7 @@ static size_t bound_before_growth(struct fit *fit)
 {
 	struct node *nodes = fit->detail->nodes;
 	struct span root = root_at_last_pass(fit), now = raw_usage(fit, 0);
-	bool level = fit->detail->layout == LAYOUT_LEVEL;
+	bool level = shows_parts(fit);
 	double grown = isfinite(now.high) ? now.high - root.low
 					  : root.high * UNSEEN_GROWTH;
 

@@ -44,6 +44,9 @@ struct rank_options {
 
 #define RANK_RAW_USAGE (-2)
 
+/* Under ticket, E is never below this part of s. */
+#define RANK_TICKET_FLOOR 0.01
+
 struct ranking;
 
 /* Prepare to rank the model's tree, of any depth. Its shape must not change

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* Effective usage is never below this part of the share among siblings. */
-#define USAGE_FLOOR 0.01
-
 static void mark_active(struct ranking *ranking, const bool *active)
 {
 	struct rank_node *nodes = ranking->nodes;
@@ -61,7 +58,7 @@ void rank_ticket(struct ranking *ranking, const struct rank_options *options)
 			nodes[i].uses_parent
 				? standings[nodes[i].parent].effective_usage
 				: fmax(standings[i].usage,
-				       USAGE_FLOOR * standings[i].level_shares);
+				       RANK_TICKET_FLOOR * standings[i].level_shares);
 	standings[0].tickets = nodes[0].active;
 	for (int i = 0; i < ranking->count; i++) {
 		split_tickets(ranking, i);

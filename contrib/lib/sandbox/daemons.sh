@@ -123,6 +123,8 @@ controller_answers() {
 start_slurmctld() {
 	launch_controller slurmctld "$SLURM_CONF"
 	await controller_answers
+	# A backup never takes over from a controller that has left no heartbeat.
+	! $with_backup || await test -s "$root/state/heartbeat"
 }
 
 # A controller finds its role by its host name.

@@ -174,7 +174,7 @@ register_tres() {
 	# shellcheck disable=SC2034 # launch and await share it
 	local -A launched=()
 	launch slurmctld "SLURM_CONF=$root/etc/register.conf" slurmctld -D
-	await is_listening 1 "$port"
+	await controller_answers
 	kill_daemon slurmctld
 	rm -rf "$root"/state/* "$root"/log/slurmctld.* "$root/etc/register.conf"
 }
