@@ -27,6 +27,15 @@ json_is() {
 	}
 }
 
+# says TEXT FILE: the file holds the text, however its lines are wrapped.
+says() {
+	tr -s '\n ' ' ' <"$2" | grep -qF -- "$1" || {
+		echo "$2 does not say: $1" >&2
+		cat "$2" >&2
+		return 1
+	}
+}
+
 # Scratch folders go into the build tree: the source may be read-only.
 SHARNESS_TEST_SRCDIR=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$TOP_BUILDDIR/testsuite"

@@ -202,10 +202,20 @@ enum basis fit_term_basis(const struct fit *fit, size_t job, enum term term)
 	return (enum basis)fit->detail->jobs[job].basis[term];
 }
 
+double fit_ranked_users(const struct fit *fit)
+{
+	return fit->detail->user_count;
+}
+
+bool fit_guesses_tree(const struct fit *fit)
+{
+	return fit->partial || fit->lacks_shares || fit->lacks_usage;
+}
+
 bool fit_is_estimate(const struct fit *fit, const struct policy *policy)
 {
 	if (fit->detail->theory.as_recorded &&
 	    policy_same_rule(fit->policy, policy, TERM_FAIRSHARE))
 		return false;
-	return fit->partial || fit->lacks_shares || fit->lacks_usage;
+	return fit_guesses_tree(fit);
 }

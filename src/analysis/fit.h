@@ -71,8 +71,15 @@ void fit_destroy(struct fit *fit);
 enum basis fit_fairshare_basis(const struct fit *fit, int assoc);
 enum basis fit_term_basis(const struct fit *fit, size_t job, enum term term);
 
+/* Whether any factor that is computed anew rests on guesses about the tree. */
+bool fit_guesses_tree(const struct fit *fit);
+
 /* Whether fairshare factors under a policy rest on guesses about the tree. */
 bool fit_is_estimate(const struct fit *fit, const struct policy *policy);
+
+/* How many user associations Fair Tree's recorded ranks are out of, where the
+ * tree is partial; NAN unless the figures tell. */
+double fit_ranked_users(const struct fit *fit);
 
 /* Whether an association stands for something that the input does not show. */
 bool assoc_is_unseen(const struct assoc *assoc);

@@ -66,7 +66,7 @@ static const char *remedy_for(const struct model *model, const struct job *job,
 			      const struct policy *policy, enum term term)
 {
 	if (term <= TERM_TRES && isnan(policy->weight[term]))
-		return "its weight, with --set or from 'scontrol show config'";
+		return "the weights, from 'sprio -w' or with --set";
 	if (term == TERM_FAIRSHARE && (job->assoc >= 0 || !model->assoc_count))
 		return needs_for_tree(model);
 	return remedies[term];

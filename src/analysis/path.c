@@ -20,6 +20,15 @@ static double level_fs_of(const struct path_source *source, int assoc)
 	return ranking_standings(source->ranking)[assoc].level_fs;
 }
 
+/* As the input gives it: the fit refines some figures and guesses others. */
+static double usage_of(const struct path_source *source,
+		       const struct assoc *row)
+{
+	if (source->tres != RANK_RAW_USAGE)
+		return tres_list_get(&row->tres_usage, source->tres);
+	return row->recorded ? row->recorded->raw_usage.value : NAN;
+}
+
 static void count_rivals(struct path_step *step,
 			 const struct path_source *source)
 {
@@ -46,13 +55,9 @@ static struct path_step step_at(const struct path_source *source,
 				const struct standing *pbs, int assoc)
 {
 	const struct model *model = source->model;
-	const struct assoc *row = &model->assocs[assoc];
 	struct path_step step = {
 		.assoc = assoc,
-		.usage =
-			source->tres == RANK_RAW_USAGE
-				? row->usage
-				: tres_list_get(&row->tres_usage, source->tres),
+		.usage = usage_of(source, &model->assocs[assoc]),
 		.standing = ranking_standings(source->ranking)[assoc],
 		.perc = pbs[assoc].shares,
 		.tree_usage = assoc ? pbs[assoc].effective_usage : NAN,

@@ -11,7 +11,7 @@
 
 struct path_step {
 	int assoc;
-	double usage; /* that the ranking is on */
+	double usage; /* that the ranking is on; NAN if not shown */
 	struct standing standing;
 	/* Its place by usage per share, 0 if unknown, among so many rivals that
 	 * the input shows, itself included. */

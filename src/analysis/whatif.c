@@ -15,7 +15,9 @@ enum moment whatif_moment(const struct move *move)
 	return move->row[AFTER] >= 0 ? AFTER : BEFORE;
 }
 
-int whatif_forget_fairshare(struct model *model)
+/* Drop the recorded fairshare that stands in for a computed one, as it holds
+ * only while tree and queue stay as they are. */
+static int forget_fairshare(struct model *model)
 {
 	for (size_t i = 0; i < model->assoc_count; i++)
 		model->assocs[i].given_fairshare = NAN;
@@ -248,17 +250,19 @@ static void survey(struct whatif *whatif)
 static int compare(struct whatif *whatif, struct diag *err)
 {
 	const struct edit *edit = &whatif->edit;
-	bool reranked = edit->tree_changed ||
-			(edit->jobs_changed && edit->model->assoc_count &&
-			 whatif->policy[AFTER].algorithm == ALGORITHM_TICKET);
+
+	whatif->reranked =
+		edit->tree_changed ||
+		(edit->jobs_changed && edit->model->assoc_count &&
+		 whatif->policy[AFTER].algorithm == ALGORITHM_TICKET);
 
 	if (!whatif->model[BEFORE] || add_boards(whatif) < 0)
 		return diag_no_memory(err);
 	for (enum moment moment = BEFORE; moment <= AFTER; moment++) {
 		/* On both sides, or an estimate's error would pass for the
 		 * change's effect. */
-		if (reranked &&
-		    whatif_forget_fairshare(whatif->model[moment]) < 0)
+		if (whatif->reranked &&
+		    forget_fairshare(whatif->model[moment]) < 0)
 			return diag_no_memory(err);
 		whatif->scores[moment] = scores_create(
 			whatif->model[moment], &whatif->policy[moment], err);

@@ -32,6 +32,7 @@ struct whatif {
 	bool has_queue;    /* places are among waiting users */
 	struct moves jobs; /* pending ones; values are priorities */
 
+	bool reranked; /* tree or queue changed: no recorded factor holds */
 	struct needs needs; /* what the input lacks, afterwards */
 	/* The widest gap that each term opens between two eligible jobs. */
 	double spread[MOMENT_COUNT][TERM_COUNT];
@@ -49,9 +50,5 @@ void whatif_destroy(struct whatif *whatif);
 
 /* The moment whose model holds a move's row: AFTER, unless it was removed. */
 enum moment whatif_moment(const struct move *move);
-
-/* Drop the recorded fairshare that stands in for a computed one, as it holds
- * only while tree and queue stay as they are. -1 when memory runs out. */
-int whatif_forget_fairshare(struct model *model);
 
 #endif

@@ -12,7 +12,9 @@
 static void add_remarks(struct remarks *remarks, const struct fit *fit,
 			const struct check_input *input)
 {
-	remark_on_estimate(remarks, fit, input->policy);
+	if (fit->lacks_shares || fit->lacks_usage ||
+	    fit_is_estimate(fit, input->policy))
+		remark_on_estimate(remarks, fit);
 	remark_on_input(remarks, fit);
 }
 

@@ -204,6 +204,12 @@ static int bind_all(struct scorer *scorer, struct diag *err)
 	for (int term = 0; term < TERM_COUNT; term++)
 		scorer->keeps_given[term] =
 			given && policy_same_rule(given, &scorer->policy, term);
+	/* Without a tree, nothing shows that a default algorithm is the one
+	 * behind the given points. */
+	if (given && !scorer->model->assoc_count &&
+	    !policy_stated(given, "Algorithm") &&
+	    policy_stated(&scorer->policy, "Algorithm"))
+		scorer->keeps_given[TERM_FAIRSHARE] = false;
 	return bind_bases(scorer, err);
 }
 

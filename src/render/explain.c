@@ -161,7 +161,7 @@ static void put_step(struct table *table, const struct model *model,
 			     step->assoc && !fit->lacks_shares ? assoc->shares
 							       : NAN,
 			     0);
-	table_number(table, fit->lacks_usage ? NAN : step->usage, 0);
+	table_number(table, step->usage, 0);
 	table_text(table, word_factor(standing->level_fs).text);
 	if (step->place)
 		table_format(table, "%zu/%zu%s", step->place, step->rivals,
@@ -184,8 +184,7 @@ static bool speaks_pbs(const struct explanation *explanation)
 
 	return strstr(formula, "fairshare_") ||
 	       strstr(formula, "fair_share_") ||
-	       snapshot_setting(explanation->fit->snapshot,
-				"fairshare_usage_res");
+	       (explanation->fit->snapshot->seen & SEEN_PBS);
 }
 
 static void show_path(struct output *out, const struct explanation *explanation,
@@ -244,7 +243,16 @@ static void remark_on_side(struct remarks *remarks,
 	const struct job *job = &explanation->fit->model->jobs[side->job];
 	enum term remainder = side->reading.remainder;
 
-	if (remainder != TERM_COUNT)
+	if (remainder == TERM_TRES && job->recorded &&
+	    (job->recorded->cut & CUT_TRES))
+		remark(remarks,
+		       "sprio cut the TRES term of job %s short: what is cut "
+		       "off is not zero, "
+		       "and %.0f is what the other terms leave of the "
+		       "priority. "
+		       "sprio -o with a wider %%T shows it.",
+		       job->id, side->reading.points[remainder]);
+	else if (remainder != TERM_COUNT)
 		remark(remarks,
 		       "The %s term of job %s is not shown in full; %.0f is "
 		       "what the others leave of its priority.",
@@ -284,8 +292,7 @@ void explain_remarks(struct remarks *remarks,
 				"chooses one of FairShareBy's.");
 	if (explain_is_estimate(explanation) ||
 	    (has_path && explanation->fit->lacks_shares))
-		remark_on_estimate(remarks, explanation->fit,
-				   explain_policy(explanation));
+		remark_on_estimate(remarks, explanation->fit);
 	remark_on_input(remarks, explanation->fit);
 }
 

@@ -55,7 +55,7 @@ static void emit_step(struct emitter *json, const struct fit *fit,
 	emit_string(json, "account", assoc->account);
 	emit_string(json, "user", assoc->user);
 	emit_number(json, "raw_shares", has_shares ? assoc->shares : NAN);
-	emit_number(json, "usage", fit->lacks_usage ? NAN : step->usage);
+	emit_number(json, "usage", step->usage);
 	emit_number(json, "level_fs", standing->level_fs);
 	emit_number(json, "waiting_users", (double)step->waiting_users);
 	emit_number(json, "tickets", standing->tickets);

@@ -190,7 +190,9 @@ static void add_place(struct prose *lead, const struct explanation *explanation,
 	const char *partition = explain_partition(explanation, side);
 	const struct rung *rung = &side->in_queue;
 
-	if (rung->competes)
+	if (rung->field == rung->competes)
+		prose_add(lead, "; the input shows no other eligible job");
+	else if (rung->competes)
 		prose_add(lead, ", which puts it %s of %zu",
 			  word_ordinal(rung->place).text, rung->field);
 	else
@@ -381,7 +383,7 @@ static void word_jobs(struct explain_words *words,
 	for (int i = 0; i < 2; i++)
 		add_wrap(&words->lead, explanation, &explanation->sides[i]);
 	if (!explanation->query.of_job)
-		prose_sentence(&words->reasons,
+		prose_sentence(&words->lead,
 			       "These are the two users' best placed jobs.");
 	if (largest != TERM_COUNT && contest->gap[largest] == 0 &&
 	    won->reading.points[largest] > 0)
@@ -439,6 +441,9 @@ void explain_word(struct explain_words *words,
 	} else {
 		word_user(words, explanation);
 	}
-	if (explain_is_estimate(explanation))
+	/* Recorded priorities are facts, whatever the tree leaves out. */
+	if (explain_is_estimate(explanation) &&
+	    !(query->as_recorded &&
+	      (query->of_job || explanation->contest.by_jobs)))
 		prose_sentence(&words->lead, "The factors are estimates.");
 }

@@ -51,6 +51,8 @@ static void add_rank(struct prose *prose, const struct explanation *explanation,
 	for (size_t i = 0; i < model->assoc_count; i++)
 		if (model->assocs[i].kind != KIND_ACCOUNT)
 			users += model->assocs[i].users;
+	if (explanation->fit->partial)
+		users = fit_ranked_users(explanation->fit);
 	rank = round(side->factor * users);
 	if (fabs(rank / users - side->factor) < FACTOR_ROUNDING)
 		prose_add(prose,
@@ -137,6 +139,10 @@ static void add_cause(struct prose *prose,
 		prose_add(prose, "; its rank is decided higher in the tree%s",
 			  hidden_above(path) ? ", which the input does not show"
 					     : "");
+	else if (own->rivals_unseen && own->rivals == 1 &&
+		 orders_strictly(explanation))
+		prose_add(prose, "; the other members, who may have used still "
+				 "less, are not shown");
 	prose_add(prose, ".");
 }
 

@@ -83,7 +83,7 @@ void forecast_lead(struct prose *lead, const struct forecast_view *view)
 	if (forecast->rival >= 0)
 		add_goal(lead, forecast, forecast->pass_secs, pass,
 			 who_label(forecast->model, forecast->rival).text);
-	if (fit_is_estimate(view->fit, &forecast->policy))
+	if (fit_guesses_tree(view->fit))
 		prose_sentence(lead, "These are estimates.");
 }
 
@@ -145,7 +145,7 @@ void forecast_remarks(struct remarks *remarks, const struct forecast_view *view)
 	const struct model *model = forecast->model;
 	double given = model->assocs[forecast->assoc].given_fairshare;
 
-	if (forecast->burden >= 0)
+	if (forecast->burden >= 0 && last_point(forecast)->place > 1)
 		remark(remarks,
 		       "Account %s is still over its share at the end, which "
 		       "holds the user back.",
@@ -163,7 +163,7 @@ void forecast_remarks(struct remarks *remarks, const struct forecast_view *view)
 		       "Under ticket the factor depends on who waits: those "
 		       "who do now%s are taken to go on waiting.",
 		       forecast->waiting_assumed ? ", and those named," : "");
-	remark_on_estimate(remarks, view->fit, &forecast->policy);
+	remark_on_estimate(remarks, view->fit);
 	if (!isnan(given) &&
 	    forecast->policy.algorithm == view->fit->policy->algorithm)
 		remark(remarks, "Slurm's own figure at the start is %s.",
@@ -231,8 +231,7 @@ static void emit_forecast(struct output *out, const struct forecast_view *view,
 	emit_string(json, "summary", summary);
 	emit_string(json, "algorithm",
 		    algorithm_name(forecast->policy.algorithm));
-	emit_bool(json, "estimate",
-		  fit_is_estimate(view->fit, &forecast->policy));
+	emit_bool(json, "estimate", fit_guesses_tree(view->fit));
 	emit_string(json, "account", assoc->account);
 	emit_string(json, "user", assoc->user);
 	emit_number(json, "start", floor(forecast->query.assume.start));

@@ -4,7 +4,10 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "analysis/replay.h"
+#include "core/setting.h"
 #include "render/prose.h"
 #include "render/text.h"
 
@@ -32,12 +35,46 @@ void remark(struct remarks *remarks, const char *format, ...)
 	free(text);
 }
 
+static void remark_on_weights(struct remarks *remarks, const struct fit *fit)
+{
+	struct prose list = { 0 };
+
+	for (enum term term = 0; term < TERM_WEIGHTED; term++)
+		if ((fit->weight[term] == BASIS_INFERRED ||
+		     fit->weight[term] == BASIS_ESTIMATED) &&
+		    fit->policy->weight[term] > 0)
+			prose_add(&list, "%s%s=%.0f", list.length ? ", " : "",
+				  setting_of_weight(term)->name,
+				  fit->policy->weight[term]);
+	if (list.length)
+		remark(remarks,
+		       "Inferred from the figures, and perhaps not exact: %s. "
+		       "'sprio -w' would tell.",
+		       list.text);
+}
+
+static void remark_on_verdict(struct remarks *remarks, const struct fit *fit)
+{
+	struct replay *replay = replay_create(fit, NULL);
+
+	if (!replay)
+		remarks->out->failed = true;
+	else if (replay->verdict == VERDICT_MISMATCH)
+		remark(remarks,
+		       "Some of Slurm's figures do not follow from the rest of "
+		       "the input, so this answer may be off; 'sticket replay' "
+		       "shows which.");
+	replay_destroy(replay);
+}
+
 void remark_on_input(struct remarks *remarks, const struct fit *fit)
 {
 	const char *name = algorithm_name(fit->policy->algorithm);
 
 	for (size_t i = 0; i < fit->snapshot->note_count; i++)
 		remark(remarks, "%s", fit->snapshot->notes[i]);
+	remark_on_verdict(remarks, fit);
+	remark_on_weights(remarks, fit);
 	if (!fit->model->assoc_count)
 		return;
 	if (fit->algorithm == BASIS_DEFAULT)
@@ -54,8 +91,7 @@ void remark_on_input(struct remarks *remarks, const struct fit *fit)
 		       name);
 }
 
-void remark_on_estimate(struct remarks *remarks, const struct fit *fit,
-			const struct policy *policy)
+void remark_on_estimate(struct remarks *remarks, const struct fit *fit)
 {
 	if (fit->lacks_shares || fit->lacks_usage)
 		remark(remarks,
@@ -63,7 +99,7 @@ void remark_on_estimate(struct remarks *remarks, const struct fit *fit,
 		       "exactly; supply 'sshare -a -l -m -P'.",
 		       fit->lacks_shares ? "shares (RawShares)"
 					 : "usage (RawUsage)");
-	else if (fit_is_estimate(fit, policy))
+	else if (fit->partial)
 		remark(remarks,
 		       "The factors are estimates: the input shows only part "
 		       "of the tree, and what an account leaves out counts as "
@@ -73,12 +109,24 @@ void remark_on_estimate(struct remarks *remarks, const struct fit *fit,
 
 void remark_on_needs(struct remarks *remarks, const struct needs *needs)
 {
-	for (enum term term = 0; term < TERM_COUNT; term++)
-		if (needs->jobs[term])
-			remark(remarks,
-			       "The %s term of %zu job%s is unknown; supply "
-			       "%s.",
-			       prose_term(term), needs->jobs[term],
-			       prose_plural(needs->jobs[term]),
-			       needs->remedy[term]);
+	bool told[TERM_COUNT] = { false };
+
+	for (enum term term = 0; term < TERM_COUNT; term++) {
+		struct prose names = { 0 };
+
+		if (!needs->jobs[term] || told[term])
+			continue;
+		for (enum term other = term; other < TERM_COUNT; other++) {
+			if (needs->jobs[other] != needs->jobs[term] ||
+			    strcmp(needs->remedy[other], needs->remedy[term]) !=
+				    0)
+				continue;
+			told[other] = true;
+			prose_add(&names, "%s%s", names.length ? ", " : "",
+				  prose_term(other));
+		}
+		remark(remarks, "Unknown for %zu job%s: %s. Supply %s.",
+		       needs->jobs[term], prose_plural(needs->jobs[term]),
+		       names.text, needs->remedy[term]);
+	}
 }

@@ -21,9 +21,8 @@ void remark(struct remarks *remarks, const char *format, ...) PRINTF_LIKE(2, 3);
 /* What the readers noted, and how far the input's own policy is known. */
 void remark_on_input(struct remarks *remarks, const struct fit *fit);
 
-/* Why factors computed under the policy are estimates, if they are. */
-void remark_on_estimate(struct remarks *remarks, const struct fit *fit,
-			const struct policy *policy);
+/* Why factors that are computed anew are estimates, if they are. */
+void remark_on_estimate(struct remarks *remarks, const struct fit *fit);
 
 /* A note for each term that some job lacks. */
 void remark_on_needs(struct remarks *remarks, const struct needs *needs);

@@ -10,7 +10,9 @@ void scored_emit_algorithm(struct emitter *json, const struct scored *scored)
 	const struct policy *policy = scorer_policy(scored->scores->scorer);
 
 	emit_string(json, "algorithm", algorithm_name(policy->algorithm));
-	emit_bool(json, "estimate", fit_is_estimate(scored->fit, policy));
+	emit_bool(json, "estimate",
+		  scored->reranked ? fit_guesses_tree(scored->fit)
+				   : fit_is_estimate(scored->fit, policy));
 }
 
 /* The fit may have refined a usage within its rounding, or gone back to that

@@ -19,6 +19,7 @@ struct scored {
 			   const void *context);
 	void (*job_keys)(struct emitter *json, size_t job, const void *context);
 	const void *context;
+	bool reranked; /* a change has voided the recorded factors */
 };
 
 /* "algorithm", as scored, and "estimate". */

@@ -84,7 +84,8 @@ void whatif_emit(struct output *out, const struct whatif_view *view)
 	const struct whatif *whatif = view->whatif;
 	struct scored scored = { .fit = view->fit,
 				 .model = whatif->model[AFTER],
-				 .scores = whatif->scores[AFTER] };
+				 .scores = whatif->scores[AFTER],
+				 .reranked = whatif->reranked };
 	struct emitter *json = emit_begin(out);
 	struct remarks remarks = { .out = out, .json = json };
 	struct prose lead = { 0 };

@@ -51,7 +51,7 @@ static void describe_change(struct prose *prose, const struct change *change)
 			  change->name, around[change->kind][1]);
 }
 
-/* The new value, if it is new; otherwise NULL. */
+/* The value, if it is new or newly stated; otherwise NULL. */
 static const char *new_value(const struct setting *setting,
 			     const struct policy *before,
 			     const struct policy *after,
@@ -60,7 +60,9 @@ static const char *new_value(const struct setting *setting,
 	char old[POLICY_TEXT_MAX + 1];
 
 	if (!policy_get(after, setting, buffer) ||
-	    (policy_get(before, setting, old) && !strcmp(old, buffer)))
+	    (policy_get(before, setting, old) && !strcmp(old, buffer) &&
+	     policy_stated(before, setting->name) ==
+		     policy_stated(after, setting->name)))
 		return NULL;
 	return buffer;
 }
@@ -128,25 +130,42 @@ static void add_standing(struct prose *lead, const struct rung *rung)
 			  rung->field);
 }
 
+static void add_climbers(struct prose *lead, const struct whatif *whatif,
+			 const struct moves *users)
+{
+	const struct move *best[2], *passed;
+	size_t count = moves_select(users, NULL, best, 2);
+
+	if (!count || !moves_select(users, best[0], &passed, 1))
+		return;
+	prose_add(lead, "%s", whatif_user(whatif, best[0]).text);
+	if (users->climbers == 2 && best[0]->overtook == 1 &&
+	    move_overtakes(best[1], passed))
+		prose_add(lead, " and %s overtake",
+			  whatif_user(whatif, best[1]).text);
+	else
+		prose_add(lead, " overtakes");
+	prose_add(lead, " %s", whatif_user(whatif, passed).text);
+	if (best[0]->overtook > 1)
+		prose_add(lead, " and %zu more", best[0]->overtook - 1);
+	prose_add(lead, " in fairshare");
+	if (users->climbers > 2)
+		prose_add(lead, ", as one of %zu who pass someone",
+			  users->climbers);
+}
+
 static void add_users(struct prose *lead, const struct whatif *whatif,
 		      const struct moves *users)
 {
-	const struct move *largest = largest_move(users), *climber, *passed;
+	const struct move *largest = largest_move(users);
 	const char *kind = whatif->has_queue ? "waiting user" : "user";
 
-	if (moves_select(users, NULL, &climber, 1) &&
-	    moves_select(users, climber, &passed, 1)) {
-		prose_add(lead, "%s overtakes %s",
-			  whatif_user(whatif, climber).text,
-			  whatif_user(whatif, passed).text);
-		if (climber->overtook > 1)
-			prose_add(lead, " and %zu more", climber->overtook - 1);
-		prose_add(lead, " in fairshare");
-	} else if (largest) {
+	if (users->climbers)
+		add_climbers(lead, whatif, users);
+	else if (largest)
 		prose_add(lead, "no %s overtakes another in fairshare", kind);
-	} else {
+	else
 		prose_add(lead, "no %s's fairshare factor moves", kind);
-	}
 	if (largest) {
 		prose_add(lead, "; %s moves most, from a factor of ",
 			  whatif_user(whatif, largest).text);
@@ -229,6 +248,13 @@ static void add_solution(struct prose *lead, const struct whatif_view *view)
 			       who_label(model, solution->fork).text);
 }
 
+static bool is_estimate(const struct whatif_view *view)
+{
+	if (view->whatif->reranked || view->solution)
+		return fit_guesses_tree(view->fit);
+	return fit_is_estimate(view->fit, &view->whatif->policy[AFTER]);
+}
+
 void whatif_lead(struct prose *lead, const struct whatif_view *view)
 {
 	const struct whatif *whatif = view->whatif;
@@ -253,8 +279,7 @@ void whatif_lead(struct prose *lead, const struct whatif_view *view)
 		if (whatif->jobs.count || !board->users.count)
 			add_jobs(lead, whatif, !board->users.count);
 	}
-	if (!board->users.unknown &&
-	    fit_is_estimate(view->fit, &whatif->policy[AFTER]))
+	if (!board->users.unknown && is_estimate(view))
 		prose_sentence(lead, "These are estimates.");
 }
 
@@ -342,6 +367,7 @@ void whatif_remarks(struct remarks *remarks, const struct whatif_view *view)
 	remark_on_scale(remarks, view->whatif);
 	remark_on_jobs(remarks, view->whatif);
 	remark_on_assumptions(remarks, view);
-	remark_on_estimate(remarks, view->fit, &view->whatif->policy[AFTER]);
+	if (is_estimate(view))
+		remark_on_estimate(remarks, view->fit);
 	remark_on_input(remarks, view->fit);
 }

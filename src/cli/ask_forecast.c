@@ -1,0 +1,168 @@
+/* From options to a forecast. */
+#include "config.h"
+
+#include "cli/ask.h"
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "cli/options.h"
+#include "core/array.h"
+#include "core/parse.h"
+#include "core/setting.h"
+
+#define DAY_SECS 86400.0
+#define DAYS_SHOWN 28
+#define DAYS_SEARCHED 365
+#define DAYS_MAX 3650
+#define ROWS_WANTED 14
+#define RATE_MAX 1e15
+
+static int read_rate(struct given_rate *given, const char *text,
+		     struct pool *pool, struct diag *err)
+{
+	const char *equals = strrchr(text, '=');
+
+	given->rate = NAN;
+	if (!equals || equals == text ||
+	    (strcmp(equals + 1, "steady") != 0 &&
+	     (parse_number(equals + 1, &given->rate) < 0 || given->rate < 0 ||
+	      given->rate > RATE_MAX)))
+		return diag_fail(err,
+				 "--rate: expected NAME=FIGURE or NAME=steady, "
+				 "not '%s'",
+				 text);
+	given->name = pool_text(pool, text, (size_t)(equals - text));
+	return given->name ? 0 : diag_no_memory(err);
+}
+
+static int read_assumptions(struct assumptions *assume, struct pool *pool,
+			    const struct args *args, struct diag *err)
+{
+	static const char *const words[] = { "steady", "running", "idle",
+					     NULL };
+	struct given_rate *rates =
+		pool_alloc(pool, (args->option_count + 1) * sizeof(*rates));
+	int others = OTHERS_STEADY;
+	size_t cursor = 0;
+
+	if (!rates)
+		return diag_no_memory(err);
+	if (args_choice(args, "others", words, &others, err) < 0)
+		return -1;
+	assume->others = (enum others)others;
+	assume->rates = rates;
+	for (const char *text; (text = args_next(args, "rate", &cursor));)
+		if (read_rate(&rates[assume->rate_count++], text, pool, err) <
+		    0)
+			return -1;
+	return 0;
+}
+
+static int read_local_time(const char *text, double *secs)
+{
+	static const char *const formats[] = { "%Y-%m-%d", "%Y-%m-%dT%H:%M",
+					       "%Y-%m-%dT%H:%M:%S" };
+
+	for (size_t i = 0; i < COUNT_OF(formats); i++) {
+		struct tm date = { .tm_isdst = -1 };
+		const char *end = strptime(text, formats[i], &date);
+		int day = date.tm_mday;
+
+		if (!end || *end)
+			continue;
+		*secs = (double)mktime(&date);
+		return *secs > 0 && date.tm_mday == day ? 0 : -1;
+	}
+	return -1;
+}
+
+static int read_start(struct asked_forecast *asked, double *start,
+		      const struct args *args, struct diag *err)
+{
+	const char *text = args_get(args, "from");
+
+	*start = asked->view.fit->model->now;
+	if (text && read_local_time(text, start) < 0)
+		return diag_fail(err,
+				 "--from: expected YYYY-MM-DD[THH:MM[:SS]], "
+				 "not '%s'",
+				 text);
+	asked->view.start_assumed = isnan(*start);
+	if (isnan(*start))
+		*start = (double)time(NULL);
+	return 0;
+}
+
+/* The shortest round step that keeps the table short. */
+static double step_for(double span_secs)
+{
+	static const double days[] = { 1 / 1440.0, 1 / 144.0, 1 / 24.0, 0.25,
+				       0.5,        1,         2,        7,
+				       14,         30 };
+
+	for (size_t i = 0; i < COUNT_OF(days); i++)
+		if (span_secs <= ROWS_WANTED * days[i] * DAY_SECS)
+			return days[i] * DAY_SECS;
+	return 365 * DAY_SECS / 4;
+}
+
+static int read_query(struct forecast_query *query, const struct args *args,
+		      struct diag *err)
+{
+	double days = DAYS_SHOWN;
+
+	*query = (struct forecast_query){ .user = args_get(args, "user"),
+					  .rival = args_get(args, "pass"),
+					  .partition =
+						  args_get(args, "partition"),
+					  .target = NAN };
+	if (args_number(args, "target", 0, 1, &query->target, err) < 0 ||
+	    args_number(args, "days", 0.0001, DAYS_MAX, &days, err) < 0)
+		return -1;
+	query->span_secs = days * DAY_SECS;
+	query->search_secs = args_get(args, "days") ? query->span_secs
+						    : DAYS_SEARCHED * DAY_SECS;
+	query->step_secs = step_for(query->span_secs);
+	return args_duration(args, "step", &query->step_secs, err);
+}
+
+int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
+		 const struct args *args, struct diag *err)
+{
+	const struct model *model = loaded->snapshot->model;
+	struct forecast_query query;
+	struct policy policy, past = loaded->own;
+
+	*asked = (struct asked_forecast){
+		.view = { .fit = loaded->fit, .scenario = &asked->scenario },
+		.pool = pool_create()
+	};
+	if (!asked->pool)
+		return diag_no_memory(err);
+	if (read_query(&query, args, err) < 0 ||
+	    read_assumptions(&query.assume, asked->pool, args, err) < 0 ||
+	    read_start(asked, &query.assume.start, args, err) < 0 ||
+	    ask_changes(&asked->scenario, &policy, loaded, args, err) < 0 ||
+	    ask_check_partition(model, &policy, args, err) < 0 ||
+	    edit_apply(&asked->edit, model, &asked->scenario, &policy, err) < 0)
+		return -1;
+	/* Where the input is silent, a setting tells how things have been. */
+	if (!policy_stated(&past, "PriorityDecayHalfLife")) {
+		past.half_life_secs = policy.half_life_secs;
+		past.reset = policy.reset;
+	}
+	asked->forecast =
+		forecast_create(asked->edit.model, &past, &policy, &query, err);
+	asked->view.forecast = asked->forecast;
+	return asked->forecast ? 0 : -1;
+}
+
+void ask_forecast_release(struct asked_forecast *asked)
+{
+	forecast_destroy(asked->forecast);
+	edit_release(&asked->edit);
+	scenario_release(&asked->scenario);
+	pool_destroy(asked->pool);
+}

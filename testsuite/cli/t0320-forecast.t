@@ -1,0 +1,71 @@
+#!/bin/bash
+# shellcheck disable=SC2016,SC2034 # sharness evaluates the tests, and reads these
+test_description='sticket forecast'
+# shellcheck source=testsuite/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+export TZ=UTC
+cat >tree <<'END'
+Account|User|RawShares|RawUsage|GrpTRESRaw
+root|||9000000|gres/gpu=300
+ big||1|8000000|gres/gpu=200
+  big|heavy|1|8000000|gres/gpu=200
+ small||1|1000000|gres/gpu=100
+  small|light|1|1000000|gres/gpu=100
+END
+
+forecast() { sticket forecast tree --user heavy --from 2026-01-06 "$@" >out; }
+
+test_expect_success 'eight times the usage takes three half-lives, as assumed' '
+	forecast --pass light &&
+	says "If big/heavy starts no more jobs and the others go on as they have" out &&
+	says "It passes small/light after 21 days, on 2026-01-27" out &&
+	says "Usage halves every 7 days (Slurm" out
+'
+
+test_expect_success 'the half-life can be given' '
+	forecast --pass light --set PriorityDecayHalfLife=2-0 --json &&
+	json_is out ".pass_secs / 86400 | near(6; 0.01)"
+'
+
+test_expect_success 'decay alone changes nothing' '
+	forecast --others idle --target 0.5 --set Algorithm=classic --json &&
+	json_is out ".target_secs == null" &&
+	json_is out ".points | all(.fairshare | near(pow(2; -16 / 9); 1e-9))" &&
+	json_is out ".summary | test(\"does not reach 0.5 within 365 days\")"
+'
+
+test_expect_success 'a reset counts' '
+	forecast --others idle --rate light=1 --pass light \
+		--set PriorityUsageResetPeriod=WEEKLY &&
+	says "It passes small/light after 5 days, on 2026-01-11 00:00" out &&
+	grep "2026-01-12.*reset" out
+'
+
+test_expect_success 'a planned job that doubles the usage costs a half-life' '
+	forecast --pass light --charge heavy,cpus=8000,time=16:40 --json &&
+	json_is out ".pass_secs / 86400 | near(28; 0.01)"
+'
+
+test_expect_success 'under FairShareBy the partition chooses the usage' '
+	forecast --pass light --set FairShareBy=gpu:gres/gpu -p gpu --json &&
+	json_is out ".pass_secs / 86400 | near(7; 0.01)"
+'
+
+test_expect_success 'a partial tree gives an estimate' '
+	sticket forecast "$TICKET/paste.txt" --user birch --json >out &&
+	json_is out ".estimate and (.summary | test(\"estimates\"))"
+'
+
+test_expect_success 'what is missing is asked for' '
+	test_expect_code 2 sticket forecast "$DATA"/pastes/14-*.txt --user orin 2>err &&
+	grep sshare err &&
+	test_expect_code 2 forecast --others running 2>err && grep "show job" err
+'
+
+for options in --days=0 --target=2 --step=0 --step=0:01 --rate=light \
+	--rate=nobody=1 --from=2026-02-30 --others=busy --pass=big --partition=x; do
+	test_expect_success "$options is refused" 'test_expect_code 2 forecast $options'
+done
+
+test_done
