@@ -41,8 +41,8 @@ test_expect_success 'the demo runs' '
 
 test_expect_success 'it replays the recorded ticket' '
 	sed "/^=== The same tree/q" demo.out >recorded &&
-	grep -w match recorded &&
-	grep -w 3373 recorded
+	grep "^Verdict: match" recorded &&
+	grep "^geo/visitor008 .* 3373 *3373 " recorded
 '
 
 test_expect_success 'Algorithm=ticket gives the reported ratios' '
