@@ -37,6 +37,7 @@ void snapshot_destroy(struct snapshot *snapshot)
 		return;
 	model_destroy(snapshot->model);
 	free(snapshot->settings);
+	free(snapshot->node_groups);
 	free(snapshot->notes);
 	free(snapshot);
 }

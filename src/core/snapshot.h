@@ -120,6 +120,14 @@ struct snapshot_setting {
 	const char *key, *value;
 };
 
+/* Nodes that are alike. A resource that is unknown is 0. */
+struct node_group {
+	const char *partitions;     /* parted by commas; NULL for all */
+	double nodes;               /* 0 for one pool without topology */
+	double cpus, mem_mib, gpus; /* of each */
+	double max_time_secs; /* of its partitions; 0 leaves them as they are */
+};
+
 struct snapshot {
 	/* Whenever it has associations the root is among them, shown or not. */
 	struct model *model;
@@ -140,6 +148,10 @@ struct snapshot {
 	/* Every line of slurm.conf or scontrol show config. */
 	struct snapshot_setting *settings;
 	size_t setting_count, setting_room;
+
+	/* The nodes that can run jobs, if an input lists them. */
+	struct node_group *node_groups;
+	size_t node_group_count, node_group_room;
 
 	/* Whole sentences that the user should see with any answer. */
 	const char **notes;

@@ -93,6 +93,8 @@ static void settle(double *values, size_t count, size_t rank)
 	size_t first = 0, end = count;
 	struct rng rng;
 
+	if (count < 2)
+		return;
 	rng_seed(&rng, 0, 0);
 	while (end - first > 1) {
 		double pivot = values[first + rng_below(&rng, end - first)];
@@ -113,6 +115,12 @@ static void settle(double *values, size_t count, size_t rank)
 		else
 			return;
 	}
+}
+
+double stats_nth(double *values, size_t count, size_t rank)
+{
+	settle(values, count, rank);
+	return values[rank];
 }
 
 double stats_select(double *values, size_t count, double fraction)

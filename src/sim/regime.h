@@ -1,0 +1,35 @@
+/* How the runs of a simulation differ: each draws its work from the seed and
+ * its own number, so every policy meets the same work. */
+#ifndef SIM_REGIME_H
+#define SIM_REGIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/diag.h"
+#include "sim/engine.h"
+#include "sim/generator.h"
+#include "sim/workload.h"
+
+struct regime {
+	uint64_t seed;
+	struct generator generator;
+	bool saturate;
+	/* Under saturation, the stretch of time that is measured. */
+	double from, until;
+};
+
+/* Choose that stretch for a workload of renewing jobs: it begins when the usage
+ * in the snapshot has faded, and lasts for secs, or if that is 0 for several
+ * half-lives. Jobs are made longer if a run would have too many. */
+int regime_settle(struct regime *regime, struct workload *workload,
+		  double half_life_secs, double secs, struct diag *err);
+
+/* Run 0 has a trace as it is, and a queue's jobs running to their limits. In
+ * the others each user's weeks are shuffled, and run times are drawn. The
+ * caller releases feed->jobs, whatever the result. -1 when memory runs out. */
+int regime_draw(const struct regime *regime, const struct workload *workload,
+		size_t run, struct feed *feed);
+
+#endif
