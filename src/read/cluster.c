@@ -211,5 +211,5 @@ int cluster_finish(struct draft *draft, struct diag *err)
 			model->cpus += draft->nodes[i].cpus;
 			model->nodes++;
 		}
-	return 0;
+	return node_keep_groups(draft, err);
 }

@@ -49,6 +49,7 @@ struct draft {
 	struct names conf_files;
 	const char *slurm_conf; /* the path of a whole one */
 	bool lacks_include;
+	bool lacks_node_groups; /* there was no room to list their partitions */
 
 	struct node *nodes;
 	size_t nodes_named; /* repeats included */

@@ -13,6 +13,7 @@
 #include "read/hostlist.h"
 
 #define GRES_KINDS_MAX 64
+#define PARTITION_LIST_MAX 4096
 
 bool cluster_is_gpu(const char *name)
 {
@@ -214,6 +215,7 @@ struct total {
 	int mark;
 	size_t *budget;
 	bool in_set, complete;
+	const char *joined_from, *joined; /* the last list that was extended */
 	double cpus, mem_mib, nodes;
 	struct tres_amount items[LIMIT_TRES + 1];
 	uint32_t count;
@@ -229,11 +231,35 @@ static int spend(struct total *total, struct diag *err)
 	return 0;
 }
 
+static void join_partition(struct total *total, struct node *node)
+{
+	struct model *model = total->draft->model;
+	const char *name = model->partitions[total->mark - 1].name;
+
+	if (node->partitions && node->partitions != total->joined_from) {
+		size_t size = strlen(node->partitions) + strlen(name) + 2;
+		char *list = size <= PARTITION_LIST_MAX
+				     ? pool_alloc(model->pool, size)
+				     : NULL;
+
+		if (!list) {
+			total->draft->lacks_node_groups = true;
+			return;
+		}
+		snprintf(list, size, "%s,%s", node->partitions, name);
+		total->joined_from = node->partitions;
+		total->joined = list;
+	}
+	node->partitions = node->partitions ? total->joined : name;
+}
+
 static void count_node(struct total *total, struct node *node)
 {
 	if (node->is_set || node->counted_in == total->mark)
 		return;
 	node->counted_in = total->mark;
+	if (!total->draft->lacks_node_groups)
+		join_partition(total, node);
 	total->cpus += node->cpus;
 	total->mem_mib += node->mem_mib;
 	total->nodes++;
@@ -347,4 +373,33 @@ int node_add_up(struct draft *draft, int index, size_t *budget, bool *complete,
 			draft->model,
 			&(struct tres_list){ total.items, total.count, true });
 	return partition->tres.complete ? 0 : set_tres(&total, partition, err);
+}
+
+int node_keep_groups(struct draft *draft, struct diag *err)
+{
+	struct snapshot *snapshot = draft->snapshot;
+
+	for (size_t i = 0; i < draft->node_count && !draft->lacks_node_groups;
+	     i++) {
+		const struct node *node = &draft->nodes[i];
+
+		if (!node->partitions)
+			continue;
+		if (array_reserve(&snapshot->node_groups,
+				  &snapshot->node_group_room,
+				  snapshot->node_group_count + 1,
+				  sizeof(struct node_group)) < 0)
+			return diag_no_memory(err);
+		/* Slurm's RealMemory is 1 where none is configured. */
+		snapshot->node_groups[snapshot->node_group_count++] =
+			(struct node_group){
+				.partitions = node->partitions,
+				.nodes = 1,
+				.cpus = node->cpus,
+				.mem_mib =
+					node->mem_mib > 1 ? node->mem_mib : 0,
+				.gpus = cluster_gpus(draft->model, &node->gres),
+			};
+	}
+	return 0;
 }

@@ -19,7 +19,8 @@ struct node {
 	bool running;
 	double cpus, mem_mib;
 	struct tres_list gres;
-	int counted_in; /* the last partition, plus 1 */
+	int counted_in;         /* the last partition, plus 1 */
+	const char *partitions; /* all of them so far, parted by commas */
 };
 
 struct partition_source {
@@ -32,5 +33,8 @@ struct partition_source {
  * *complete becomes false if it has one that no input lists. */
 int node_add_up(struct draft *draft, int partition, size_t *budget,
 		bool *complete, struct diag *err);
+
+/* Then, if they are complete, hand the nodes to the snapshot. */
+int node_keep_groups(struct draft *draft, struct diag *err);
 
 #endif
