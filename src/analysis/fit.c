@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/fit_detail.h"
 #include "core/array.h"
@@ -22,7 +23,9 @@ const char *basis_name(enum basis basis)
 
 bool assoc_is_unseen(const struct assoc *assoc)
 {
-	return assoc->kind == KIND_REST;
+	return assoc->kind == KIND_REST ||
+	       (assoc->kind == KIND_ACCOUNT && !assoc->recorded &&
+		!strcmp(assoc->account, UNSHOWN_ACCOUNT));
 }
 
 struct figure share_figure(const struct assoc *assoc, enum share_figure which)
@@ -129,6 +132,8 @@ static struct fit *fit_create(struct snapshot *snapshot)
 		fit->rule[term] = BASIS_DEFAULT;
 	}
 	detail->user_count = NAN;
+	if (isnan(model->now))
+		model->now = snapshot->last_pass_time;
 	detail->now = span_point(model->now);
 	return fit;
 }

@@ -33,7 +33,7 @@ static int consider(struct search *search, struct theory theory)
 		search->best = theory;
 		search->found = search->best_is_last = true;
 		search->rivals = 0;
-	} else if (!theory.misses &&
+	} else if (!theory.misses && theory.waived <= search->best.waived &&
 		   theory.algorithm != search->best.algorithm) {
 		search->rivals |= BIT(theory.algorithm);
 	}
@@ -311,15 +311,16 @@ static int search_theories(struct search *search)
 	return consider_all(search);
 }
 
-static bool states_ticket_conf(const struct policy *policy)
+static bool states_ticket_conf(const struct fit *fit)
 {
+	const struct policy *policy = fit->policy;
 	const struct setting *setting;
 
 	for (size_t i = 0; (setting = setting_at(i)); i++)
 		if (setting->file == IN_TICKET_CONF &&
 		    policy_stated(policy, setting->name))
 			return true;
-	return false;
+	return fit->snapshot->seen & SEEN_TICKET_CONF;
 }
 
 /* Write an inferred algorithm into the policy as its plugin would have it. */
@@ -332,12 +333,12 @@ static void name_algorithm(struct fit *fit, enum algorithm algorithm)
 	};
 	struct policy *policy = fit->detail->policy;
 	bool ours = policy_runs(policy, RUNS_TICKET) ||
-		    states_ticket_conf(policy) ||
+		    states_ticket_conf(fit) ||
 		    (fit->detail->layout == LAYOUT_LEVEL &&
 		     algorithm != ALGORITHM_FAIR_TREE);
 
 	if (ours) {
-		fit->detail->lacks_conf = !states_ticket_conf(policy);
+		fit->detail->lacks_conf = !states_ticket_conf(fit);
 		policy_set(policy, "Algorithm", algorithm_name(algorithm),
 			   NULL);
 		return;
@@ -362,6 +363,7 @@ static void adopt(struct search *search)
 		name_algorithm(fit, best->algorithm);
 	}
 	if (fit->dampening != BASIS_STATED &&
+	    !isnan(fit->detail->nodes[0].best) &&
 	    (best->algorithm == ALGORITHM_CLASSIC ||
 	     best->algorithm == ALGORITHM_DEPTH_OBLIVIOUS))
 		fit->dampening = BASIS_INFERRED;
@@ -389,6 +391,11 @@ static int accept_policy(struct fit *fit)
 	*theory =
 		(struct theory){ fit->policy->algorithm, fit->policy->dampening,
 				 fit->weight_span[TERM_FAIRSHARE] };
+	if (fit->policy->plugin == RUNS_BASIC) {
+		*theory = (struct theory){ ALGORITHM_CLASSIC, 1,
+					   .as_recorded = true };
+		fit->algorithm = BASIS_DEFAULT;
+	}
 	return fit->model->assoc_count ? fit_try(fit, theory) : 0;
 }
 
@@ -399,6 +406,8 @@ int fit_algorithm(struct fit *fit)
 	struct search search = { .fit = fit };
 
 	search.stated = policy_stated(policy, "Algorithm") ||
+			(policy->plugin == RUNS_TICKET &&
+			 (fit->snapshot->seen & SEEN_TICKET_CONF)) ||
 			(policy_runs(policy, RUNS_MULTIFACTOR) &&
 			 policy_stated(policy, "PriorityFlags"));
 	if (search.stated || policy_stated(policy, "PriorityType"))
@@ -406,8 +415,8 @@ int fit_algorithm(struct fit *fit)
 	if (policy_stated(policy, "FairShareDampeningFactor"))
 		fit->dampening = BASIS_STATED;
 	detail->lacks_conf =
-		policy_runs(policy, RUNS_TICKET) && !states_ticket_conf(policy);
-	if (!fit->model->assoc_count ||
+		policy_runs(policy, RUNS_TICKET) && !states_ticket_conf(fit);
+	if (!fit->model->assoc_count || policy->plugin == RUNS_BASIC ||
 	    (!detail->has_columns && (detail->blind || !has_claims(detail))))
 		return accept_policy(fit);
 	if (search_theories(&search))

@@ -372,5 +372,5 @@ int fit_fairshare(struct fit *fit)
 	if (fit_by_resource(fit))
 		return -1;
 	weigh_claims(fit);
-	return give_factors(fit);
+	return fit_drop_empty_rests(fit) ? -1 : give_factors(fit);
 }

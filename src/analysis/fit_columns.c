@@ -168,6 +168,9 @@ static void check_ticket_column(struct fit *fit, int i, struct span effective,
 	struct span shares = shareholder(fit, i)->norm_shares;
 	struct span recorded =
 		share_span(&fit->model->assocs[i], SHARE_FAIRSHARE);
+	const struct standing *standing =
+		&ranking_standings(fit->detail->ranking)[i];
+	double value = NAN;
 	struct span column = decayed_span(effective, shares, 1);
 	struct span ratio = span_over(
 		shares,
@@ -175,7 +178,12 @@ static void check_ticket_column(struct fit *fit, int i, struct span effective,
 
 	if (!span_meets(column, recorded) && span_meets(ratio, recorded))
 		column = ratio;
+	else
+		value = rank_classic_factor(standing->effective_usage,
+					    standing->shares, 1);
 	check_fairshare(fit, i, column, theory);
+	if (span_holds(column, value))
+		fit->detail->nodes[i].recomputed[SHARE_FAIRSHARE] = value;
 }
 
 static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
@@ -233,15 +241,16 @@ static void check_row(struct fit *fit, int i, struct theory *theory)
 	/* With NO_FAIR_TREE sshare cannot show priority/ticket's factor. */
 	if (cluster && policy_runs(fit->policy, RUNS_TICKET))
 		return;
-	if (!cluster && has_faded(fit, i, theory)) {
+	bool faded = has_faded(fit, i, theory);
+	theory->waived += faded;
+	if (!cluster && faded) {
 		take_as_recorded(fit, i);
 		detail->nodes[i].effective_span = span_unknown();
 	} else if (!cluster || algorithm_is_ordered(theory->algorithm)) {
 		if (fit->model->assocs[i].kind == KIND_USER)
 			check_factor(fit, i, detail->nodes[i].factor_span,
 				     theory);
-	} else if (i == 0 || detail->nodes[i].loose || detail->blind ||
-		   has_faded(fit, i, theory)) {
+	} else if (i == 0 || detail->nodes[i].loose || detail->blind || faded) {
 		check_loose_row(fit, i, theory);
 	} else {
 		check_cluster_row(fit, i, theory);
@@ -357,7 +366,8 @@ int fit_try(struct fit *fit, struct theory *theory)
 		BIT(SHARE_FAIRSHARE) | BIT(SHARE_ORDER) | BIT(SHARE_EFFECTIVE);
 
 	detail->tried = theory->algorithm;
-	theory->misses = theory->evidence = detail->root_parents = 0;
+	theory->misses = theory->waived = theory->evidence =
+		detail->root_parents = 0;
 	for (size_t i = 0; i < detail->claim_count; i++) {
 		if (detail->claims[i].inferred)
 			detail->claims[i].assoc = -1;

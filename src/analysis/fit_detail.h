@@ -93,6 +93,7 @@ struct theory {
 	 */
 	bool as_recorded;
 	size_t misses;
+	size_t waived;   /* rows that it cannot be held to */
 	size_t evidence; /* checks passed that could well have failed */
 };
 
@@ -153,6 +154,8 @@ int fit_claims(struct fit *fit);
 int fit_algorithm(struct fit *fit);
 /* Give jobs their associations, and settle the weight of fairshare. */
 int fit_fairshare(struct fit *fit);
+/* Remove each rest that was only there for the doubt whether there is one. */
+int fit_drop_empty_rests(struct fit *fit);
 /* Settle the other weights and rules, and the time of the pass. */
 int fit_rules(struct fit *fit);
 /* Check every job, and give it the terms that cannot be recomputed. */

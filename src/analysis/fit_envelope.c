@@ -12,8 +12,9 @@
 #include "core/array.h"
 
 #define DEPTHS 4
-#define POSITIONS 4
-#define GROUPS (DEPTHS * POSITIONS + 1) /* the root has its own */
+/* Large levels even out by themselves, and take longer to rank. */
+#define POSITIONS(rows) ((rows) < 2000 ? 16U : 4U)
+#define GROUPS(rows) (DEPTHS * POSITIONS(rows) + 1) /* one is the root's */
 /* For the moves that do cancel, and for curvature. */
 #define SAFETY 1.5
 
@@ -35,7 +36,7 @@ static void assign_groups(struct envelope *envelope)
 {
 	const struct fit_detail *detail = envelope->fit->detail;
 
-	envelope->probes[0].group = GROUPS - 1;
+	envelope->probes[0].group = GROUPS(envelope->count) - 1;
 	for (size_t i = 0; i < envelope->count; i++) {
 		size_t count;
 		const int *members =
@@ -43,8 +44,9 @@ static void assign_groups(struct envelope *envelope)
 
 		for (size_t k = 0; k < count; k++)
 			envelope->probes[members[k]].group =
-				detail->nodes[i].depth % DEPTHS * POSITIONS +
-				k % POSITIONS;
+				detail->nodes[i].depth % DEPTHS *
+					POSITIONS(envelope->count) +
+				k % POSITIONS(envelope->count);
 	}
 }
 
@@ -173,7 +175,7 @@ static void move_all(struct envelope *envelope, bool usage)
 		envelope->probes[i].point = *value_of(envelope, i, usage);
 	if (usage)
 		move_ties(envelope);
-	for (unsigned group = 0; group < GROUPS; group++) {
+	for (unsigned group = 0; group < GROUPS(envelope->count); group++) {
 		if (!move_group(envelope, group, usage, false))
 			continue;
 		run_and_note(envelope);
@@ -181,7 +183,7 @@ static void move_all(struct envelope *envelope, bool usage)
 		run_and_note(envelope);
 		close_group(envelope);
 	}
-	move_group(envelope, GROUPS, usage, false);
+	move_group(envelope, GROUPS(envelope->count), usage, false);
 }
 
 static void move_separation(struct envelope *envelope, struct span weights)

@@ -380,7 +380,8 @@ int fit_jobs(struct fit *fit)
 	struct scorer *scorer = fit_scorer(fit, fit->policy);
 	int result = scorer ? check_all(fit, scorer, false) : -1;
 
-	if (!result && hides_columns(fit))
+	if (!result && !(fit->snapshot->shows & SHOWS_PLAIN_SPRIO) &&
+	    hides_columns(fit))
 		result = check_all(fit, scorer, true);
 	if (!result)
 		doubt_own_sites(fit);

@@ -56,6 +56,14 @@ static unsigned cuts_of(const struct assoc *assoc)
 	return assoc->recorded ? assoc->recorded->cut : 0;
 }
 
+/* Of the part of a name that is sure, without the mark of a cut. */
+static size_t stem_length(const char *name, bool cut)
+{
+	size_t length = strlen(name);
+
+	return length - (cut && length && name[length - 1] == '+');
+}
+
 static int directory_open(struct directory *directory, const struct fit *fit)
 {
 	size_t count = fit->model->assoc_count;
@@ -76,8 +84,9 @@ static int directory_open(struct directory *directory, const struct fit *fit)
 		if (!isnan(node->factor))
 			directory->by_factor[directory->ranked++] = entry;
 		if ((cuts_of(assoc) & CUT_USER) &&
-		    strlen(assoc->user) < directory->shortest_cut)
-			directory->shortest_cut = strlen(assoc->user);
+		    stem_length(assoc->user, true) < directory->shortest_cut)
+			directory->shortest_cut =
+				stem_length(assoc->user, true);
 		directory->reach =
 			fmax(directory->reach,
 			     fmax(node->factor_span.high - node->factor,
@@ -92,11 +101,7 @@ static int directory_open(struct directory *directory, const struct fit *fit)
 
 static bool names_fit(const char *a, bool a_cut, const char *b, bool b_cut)
 {
-	if (!a || !b)
-		return true;
-	for (; *a && *a == *b; a++)
-		b++;
-	return *a == *b || (!*a && a_cut) || (!*b && b_cut);
+	return !a || !b || names_agree(a, a_cut, b, b_cut);
 }
 
 static bool could_own(const struct model *model, const struct assoc *assoc,
@@ -141,7 +146,7 @@ static struct range by_name(const struct directory *directory,
 		return (struct range){ directory->by_name, directory->count };
 
 	bool cut = job->recorded && (job->recorded->cut & CUT_USER);
-	size_t length = strlen(job->user) + !cut;
+	size_t length = stem_length(job->user, cut) + !cut;
 	if (length > directory->shortest_cut)
 		length = directory->shortest_cut;
 

@@ -83,10 +83,14 @@ void fit_time(struct fit *fit)
 		/* The ages are all at an end of their range, or there are none.
 		 */
 		fit->now = BASIS_ESTIMATED;
-		detail->model->now =
-			fmin(fmax(detail->latest_event, time.low), time.high);
-		detail->now = (struct span){ fit->model->now - period,
-					     fit->model->now + 365 * 86400.0 };
+		detail->model->now = fmin(fmax(fmax(detail->latest_event,
+						    fit->snapshot->taken_time),
+					       time.low),
+					  time.high);
+		detail->now = (struct span){
+			fmin(detail->latest_event, fit->model->now) - period,
+			fit->model->now + 365 * 86400.0
+		};
 		span_narrow(&detail->now, time);
 	}
 }

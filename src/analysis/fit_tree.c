@@ -123,13 +123,12 @@ static struct span level_total(struct fit *fit, const struct level *level)
 	}
 
 	struct span total = span_whole(span_consensus(totals, count));
-	if (!(total.high > level->shown))
+	if (!(total.high > level->shown) || (fit->snapshot->seen & SEEN_PBS))
 		return shown;
-	/* One wrong figure must not pass for a sibling that is not shown. */
-	if (!fit->partial && !level->missing && complete == count)
-		return shown;
-	if (complete < count && complete + 1 == count && complete > 0 &&
-	    total.low > level->shown && !fit->partial)
+	/* Neither rounding nor one wrong figure may pass for a sibling that is
+	 * not shown. */
+	if (!fit->partial && !level->missing && complete > 0 &&
+	    complete + 1 >= count)
 		return shown;
 	total.low = fmax(total.low, level->shown);
 	return total;
@@ -191,7 +190,19 @@ static double guess_shares(struct fit *fit, const struct level *level,
 	return sum;
 }
 
-static int add_rest(struct fit *fit, int owner, struct span shares)
+/* None if that will do, or else a multiple of what those shown hold each. */
+static double likeliest_shares(struct span shares, double unit)
+{
+	double multiple = round(span_middle(shares) / unit) * unit;
+
+	if (shares.low == 0 || isinf(shares.high))
+		return shares.low;
+	return span_holds(shares, multiple) && multiple == floor(multiple)
+		       ? multiple
+		       : round(span_middle(shares));
+}
+
+static int add_rest(struct fit *fit, int owner, struct span shares, double unit)
 {
 	struct model *model = fit->detail->model;
 	int rest = model_add_assoc(model, owner, model->assocs[owner].account,
@@ -201,8 +212,7 @@ static int add_rest(struct fit *fit, int owner, struct span shares)
 		return -1;
 	model->assocs[rest].kind = KIND_REST;
 	model->assocs[rest].priority = 0;
-	model->assocs[rest].shares =
-		isfinite(shares.high) ? round(span_middle(shares)) : shares.low;
+	model->assocs[rest].shares = likeliest_shares(shares, unit);
 	start_node(fit, rest);
 	fit->detail->nodes[rest].shares = shares;
 	fit->detail->nodes[owner].rest = rest;
@@ -260,9 +270,14 @@ static int complete_level(struct fit *fit, struct level *level)
 		normalise(fit, level->members[k], total);
 
 	struct span rest = { fmax(total.low - sum, 0), total.high - sum };
-	if (level->missing && (rest.low < 1 || sum == (double)level->missing))
+	if (level->missing &&
+	    (rest.low < 1 || sum == (double)level->missing ||
+	     isnan(fit->detail->nodes[level->owner].printed_usage)))
 		return 0;
-	return rest.high > 0 ? add_rest(fit, level->owner, rest) : 0;
+	return rest.high > 0
+		       ? add_rest(fit, level->owner, rest,
+				  sum / (double)(level->given + level->missing))
+		       : 0;
 }
 
 /* Parents come before their children, and so do their levels. */
@@ -299,5 +314,32 @@ int fit_tree(struct fit *fit)
 	if (complete_levels(fit))
 		return -1;
 	detail->ranking = ranking_create(fit->model);
+	return detail->ranking ? 0 : -1;
+}
+
+int fit_drop_empty_rests(struct fit *fit)
+{
+	struct fit_detail *detail = fit->detail;
+	struct model *model = detail->model;
+	size_t kept = 0;
+
+	/* Rests come last, and nothing but their owners refers to them. */
+	for (size_t i = 0; i < model->assoc_count; i++) {
+		bool rest = model->assocs[i].kind == KIND_REST;
+		bool empty = rest && model->assocs[i].shares == 0;
+
+		if (rest)
+			detail->nodes[detail->nodes[i].owner].rest =
+				empty ? -1 : (int)kept;
+		if (empty)
+			continue;
+		model->assocs[kept] = model->assocs[i];
+		detail->nodes[kept++] = detail->nodes[i];
+	}
+	if (kept == model->assoc_count)
+		return 0;
+	model->assoc_count = kept;
+	ranking_destroy(detail->ranking);
+	detail->ranking = ranking_create(model);
 	return detail->ranking ? 0 : -1;
 }

@@ -150,6 +150,19 @@ static bool shows_parts(const struct fit *fit)
 	return false;
 }
 
+/* Keep the two narrowest. */
+static void note_bound(struct span sharpest[2], struct span bound)
+{
+	for (int k = 0; k < 2; k++) {
+		struct span kept = sharpest[k];
+
+		if (bound.high - bound.low < kept.high - kept.low) {
+			sharpest[k] = bound;
+			bound = kept;
+		}
+	}
+}
+
 /* The root's usage at the last pass, if some row has not grown since. Stock's
  * classic works a user's figures out when asked, so only the top level tells.
  */
@@ -159,6 +172,8 @@ static struct span root_at_last_pass(struct fit *fit)
 	struct span *parts = fit->detail->scratch;
 	struct span root = raw_usage(fit, 0);
 	bool level = shows_parts(fit);
+
+	struct span sharpest[2] = { { 0, INFINITY }, { 0, INFINITY } };
 
 	parts[0] = span_point(1);
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
@@ -170,7 +185,15 @@ static struct span root_at_last_pass(struct fit *fit)
 		struct span bound = span_over(raw_usage(fit, i), parts[i]);
 		if (bound.low > 0 && bound.high < root.high)
 			root = bound;
+		if (bound.low > 0)
+			note_bound(sharpest, bound);
 	}
+	/* An account that has nearly all the usage keeps its part however it
+	 * grows. */
+	if (!level)
+		root.low = fmin(root.low,
+				fmax(sharpest[1].low,
+				     root.low * (1 - UNSEEN_GROWTH / 2)));
 	return root;
 }
 
@@ -247,7 +270,7 @@ static size_t bound_before_growth(struct fit *fit)
 	if (level)
 		return count;
 	nodes[0].usage.high += grown;
-	return propagate(fit, true) ? 0 : count;
+	return propagate(fit, true) ? 0 : count ? count : count_grown(fit);
 }
 
 static bool bounds_agree(struct fit *fit)

@@ -168,6 +168,9 @@ static void weigh_evidence(struct replay *replay)
 			      detail->claim_evidence);
 	if (detail->theory.as_recorded)
 		replay->parameters = ORDER_EVIDENCE_MIN - 1;
+	/* Perc is the only result that pbsfs lists. */
+	if (replay->pbs)
+		replay->evidence = replay->checked;
 }
 
 static bool shows_fairshare(const struct fit *fit)
@@ -185,7 +188,10 @@ static enum verdict judge(const struct replay *replay)
 {
 	const struct fit_detail *detail = replay->fit->detail;
 
-	if (replay->quirks[QUIRK_STALE_SHARES])
+	if (replay->fit->snapshot->conflict_count)
+		return VERDICT_MISMATCH;
+	if (replay->quirks[QUIRK_STALE_SHARES] ||
+	    replay->fit->policy->plugin == RUNS_BASIC)
 		return VERDICT_UNDETERMINED;
 	if (replay->missed)
 		return VERDICT_MISMATCH;
@@ -198,6 +204,22 @@ static enum verdict judge(const struct replay *replay)
 	return VERDICT_UNDETERMINED;
 }
 
+static int rank_as_pbs(struct replay *replay, struct diag *err)
+{
+	const struct rank_options options = { .algorithm = ALGORITHM_CLASSIC,
+					      .dampening = 1,
+					      .tres = RANK_RAW_USAGE,
+					      .pbs = true };
+
+	if (!(replay->fit->snapshot->seen & SEEN_PBS))
+		return 0;
+	replay->pbs = ranking_create(replay->fit->model);
+	if (!replay->pbs)
+		return diag_no_memory(err);
+	ranking_run(replay->pbs, &options);
+	return 0;
+}
+
 struct replay *replay_create(const struct fit *fit, struct diag *err)
 {
 	struct replay *replay = calloc(1, sizeof(*replay));
@@ -208,8 +230,8 @@ struct replay *replay_create(const struct fit *fit, struct diag *err)
 	}
 	replay->fit = fit;
 	replay->scores = scores_create(fit->model, fit->policy, err);
-	if (!replay->scores) {
-		free(replay);
+	if (!replay->scores || rank_as_pbs(replay, err)) {
+		replay_destroy(replay);
 		return NULL;
 	}
 	tally_all(replay);
@@ -224,6 +246,7 @@ void replay_destroy(struct replay *replay)
 	if (!replay)
 		return;
 	scores_destroy(replay->scores);
+	ranking_destroy(replay->pbs);
 	free(replay);
 }
 
@@ -236,7 +259,9 @@ struct comparison replay_share(const struct replay *replay, size_t assoc,
 	};
 	const struct node *node = &replay->fit->detail->nodes[assoc];
 	struct comparison result = {
-		.name = names[figure],
+		.name = replay->pbs && figure == SHARE_NORM_SHARES
+				? "Perc"
+				: names[figure],
 		.recorded =
 			share_figure(&replay->fit->model->assocs[assoc], figure)
 				.value,
@@ -281,7 +306,8 @@ static struct comparison compare_priority(const struct replay *replay,
 	result.recomputed = terms->priority;
 	/* sprio does not clamp its sum, and once did not raise it either. */
 	if (figure == JOB_PRIORITY &&
-	    (result.recorded > JOB_PRIORITY_MAX || result.recorded < 0))
+	    (result.recorded > JOB_PRIORITY_MAX || result.recorded < 0 ||
+	     replay->fit->detail->jobs[job].wrapped))
 		result.recomputed = trunc(terms->total);
 	result.basis = replay->fit->detail->jobs[job].checked & BIT(figure) ||
 				       isnan(result.recorded)

@@ -35,6 +35,7 @@ enum quirk {
 struct replay {
 	const struct fit *fit;
 	struct scores *scores;
+	struct ranking *pbs; /* by PBS's rules, if the tree is from pbsfs */
 	enum verdict verdict;
 	size_t checked, missed; /* figures */
 	size_t share_misses[SHARE_FIGURES], job_misses[JOB_FIGURES];

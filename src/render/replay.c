@@ -125,7 +125,11 @@ static void say_match(struct prose *prose, const struct replay *replay)
 	const struct fit *fit = replay->fit;
 	const char *algorithm = algorithm_name(fit->policy->algorithm);
 
-	if (fit->detail->theory.as_recorded)
+	if (replay->pbs)
+		prose_add(prose,
+			  "Each Perc follows from the shares. The tree usage "
+			  "and the factor below are those of PBS's formula.");
+	else if (fit->detail->theory.as_recorded)
 		prose_add(prose,
 			  "The users stand in the order that %s gives them. "
 			  "Their factors depend on users who are "
@@ -181,9 +185,25 @@ static void name_first_miss(struct prose *prose, const struct replay *replay)
 		prose_add(prose, " does not fit the rest of the input.");
 }
 
+static void name_conflict(struct prose *prose, const struct conflict *conflict)
+{
+	prose_add(prose,
+		  "The listings contradict each other: the %s is %.10g in %s "
+		  "and %.10g in %s. If they were taken at different times, "
+		  "replay one of them alone. ",
+		  conflict->what, conflict->values[0],
+		  conflict->origins[0].file, conflict->values[1],
+		  conflict->origins[1].file);
+}
+
 static void say_mismatch(struct prose *prose, const struct replay *replay)
 {
 	const struct fit *fit = replay->fit;
+
+	if (fit->snapshot->conflict_count)
+		name_conflict(prose, fit->snapshot->conflicts);
+	if (!replay->missed)
+		return;
 
 	prose_add(prose, "%zu of %zu figures %s not follow from the rest",
 		  replay->missed, replay->checked,
@@ -206,6 +226,9 @@ static const char *doubt(const struct replay *replay)
 	const struct fit *fit = replay->fit;
 	const struct fit_detail *detail = fit->detail;
 
+	if (fit->policy->plugin == RUNS_BASIC)
+		return "The cluster runs priority/basic, which goes by the "
+		       "time of submission alone";
 	if (replay->quirks[QUIRK_STALE_SHARES] || detail->unranked)
 		return "The tree seems to have changed since the last pass";
 	if (detail->miscounted)

@@ -9,6 +9,9 @@
 #include "render/output.h"
 #include "render/remarks.h"
 
+/* The most users or jobs that one sentence names. */
+#define NAMED_MAX 4
+
 void replay_render(struct output *out, const struct replay *replay);
 
 /* The parts of it. Prose goes to the open array of to->json if there is one. */
@@ -18,6 +21,11 @@ void replay_say_verdict(struct remarks *to, const struct replay *replay);
 
 /* What the figures mean for those who wait. */
 void replay_say_why(struct remarks *to, const struct replay *replay);
+
+/* Two parts of that: priorities that wrapped around, and why the first job is
+ * first. */
+void replay_say_wrapped(struct remarks *to, const struct replay *replay);
+void replay_say_queue(struct remarks *to, const struct replay *replay);
 
 /* What is odd about the input, and what was inferred from it. */
 void replay_say_notes(struct remarks *to, const struct replay *replay);

@@ -22,6 +22,16 @@ static void assoc_keys(struct emitter *json, size_t assoc, const void *context)
 
 	emit_number(json, "recomputed_fairshare",
 		    replay_share(replay, assoc, SHARE_FAIRSHARE).recomputed);
+	if (replay->pbs) {
+		const struct standing *standing =
+			&ranking_standings(replay->pbs)[assoc];
+
+		emit_number(json, "fairshare_perc", standing->shares);
+		emit_number(json, "fairshare_tree_usage",
+			    assoc ? standing->effective_usage : NAN);
+		emit_number(json, "fairshare_factor",
+			    assoc ? standing->factor : NAN);
+	}
 	emit_string(json, "basis", basis_name(node->basis));
 	emit_check(json, node->checked, node->missed);
 }
@@ -57,9 +67,20 @@ static void emit_miss(struct emitter *json, const struct comparison *figure,
 
 static void emit_misses(struct emitter *json, const struct replay *replay)
 {
+	const struct snapshot *snapshot = replay->fit->snapshot;
 	const struct model *model = replay->fit->model;
 
 	emit_array(json, "mismatches");
+	for (size_t i = 0; i < snapshot->conflict_count && i < CONFLICTS_KEPT;
+	     i++) {
+		const struct conflict *conflict = &snapshot->conflicts[i];
+		struct comparison figure = { conflict->what,
+					     conflict->values[1],
+					     conflict->values[0],
+					     .missed = true };
+
+		emit_miss(json, &figure, NULL, NULL);
+	}
 	for (size_t i = 0; i < model->assoc_count; i++) {
 		for (int which = 0; replay->fit->detail->nodes[i].missed &&
 				    which < SHARE_FIGURES;

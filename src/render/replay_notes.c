@@ -85,13 +85,14 @@ static void note_partial(struct remarks *to, const struct fit *fit)
 	size_t named = 0, count = 0;
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
-		count += fit->model->assocs[i].kind == KIND_REST &&
-			 fit->model->assocs[i].shares > 0;
+		count += !fit->lacks_shares &&
+			 fit->model->assocs[i].kind == KIND_REST;
 	prose_add(&prose, "The tree is partial");
-	for (size_t i = 0; i < fit->model->assoc_count && named < 3; i++) {
+	for (size_t i = 0;
+	     i < fit->model->assoc_count && named < count && named < 3; i++) {
 		const struct assoc *rest = &fit->model->assocs[i];
 
-		if (rest->kind != KIND_REST || !(rest->shares > 0))
+		if (rest->kind != KIND_REST)
 			continue;
 
 		double total = rest->shares;
@@ -108,7 +109,7 @@ static void note_partial(struct remarks *to, const struct fit *fit)
 			  named++ ? ";" : ":",
 			  nodes[i].owner || fit->model->assocs[0].recorded
 				  ? who_label(fit->model, nodes[i].owner).text
-				  : "the top",
+				  : "the unseen top",
 			  total - rest->shares,
 			  nodes[i].shares.low < nodes[i].shares.high ? "about "
 								     : "",
@@ -367,6 +368,8 @@ void replay_say_wants(struct remarks *to, const struct replay *replay)
 	unsigned taken = terms_taken(fit, &listed);
 	int twin;
 
+	if (replay->pbs)
+		return;
 	if (detail->unranked || replay->quirks[QUIRK_STALE_SHARES] ||
 	    replay->quirks[QUIRK_FIRST_PASS])
 		want(to, "sshare -a -l -m -P",
@@ -378,7 +381,7 @@ void replay_say_wants(struct remarks *to, const struct replay *replay)
 	if (detail->lacks_tres_usage || detail->unranked_claims)
 		want(to, "sshare -a -m -P -o Account,User,Partition,GrpTRESRaw",
 		     "the usage that FairShareBy ranks on");
-	if (!listed)
+	if (!listed && !(fit->snapshot->seen & SEEN_SPRIO))
 		want(to, "sprio -l", "the priorities of the jobs");
 	if (first_cut_tres(fit) >= 0)
 		want(to, "sprio -o '%i|%r|%u|%Y|%200T'",

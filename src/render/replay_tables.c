@@ -184,44 +184,75 @@ static void print_claims(struct output *out, const struct replay *replay)
 		table_end(table);
 }
 
+static void pbs_cells(struct table *table, const struct replay *replay, int i)
+{
+	const struct standing *standing = &ranking_standings(replay->pbs)[i];
+	const struct node *node = &replay->fit->detail->nodes[i];
+
+	table_number(
+		table,
+		replay_share(replay, (size_t)i, SHARE_NORM_SHARES).recorded, 5);
+	table_number(table, standing->shares, 6);
+	table_number(table, i ? standing->effective_usage : NAN, 6);
+	table_number(table, i ? standing->factor : NAN, 6);
+	check_cell(table, node->checked, node->missed);
+}
+
+static struct table *begin_assocs(struct output *out,
+				  const struct replay *replay)
+{
+	static const struct column slurm[] = {
+		{ "Association", COLUMN_TREE },
+		{ "RawShares", COLUMN_NUMBER },
+		{ "RawUsage", COLUMN_NUMBER },
+		{ "FairShare", COLUMN_NUMBER },
+		{ "Recomputed", COLUMN_NUMBER },
+		{ "Basis" },
+		{ "Check" },
+	};
+	static const struct column pbs[] = {
+		{ "Entity", COLUMN_TREE },       { "Shares", COLUMN_NUMBER },
+		{ "Usage", COLUMN_NUMBER },      { "Perc", COLUMN_NUMBER },
+		{ "Recomputed", COLUMN_NUMBER }, { "TreeUsage", COLUMN_NUMBER },
+		{ "Factor", COLUMN_NUMBER },     { "Check" },
+	};
+
+	return replay->pbs ? table_begin(out, pbs, COUNT_OF(pbs))
+			   : table_begin(out, slurm, COUNT_OF(slurm));
+}
+
 static void assoc_row(struct table *table, const struct replay *replay, int i)
 {
 	const struct assoc *assoc = &replay->fit->model->assocs[i];
 	const struct node *node = &replay->fit->detail->nodes[i];
-	const struct standing *standing = &ranking_standings(
-		scorer_ranking(replay->scores->scorer, -1))[i];
 	struct comparison factor =
 		replay_share(replay, (size_t)i, SHARE_FAIRSHARE);
 	bool guess = assoc_is_unseen(assoc);
 
 	if (guess)
-		table_text(table, "(not shown)");
+		table_text(table, UNSHOWN_ACCOUNT);
 	else
-		table_format(table, "%s%s%s%s",
+		table_format(table, "%s%s%s",
 			     assoc->user ? assoc->user : assoc->account,
-			     assoc->recorded && (assoc->recorded->cut &
-						 (assoc->user ? CUT_USER
-							      : CUT_ACCOUNT))
-				     ? "+"
-				     : "",
 			     assoc->partition ? ":" : "",
 			     assoc->partition ? assoc->partition : "");
 	if (assoc->uses_parent)
 		table_text(table, "parent");
 	else
-		table_number(
-			table,
-			i && span_known(node->shares) &&
-					(guess || !replay->fit->lacks_shares)
-				? assoc->shares
-				: NAN,
-			0);
+		table_number(table,
+			     i && span_known(node->shares) &&
+					     !replay->fit->lacks_shares
+				     ? assoc->shares
+				     : NAN,
+			     0);
 	table_number(table,
 		     isnan(node->printed_usage) ? assoc->usage
 						: node->printed_usage,
 		     0);
-	table_number(table, standing->shares, 6);
-	table_number(table, i ? standing->effective_usage : NAN, 6);
+	if (replay->pbs) {
+		pbs_cells(table, replay, i);
+		return;
+	}
 	table_number(table, factor.recorded, 6);
 	if (isnan(factor.recorded) && assoc->kind == KIND_USER &&
 	    node->basis != BASIS_RECORDED) {
@@ -240,17 +271,6 @@ static void assoc_row(struct table *table, const struct replay *replay, int i)
 static void print_assocs(struct output *out, const struct replay *replay)
 {
 	const struct model *model = replay->fit->model;
-	const struct column columns[] = {
-		{ "Association", COLUMN_TREE },
-		{ "RawShares", COLUMN_NUMBER },
-		{ "RawUsage", COLUMN_NUMBER },
-		{ "Perc", COLUMN_NUMBER, true },
-		{ "TreeUsage", COLUMN_NUMBER, true },
-		{ "FairShare", COLUMN_NUMBER },
-		{ "Recomputed", COLUMN_NUMBER },
-		{ "Basis" },
-		{ "Check" },
-	};
 	int *first = array_create(2 * model->assoc_count, sizeof(*first));
 	size_t depth = 0;
 
@@ -264,7 +284,7 @@ static void print_assocs(struct output *out, const struct replay *replay)
 		first[model->assocs[i].parent] = i;
 	}
 
-	struct table *table = table_begin(out, columns, COUNT_OF(columns));
+	struct table *table = begin_assocs(out, replay);
 	int at = 0;
 	do {
 		if (table_row_at(table, depth))
@@ -361,6 +381,10 @@ static void print_jobs(struct output *out, const struct replay *replay)
 
 void replay_print_tables(struct output *out, const struct replay *replay)
 {
+	if (out->format == FORMAT_PARSABLE && replay->pbs) {
+		print_assocs(out, replay);
+		return;
+	}
 	if (out->format == FORMAT_PARSABLE) {
 		print_figures(out, replay, true);
 		return;

@@ -8,13 +8,9 @@
 #include <string.h>
 
 #include "analysis/inversion.h"
-#include "analysis/reading.h"
 #include "analysis/who.h"
 #include "core/array.h"
 #include "render/prose.h"
-
-/* The most users or jobs that one sentence names. */
-#define NAMED_MAX 4
 
 struct telling {
 	struct remarks *to;
@@ -342,138 +338,6 @@ static void tell_two_accounts(const struct telling *telling)
 			   assocs[b].account);
 }
 
-static bool read_job(const struct telling *telling, size_t i,
-		     struct reading *reading)
-{
-	const struct job *job = &telling->model->jobs[i];
-
-	if (job->phase != PHASE_ELIGIBLE || job->fixed_priority || !job->id ||
-	    !job->recorded || !job->recorded->in_sprio)
-		return false;
-	*reading = reading_of(job, &telling->replay->scores->jobs[i], true);
-	return !isnan(reading->priority);
-}
-
-/* The best job with a priority under a limit, in a partition or in any (-2). */
-static bool best_under(const struct telling *telling, int partition,
-		       double limit, size_t *job, struct reading *best)
-{
-	struct reading reading;
-	bool found = false;
-
-	for (size_t i = 0; i < telling->model->job_count; i++) {
-		if ((partition != -2 &&
-		     telling->model->jobs[i].partition != partition) ||
-		    !read_job(telling, i, &reading) ||
-		    reading.priority >= limit ||
-		    (found && reading.priority <= best->priority))
-			continue;
-		*best = reading;
-		*job = i;
-		found = true;
-	}
-	return found;
-}
-
-static void tell_lead(const struct telling *telling)
-{
-	const struct job *jobs = telling->model->jobs;
-	struct prose prose = { .length = 0 };
-	struct reading lead, next;
-	size_t first, second, parts = 0;
-	int decisive = 0;
-
-	if (!best_under(telling, -2, INFINITY, &first, &lead) ||
-	    !best_under(telling, jobs[first].partition, lead.priority, &second,
-			&next))
-		return;
-	prose_add(&prose,
-		  "Job %s has the highest priority. It leads job %s, the next "
-		  "in its partition, by %.0f",
-		  jobs[first].id, jobs[second].id,
-		  lead.priority - next.priority);
-	for (int term = 0; term < TERM_COUNT; term++) {
-		double gap = lead.points[term] - next.points[term];
-
-		if (fabs(gap) >= 0.5)
-			prose_add(&prose, "%s %.0f from %s",
-				  parts++ ? "," : ":", gap, prose_term(term));
-		if (gap > lead.points[decisive] - next.points[decisive] ||
-		    isnan(lead.points[decisive] - next.points[decisive]))
-			decisive = term;
-	}
-	if (parts)
-		replay_say(telling->to, "%s. So %s decides.", prose.text,
-			   prose_term(decisive));
-}
-
-/* The term that looks as if it mattered most, but is the same for all. */
-static void tell_idle_term(const struct telling *telling)
-{
-	struct span points[TERM_COUNT], shares[TERM_COUNT];
-	struct reading reading;
-	size_t jobs = 0;
-
-	for (int term = 0; term < TERM_COUNT; term++)
-		points[term] = shares[term] = span_unknown();
-	for (size_t i = 0; i < telling->model->job_count; i++) {
-		bool open = !jobs;
-
-		if (!read_job(telling, i, &reading))
-			continue;
-		for (int term = 0; term < TERM_COUNT; term++) {
-			points[term] = span_join(
-				points[term], span_point(reading.points[term]));
-			shares[term] = span_join(
-				shares[term], span_point(reading.points[term] /
-							 reading.priority));
-			open |= points[term].low == points[term].high &&
-				shares[term].low > 0.5;
-		}
-		if (!open)
-			return;
-		jobs++;
-	}
-	for (int term = 0; jobs > 1 && term < TERM_COUNT; term++)
-		if (points[term].low == points[term].high &&
-		    shares[term].low > 0.5 &&
-		    shares[term].low < shares[term].high)
-			replay_say(telling->to,
-				   "The %s term is %.1f%% to %.1f%% of each "
-				   "priority, but it is equal for all these "
-				   "jobs, so it "
-				   "decides nothing.",
-				   prose_term(term), 100 * shares[term].low,
-				   100 * shares[term].high);
-}
-
-static void tell_wrapped(const struct telling *telling)
-{
-	size_t count = telling->replay->quirks[QUIRK_WRAPPED], named = 0;
-	size_t shown = count > NAMED_MAX ? NAMED_MAX : count;
-	struct prose prose = { .length = 0 };
-	double sum = 0;
-
-	for (size_t i = 0; named < shown; i++) {
-		if (!telling->fit->detail->jobs[i].wrapped)
-			continue;
-		if (!named)
-			sum = telling->model->jobs[i].recorded->priority.value;
-		prose_add(&prose, "%s%s", prose_joint(named++, shown),
-			  telling->model->jobs[i].id
-				  ? telling->model->jobs[i].id
-				  : "?");
-	}
-	if (count)
-		replay_say(telling->to,
-			   "Job%s %s %s last, not first. Nice is subtracted "
-			   "and makes the sum negative; the huge value is an "
-			   "unsigned wrap: %.0f - 2^32 = %.0f.",
-			   prose_plural(count), prose.text,
-			   count == 1 ? "is" : "are", sum,
-			   sum - (JOB_PRIORITY_MAX + 1.0));
-}
-
 static void find_factors(struct telling *telling)
 {
 	const struct model *model = telling->model;
@@ -516,7 +380,7 @@ void replay_say_why(struct remarks *to, const struct replay *replay)
 
 	/* Figures that do not hold together explain nothing. */
 	to->out->failed |= !telling.factors;
-	if (!telling.factors || replay->missed) {
+	if (!telling.factors || replay->verdict == VERDICT_MISMATCH) {
 		free(telling.factors);
 		return;
 	}
@@ -530,10 +394,8 @@ void replay_say_why(struct remarks *to, const struct replay *replay)
 			tell_low_rank(&telling);
 		tell_two_accounts(&telling);
 	}
-	tell_wrapped(&telling);
-	if (!told) {
-		tell_idle_term(&telling);
-		tell_lead(&telling);
-	}
+	replay_say_wrapped(to, replay);
+	if (!told)
+		replay_say_queue(to, replay);
 	free(telling.factors);
 }
