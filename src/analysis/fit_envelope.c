@@ -100,7 +100,8 @@ static struct span ends(const struct envelope *envelope, size_t i, bool usage)
 	if (!isfinite(span.high) || span.high - span.low <= point * 1e-11)
 		return span_unknown();
 	if (envelope->options.algorithm == ALGORITHM_STRICT &&
-	    !isnan(node->best)) {
+	    !isnan(node->best) &&
+	    !envelope->fit->model->assocs[i].uses_parent) {
 		if (point == 0)
 			return span_unknown();
 		span.low = fmax(span.low, point * 1e-3);
@@ -118,7 +119,8 @@ static double *value_of(const struct envelope *envelope, size_t i, bool usage)
 static bool moves_with_ties(const struct envelope *envelope, size_t i,
 			    bool usage)
 {
-	return usage && envelope->fit->detail->nodes[i].tie >= 0;
+	return usage && envelope->fit->detail->nodes[i].tie >= 0 &&
+	       !envelope->fit->model->assocs[i].uses_parent;
 }
 
 /* Put a group at one end; returns whether that moved anything. */
@@ -156,8 +158,7 @@ static void move_ties(struct envelope *envelope)
 	}
 	for (int sign = -1; part > 0 && sign <= 1; sign += 2) {
 		for (size_t i = 0; i < envelope->count; i++)
-			if (moves_with_ties(envelope, i, true) &&
-			    !assocs[i].uses_parent)
+			if (moves_with_ties(envelope, i, true))
 				assocs[i].usage =
 					assocs[i].shares *
 					exact_ratio(
