@@ -1,4 +1,4 @@
-/* The words of a formula. Private to the formula*.c files. */
+/* The words of a formula. */
 #ifndef CORE_FORMULA_TOKEN_H
 #define CORE_FORMULA_TOKEN_H
 

@@ -2,23 +2,63 @@
 
 #include "read/capture.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
 #include "core/parse.h"
 #include "read/cell.h"
+#include "read/save.h"
+
+#define TAKEN_KEY "CaptureTime"
+#define PASS_KEY "CaptureLastPass"
+#define CPUS_KEY "CaptureCPUs"
+#define NODES_KEY "CaptureNodes"
+#define PLAIN_KEY "CapturePlainSprio"
+
+void capture_write_manifest(FILE *out, const struct snapshot *snapshot)
+{
+	const struct model *model = snapshot->model;
+
+	fprintf(out,
+		"# Saved by sticket %s. Give it the whole folder.\n%s=%d\n",
+		PACKAGE_VERSION, CAPTURE_FORMAT_KEY, CAPTURE_FORMAT);
+	fputs(TAKEN_KEY "=", out);
+	save_time(out, snapshot->taken_time);
+	fputs("\n" PASS_KEY "=", out);
+	save_time(out, snapshot->last_pass_time);
+	fputc('\n', out);
+	if (snapshot->seen & SEEN_NODES && isfinite(model->cpus + model->nodes))
+		fprintf(out, CPUS_KEY "=%.0f\n" NODES_KEY "=%.0f\n",
+			model->cpus, model->nodes);
+	if (snapshot->shows & SHOWS_PLAIN_SPRIO)
+		fputs(PLAIN_KEY "=yes\n", out);
+}
+
+static int take_count(const char *value, double *count, struct diag *err)
+{
+	if (parse_number(value, count) < 0 || *count < 0)
+		return diag_fail(err, "'%.80s' is not a count", value);
+	return 1;
+}
 
 int capture_take_key(struct snapshot *snapshot, const char *key,
 		     const char *value, struct diag *err)
 {
 	double format;
 
-	if (!strcasecmp(key, CAPTURE_TAKEN_KEY))
+	if (!strcasecmp(key, TAKEN_KEY))
 		return cell_time(value, &snapshot->taken_time, err) < 0 ? -1
 									: 1;
-	if (!strcasecmp(key, CAPTURE_PASS_KEY))
+	if (!strcasecmp(key, PASS_KEY))
 		return cell_time(value, &snapshot->last_pass_time, err) < 0 ? -1
 									    : 1;
+	if (!strcasecmp(key, CPUS_KEY))
+		return take_count(value, &snapshot->model->cpus, err);
+	if (!strcasecmp(key, NODES_KEY))
+		return take_count(value, &snapshot->model->nodes, err);
+	if (!strcasecmp(key, PLAIN_KEY) && !strcasecmp(value, "yes"))
+		snapshot->shows |= SHOWS_PLAIN_SPRIO;
 	/* A later release may add keys without a new format. */
 	if (strcasecmp(key, CAPTURE_FORMAT_KEY) != 0)
 		return !strncasecmp(key, "Capture", strlen("Capture"));

@@ -3,6 +3,8 @@
 #ifndef READ_CAPTURE_H
 #define READ_CAPTURE_H
 
+#include <stdio.h>
+
 #include "core/diag.h"
 #include "core/snapshot.h"
 
@@ -11,8 +13,10 @@
 
 #define CAPTURE_FORMAT_KEY "CaptureFormat"
 #define CAPTURE_FORMAT 1
-#define CAPTURE_TAKEN_KEY "CaptureTime"
-#define CAPTURE_PASS_KEY "CaptureLastPass"
+
+/* The manifest: with the snapshot's times, and what the listings of save.h
+ * cannot say. */
+void capture_write_manifest(FILE *out, const struct snapshot *snapshot);
 
 /* Take in a line of a manifest. Returns 1, 0 if the key is not one of its own,
  * or -1. */

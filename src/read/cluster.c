@@ -143,6 +143,9 @@ static int read_lists(struct draft *draft, const struct pairs *pairs,
 		return pairs_wrap(pairs, "TRES", err);
 	if (tres)
 		partition->gpus = cluster_gpus(draft->model, &partition->tres);
+	/* Only a capture has this key: it lists no nodes to count them on. */
+	if (pairs_number(pairs, "TotalGPUs", &partition->gpus, err) < 0)
+		return -1;
 	if (weights && strlen(weights) > POLICY_TEXT_MAX)
 		return origin_fail(pairs->origin, err,
 				   "TRESBillingWeights is too long");

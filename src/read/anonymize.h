@@ -1,0 +1,15 @@
+/* Replacing the names in a snapshot. */
+#ifndef READ_ANONYMIZE_H
+#define READ_ANONYMIZE_H
+
+#include <stdio.h>
+
+#include "core/diag.h"
+#include "core/snapshot.h"
+
+/* Rename every user, account and QOS but root, in the formula too, and write
+ * which is which to key. A cut name stays cut, and fits the same names as
+ * before. Notes and settings keep the old names: save.h writes neither. */
+int anonymize(struct snapshot *snapshot, FILE *key, struct diag *err);
+
+#endif
