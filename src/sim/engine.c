@@ -10,7 +10,7 @@
 #include "core/array.h"
 #include "sim/heap.h"
 #include "sim/plan.h"
-#include "sim/queue.h"
+#include "sim/backlog.h"
 #include "sim/ranker.h"
 #include "sim/srpt.h"
 
@@ -35,7 +35,7 @@ struct engine {
 	double now;
 	size_t arrived; /* of the feed */
 
-	struct queue queue;
+	struct backlog queue;
 	struct ranker *ranker;
 	struct plan *plan;
 	uint64_t *memos;  /* for each shape */
@@ -137,7 +137,7 @@ static bool any_has_room(struct engine *engine)
 static bool any_left_has_room(struct engine *engine)
 {
 	for (size_t i = 0; i < engine->queue.walk.count; i++)
-		if (has_room(engine, queue_walk_lane(&engine->queue, i)))
+		if (has_room(engine, backlog_walk_lane(&engine->queue, i)))
 			return true;
 	return false;
 }
@@ -146,7 +146,7 @@ static bool any_left_has_room(struct engine *engine)
 static bool order_matters(const struct engine *engine)
 {
 	const struct workload *workload = engine->workload;
-	const struct queue *queue = &engine->queue;
+	const struct backlog *queue = &engine->queue;
 	struct amounts need = { { 0 } };
 
 	if (queue->waiting == 1)
@@ -207,7 +207,7 @@ static int block(struct engine *engine, const struct shape *shape, double secs,
 	} else if (!room) {
 		secs = 0;
 	}
-	queue_pass(&engine->queue, secs);
+	backlog_pass(&engine->queue, secs);
 	return 0;
 }
 
@@ -230,7 +230,7 @@ enum progress {
 static enum progress take(struct engine *engine, size_t job,
 			  const size_t *nodes)
 {
-	queue_take(&engine->queue);
+	backlog_take(&engine->queue);
 	if (start(engine, job, nodes))
 		return WALK_FAILED;
 	/* Its successor may outrank the rest of the queue. */
@@ -243,7 +243,7 @@ static enum progress take(struct engine *engine, size_t job,
 static enum progress try_next(struct engine *engine)
 {
 	size_t lane, lanes_left = engine->queue.walk.count;
-	const struct waiter *next = queue_peek(&engine->queue, &lane);
+	const struct waiter *next = backlog_peek(&engine->queue, &lane);
 
 	if (!next)
 		return WALK_OVER;
@@ -277,7 +277,7 @@ static int decide(struct engine *engine)
 		memset(engine->blocked, 0,
 		       engine->workload->machine.partition_count *
 			       sizeof(*engine->blocked));
-		if (queue_walk(&engine->queue))
+		if (backlog_walk(&engine->queue))
 			return -1;
 		do
 			progress = try_next(engine);
@@ -341,7 +341,7 @@ static int run_in_place(struct engine *engine, struct schedule *schedule,
 	engine->blocked =
 		array_create(workload->machine.partition_count, sizeof(size_t));
 	if (!engine->plan || !engine->memos || !engine->blocked ||
-	    queue_init(&engine->queue, workload->shape_count))
+	    backlog_init(&engine->queue, workload->shape_count))
 		return diag_no_memory(err);
 	engine->ranker = ranker_create(workload, engine->rules, engine->jobs,
 				       &engine->queue, err);
@@ -374,7 +374,7 @@ int engine_run(const struct workload *workload, const struct rules *rules,
 	int result = run_in_place(&engine, schedule, err);
 
 	ranker_destroy(engine.ranker);
-	queue_release(&engine.queue);
+	backlog_release(&engine.queue);
 	plan_destroy(engine.plan);
 	heap_release(&engine.ends);
 	free(engine.memos);

@@ -22,7 +22,7 @@ struct ranker {
 	const struct workload *workload;
 	const struct rules *rules;
 	struct job_list *jobs;
-	struct queue *queue;
+	struct backlog *queue;
 
 	struct model *model; /* our copy, whose usage moves */
 	struct scorer *scorer;
@@ -70,7 +70,7 @@ static int prepare(struct ranker *ranker, struct diag *err)
 
 struct ranker *ranker_create(const struct workload *workload,
 			     const struct rules *rules, struct job_list *jobs,
-			     struct queue *queue, struct diag *err)
+			     struct backlog *queue, struct diag *err)
 {
 	struct ranker *ranker = array_create(1, sizeof(*ranker));
 
@@ -172,7 +172,7 @@ static void move(struct ranker *ranker, size_t job)
 	for (size_t i = lane->first; i < lane->end; i++)
 		if (lane->waiters[i].job == job)
 			lane->waiters[i].key = key_of(ranker, job);
-	queue_sort(ranker->queue, index);
+	backlog_sort(ranker->queue, index);
 }
 
 static void offer_lane(struct ranker *ranker, const struct lane *lane)
@@ -194,7 +194,7 @@ static void offer_lane(struct ranker *ranker, const struct lane *lane)
 /* This cannot wait until it matters: a lifted job that starts sets a clock. */
 static void lift(struct ranker *ranker)
 {
-	const struct queue *queue = ranker->queue;
+	const struct backlog *queue = ranker->queue;
 
 	guard_begin(ranker->guard);
 	for (size_t i = 0; i < queue->busy_count; i++)
@@ -241,7 +241,8 @@ int ranker_submit(struct ranker *ranker, size_t index)
 		ranker->stale = true;
 	ranker->active[job->assoc] = true;
 	ranker->unscored = true;
-	if (queue_add(ranker->queue, request_of(ranker, index)->shape, waiter))
+	if (backlog_add(ranker->queue, request_of(ranker, index)->shape,
+			waiter))
 		return -1;
 	/* It may have been starving since before the first pass. */
 	if (ranker->guard && (job->flags & JOB_INHERITED))
@@ -279,7 +280,7 @@ static void score_lane(struct ranker *ranker, size_t index)
 		waiter->key = key_of(ranker, waiter->job);
 	}
 	if (i < lane->end)
-		queue_sort(ranker->queue, index);
+		backlog_sort(ranker->queue, index);
 }
 
 void ranker_refresh(struct ranker *ranker)

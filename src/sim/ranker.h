@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 #include "core/diag.h"
-#include "sim/queue.h"
+#include "sim/backlog.h"
 #include "sim/rules.h"
 #include "sim/workload.h"
 
@@ -16,7 +16,7 @@ struct ranker;
 /* All that is given must outlive the ranker. Jobs are indices into jobs. */
 struct ranker *ranker_create(const struct workload *workload,
 			     const struct rules *rules, struct job_list *jobs,
-			     struct queue *queue, struct diag *err);
+			     struct backlog *queue, struct diag *err);
 void ranker_destroy(struct ranker *ranker);
 
 /* Move the clock on, before anything else happens at that time. */

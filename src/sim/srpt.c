@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "core/array.h"
-#include "sim/queue.h"
+#include "sim/backlog.h"
 
 struct runner {
 	double end; /* if it is not paused */
@@ -23,7 +23,7 @@ struct srpt {
 	const struct workload *workload;
 	struct job_list *jobs;
 	double now, next_end;
-	struct queue queue;   /* by time left */
+	struct backlog queue; /* by time left */
 	struct amounts *free; /* for each node */
 	/* By time left, which all of them lose at the same rate. */
 	struct runners running;
@@ -78,15 +78,15 @@ static int offer_before(struct srpt *srpt, double left, size_t job)
 
 	while (walk->count && walk->items[0].key <= left) {
 		size_t lane;
-		struct waiter next = *queue_peek(&srpt->queue, &lane);
+		struct waiter next = *backlog_peek(&srpt->queue, &lane);
 
 		if (next.key == left && next.job > job)
 			break;
 		if (!occupy(srpt, lane)) {
-			queue_pass(&srpt->queue, 0);
+			backlog_pass(&srpt->queue, 0);
 			continue;
 		}
-		queue_take(&srpt->queue);
+		backlog_take(&srpt->queue);
 		if (choose(srpt, (struct runner){ srpt->now + next.key,
 						  next.job, lane }))
 			return -1;
@@ -118,7 +118,7 @@ static int deal(struct srpt *srpt)
 	       machine->node_count * sizeof(*srpt->free));
 	srpt->chosen.count = srpt->paused.count = 0;
 	srpt->next_end = INFINITY;
-	if (queue_walk(&srpt->queue))
+	if (backlog_walk(&srpt->queue))
 		return -1;
 	for (size_t i = 0; i < before.count; i++)
 		if (deal_to(srpt, before.at[i]))
@@ -133,7 +133,7 @@ static int deal(struct srpt *srpt)
 		struct waiter waiter = { paused->end - srpt->now, paused->job,
 					 0 };
 
-		if (queue_add(&srpt->queue, paused->lane, waiter))
+		if (backlog_add(&srpt->queue, paused->lane, waiter))
 			return -1;
 	}
 	return 0;
@@ -146,8 +146,8 @@ static int admit(struct srpt *srpt, struct sim_job job)
 	job.start = job.end = NAN;
 	if (job_list_add(srpt->jobs, &job))
 		return -1;
-	return queue_add(&srpt->queue,
-			 srpt->workload->requests[job.request].shape, waiter);
+	return backlog_add(&srpt->queue,
+			   srpt->workload->requests[job.request].shape, waiter);
 }
 
 static int play(struct srpt *srpt, const struct feed *feed, bool *overloaded)
@@ -183,9 +183,9 @@ int srpt_run(const struct workload *workload, const struct feed *feed,
 
 	srpt.free =
 		array_create(workload->machine.node_count, sizeof(*srpt.free));
-	if (srpt.free && !queue_init(&srpt.queue, workload->shape_count))
+	if (srpt.free && !backlog_init(&srpt.queue, workload->shape_count))
 		result = play(&srpt, feed, &schedule->overloaded);
-	queue_release(&srpt.queue);
+	backlog_release(&srpt.queue);
 	free(srpt.free);
 	free(srpt.running.at);
 	free(srpt.chosen.at);

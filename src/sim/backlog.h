@@ -1,7 +1,7 @@
 /* The waiting jobs. Those of one shape share a lane, so that a scheduler which
  * finds no room for one can pass over thousands. */
-#ifndef SIM_QUEUE_H
-#define SIM_QUEUE_H
+#ifndef SIM_BACKLOG_H
+#define SIM_BACKLOG_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,7 +22,7 @@ struct lane {
 	size_t slot;   /* its place in busy */
 };
 
-struct queue {
+struct backlog {
 	struct lane *lanes;
 	size_t lane_count;
 	size_t *busy; /* the lanes that have jobs, in no order */
@@ -32,28 +32,28 @@ struct queue {
 };
 
 /* Those that return int give -1 when memory runs out. */
-int queue_init(struct queue *queue, size_t lane_count);
-void queue_release(struct queue *queue);
+int backlog_init(struct backlog *queue, size_t lane_count);
+void backlog_release(struct backlog *queue);
 
 /* These end a walk. */
-int queue_add(struct queue *queue, size_t lane, struct waiter waiter);
+int backlog_add(struct backlog *queue, size_t lane, struct waiter waiter);
 /* Restore a lane's order after its keys were changed. */
-void queue_sort(struct queue *queue, size_t lane);
+void backlog_sort(struct backlog *queue, size_t lane);
 
 /* A walk visits the jobs of all lanes in order. */
-int queue_walk(struct queue *queue);
+int backlog_walk(struct backlog *queue);
 
 /* The job that the walk has reached, and its lane; NULL at the end. */
-const struct waiter *queue_peek(const struct queue *queue, size_t *lane);
+const struct waiter *backlog_peek(const struct backlog *queue, size_t *lane);
 
 /* The lane of each item of queue->walk. */
-size_t queue_walk_lane(const struct queue *queue, size_t index);
+size_t backlog_walk_lane(const struct backlog *queue, size_t index);
 
 /* Remove that job from the queue. */
-void queue_take(struct queue *queue);
+void backlog_take(struct backlog *queue);
 
 /* Pass over that job, and over those straight behind it in its lane whose limit
  * is at least secs: with 0 the rest of the lane, with INFINITY none. */
-void queue_pass(struct queue *queue, double secs);
+void backlog_pass(struct backlog *queue, double secs);
 
 #endif

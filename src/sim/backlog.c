@@ -1,15 +1,15 @@
 #include "config.h"
 
-#include "sim/queue.h"
+#include "sim/backlog.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/array.h"
 
-int queue_init(struct queue *queue, size_t lane_count)
+int backlog_init(struct backlog *queue, size_t lane_count)
 {
-	*queue = (struct queue){ 0 };
+	*queue = (struct backlog){ 0 };
 	queue->lanes = array_create(lane_count, sizeof(*queue->lanes));
 	queue->busy = array_create(lane_count, sizeof(*queue->busy));
 	if (!queue->lanes || !queue->busy)
@@ -18,14 +18,14 @@ int queue_init(struct queue *queue, size_t lane_count)
 	return 0;
 }
 
-void queue_release(struct queue *queue)
+void backlog_release(struct backlog *queue)
 {
 	for (size_t i = 0; i < queue->lane_count; i++)
 		free(queue->lanes[i].waiters);
 	free(queue->lanes);
 	free(queue->busy);
 	heap_release(&queue->walk);
-	*queue = (struct queue){ 0 };
+	*queue = (struct backlog){ 0 };
 }
 
 static bool goes_before(const struct waiter *a, const struct waiter *b)
@@ -57,7 +57,7 @@ static void shift(struct lane *lane, size_t to, size_t from, size_t count)
 			count * sizeof(*lane->waiters));
 }
 
-int queue_add(struct queue *queue, size_t index, struct waiter waiter)
+int backlog_add(struct backlog *queue, size_t index, struct waiter waiter)
 {
 	struct lane *lane = &queue->lanes[index];
 	size_t count = lane->end - lane->first;
@@ -95,7 +95,7 @@ static int in_order(const void *a, const void *b)
 }
 
 /* By insertion, as a pass moves few jobs, until that proves the slower way. */
-void queue_sort(struct queue *queue, size_t index)
+void backlog_sort(struct backlog *queue, size_t index)
 {
 	struct lane *lane = &queue->lanes[index];
 	size_t count = lane->end - lane->first, moved = 0;
@@ -120,7 +120,7 @@ void queue_sort(struct queue *queue, size_t index)
 }
 
 /* An item's id is its job and then its lane, so ties go by job. */
-static int offer(struct queue *queue, size_t index)
+static int offer(struct backlog *queue, size_t index)
 {
 	const struct lane *lane = &queue->lanes[index];
 
@@ -133,7 +133,7 @@ static int offer(struct queue *queue, size_t index)
 			 next->job * queue->lane_count + index);
 }
 
-int queue_walk(struct queue *queue)
+int backlog_walk(struct backlog *queue)
 {
 	queue->walk.count = 0;
 	for (size_t i = 0; i < queue->busy_count; i++) {
@@ -146,29 +146,29 @@ int queue_walk(struct queue *queue)
 	return 0;
 }
 
-size_t queue_walk_lane(const struct queue *queue, size_t index)
+size_t backlog_walk_lane(const struct backlog *queue, size_t index)
 {
 	return queue->walk.items[index].id % queue->lane_count;
 }
 
-const struct waiter *queue_peek(const struct queue *queue, size_t *index)
+const struct waiter *backlog_peek(const struct backlog *queue, size_t *index)
 {
 	if (!queue->walk.count)
 		return NULL;
-	*index = queue_walk_lane(queue, 0);
+	*index = backlog_walk_lane(queue, 0);
 	return &queue->lanes[*index].waiters[queue->lanes[*index].cursor];
 }
 
 /* The heap has just given up an item, so it has room for one. */
-static void move_on(struct queue *queue, size_t index)
+static void move_on(struct backlog *queue, size_t index)
 {
 	heap_pop(&queue->walk);
 	(void)offer(queue, index);
 }
 
-void queue_take(struct queue *queue)
+void backlog_take(struct backlog *queue)
 {
-	size_t index = queue_walk_lane(queue, 0);
+	size_t index = backlog_walk_lane(queue, 0);
 	struct lane *lane = &queue->lanes[index];
 
 	shift(lane, lane->first + 1, lane->first, lane->cursor - lane->first);
@@ -184,9 +184,9 @@ void queue_take(struct queue *queue)
 	move_on(queue, index);
 }
 
-void queue_pass(struct queue *queue, double secs)
+void backlog_pass(struct backlog *queue, double secs)
 {
-	size_t index = queue_walk_lane(queue, 0);
+	size_t index = backlog_walk_lane(queue, 0);
 	struct lane *lane = &queue->lanes[index];
 
 	lane->cursor = secs > 0 ? lane->cursor + 1 : lane->end;
