@@ -164,7 +164,8 @@ int cluster_add_partition(struct draft *draft, const struct pairs *pairs,
 		cluster_named(draft, CUT_PARTITION, pairs->items[0].value, err);
 	const char *nodes = pairs_known(pairs, "Nodes");
 	struct partition *partition;
-	double both = 1; /* Priority, from before the two were told apart */
+	/* Priority, from before factor and tier were told apart. */
+	double both = running ? NAN : 1;
 
 	if (index < 0)
 		return pairs_wrap(pairs, "PartitionName", err);

@@ -83,6 +83,7 @@ int buffer_add(struct buffer *buffer, const char *text, size_t length,
 void feed_release(struct feed *feed)
 {
 	free(feed->plain.text);
+	free(feed->unfolded.text);
 }
 
 /* The length of the HTML tag at text, or 0. */
@@ -189,6 +190,13 @@ int feed_line(struct feed *feed, char **line, struct diag *err)
 		feed->held = NULL;
 		return 1;
 	}
+	if (feed->next_row) {
+		*line = feed->next_row;
+		feed->next_row = strchr(*line, '\n');
+		if (feed->next_row)
+			*feed->next_row++ = '\0';
+		return 1;
+	}
 	if (!feed->marked) {
 		status = input_line(feed->input, line, &length, err);
 		feed->line_number = input_line_number(feed->input);
@@ -204,6 +212,45 @@ int feed_line(struct feed *feed, char **line, struct diag *err)
 void feed_hold(struct feed *feed, char *line)
 {
 	feed->held = line;
+}
+
+/* The bars in each row: the header ends at the first blank that follows one. */
+static size_t bars_in_a_row(const char *line)
+{
+	size_t width = 0, bars = 0;
+
+	for (; *line; line++) {
+		bars += *line == '|';
+		if (!width && *line == ' ')
+			width = bars;
+		if (!width && bars && isdigit((unsigned char)*line))
+			return 0;
+	}
+	return width >= 2 && bars >= 2 * width && bars % width == 0 ? width : 0;
+}
+
+int feed_unfold(struct feed *feed, const char *line, struct diag *err)
+{
+	size_t width = bars_in_a_row(line), bars = 0;
+	char *at;
+
+	/* A row that it has given already lies in the buffer. */
+	if (!width || !strpbrk(strchr(line, '|'), DIGITS) ||
+	    feed->unfolded_line == feed->line_number)
+		return 0;
+	feed->unfolded.length = 0;
+	if (buffer_add(&feed->unfolded, line, strlen(line), err) < 0)
+		return -1;
+	for (at = feed->unfolded.text; *at; at++) {
+		bars += *at == '|';
+		if (*at == ' ' && bars >= width) {
+			*at = '\n';
+			bars = 0;
+		}
+	}
+	feed->next_row = feed->unfolded.text;
+	feed->unfolded_line = feed->line_number;
+	return 1;
 }
 
 size_t prefix_length(const char *line)

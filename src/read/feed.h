@@ -25,6 +25,9 @@ struct feed {
 	const char *marked; /* what is left of a line with markup */
 	char *held;
 	struct buffer plain;
+	struct buffer unfolded; /* rows that shared a line */
+	char *next_row;
+	size_t unfolded_line;
 };
 
 void feed_release(struct feed *feed);
@@ -34,6 +37,10 @@ int feed_line(struct feed *feed, char **line, struct diag *err);
 
 /* Make feed_line() give the line that it just gave once more. */
 void feed_hold(struct feed *feed, char *line);
+
+/* If the line just given is a whole table with | between its cells, make
+ * feed_line() give its rows in turn. Returns whether it is, or -1. */
+int feed_unfold(struct feed *feed, const char *line, struct diag *err);
 
 #define PREFIX_MAX 128
 

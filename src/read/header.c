@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/array.h"
+
 #define BLANKS " \t"
 #define DELIMITED_MAX 16384
 #define HEADING_WORDS_MAX 3
@@ -187,6 +189,24 @@ static void set_prefix(struct header *header, const char *line, size_t length)
 	header->prefix[length] = '\0';
 }
 
+/* Rows have run into it, or tabs stand for the blanks of "Raw Shares". */
+static bool is_garbled(const struct header *header, const char *line)
+{
+	for (size_t i = 1; i < header->count; i++) {
+		const struct field *field = &header->fields[i];
+
+		if (header->separator == '|' &&
+		    cell_fits(field->heading, CELL_FRACTION))
+			return true;
+		if (header->separator == '\t' && *field->heading &&
+		    *field[-1].heading && field[-1].index < 0 &&
+		    free_column(header, line + field[-1].start,
+				field->end - field[-1].start) >= 0)
+			return true;
+	}
+	return false;
+}
+
 static bool split_at(struct header *header, const struct layout *layout,
 		     const char *line, size_t skipped, char separator)
 {
@@ -210,25 +230,53 @@ static bool split_at(struct header *header, const struct layout *layout,
 		add_field(header, line, at, end);
 		at = header->length;
 	} while (line[at++]);
+	if (is_garbled(header, line))
+		return false;
 	if (skipped && header->fields[0].index < 0 &&
 	    *header->fields[0].heading)
 		return false;
 	return is_accepted(header);
 }
 
+/* A prompt or a log's time stamp may stand before the first heading. */
+static size_t words_before(const char *line)
+{
+	size_t length = strcspn(line, "|");
+
+	while (length && line[length - 1] != ' ')
+		length--;
+	return length;
+}
+
+/* Tabs among runs of blanks only align, and part nothing. */
+static bool may_separate(const char *line, char separator)
+{
+	const char *headings = line + prefix_length(line);
+
+	return strchr(line, separator) &&
+	       (separator != '\t' ||
+		!(strstr(headings, "\t ") || strstr(headings, "  ")));
+}
+
 static bool find_delimited(struct header *header, const struct layout *layout,
 			   const char *line)
 {
-	size_t skipped = prefix_length(line);
-
 	if (strnlen(line, DELIMITED_MAX) == DELIMITED_MAX)
 		return false;
-	for (const char *separator = "|;,\t"; *separator; separator++)
-		if (strchr(line, *separator) &&
-		    (split_at(header, layout, line, skipped, *separator) ||
-		     (skipped &&
-		      split_at(header, layout, line, 0, *separator))))
-			return true;
+	for (const char *separator = "|;,\t"; *separator; separator++) {
+		const size_t skips[] = { prefix_length(line),
+					 *separator == '|' ? words_before(line)
+							   : 0,
+					 0 };
+
+		if (!may_separate(line, *separator))
+			continue;
+		for (size_t i = 0; i < COUNT_OF(skips); i++)
+			if ((skips[i] || i + 1 == COUNT_OF(skips)) &&
+			    split_at(header, layout, line, skips[i],
+				     *separator))
+				return true;
+	}
 	return false;
 }
 
@@ -239,7 +287,7 @@ static size_t heading_end(const struct header *header, const char *line,
 	size_t end = start + strcspn(line + start, BLANKS), best = end;
 
 	for (int words = 1; words < HEADING_WORDS_MAX; words++) {
-		if (line[end] != ' ' || !fold(line[end + 1]))
+		if (!line[end] || !fold(line[end + 1]))
 			break;
 		end += 1 + strcspn(line + end + 1, BLANKS);
 		if (free_column(header, line + start, end - start) >= 0)

@@ -161,6 +161,11 @@ static const struct table_format *format_of(const struct rows *rows)
 	return formats[i];
 }
 
+static bool lists_jobs(const struct table_format *format)
+{
+	return format->seen & (SEEN_SPRIO | SEEN_SQUEUE | SEEN_SACCT);
+}
+
 static int read_row(struct reading *r, struct diag *err)
 {
 	struct draft *draft = r->scan.draft;
@@ -199,7 +204,7 @@ static int read_all(struct reading *r, struct diag *err)
 		return -1;
 	/* An empty queue is a header alone. */
 	if (rows_table_count(r->rows) > r->table &&
-	    format_of(r->rows)->end == NULL) {
+	    lists_jobs(format_of(r->rows))) {
 		scan->draft->snapshot->seen |= format_of(r->rows)->seen;
 		scan->listings++;
 	}
@@ -240,8 +245,8 @@ static int take_census(struct input *input, const struct layout *const *layouts,
 			census = (struct census){ 0 };
 		table = rows_table_count(rows);
 		if (status > 0 && format_of(rows) != &sacct_format)
-			++*(format_of(rows)->end ? &census.assocs
-						 : &census.jobs);
+			++*(lists_jobs(format_of(rows)) ? &census.jobs
+							: &census.assocs);
 		if (status >= 0 &&
 		    (draft_check_assocs(census.assocs, err) < 0 ||
 		     draft_check_jobs(census.jobs, err) < 0))

@@ -31,7 +31,7 @@ struct rows {
 	void *context;
 
 	struct header header, candidate;
-	size_t table_count, row_count;
+	size_t table_count, row_count, header_line;
 	enum progress progress;
 	bool flowing; /* line ends say nothing about where rows end */
 	char mark;
@@ -40,6 +40,11 @@ struct rows {
 	struct buffer joined, spare;
 	struct split split;
 	size_t line;
+
+	/* A bad row after prose may be of another table, unless good ones
+	 * follow. */
+	size_t passed_line;
+	struct diag passed_cause;
 };
 
 struct rows *rows_create(struct input *input,
@@ -149,7 +154,8 @@ static int begin_table(struct rows *rows, const char *line, struct diag *err)
 	rows->rest = rows->flowing ? line + header->length : NULL;
 	rows->progress = IN_TABLE;
 	rows->table_count++;
-	rows->row_count = 0;
+	rows->header_line = rows->line;
+	rows->row_count = rows->passed_line = 0;
 	rows->mark = header->separator == ',' ? '.' : '\0';
 	return joined < 0 ? -1 : 0;
 }
@@ -200,7 +206,9 @@ static int end_flow(struct rows *rows, const char *text, struct diag *err)
 	if (found < 0)
 		return -1;
 	if (has_stray_figures(text,
-			      found ? rows->candidate.length : SIZE_MAX)) {
+			      found ? rows->candidate.length : SIZE_MAX) ||
+	    (rows->row_count &&
+	     strspn(text, "0123456789.") == strcspn(text, BLANKS))) {
 		diag_set(err,
 			 "the table breaks off at '%.40s', and its figures "
 			 "go on",
@@ -243,6 +251,26 @@ static int next_in_flow(struct rows *rows, struct diag *err)
 				   : -1;
 }
 
+/* A tab in place of each run of blanks leaves no trace of blank cells. */
+static enum split_result split_tabs(struct rows *rows, const char *text,
+				    struct diag *err)
+{
+	const struct header *header = &rows->header;
+	enum split_result result =
+		split_delimited(&rows->split, header, text, err);
+	int doubt = result == SPLIT_ROW
+			    ? header->layout->doubt(rows->split.cells)
+			    : -1;
+
+	if (doubt >= 0 && doubt < DOUBT_UNLIKELY)
+		return result;
+	if (split_words(&rows->split, header, text, false, NULL) != SPLIT_ROW)
+		return split_delimited(&rows->split, header, text, err);
+	for (size_t i = 0; i < header->layout->count; i++)
+		rows->split.indent[i] = -1;
+	return SPLIT_ROW;
+}
+
 static enum split_result split_line(struct rows *rows, const char *text,
 				    struct diag *err)
 {
@@ -251,6 +279,10 @@ static enum split_result split_line(struct rows *rows, const char *text,
 	if (rows->header.separator == ' ')
 		return split_words(&rows->split, &rows->header, text, false,
 				   err);
+	if (rows->header.separator == '\t' && rows->header.layout->doubt &&
+	    !strstr(text, "\t\t") &&
+	    (result = split_tabs(rows, text, err)) != SPLIT_OPEN)
+		return result;
 	for (int lines = 0; lines < CELL_LINES_MAX; lines++) {
 		int joined;
 
@@ -273,8 +305,10 @@ static enum split_result split_line(struct rows *rows, const char *text,
 static int take_other_line(struct rows *rows, char *line,
 			   enum split_result result, struct diag *err)
 {
-	bool expected = rows->progress == IN_TABLE ||
-			(rows->progress == AFTER_GAP && result == SPLIT_BAD);
+	bool expected =
+		rows->progress == IN_TABLE ||
+		(!rows->row_count && rows->line <= rows->header_line + 3) ||
+		(rows->progress == AFTER_GAP && result == SPLIT_BAD);
 	int known = 0;
 
 	if (rows->visit && result != SPLIT_ODD)
@@ -283,6 +317,9 @@ static int take_other_line(struct rows *rows, char *line,
 		rows->progress = NO_TABLE;
 		return known < 0 ? -1 : 0;
 	}
+	if (result != SPLIT_ODD && !(result == SPLIT_BAD && expected) &&
+	    strchr(line, '|') && (known = feed_unfold(&rows->feed, line, err)))
+		return known < 0 ? -1 : 0;
 	known = try_header(rows, line, err);
 	if (known < 0)
 		return -1;
@@ -293,6 +330,10 @@ static int take_other_line(struct rows *rows, char *line,
 		return 1;
 	if (result == SPLIT_BAD && expected)
 		return refuse(rows, rows->header.layout, err);
+	if (result == SPLIT_BAD && !rows->passed_line && err) {
+		rows->passed_line = rows->line;
+		rows->passed_cause = *err;
+	}
 	if (rows->progress != NO_TABLE && line[strspn(line, BLANKS)] != '#')
 		rows->progress = AFTER_PROSE;
 	return 0;
@@ -322,6 +363,12 @@ static int take_line(struct rows *rows, char *line, struct diag *err)
 			header_apply_ruler(header, text);
 		if (rows->progress == IN_TABLE && rows->row_count)
 			rows->progress = AFTER_GAP;
+		return 0;
+	}
+	if (!rows->row_count && header->separator == ' ' &&
+	    ruler_length(text) > strspn(text, BLANKS) + 2) {
+		rows->flowing = true;
+		rows->rest = text;
 		return 0;
 	}
 	if (*text != '#')
@@ -358,6 +405,11 @@ int rows_next(struct rows *rows, struct diag *err)
 			return status;
 		rows->line = rows->feed.line_number;
 		status = take_line(rows, line, err);
+	}
+	if (status > 0 && rows->passed_line) {
+		rows->line = rows->passed_line;
+		diag_set(err, "%s", rows->passed_cause.text);
+		return refuse(rows, rows->header.layout, err);
 	}
 	if (status > 0) {
 		rows->progress = IN_TABLE;

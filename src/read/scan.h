@@ -24,15 +24,15 @@ enum record_kind {
 struct scan {
 	struct draft *draft;
 	struct input *input;
-	size_t listings;    /* about how many it has held */
-	size_t prose_line;  /* the first that nobody knew, or 0 */
-	bool prose_first;   /* it came before any setting */
-	bool all_commented; /* # is a quoting mark here */
+	size_t listings;   /* about how many it has held */
+	size_t prose_line; /* the first that nobody knew, or 0 */
+	bool prose_first;  /* it came before any setting */
 
 	/* A record of scontrol's, which may take many lines. */
 	enum record_kind record_kind;
 	struct buffer record;
 	size_t record_line;
+	bool record_commented;
 	bool in_config;
 
 	/* A tree whose rows are still coming, by sacctmgr dump or by pbsfs. */

@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core/array.h"
@@ -157,16 +158,14 @@ static int read_job(struct draft *draft, const struct pairs *pairs,
 	return listed_add(draft, &listed, pairs->origin.line, err);
 }
 
-int scontrol_end(struct scan *scan, struct diag *err)
+static int read_record(struct scan *scan, enum record_kind kind, char *text,
+		       struct diag *err)
 {
-	enum record_kind kind = scan->record_kind;
-	char *text = scan->record.text, *rest = NULL;
+	char *rest = NULL;
 	struct pairs pairs;
 
-	scan->record_kind = RECORD_NONE;
 	/* slurmctld's log and its error messages also say JobId=. */
-	if (kind == RECORD_NONE ||
-	    (kind == RECORD_JOB && !(rest = after_job_name(text))))
+	if (kind == RECORD_JOB && !(rest = after_job_name(text)))
 		return 0;
 	pairs.count = 0;
 	pairs.origin = (struct origin){ scan->draft->file, scan->record_line };
@@ -183,15 +182,47 @@ int scontrol_end(struct scan *scan, struct diag *err)
 	return cluster_add_partition(scan->draft, &pairs, true, err);
 }
 
+int scontrol_end(struct scan *scan, struct diag *err)
+{
+	/* How each kind begins, and a key that shows that it is well under way.
+	 */
+	static const char *const marks[][2] = {
+		[RECORD_JOB] = { " JobId=", " JobState=" },
+		[RECORD_PARTITION] = { " PartitionName=", " TotalCPUs=" },
+		[RECORD_NODE] = { " NodeName=", " CPUTot=" },
+	};
+	enum record_kind kind = scan->record_kind;
+	char *text = kind == RECORD_NONE ? NULL : scan->record.text;
+
+	scan->record_kind = RECORD_NONE;
+	/* Where line ends were lost, it holds many. */
+	while (text) {
+		char *inside = strstr(text, marks[kind][1]);
+		char *next = inside ? strstr(inside, marks[kind][0]) : NULL;
+
+		if (next)
+			*next++ = '\0';
+		if ((inside || !scan->record_commented) &&
+		    read_record(scan, kind, text, err) < 0)
+			return -1;
+		text = next;
+	}
+	return 0;
+}
+
+static bool is_one_word(const char *text)
+{
+	text += strcspn(text, " \t\\");
+	return !text[strspn(text, " \t")];
+}
+
 /* slurm.conf has lines that begin alike, but not these keys. */
 static enum record_kind head_kind(const char *text)
 {
 	if (begins_with(text, "JobId="))
 		return RECORD_JOB;
 	if (begins_with(text, "PartitionName=") &&
-	    (strstr(text, " TotalCPUs=") ||
-	     !text[strcspn(text, " \t\\") +
-		   strspn(text + strcspn(text, " \t\\"), " ")]))
+	    (strstr(text, " TotalCPUs=") || is_one_word(text)))
 		return RECORD_PARTITION;
 	if (begins_with(text, "NodeName=") && strstr(text, " CPUTot="))
 		return RECORD_NODE;
@@ -210,27 +241,26 @@ static bool is_node_head(const char *text)
 		rest += strcspn(rest, " ");
 		rest += strspn(rest, " ");
 	}
-	if (!begins_with(rest, "CoresPerSocket="))
-		return false;
-	rest += strcspn(rest, " ");
-	return !rest[strspn(rest, " ")];
+	return begins_with(rest, "CoresPerSocket=") && is_one_word(rest);
 }
 
+/* Any line of pairs, but for one that slurm.conf would begin so. */
 static bool continues_record(const struct scan *scan,
 			     const struct scan_line *line)
 {
+	static const char *const others[] = { "NodeName", "PartitionName",
+					      "ClusterName", "SlurmctldHost" };
 	size_t length = pairs_key_length(line->text);
-	bool indented = line->text > line->whole &&
-			isblank((unsigned char)line->text[-1]);
+	char key[64];
 
 	if (scan->record_kind == RECORD_NONE || !length ||
-	    begins_with(line->text, "NodeName=") ||
-	    begins_with(line->text, "PartitionName="))
+	    line->commented != scan->record_commented)
 		return false;
-	/* A record on one line is whole. */
-	return indented ||
-	       !strstr(scan->record.text,
-		       scan->record_kind == RECORD_JOB ? " WorkDir=" : "TRES=");
+	snprintf(key, sizeof(key), "%.*s", (int)length - 1, line->text);
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		if (!strcmp(key, others[i]))
+			return false;
+	return !setting_find(key);
 }
 
 /* The few keys that are believed with no heading above them, as after grep. */
@@ -283,8 +313,6 @@ int scontrol_line(struct scan *scan, const struct scan_line *line,
 	enum record_kind kind =
 		is_node_head(line->text) ? RECORD_NODE : head_kind(line->text);
 
-	if (kind != RECORD_JOB && line->commented && !scan->all_commented)
-		kind = RECORD_NONE;
 	if (kind == RECORD_NONE && continues_record(scan, line))
 		return buffer_add(&scan->record, " ", 1, err) < 0 ||
 				       buffer_add(&scan->record, line->text,
@@ -296,6 +324,7 @@ int scontrol_line(struct scan *scan, const struct scan_line *line,
 	if (kind != RECORD_NONE) {
 		scan->record_kind = kind;
 		scan->record_line = line->number;
+		scan->record_commented = line->commented;
 		scan->record.length = 0;
 		return buffer_add(&scan->record, line->text, strlen(line->text),
 				  err) < 0
@@ -305,7 +334,7 @@ int scontrol_line(struct scan *scan, const struct scan_line *line,
 	if (!begins_with(line->text, CONFIG_HEAD))
 		return config_line(scan, line, err);
 	scan->in_config = true;
-	scan->all_commented |= line->commented;
+
 	cell_time(line->text + strlen(CONFIG_HEAD),
 		  &scan->draft->snapshot->taken_time, NULL);
 	return 1;

@@ -95,11 +95,11 @@ static bool is_conf_line(const char *text, size_t *key_length)
 	const char *after = text + length + strspn(text + length, " \t");
 
 	*key_length = length;
-	if (key_is(text, length, "Include") && after > text + length)
-		return *after &&
-		       !after[strcspn(after, " \t#") +
-			      strspn(after + strcspn(after, " \t#"), " \t")] +
-			       !!strchr(after, '#');
+	if (key_is(text, length, "Include") && after > text + length) {
+		const char *end = after + strcspn(after, " \t#");
+
+		return end > after && strchr("#", end[strspn(end, " \t")]);
+	}
 	if (!length || *after != '=')
 		return false;
 	return !key_is(text, length, "NodeName") ||
@@ -336,6 +336,11 @@ static int visit(const struct conf_entry *entry, void *context,
 {
 	struct parsing *p = context;
 
+	if (!strcmp(entry->key, "TotalCPUs") || !strcmp(entry->key, "CPUTot"))
+		return diag_fail(
+			err,
+			"the lines of this scontrol listing were broken up; "
+			"use its output as it is");
 	if (!entry->position && end_record(p, &p->fault) < 0)
 		return -1;
 	if (!strcmp(entry->key, "Include"))

@@ -109,7 +109,8 @@ static int doubt(const char *const *cells)
 	for (int i = USER; i < TRES; i++) {
 		if (!cells[i] || (weights && i == PARTITION))
 			continue;
-		if (!*cells[i] != (weights && i <= NICE))
+		if (!*cells[i] != (weights && i <= NICE) ||
+		    (weights && strchr(cells[i], '=')))
 			return -1;
 	}
 	return 0;
@@ -214,8 +215,12 @@ static bool has_decimals(struct printed printed)
 static int read_figure(struct rows *rows, int column, struct printed *printed,
 		       struct diag *err)
 {
-	if (rows_printed(rows, column, printed, err) < 0)
-		return -1;
+	char mark = '\0';
+
+	/* No factor has three decimals and a whole part: 1,234 is points. */
+	if (cell_number(rows_cell(rows, column), CELL_WHOLE, &mark, printed,
+			err) < 0)
+		return rows_wrap(rows, column, err);
 	if (!(fabs(printed->value) < (double)UINT64_MAX))
 		return rows_fail(rows, column, err, "'%.80s' is not a number",
 				 rows_cell(rows, column));
@@ -360,13 +365,14 @@ static int read_weights(struct draft *draft, struct rows *rows,
 			return -1;
 	for (int column = AGE; column < TRES; column++) {
 		char text[32];
-		double weight;
+		struct printed weight;
 
-		if (rows_number(rows, column, &weight, err) < 0)
+		if (!rows_cell(rows, column) || !*rows_cell(rows, column))
+			continue;
+		if (read_figure(rows, column, &weight, err) < 0)
 			return -1;
-		snprintf(text, sizeof(text), "%.0f", weight);
-		if (!isnan(weight) &&
-		    state_weight(draft, rows, term_of(column), text, err) < 0)
+		snprintf(text, sizeof(text), "%.0f", weight.value);
+		if (state_weight(draft, rows, term_of(column), text, err) < 0)
 			return -1;
 	}
 	if (tres ? !may_be_cut(rows, TRES, TRES_WIDTH) : plain)
@@ -405,13 +411,28 @@ static int read_cells(struct draft *draft, struct rows *rows,
 	return 0;
 }
 
+/* A spreadsheet takes it for a number, and may write 2,302,256 or 12.0. */
+static const char *plain_id(const char *id, char *buffer, size_t size)
+{
+	struct printed printed;
+	char mark = '\0';
+
+	if (!strpbrk(id, ",.' ") ||
+	    cell_number(id, CELL_WHOLE, &mark, &printed, NULL) < 0 ||
+	    printed.step > 1 || printed.value != floor(printed.value))
+		return id;
+	snprintf(buffer, size, "%.0f", printed.value);
+	return buffer;
+}
+
 static int read_row(struct draft *draft, struct rows *rows,
 		    struct table_state *state, struct diag *err)
 {
 	const struct figure none = { NAN, 0, 0 };
 	struct sprio_row row;
+	char id[32];
 
-	row.id = rows_cell(rows, JOB_ID);
+	row.id = plain_id(rows_cell(rows, JOB_ID), id, sizeof(id));
 	if (is_weights(row.id))
 		return read_weights(draft, rows, err);
 	if (!cell_fits(row.id, CELL_ID) || strlen(row.id) > LIMIT_NAME_BYTES)

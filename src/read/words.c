@@ -245,7 +245,8 @@ static void search_from(struct search *search, size_t i, size_t word)
 	}
 	column = words->header->fields[i].column;
 	most = column->type == CELL_TEXT ? TEXT_WORDS_MAX : 1;
-	if (word < words->count && cell_fits(words->text[word], column->type))
+	if (word < words->count && *words->header->fields[i].heading &&
+	    cell_fits(words->text[word], column->type))
 		for (size_t n = 1; n <= most && word + n <= words->count; n++)
 			search_from(search, i + 1, word + n);
 	if (!(column->flags & COLUMN_FILLED))

@@ -1,0 +1,58 @@
+/* Any text gives rows whose cells can be read or refused, and then ends. */
+#include "config.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/array.h"
+#include "read/sacct.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static const struct column columns[] = {
+	{ "task|Account", CELL_TEXT, COLUMN_FREE },
+	{ "cpu|RawUsage", CELL_NUMBER, COLUMN_NEEDED | COLUMN_FILLED },
+	{ "gpu|RawShares", CELL_WHOLE, 0 },
+	{ "time|User", CELL_WORD, 0 },
+};
+
+static const struct layout tasks = { "tasks", NULL, columns,
+				     COUNT_OF(columns) };
+
+static void read_cells(struct rows *rows)
+{
+	struct diag err;
+	double value;
+
+	for (int column = 0; column < (int)COUNT_OF(columns); column++) {
+		const char *cell = rows_cell(rows, column);
+
+		if (!cell != (rows_place(rows, column) < 0) ||
+		    (column == 1 && !(cell && *cell)))
+			abort();
+		rows_number(rows, column, &value, &err);
+		rows_time(rows, column, &value, &err);
+		rows_duration(rows, column, &value, &err);
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const struct layout *const layouts[] = { &sacct_layout, &tasks,
+							NULL };
+	struct diag err = { "" };
+	struct input *input = input_from_memory("fuzz", data, size, &err);
+	struct rows *rows = input ? rows_create(input, layouts) : NULL;
+	struct sacct_row row;
+
+	while (rows && rows_next(rows, &err) > 0) {
+		if (rows_layout(rows) == &tasks)
+			read_cells(rows);
+		else if (sacct_read(rows, &row, &err) == 0)
+			sacct_tres(row.usage_tres, "mem", MIB_PER_BYTE);
+	}
+	rows_destroy(rows);
+	input_close(input);
+	return 0;
+}
