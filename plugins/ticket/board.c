@@ -261,7 +261,7 @@ static bool publish_entry(const struct entry *entry, const struct draft *draft)
 	return entry->changed;
 }
 
-static void prefetch_entry(const struct entry *entry)
+PREFETCHER prefetch_entry(const struct entry *entry)
 {
 	if (!entry->changed)
 		return;

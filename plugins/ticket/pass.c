@@ -63,13 +63,14 @@ static int copy_tree(struct pass *pass, struct diag *err)
 	return 0;
 }
 
-static void prefetch_record(const void *hint)
+PREFETCHER prefetch_record(const void *hint)
 {
 	PREFETCH(hint, job_record_t, assoc_id);
 	PREFETCH(hint, job_record_t, bit_flags);
 	PREFETCH(hint, job_record_t, details);
 	PREFETCH(hint, job_record_t, direct_set_prio);
 	PREFETCH(hint, job_record_t, job_id);
+	PREFETCH(hint, job_record_t, job_state);
 	PREFETCH(hint, job_record_t, part_ptr_list);
 	PREFETCH(hint, job_record_t, priority);
 	PREFETCH(hint, job_record_t, qos_ptr);
@@ -80,15 +81,18 @@ static void prefetch_record(const void *hint)
 	PREFETCH(hint, job_record_t, tres_alloc_cnt);
 }
 
-static void prefetch_parts(const job_record_t *job)
+PREFETCHER prefetch_parts(const job_record_t *job)
 {
 	PREFETCH(job->details, compat_details_t, accrue_time);
 	PREFETCH(job->details, compat_details_t, begin_time);
 	PREFETCH(job->details, compat_details_t, max_cpus);
 	PREFETCH(job->details, compat_details_t, min_nodes);
 	PREFETCH(job->details, compat_details_t, nice);
-	__builtin_prefetch(job->tres_req_cnt);
-	__builtin_prefetch(job->tres_req_cnt + 7);
+	if (job->tres_req_cnt) {
+		/* The array's size lies just before it. */
+		__builtin_prefetch(job->tres_req_cnt - 1);
+		__builtin_prefetch(job->tres_req_cnt + 7);
+	}
 	__builtin_prefetch(job->part_ptr_list);
 }
 

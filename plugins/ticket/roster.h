@@ -15,6 +15,9 @@
 #define PREFETCH(record, type, member)                                         \
 	__builtin_prefetch((const char *)(record) + offsetof(type, member))
 
+/* For a function that only prefetches: GCC drops a call that has no effect. */
+#define PREFETCHER static inline __attribute__((always_inline)) void
+
 struct roster_job {
 	uint32_t id;
 	const void *hint; /* where its record last was; only to prefetch */
