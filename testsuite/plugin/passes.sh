@@ -76,6 +76,17 @@ priority_is() {
 	is "$(job_field "$1" %Q)" "$2" && is "$(sprio_field "$1" %Y)" "$2"
 }
 
+# sticket_agrees: from the cluster's own output it computes every row of sprio.
+sticket_agrees() {
+	sprio --noheader --format='%i %r %Y' | awk '{ print $1, $2, $3 }' | sort >live &&
+		test -s live &&
+		in_cluster "$STICKET" replay --json >replay.json &&
+		json_is replay.json '.verdict == "match"' &&
+		jq -r '.jobs[] | "\(.id) \(.partition) \(.priority)"' replay.json |
+		sort >computed &&
+		test_cmp live computed
+}
+
 # outranks ID ID
 outranks() { test "$(job_field "$1" %Q)" -gt "$(job_field "$2" %Q)"; }
 

@@ -84,6 +84,8 @@ test_expect_success 'a job has a priority in each of its partitions' '
 	job_field $b %Q | grep -xE "53303|54093"
 '
 
+test_expect_success 'sticket computes the same numbers' sticket_agrees
+
 test_expect_success 'they are the same after a restart, which calls no set' '
 	sprio -l >before &&
 	after_pass daemon restart slurmctld &&

@@ -68,6 +68,8 @@ test_expect_success 'a formula shows in SITE, on top of the site factor' '
 	priority_is $few 103
 '
 
+test_expect_success 'sticket computes the same numbers' sticket_agrees
+
 test_expect_success 'a bad file is logged, and changes nothing' '
 	reconfigure JobSize=gpu "Formula=ngpus^2" &&
 	grep "ticket.conf:2: .*\*\*" "$CLUSTER/log/slurmctld.log" &&
