@@ -93,14 +93,12 @@ bool rank_walk_next(const struct ranking *ranking, struct rank_walk *walk)
 	const struct rank_node *node = &ranking->nodes[walk->at];
 
 	if (walk->leaving) {
-		int next = sibling(ranking, walk->at, walk->backwards ? -1 : 1);
+		int next = sibling(ranking, walk->at, 1);
 
 		walk->leaving = next < 0;
 		walk->at = next < 0 ? node->parent : next;
 	} else if (node->count) {
-		walk->at = ranking->children[node->first +
-					     (walk->backwards ? node->count - 1
-							      : 0)];
+		walk->at = ranking->children[node->first];
 	} else {
 		walk->leaving = true;
 	}
@@ -109,7 +107,7 @@ bool rank_walk_next(const struct ranking *ranking, struct rank_walk *walk)
 
 bool rank_walk_tied(const struct ranking *ranking, const struct rank_walk *walk)
 {
-	int before = sibling(ranking, walk->at, walk->backwards ? 1 : -1);
+	int before = sibling(ranking, walk->at, -1);
 
 	return before >= 0 &&
 	       ranking->nodes[before].group == ranking->nodes[walk->at].group;

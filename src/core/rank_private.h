@@ -18,6 +18,7 @@ struct rank_node {
 	double child_usage;    /* their U, without Fairshare=parent users */
 	double key;            /* siblings are sorted by this, lowest first */
 	double limit, extreme; /* for strict's separation */
+	int current_group;     /* likewise */
 };
 
 struct ranking {
@@ -46,7 +47,6 @@ void rank_sort_children(struct ranking *ranking, int account,
 struct rank_walk {
 	int at;
 	bool leaving;
-	bool backwards; /* take children from the worst to the best */
 };
 bool rank_walk_next(const struct ranking *ranking, struct rank_walk *walk);
 

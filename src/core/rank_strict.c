@@ -42,6 +42,13 @@ int ranking_compare(const struct ranking *ranking, int a, int b)
 
 static const struct rank_order by_usage_per_share = { ranking_compare };
 
+static double tickets_of(double s, double u)
+{
+	double earned = s * s / (s + u), cap = u / FADE_BELOW;
+
+	return earned < cap ? earned : cap;
+}
+
 /* Sets the children's sort keys too. Returns their tickets in all. */
 static double issue_tickets(struct ranking *ranking, const int *children,
 			    int count)
@@ -60,12 +67,9 @@ static double issue_tickets(struct ranking *ranking, const int *children,
 
 		node->key = class_of(node) == CLASS_LAST ? INFINITY : 0;
 		if (class_of(node) == CLASS_BY_RATIO) {
-			double s = node->shares / shares,
-			       u = node->usage / usage;
-			double earned = s * s / (s + u), cap = u / FADE_BELOW;
-
 			node->key = node->usage / node->shares;
-			tickets = earned < cap ? earned : cap;
+			tickets = tickets_of(node->shares / shares,
+					     node->usage / usage);
 		}
 		ranking->standings[children[i]].tickets = tickets;
 		total += tickets;
@@ -110,6 +114,17 @@ static void split_band(struct ranking *ranking, int account)
 	}
 }
 
+/* What split_band() comes to when nobody competes, as in many accounts. */
+static void hand_down(struct ranking *ranking, int account)
+{
+	const struct standing *band = &ranking->standings[account];
+	int child = ranking->children[ranking->nodes[account].first];
+	bool earns = class_of(&ranking->nodes[child]) == CLASS_BY_RATIO;
+
+	ranking->standings[child].tickets = earns ? tickets_of(1, 1) : 0;
+	set_band(&ranking->standings[child], band->band_low, band->band_high);
+}
+
 /* The most users that stand one above the other. */
 static double longest_chain(struct ranking *ranking)
 {
@@ -134,40 +149,86 @@ static double longest_chain(struct ranking *ranking)
 	return nodes[0].extreme;
 }
 
-/* Lower each user to a gap below all who are ordered before it. Walking
- * backwards over negated factors, the same raises them. A node's limit is the
- * most that its current group of children may have; its extreme is the least
- * that any user in it has so far. */
-static void push_apart(struct ranking *ranking, bool backwards, double limit,
-		       double gap)
+/* Separation lowers each user to a gap below all who are ordered before it.
+ * Going backwards over negated factors, the same raises them. An account's
+ * limit is the most that its current group of children may have; its extreme is
+ * the least that any user in it has so far. */
+struct push {
+	int step; /* 1, or -1 to go backwards */
+	double gap;
+};
+
+static double lesser(double a, double b)
 {
-	struct rank_walk walk = { .backwards = backwards };
-	double sign = backwards ? -1 : 1;
+	return a < b ? a : b;
+}
 
-	ranking->nodes[0].limit = sign * limit;
-	ranking->nodes[0].extreme = INFINITY;
-	while (rank_walk_next(ranking, &walk)) {
-		struct rank_node *node = &ranking->nodes[walk.at];
-		struct rank_node *parent = &ranking->nodes[node->parent];
-		double *factor = &ranking->standings[walk.at].factor;
+/* Push an account's children from a position on, up to one that has children of
+ * its own. Returns that one, or -1 after the last. */
+static int push_children(struct ranking *ranking, struct rank_node *account,
+			 int position, struct push push)
+{
+	double limit = account->limit, extreme = account->extreme;
+	int end = account->first + (push.step > 0 ? account->count : -1);
+	int inner = -1;
 
-		if (walk.leaving) {
-			if (node->extreme < parent->extreme)
-				parent->extreme = node->extreme;
-			continue;
-		}
-		if (parent->extreme - gap < parent->limit &&
-		    !rank_walk_tied(ranking, &walk))
-			parent->limit = parent->extreme - gap;
-		node->limit = parent->limit;
-		node->extreme = INFINITY;
+	for (; position != end && inner < 0; position += push.step) {
+		int child = ranking->children[position];
+		const struct rank_node *node = &ranking->nodes[child];
+		double *factor = &ranking->standings[child].factor;
+
+		if (node->group != account->current_group)
+			limit = lesser(extreme - push.gap, limit);
+		account->current_group = node->group;
+		if (node->count)
+			inner = child;
 		if (!node->leaf)
 			continue;
-		node->extreme = sign * *factor < node->limit ? sign * *factor
-							     : node->limit;
+
+		double pushed = lesser(push.step * *factor, limit);
+
 		/* At the least weight that will do, the margins add up to a
 		 * hair over 1. */
-		*factor = sign * node->extreme > 1 ? 1 : sign * node->extreme;
+		*factor = lesser(push.step * pushed, 1);
+		extreme = lesser(pushed, extreme);
+	}
+	account->limit = limit;
+	account->extreme = extreme;
+	return inner;
+}
+
+/* Returns the position of the first child to push. */
+static int enter(struct rank_node *account, double limit, struct push push)
+{
+	account->limit = limit;
+	account->extreme = INFINITY;
+	account->current_group = -1;
+	return account->first + (push.step > 0 ? 0 : account->count - 1);
+}
+
+/* Depth first, without a stack. Returns the extreme of all users. */
+static double push_apart(struct ranking *ranking, double limit,
+			 struct push push)
+{
+	struct rank_node *nodes = ranking->nodes, *account = nodes;
+	int position = enter(account, limit, push);
+
+	for (;;) {
+		int inner = push_children(ranking, account, position, push);
+
+		if (inner >= 0) {
+			position = enter(&nodes[inner], account->limit, push);
+			account = &nodes[inner];
+		} else if (account != nodes) {
+			struct rank_node *parent = &nodes[account->parent];
+
+			parent->extreme =
+				lesser(account->extreme, parent->extreme);
+			position = account->position + push.step;
+			account = parent;
+		} else {
+			return account->extreme;
+		}
 	}
 }
 
@@ -175,7 +236,9 @@ void rank_strict(struct ranking *ranking, const struct rank_options *options)
 {
 	set_band(&ranking->standings[0], 0, 1);
 	for (int i = 0; i < ranking->count; i++)
-		if (ranking->nodes[i].count)
+		if (ranking->nodes[i].count == 1)
+			hand_down(ranking, i);
+		else if (ranking->nodes[i].count)
 			split_band(ranking, i);
 
 	ranking->weight_needed = longest_chain(ranking);
@@ -185,6 +248,7 @@ void rank_strict(struct ranking *ranking, const struct rank_options *options)
 	/* A point, and a margin for rounding: 3 and 2 points must not come back
 	 * from the factor as 2.9999999 and 2. */
 	double gap = 1 / options->weight + 0x1p-48;
-	push_apart(ranking, false, 1, gap);
-	push_apart(ranking, true, gap, gap);
+	/* Nobody needs raising unless the last was pushed too low. */
+	if (push_apart(ranking, 1, (struct push){ 1, gap }) < gap)
+		push_apart(ranking, -gap, (struct push){ -1, gap });
 }

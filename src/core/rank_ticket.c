@@ -58,7 +58,8 @@ void rank_ticket(struct ranking *ranking, const struct rank_options *options)
 			nodes[i].uses_parent
 				? standings[nodes[i].parent].effective_usage
 				: fmax(standings[i].usage,
-				       RANK_TICKET_FLOOR * standings[i].level_shares);
+				       RANK_TICKET_FLOOR *
+					       standings[i].level_shares);
 	standings[0].tickets = nodes[0].active;
 	for (int i = 0; i < ranking->count; i++) {
 		split_tickets(ranking, i);
