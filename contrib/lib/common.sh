@@ -55,7 +55,8 @@ slurm_release() {
 
 # make_variable NAME: its value in build/Makefile, from the top of the source.
 make_variable() {
-	make -s -C build --no-print-directory --eval='print-%: ; @echo $($*)' "print-$1"
+	make -s -C build --no-print-directory --eval='print-%: ; @echo $($*)' "print-$1" |
+		tail -n 1 # after what make says if it must renew the Makefile
 }
 
 # The folder of the installed Slurm's own plugins.

@@ -211,7 +211,7 @@ static void draw_rule(struct canvas *canvas, const struct chart_rule *rule)
 	if (rule->on_y) {
 		canvas_line(canvas, "rule", canvas->left, at, canvas->right,
 			    at);
-		canvas_text(canvas, "end", canvas->right - 4, at - 9,
+		canvas_text(canvas, "end halo", canvas->right - 4, at - 9,
 			    rule->label);
 	} else {
 		canvas_line(canvas, "rule", at, canvas->top, at,

@@ -75,8 +75,8 @@ void chart_bars(struct page *page, const struct chart *chart,
 		const struct chart_rows *rows, const struct bar_series *series,
 		size_t count);
 
-/* The series end to end, negative values to the left of 0. A series that is 0
- * throughout stays out of the legend. */
+/* The series end to end, negative values to the left of 0, and their sum. A
+ * series that is 0 throughout stays out of the legend. */
 void chart_stacks(struct page *page, const struct chart *chart,
 		  const struct chart_rows *rows,
 		  const struct bar_series *series, size_t count);

@@ -171,6 +171,13 @@ void chart_stacks(struct page *page, const struct chart *chart,
 	canvas_axes(&canvas, rows, row_height_for(1));
 	for (size_t k = 0; k < count; k++)
 		draw_stacked(&canvas, series, k);
+	for (size_t row = 0; row < rows->count; row++) {
+		double end = stack_end(series, count, row, false);
+
+		canvas_value(&canvas, "tick", scale_place(&canvas.x, end) + 5,
+			     lane_of(&canvas, row, 0, 1).middle,
+			     end + stack_end(series, count, row, true));
+	}
 	canvas_end(&canvas);
 }
 

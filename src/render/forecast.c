@@ -171,7 +171,7 @@ void forecast_remarks(struct remarks *remarks, const struct forecast_view *view)
 	remark_on_input(remarks, view->fit);
 }
 
-static void show_points(struct output *out, const struct forecast *forecast)
+void forecast_table(struct output *out, const struct forecast *forecast)
 {
 	const struct column columns[] = {
 		{ "DAY", COLUMN_NUMBER, false },
@@ -257,6 +257,6 @@ void forecast_render(struct output *out, const struct forecast_view *view)
 		return;
 	}
 	output_paragraph(out, "%s", lead.text);
-	show_points(out, view->forecast);
+	forecast_table(out, view->forecast);
 	forecast_remarks(&remarks, view);
 }

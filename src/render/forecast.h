@@ -21,8 +21,9 @@ struct forecast_view {
 /* The whole answer, in the output's format. */
 void forecast_render(struct output *out, const struct forecast_view *view);
 
-/* Its parts: the sentences that lead, and the assumptions. */
+/* Its parts: the sentences that lead, the table, and the assumptions. */
 void forecast_lead(struct prose *lead, const struct forecast_view *view);
+void forecast_table(struct output *out, const struct forecast *forecast);
 void forecast_remarks(struct remarks *remarks,
 		      const struct forecast_view *view);
 

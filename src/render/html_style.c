@@ -57,6 +57,7 @@ const char *const html_style[] = {
 	"border-radius:2px;background:currentColor}",
 	"svg{display:block;width:100%;min-width:44rem;fill:currentColor;font-size:12px}",
 	"svg text{fill:var(--ink)}svg .tick{fill:var(--faint)}svg .on{fill:#10141a}",
+	".halo{paint-order:stroke;stroke:var(--paper);stroke-width:4px}",
 	".middle{text-anchor:middle}.end{text-anchor:end}",
 	".grid{stroke:var(--line)}.zero{stroke:var(--faint)}",
 	".rule{stroke:var(--ink);stroke-dasharray:5 4}",

@@ -185,9 +185,15 @@ static void show_solution(struct output *out, const struct whatif_view *view)
 	table_end(table);
 }
 
+void whatif_tables(struct output *out, const struct whatif *whatif)
+{
+	for (size_t i = whatif->board_count; i-- > 0;)
+		show_board(out, whatif, &whatif->boards[i]);
+	show_jobs(out, whatif);
+}
+
 void whatif_render(struct output *out, const struct whatif_view *view)
 {
-	const struct whatif *whatif = view->whatif;
 	struct remarks remarks = { .out = out };
 	struct prose lead = { 0 };
 
@@ -197,12 +203,9 @@ void whatif_render(struct output *out, const struct whatif_view *view)
 	}
 	whatif_lead(&lead, view);
 	output_paragraph(out, "%s", lead.text);
-	if (view->solution) {
+	if (view->solution)
 		show_solution(out, view);
-	} else {
-		for (size_t i = whatif->board_count; i-- > 0;)
-			show_board(out, whatif, &whatif->boards[i]);
-		show_jobs(out, whatif);
-	}
+	else
+		whatif_tables(out, view->whatif);
 	whatif_remarks(&remarks, view);
 }

@@ -20,8 +20,10 @@ struct whatif_view {
 /* The whole answer, in the output's format. */
 void whatif_render(struct output *out, const struct whatif_view *view);
 
-/* Its parts: the sentences that lead, the notes, and the JSON object. */
+/* Its parts: the sentences that lead, the tables, the notes, and the JSON
+ * object. */
 void whatif_lead(struct prose *lead, const struct whatif_view *view);
+void whatif_tables(struct output *out, const struct whatif *whatif);
 void whatif_remarks(struct remarks *remarks, const struct whatif_view *view);
 void whatif_emit(struct output *out, const struct whatif_view *view);
 

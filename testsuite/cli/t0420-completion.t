@@ -5,6 +5,9 @@ test_description='bash completion'
 # shellcheck source=../../contrib/completion/sticket
 . "$TOP_SRCDIR/contrib/completion/sticket"
 
+export COMMANDS
+COMMANDS=$(sticket --complete '' | grep .) || exit 1
+
 # Stands in for the builtin, which works only while readline is completing.
 compopt() {
 	options+="$* "
@@ -27,7 +30,7 @@ test_expect_success 'commands and options' '
 '
 
 test_expect_success 'every option of every command, as --help lists it' '
-	for command in $(sticket --complete ""); do
+	for command in $COMMANDS; do
 		sticket "$command" --help | sed -n "s/^  \(-., \)\{0,1\}\(--[a-z0-9-]*\).*/\2/p" >expected &&
 		sticket --complete "$command" - >offered &&
 		test_cmp expected offered || return 1

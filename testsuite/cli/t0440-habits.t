@@ -1,0 +1,75 @@
+#!/bin/bash
+test_description='what all commands have in common'
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+ESCAPE=$'\033'
+export COMMANDS
+COMMANDS=$(sticket --complete '' | grep .) || exit 1
+
+# on_terminal [VARIABLE=VALUE...] COMMAND...: its output goes to "out".
+on_terminal() {
+	SHELL=/bin/bash script -qc "$(printf '%q ' env -u NO_COLOR TERM=xterm "$@")" \
+		/dev/null </dev/null >out
+}
+
+test_expect_success 'every command has examples, whose options it takes' '
+	for command in $COMMANDS; do
+		sticket "$command" --help | sed "1,/^Examples:/d" |
+		grep -o "sticket $command[^|>#]*" >examples &&
+		sed "s/^sticket//; s/\$/ --version/" examples | xargs -L 1 sticket >out &&
+		test "$(grep -c "^sticket [0-9]" out)" = "$(wc -l <examples)" || return 1
+	done
+'
+
+test_expect_success 'every command suggests a command, an option and a setting' '
+	for command in $COMMANDS; do
+		test_expect_code 2 sticket "${command}x" 2>err && grep "mean .$command" err &&
+		test_expect_code 2 sticket "$command" --jsno 2>err && grep "mean .*json" err || return 1
+	done &&
+	test_expect_code 2 sticket check "$DATA/sound" --set Algorithm=strcit 2>err &&
+	grep "mean .strict" err
+'
+
+test_expect_success 'a mistyped user gets a suggestion' '
+	for command in explain forecast "report -o page.html"; do
+		test_expect_code 2 sticket $command "$TICKET/paste.txt" --user cedra 2>err &&
+		grep "mean .*cedar" err || return 1
+	done
+'
+
+test_expect_success 'colour only on a terminal that wants it' '
+	for command in check "whatif --set Algorithm=strict" replay; do
+		set -- sticket $command "$TICKET/paste.txt" &&
+		on_terminal "$@" && grep -q "$ESCAPE" out &&
+		on_terminal NO_COLOR= "$@" && grep -q "$ESCAPE" out &&
+		on_terminal NO_COLOR=1 "$@" && grep -q cedar out && ! grep "$ESCAPE" out &&
+		on_terminal TERM=dumb "$@" && ! grep "$ESCAPE" out &&
+		on_terminal "$@" -P && ! grep "$ESCAPE" out &&
+		on_terminal "$@" --json && ! grep "$ESCAPE" out &&
+		! TERM=xterm "$@" | grep "$ESCAPE" || return 1
+	done
+'
+
+test_expect_success 'a long table is cut with a count, but not by --all or -P' '
+	{
+		echo "Account|User|RawShares|RawUsage" && echo "root|||5050" &&
+		seq 100 | sed "s/.*/ root|user&|1|&/"
+	} >long &&
+	for command in replay "whatif --set Algorithm=classic"; do
+		sticket $command long >out && grep -E "and 4[01] more; --all" out &&
+		sticket $command long --all >out && ! grep "more; --all" out &&
+		test "$(grep -o "user[0-9]\+" out | sort -u | wc -l)" = 100 || return 1
+	done &&
+	test "$(sticket whatif long --set Algorithm=classic -P | grep -c "user[0-9]")" = 100
+'
+
+test_expect_success '-P has no cell that a spreadsheet would run' '
+	sed "s/chem/@SUM/; s/bio/=1+1/; s/astro/-2+3/" "$DATA"/snapshots/21-*/sshare-alP.txt >tree &&
+	for command in replay "whatif --set Algorithm=classic" "explain --user di"; do
+		sticket $command tree -P >out && grep -F "'\''=1+1" out &&
+		! grep -E "(^|\|) *([=@+]|-2\+)" out || return 1
+	done
+'
+
+test_done
