@@ -164,11 +164,16 @@ static bool may_end_at(const struct header *header, size_t count)
 	return true;
 }
 
+/* A step of sacct may have no figure but its id and a size: 7.batch, 20M. */
 static bool has_number(const struct pieces *pieces)
 {
-	for (size_t i = 0; i < pieces->count; i++)
-		if (*pieces->text[i] && cell_fits(pieces->text[i], CELL_NUMBER))
+	for (size_t i = 0; i < pieces->count; i++) {
+		const char *text = pieces->text[i];
+
+		if (*text && (cell_fits(text, CELL_NUMBER) ||
+			      (cell_fits(text, CELL_ID) && !strchr(text, ' '))))
 			return true;
+	}
 	return false;
 }
 

@@ -32,6 +32,7 @@ struct rows {
 
 	struct header header, candidate;
 	size_t table_count, row_count, header_line;
+	size_t passed_count, first_passed;
 	enum progress progress;
 	bool flowing; /* line ends say nothing about where rows end */
 	char mark;
@@ -334,8 +335,11 @@ static int take_other_line(struct rows *rows, char *line,
 		rows->passed_line = rows->line;
 		rows->passed_cause = *err;
 	}
-	if (rows->progress != NO_TABLE && line[strspn(line, BLANKS)] != '#')
+	if (rows->progress != NO_TABLE && line[strspn(line, BLANKS)] != '#') {
 		rows->progress = AFTER_PROSE;
+		if (!rows->passed_count++)
+			rows->first_passed = rows->line;
+	}
 	return 0;
 }
 
@@ -421,6 +425,17 @@ int rows_next(struct rows *rows, struct diag *err)
 size_t rows_table_count(const struct rows *rows)
 {
 	return rows->table_count;
+}
+
+size_t rows_passed_over(const struct rows *rows, size_t *first_line)
+{
+	*first_line = rows->first_passed;
+	return rows->passed_count;
+}
+
+const char *rows_name(const struct rows *rows)
+{
+	return input_name(rows->feed.input);
 }
 
 const struct layout *rows_layout(const struct rows *rows)

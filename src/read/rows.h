@@ -75,6 +75,13 @@ int rows_next(struct rows *rows, struct diag *err);
 size_t rows_table_count(const struct rows *rows);
 const struct layout *rows_layout(const struct rows *rows);
 
+/* How many lines after a header were taken for prose, comments aside, and the
+ * number of the first. */
+size_t rows_passed_over(const struct rows *rows, size_t *first_line);
+
+/* That of the input. */
+const char *rows_name(const struct rows *rows);
+
 /* A column's place in the header from 0, or -1 if it is not there. */
 int rows_place(const struct rows *rows, int column);
 

@@ -3,10 +3,12 @@
 #include "read/sacct.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 #include "core/array.h"
+#include "core/parse.h"
 
 enum {
 	JOB_ID,
@@ -220,6 +222,7 @@ int sacct_read(struct rows *rows, struct sacct_row *row, struct diag *err)
 	row->account = text_of(rows, ACCOUNT);
 	row->partition = text_of(rows, PARTITION);
 	row->qos = text_of(rows, QOS);
+	row->name = text_of(rows, JOB_NAME);
 	row->state = text_of(rows, STATE);
 	row->req_tres = text_of(rows, REQ_TRES);
 	row->alloc_tres = text_of(rows, ALLOC_TRES);
@@ -266,4 +269,33 @@ double sacct_tres(const char *list, const char *name, double bare)
 		list += length + (list[length] == ',');
 	}
 	return NAN;
+}
+
+double sacct_run_secs(const struct sacct_row *row)
+{
+	return isnan(row->elapsed_secs) ? row->end_time - row->start_time
+					: row->elapsed_secs;
+}
+
+double sacct_gpus(const char *list, char type[SACCT_GPU_TYPE_MAX])
+{
+	static const char prefix[] = "gres/gpu:";
+	double all = sacct_tres(list, "gres/gpu", 1), typed = 0, count;
+	const char *name = "";
+	size_t types = 0;
+
+	for (const char *at = list; at && (at = strstr(at, prefix));) {
+		const char *start = at + strlen(prefix);
+
+		at = start + strcspn(start, "=,");
+		if (*at == '=' && parse_number_prefix(at + 1, &count)) {
+			typed += count;
+			name = types++ ? "" : start;
+		}
+	}
+	/* Slurm may track some types and not others. */
+	if (type)
+		snprintf(type, SACCT_GPU_TYPE_MAX, "%.*s",
+			 all > typed ? 0 : (int)strcspn(name, "="), name);
+	return isnan(all) && types ? typed : all;
 }

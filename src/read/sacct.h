@@ -17,7 +17,7 @@ struct sacct_row {
 	char id[SACCT_ID_MAX]; /* the job's, on a step too: "12", "12_3" */
 	const char *step;      /* "batch", "0", ...; NULL on a job's own row */
 	const char *raw_id;    /* JobIDRaw, as printed */
-	const char *cluster, *user, *account, *partition, *qos;
+	const char *cluster, *user, *account, *partition, *qos, *name;
 	const char *state; /* as printed: "CANCELLED by 0" */
 	double submit_time, eligible_time, start_time, end_time;
 	double elapsed_secs;
@@ -41,5 +41,14 @@ bool sacct_state_is(const struct sacct_row *row, const char *state);
  * come in MiB. One without a unit is multiplied by bare: 1 suits req_tres and
  * alloc_tres, MIB_PER_BYTE the sizes in usage_tres. */
 double sacct_tres(const char *list, const char *name, double bare);
+
+/* Elapsed, or else from start to end. */
+double sacct_run_secs(const struct sacct_row *row);
+
+#define SACCT_GPU_TYPE_MAX 64
+
+/* The GPUs in a TRES list, which may count them in all, by type or both; NAN if
+ * it has none. type, unless NULL, gets their one type, or "". */
+double sacct_gpus(const char *list, char type[SACCT_GPU_TYPE_MAX]);
 
 #endif
