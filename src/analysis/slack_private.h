@@ -1,0 +1,23 @@
+/* The stages of slack_measure(). Each takes pointers to the jobs that ran to an
+ * end, and may reorder them. */
+#ifndef ANALYSIS_SLACK_PRIVATE_H
+#define ANALYSIS_SLACK_PRIVATE_H
+
+#include "analysis/slack.h"
+
+/* Orders in which the unknown (NULL, NAN) is equal to itself and comes first.
+ */
+int slack_compare_names(const char *a, const char *b);
+int slack_compare_numbers(double a, double b);
+
+/* By cluster, id and times. 0 if they are one run, seen twice. */
+int slack_compare_runs(const struct footprint *a, const struct footprint *b);
+
+/* Draw the sample, and sum up each group and all. */
+int slack_group_jobs(struct slack *slack, struct slack_job **jobs, size_t count,
+		     struct diag *err);
+
+int slack_find_offenders(struct slack *slack, struct slack_job **jobs,
+			 size_t count, struct diag *err);
+
+#endif
