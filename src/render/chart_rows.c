@@ -231,6 +231,11 @@ void chart_boxes(struct page *page, const struct chart *chart,
 		}
 	}
 	canvas_axes(&canvas, rows, row_height_for(count));
+	for (size_t row = 1; count > 1 && row < rows->count; row++) {
+		double y = canvas.top + canvas.row_height * (double)row;
+
+		canvas_line(&canvas, "zero", canvas.left, y, canvas.right, y);
+	}
 	for (size_t k = 0; k < count; k++) {
 		canvas_kind(&canvas, k);
 		for (size_t row = 0; row < rows->count; row++)
