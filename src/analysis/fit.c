@@ -217,6 +217,11 @@ bool fit_guesses_tree(const struct fit *fit)
 	return fit->partial || fit->lacks_shares || fit->lacks_usage;
 }
 
+bool fit_hides_ranks(const struct fit *fit, const struct policy *policy)
+{
+	return fit->partial && policy->algorithm == ALGORITHM_FAIR_TREE;
+}
+
 bool fit_is_estimate(const struct fit *fit, const struct policy *policy)
 {
 	if (fit->detail->theory.as_recorded &&

@@ -74,6 +74,10 @@ enum basis fit_term_basis(const struct fit *fit, size_t job, enum term term);
 /* Whether any factor that is computed anew rests on guesses about the tree. */
 bool fit_guesses_tree(const struct fit *fit);
 
+/* Whether those are ranks among users of whom some are not shown, so that they
+ * keep their order but can be far off. */
+bool fit_hides_ranks(const struct fit *fit, const struct policy *policy);
+
 /* Whether fairshare factors under a policy rest on guesses about the tree. */
 bool fit_is_estimate(const struct fit *fit, const struct policy *policy);
 

@@ -65,9 +65,11 @@ const char *needs_for_tree(const struct model *model)
 static const char *remedy_for(const struct model *model, const struct job *job,
 			      const struct policy *policy, enum term term)
 {
+	if (term == TERM_FAIRSHARE && !model->assoc_count)
+		return needs_for_tree(model);
 	if (term <= TERM_TRES && isnan(policy->weight[term]))
 		return "the weights, from 'sprio -w' or with --set";
-	if (term == TERM_FAIRSHARE && (job->assoc >= 0 || !model->assoc_count))
+	if (term == TERM_FAIRSHARE && job->assoc >= 0)
 		return needs_for_tree(model);
 	return remedies[term];
 }

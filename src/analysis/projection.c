@@ -13,6 +13,8 @@
 #define DAY_SECS 86400.0
 /* After so many half-lives, usage has forgotten how it began. */
 #define HALF_LIVES_FOR_EVER 64
+/* Old usage must not underflow, which would tie all who are idle. */
+#define KEPT_LEAST 1e-100
 
 /* The last reset at or before a time; -INFINITY when the period has none. */
 static double last_reset(enum reset_period period, double time)
@@ -233,7 +235,8 @@ void projection_move(struct projection *projection, double secs)
 	double from = fmax(reset, 0), own = 0;
 	double kept = reset > 0 || (policy->reset == RESET_NOW && secs > 0)
 			      ? 0
-			      : decay_factor(policy->half_life_secs, secs);
+			      : fmax(decay_factor(policy->half_life_secs, secs),
+				     KEPT_LEAST);
 	double added = built_up(policy, secs - from);
 
 	for (size_t i = 0; i < model->assoc_count; i++)

@@ -33,7 +33,7 @@
 	{"user", 'u', "NAME", "whose factor to follow"}, \
 	{"target", 0, "FACTOR", "say when it reaches this factor"}, \
 	{"pass", 0, "NAME", "say when it passes this user or account"}, \
-	{"days", 0, "N", "how far to look (28; a year for the two above)"}, \
+	{"days", 0, "N", "how far to look; a year for the two above"}, \
 	{"step", 0, "TIME", "the time between rows"}, \
 	{"others", 0, "HOW", "what others use: steady (default), running, idle"}, \
 	{"rate", 0, "NAME=N", "NAME keeps N billing units in use, or is 'steady'"}, \

@@ -13,7 +13,8 @@
 #include "core/setting.h"
 
 #define DAY_SECS 86400.0
-#define DAYS_SHOWN 28
+#define HALF_LIVES_SHOWN 4
+#define DAYS_SHOWN 28 /* where nothing decays */
 #define DAYS_SEARCHED 365
 #define DAYS_MAX 3650
 #define ROWS_WANTED 14
@@ -108,10 +109,14 @@ static double step_for(double span_secs)
 	return 365 * DAY_SECS / 4;
 }
 
-static int read_query(struct forecast_query *query, const struct args *args,
-		      struct diag *err)
+static int read_query(struct forecast_query *query, const struct policy *policy,
+		      const struct args *args, struct diag *err)
 {
-	double days = DAYS_SHOWN;
+	double days = policy->half_life_secs > 0
+			      ? fmin(HALF_LIVES_SHOWN * policy->half_life_secs /
+					     DAY_SECS,
+				     DAYS_SEARCHED)
+			      : DAYS_SHOWN;
 
 	*query = (struct forecast_query){ .user = args_get(args, "user"),
 					  .rival = args_get(args, "pass"),
@@ -141,13 +146,18 @@ int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 	};
 	if (!asked->pool)
 		return diag_no_memory(err);
-	if (read_query(&query, args, err) < 0 ||
+	if (ask_changes(&asked->scenario, &policy, loaded, args, err) < 0 ||
+	    read_query(&query, &policy, args, err) < 0 ||
 	    read_assumptions(&query.assume, asked->pool, args, err) < 0 ||
 	    read_start(asked, &query.assume.start, args, err) < 0 ||
-	    ask_changes(&asked->scenario, &policy, loaded, args, err) < 0 ||
 	    ask_check_partition(model, &policy, args, err) < 0 ||
 	    edit_apply(&asked->edit, model, &asked->scenario, &policy, err) < 0)
 		return -1;
+	if (!isnan(query.target) && fit_hides_ranks(loaded->fit, &policy))
+		return diag_fail(err, "--target: under fair_tree a factor is a "
+				      "rank among all users, "
+				      "and the input shows only some; supply "
+				      "'sshare -a -l -m -P', or use --pass");
 	/* Where the input is silent, a setting tells how things have been. */
 	if (!policy_stated(&past, "PriorityDecayHalfLife")) {
 		past.half_life_secs = policy.half_life_secs;

@@ -278,6 +278,8 @@ void explain_remarks(struct remarks *remarks,
 		if (!lacking && (term != TERM_LIFT || query->as_recorded))
 			needs.jobs[term] = 0;
 	}
+	remark_on_fairshare_by(remarks, explanation->fit->model,
+			       explain_policy(explanation));
 	remark_on_needs(remarks, &needs);
 	for (size_t i = 0; i < count; i++) {
 		has_path |= explanation->sides[i].assoc >= 0;

@@ -445,5 +445,8 @@ void explain_word(struct explain_words *words,
 	if (explain_is_estimate(explanation) &&
 	    !(query->as_recorded &&
 	      (query->of_job || explanation->contest.by_jobs)))
-		prose_sentence(&words->lead, "The factors are estimates.");
+		prose_sentence(
+			&words->lead, "%s",
+			remark_estimate_lead(explanation->fit,
+					     explain_policy(explanation)));
 }

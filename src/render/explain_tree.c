@@ -54,7 +54,9 @@ static void add_rank(struct prose *prose, const struct explanation *explanation,
 	if (explanation->fit->partial)
 		users = fit_ranked_users(explanation->fit);
 	rank = round(side->factor * users);
-	if (fabs(rank / users - side->factor) < FACTOR_ROUNDING)
+	if (side->factor == 1)
+		prose_add(prose, ", the highest rank");
+	else if (fabs(rank / users - side->factor) < FACTOR_ROUNDING)
 		prose_add(prose,
 			  ", as %.0f of %s%.0f user associations rank higher",
 			  users - rank,
@@ -175,6 +177,11 @@ void explain_word_standing(struct prose *prose,
 	if (algorithm == ALGORITHM_FAIR_TREE && side->factor > 0)
 		prose_sentence(prose, "Under fair_tree the factor is only a "
 				      "rank: 0.5 does not mean \"on target\".");
+	else if (algorithm == ALGORITHM_FAIR_TREE && side->factor == 0)
+		prose_sentence(
+			prose,
+			"Fair Tree never ranks a user 0, so it was probably "
+			"added after the last PriorityCalcPeriod.");
 }
 
 /* The two sides of a fork; the one with the higher factor is first. */

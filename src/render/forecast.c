@@ -84,7 +84,9 @@ void forecast_lead(struct prose *lead, const struct forecast_view *view)
 		add_goal(lead, forecast, forecast->pass_secs, pass,
 			 who_label(forecast->model, forecast->rival).text);
 	if (fit_guesses_tree(view->fit))
-		prose_sentence(lead, "These are estimates.");
+		prose_sentence(
+			lead, "%s",
+			remark_estimate_lead(view->fit, &forecast->policy));
 }
 
 static void remark_on_decay(struct remarks *remarks,
@@ -150,6 +152,7 @@ void forecast_remarks(struct remarks *remarks, const struct forecast_view *view)
 		       "Account %s is still over its share at the end, which "
 		       "holds the user back.",
 		       who_label(model, forecast->burden).text);
+	remark_on_fairshare_by(remarks, model, &forecast->policy);
 	remark_on_rates(remarks, forecast);
 	remark_on_decay(remarks, view);
 	if (forecast->tres[0])

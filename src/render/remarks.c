@@ -7,7 +7,9 @@
 #include <string.h>
 
 #include "analysis/replay.h"
+#include "analysis/who.h"
 #include "core/setting.h"
+#include "core/suggest.h"
 #include "render/prose.h"
 #include "render/text.h"
 
@@ -105,6 +107,43 @@ void remark_on_estimate(struct remarks *remarks, const struct fit *fit)
 		       "of the tree, and what an account leaves out counts as "
 		       "one further member. For exact ones supply 'sshare -a "
 		       "-l -m -P'.");
+}
+
+const char *remark_estimate_lead(const struct fit *fit,
+				 const struct policy *policy)
+{
+	if (fit->lacks_shares)
+		return "The input has no shares, so these are rough estimates.";
+	if (fit_hides_ranks(fit, policy))
+		return "These are estimates, in which only the order means "
+		       "much: fair_tree "
+		       "ranks all users, and the input shows some.";
+	return "These are estimates.";
+}
+
+void remark_on_fairshare_by(struct remarks *remarks, const struct model *model,
+			    const struct policy *policy)
+{
+	const char *cursor = policy->fairshare_by;
+	struct fairshare_by entry;
+	struct diag why;
+
+	while (fairshare_by_next(&cursor, &entry, NULL) > 0) {
+		struct suggestion near = { .typed = entry.tres };
+
+		if (model->partition_count &&
+		    who_find_partition(model, entry.partition, &why) < 0)
+			remark(remarks, "FairShareBy: %s", why.text);
+		if (!model->tres_count ||
+		    model_find_tres(model, entry.tres) >= 0)
+			continue;
+		for (size_t i = 0; i < model->tres_count; i++)
+			suggest_offer(&near, model->tres_names[i]);
+		remark(remarks,
+		       "FairShareBy: no TRES '%s' in the input, so nobody "
+		       "shows any usage of it%s",
+		       entry.tres, suggest_text(&near));
+	}
 }
 
 void remark_on_needs(struct remarks *remarks, const struct needs *needs)

@@ -24,6 +24,14 @@ void remark_on_input(struct remarks *remarks, const struct fit *fit);
 /* Why factors that are computed anew are estimates, if they are. */
 void remark_on_estimate(struct remarks *remarks, const struct fit *fit);
 
+/* The sentence that ends a lead whose factors are estimates under a policy. */
+const char *remark_estimate_lead(const struct fit *fit,
+				 const struct policy *policy);
+
+/* The names in FairShareBy that the model, which has such names, lacks. */
+void remark_on_fairshare_by(struct remarks *remarks, const struct model *model,
+			    const struct policy *policy);
+
 /* A note for each term that some job lacks. */
 void remark_on_needs(struct remarks *remarks, const struct needs *needs);
 

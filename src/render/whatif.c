@@ -82,7 +82,8 @@ static void show_board(struct output *out, const struct whatif *whatif,
 	const struct moves *users = &board->users;
 	struct table *table;
 
-	if (users->unknown == users->count)
+	if (users->unknown == users->count ||
+	    !(is_whole(out) || whatif_board_matters(whatif, board)))
 		return;
 	output_paragraph(out, "Fairshare of %s%s%s, largest moves first:",
 			 whatif->has_queue && !is_whole(out)

@@ -27,6 +27,10 @@ void whatif_tables(struct output *out, const struct whatif *whatif);
 void whatif_remarks(struct remarks *remarks, const struct whatif_view *view);
 void whatif_emit(struct output *out, const struct whatif_view *view);
 
+/* False when the news is all in the jobs. */
+bool whatif_board_matters(const struct whatif *whatif,
+			  const struct board *board);
+
 /* The user, or the job's id, that a move is about. */
 const char *whatif_job_id(const struct whatif *whatif, const struct move *move);
 struct label whatif_user(const struct whatif *whatif, const struct move *move);

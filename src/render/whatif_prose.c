@@ -209,7 +209,9 @@ static void add_jobs(struct prose *lead, const struct whatif *whatif,
 		unknown = jobs->unknown;
 	prose_add(lead, "%sf %zu pending job%s, ", first ? "o" : " O",
 		  jobs->count, prose_plural(jobs->count));
-	if (jobs->changed || !unknown)
+	if (!jobs->changed && !unknown)
+		prose_add(lead, "none changes priority");
+	if (jobs->changed)
 		prose_add(lead,
 			  "%zu change%s priority and %zu overtake%s "
 			  "another%s",
@@ -220,6 +222,34 @@ static void add_jobs(struct prose *lead, const struct whatif *whatif,
 		prose_add(lead, "%zu cannot be scored from this input",
 			  unknown);
 	prose_add(lead, ".");
+}
+
+bool whatif_board_matters(const struct whatif *whatif,
+			  const struct board *board)
+{
+	const struct moves *users = &board->users;
+
+	return users->count &&
+	       (users->unknown || largest_move(users) ||
+		whatif->edit.tree_changed || !whatif->jobs.count);
+}
+
+static void add_moves(struct prose *lead, const struct whatif *whatif,
+		      const struct board *board)
+{
+	const struct move *job = largest_move(&whatif->jobs);
+	bool users = whatif_board_matters(whatif, board);
+
+	if (users) {
+		add_board(lead, whatif, board);
+		prose_add(lead, ".");
+	}
+	if (whatif->jobs.count || !users)
+		add_jobs(lead, whatif, !users);
+	if (!users && job)
+		prose_sentence(lead, "Job %s moves most, from %.0f to %.0f.",
+			       whatif_job_id(whatif, job),
+			       job->at[BEFORE].value, job->at[AFTER].value);
 }
 
 static void add_solution(struct prose *lead, const struct whatif_view *view)
@@ -272,15 +302,12 @@ void whatif_lead(struct prose *lead, const struct whatif_view *view)
 	if (view->solution) {
 		add_solution(lead, view);
 	} else {
-		if (board->users.count) {
-			add_board(lead, whatif, board);
-			prose_add(lead, ".");
-		}
-		if (whatif->jobs.count || !board->users.count)
-			add_jobs(lead, whatif, !board->users.count);
+		add_moves(lead, whatif, board);
 	}
 	if (!board->users.unknown && is_estimate(view))
-		prose_sentence(lead, "These are estimates.");
+		prose_sentence(lead, "%s",
+			       remark_estimate_lead(view->fit,
+						    &whatif->policy[AFTER]));
 }
 
 /* Another algorithm has another scale, which the weights may not suit. */
@@ -290,6 +317,8 @@ static void remark_on_scale(struct remarks *remarks,
 	const double *before = whatif->spread[BEFORE];
 	const double *after = whatif->spread[AFTER];
 
+	if (whatif->policy[BEFORE].algorithm == whatif->policy[AFTER].algorithm)
+		return;
 	for (enum term term = 0; term <= TERM_TRES; term++)
 		if (before[TERM_FAIRSHARE] > before[term] &&
 		    after[TERM_FAIRSHARE] < after[term] &&
@@ -303,11 +332,28 @@ static void remark_on_scale(struct remarks *remarks,
 			       prose_term(term), after[term]);
 }
 
+static void remark_on_weights(struct remarks *remarks,
+			      const struct whatif *whatif)
+{
+	const struct policy *policy = whatif->policy;
+
+	for (enum term term = 0; term < TERM_WEIGHTED; term++)
+		if (policy[AFTER].weight[term] == 0 &&
+		    !policy[AFTER].formula[0] &&
+		    !policy_same_rule(&policy[BEFORE], &policy[AFTER], term))
+			remark(remarks,
+			       "%s is 0, so the new rule for %s changes no "
+			       "priority.",
+			       setting_of_weight(term)->name, prose_term(term));
+}
+
 static void remark_on_jobs(struct remarks *remarks, const struct whatif *whatif)
 {
 	const struct policy *after = &whatif->policy[AFTER];
 
-	if (whatif->lifted)
+	if (whatif->lifted ||
+	    (isfinite(after->starve_after_secs) && whatif->jobs.count &&
+	     !whatif->needs.jobs[TERM_LIFT]))
 		remark(remarks, "The starvation guard lifts %zu job%s.",
 		       whatif->lifted, prose_plural(whatif->lifted));
 	if (whatif->formula_faults)
@@ -363,8 +409,11 @@ static void remark_on_assumptions(struct remarks *remarks,
 
 void whatif_remarks(struct remarks *remarks, const struct whatif_view *view)
 {
+	remark_on_fairshare_by(remarks, view->fit->model,
+			       &view->whatif->policy[AFTER]);
 	remark_on_needs(remarks, &view->whatif->needs);
 	remark_on_scale(remarks, view->whatif);
+	remark_on_weights(remarks, view->whatif);
 	remark_on_jobs(remarks, view->whatif);
 	remark_on_assumptions(remarks, view);
 	if (is_estimate(view))

@@ -93,6 +93,35 @@ test_expect_success 'without that column it asks for it' '
 	json_is out "[.user_moves[] | select(.ranked_in) | .after.fairshare] | unique == [null]"
 '
 
+test_expect_success 'a mistyped TRES does not pass in silence' '
+	whatif gpus --set FairShareBy=gpu:gres/gup &&
+	json_is out ".notes | any(test(\"no TRES .gres/gup.*did you mean .gres/gpu\"))"
+'
+
+test_expect_success 'JobSize=gpu goes by the GPUs of the partition' '
+	whatif "$SNAPSHOTS/20-tres-gpu" --set JobSize=gpu &&
+	says "PriorityWeightJobSize is 0" out &&
+	whatif "$SNAPSHOTS/20-tres-gpu" --set JobSize=gpu --set PriorityWeightJobSize=1600 \
+		--add-job ada,partition=gpu,gpus=1,cpus=48 \
+		--add-job ada,partition=gpu,gpus=8,cpus=8 &&
+	json_is out ".jobs[-2:] | map(.factors.job_size) == [100, 800]"
+'
+
+test_expect_success 'a formula is added to the priority' '
+	whatif "$SNAPSHOTS/21-all-factors" --set "Formula=walltime / 60 + 2 ** ngpus" \
+		--add-job ada,partition=gpu,gpus=3,time=90 &&
+	json_is out ".jobs[-1].factors.formula == 98" &&
+	json_is out ".jobs[:-1] | all(.priority - .recorded_priority - .factors.formula | near(0; 1))"
+'
+
+test_expect_success 'the guard lifts the wide job that has waited, and no other' '
+	whatif "$SNAPSHOTS/21-all-factors" --set StarveAfter=1-0 \
+		--add-job di,partition=gpu,gpus=1,age=3-0,id=narrow \
+		--add-job di,partition=gpu,gpus=8,age=2-0,id=wide &&
+	json_is out "[.jobs[] | select(.factors.lift > 0) | .id] == [\"wide\"]" &&
+	json_is out ".job_moves[] | select(.id == \"wide\") | .after.place == 1"
+'
+
 test_expect_success 'sprio alone can be given new weights' '
 	whatif "$SNAPSHOTS"/21-all-factors/sprio-[lw].txt --set PriorityWeightAge=0 &&
 	json_is out ".jobs | length > 0 and all(.factors.age == 0 and .priority > 0)"

@@ -57,6 +57,12 @@ test_expect_success 'a partial tree gives an estimate' '
 	json_is out ".estimate and (.summary | test(\"estimates\"))"
 '
 
+test_expect_success 'a few of the ranks of Fair Tree tell no factor' '
+	test_expect_code 2 sticket forecast "$DATA"/pastes/10-*.txt \
+		--user kt2907 --target 0.5 2>err &&
+	grep "rank among all users" err
+'
+
 test_expect_success 'what is missing is asked for' '
 	test_expect_code 2 sticket forecast "$DATA"/pastes/14-*.txt --user orin 2>err &&
 	grep sshare err &&

@@ -1,0 +1,61 @@
+#!/bin/bash
+# shellcheck disable=SC2016,SC2034 # sharness evaluates the tests, and reads these
+test_description='what forecast foretells is what the cluster then does'
+# shellcheck source=testsuite/plugin/passes.sh
+. "$(dirname "$0")/passes.sh"
+
+cat >tree <<'END'
+account astro
+account bio
+user ann Account=astro RawUsage=200000
+user bob Account=bio RawUsage=10000
+END
+echo Algorithm=classic >ticket.conf
+
+factor_of() { share_field "$1" "$2" FairShare; }
+
+ann_leads() {
+	awk -v ann="$(factor_of astro ann)" -v bob="$(factor_of bio bob)" \
+		'BEGIN { exit !(ann > bob) }'
+}
+
+# The passes come a second or so late, and that adds up: hence the tolerances.
+# agrees STEP
+agrees() {
+	local usage
+	usage=$(jq ".points[$1].usage" told) &&
+		is_near "$(share_field astro ann RawUsage)" "$usage" \
+			"$(jq -n "$usage / 100")" &&
+		is_near "$(factor_of astro ann)" "$(jq ".points[$1].fairshare" told)" 0.005 &&
+		is_near "$(factor_of bio bob)" "$(jq ".points[$1].rival_fairshare" told)" 0.005
+}
+
+test_expect_success 'ann has used much and lets a job end; bob goes on running' '
+	plugin_up --tree tree --ticket-conf ticket.conf \
+		--set PriorityDecayHalfLife=60 --set PriorityCalcPeriod=10 &&
+	ann=$(submit ann -c4 -t20) && bob=$(submit bob -c12 -t600) &&
+	wait_for job_is $ann RUNNING && wait_for job_is $bob RUNNING &&
+	reconfigure &&
+	in_cluster "$STICKET" forecast --user ann --pass bob --others running \
+		--days 0.125 --step 10 --json >told &&
+	due=$(jq ".pass_secs / 600 | ceil" told) &&
+	test $due -gt 3 && test $due -lt 18
+'
+
+test_expect_success 'usage and factors follow it while her job runs' '
+	let_pass 600 && agrees 1 &&
+	let_pass 600 && agrees 2 &&
+	{ scancel $ann || true; }
+'
+
+test_expect_success 'and afterwards, with ann behind until the pass foretold' '
+	step=3 &&
+	while test $step -lt $due && let_pass 600 && agrees $step && ! ann_leads
+	do
+		step=$((step + 1))
+	done &&
+	is $step $due &&
+	let_pass 600 && agrees $due && ann_leads
+'
+
+test_done
