@@ -234,6 +234,27 @@ bool whatif_board_matters(const struct whatif *whatif,
 		whatif->edit.tree_changed || !whatif->jobs.count);
 }
 
+static void add_new_jobs(struct prose *lead, const struct whatif *whatif)
+{
+	size_t named = 0;
+
+	for (size_t i = 0; i < whatif->jobs.count && named < CHANGES_NAMED;
+	     i++) {
+		const struct move *move = &whatif->jobs.items[i];
+		const struct rung *rung = &move->at[AFTER];
+
+		if (move->at[BEFORE].competes || !rung->competes ||
+		    !rung->place)
+			continue;
+		prose_sentence(
+			lead,
+			"Job %s gets priority %.0f, %s of %zu in its queue.",
+			whatif_job_id(whatif, move), rung->value,
+			word_ordinal(rung->place).text, rung->field);
+		named++;
+	}
+}
+
 static void add_moves(struct prose *lead, const struct whatif *whatif,
 		      const struct board *board)
 {
@@ -250,6 +271,7 @@ static void add_moves(struct prose *lead, const struct whatif *whatif,
 		prose_sentence(lead, "Job %s moves most, from %.0f to %.0f.",
 			       whatif_job_id(whatif, job),
 			       job->at[BEFORE].value, job->at[AFTER].value);
+	add_new_jobs(lead, whatif);
 }
 
 static void add_solution(struct prose *lead, const struct whatif_view *view)

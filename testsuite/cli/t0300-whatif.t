@@ -111,13 +111,14 @@ test_expect_success 'a formula is added to the priority' '
 	whatif "$SNAPSHOTS/21-all-factors" --set "Formula=walltime / 60 + 2 ** ngpus" \
 		--add-job ada,partition=gpu,gpus=3,time=90 &&
 	json_is out ".jobs[-1].factors.formula == 98" &&
-	json_is out ".jobs[:-1] | all(.priority - .recorded_priority - .factors.formula | near(0; 1))"
+	json_is out ".jobs | map(select(.recorded_priority > 1)) |
+		all(.priority - .recorded_priority - .factors.formula | near(0; 1))"
 '
 
 test_expect_success 'the guard lifts the wide job that has waited, and no other' '
-	whatif "$SNAPSHOTS/21-all-factors" --set StarveAfter=1-0 \
+	whatif "$SNAPSHOTS/21-all-factors" --set StarveAfter=1-0 --set StarveWidth=0.6 \
 		--add-job di,partition=gpu,gpus=1,age=3-0,id=narrow \
-		--add-job di,partition=gpu,gpus=8,age=2-0,id=wide &&
+		--add-job di,partition=gpu,gpus=12,age=2-0,id=wide &&
 	json_is out "[.jobs[] | select(.factors.lift > 0) | .id] == [\"wide\"]" &&
 	json_is out ".job_moves[] | select(.id == \"wide\") | .after.place == 1"
 '

@@ -1,0 +1,35 @@
+#!/bin/bash
+# shellcheck disable=SC2016,SC2034 # sharness evaluates the tests, and reads these
+test_description='the commands of doc/walkthrough.md print what it shows'
+# shellcheck source=testsuite/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+# stepN.command, and in stepN.quotes a line for each stretch of its output.
+awk '
+	function finish() {
+		if (quote != "")
+			print substr(quote, 2) >("step" step ".quotes")
+		quote = ""
+	}
+	/^    \$ / { finish(); print substr($0, 7) >("step" ++step ".command"); next }
+	/^    / && $1 != "..." { $1 = $1; quote = quote " " $0; next }
+	{ finish() }
+	END { finish() }' "$TOP_SRCDIR/doc/walkthrough.md"
+
+shows_quotes() {
+	local quote
+	test -s "$1" || return
+	while read -r quote; do
+		says "$quote" out || return
+	done <"$1"
+}
+
+for step in step*.command; do
+	test_expect_success "$(cat "$step")" '
+		command=$(cat $step) &&
+		(cd "$TICKET" && $command) >out &&
+		shows_quotes ${step%.command}.quotes
+	'
+done
+
+test_done
