@@ -12,7 +12,7 @@
 
 #define PLACE_PROCESSORS_MAX 1000000
 /* The quadratic algorithms are skipped past this many tasks. */
-#define PLACE_QUADRATIC_MAX 10000
+#define PLACE_QUADRATIC_MAX 5000
 
 enum place_kind {
 	PLACE_CPU,

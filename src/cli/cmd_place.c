@@ -63,12 +63,14 @@ static int run_study(const struct args *args, struct output *out,
 	    workers_from_args(&workers, args, err))
 		return -1;
 	study.instances = instances;
-	if (place_study_run(&study, &workers, err) ||
-	    page_option_write(args, "Placement algorithms compared", fill_study,
-			      &study, err))
+	if (place_study_run(&study, &workers, err))
 		return -1;
-	render_place_study(out, &study);
-	return STATUS_FINE;
+
+	int status = page_option_write(args, "Placement algorithms compared",
+				       fill_study, &study, err);
+	if (!status)
+		render_place_study(out, &study);
+	return status < 0 ? -1 : STATUS_FINE;
 }
 
 static int write_lists(const struct args *args, const struct place_view *view,
@@ -117,20 +119,20 @@ static int place_and_show(const struct args *args,
 	const char *folder = args_get(args, "lists");
 	struct placement result;
 	struct place_view view = { times, problem, &result };
-	int status = STATUS_FINE;
+	int status = place_compare(problem, &result, err);
 
-	if (place_compare(problem, &result, err) ||
-	    (folder && write_lists(args, &view, err)) ||
-	    page_option_write(args, "Tasks on CPUs and GPUs", fill_placement,
-			      &view, err)) {
-		status = -1;
-	} else {
+	if (!status && folder)
+		status = write_lists(args, &view, err);
+	if (!status)
+		status = page_option_write(args, "Tasks on CPUs and GPUs",
+					   fill_placement, &view, err);
+	if (!status) {
 		render_placement(out, &view);
 		if (folder)
 			show_arrays(out, folder, &view);
 	}
 	placement_release(&result);
-	return status;
+	return status < 0 ? -1 : STATUS_FINE;
 }
 
 static int run(const struct args *args, struct output *out, struct diag *err)

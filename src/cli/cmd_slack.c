@@ -156,14 +156,14 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 	    read_sizes(args, &options, sizes, err))
 		return -1;
 	if (!read_jobs(args, &options, &jobs, err) &&
-	    !slack_measure(&slack, &jobs, &options, err) &&
-	    !page_option_write(args, "Memory slack", fill_page, &slack, err)) {
+	    !slack_measure(&slack, &jobs, &options, err))
+		status = page_option_write(args, "Memory slack", fill_page,
+					   &slack, err);
+	if (!status)
 		render_slack(out, &slack, args_get(args, "jobs"));
-		status = STATUS_FINE;
-	}
 	slack_release(&slack);
 	footprints_release(&jobs);
-	return status;
+	return status < 0 ? -1 : STATUS_FINE;
 }
 
 const struct command command_slack = {

@@ -14,10 +14,12 @@ int page_option_write(const struct args *args, const char *title,
 
 	if (!path)
 		return 0;
-	if (!strcmp(path, "-"))
-		return diag_fail(
-			err,
-			"-o needs a file: standard output has the results");
+
+	bool on_stdout = !strcmp(path, "-");
+	if (on_stdout &&
+	    (args_get(args, "json") || args_get(args, "parsable2")))
+		return diag_fail(err, "with -o -, standard output has no room "
+				      "for --json or -P");
 	if (args_spare_inputs(args, path, err))
 		return -1;
 
@@ -29,5 +31,5 @@ int page_option_write(const struct args *args, const char *title,
 
 	int status = page_save(page, path, err);
 	page_destroy(page);
-	return status;
+	return status ? -1 : on_stdout;
 }

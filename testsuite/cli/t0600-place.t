@@ -139,10 +139,10 @@ test_expect_success 'bad usage is refused' '
 	grep "expected the header task,cpu,gpu" err
 '
 
-test_expect_success 'past 10,000 tasks the quadratic algorithms are skipped, with a word' '
-	{ echo task,cpu,gpu && seq 10001 | sed "s/.*/t&,&,7/"; } >many.csv &&
+test_expect_success 'past 5,000 tasks the quadratic algorithms are skipped, with a word' '
+	{ echo task,cpu,gpu && seq 5001 | sed "s/.*/t&,&,7/"; } >many.csv &&
 	sticket place many.csv --cpus 4 --gpus 2 >out &&
-	test "$(grep -c "skipped: quadratic, and over 10000 tasks" out)" = 2
+	test "$(grep -c "skipped: quadratic, and over 5000 tasks" out)" = 2
 '
 
 test_expect_success 'the study matches the reference medians within their noise' '

@@ -128,7 +128,7 @@ test_expect_success 'a suggestion covers the highest peak, and none follows a ki
 test_expect_success 'the order of rows does not matter' '
 	{ head -n 1 day.txt && tail -n +2 day.txt | tac; } |
 	sticket slack - --node-memory 50G --by account --json | jq "del(.jobs)" >out &&
-	jq "del(.jobs)" day.json >expected && test_cmp expected out
+	jq "del(.jobs)" day.json >expected && test -s out && test_cmp expected out
 '
 
 test_expect_success 'jobs group by cluster, user and partition too' '
@@ -166,12 +166,13 @@ test_expect_success 'a sample has equal groups, and follows its seed' '
 '
 
 test_expect_success 'every format says how jobs were chosen, and that groups show no cause' '
-	for format in --all -P --json; do
+	for format in --all --json -P; do
 		sticket slack many.txt --by user --sample 5 -o slack.html $format |
 		tr -s " \n" " " >out &&
 		grep "sample of 5 for each user, with seed 1.*left out: 42.*shows no cause" out || return
 	done &&
-	grep "shows no cause" slack.html && grep "<svg" slack.html
+	grep "shows no cause" slack.html && grep "<svg" slack.html &&
+	sticket slack many.txt --by user --sample 5 -o - >out && test_cmp slack.html out
 '
 
 test_expect_success '--jobs lists each job' '
@@ -191,7 +192,7 @@ test_expect_success 'a bad row gets file, line and cause' '
 
 test_expect_success 'bad usage is refused' '
 	for options in "--node-memory 512" "--gpu-memory a100=" "--by qos" "--seed 1" \
-		"--since 01/02/2026" "--since 2026-03-02 --until 2026-03-01" "-o -"; do
+		"--since 01/02/2026" "--since 2026-03-02 --until 2026-03-01" "-o - -P"; do
 		test_expect_code 2 sticket slack day.txt $options || return
 	done &&
 	test_expect_code 2 sticket slack "$TICKET/sshare.txt" 2>err && grep "sacct -a" err &&
