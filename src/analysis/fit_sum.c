@@ -11,9 +11,8 @@
 /* Keeps a sum that was moved to a whole number from falling just short of it.
  */
 #define CLEARANCE 1e-4
-/* A formula's inputs from the tree are as rough as the usage that is printed.
- */
-#define FORMULA_TOLERANCE 1e-4
+/* How much a formula may magnify the doubt in a usage. */
+#define FORMULA_GAIN 4
 
 /* Of the columns that are known. */
 static struct span known_sum(const struct job_check *check, int *unknown,
@@ -231,6 +230,34 @@ static double site_column(const struct job_check *check, double now,
 	return isnan(terms.total) ? *formula : terms_site_column(&terms);
 }
 
+/* By what part of itself the usage behind a job's factors may be off. */
+static double usage_doubt(const struct job_check *check)
+{
+	const struct fit *fit = check->fit;
+	const struct standing *standings = ranking_standings(
+		scorer_ranking(check->scorer, check->job->partition));
+	const struct claim *claim = &fit->detail->claims[check->result->claim];
+	double doubt = fit->partial ? 1e-3 : 1e-6;
+
+	if (claim->by_resource && check->job->assoc >= 0)
+		return fmin((claim->factor_span.high - claim->factor_span.low) /
+				    standings[check->job->assoc].factor,
+			    1) +
+		       doubt;
+	for (int i = check->job->assoc; i > 0;
+	     i = fit->detail->nodes[i].owner) {
+		const struct node *node = &fit->detail->nodes[i];
+		double scale =
+			node->printed_usage > 0
+				? node->usage.high
+				: fit->detail->nodes[node->owner].usage.high;
+
+		doubt = fmax(doubt,
+			     (node->usage.high - node->usage.low) / scale);
+	}
+	return doubt;
+}
+
 static struct span formula_span(const struct job_check *check, double *formula)
 {
 	const struct fit *fit = check->fit;
@@ -243,7 +270,8 @@ static struct span formula_span(const struct job_check *check, double *formula)
 	struct span span =
 		span_join(span_join(span_point(early), span_point(late)),
 			  span_join(span_point(*formula), span_point(column)));
-	return span_widen(span, 1 + fabs(*formula) * FORMULA_TOLERANCE);
+	return span_widen(span, 1 + fabs(*formula) * FORMULA_GAIN *
+						usage_doubt(check));
 }
 
 static bool is_lifted(const struct job_check *check)
