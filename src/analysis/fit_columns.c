@@ -21,7 +21,8 @@ static bool check(struct fit *fit, int i, enum share_figure which,
 	struct node *node = &fit->detail->nodes[i];
 	struct span recorded = share_span(&fit->model->assocs[i], which);
 
-	if (!span_known(recorded) || !span_known(range))
+	if (!span_known(recorded) || !span_known(range) ||
+	    (range.low <= 0 && isinf(range.high)))
 		return false;
 	node->checked |= BIT(which);
 	node->recomputed[which] = span_middle(range);

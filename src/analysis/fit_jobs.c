@@ -94,6 +94,16 @@ static bool was_updated(const struct job_check *check)
 	return true;
 }
 
+/* In points: the ages may leave the time of the pass open by some seconds. */
+static double age_doubt(const struct fit *fit)
+{
+	struct span now = fit->detail->now;
+
+	return fmin(fmax(now.high - now.low, 0) / fit->policy->max_age_secs,
+		    1) *
+	       fit->policy->weight[TERM_AGE];
+}
+
 static struct span recomputed_factor(const struct job_check *check,
 				     enum term term)
 {
@@ -141,6 +151,9 @@ static void check_weighted(struct job_check *check, enum term term)
 		if (!span_known(recorded))
 			return;
 		if (claim_fits(&claim, factor, weight)) {
+			if (term == TERM_AGE)
+				check->adds[term] = span_widen(
+					points, age_doubt(check->fit));
 			span_narrow(&check->adds[term], recorded);
 			job_check_note(check, term, true);
 			return;
