@@ -226,7 +226,8 @@ static struct heavy find_heavy(struct checker *c)
 		    branches.of[i] >= 0 &&
 		    is_heavy(c, standings, branches.items[branches.of[i]]))
 			heavy.best_factor =
-				fmax(heavy.best_factor, standings[i].factor);
+				fmax(heavy.best_factor,
+				     scorer_fairshare(c->scorer, (int)i, -1));
 	}
 	branches_release(&branches);
 	return heavy;

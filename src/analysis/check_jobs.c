@@ -302,6 +302,8 @@ void check_wide(struct checker *c)
 	}
 	if (checker_formula_reads(c, INPUT_ELIGIBLE_TIME))
 		return;
+	if (!(c->input->snapshot->seen & SEEN_JOBS))
+		checker_lacks(c, NEEDS_JOBS);
 	stuck = find_stuck(c, patience_secs);
 	if (stuck.count > 0)
 		checker_find(

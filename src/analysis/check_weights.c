@@ -196,6 +196,9 @@ void check_idle_weight(struct checker *c)
 		    (term == TERM_AGE && find_age_spent(c, &queue)))
 			continue;
 		find_outweighed(c, &queue, term);
+		if (queue.unknown > 0 ||
+		    !(c->input->snapshot->seen & (SEEN_JOBS | SEEN_SPRIO)))
+			checker_lacks(c, NEEDS_JOBS);
 	}
 	queue_release(&queue);
 }

@@ -46,7 +46,7 @@ static int check_usage(const struct args *args, const struct output *out,
 		if (args_get(args, forecast[i].name) && !args_get(args, "user"))
 			return diag_fail(err, "--%s goes with --user NAME",
 					 forecast[i].name);
-	return args_spare_inputs(args, path, err);
+	return 0;
 }
 
 static int make_changes(struct work *work, const struct args *args,

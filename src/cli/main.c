@@ -64,6 +64,10 @@ static int run_command(const struct command *command, const struct args *args,
 	if (args_get(args, "parsable2"))
 		out.format = FORMAT_PARSABLE;
 
+	const char *target = args_get(args, "output");
+	if (target && args_spare_inputs(args, target, err))
+		return -1;
+
 	int status = command->run(args, &out, err);
 	return status >= 0 && out.failed ? diag_no_memory(err) : status;
 }

@@ -20,8 +20,6 @@ int page_option_write(const struct args *args, const char *title,
 	    (args_get(args, "json") || args_get(args, "parsable2")))
 		return diag_fail(err, "with -o -, standard output has no room "
 				      "for --json or -P");
-	if (args_spare_inputs(args, path, err))
-		return -1;
 
 	struct page *page = page_create(title, err);
 	if (!page)

@@ -15,6 +15,7 @@ struct view {
 	const struct model *model;
 	const struct policy *policy;
 	const struct branches *branches;
+	const struct scorer *scorer;
 	const struct ranking *ranking;
 	const struct standing *standings;
 };
@@ -52,7 +53,7 @@ static const char *const in_a_word[ALGORITHM_COUNT] = {
 /* NAN for all but the users who have one: under ticket, those who wait. */
 static double user_factor(const struct view *view, size_t index)
 {
-	double factor = view->standings[index].factor;
+	double factor = scorer_fairshare(view->scorer, (int)index, -1);
 
 	if (view->model->assocs[index].kind != KIND_USER ||
 	    (view->policy->algorithm == ALGORITHM_TICKET && factor == 0))
@@ -62,11 +63,11 @@ static double user_factor(const struct view *view, size_t index)
 
 static int best_first(const void *left, const void *right, void *context)
 {
-	const struct standing *standings = context;
 	int a = *(const int *)left, b = *(const int *)right;
+	double lead = user_factor(context, a) - user_factor(context, b);
 
-	if (standings[a].factor != standings[b].factor)
-		return standings[a].factor > standings[b].factor ? -1 : 1;
+	if (lead != 0)
+		return lead > 0 ? -1 : 1;
 	return (a > b) - (a < b);
 }
 
@@ -88,10 +89,10 @@ static bool draw_each_user(const struct view *view)
 			return false;
 		users[count++] = (int)i;
 	}
-	qsort_r(users, count, sizeof(int), best_first, (void *)view->standings);
+	qsort_r(users, count, sizeof(int), best_first, (void *)view);
 	for (size_t i = 0; i < count; i++) {
 		report_row(&rows, "%s", who_label(view->model, users[i]).text);
-		factors[i] = view->standings[users[i]].factor;
+		factors[i] = user_factor(view, users[i]);
 	}
 	if (count > 0)
 		chart_bars(view->page, &chart, &rows.rows,
@@ -222,6 +223,7 @@ void report_factors(struct page *page, const struct report *report,
 				   .model = report->shown->model,
 				   .policy = report->shown->policy,
 				   .branches = branches,
+				   .scorer = report->shown->scores->scorer,
 				   .ranking = ranking,
 				   .standings = ranking_standings(ranking) };
 

@@ -15,6 +15,7 @@
 struct view {
 	struct page *page;
 	const struct model *model;
+	const struct scorer *scorer;
 	const struct standing *standings;
 	/* The children of i, heaviest first, are order[first[i]] up to
 	 * order[first[i + 1]]. */
@@ -160,9 +161,11 @@ static void add_cells(const struct view *view, struct table *table, int index)
 	table_number(table, isfinite(served) ? served : NAN, 2);
 	if (served > 1.005)
 		table_tone(table, served > 2 ? TONE_BAD : TONE_WARNING);
-	table_text(
-		table,
-		word_factor(assoc->kind == KIND_USER ? at->factor : NAN).text);
+	table_text(table, word_factor(assoc->kind == KIND_USER
+					      ? scorer_fairshare(view->scorer,
+								 index, -1)
+					      : NAN)
+				  .text);
 }
 
 /* Only small trees are shown deep, which bounds the recursion. */
@@ -259,6 +262,7 @@ void report_tree(struct page *page, const struct report *report,
 	struct view view = {
 		.page = page,
 		.model = model,
+		.scorer = report->shown->scores->scorer,
 		.standings = ranking_standings(
 			scorer_ranking(report->shown->scores->scorer, -1)),
 		.order = array_create(model->assoc_count, sizeof(int)),

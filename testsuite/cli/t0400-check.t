@@ -39,6 +39,7 @@ test_expect_success 'a sound cluster passes every check' '
 test_expect_success 'configuration files alone: the rest is named, not passed' '
 	silent "$DATA/sound/slurm.conf" "$DATA/sound/ticket.conf" &&
 	status_is gpus-unbilled passed && status_is account-inversion not-run &&
+	status_is weight-never-decides not-run &&
 	sticket check "$DATA"/sound/*.conf >text &&
 	grep "^Not checked" text && grep "account-inversion.*:" text && grep sshare text
 '

@@ -110,12 +110,11 @@ test_expect_success 'permissions, links and pipes are kept' '
 	sticket report "$DATA/sound" -o >(cat >piped) && wait $! && test_cmp piped link
 '
 
-test_expect_success 'bad usage: no file, no folder, an input' '
+test_expect_success 'bad usage: no file, no folder, two things on standard output' '
 	test_expect_code 2 sticket report "$DATA/sound" 2>err && grep "needs -o" err &&
 	test_expect_code 2 sticket report "$DATA/sound" -o no/page.html 2>err &&
 	grep "cannot write no/page.html" err &&
-	test_expect_code 2 sticket report "$DATA/sound" -o - --json &&
-	cp tree copy && test_expect_code 2 sticket report copy -o ./copy && test_cmp tree copy
+	test_expect_code 2 sticket report "$DATA/sound" -o - --json
 '
 
 test_expect_success '--json names the file and the findings' '
@@ -130,6 +129,10 @@ test_expect_success 'a larger cluster is cut with a count, and whole with --all'
 	test "$(wc -c <page.html)" -lt 600000 &&
 	sticket report big -o page.html --all && ! grep -e --all page.html &&
 	test "$(grep -c "^<tr><td class=\"n\">" page.html)" = 2000
+'
+
+test_expect_success 'the benchmark runs' '
+	"$TOP_SRCDIR/testsuite/bench/report" 100 >out && grep -E "^ *100 +1000 " out
 '
 
 test_done

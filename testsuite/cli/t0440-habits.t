@@ -72,4 +72,12 @@ test_expect_success '-P has no cell that a spreadsheet would run' '
 	done
 '
 
+test_expect_success '-o never replaces an input' '
+	cp "$DATA/sound/sshare.txt" input &&
+	for command in report slack place "simulate --trace" "boundary --trace"; do
+		test_expect_code 2 sticket $command input -o ./input 2>err &&
+		grep "is an input" err && test_cmp "$DATA/sound/sshare.txt" input || return 1
+	done
+'
+
 test_done
