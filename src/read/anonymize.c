@@ -180,16 +180,13 @@ static int rename_in_formula(struct renaming *r, char *formula,
 
 	for (struct token token = token_first(formula); size <= POLICY_TEXT_MAX;
 	     token = token_after(&token)) {
-		struct token sign = token_after(&token),
-			     other = token_after(&sign);
+
 		const char *end = token.text + (token.kind == TOKEN_STRING),
 			   *name;
 
 		if (kind_tested(&token) >= 0)
 			kind = kind_tested(&token);
-		if ((token_is(&sign, "==") || token_is(&sign, "!=")) &&
-		    kind_tested(&other) >= 0)
-			kind = kind_tested(&other);
+
 		if (token.kind != TOKEN_END &&
 		    (token.kind != TOKEN_STRING || kind == KINDS ||
 		     token.length <= 2))
