@@ -21,6 +21,9 @@ struct explain_words {
 void explain_word(struct explain_words *words,
 		  const struct explanation *explanation);
 
+/* A hold, a dependency, a limit or a priority set by hand, if there is one. */
+void explain_word_obstacle(struct prose *lead, const struct job *job);
+
 /* Sentences on the tree: why one side stands where it does, and where and how
  * the paths of two sides part. */
 void explain_word_standing(struct prose *prose,

@@ -27,6 +27,9 @@ void whatif_tables(struct output *out, const struct whatif *whatif);
 void whatif_remarks(struct remarks *remarks, const struct whatif_view *view);
 void whatif_emit(struct output *out, const struct whatif_view *view);
 
+/* Whether the factors rest on guesses about the tree. */
+bool whatif_is_estimate(const struct whatif_view *view);
+
 /* False when the news is all in the jobs. */
 bool whatif_board_matters(const struct whatif *whatif,
 			  const struct board *board);
