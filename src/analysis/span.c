@@ -9,16 +9,6 @@
 #define MARGIN_NOISE 1e-6
 #define VALUE_NOISE 1e-13
 
-struct span span_point(double value)
-{
-	return (struct span){ value, value };
-}
-
-struct span span_unknown(void)
-{
-	return span_point(NAN);
-}
-
 struct span span_of(struct figure figure)
 {
 	if (!isfinite(figure.value))
@@ -31,24 +21,9 @@ struct span span_of(struct figure figure)
 	};
 }
 
-bool span_known(struct span span)
-{
-	return !isnan(span.low) && !isnan(span.high);
-}
-
 double span_middle(struct span span)
 {
 	return span.low == span.high ? span.low : span.low / 2 + span.high / 2;
-}
-
-bool span_holds(struct span span, double value)
-{
-	return span.low <= value && value <= span.high;
-}
-
-bool span_meets(struct span a, struct span b)
-{
-	return a.low <= b.high && b.low <= a.high;
 }
 
 bool span_narrow(struct span *span, struct span by)
@@ -65,21 +40,6 @@ bool span_narrow(struct span *span, struct span by)
 struct span span_join(struct span a, struct span b)
 {
 	return (struct span){ fmin(a.low, b.low), fmax(a.high, b.high) };
-}
-
-struct span span_widen(struct span span, double margin)
-{
-	return (struct span){ span.low - margin, span.high + margin };
-}
-
-struct span span_plus(struct span a, struct span b)
-{
-	return (struct span){ a.low + b.low, a.high + b.high };
-}
-
-struct span span_minus(struct span a, struct span b)
-{
-	return (struct span){ a.low - b.high, a.high - b.low };
 }
 
 static double product(double a, double b)

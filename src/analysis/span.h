@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_SPAN_H
 #define ANALYSIS_SPAN_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -12,18 +13,36 @@ struct span {
 	double low, high;
 };
 
-struct span span_point(double value);
-struct span span_unknown(void);
+static inline struct span span_point(double value)
+{
+	return (struct span){ value, value };
+}
+
+static inline struct span span_unknown(void)
+{
+	return span_point(NAN);
+}
 
 /* A shade wider than the figure, for the noise of floating point. */
 struct span span_of(struct figure figure);
 
-bool span_known(struct span span);
+static inline bool span_known(struct span span)
+{
+	return !isnan(span.low) && !isnan(span.high);
+}
+
 double span_middle(struct span span);
 
 /* Both are false of an unknown span. */
-bool span_holds(struct span span, double value);
-bool span_meets(struct span a, struct span b);
+static inline bool span_holds(struct span span, double value)
+{
+	return span.low <= value && value <= span.high;
+}
+
+static inline bool span_meets(struct span a, struct span b)
+{
+	return a.low <= b.high && b.low <= a.high;
+}
 
 /* Cut a span down to what it shares with another. Returns false, and leaves it,
  * when they share nothing. An unknown span rules nothing out. */
@@ -32,9 +51,20 @@ bool span_narrow(struct span *span, struct span by);
 /* The least span that holds both. */
 struct span span_join(struct span a, struct span b);
 
-struct span span_widen(struct span span, double margin);
-struct span span_plus(struct span a, struct span b);
-struct span span_minus(struct span a, struct span b);
+static inline struct span span_widen(struct span span, double margin)
+{
+	return (struct span){ span.low - margin, span.high + margin };
+}
+
+static inline struct span span_plus(struct span a, struct span b)
+{
+	return (struct span){ a.low + b.low, a.high + b.high };
+}
+
+static inline struct span span_minus(struct span a, struct span b)
+{
+	return (struct span){ a.low - b.high, a.high - b.low };
+}
 
 /* Of quantities that are never negative. */
 struct span span_times(struct span a, struct span b);

@@ -153,7 +153,7 @@ static void say_match(struct prose *prose, const struct replay *replay)
 static void name_first_miss(struct prose *prose, const struct replay *replay)
 {
 	const struct model *model = replay->fit->model;
-	struct comparison miss = { .missed = false };
+	struct comparison miss = { .name = "" };
 
 	for (size_t i = 0; !miss.missed && i < model->assoc_count; i++)
 		for (int figure = 0; !miss.missed && figure < SHARE_FIGURES;

@@ -155,7 +155,7 @@ static bool tell_inversion(const struct telling *telling)
 		scorer_ranking(telling->replay->scores->scorer, -1),
 		telling->factors, &count);
 	telling->to->out->failed |= !found;
-	if (count) {
+	if (found && count) {
 		tell_service(&what, telling, found);
 		tell_losers(&what, telling, found);
 		if (algorithm == ALGORITHM_TICKET)
