@@ -96,7 +96,7 @@ test_expect_success 'a failure leaves the old file, and nothing else' '
 	test_expect_code 2 sticket report "$DATA/sound" -o dir/page.html --user nobody &&
 	(
 		trap "" XFSZ && ulimit -f 2 &&
-		test_expect_code 2 sticket report "$DATA/sound" -o dir/page.html 2>&1 | grep "too large"
+		test_expect_code 2 sticket report "$DATA/sound" -o dir/page.html 2>&1 | grep -q "too large"
 	) &&
 	test "$(ls -A dir)" = page.html && test "$(cat dir/page.html)" = old
 '
