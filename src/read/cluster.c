@@ -3,6 +3,7 @@
 #include "read/cluster.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core/array.h"
@@ -92,7 +93,6 @@ static int resolve(struct draft *draft, unsigned kind, const char *name,
 {
 	int index = only_fit(draft, kind, name, cut);
 	char marked[LIMIT_NAME_BYTES + 2];
-	size_t length = strlen(name);
 
 	if (index >= 0 && !cut)
 		*name_at(draft->model, kind, (size_t)index) = name;
@@ -100,8 +100,7 @@ static int resolve(struct draft *draft, unsigned kind, const char *name,
 		return 2 * index + !name_is_marked(*name_at(draft->model, kind,
 							    (size_t)index));
 	/* It must not pass for a known name that it only may be. */
-	memcpy(marked, name, length);
-	memcpy(marked + length, "+", 2);
+	snprintf(marked, sizeof(marked), "%s+", name);
 	if (index == -2 && cut && !name_is_marked(name))
 		name = marked;
 	index = cluster_named(draft, kind, name, err);

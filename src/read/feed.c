@@ -298,6 +298,18 @@ size_t ruler_length(const char *text)
 	}
 }
 
+/* As date, watch and squeue -l print it. */
+static bool is_date_line(const char *line)
+{
+	char day[4] = "";
+
+	if (*line < 'F' || *line > 'W' || strnlen(line, 8) < 8 ||
+	    line[3] != ' ' || line[7] != ' ')
+		return false;
+	memcpy(day, line, 3);
+	return strstr("Mon Tue Wed Thu Fri Sat Sun", day) && strchr(line, ':');
+}
+
 bool line_is_filler(const char *line)
 {
 	/* The last three bytes are an ellipsis. */
@@ -306,5 +318,5 @@ bool line_is_filler(const char *line)
 	line += strspn(line, signs);
 	if (!strncasecmp(line, "snip", 4))
 		line += 4 + strspn(line + 4, signs);
-	return !*line;
+	return !*line || is_date_line(line);
 }

@@ -54,7 +54,7 @@ size_t prefix_match(const char *line, const char *prefix);
 /* The length of the blanks, and words of dashes, that begin a text. */
 size_t ruler_length(const char *text);
 
-/* Whether a line is blank, a ruler or a sign that rows were left out. */
+/* Whether a line is blank, a ruler, a date or a sign of rows left out. */
 bool line_is_filler(const char *line);
 
 #endif

@@ -243,6 +243,9 @@ static size_t words_before(const char *line)
 {
 	size_t length = strcspn(line, "|");
 
+	while (length && line[length - 1] == ' ')
+		length--;
+
 	while (length && line[length - 1] != ' ')
 		length--;
 	return length;

@@ -212,6 +212,8 @@ static int take_ticket_conf(struct live *live, const struct site *site,
 
 static void ask_database(struct live *live, const struct site *site)
 {
+	const char *fields = "format=Cluster,Account,User,Partition,ParentName,"
+			     "Share,Priority";
 	char cluster[sizeof(site->cluster) + 16];
 
 	snprintf(cluster, sizeof(cluster), "cluster=%s", site->cluster);
@@ -219,9 +221,7 @@ static void ask_database(struct live *live, const struct site *site)
 		     WORDS("sacctmgr", "-P", "show", "qos",
 			   "format=Name,Priority,UsageFactor,UsageThreshold"));
 	ask_optional(live, "assoc.txt",
-		     WORDS("sacctmgr", "-P", "show", "assoc", cluster,
-			   "format=Cluster,Account,User,Partition,ParentName,"
-			   "Share,Priority"));
+		     WORDS("sacctmgr", "-P", "show", "assoc", cluster, fields));
 }
 
 int live_take(struct live *live, struct diag *err)

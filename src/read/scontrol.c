@@ -139,7 +139,8 @@ static int read_job(struct draft *draft, const struct pairs *pairs,
 			"the record of job %.80s breaks off; use the output "
 			"of 'scontrol show job', as it is",
 			listed.job.id);
-	strncat(user, pairs_get(pairs, "UserId"), sizeof(user) - 1);
+	if (pairs_get(pairs, "UserId"))
+		snprintf(user, sizeof(user), "%s", pairs_get(pairs, "UserId"));
 	user[strcspn(user, "(")] = '\0';
 	listed.job.user = user;
 	listed.job.account = pairs_get(pairs, "Account");

@@ -268,6 +268,10 @@ static int read_row(struct draft *draft, struct rows *rows,
 	row.partition = rows_cell(rows, PARTITION);
 	row.knows_partition = row.partition != NULL;
 	row.indent = rows_indent(rows, ACCOUNT);
+	/* A spreadsheet's own row: Slurm keeps account names in lower case. */
+	if (!row.user && state->rows &&
+	    (!strcmp(row.account, "Total") || !strcmp(row.account, "TOTAL")))
+		return 0;
 	/* A second root begins a second listing. */
 	if (state->rows && branch_is_root(&row) &&
 	    branch_is_root(view_current(draft)->branches) &&

@@ -132,7 +132,7 @@ static bool stands_under(const struct words *words, size_t word, size_t i,
 	if (field->column->type == CELL_TEXT)
 		return start >= left && (last || end < field[1].start);
 	if (end < field->end)
-		return !i || (header->ruled && start == field->start);
+		return !i || (header->ruled && start >= field->start);
 	if (start != left || !split_is_numeric(field->column->type))
 		return false;
 	*shift += end - field->end;

@@ -53,6 +53,7 @@ while IFS=: read -r name filter; do
 	test_expect_success "-P, $name" 'same_after "$filter" sshare-alP.txt sprio-o.txt'
 done <<'END'
 as -p:sed 's/$/|/'
+with padded headings:sed '1s/|/ | /g; 1s/^/ /'
 on one line:tr '\n' ' '
 as a Markdown table:sed 's/|/ | /g; s/^/| /; s/$/ |/; 1a |---|---|'
 as an HTML table:sed 's,|,</td><td>,g; s,^,<tr><td>,; s,$,</td></tr>,'
@@ -63,6 +64,12 @@ END
 
 test_expect_success 'both tables in one text, on standard input' '
 	cat "$deep/sprio-l.txt" "$deep/sshare-al.txt" | result - >actual &&
+	test_cmp expected actual
+'
+
+test_expect_success 'a row of totals is passed over' '
+	sed "\$a Total||100|1|99||||||" "$deep/sshare-alP.txt" >tree &&
+	result tree "$deep/sprio-l.txt" >actual &&
 	test_cmp expected actual
 '
 
