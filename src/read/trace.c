@@ -11,6 +11,9 @@
 #include "read/sacct.h"
 #include "read/trace_private.h"
 
+/* A smaller number is a count of days, and not of seconds since 1970. */
+#define SACCT_TIME_MIN 1e5
+
 const struct trace_job trace_unknown_job = {
 	.submit_time = NAN,
 	.start_time = NAN,
@@ -134,6 +137,10 @@ int trace_add_sacct(struct trace *trace, struct rows *rows, struct diag *err)
 				 "no time of submission; run sacct -aXP -o "
 				 "JobID,User,Account,Partition,QOS,Submit,"
 				 "Eligible,Start,Elapsed,Timelimit,AllocTRES");
+	if (job.submit_time < SACCT_TIME_MIN)
+		return rows_fail(rows, -1, err,
+				 "the time of submission is not a date; a "
+				 "spreadsheet may have changed it");
 	if (!trace_add(trace, job, err))
 		return 0;
 	rows_locate(rows, -1, err);

@@ -7,12 +7,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/array.h"
-#include "core/parse.h"
+
 #include "core/suggest.h"
 
 #define RULE_MAX 256
+/* 1995 to 2050, as spreadsheets number the days. */
+#define SERIAL_DAY_MIN 34700
+#define SERIAL_DAY_MAX 54790
 #define YEAR_SECS (365 * 86400.0)
 
 enum field {
@@ -68,10 +72,10 @@ static const struct unit {
 	bool of_memory;
 	double factor; /* to seconds or to MiB */
 } units[] = {
-	{ "ns", false, 1e-9 },  { "us", false, 1e-6 },  { "ms", false, 1e-3 },
-	{ "s", false, 1 },      { "min", false, 60 },   { "h", false, 3600 },
-	{ "B", true, 0x1p-20 }, { "K", true, 0x1p-10 }, { "M", true, 1 },
-	{ "G", true, 1024 },
+	{ "ns", false, 1e-9 }, { "us", false, 1e-6 },  { "ms", false, 1e-3 },
+	{ "s", false, 1 },     { "min", false, 60 },   { "h", false, 3600 },
+	{ "d", false, 86400 }, { "B", true, 0x1p-20 }, { "K", true, 0x1p-10 },
+	{ "M", true, 1 },      { "G", true, 1024 },
 };
 
 struct trace_table {
@@ -111,7 +115,7 @@ static int set_unit(struct trace_table *table, enum field field,
 	}
 	return diag_fail(err, "the unit must be %s",
 			 of_memory ? "B, K, M or G"
-				   : "ns, us, ms, s, min or h");
+				   : "ns, us, ms, s, min, h or d");
 }
 
 static int rename_field(struct trace_table *table, enum field field,
@@ -198,24 +202,30 @@ const struct layout *trace_table_layout(const struct trace_table *table)
 	return &table->layout;
 }
 
-static int read_time(struct trace_table *table, struct rows *rows,
-		     enum field field, double *time, struct diag *err)
+static bool is_number(struct rows *rows, enum field field)
 {
 	const char *cell = rows_cell(rows, field);
 
-	if (!cell || parse_number(cell, time))
+	if (!cell || !*cell)
+		return false;
+	return !cell[strspn(cell, "0123456789.,")] ||
+	       cell_fits(cell, CELL_NUMBER);
+}
+
+static int read_time(struct trace_table *table, struct rows *rows,
+		     enum field field, double *time, struct diag *err)
+{
+	if (!is_number(rows, field))
 		return rows_time(rows, field, time, err);
 	table->numeric = true;
-	return 0;
+	return rows_number(rows, field, time, err);
 }
 
 /* A bare number is seconds here, though Slurm would take it for minutes. */
 static int read_secs(const struct trace_table *table, struct rows *rows,
 		     enum field field, double *secs, struct diag *err)
 {
-	const char *cell = rows_cell(rows, field);
-
-	if (!cell || !cell_fits(*cell ? cell : "?", CELL_NUMBER))
+	if (!is_number(rows, field))
 		return rows_duration(rows, field, secs, err);
 	if (rows_number(rows, field, secs, err))
 		return -1;
@@ -269,6 +279,9 @@ int trace_table_add(struct trace_table *table, struct trace *trace,
 	/* Its unit is settled with that of the times. */
 	table->by_end = !rows_cell(rows, FIELD_RUN);
 	job.id = rows_cell(rows, FIELD_ID);
+	if (job.id && !strcasecmp(job.id, "total"))
+		return rows_fail(rows, FIELD_ID, err,
+				 "a row of totals is not a job; remove it");
 	job.user = rows_cell(rows, FIELD_USER);
 	job.account = rows_cell(rows, FIELD_ACCOUNT);
 	job.partition = rows_cell(rows, FIELD_PARTITION);
@@ -297,6 +310,11 @@ static int guess_unit(struct trace *trace, size_t first, double *factor,
 	double years = fmax((latest - earliest) / 20, latest / 200) / YEAR_SECS;
 
 	*factor = 1;
+	if (earliest > SERIAL_DAY_MIN && latest < SERIAL_DAY_MAX &&
+	    earliest != floor(earliest))
+		return diag_fail(
+			err, "its times may be a spreadsheet's days; give "
+			     "their unit, as --column submit=:d or submit=:s");
 	if (years <= 1)
 		return 0;
 	if (years <= 1e3 || years > 1e6)

@@ -144,6 +144,16 @@ test_expect_success 'a doubtful unit is asked for' '
 	starts_are 0,2000000 --trace ms.csv --column submit=:ms
 '
 
+test_expect_success 'what a spreadsheet does is read rightly, or refused' '
+	printf "%s\n" "id;submit;gpus;duration" "1;0;1;1.500,5" "2;1.200;1;5" >points.csv &&
+	starts_are 0,1500.5 --trace points.csv --cluster gpus=1 &&
+	{ cat points.csv && echo "Total;1.200;2;1.505,5"; } >total.csv &&
+	refused "total.csv:4: id: a row of totals" --trace total.csv &&
+	printf "%s\n" id,submit,gpus,duration 1,43017.25,1,5 2,43017.75,1,5 >days.csv &&
+	refused "submit=:d" --trace days.csv &&
+	starts_are 0,43200 --trace days.csv --column submit=:d
+'
+
 test_expect_success '--column names columns and their units' '
 	printf "%s\n" "id;when;hours;cards" "1;0;2;1" "2;1;1;1" >own.csv &&
 	refused "--column FIELD=HEADER" --trace own.csv &&
