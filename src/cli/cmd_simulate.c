@@ -2,7 +2,6 @@
 
 #include "cli/command.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -135,13 +134,18 @@ static int review(const struct variants *variants, const struct args *args,
 	return 0;
 }
 
-static double longest_half_life(const struct variants *variants)
+/* The policy that takes longest to settle. */
+static const struct policy *slowest(const struct variants *variants)
 {
-	double secs = 0;
+	const struct policy *worst = &variants->at[0].rules.policy;
 
-	for (size_t i = 0; i < variants->count; i++)
-		secs = fmax(secs, variants->at[i].rules.policy.half_life_secs);
-	return secs;
+	for (size_t i = 1; i < variants->count; i++) {
+		const struct policy *policy = &variants->at[i].rules.policy;
+
+		if (regime_time_scale(policy) > regime_time_scale(worst))
+			worst = policy;
+	}
+	return worst;
 }
 
 static int choose_variants(struct variants *variants, struct work *work,
@@ -175,8 +179,7 @@ static int prepare(struct simulation *simulation,
 	if (args_count(args, "seeds", 1, SIMULATION_RUNS_MAX, &runs, err) ||
 	    args_choice(args, "by", levels, &level, err) ||
 	    args_number(args, "wide", 0, 1, &wide, err) ||
-	    work_build(work, args, longest_half_life(variants),
-		       &simulation->regime, err))
+	    work_build(work, args, slowest(variants), &simulation->regime, err))
 		return -1;
 	simulation->workload = work->workload;
 	simulation->variants = variants->at;

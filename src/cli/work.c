@@ -186,7 +186,8 @@ static int note_uncounted(const struct workload *workload)
 }
 
 int work_build(struct work *work, const struct args *args,
-	       double half_life_secs, struct regime *regime, struct diag *err)
+	       const struct policy *slowest, struct regime *regime,
+	       struct diag *err)
 {
 	double duration = 0;
 
@@ -205,6 +206,5 @@ int work_build(struct work *work, const struct args *args,
 		return diag_no_memory(err);
 	if (!regime->saturate)
 		return 0;
-	return regime_settle(regime, work->workload, half_life_secs, duration,
-			     err);
+	return regime_settle(regime, work->workload, slowest, duration, err);
 }

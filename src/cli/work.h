@@ -21,10 +21,11 @@ struct work {
 int work_read(struct work *work, const struct args *args, bool live,
 	      struct diag *err);
 
-/* Then build the workload and its regime. Under --saturate they allow for a
- * half-life of usage of this length. */
+/* Then build the workload and its regime. Under --saturate they allow this
+ * policy time to settle. */
 int work_build(struct work *work, const struct args *args,
-	       double half_life_secs, struct regime *regime, struct diag *err);
+	       const struct policy *slowest, struct regime *regime,
+	       struct diag *err);
 
 void work_release(struct work *work);
 

@@ -218,7 +218,8 @@ struct intake {
 	bool saturate;
 	size_t *taken; /* for each association that the snapshot had */
 	size_t assoc_count;
-	size_t sizeless, limitless;
+	size_t sizeless, limitless, hindered;
+	const char *hindrance; /* the reason of one such job */
 };
 
 static void set_times(struct intake *intake, const struct job *row,
@@ -244,6 +245,23 @@ static void set_times(struct intake *intake, const struct job *row,
 	job->run_secs = job->limit_secs;
 }
 
+/* Count what the simulation will not know about a job. */
+static void count_guesses(struct intake *intake, const struct job *row)
+{
+	static const char *const modelled[] = { "None", "Priority",
+						"Resources" };
+	const char *reason = row->recorded ? row->recorded->reason : NULL;
+
+	intake->sizeless += isnan(row->cpus) && !row->tres.count;
+	if (!reason || intake->saturate || row->phase != PHASE_ELIGIBLE)
+		return;
+	for (size_t i = 0; i < COUNT_OF(modelled); i++)
+		if (!strcmp(reason, modelled[i]))
+			return;
+	intake->hindered++;
+	intake->hindrance = reason;
+}
+
 /* Returns 1 if the row was taken, 0 with *why if not, or -1. */
 static int add_queued(struct intake *intake, struct job row, enum oddity *why)
 {
@@ -265,7 +283,7 @@ static int add_queued(struct intake *intake, struct job row, enum oddity *why)
 		return -1;
 	if (job.request < 0)
 		return 0;
-	intake->sizeless += isnan(row.cpus) && !row.tres.count;
+	count_guesses(intake, &row);
 	set_times(intake, &row, &job);
 	if (job.assoc < 0)
 		job.assoc =
@@ -340,6 +358,13 @@ static int note_guesses(const struct intake *intake)
 	    snapshot_note(snapshot,
 			  "Jobs of unknown size (%zu) were given one CPU.",
 			  intake->sizeless))
+		return -1;
+	if (intake->hindered &&
+	    snapshot_note(
+		    snapshot,
+		    "Jobs that wait for something that is not simulated (%zu), "
+		    "such as %.60s, are taken to be free to start.",
+		    intake->hindered, intake->hindrance))
 		return -1;
 	if (intake->limitless &&
 	    snapshot_note(snapshot,

@@ -12,6 +12,7 @@
 
 #define SETTLING_HALF_LIVES 4
 #define MEASURED_HALF_LIVES 8
+#define PASSES_MIN 20 /* in what is taken for a half-life */
 #define MEASURED_JOBS_MIN 2000
 #define SATURATING_JOBS_MAX 200000
 
@@ -55,6 +56,13 @@ static int lengthen(struct workload *workload, double factor)
 			     SATURATING_JOBS_MAX, factor);
 }
 
+double regime_time_scale(const struct policy *policy)
+{
+	return fmax(policy->half_life_secs > 0 ? policy->half_life_secs
+					       : WEEK_SECS,
+		    PASSES_MIN * policy->calc_period_secs);
+}
+
 static double settling_secs(const struct workload *workload, double half_life,
 			    double billing)
 {
@@ -66,11 +74,11 @@ static double settling_secs(const struct workload *workload, double half_life,
 }
 
 int regime_settle(struct regime *regime, struct workload *workload,
-		  double half_life_secs, double secs, struct diag *err)
+		  const struct policy *policy, double secs, struct diag *err)
 {
 	const struct job_list *traced = &workload->traced;
 	struct pace pace = estimate_pace(workload);
-	double half_life = half_life_secs > 0 ? half_life_secs : WEEK_SECS;
+	double half_life = regime_time_scale(policy);
 
 	regime->from = settling_secs(workload, half_life, pace.billing);
 	regime->until =
@@ -87,7 +95,7 @@ int regime_settle(struct regime *regime, struct workload *workload,
 
 	if (excess > 1 && lengthen(workload, ceil(excess)))
 		return diag_no_memory(err);
-	if (half_life_secs == 0 &&
+	if (policy->half_life_secs == 0 &&
 	    snapshot_note(workload->snapshot,
 			  "Usage does not decay, so what is in the snapshot "
 			  "weighs on the whole run."))

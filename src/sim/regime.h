@@ -20,11 +20,16 @@ struct regime {
 	double from, until;
 };
 
+/* The half-life of usage, or a week without one; but no less than many passes.
+ */
+double regime_time_scale(const struct policy *policy);
+
 /* Choose that stretch for a workload of renewing jobs: it begins when the usage
- * in the snapshot has faded, and lasts for secs, or if that is 0 for several
- * half-lives. Jobs are made longer if a run would have too many. */
+ * in the snapshot has faded, and lasts for secs, or if that is 0 for several of
+ * the policy's time scales. Jobs are made longer if a run would have too many.
+ */
 int regime_settle(struct regime *regime, struct workload *workload,
-		  double half_life_secs, double secs, struct diag *err);
+		  const struct policy *policy, double secs, struct diag *err);
 
 /* Run 0 has a trace as it is, and a queue's jobs running to their limits. In
  * the others each user's weeks are shuffled, and run times are drawn. The

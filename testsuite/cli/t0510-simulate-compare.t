@@ -25,6 +25,12 @@ test_expect_success 'a queue waits for the jobs that are running' '
 	grep "JOBID.*START" out
 '
 
+test_expect_success 'a queue that waits for something else says so' '
+	sticket simulate "$DATA/snapshots/03-ft-deep" --json >out.json &&
+	json_is out.json ".max_wait_secs == 0 and
+		any(.notes[]; test(\"not simulated .16., such as PartitionDown\"))"
+'
+
 cat >tree <<EOF
 Account|User|RawShares|RawUsage
 root||1|0
