@@ -85,7 +85,15 @@ bool policy_runs(const struct policy *policy, enum priority_plugin plugin)
 
 bool job_is_current(const struct fit *fit, const struct job *job)
 {
-	return job_is_scored(job, fit->policy);
+	const struct policy *policy = fit->policy;
+
+	/* Stock Fair Tree goes on scoring a job for as long as it is listed. */
+	if (job->phase == PHASE_FINISHED && job->recorded &&
+	    job->recorded->in_sprio && !job->fixed_priority)
+		return (policy->flags & FLAG_CALCULATE_RUNNING) &&
+		       policy->plugin == RUNS_MULTIFACTOR &&
+		       policy->algorithm == ALGORITHM_FAIR_TREE;
+	return job_is_scored(job, policy);
 }
 
 void fit_infer_weight(struct fit *fit, enum term term, struct span weights)

@@ -201,6 +201,8 @@ static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
 			 !span_meets(effective, recorded);
 	if (own_usage)
 		effective = norm_usage(fit, i);
+	else if (!node->owner && !ticket && !assoc->uses_parent)
+		span_narrow(&effective, share_span(assoc, SHARE_NORM_USAGE));
 	if (check(fit, i, SHARE_EFFECTIVE, effective))
 		span_narrow(&effective, recorded);
 	if (ticket) {

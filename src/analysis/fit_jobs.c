@@ -124,6 +124,11 @@ static enum basis recomputed_basis(const struct job_check *check,
 
 	if (fit->detail->absent[term])
 		return BASIS_INFERRED;
+	/* Its figures may be those of any earlier pass, so they prove nothing.
+	 */
+	if (!job_is_current(fit, check->job) &&
+	    span_known(job_points(check->job, term)))
+		return BASIS_RECORDED;
 	if (term != TERM_FAIRSHARE || fit->policy->weight[term] == 0 ||
 	    claim->by_resource)
 		return BASIS_RECOMPUTED;
