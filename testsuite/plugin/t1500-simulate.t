@@ -21,7 +21,9 @@ SchedulerParameters=bf_interval=1,bf_resolution=1,sched_interval=1,batch_sched_d
 PriorityWeightJobSize=100000
 EOF
 
-# USER NODES GPUS_ON_EACH SECONDS MINUTES_ASKED, from a fixed sequence.
+# USER NODES GPUS_ON_EACH SECONDS MINUTES_ASKED, from a fixed sequence. With more
+# than two limits, a second either way changes what backfill can start, and the
+# result varies too much for a test.
 workload() {
 	awk 'function draw(n) { x = x * 75 % 65537; return x % n + 1 }
 	BEGIN {
@@ -31,7 +33,7 @@ workload() {
 		for (i = 1; i <= 50; i++) {
 			wide = i % 17 == 0
 			print users[draw(4)], 1 + wide, wide ? 4 : gpus[draw(8)],
-				1 + draw(5), 5 * draw(3)
+				1 + draw(5), (draw(3) == 1 ? 2 : 10)
 		}
 	}'
 }
@@ -79,20 +81,26 @@ test_expect_success 'start a cluster of two GPU nodes' '
 	scontrol -o show nodes >before/nodes
 '
 
+# A first job holds every GPU until the rest are queued. On a busy machine the
+# pace of sbatch would otherwise decide which jobs meet in the queue.
 test_expect_success REAL_USERS 'fifty GPU jobs run' '
+	gate=$(submit dee --nodes=2 --gres=gpu:4 --mem=1G --time=30) &&
+	wait_for job_is "$gate" RUNNING &&
 	submit_workload >ids &&
+	sleep 2 &&
+	scancel "$gate" &&
 	WAIT_SECS=300 wait_for queue_is_empty &&
 	wait_for log_is_complete
 '
 
 test_expect_success REAL_USERS 'the simulator starts them in much the same order' '
 	agreement | tee priority.json &&
-	json_is priority.json ".jobs == 50 and .rho >= 0.9"
+	json_is priority.json ".jobs == 51 and .rho >= 0.9"
 '
 
 test_expect_success REAL_USERS 'which it does not without the priorities' '
 	agreement --order fifo | tee fifo.json &&
-	json_is fifo.json ".jobs == 50 and .rho < 0.8"
+	json_is fifo.json ".jobs == 51 and .rho < 0.8"
 '
 
 sweep() {
