@@ -1,8 +1,10 @@
 #!/bin/bash
 # shellcheck disable=SC2016,SC2034 # sharness evaluates the tests, and reads these
-test_description='the commands of doc/walkthrough.md print what it shows'
+test_description='the commands of the README and the walk-through print what they show'
 # shellcheck source=testsuite/lib.sh
 . "$(dirname "$0")/../lib.sh"
+
+sed -n '/^A first use/,/^Figures/p' "$TOP_SRCDIR/README" >first-use
 
 # stepN.command, and in stepN.quotes a line for each stretch of its output.
 awk '
@@ -14,7 +16,7 @@ awk '
 	/^    \$ / { finish(); print substr($0, 7) >("step" ++step ".command"); next }
 	/^    / && $1 != "..." { $1 = $1; quote = quote " " $0; next }
 	{ finish() }
-	END { finish() }' "$TOP_SRCDIR/doc/walkthrough.md"
+	END { finish() }' "$TOP_SRCDIR/doc/walkthrough.md" first-use
 
 shows_quotes() {
 	local quote
