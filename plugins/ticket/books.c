@@ -10,9 +10,6 @@
 #include "state.h"
 #include "usage.h"
 
-/* A clock that has jumped must stand for this long before it resets usage. */
-#define DOUBT_SECS (24 * 60 * 60)
-
 /* slurmctld's mark, in end_time_exp, on a job whose end has been charged. */
 #define ENDED ((time_t)NO_VAL)
 
@@ -37,6 +34,8 @@ static struct books {
 	/* Until the first update, the usage to restore; then that to save. */
 	struct state state;
 	bool updated, unsaved;
+	/* Of the records in that usage, and of those in Slurm's files. */
+	uint64_t census, census_dumped;
 } books;
 
 static void meters_clear(struct meters *meters)
@@ -135,7 +134,8 @@ void books_end_job(job_record_t *job)
 	       MIN(0, meter_of(job).released_secs - limit_secs(job)));
 	/* It goes on, and slurmctld counts its whole limit again. */
 	if (IS_JOB_RESIZING(job))
-		meters_put(&books.meters, job, until, 0);
+		meters_put(&books.meters, job,
+			   MAX(until, meter_of(job).charged), 0);
 	usage_unlock();
 	job->end_time_exp = ENDED;
 }
@@ -167,9 +167,10 @@ static bool reset_is_due(enum reset_period period, time_t now, bool restarted)
 		stamp->last_reset = believed;
 	}
 	/* Should a clock go back over midnight, one reset is enough; should it
-	 * go back further, the later times were wrong. */
+	 * go back further and stay there, the later times were wrong. */
 	if (believed > stamp->reset_checked ||
-	    believed < stamp->reset_checked - DOUBT_SECS)
+	    (!stamp->doubt_secs &&
+	     believed < stamp->reset_checked - DOUBT_SECS))
 		stamp->reset_checked = believed;
 	return due;
 }
@@ -262,7 +263,7 @@ void books_finish(void)
 {
 	if (books.unsaved) {
 		state_begin(&books.state, &books.stamp, false);
-		usage_save(&books.state);
+		books.census = usage_save(&books.state);
 	}
 	usage_unlock();
 }
@@ -272,6 +273,10 @@ void books_save(const char *folder)
 	if (books.unsaved)
 		state_write(&books.state, folder);
 	books.unsaved = false;
+	/* A controller that starts without slurmdbd knows only the records in
+	 * Slurm's files, so the usage of any others could not be restored. */
+	if (books.census != books.census_dumped && !dump_assoc_mgr_state())
+		books.census_dumped = books.census;
 }
 
 void books_close(const char *folder)

@@ -31,9 +31,14 @@ double clock_thread_cpu_secs(void)
 
 struct moment clock_moment(void)
 {
-	double wall = read_secs(CLOCK_REALTIME);
+	double steady, wall;
 
-	return (struct moment){ (time_t)wall, wall - clock_steady_secs() };
+	/* A stall between the two readings would look like a jump. */
+	do {
+		steady = clock_steady_secs();
+		wall = read_secs(CLOCK_REALTIME);
+	} while (clock_steady_secs() - steady > LEAST_JUMP_SECS / 4.0);
+	return (struct moment){ (time_t)wall, wall - steady };
 }
 
 time_t clock_jump_secs(struct moment from, struct moment to)

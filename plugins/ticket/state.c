@@ -191,9 +191,9 @@ static struct stamp own_stamp(const struct state *state, time_t now)
 	} else if (stamp.charged.wall > now + SKEW_SECS) {
 		say_error(
 			"the last pass lies in the future; going on from now");
+		stamp.doubt_secs = now - stamp.charged.wall;
+		stamp.doubt_ends = clock_steady_secs() + DOUBT_SECS;
 		stamp.charged.wall = now;
-		stamp.last_reset = MIN(stamp.last_reset, now);
-		stamp.reset_checked = MIN(stamp.reset_checked, now);
 	}
 	stamp.decayed = stamp.charged.wall;
 	return stamp;
@@ -230,6 +230,18 @@ static time_t oldest_sound_stamp(const struct policy *policy, time_t saved,
 	return MAX(1, saved - 2 * (time_t)policy->calc_period_secs - hour);
 }
 
+/* Whether slurmctld has saved usage too long after our file for us to have been
+ * keeping the books then. */
+static bool is_superseded(const struct state *state,
+			  const struct policy *policy, time_t saved)
+{
+	time_t gap = state_word(state, AT_CLOSED)
+			     ? 0
+			     : (time_t)policy->calc_period_secs;
+
+	return saved - gap - SKEW_SECS > (time_t)state_word(state, AT_CHARGED);
+}
+
 void state_read(struct state *state, const struct settings *settings,
 		struct stamp *stamp)
 {
@@ -250,6 +262,8 @@ void state_read(struct state *state, const struct settings *settings,
 			  folder);
 		shared = 0;
 	}
+	if (!shared && is_superseded(state, &settings->policy, saved))
+		own = 0;
 	if (own >= oldest && own >= shared) {
 		*stamp = own_stamp(state, now);
 		if (!state_word(state, AT_CLOSED))

@@ -11,6 +11,9 @@
 #include "clock.h"
 #include "settings.h"
 
+/* A clock that has jumped must stand for this long before it resets usage. */
+#define DOUBT_SECS (24 * 60 * 60)
+
 /* How far the books have been kept. */
 struct stamp {
 	struct moment charged; /* jobs are charged up to here */

@@ -176,9 +176,24 @@ static void charge_assoc(slurmdb_assoc_rec_t *assoc, const struct bill *bill)
 	}
 }
 
+static int has_qos_id(void *item, void *id)
+{
+	return ((const slurmdb_qos_rec_t *)item)->id == *(const uint32_t *)id;
+}
+
+/* slurmctld does not look up the QOS of a job that it recovers as finished. */
+static slurmdb_qos_rec_t *qos_of(const job_record_t *job)
+{
+	uint32_t id = job->qos_id;
+
+	if (job->qos_ptr || !assoc_mgr_qos_list)
+		return job->qos_ptr;
+	return list_find_first(assoc_mgr_qos_list, has_qos_id, &id);
+}
+
 void usage_charge(const job_record_t *job, const struct charge *charge)
 {
-	slurmdb_qos_rec_t *qos = job->qos_ptr;
+	slurmdb_qos_rec_t *qos = qos_of(job);
 	struct bill bill = {
 		.charge = *charge,
 		.counts = job->tres_alloc_cnt,
@@ -223,30 +238,48 @@ static void save_tally(struct state *state, uint64_t key, struct tally tally)
 					      : 0);
 }
 
-static int save_assoc(void *item, void *state)
+struct saving {
+	struct state *state;
+	uint64_t census;
+};
+
+static void count_record(struct saving *saving, uint64_t key)
+{
+	key *= 0x9e3779b97f4a7c15U;
+	saving->census += key ^ key >> 32;
+}
+
+static int save_assoc(void *item, void *context)
 {
 	slurmdb_assoc_rec_t *assoc = item;
+	struct saving *saving = context;
 
+	count_record(saving, assoc->id);
 	if (assoc->leaf_usage)
-		save_tally(state, assoc->id, TALLY(assoc->leaf_usage));
+		save_tally(saving->state, assoc->id, TALLY(assoc->leaf_usage));
 	return 0;
 }
 
-static int save_qos(void *item, void *state)
+static int save_qos(void *item, void *context)
 {
 	slurmdb_qos_rec_t *qos = item;
+	struct saving *saving = context;
 
-	save_tally(state, KEY_QOS | qos->id, TALLY(qos->usage));
+	count_record(saving, KEY_QOS | qos->id);
+	save_tally(saving->state, KEY_QOS | qos->id, TALLY(qos->usage));
 	return 0;
 }
 
-void usage_save(struct state *state)
+uint64_t usage_save(struct state *state)
 {
+	struct saving saving = { .state = state };
+
 	state_put(state, g_tres_count);
 	for (size_t i = 0; i < g_tres_count; i++)
 		state_put(state, assoc_mgr_tres_array[i]->id);
-	for_each(assoc_mgr_assoc_list, save_assoc, state);
-	for_each(assoc_mgr_qos_list, save_qos, state);
+	for_each(assoc_mgr_assoc_list, save_assoc, &saving);
+	for_each(assoc_mgr_qos_list, save_qos, &saving);
+	return saving.census;
 }
 
 struct saved {

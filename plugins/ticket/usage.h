@@ -29,9 +29,11 @@ struct charge {
  * Needs the job lock too. */
 void usage_charge(const job_record_t *job, const struct charge *charge);
 
-/* Append all usage to a state, and put a state's usage in place of Slurm's. A
- * failed restore changes nothing. */
-void usage_save(struct state *state);
+/* Append all usage to a state. Returns a figure that changes when associations
+ * or QOS come or go. */
+uint64_t usage_save(struct state *state);
+
+/* Put a state's usage in place of Slurm's. A failure changes nothing. */
 int usage_restore(const struct state *state);
 
 #endif
