@@ -6,32 +6,58 @@
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
 CLOCK=$PWD/clock
+SHIMS=$TOP_BUILDDIR/testsuite/plugin/.libs
 
+if test -n "${SANITIZED_PLUGIN_ONLY-}"; then
+	PLUGIN=$TOP_BUILDDIR/../build-sanitize/${PLUGIN#"$TOP_BUILDDIR"/}
+	test -f "$PLUGIN" || skip_script "the plugin is not built in build-sanitize/"
+fi
 asan=$(ldd "$PLUGIN" | awk '/libasan/ { print $3 }')
 test -z "$asan" || test_set_prereq SANITIZED
 
 # set_clock WALL STEADY: how many seconds ahead the controller's clocks are.
 set_clock() {
 	wall_ahead=$1 steady_ahead=$2
-	printf '%19d %19d\n' "$1" "$2" 1<>"$CLOCK"
+	printf '%19d %19d %19d\n' "$1" "$2" "${stopped_at:-0}" 1<>"$CLOCK"
 }
 
-# plugin_up [OPTION...]: cluster_up, with passes logged and clocks that move.
+# stop_clock, before plugin_up: time passes only when the test says so, and the
+# books are exact however busy the machine is. Ranking passes are rare then,
+# and after a start the scheduler waits for a minute to pass.
+stop_clock() {
+	stopped_at=$(date -d "$(($(date +%Y) + 2))-02-02 12:00" +%s)
+}
+
+# The controller's time of day.
+now() { echo $((${stopped_at:-$EPOCHSECONDS} + wall_ahead)); }
+
+# shimmed_up [OPTION...]: cluster_up, with passes logged and clocks that move.
 # A PLUGIN built with the sanitizers reports to sanitizer.PID. The leaks of
 # slurmctld itself are reported too, so they do not change its exit status.
-plugin_up() {
-	local shim=$TOP_BUILDDIR/testsuite/plugin/.libs/clock-shim.so
-	set_clock 0 0 &&
-		cluster_up --set DebugFlags=Priority --set SlurmdTimeout=0 \
-			--controller-env "CLOCK_SHIM=$CLOCK" \
-			--controller-env "LD_PRELOAD=${asan:+$asan:}$shim" \
-			--controller-env "ASAN_OPTIONS=exitcode=0:log_path='$PWD/sanitizer'" \
-			"$@" &&
-		wait_for has_passed full 0
+# Slurm has no frame pointers, so only slow unwinding sees past its allocator.
+shimmed_up() {
+	local options=exitcode=0:halt_on_error=0:fast_unwind_on_malloc=0:malloc_context_size=5
+	cluster_up --set DebugFlags=Priority --set SlurmdTimeout=0 \
+		--controller-env "CLOCK_SHIM=$CLOCK" \
+		--controller-env "LD_PRELOAD=${asan:+$asan:}$SHIMS/clock-shim.so${MORE_SHIMS:+:$MORE_SHIMS}" \
+		--controller-env "ASAN_OPTIONS=$options:log_path='$PWD/sanitizer'" \
+		--controller-env LSAN_OPTIONS=log_threads=1 \
+		"$@"
 }
 
-# log_count PATTERN
-log_count() { grep -c -- "$1" "$CLUSTER/log/slurmctld.log" || true; }
+plugin_up() { set_clock 0 0 && shimmed_up "$@" && wait_for has_passed full 0; }
+
+# After the controller has stopped: leaks were looked for, and no report names
+# the plugin. Slurm has races of its own while it reconfigures.
+sanitizers_are_content() {
+	grep -q "Processing thread" sanitizer.* &&
+		! grep -E -B 6 -A 12 "runtime error|plugins/ticket|priority_ticket|src/core/" \
+			sanitizer.* &&
+		! grep -A 12 "runtime error" "$CLUSTER/log/slurmctld.out"
+}
+
+# log_count PATTERN: in the log of the CONTROLLER [slurmctld].
+log_count() { grep -c -- "$1" "$CLUSTER/log/${CONTROLLER:-slurmctld}.log" || true; }
 
 # passes full|ranking
 passes() { log_count "priority/ticket: $1 pass"; }
@@ -44,10 +70,17 @@ after_pass() {
 	before=$(passes full) && "$@" && wait_for has_passed full "$before"
 }
 
-# let_pass SECONDS: at once; it takes 60 or more to be sure of a pass.
-let_pass() {
-	after_pass set_clock $((wall_ahead + $1)) $((steady_ahead + $1))
+# Either plugin writes this file at the end of a pass.
+is_up_to_date() {
+	test "$(od -An -N8 --endian=big -td8 "$CLUSTER/state/priority_last_decay_ran" |
+		tr -d ' ')" = "$(now)"
 }
+
+# advance SECONDS: they pass at once.
+advance() { set_clock $((wall_ahead + $1)) $((steady_ahead + $1)); }
+
+# let_pass SECONDS: it takes 60 or more to be sure of a pass.
+let_pass() { after_pass advance "$1"; }
 
 # jump_clock SECONDS
 jump_clock() { after_pass set_clock $((wall_ahead + $1)) "$steady_ahead"; }
@@ -93,6 +126,75 @@ outranks() { test "$(job_field "$1" %Q)" -gt "$(job_field "$2" %Q)"; }
 # tres_field ACCOUNT USER GrpTRESRaw|TRESRunMins TRES
 tres_field() {
 	share_field "$1" "$2" "$3" | tr , '\n' | sed -n "s|^$4=||p"
+}
+
+# Whose jobs can run in any sandbox.
+ME=$(id -un)
+
+has_launched() { test -e "$CLUSTER/home/$1.out"; }
+
+# submit_mine ACCOUNT [SBATCH_OPTION...]: as submit, for has_launched.
+submit_mine() { submit "$ME" -A "$1" --output="$CLUSTER/home/%j.out" "${@:2}"; }
+
+# run_job ACCOUNT [SBATCH_OPTION...]: print the id of a job that has reached its
+# node. Slurm gives up on a launch during which the clock moves.
+run_job() {
+	local id
+	id=$(submit_mine "$@") && wait_for has_launched "$id" && echo "$id"
+}
+
+# A restarted controller whose clock is stopped does not get round to asking.
+register_nodes() { daemon restart slurmd; }
+
+# end_job ID
+end_job() { scancel "$1" && wait_for job_is "$1" CANCELLED; }
+
+# books: all that the controller has counted, as lines such as
+#   physics/ann GrpTRESMins cpu 20
+#   qos:high UsageRaw - 1200.000000
+#   qos:high/physics MaxTRESRunMinsPA cpu 40
+# Those that are 0 are left out.
+books() {
+	scontrol show assoc_mgr flags=assoc,qos | awk '
+		function put(key, tres, value) {
+			sub(/^[^(]*\(/, "", value)
+			sub(/\)$/, "", value)
+			if (value + 0)
+				print owner member, key, tres, value
+		}
+		{
+			for (i = 1; i <= NF; i++) {
+				key = value = $i
+				sub(/=.*/, "", key)
+				sub(/^[^=]*=/, "", value)
+				name = value
+				sub(/\(.*/, "", name)
+				if (key == "Account" && key != $i) {
+					owner = name
+					member = ""
+				} else if (key == "UserName") {
+					member = name == "" ? "" : "/" name
+				} else if (key == "QOS") {
+					owner = "qos:" name
+					member = ""
+				} else if (NF == 1 && key == $i) {
+					member = "/" name
+				} else if (key ~ /^(UsageRaw|GrpWall)/) {
+					split(value, parts, "/")
+					put(key ~ /Raw/ ? "UsageRaw" : key, "-", parts[1])
+				} else if (key ~ /^(GrpTRES(Run)?Mins|MaxTRESRunMinsP[AU])$/) {
+					for (k = split(value, parts, ","); k > 0; k--)
+						put(key, substr(parts[k], 1, index(parts[k], "=") - 1), parts[k])
+				}
+			}
+		}' | sort
+}
+
+# booked OWNER KEY [TRES]: one figure of the books.
+booked() {
+	books | awk -v line="$1 $2 ${3:--}" '
+		$1 " " $2 " " $3 == line { value = $4 }
+		END { printf "%.15g\n", value }'
 }
 
 # Cancel every job, and wait until the nodes are free.
