@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "core/array.h"
+#include "core/compare.h"
 
 /* The one child that has usage, if it is an account with rivals inside. */
 static int sole_user_of(const struct model *model,
@@ -35,10 +36,9 @@ static int largest_first(const void *left, const void *right, void *context)
 		fmax(standings[a].level_usage, standings[a].level_shares);
 	double size_b =
 		fmax(standings[b].level_usage, standings[b].level_shares);
+	int order = compare_numbers(size_b, size_a);
 
-	if (size_a > size_b || size_a < size_b)
-		return size_a > size_b ? -1 : 1;
-	return (a > b) - (a < b);
+	return order ? order : compare_numbers(a, b);
 }
 
 int branches_find(struct branches *branches, const struct model *model,

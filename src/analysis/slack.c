@@ -10,6 +10,7 @@
 
 #include "analysis/slack_private.h"
 #include "core/array.h"
+#include "core/compare.h"
 
 const char *const slack_by_names[] = {
 	[SLACK_BY_CLUSTER] = "cluster", [SLACK_BY_ACCOUNT] = "account",
@@ -17,33 +18,21 @@ const char *const slack_by_names[] = {
 	[SLACK_BY_NOTHING] = NULL,
 };
 
-int slack_compare_names(const char *a, const char *b)
-{
-	return a == b ? 0 : !a ? -1 : !b ? 1 : strcmp(a, b);
-}
-
-int slack_compare_numbers(double a, double b)
-{
-	if (isnan(a) || isnan(b))
-		return !isnan(a) - !isnan(b);
-	return (a > b) - (a < b);
-}
-
 int slack_compare_runs(const struct footprint *a, const struct footprint *b)
 {
 	int order = strcmp(a->id, b->id);
 
 	if (!order)
-		order = slack_compare_names(a->cluster, b->cluster);
+		order = compare_names(a->cluster, b->cluster);
 	if (!order)
-		order = slack_compare_names(a->user, b->user);
+		order = compare_names(a->user, b->user);
 	if (!order)
-		order = slack_compare_numbers(a->start_time, b->start_time);
+		order = compare_numbers(a->start_time, b->start_time);
 	if (!order)
-		order = slack_compare_numbers(a->submit_time, b->submit_time);
+		order = compare_numbers(a->submit_time, b->submit_time);
 	/* Without a start, only its length tells a requeued run from a copy. */
 	if (!order && isnan(a->start_time))
-		order = slack_compare_numbers(a->elapsed_secs, b->elapsed_secs);
+		order = compare_numbers(a->elapsed_secs, b->elapsed_secs);
 	return order;
 }
 
@@ -57,7 +46,7 @@ static int by_run(const void *left, const void *right)
 	if (!order)
 		order = b->unfinished - a->unfinished;
 	if (!order)
-		order = slack_compare_numbers(a->peak_mib, b->peak_mib);
+		order = compare_numbers(a->peak_mib, b->peak_mib);
 	return order ? order : (a > b) - (a < b);
 }
 

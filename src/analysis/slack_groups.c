@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "core/array.h"
+#include "core/compare.h"
 #include "sim/random.h"
 #include "sim/stats.h"
 
@@ -18,7 +19,7 @@ static int by_group(const void *left, const void *right)
 {
 	const struct slack_job *a = *(struct slack_job *const *)left;
 	const struct slack_job *b = *(struct slack_job *const *)right;
-	int order = slack_compare_names(a->group, b->group);
+	int order = compare_names(a->group, b->group);
 
 	if (!order)
 		order = (int)a->fate - (int)b->fate;
@@ -32,16 +33,16 @@ static int by_slack(const void *left, const void *right)
 	int order = (a->fate != FATE_COUNTED) - (b->fate != FATE_COUNTED);
 
 	if (!order)
-		order = slack_compare_numbers(a->relative, b->relative);
+		order = compare_numbers(a->relative, b->relative);
 	return order ? order : slack_compare_runs(a->run, b->run);
 }
 
 static int by_idle_memory(const void *left, const void *right)
 {
 	const struct slack_group *a = left, *b = right;
-	int order = slack_compare_numbers(b->idle_mib_secs, a->idle_mib_secs);
+	int order = compare_numbers(b->idle_mib_secs, a->idle_mib_secs);
 
-	return order ? order : slack_compare_names(a->name, b->name);
+	return order ? order : compare_names(a->name, b->name);
 }
 
 /* Returns how many of the group's jobs could have been drawn. */

@@ -7,21 +7,22 @@
 #include <stdlib.h>
 
 #include "core/array.h"
+#include "core/compare.h"
 
 #define MIB_PER_GIB 1024
 
 static int compare_requests(const struct footprint *a,
 			    const struct footprint *b)
 {
-	int order = slack_compare_numbers(a->limit_mib, b->limit_mib);
+	int order = compare_numbers(a->limit_mib, b->limit_mib);
 
 	if (!order)
-		order = slack_compare_numbers(a->nodes, b->nodes);
+		order = compare_numbers(a->nodes, b->nodes);
 	if (!order)
-		order = slack_compare_names(a->user, b->user);
+		order = compare_names(a->user, b->user);
 	if (!order)
-		order = slack_compare_names(a->name, b->name);
-	return order ? order : slack_compare_names(a->cluster, b->cluster);
+		order = compare_names(a->name, b->name);
+	return order ? order : compare_names(a->cluster, b->cluster);
 }
 
 static int by_request(const void *left, const void *right)
@@ -36,7 +37,7 @@ static int by_request(const void *left, const void *right)
 static int by_idle_memory(const void *left, const void *right)
 {
 	const struct slack_offender *a = left, *b = right;
-	int order = slack_compare_numbers(b->idle_mib_secs, a->idle_mib_secs);
+	int order = compare_numbers(b->idle_mib_secs, a->idle_mib_secs);
 
 	return order ? order : compare_requests(a->worst, b->worst);
 }

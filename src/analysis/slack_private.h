@@ -5,11 +5,6 @@
 
 #include "analysis/slack.h"
 
-/* Orders in which the unknown (NULL, NAN) is equal to itself and comes first.
- */
-int slack_compare_names(const char *a, const char *b);
-int slack_compare_numbers(double a, double b);
-
 /* By cluster, id and times. 0 if they are one run, seen twice. */
 int slack_compare_runs(const struct footprint *a, const struct footprint *b);
 

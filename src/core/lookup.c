@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/array.h"
+#include "core/compare.h"
 
 /* Rows are sorted by user, account and partition; accounts have no user. */
 struct lookup {
@@ -13,11 +14,6 @@ struct lookup {
 	int *order;
 	size_t count;
 };
-
-static int compare_names(const char *a, const char *b)
-{
-	return a && b ? strcmp(a, b) : !!a - !!b;
-}
 
 /* By the first few of the three names. */
 static int compare(const struct assoc *a, const struct assoc *b, int names)

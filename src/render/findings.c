@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/array.h"
+#include "render/prose.h"
 #include "render/table.h"
 
 static const char *const outcome_names[] = {
@@ -36,7 +37,7 @@ void findings_lead(struct output *out, const struct checks *checks,
 
 	if (checks->count > 0)
 		snprintf(found, sizeof(found), "%zu finding%s in",
-			 checks->count, checks->count > 1 ? "s" : "");
+			 checks->count, prose_plural(checks->count));
 	if (ignored > 0)
 		snprintf(rest, sizeof(rest), " %zu %s ignored.", ignored,
 			 ignored > 1 ? "checks were" : "check was");

@@ -10,6 +10,7 @@
 #include "render/chart.h"
 #include "render/emit.h"
 #include "render/file.h"
+#include "render/prose.h"
 #include "render/table.h"
 
 #define GANTT_ROWS_EACH 30
@@ -70,9 +71,9 @@ static void show_summary(struct output *out, const struct place_view *view)
 			 "%zu CPU%s and %zu on %zu GPU%s. %s",
 			 place_about(result->best)->name, makespan, unit,
 			 result->tasks_on[PLACE_CPU], processors[PLACE_CPU],
-			 processors[PLACE_CPU] == 1 ? "" : "s",
+			 prose_plural(processors[PLACE_CPU]),
 			 result->tasks_on[PLACE_GPU], processors[PLACE_GPU],
-			 processors[PLACE_GPU] == 1 ? "" : "s", distance);
+			 prose_plural(processors[PLACE_GPU]), distance);
 	output_paragraph(out,
 			 "The lower bound is %.7g%s: the better of %.7g (area) "
 			 "and %.7g (balance).",

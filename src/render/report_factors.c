@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "core/array.h"
+#include "core/compare.h"
 
 #define LEVELS_SHOWN 6
 
@@ -64,11 +65,10 @@ static double user_factor(const struct view *view, size_t index)
 static int best_first(const void *left, const void *right, void *context)
 {
 	int a = *(const int *)left, b = *(const int *)right;
-	double lead = user_factor(context, a) - user_factor(context, b);
+	int order = compare_numbers(user_factor(context, b),
+				    user_factor(context, a));
 
-	if (lead != 0)
-		return lead > 0 ? -1 : 1;
-	return (a > b) - (a < b);
+	return order ? order : compare_numbers(a, b);
 }
 
 /* Returns false, and draws nothing, if the users are too many for a bar each.

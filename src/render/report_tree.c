@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "core/array.h"
+#include "core/compare.h"
 #include "render/table.h"
 
 /* How many accounts of a large tree get a table of their own. */
@@ -103,11 +104,9 @@ static int heaviest_first(const void *left, const void *right, void *context)
 {
 	const struct assoc *assocs = context;
 	int a = *(const int *)left, b = *(const int *)right;
+	int order = compare_numbers(assocs[b].usage, assocs[a].usage);
 
-	if (assocs[a].usage > assocs[b].usage ||
-	    assocs[a].usage < assocs[b].usage)
-		return assocs[a].usage > assocs[b].usage ? -1 : 1;
-	return (a > b) - (a < b);
+	return order ? order : compare_numbers(a, b);
 }
 
 static int by_parent(const void *left, const void *right, void *context)
@@ -116,7 +115,7 @@ static int by_parent(const void *left, const void *right, void *context)
 	int a = assocs[*(const int *)left].parent;
 	int b = assocs[*(const int *)right].parent;
 
-	return a != b ? (a > b) - (a < b)
+	return a != b ? compare_numbers(a, b)
 		      : heaviest_first(left, right, context);
 }
 
