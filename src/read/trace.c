@@ -104,11 +104,11 @@ static struct trace_job job_of_sacct(const struct sacct_row *row)
 		.submit_time =
 			first_known(row->eligible_time, row->submit_time),
 		.start_time = row->start_time,
-		.run_secs = first_known(row->elapsed_secs,
-					row->end_time - row->start_time),
+		.run_secs = sacct_run_secs(row),
 		.limit_secs = row->time_limit_secs,
 		.cpus = first_known(amount_of(row, "cpu"), row->cpus),
-		.gpus = amount_of(row, "gres/gpu"),
+		.gpus = first_known(sacct_gpus(row->alloc_tres, NULL),
+				    sacct_gpus(row->req_tres, NULL)),
 		.nodes = first_known(amount_of(row, "node"), row->nodes),
 		.billing = amount_of(row, "billing"),
 	};
