@@ -22,6 +22,16 @@ test_expect_success 'every command has examples, whose options it takes' '
 	done
 '
 
+test_expect_success 'every command and option is in the man page' '
+	cat "$TOP_SRCDIR"/doc/sticket.1.d/*.man | tr -d "\\\\" >man &&
+	for command in $COMMANDS; do
+		grep -E "^\.SS .*$command" man || return 1
+		for option in $(sticket --complete "$command" -); do
+			grep -q -E -e "$option([^a-z-]|f[BIPR]|\$)" man || { echo "$option"; return 1; }
+		done
+	done
+'
+
 test_expect_success 'every command suggests a command, an option and a setting' '
 	for command in $COMMANDS; do
 		test_expect_code 2 sticket "${command}x" 2>err && grep "mean .$command" err &&
