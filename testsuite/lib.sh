@@ -42,3 +42,19 @@ mkdir -p "$TOP_BUILDDIR/testsuite"
 cd "$TOP_BUILDDIR/testsuite" || exit 1
 # shellcheck source=/dev/null
 . "${SHARNESS:-/usr/share/sharness/sharness.sh}"
+
+# Without --verbose sharness drops what tests print. Keep it, and show the end of
+# it, as TAP comments, after a test that fails.
+if test -z "${verbose-}"; then
+	TEST_OUTPUT=$PWD.output
+	exec 3>>"$TEST_OUTPUT" 4>&3
+	eval "sharness_$(declare -f test_expect_success)"
+	test_expect_success() {
+		# shellcheck disable=SC2154 # sharness counts them
+		local failures_so_far=$test_failure
+		: >"$TEST_OUTPUT"
+		sharness_test_expect_success "$@"
+		test "$test_failure" = "$failures_so_far" ||
+			tail -n 40 "$TEST_OUTPUT" | cut -c 1-400 | sed 's/^/# | /'
+	}
+fi
