@@ -4,6 +4,8 @@ test_description='what forecast foretells is what the cluster then does'
 # shellcheck source=testsuite/plugin/passes.sh
 . "$(dirname "$0")/passes.sh"
 
+test_have_prereq REAL_USERS || skip_script "other users' jobs cannot run here"
+
 cat >tree <<'END'
 account astro
 account bio
@@ -14,29 +16,43 @@ echo Algorithm=classic >ticket.conf
 
 factor_of() { share_field "$1" "$2" FairShare; }
 
+has_ended() { ! job_is "$1" RUNNING; }
+
 ann_leads() {
 	awk -v ann="$(factor_of astro ann)" -v bob="$(factor_of bio bob)" \
 		'BEGIN { exit !(ann > bob) }'
 }
 
-# The passes come a second or so late, and that adds up: hence the tolerances.
+# start USER [SBATCH_OPTION...]: print the id of a job that has reached its node.
+start() {
+	local id
+	id=$(submit "$@" --output="$CLUSTER/home/%j.out") &&
+		wait_for has_launched "$id" && echo "$id"
+}
+
+# It must read the same time of day as the controller.
+forecast() {
+	in_cluster env CLOCK_SHIM="$CLOCK" LD_PRELOAD="${asan:+$asan:}$SHIMS/clock-shim.so" \
+		"$STICKET" forecast "$@"
+}
+
 # agrees STEP
 agrees() {
 	local usage
 	usage=$(jq ".points[$1].usage" told) &&
 		is_near "$(share_field astro ann RawUsage)" "$usage" \
-			"$(jq -n "$usage / 100")" &&
-		is_near "$(factor_of astro ann)" "$(jq ".points[$1].fairshare" told)" 0.005 &&
-		is_near "$(factor_of bio bob)" "$(jq ".points[$1].rival_fairshare" told)" 0.005
+			"$(jq -n "$usage / 1000")" &&
+		is_near "$(factor_of astro ann)" "$(jq ".points[$1].fairshare" told)" 0.0005 &&
+		is_near "$(factor_of bio bob)" "$(jq ".points[$1].rival_fairshare" told)" 0.0005
 }
 
 test_expect_success 'ann has used much and lets a job end; bob goes on running' '
-	plugin_up --tree tree --ticket-conf ticket.conf \
+	stop_clock &&
+	plugin_up --set BatchStartTimeout=65000 --tree tree --ticket-conf ticket.conf \
 		--set PriorityDecayHalfLife=60 --set PriorityCalcPeriod=10 &&
-	ann=$(submit ann -c4 -t20) && bob=$(submit bob -c12 -t600) &&
-	wait_for job_is $ann RUNNING && wait_for job_is $bob RUNNING &&
-	reconfigure &&
-	in_cluster "$STICKET" forecast --user ann --pass bob --others running \
+	let_pass 600 &&
+	ann=$(start ann -c4 -t20) && bob=$(start bob -c12 -t600) &&
+	forecast --user ann --pass bob --others running \
 		--days 0.125 --step 10 --json >told &&
 	due=$(jq ".pass_secs / 600 | ceil" told) &&
 	test $due -gt 3 && test $due -lt 18
@@ -45,7 +61,7 @@ test_expect_success 'ann has used much and lets a job end; bob goes on running' 
 test_expect_success 'usage and factors follow it while her job runs' '
 	let_pass 600 && agrees 1 &&
 	let_pass 600 && agrees 2 &&
-	{ scancel $ann || true; }
+	{ scancel $ann || true; } && wait_for has_ended $ann
 '
 
 test_expect_success 'and afterwards, with ann behind until the pass foretold' '
