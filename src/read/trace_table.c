@@ -37,26 +37,43 @@ enum field {
 	FIELD_COUNT,
 	/* Headers that give sacct's output away. */
 	FIELD_SACCT = FIELD_COUNT,
+	/* Headers that stand for a field only where it has no better one. */
+	FIELD_GROUP,
+	FIELD_CLUSTER,
+	FIELD_TIMESTAMP,
+	COLUMN_COUNT,
 };
+
+/* The best first. */
+static const struct {
+	enum field column, field;
+} stand_ins[] = {
+	{ FIELD_GROUP, FIELD_ACCOUNT },
+	{ FIELD_CLUSTER, FIELD_ACCOUNT },
+	{ FIELD_TIMESTAMP, FIELD_SUBMIT },
+};
+
+#define NO_HEADER "\x01" /* no input has it */
 
 static const struct {
 	const char *name, *headers;
 } fields[] = {
 	[FIELD_ID] = { "id", "id|job|job_id" },
 	[FIELD_USER] = { "user", "user|user_name|user_id|uid" },
-	[FIELD_ACCOUNT] = { "account",
-			    "account|tenant|vc|project|group|cluster" },
+	[FIELD_ACCOUNT] = { "account", "account" },
 	[FIELD_PARTITION] = { "partition", "partition|queue" },
 	[FIELD_QOS] = { "qos", "qos" },
 	[FIELD_SUBMIT] = { "submit", "submit|submit_time|submitted|"
 				     "submitted_time|submission_time|arrival|"
-				     "arrival_time|timestamp" },
+				     "arrival_time|submit_s|submit_secs" },
 	[FIELD_START] = { "start", "start|start_time" },
 	[FIELD_END] = { "end", "end|end_time" },
-	[FIELD_RUN] = { "run", "run|run_time|run_secs|duration|duration_s|"
-			       "duration_secs|elapsed" },
+	[FIELD_RUN] = { "run",
+			"run|run_time|run_secs|duration|duration_s|"
+			"duration_secs|elapsed|run_time_s|run_time_secs" },
 	[FIELD_LIMIT] = { "limit", "limit|time_limit|limit_secs|walltime_limit|"
-				   "walltime_limit_s|requested_time" },
+				   "walltime_limit_s|requested_time|"
+				   "time_limit_s|time_limit_secs" },
 	[FIELD_CPUS] = { "cpus", "cpus|cpu|ncpus|num_cpus|cpu_num|cores|procs|"
 				 "processors" },
 	[FIELD_GPUS] = { "gpus", "gpus|gpu|ngpus|num_gpus|num_gpu|gpu_num|"
@@ -65,6 +82,9 @@ static const struct {
 	[FIELD_MEM] = { "mem", "mem|memory|mem_mb|mem_mib" },
 	[FIELD_SACCT] = { "", "AllocTRES|ReqTRES|AllocCPUS|ReqCPUS|ReqMem|"
 			      "JobIDRaw|ElapsedRaw|TimelimitRaw|Eligible" },
+	[FIELD_GROUP] = { "", "tenant|vc|project|group" },
+	[FIELD_CLUSTER] = { "", "cluster" },
+	[FIELD_TIMESTAMP] = { "", "timestamp" },
 };
 
 static const struct unit {
@@ -80,7 +100,7 @@ static const struct unit {
 
 struct trace_table {
 	struct layout layout;
-	struct column columns[FIELD_COUNT + 1];
+	struct column columns[COLUMN_COUNT];
 	char headers[FIELD_COUNT][RULE_MAX];
 	double factors[FIELD_COUNT]; /* 0 unless a unit was given */
 	bool numeric;                /* times are numbers, not dates */
@@ -91,7 +111,8 @@ static bool accepts(const bool *present)
 {
 	if (present[FIELD_SACCT] && present[FIELD_ID] && !present[FIELD_GPUS])
 		return false;
-	return (present[FIELD_RUN] ||
+	return (present[FIELD_SUBMIT] || present[FIELD_TIMESTAMP]) &&
+	       (present[FIELD_RUN] ||
 		(present[FIELD_START] && present[FIELD_END])) &&
 	       (present[FIELD_CPUS] || present[FIELD_GPUS]);
 }
@@ -137,8 +158,11 @@ static int rename_field(struct trace_table *table, enum field field,
 		table->columns[field].names = header;
 		table->columns[field].flags = COLUMN_NEEDED;
 	} else if (!unit) {
-		table->columns[field].names = "\x01"; /* no input has it */
+		table->columns[field].names = NO_HEADER;
 	}
+	for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
+		if (stand_ins[i].field == field && (*header || !unit))
+			table->columns[stand_ins[i].column].names = NO_HEADER;
 	return 0;
 }
 
@@ -175,13 +199,12 @@ struct trace_table *trace_table_create(const char *const *rules, size_t count,
 					 .columns = table->columns,
 					 .count = COUNT_OF(table->columns),
 					 .accepts = accepts };
-	for (int field = 0; field <= FIELD_SACCT; field++) {
+	for (int field = 0; field < COLUMN_COUNT; field++) {
 		bool counts = field >= FIELD_CPUS && field <= FIELD_NODES;
 
 		table->columns[field].names = fields[field].headers;
 		table->columns[field].type = counts ? CELL_NUMBER : CELL_TEXT;
 	}
-	table->columns[FIELD_SUBMIT].flags = COLUMN_NEEDED;
 	for (size_t i = 0; i < count; i++) {
 		if (apply_rule(table, rules[i], err)) {
 			diag_prefix(err, "--column %s", rules[i]);
@@ -257,13 +280,42 @@ static int read_amount(struct rows *rows, enum field field, double *amount,
 	return 0;
 }
 
+static enum field column_of(const struct rows *rows, enum field field)
+{
+	if (rows_place(rows, field) >= 0)
+		return field;
+	for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
+		if (stand_ins[i].field == field &&
+		    rows_place(rows, stand_ins[i].column) >= 0)
+			return stand_ins[i].column;
+	return field;
+}
+
+/* With few enough columns sacct's output is such a table, and its steps follow
+ * their job: 7, 7.batch, 7.0. */
+static bool is_step(const struct trace *trace, const char *id)
+{
+	const char *job =
+		trace->count ? trace->jobs[trace->count - 1].id : NULL;
+	const char *dot = id ? strchr(id, '.') : NULL;
+
+	if (!dot)
+		return false;
+	return !strcmp(dot, ".batch") || !strcmp(dot, ".extern") ||
+	       (job && strlen(job) == (size_t)(dot - id) &&
+		!strncmp(job, id, strlen(job)));
+}
+
 int trace_table_add(struct trace_table *table, struct trace *trace,
 		    struct rows *rows, struct diag *err)
 {
 	struct trace_job job = trace_unknown_job;
+	enum field submit = column_of(rows, FIELD_SUBMIT);
 	double end;
 
-	if (read_time(table, rows, FIELD_SUBMIT, &job.submit_time, err) ||
+	if (is_step(trace, rows_cell(rows, FIELD_ID)))
+		return 0;
+	if (read_time(table, rows, submit, &job.submit_time, err) ||
 	    read_time(table, rows, FIELD_START, &job.start_time, err) ||
 	    read_time(table, rows, FIELD_END, &end, err) ||
 	    read_secs(table, rows, FIELD_RUN, &job.run_secs, err) ||
@@ -274,8 +326,7 @@ int trace_table_add(struct trace_table *table, struct trace *trace,
 	    read_memory(table, rows, &job.mem_mib, err))
 		return -1;
 	if (isnan(job.submit_time))
-		return rows_fail(rows, FIELD_SUBMIT, err,
-				 "no time of submission");
+		return rows_fail(rows, submit, err, "no time of submission");
 	/* Its unit is settled with that of the times. */
 	table->by_end = !rows_cell(rows, FIELD_RUN);
 	job.id = rows_cell(rows, FIELD_ID);
@@ -283,7 +334,7 @@ int trace_table_add(struct trace_table *table, struct trace *trace,
 		return rows_fail(rows, FIELD_ID, err,
 				 "a row of totals is not a job; remove it");
 	job.user = rows_cell(rows, FIELD_USER);
-	job.account = rows_cell(rows, FIELD_ACCOUNT);
+	job.account = rows_cell(rows, column_of(rows, FIELD_ACCOUNT));
 	job.partition = rows_cell(rows, FIELD_PARTITION);
 	job.qos = rows_cell(rows, FIELD_QOS);
 	if (trace_add(trace, job, err)) {

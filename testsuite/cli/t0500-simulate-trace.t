@@ -182,4 +182,22 @@ test_expect_success 'bad clusters are refused' '
 	refused "5 are too wide" --trace log.swf --cluster cpus=1
 '
 
+test_expect_success 'steps are not jobs, whichever columns sacct printed' '
+	cat >few.txt <<-EOF &&
+	JobID|User|Submit|Elapsed|NCPUS
+	1|a|2026-01-01T00:00:00|01:00:00|4
+	1.batch||2026-01-01T00:00:00|01:00:00|4
+	1.0||2026-01-01T00:00:00|00:50:00|4
+	2|b|2026-01-01T00:10:00|01:00:00|4
+	EOF
+	starts_are 0,3600 --trace few.txt --cluster cpus=4
+'
+
+test_expect_success 'a column named for a field goes before one that may stand for it' '
+	printf "%s\n" id,cluster,timestamp,account,submit,run,cpus \
+		1,c,900,x,0,100,1 2,c,800,y,10,100,1 >both.csv &&
+	starts_are 0,100 --trace both.csv --cluster cpus=1 &&
+	json_is out.json "[.policies[0].accounts[].account] | sort == [\"x\", \"y\"]"
+'
+
 test_done
