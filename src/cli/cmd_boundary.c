@@ -219,7 +219,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 
 const struct command command_boundary = {
 	.name = "boundary",
-	.summary = "how wide can a job be before this policy starves it?",
+	.summary = "How wide can a job be before this policy starves it?",
 	.synopsis = "[INPUT...] [OPTION...]",
 	.examples =
 		"sticket boundary --concurrency 15 --frequency 0.02\n"

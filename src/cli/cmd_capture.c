@@ -43,7 +43,7 @@ static const struct listing {
 struct capture {
 	struct folder folder;
 	struct snapshot *snapshot;
-	const struct listing *listing; /* the one being written */
+	const struct listing *listing; /* the one rewritten last, if any */
 	char key[PATH_MAX + 8];        /* empty until it is made */
 };
 
@@ -67,10 +67,14 @@ static int fill_copy(FILE *out, void *input, struct diag *err)
 	return status;
 }
 
-static int fill_manifest(FILE *out, void *snapshot, struct diag *err)
+static int fill_manifest(FILE *out, void *context, struct diag *err)
 {
+	const struct capture *capture = context;
+
 	(void)err;
-	capture_write_manifest(out, snapshot);
+	capture_write_manifest(out, capture->snapshot);
+	if (capture->listing)
+		capture_write_conflict(out, capture->snapshot);
 	return 0;
 }
 
@@ -192,7 +196,7 @@ static int save(struct capture *capture, const struct args *args,
 	capture_count(&summary, capture->snapshot);
 	if (find_last_pass(capture->snapshot, err) < 0 ||
 	    folder_add(&capture->folder, CAPTURE_MANIFEST, true, fill_manifest,
-		       capture->snapshot, err) < 0)
+		       capture, err) < 0)
 		return -1;
 	summary.key = *capture->key ? capture->key : NULL;
 	summary.verbatim = verbatim;

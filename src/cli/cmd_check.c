@@ -68,7 +68,7 @@ out:
 
 const struct command command_check = {
 	.name = "check",
-	.summary = "Find what is wrong with a policy",
+	.summary = "What is wrong with this policy?",
 	.synopsis = "[INPUT...] [OPTION...]",
 	.examples = "sticket check snapshot/\n"
 		    "sticket check slurm.conf ticket.conf\n"

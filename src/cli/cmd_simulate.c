@@ -263,7 +263,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 
 const struct command command_simulate = {
 	.name = "simulate",
-	.summary = "what would this policy do to a month of our jobs?",
+	.summary = "What would this policy do to a month of our jobs?",
 	.synopsis = "[INPUT...] [--trace FILE | --saturate | --generate N] "
 		    "[OPTION...]",
 	.examples =

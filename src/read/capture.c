@@ -15,6 +15,19 @@
 #define CPUS_KEY "CaptureCPUs"
 #define NODES_KEY "CaptureNodes"
 #define PLAIN_KEY "CapturePlainSprio"
+#define CONFLICT_KEY "CaptureConflict"
+
+/* Rewritten listings hold only the first of two views that disagree. Which row
+ * it was would give a name away. */
+void capture_write_conflict(FILE *out, const struct snapshot *snapshot)
+{
+	const struct conflict *conflict = snapshot->conflicts;
+
+	if (snapshot->conflict_count)
+		fprintf(out, CONFLICT_KEY "=%.*s,%.17g,%.17g\n",
+			(int)strcspn(conflict->what, " "), conflict->what,
+			conflict->values[0], conflict->values[1]);
+}
 
 void capture_write_manifest(FILE *out, const struct snapshot *snapshot)
 {
@@ -42,9 +55,29 @@ static int take_count(const char *value, double *count, struct diag *err)
 	return 1;
 }
 
-int capture_take_key(struct snapshot *snapshot, const char *key,
-		     const char *value, struct diag *err)
+static int take_conflict(struct draft *draft, const char *value,
+			 struct diag *err)
 {
+	struct conflict conflict = {
+		.origins = { { "the capture" },
+			     { "a listing that went into it" } }
+	};
+	char column[32], figure[32];
+	bool fits = parse_list_item(&value, column, sizeof(column)) > 0;
+
+	for (int i = 0; fits && i < 2; i++)
+		fits = parse_list_item(&value, figure, sizeof(figure)) > 0 &&
+		       parse_number(figure, &conflict.values[i]) == 0;
+	if (!fits)
+		return diag_fail(err, "expected COLUMN,FIGURE,FIGURE");
+	return draft_conflict(draft, conflict, column, "one row", err) < 0 ? -1
+									   : 1;
+}
+
+int capture_take_key(struct draft *draft, const char *key, const char *value,
+		     struct diag *err)
+{
+	struct snapshot *snapshot = draft->snapshot;
 	double format;
 
 	if (!strcasecmp(key, TAKEN_KEY))
@@ -53,6 +86,8 @@ int capture_take_key(struct snapshot *snapshot, const char *key,
 	if (!strcasecmp(key, PASS_KEY))
 		return cell_time(value, &snapshot->last_pass_time, err) < 0 ? -1
 									    : 1;
+	if (!strcasecmp(key, CONFLICT_KEY))
+		return take_conflict(draft, value, err);
 	if (!strcasecmp(key, CPUS_KEY))
 		return take_count(value, &snapshot->model->cpus, err);
 	if (!strcasecmp(key, NODES_KEY))

@@ -7,6 +7,7 @@
 
 #include "core/diag.h"
 #include "core/snapshot.h"
+#include "read/draft.h"
 
 #define TICKET_CONF "ticket.conf"
 #define CAPTURE_MANIFEST "capture.conf"
@@ -18,9 +19,12 @@
  * cannot say. */
 void capture_write_manifest(FILE *out, const struct snapshot *snapshot);
 
+/* A further line for it, if the listings are rewritten. */
+void capture_write_conflict(FILE *out, const struct snapshot *snapshot);
+
 /* Take in a line of a manifest. Returns 1, 0 if the key is not one of its own,
  * or -1. */
-int capture_take_key(struct snapshot *snapshot, const char *key,
-		     const char *value, struct diag *err);
+int capture_take_key(struct draft *draft, const char *key, const char *value,
+		     struct diag *err);
 
 #endif

@@ -149,6 +149,11 @@ int draft_conflict(struct draft *draft, struct conflict conflict,
 	if (!conflict.what)
 		return diag_no_memory(err);
 	snapshot->conflicts[count] = conflict;
+	if (!conflict.origins[0].line)
+		return draft_note(
+			draft, err,
+			"The listings that went into this capture "
+			"disagreed. It has the figures of the first.");
 	if (count >= CONFLICT_NOTES)
 		return draft_note(
 			draft, err,

@@ -47,7 +47,8 @@ struct draft {
 	struct stated *stated;
 	size_t stated_count, stated_room;
 	struct names conf_files;
-	const char *slurm_conf; /* the path of a whole one */
+	const char *slurm_conf;         /* the path of a whole one */
+	const char *beside_ticket_conf; /* that, or a file of that name */
 	bool lacks_include;
 	bool lacks_node_groups; /* there was no room to list their partitions */
 
@@ -96,7 +97,8 @@ bool figures_agree(const struct figure *a, const struct figure *b);
  * is, if they disagree. */
 bool figure_merge(struct figure *kept, const struct figure *other);
 
-/* Record such a disagreement, about "COLUMN of SUBJECT". */
+/* Record such a disagreement, about "COLUMN of SUBJECT". One that a capture
+ * hands down has origins without lines. */
 int draft_conflict(struct draft *draft, struct conflict conflict,
 		   const char *column, const char *subject, struct diag *err);
 

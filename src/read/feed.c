@@ -200,8 +200,9 @@ int feed_line(struct feed *feed, char **line, struct diag *err)
 	if (!feed->marked) {
 		status = input_line(feed->input, line, &length, err);
 		feed->line_number = input_line_number(feed->input);
-		if (status <= 0 || !strpbrk(*line, MARKUP))
+		if (status <= 0 || feed->literal || !strpbrk(*line, MARKUP))
 			return status;
+		feed->had_markup = true;
 		feed->marked = *line;
 	}
 	status = convert_line(feed, err);

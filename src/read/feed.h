@@ -23,6 +23,8 @@ struct feed {
 	struct input *input;
 	size_t line_number; /* of the line given last */
 	const char *marked; /* what is left of a line with markup */
+	bool had_markup;    /* in any line so far */
+	bool literal;       /* give the lines from here on as they are */
 	char *held;
 	struct buffer plain;
 	struct buffer unfolded; /* rows that shared a line */

@@ -297,6 +297,13 @@ const char *input_name(const struct input *input)
 	return input->name;
 }
 
+bool input_is_named(const struct input *input, const char *base)
+{
+	const char *slash = strrchr(input->name, '/');
+
+	return !strcmp(slash ? slash + 1 : input->name, base);
+}
+
 size_t input_line_number(const struct input *input)
 {
 	return input->line_number;

@@ -40,6 +40,9 @@ char *input_text(struct input *input, size_t most, size_t *length,
 
 const char *input_name(const struct input *input);
 
+/* Whether that is its name, after any folders. */
+bool input_is_named(const struct input *input, const char *base);
+
 /* Of the line read last, from 1. */
 size_t input_line_number(const struct input *input);
 

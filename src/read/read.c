@@ -189,6 +189,20 @@ static int read_row(struct reading *r, struct diag *err)
 	return 0;
 }
 
+/* It may belong to something else, so it is no fault, but it may be a loss. */
+static int note_left_out(const struct reading *r, struct diag *err)
+{
+	const char *cause;
+	size_t line = rows_left_out(r->rows, &cause);
+
+	if (!line)
+		return 0;
+	return draft_note(r->scan.draft, err,
+			  "%s:%zu looks like a row of the table above it, and "
+			  "was left out: %s.",
+			  r->scan.draft->file, line, cause);
+}
+
 static int read_all(struct reading *r, struct diag *err)
 {
 	struct scan *scan = &r->scan;
@@ -200,7 +214,7 @@ static int read_all(struct reading *r, struct diag *err)
 			return -1;
 	if (status < 0 || end_table(r, err) < 0 ||
 	    scan_end_tree(scan, err) < 0 || json_end(scan, err) < 0 ||
-	    scontrol_end(scan, err) < 0)
+	    scontrol_end(scan, err) < 0 || note_left_out(r, err) < 0)
 		return -1;
 	/* An empty queue is a header alone. */
 	if (rows_table_count(r->rows) > r->table &&
@@ -257,13 +271,6 @@ static int take_census(struct input *input, const struct layout *const *layouts,
 	return status;
 }
 
-static bool is_named(const struct input *input, const char *base)
-{
-	const char *slash = strrchr(input_name(input), '/');
-
-	return !strcmp(slash ? slash + 1 : input_name(input), base);
-}
-
 int read_input(struct draft *draft, struct input *input, struct diag *err)
 {
 	const struct layout *layouts[COUNT_OF(formats) + 1] = { NULL };
@@ -273,7 +280,7 @@ int read_input(struct draft *draft, struct input *input, struct diag *err)
 	int status;
 
 	/* It may be empty, or wrong in every line, and is still the policy. */
-	if (is_named(input, TICKET_CONF))
+	if (input_is_named(input, TICKET_CONF))
 		return ticket_conf_read(draft, input, err) < 0 ? -1 : 1;
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
 		layouts[i] = formats[i]->layout;
@@ -333,6 +340,31 @@ int read_paths(struct draft *draft, const char *const *paths, size_t count,
 	return 0;
 }
 
+/* Slurm charges an account with all that its members use. */
+static int note_excess_usage(struct draft *draft, struct diag *err)
+{
+	const struct model *model = draft->model;
+
+	for (size_t i = 1; i < model->assoc_count; i++) {
+		const struct assoc *member = &model->assocs[i];
+		const struct assoc *account = &model->assocs[member->parent];
+
+		if (member->recorded && account->recorded &&
+		    member->usage > account->usage &&
+		    !figures_agree(&member->recorded->raw_usage,
+				   &account->recorded->raw_usage))
+			return draft_note(
+				draft, err,
+				"%s:%zu has more usage than %s, the account "
+				"that it is in, which Slurm's own figures do "
+				"not. Both are taken as given, so check them.",
+				member->recorded->origin.file,
+				member->recorded->origin.line,
+				account->account);
+	}
+	return 0;
+}
+
 struct snapshot *read_finish(struct draft *draft, struct diag *err)
 {
 	struct snapshot *snapshot = draft->snapshot;
@@ -341,8 +373,9 @@ struct snapshot *read_finish(struct draft *draft, struct diag *err)
 	    cluster_finish(draft, err) < 0 ||
 	    views_merge(draft, snapshot_setting(snapshot, "ClusterName"), err) <
 		    0 ||
-	    listed_apply(draft, err) < 0 || map_apply(draft, err) < 0 ||
-	    link_jobs(draft, err) < 0 || map_check(draft, err) < 0)
+	    note_excess_usage(draft, err) < 0 || listed_apply(draft, err) < 0 ||
+	    map_apply(draft, err) < 0 || link_jobs(draft, err) < 0 ||
+	    map_check(draft, err) < 0)
 		snapshot = NULL;
 	else
 		draft->snapshot = NULL;

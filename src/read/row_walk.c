@@ -12,6 +12,8 @@ static int walk_one(struct input *input, bool in_folder, void *context,
 
 	if (!rows)
 		return diag_no_memory(err);
+	if (walk->keeps_markup)
+		rows_keep_markup(rows);
 	while ((status = rows_next(rows, err)) > 0 &&
 	       (status = walk->visit(rows, walk->context, err)) == 0)
 		;

@@ -9,6 +9,7 @@ struct row_walk {
 	const char *wanted; /* for "no table found; expected ..." */
 	int (*visit)(struct rows *rows, void *context, struct diag *err);
 	void *context;
+	bool keeps_markup; /* see rows_keep_markup() */
 
 	/* Results. A file in a folder may have no table; a named one must. */
 	size_t files_passed;

@@ -46,6 +46,9 @@ struct rows {
 	 * follow. */
 	size_t passed_line;
 	struct diag passed_cause;
+	size_t left_line;
+	struct diag left_cause;
+	bool keeps_markup;
 };
 
 struct rows *rows_create(struct input *input,
@@ -78,6 +81,11 @@ void rows_on_other_line(struct rows *rows,
 {
 	rows->visit = visit;
 	rows->context = context;
+}
+
+void rows_keep_markup(struct rows *rows)
+{
+	rows->keeps_markup = true;
 }
 
 static int refuse(const struct rows *rows, const struct layout *layout,
@@ -146,6 +154,7 @@ static int begin_table(struct rows *rows, const char *line, struct diag *err)
 
 	*header = rows->candidate;
 	rows->flowing = header->inline_rows;
+	rows->feed.literal = rows->keeps_markup && !rows->feed.had_markup;
 	while (header->separator == ' ' && !header->inline_rows &&
 	       (joined = join_next(rows, &line, header_continues, err)) > 0 &&
 	       header_find(&rows->candidate, rows->layouts, line)) {
@@ -302,6 +311,30 @@ static enum split_result split_line(struct rows *rows, const char *text,
 	return SPLIT_FAILED;
 }
 
+/* Slurm's own separator is rare in prose, and blanks in its cells are. */
+static bool is_row_stump(const struct rows *rows, const char *line)
+{
+	line += strspn(line, BLANKS);
+	return rows->progress == IN_TABLE && rows->header.separator == '|' &&
+	       strchr(line, '|') && !strpbrk(line, BLANKS);
+}
+
+static void leave_out(struct rows *rows, const char *line,
+		      enum split_result result, const struct diag *err)
+{
+	if (rows->left_line || !err || rows->progress == NO_TABLE)
+		return;
+	if (result == SPLIT_BAD)
+		rows->left_cause = *err;
+	else if (result == SPLIT_ODD)
+		diag_set(&rows->left_cause, "its cells do not fit the header");
+	else if (is_row_stump(rows, line))
+		diag_set(&rows->left_cause, "it breaks off");
+	else
+		return;
+	rows->left_line = rows->line;
+}
+
 /* A line that did not make a clean row; result says how near it came. */
 static int take_other_line(struct rows *rows, char *line,
 			   enum split_result result, struct diag *err)
@@ -335,6 +368,7 @@ static int take_other_line(struct rows *rows, char *line,
 		rows->passed_line = rows->line;
 		rows->passed_cause = *err;
 	}
+	leave_out(rows, line, result, err);
 	if (rows->progress != NO_TABLE && line[strspn(line, BLANKS)] != '#') {
 		rows->progress = AFTER_PROSE;
 		if (!rows->passed_count++)
@@ -431,6 +465,12 @@ size_t rows_passed_over(const struct rows *rows, size_t *first_line)
 {
 	*first_line = rows->first_passed;
 	return rows->passed_count;
+}
+
+size_t rows_left_out(const struct rows *rows, const char **cause)
+{
+	*cause = rows->left_cause.text;
+	return rows->left_line;
 }
 
 const char *rows_name(const struct rows *rows)

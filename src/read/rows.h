@@ -67,6 +67,10 @@ void rows_on_other_line(struct rows *rows,
 			int (*visit)(char *line, void *context, struct diag *),
 			void *context);
 
+/* If no markup comes up to a header, take none out of its rows: their names may
+ * be any text. */
+void rows_keep_markup(struct rows *rows);
+
 /* Move to the next row of any table. Returns 1, 0 at the end, or -1 for a line
  * that is plainly a row and cannot be read. */
 int rows_next(struct rows *rows, struct diag *err);
@@ -78,6 +82,10 @@ const struct layout *rows_layout(const struct rows *rows);
 /* How many lines after a header were taken for prose, comments aside, and the
  * number of the first. */
 size_t rows_passed_over(const struct rows *rows, size_t *first_line);
+
+/* The first line that came close to a row and was passed over, with the cause;
+ * or 0. */
+size_t rows_left_out(const struct rows *rows, const char **cause);
 
 /* That of the input. */
 const char *rows_name(const struct rows *rows);

@@ -25,7 +25,9 @@ static bool begins_with(const char *text, const char *start)
 }
 
 /* A job's name can hold anything, such as " Account=x". It ends at the last
- * thing that looks like the user. */
+ * thing that looks like the user. A listing that has been cut down may lack
+ * that; slurmctld's log and error messages, which also say JobId=, lack the
+ * state too, and give NULL. */
 static char *after_job_name(char *text)
 {
 	char *found = NULL;
@@ -37,6 +39,8 @@ static char *after_job_name(char *text)
 		    begins_with(end + strspn(end, " "), "GroupId="))
 			found = at;
 	}
+	if (!found && strstr(text, " JobState="))
+		found = text + strcspn(text, " ");
 	return found;
 }
 
@@ -165,7 +169,6 @@ static int read_record(struct scan *scan, enum record_kind kind, char *text,
 	char *rest = NULL;
 	struct pairs pairs;
 
-	/* slurmctld's log and its error messages also say JobId=. */
 	if (kind == RECORD_JOB && !(rest = after_job_name(text)))
 		return 0;
 	pairs.count = 0;

@@ -312,7 +312,7 @@ static int take_setting(struct parsing *p, const struct conf_entry *entry,
 	bool ticket = setting && setting->file == IN_TICKET_CONF;
 	struct snapshot *snapshot = p->draft->snapshot;
 	struct policy unused;
-	int taken = capture_take_key(snapshot, entry->key, entry->value, err);
+	int taken = capture_take_key(p->draft, entry->key, entry->value, err);
 
 	if (taken)
 		return taken < 0 ? -1 : 0;
@@ -409,6 +409,9 @@ int slurm_conf_end(struct scan *scan, struct diag *err)
 		return before < 0 ? diag_no_memory(err) : 0;
 	if (conf->whole && !scan->prose_line)
 		draft->slurm_conf = draft->file;
+	if (draft->slurm_conf == draft->file ||
+	    input_is_named(scan->input, "slurm.conf"))
+		draft->beside_ticket_conf = draft->file;
 	return parse_top(draft, conf->text.text, conf->text.length, draft->file,
 			 ticket_conf && !scan->prose_line, err);
 }
@@ -450,11 +453,12 @@ int ticket_conf_find(struct draft *draft, struct diag *err)
 	struct input *input;
 	int status;
 
-	if (!draft->slurm_conf || (draft->snapshot->seen & SEEN_TICKET_CONF) ||
-	    !type || strcasecmp(type, "priority/ticket") != 0 ||
-	    !is_regular(draft->slurm_conf))
+	if (!draft->beside_ticket_conf ||
+	    (draft->snapshot->seen & SEEN_TICKET_CONF) || !type ||
+	    strcasecmp(type, "priority/ticket") != 0 ||
+	    !is_regular(draft->beside_ticket_conf))
 		return 0;
-	beside(path, draft->slurm_conf, TICKET_CONF);
+	beside(path, draft->beside_ticket_conf, TICKET_CONF);
 	if (!is_regular(path))
 		return 0;
 	input = input_open(path, err);

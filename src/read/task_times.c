@@ -316,6 +316,7 @@ int task_times_read(struct task_times *times, const char *const *paths,
 			  "of " SACCT_COMMAND,
 		.visit = read_row,
 		.context = &reader,
+		.keeps_markup = true,
 	};
 
 	*times = (struct task_times){ .pool = pool_create() };

@@ -112,4 +112,34 @@ test_expect_success CAPPED 'the limit on nodes' '
 	echo "NodeName=n[0-999999999]x[0-999999999]" >conf && refused "limit of 1000000 nodes" conf
 '
 
+test_expect_success 'a slurm.conf of a few lines finds ticket.conf too' '
+	mkdir few && echo PriorityType=priority/ticket >few/slurm.conf &&
+	echo Algorithm=stict >few/ticket.conf && refused "few/ticket.conf:1: " few/slurm.conf
+'
+
+test_expect_success 'a job listing that was cut down is read; a log is not' '
+	sed "s/ GroupId=[^ ]*//" "$flat/jobs.txt" >trimmed &&
+	sticket replay --json "$flat/jobs.txt" | jq .jobs >expected &&
+	sticket replay --json trimmed | jq .jobs >actual && test_cmp expected actual &&
+	echo "JobId=7 InitPrio=10 usec=200" >log && refused "log: found no rows" log
+'
+
+test_expect_success 'a last row that cannot be read is not dropped in silence' '
+	printf "%s\n" "Account|User|RawShares|RawUsage" "root|||9" " a||1|9" "  a|x|1|9" >tree &&
+	{ cat tree && echo "and the last one:" && echo "  a|y|one|5"; } >odd &&
+	{ cat tree && echo "and the last one:" && echo "  a|y|1"; } >short &&
+	{ cat tree && echo "  a|y"; } >stump &&
+	{ cat tree && echo "Thanks, and see sshare | head"; } >signed &&
+	for place in odd:6 short:6 stump:5; do
+		sticket whatif ${place%:*} >out && says "$place looks like a row" out || return
+	done &&
+	sticket whatif signed >out && ! grep "looks like" out
+'
+
+test_expect_success 'a member with more usage than its account is pointed out' '
+	sed "s/x|1|9/x|1|90/" tree >excess && sticket whatif excess >out &&
+	says "excess:4 has more usage than a," out &&
+	sticket whatif tree >out && ! grep "more usage" out
+'
+
 test_done

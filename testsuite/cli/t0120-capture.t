@@ -119,4 +119,11 @@ test_expect_success 'PrivateData=usage is named' '
 	CASE=$PWD/private test_expect_code 2 live replay 2>err && grep "PrivateData=usage hides" err
 '
 
+test_expect_success 'listings that contradict each other still do when rewritten' '
+	awk -F"|" -v OFS="|" "\$2 == \"ada\" { \$5 += 500 } 1" "$factors/sshare-alP.txt" >later &&
+	sticket capture "$factors/sshare-alP.txt" later -o torn --anonymize >out &&
+	! grep -rw ada torn &&
+	test_expect_code 1 sticket replay torn >out && says "contradict each other: the RawUsage" out
+'
+
 test_done

@@ -165,4 +165,11 @@ test_expect_success 'the benchmark runs' '
 	test "$(grep -cE "^[A-Za-z2]+( +[0-9.]+){3}$" out)" = 5
 '
 
+test_expect_success 'names that look like markup reach the lists as they are' '
+	printf "%s\n" "list<a>" "x&amp;y" "a\\_b" | sort >expected &&
+	{ echo task,cpu,gpu && sed "s/$/,1,inf/" expected; } >marked.csv &&
+	sticket place marked.csv --cpus 1 --gpus 1 --lists marked >out &&
+	sort marked/cpu.txt >actual && test_cmp expected actual
+'
+
 test_done
