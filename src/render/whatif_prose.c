@@ -192,6 +192,10 @@ static void add_board(struct prose *lead, const struct whatif *whatif,
 		prose_add(lead,
 			  "the fairshare factors cannot be computed: supply %s",
 			  needs_for_tree(whatif->model[AFTER]));
+	else if (whatif->policy[AFTER].algorithm == ALGORITHM_TICKET &&
+		 !whatif->has_queue)
+		prose_add(lead, "every factor is 0, as the input shows nobody "
+				"waiting");
 	else if (!known_before(&board->users))
 		prose_add(lead, "the fairshare factors are as below; the input "
 				"does not tell the earlier ones");

@@ -176,4 +176,9 @@ test_expect_success '-P has the table alone, and the notes on standard error' '
 	grep "does not tell which algorithm" err
 '
 
+test_expect_success 'ticket on a tree without a queue names no mover' '
+	sticket whatif "$DATA/sound/sshare.txt" --set Algorithm=ticket >out &&
+	says "every factor is 0, as the input shows nobody waiting" out && ! grep "moves most" out
+'
+
 test_done
