@@ -79,12 +79,30 @@ static int read_local_time(const char *text, double *secs)
 	return -1;
 }
 
+/* Saved listings show the site's wall clock, which the readers take for UTC.
+ * Live ones, and so captures, were asked for in UTC. */
+static double time_of_input(const struct fit *fit)
+{
+	double now = fit->model->now;
+	struct tm date;
+	time_t clock;
+
+	if (!(now > 0 && now < UINT32_MAX) ||
+	    fit->snapshot->seen & (SEEN_LIVE | SEEN_CAPTURE))
+		return now;
+	clock = (time_t)now;
+	if (!gmtime_r(&clock, &date))
+		return now;
+	date.tm_isdst = -1;
+	return (double)mktime(&date);
+}
+
 static int read_start(struct asked_forecast *asked, double *start,
 		      const struct args *args, struct diag *err)
 {
 	const char *text = args_get(args, "from");
 
-	*start = asked->view.fit->model->now;
+	*start = time_of_input(asked->view.fit);
 	if (text && read_local_time(text, start) < 0)
 		return diag_fail(err,
 				 "--from: expected YYYY-MM-DD[THH:MM[:SS]], "
@@ -133,6 +151,21 @@ static int read_query(struct forecast_query *query, const struct policy *policy,
 	return args_duration(args, "step", &query->step_secs, err);
 }
 
+static bool forgets(const struct policy *policy)
+{
+	return policy->half_life_secs > 0 || policy->reset >= RESET_DAILY;
+}
+
+/* Usage that is never forgotten tells no rate, so steady cannot be had. */
+static enum others others_without_rates(const struct model *model)
+{
+	for (size_t i = 0; i < model->job_count; i++)
+		if (model->jobs[i].phase == PHASE_RUNNING &&
+		    model->jobs[i].assoc >= 0 && model->jobs[i].tres.complete)
+			return OTHERS_RUNNING;
+	return OTHERS_IDLE;
+}
+
 int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 		 const struct args *args, struct diag *err)
 {
@@ -158,11 +191,16 @@ int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 				      "rank among all users, "
 				      "and the input shows only some; supply "
 				      "'sshare -a -l -m -P', or use --pass");
-	/* Where the input is silent, a setting tells how things have been. */
-	if (!policy_stated(&past, "PriorityDecayHalfLife")) {
+	/* Where the input tells no rates, a setting says how things have been.
+	 */
+	if (!policy_stated(&past, "PriorityDecayHalfLife") || !forgets(&past)) {
 		past.half_life_secs = policy.half_life_secs;
 		past.reset = policy.reset;
 	}
+	asked->view.rates_unknown =
+		!forgets(&past) && !args_get(args, "others");
+	if (asked->view.rates_unknown)
+		query.assume.others = others_without_rates(asked->edit.model);
 	asked->forecast =
 		forecast_create(asked->edit.model, &past, &policy, &query, err);
 	asked->view.forecast = asked->forecast;

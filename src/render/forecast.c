@@ -108,6 +108,10 @@ static void remark_on_decay(struct remarks *remarks,
 				 "it)");
 	else
 		remark(remarks, "Usage does not decay.");
+	if (view->rates_unknown)
+		remark(remarks, "Usage that is never reset either does not "
+				"tell how fast it grows. Say what the others "
+				"will use with --rate NAME=FIGURE.");
 	if (isfinite(forecast->reset_secs))
 		remark(remarks, "All usage is next reset on %s, after %s.",
 		       word_date(start + forecast->reset_secs).text,

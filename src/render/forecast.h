@@ -16,6 +16,7 @@ struct forecast_view {
 	const struct forecast *forecast;
 	const struct scenario *scenario; /* made at the start; may be empty */
 	bool start_assumed;              /* the input has no date */
+	bool rates_unknown; /* so the others could not go on as they have */
 };
 
 /* The whole answer, in the output's format. */

@@ -74,4 +74,22 @@ for options in --days=0 --target=2 --step=0 --step=0:01 --rate=light \
 	test_expect_success "$options is refused" 'test_expect_code 2 forecast $options'
 done
 
+test_expect_success 'without decay the default is what runs now, or nothing' '
+	sticket forecast "$DATA/snapshots/21-all-factors" --user ada >out &&
+	says "the others run nothing" out && says "does not tell how fast" out &&
+	sticket forecast "$DATA/snapshots/24-job-states" --user ada >out &&
+	says "the others keep as much running" out &&
+	sticket forecast "$DATA/snapshots/21-all-factors" --user ada --set PriorityDecayHalfLife=7-0 >out &&
+	says "the others go on as they have" out &&
+	test_expect_code 2 sticket forecast "$DATA/snapshots/21-all-factors" --user ada --others steady
+'
+
+test_expect_success 'a saved listing is on the local clock' '
+	for zone in UTC JST-9; do
+		TZ=$zone sticket forecast "$DATA/snapshots/21-all-factors" --user ada \
+			--set PriorityUsageResetPeriod=DAILY --days 2 >$zone || return
+	done &&
+	grep "2026-12-25 10:" JST-9 && test_cmp UTC JST-9
+'
+
 test_done
