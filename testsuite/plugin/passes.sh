@@ -120,6 +120,10 @@ sticket_agrees() {
 		test_cmp live computed
 }
 
+# is_ageing ID: the scheduler has seen the job. It dates the age back, so a pass
+# that came before, on a clock that a test has moved, is out by all that time.
+is_ageing() { scontrol --oneliner show job "$1" | grep -q ' AccrueTime=[0-9]'; }
+
 # outranks ID ID
 outranks() { test "$(job_field "$1" %Q)" -gt "$(job_field "$2" %Q)"; }
 

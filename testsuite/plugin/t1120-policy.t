@@ -166,6 +166,7 @@ test_expect_success 'and without slurmdbd' '
 		--ticket-conf ticket.conf --set PriorityWeightAge=1000 &&
 	add_login trainer &&
 	a=$(submit trainer --gpus=8) &&
+	wait_for is_ageing $a &&
 	let_pass 86400 &&
 	priority_is $a 8000
 '

@@ -76,8 +76,9 @@ test_expect_success 'a cluster with a queue' '
 	submit bob -pmain,gpu --gres=gpu:4 -c2 &&
 	submit cat -pgpu --gres=gpu:2 &&
 	submit eve -c16 &&
-	submit eve -pgpu --gres=gpu:3 &&
+	last=$(submit eve -pgpu --gres=gpu:3) &&
 	submit fay --hold &&
+	wait_for is_ageing $last &&
 	let_pass 700
 '
 
@@ -121,6 +122,7 @@ test_expect_success REAL_USERS 'a lifted job' '
 	small=$(submit dan -popen) &&
 	wait_for job_is $small RUNNING &&
 	wide=$(submit eve -popen -c16) &&
+	wait_for is_ageing $wide &&
 	let_pass 700 &&
 	reconfigure StarveAfter=1 StarveWidth=0.9 &&
 	replays "all(.jobs[]; (.factors.lift > 0) == (.id == \"$wide\") and
