@@ -147,6 +147,15 @@ int trace_add_sacct(struct trace *trace, struct rows *rows, struct diag *err)
 	return -1;
 }
 
+static int refuse_left_out(const struct rows *rows, struct diag *err)
+{
+	const char *cause;
+	size_t line = rows_left_out(rows, &cause);
+
+	return line ? diag_fail(err, "%s:%zu: %s", rows_name(rows), line, cause)
+		    : 0;
+}
+
 static int read_rows(struct trace *trace, struct input *input,
 		     struct trace_table *table, struct diag *err)
 {
@@ -172,6 +181,8 @@ static int read_rows(struct trace *trace, struct input *input,
 			"the columns for submit, run and cpus or gpus; "
 			"--column FIELD=HEADER names them",
 			input_name(input));
+	if (!more)
+		more = refuse_left_out(rows, err);
 	rows_destroy(rows);
 	if (!more && trace_table_finish(table, trace, first, err))
 		return diag_wrap(err, "%s", input_name(input));

@@ -200,4 +200,9 @@ test_expect_success 'a column named for a field goes before one that may stand f
 	json_is out.json "[.policies[0].accounts[].account] | sort == [\"x\", \"y\"]"
 '
 
+test_expect_success 'a last row that breaks off is refused, after prose too' '
+	{ cat both.csv && echo "one more:" && echo 3,c,700; } >torn.csv &&
+	refused "torn.csv:5: this row has 3 cells" --trace torn.csv
+'
+
 test_done
