@@ -20,6 +20,9 @@
  * about 1, and badly missed at about 10. */
 #define AGE_MARGIN 3
 
+/* The part of all usage from which it matters how heavy accounts share it. */
+#define HEAVY_USAGE 0.4
+
 static const char *label(struct checker *c, int assoc)
 {
 	return checker_text(c, "%s", who_label(c->model, assoc).text);
@@ -183,7 +186,7 @@ void check_separation(struct checker *c)
 			     10 * power_of_ten_above(needed / weight)));
 }
 
-/* The accounts that compete for most of the cluster's usage, and have had more
+/* The accounts that compete for much of the cluster's usage, and have had more
  * than their shares. */
 struct heavy {
 	struct names names;
@@ -238,7 +241,7 @@ static void check_age_among_heavy(struct checker *c, double age, double weight)
 	struct heavy heavy = find_heavy(c);
 	double points = heavy.best_factor * weight;
 
-	if (heavy.names.count < 2 || heavy.usage < 0.5 || points == 0 ||
+	if (heavy.names.count < 2 || heavy.usage < HEAVY_USAGE || points == 0 ||
 	    age <= AGE_MARGIN * points)
 		return;
 	checker_find(
@@ -260,6 +263,19 @@ static void check_age_among_heavy(struct checker *c, double age, double weight)
 			     ceil(points)));
 }
 
+/* The weight of age is at least this. */
+static double most_recorded_age(const struct model *model)
+{
+	double most = 0;
+
+	for (size_t i = 0; i < model->job_count; i++)
+		if (model->jobs[i].recorded)
+			most = fmax(most, model->jobs[i]
+						  .recorded->points[TERM_AGE]
+						  .value);
+	return most;
+}
+
 void check_age(struct checker *c)
 {
 	double age = c->policy->weight[TERM_AGE];
@@ -267,8 +283,14 @@ void check_age(struct checker *c)
 	bool strict = c->policy->algorithm == ALGORITHM_STRICT;
 	char wait[DURATION_TEXT_MAX];
 
-	if (!checker_weighs(c, TERM_FAIRSHARE) || !checker_weighs(c, TERM_AGE))
+	if (!checker_weighs(c, TERM_FAIRSHARE))
 		return;
+	if (!checker_weighs(c, TERM_AGE)) {
+		if (isnan(age) && checker_has_tree(c))
+			check_age_among_heavy(c, most_recorded_age(c->model),
+					      weight);
+		return;
+	}
 	if (age > weight ||
 	    (age == weight && strict && c->input->algorithm_known))
 		checker_find(

@@ -29,7 +29,8 @@ shows_quotes() {
 for step in step*.command; do
 	test_expect_success "$(cat "$step")" '
 		command=$(cat $step) &&
-		(cd "$TICKET" && $command) >out &&
+		status=0 && { [[ $command != "sticket check"* ]] || status=1; } &&
+		(cd "$TICKET" && test_expect_code $status $command) >out &&
 		shows_quotes ${step%.command}.quotes
 	'
 done

@@ -65,7 +65,7 @@ test_expect_success 'a bare tree is not judged by a guessed algorithm' '
 
 test_expect_success 'account-inversion: in the support ticket, and cured' '
 	finds account-inversion "geo/visitor008 .* outranks mat/cedar" "$TICKET/paste.txt" &&
-	silent "$TICKET/paste.txt" --set Algorithm=strict &&
+	silent "$TICKET/paste.txt" --policy "$TICKET/cure.conf" &&
 	status_is account-inversion passed
 '
 
@@ -174,6 +174,11 @@ test_expect_success 'age-overpowers-fairshare, sooner under strict' '
 	silent "$DATA"/sound/*.conf --set PriorityWeightAge=1000000 --set Algorithm=fair_tree &&
 	finds age-overpowers-fairshare "wait of 3-12:00:00" "$DATA"/sound/*.conf \
 		--set PriorityWeightAge=2000000 --set Algorithm=fair_tree
+'
+
+test_expect_success 'age-overpowers-fairshare, from recorded points alone' '
+	finds age-overpowers-fairshare "Age gives up to 1000:" "$TICKET/paste.txt" --set Algorithm=strict &&
+	silent "$TICKET/paste.txt" --policy "$TICKET/cure.conf"
 '
 
 test_expect_success 'gpus-unbilled: all, or one type' '
