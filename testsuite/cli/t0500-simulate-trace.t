@@ -119,6 +119,13 @@ test_expect_success 'sacct output runs on the cluster of its snapshot' '
 	json_is out.json ".cluster.nodes == 4 and .skipped.no_run_time == 1"
 '
 
+test_expect_success 'GPUs that sacct lists only by type count too' '
+	sed "s|gres/gpu=16|gres/gpu:a100=10,gres/gpu:v100=6|; s|gres/gpu=1,|gres/gpu:a100=1,|" \
+		sacct.txt >typed.txt &&
+	starts_are 0,3600,300 --trace typed.txt &&
+	json_is out.json ".cluster.gpus == 16"
+'
+
 test_expect_success 'without a cluster it gets what it had in use, and says so' '
 	starts_are 0,3600,300 --trace sacct.txt &&
 	json_is out.json ".cluster.gpus == 16 and .cluster.cpus == 4 and
