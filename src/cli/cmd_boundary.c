@@ -4,10 +4,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/boundary.h"
 #include "cli/options.h"
+#include "cli/page_option.h"
 #include "cli/variants.h"
 #include "cli/work.h"
 #include "cli/workers.h"
@@ -38,7 +38,7 @@ static const struct option_spec options[] = {
 	{ "horizons", 0, "N", "how many horizons, each twice the last (4)" },
 	{ "seeds", 0, "N", "runs at each width and horizon (8)" },
 	{ "seed", 0, "N", "start the random numbers from N (1)" },
-	{ "output", 'o', "FILE", "write a report in HTML too" },
+	PAGE_OPTION,
 	WORKERS_OPTION,
 	{ NULL },
 };
@@ -172,22 +172,29 @@ static int read_rules(struct rules *rules, const struct work *work,
 		       : 0;
 }
 
+struct shown {
+	const struct boundary_spec *spec;
+	const struct boundary *boundary;
+};
+
+static void fill_page(struct page *page, const void *result)
+{
+	const struct shown *shown = result;
+
+	render_boundary_page(page, shown->spec, shown->boundary);
+}
+
 static int show(const struct boundary_spec *spec,
-		const struct boundary *boundary, const char *path,
+		const struct boundary *boundary, const struct args *args,
 		struct output *out, struct diag *err)
 {
-	struct page *page =
-		path ? page_create("Starvation boundary", err) : NULL;
-	int result = path && !page ? -1 : 0;
+	struct shown shown = { spec, boundary };
+	int status = page_option_write(args, "Starvation boundary", fill_page,
+				       &shown, err);
 
-	if (page) {
-		render_boundary_page(page, spec, boundary);
-		result = page_save(page, path, err);
-		page_destroy(page);
-	}
-	if (!result && !(path && !strcmp(path, "-")))
+	if (!status)
 		render_boundary(out, spec, boundary);
-	return result;
+	return status < 0 ? -1 : STATUS_FINE;
 }
 
 static int run(const struct args *args, struct output *out, struct diag *err)
@@ -209,9 +216,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 		return -1;
 
 	struct boundary *boundary = boundary_find(&spec, &workers, err);
-	int result = boundary ? show(&spec, boundary, args_get(args, "output"),
-				     out, err)
-			      : -1;
+	int result = boundary ? show(&spec, boundary, args, out, err) : -1;
 
 	free(boundary);
 	return result;

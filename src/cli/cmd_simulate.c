@@ -7,6 +7,7 @@
 
 #include "analysis/simulation.h"
 #include "cli/options.h"
+#include "cli/page_option.h"
 #include "cli/shards.h"
 #include "cli/variants.h"
 #include "cli/work.h"
@@ -39,7 +40,7 @@ static const struct option_spec options[] = {
 	{ "by", 0, "LEVEL", "group by top (default), account or user" },
 	{ "wide", 0, "FRACTION", "from where a job counts as wide (0.5)" },
 	{ "starts", 0, NULL, "list when each job starts" },
-	{ "output", 'o', "FILE", "write a report in HTML too" },
+	PAGE_OPTION,
 	WORKERS_OPTION,
 	{ "batch", 0, "N", "print a batch script for a job array of N shards" },
 	{ "shard", 0, "I/N", "run one part and save it" },
@@ -192,28 +193,30 @@ static int prepare(struct simulation *simulation,
 	return simulation_prepare(simulation, level, wide, err);
 }
 
+struct shown {
+	const struct simulation *simulation;
+	bool starts;
+};
+
+static void fill_page(struct page *page, const void *result)
+{
+	const struct shown *shown = result;
+
+	render_simulation_page(page, shown->simulation, shown->starts);
+}
+
 static int show(const struct simulation *simulation, const struct args *args,
 		struct output *out, struct diag *err)
 {
-	const char *path = args_get(args, "output");
 	bool starts = simulation->keeps_schedules &&
 		      (has(args, "starts") || is_own_queue(args));
+	struct shown shown = { simulation, starts };
+	int status =
+		page_option_write(args, "Simulation", fill_page, &shown, err);
 
-	if (path) {
-		struct page *page = page_create("Simulation", err);
-
-		if (!page)
-			return -1;
-		render_simulation_page(page, simulation, starts);
-
-		int result = page_save(page, path, err);
-
-		page_destroy(page);
-		if (result || !strcmp(path, "-"))
-			return result;
-	}
-	render_simulation(out, simulation, starts);
-	return STATUS_FINE;
+	if (!status)
+		render_simulation(out, simulation, starts);
+	return status < 0 ? -1 : STATUS_FINE;
 }
 
 static int carry_out(struct simulation *simulation, const struct args *args,

@@ -7,6 +7,7 @@
 
 #include "core/array.h"
 #include "render/chart.h"
+#include "render/prose.h"
 #include "render/simulation.h"
 #include "render/table.h"
 
@@ -40,7 +41,7 @@ static void describe(struct output *out, const struct boundary_spec *spec)
 		mixture->pool, mixture->load, mixture->concurrency,
 		100 * mixture->frequency, family_names[mixture->family],
 		axis_text(AXIS_SECONDS, mixture->mean_run_secs, run),
-		spec->seed_count, spec->seed_count == 1 ? "" : "s",
+		spec->seed_count, prose_plural(spec->seed_count),
 		spec->horizon_count, spec->jobs,
 		spec->jobs << (spec->horizon_count - 1));
 	render_rules(out, "Policy", &spec->rules);

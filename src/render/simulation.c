@@ -9,6 +9,7 @@
 #include "core/array.h"
 #include "core/parse.h"
 #include "core/setting.h"
+#include "render/prose.h"
 #include "render/table.h"
 
 static double mean_of(const struct simulation *simulation, size_t variant,
@@ -85,7 +86,7 @@ static void describe_machine(const struct workload *workload, char *text,
 		snprintf(gpus, sizeof(gpus), "%.0f GPUs",
 			 all->of[RESOURCE_GPU]);
 	snprintf(text, size, "%s%s in %zu %s%s", cpus, gpus, nodes,
-		 workload->pooled ? "pool" : "node", nodes == 1 ? "" : "s");
+		 workload->pooled ? "pool" : "node", prose_plural(nodes));
 }
 
 static void describe_runs(struct output *out,
