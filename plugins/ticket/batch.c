@@ -15,7 +15,7 @@ struct listing {
 	part_record_t *part;
 };
 
-static int add_place(void *qos, void *context)
+static inline int add_place(void *qos, void *context)
 {
 	struct listing *listing = context;
 	struct places *places = listing->places;
@@ -34,7 +34,7 @@ static int add_place(void *qos, void *context)
 	return 0;
 }
 
-static int add_places_in(void *part, void *context)
+static inline int add_places_in(void *part, void *context)
 {
 	struct listing *listing = context;
 	compat_list_t *qoses = compat_job_qos_list(listing->job);
@@ -128,14 +128,15 @@ static struct tres_list read_tres(struct batch *batch, const struct view *view,
 	struct tres_amount *items = batch->amounts + batch->amount_count;
 	uint32_t count = 0;
 
+	/* Without a branch on the amounts, which no predictor would learn. */
 	for (uint32_t i = 0; i < view->model->tres_count; i++) {
 		uint64_t amount = i < held_count ? held[i] : NO_CONSUME_VAL64;
 
 		if (amount == NO_CONSUME_VAL64)
 			amount = i < asked_count ? asked[i] : 0;
-		if (amount && amount < NO_CONSUME_VAL64)
-			items[count++] =
-				(struct tres_amount){ i, (double)amount };
+		items[count] =
+			(struct tres_amount){ i, (double)(int64_t)amount };
+		count += (int64_t)amount > 0;
 	}
 	batch->amount_count += count;
 	return (struct tres_list){ items, count, true };

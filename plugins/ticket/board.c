@@ -162,6 +162,7 @@ uint32_t board_set(job_record_t *job, bool *outdated)
 
 	note_change(job);
 	if (job->direct_set_prio && job->priority) {
+		sheet_note(&board.recent, job); /* not to be reused */
 		compat_priorities_drop(job);
 		return job->priority;
 	}
@@ -226,6 +227,13 @@ bool board_scores(const job_record_t *job, const struct draft *draft)
 		job->priority >= GUARD_PRIORITY);
 }
 
+struct sheet board_lend(struct roster *roster)
+{
+	for (size_t i = 0; i < board.recent.count; i++)
+		roster_unmark(roster, board.recent.entries[i].id);
+	return board.passed;
+}
+
 void board_watch(void)
 {
 	board.watching = true;
@@ -253,9 +261,14 @@ static bool publish_entry(const struct entry *entry, const struct draft *draft)
 
 	if (!job)
 		return false;
-	/* Holds, starts and 'scontrol top' come without a word to us. */
+	/* Holds, starts and 'scontrol top' come without a word to us. A job
+	 * that has just started may as well take its priority, unless that is a
+	 * lift. */
 	if (job->priority != entry->before || entry->unsorted ||
-	    (job->job_state & JOB_STATE_BASE) != entry->state)
+	    (entry->reused && entry->several &&
+	     !compat_priorities(job, entry->row_count)) ||
+	    (draft->scoring == SCORE_UNLIFT &&
+	     (job->job_state & JOB_STATE_BASE) != entry->state))
 		return publish_afresh(job, draft);
 	job->priority = sheet_write(&board.passed, entry, job);
 	return entry->changed;
@@ -266,10 +279,10 @@ PREFETCHER prefetch_entry(const struct entry *entry)
 	if (!entry->changed)
 		return;
 	PREFETCH(entry->hint, job_record_t, job_id);
-	PREFETCH(entry->hint, job_record_t, job_state);
 	PREFETCH(entry->hint, job_record_t, priority);
 	if (entry->several)
-		__builtin_prefetch(entry->array_hint);
+		prefetch_array(entry->array_hint,
+			       entry->row_count * sizeof(uint32_t));
 }
 
 static long publish_sheet(const struct draft *draft)

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "compat.h"
+#include "roster.h"
 #include "sheet.h"
 #include "view.h"
 
@@ -32,6 +33,10 @@ struct draft {
 	enum scoring scoring;
 	uint32_t highest_id; /* of the jobs that it knows of */
 };
+
+/* Lend the last pass's sheet, which lasts until the next is published, and
+ * unmark the jobs that it is out of date for. The job read lock is enough. */
+struct sheet board_lend(struct roster *roster);
 
 /* From here on, note which jobs change. The job read lock is enough. */
 void board_watch(void);

@@ -4,19 +4,6 @@
 
 #include <stdlib.h>
 
-/* The key's slot, or the free one where it belongs. */
-static struct idmap_slot *probe(const struct idmap *map, uint64_t key)
-{
-	size_t at = (size_t)((key * 0x9e3779b97f4a7c15U) >> 32);
-
-	for (;; at++) {
-		struct idmap_slot *slot = &map->slots[at & (map->room - 1)];
-
-		if (slot->key == key || !slot->key)
-			return slot;
-	}
-}
-
 int idmap_reserve(struct idmap *map, size_t count)
 {
 	struct idmap wider = { .count = map->count, .room = 16 };
@@ -30,7 +17,7 @@ int idmap_reserve(struct idmap *map, size_t count)
 		return -1;
 	for (size_t i = 0; i < map->room; i++)
 		if (map->slots[i].key)
-			*probe(&wider, map->slots[i].key) = map->slots[i];
+			*idmap_probe(&wider, map->slots[i].key) = map->slots[i];
 	free(map->slots);
 	*map = wider;
 	return 0;
@@ -44,20 +31,10 @@ int idmap_put(struct idmap *map, uint64_t key, int index)
 		return 0;
 	if (idmap_reserve(map, map->count + 1))
 		return -1;
-	slot = probe(map, key);
+	slot = idmap_probe(map, key);
 	map->count += !slot->key;
 	*slot = (struct idmap_slot){ key, index };
 	return 0;
-}
-
-int idmap_get(const struct idmap *map, uint64_t key)
-{
-	const struct idmap_slot *slot;
-
-	if (!map->count)
-		return -1;
-	slot = probe(map, key);
-	return slot->key ? slot->index : -1;
 }
 
 void idmap_clear(struct idmap *map)

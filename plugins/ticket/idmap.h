@@ -21,8 +21,41 @@ struct idmap {
 int idmap_put(struct idmap *map, uint64_t key, int index);
 int idmap_reserve(struct idmap *map, size_t count);
 
-/* The index, or -1. */
-int idmap_get(const struct idmap *map, uint64_t key);
+/* Add a word to a hash. */
+static inline uint64_t idmap_mix(uint64_t sum, uint64_t word)
+{
+	sum = (sum ^ word) * 0x9e3779b97f4a7c15U;
+	return sum ^ sum >> 32;
+}
+
+/* Where the search for a key begins, in a map that is not empty. The product's
+ * top bits spread consecutive ids with hardly a collision. */
+static inline size_t idmap_home(const struct idmap *map, uint64_t key)
+{
+	return (size_t)(key * 0x9e3779b97f4a7c15U >>
+			(64 - __builtin_ctzll(map->room)));
+}
+
+/* The key's slot, or the free one where it belongs. */
+static inline struct idmap_slot *idmap_probe(const struct idmap *map,
+					     uint64_t key)
+{
+	for (size_t at = idmap_home(map, key);; at++) {
+		struct idmap_slot *slot = &map->slots[at & (map->room - 1)];
+
+		if (slot->key == key || !slot->key)
+			return slot;
+	}
+}
+
+/* The index, or -1. A pass makes several of these for each job. */
+static inline int idmap_get(const struct idmap *map, uint64_t key)
+{
+	const struct idmap_slot *slot =
+		map->count ? idmap_probe(map, key) : NULL;
+
+	return slot && slot->key ? slot->index : -1;
+}
 
 /* Free its memory and leave it empty. */
 void idmap_clear(struct idmap *map);

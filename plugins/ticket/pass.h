@@ -10,6 +10,7 @@
 #include "batch.h"
 #include "board.h"
 #include "lifts.h"
+#include "reuse.h"
 #include "roster.h"
 #include "settings.h"
 #include "timing.h"
@@ -25,6 +26,7 @@ struct pass {
 	struct settings settings;
 	struct roster roster;
 	struct batch batch;
+	struct reuse reuse;
 	struct draft draft;
 	struct lifts lifts;
 	struct guard *guard;

@@ -3,8 +3,10 @@
 #include "roster.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/array.h"
+#include "idmap.h"
 
 /* Refused submissions use up ids. */
 #define LONGEST_GAP 256
@@ -23,9 +25,35 @@ job_record_t *roster_next_new(uint32_t *id)
 	return NULL;
 }
 
-static void add(struct roster *roster, job_record_t *job)
+/* Without such a plugin the factor changes only by an update. */
+static bool has_site_factors(void)
 {
-	roster->jobs[roster->count++] = (struct roster_job){ job->job_id, job };
+	const char *name = slurm_conf.site_factor_plugin;
+
+	return name && strcmp(name, "site_factor/none") != 0;
+}
+
+static uint32_t mark_of(const job_record_t *job, bool site_factors)
+{
+	uint64_t sum =
+		idmap_mix(job->job_state, (uint64_t)job->time_limit << 32);
+
+	sum = idmap_mix(sum, job->total_cpus);
+	if (site_factors)
+		sum = idmap_mix(sum, job->site_factor);
+	return (uint32_t)sum | 1;
+}
+
+uint32_t roster_mark(const job_record_t *job)
+{
+	return mark_of(job, has_site_factors());
+}
+
+static inline void add(struct roster *roster, job_record_t *job)
+{
+	roster->jobs[roster->count++] =
+		(struct roster_job){ job->job_id, job->priority,
+				     mark_of(job, roster->site_factors), job };
 	if (!IS_JOB_PENDING(job))
 		roster->started[roster->started_count++] = job;
 }
@@ -42,8 +70,12 @@ static void drop_purged(struct roster *roster)
 			const void *hint =
 				roster->jobs[i + PREFETCH_AHEAD].hint;
 
+			prefetch_stream(&roster->jobs[i + PREFETCH_AHEAD]);
 			PREFETCH(hint, job_record_t, job_id);
 			PREFETCH(hint, job_record_t, job_state);
+			PREFETCH(hint, job_record_t, priority);
+			PREFETCH(hint, job_record_t, time_limit);
+			PREFETCH(hint, job_record_t, total_cpus);
 		}
 		job = find_job_record(roster->jobs[i].id);
 		if (job)
@@ -88,6 +120,7 @@ int roster_refresh(struct roster *roster)
 	    array_reserve(&roster->started, &roster->started_room, total + 1,
 			  sizeof(job_record_t *)))
 		return -1;
+	roster->site_factors = has_site_factors();
 	drop_purged(roster);
 	while (roster->count < total &&
 	       (job = roster_next_new(&roster->highest_id)))
@@ -96,6 +129,16 @@ int roster_refresh(struct roster *roster)
 	if (roster->count != total)
 		start_afresh(roster);
 	return 0;
+}
+
+void roster_unmark(struct roster *roster, uint32_t id)
+{
+	struct roster_job key = { .id = id };
+	struct roster_job *found = bsearch(&key, roster->jobs, roster->count,
+					   sizeof(key), compare_ids);
+
+	if (found)
+		found->mark = 0;
 }
 
 void roster_clear(struct roster *roster)

@@ -7,20 +7,13 @@
 #include <stdint.h>
 
 #include "compat.h"
-
-/* How many jobs ahead a loop asks for memory. */
-#define PREFETCH_AHEAD 16
-
-/* Ask for a member of a record that may have been freed. Nothing is read. */
-#define PREFETCH(record, type, member)                                         \
-	__builtin_prefetch((const char *)(record) + offsetof(type, member))
-
-/* For a function that only prefetches: GCC drops a call that has no effect. */
-#define PREFETCHER static inline __attribute__((always_inline)) void
+#include "prefetch.h"
 
 struct roster_job {
 	uint32_t id;
-	const void *hint; /* where its record last was; only to prefetch */
+	uint32_t priority; /* these two as at the last refresh */
+	uint32_t mark;     /* see roster_mark(); 0 if it must be read again */
+	const void *hint;  /* where its record last was; only to prefetch */
 };
 
 /* A cleared roster is empty. */
@@ -28,6 +21,7 @@ struct roster {
 	struct roster_job *jobs; /* by id */
 	size_t count, room;
 	uint32_t highest_id;
+	bool site_factors;
 	/* The jobs that are not pending. Valid while the job lock is held. */
 	job_record_t **started;
 	size_t started_count, started_room;
@@ -39,6 +33,13 @@ int roster_refresh(struct roster *roster);
 /* The next job with an id above *id, which is moved to it. Ids are given out in
  * turn, so this looks only a little way. Needs the job lock. */
 job_record_t *roster_next_new(uint32_t *id);
+
+/* A hash, never 0, of what slurmctld changes in a waiting job without telling
+ * the plugin and without changing its priority. Needs the job lock. */
+uint32_t roster_mark(const job_record_t *job);
+
+/* Have a job read again, whatever its mark. */
+void roster_unmark(struct roster *roster, uint32_t id);
 
 void roster_clear(struct roster *roster);
 

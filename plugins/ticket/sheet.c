@@ -12,7 +12,8 @@
 void sheet_begin(struct sheet *sheet, const struct view *view)
 {
 	sheet->count = sheet->row_count = 0;
-	sheet->width = COLUMN_TRES + view->weighted_count;
+	sheet->signature = view->signature;
+	sheet->width = COLUMN_TRES + view->weighted_count + view->kept_inputs;
 	sheet->overflows = sheet->formula_faults = (struct faults){ 0 };
 }
 
@@ -22,6 +23,7 @@ void sheet_clear(struct sheet *sheet)
 	free(sheet->priorities);
 	free(sheet->partitions);
 	free(sheet->columns);
+	free(sheet->parts);
 	*sheet = (struct sheet){ 0 };
 }
 
@@ -59,6 +61,15 @@ static int reserve_rows(struct sheet *sheet, size_t count)
 			     count * sheet->width, sizeof(double));
 }
 
+int sheet_reserve(struct sheet *sheet, size_t entries, size_t rows)
+{
+	if (entries > sheet->room &&
+	    array_reserve(&sheet->entries, &sheet->room, entries,
+			  sizeof(*sheet->entries)))
+		return -1;
+	return reserve_rows(sheet, rows);
+}
+
 static bool is_sorted(const struct places *places)
 {
 	for (size_t i = 1; i < places->count; i++)
@@ -78,6 +89,9 @@ struct entry *sheet_copy(struct sheet *sheet, struct batch *batch,
 	struct entry *entry;
 
 	if (batch_add(batch, view, job, now) ||
+	    (view->model->tres_count > sheet->part_room &&
+	     array_reserve(&sheet->parts, &sheet->part_room,
+			   view->model->tres_count, sizeof(double))) ||
 	    reserve_rows(sheet, sheet->row_count + places->count))
 		return NULL;
 	entry = sheet_note(sheet, job);
@@ -122,65 +136,91 @@ static void drop_unknown_terms(struct terms *terms)
 	terms_add_up(terms);
 }
 
-static void fill_columns(double *columns, const struct view *view,
-			 const struct job *row, const struct terms *terms)
+static void fill_tres_columns(double *columns, const struct view *view,
+			      const struct job *row, const double *parts)
 {
-	memcpy(columns, terms->points, COLUMN_SITE * sizeof(*columns));
-	columns[COLUMN_SITE] = terms_site_column(terms);
-	for (size_t i = 0; i < view->weighted_count; i++) {
-		double points = scorer_tres_points(view->scorer, row,
-						   view->weighted[i]);
+	for (size_t i = 0; i < view->weighted_count; i++)
+		columns[i] = 0;
+	for (uint32_t i = 0; i < row->tres.count; i++) {
+		int column = view->tres_columns[row->tres.items[i].id];
 
-		columns[COLUMN_TRES + i] = isnan(points) ? 0 : points;
+		if (column >= 0 && !isnan(parts[i]))
+			columns[column] = parts[i];
 	}
 }
 
-static uint32_t score_row(struct sheet *sheet, struct entry *entry, size_t at,
-			  const struct job *row, const struct view *view,
-			  time_t now)
+void sheet_settle_row(struct sheet *sheet, struct entry *entry, size_t at,
+		      const struct terms *terms, const struct view *view,
+		      enum scoring scoring)
 {
+	double *columns = sheet->columns + at * sheet->width;
+	uint32_t present = sheet->priorities[at], floor = present;
+	bool plain = terms->points[TERM_FORMULA] == 0 && !terms->overflowed;
+
+	if (terms->overflowed)
+		count_fault(&sheet->overflows, entry->id);
+	if (terms->formula_failed)
+		count_fault(&sheet->formula_faults, entry->id);
+	for (int term = 0; term < COLUMN_SITE; term++)
+		columns[term] = terms->points[term];
+	columns[COLUMN_SITE] =
+		plain ? terms->points[TERM_SITE] : terms_site_column(terms);
+	if (scoring == SCORE_AFRESH ||
+	    (scoring == SCORE_UNLIFT && present >= GUARD_PRIORITY))
+		floor = 0;
+	sheet->priorities[at] =
+		policy_next_priority(&view->policy, floor, terms->priority);
+	entry->changed |= sheet->priorities[at] != present;
+}
+
+void sheet_settle(const struct sheet *sheet, struct entry *entry)
+{
+	bool single_fits = false;
+
+	/* The scheduler moves the single priority from row to row. */
+	for (size_t i = 0; i < entry->row_count; i++)
+		single_fits |= sheet->priorities[entry->first_row + i] ==
+			       entry->before;
+	entry->changed = !entry->fixed && (entry->changed || !single_fits);
+}
+
+static void score_row(struct sheet *sheet, struct entry *entry, size_t at,
+		      const struct job *row, const struct view *view,
+		      time_t now, enum scoring scoring)
+{
+	double *tres_columns = sheet->columns + at * sheet->width + COLUMN_TRES;
+	struct score_parts parts = { sheet->parts };
 	struct terms terms;
 
-	scorer_job(view->scorer, row, (double)now, &terms);
-	if (isnan(terms.total))
+	if (view->kept_inputs)
+		parts.formula = tres_columns + view->weighted_count;
+	scorer_job_in_parts(view->scorer, row, (double)now, &terms, parts);
+	if (isnan(terms.total)) {
 		drop_unknown_terms(&terms);
-	if (terms.overflowed)
-		count_fault(&sheet->overflows, entry->id);
-	if (terms.formula_failed)
-		count_fault(&sheet->formula_faults, entry->id);
-	fill_columns(sheet->columns + at * sheet->width, view, row, &terms);
+		entry->mark = 0;
+	}
+	fill_tres_columns(tres_columns, view, row, sheet->parts);
 	if (row->qos >= 0 &&
 	    !isnan(view->model->qoses[row->qos].usage_threshold))
 		entry->threshold = true;
-	return terms.priority;
+	sheet_settle_row(sheet, entry, at, &terms, view, scoring);
 }
 
 void sheet_score(struct sheet *sheet, struct entry *entry,
 		 const struct job *rows, const struct view *view, time_t now,
 		 enum scoring scoring)
 {
-	bool single_fits = false;
-
 	for (size_t i = 0; i < entry->row_count; i++) {
 		size_t at = entry->first_row + i;
-		uint32_t present = sheet->priorities[at], floor = present;
-		uint32_t priority = entry->before;
 
-		if (scoring == SCORE_AFRESH ||
-		    (scoring == SCORE_UNLIFT && present >= GUARD_PRIORITY))
-			floor = 0;
-		if (!entry->fixed)
-			priority = policy_next_priority(&view->policy, floor,
-							score_row(sheet, entry,
-								  at, &rows[i],
-								  view, now));
-		sheet->priorities[at] = priority;
 		sheet->partitions[at] = rows[i].partition;
-		entry->changed |= priority != present;
-		/* The scheduler moves the single priority from row to row. */
-		single_fits |= priority == entry->before;
+		if (entry->fixed)
+			sheet->priorities[at] = entry->before;
+		else
+			score_row(sheet, entry, at, &rows[i], view, now,
+				  scoring);
 	}
-	entry->changed = !entry->fixed && (entry->changed || !single_fits);
+	sheet_settle(sheet, entry);
 }
 
 struct entry *sheet_find(const struct sheet *sheet, uint32_t id)

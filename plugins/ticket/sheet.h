@@ -10,8 +10,8 @@
 #include "core/term.h"
 #include "view.h"
 
-/* A row's columns: the terms up to TERM_WEIGHTED, SITE, and then the view's
- * weighted TRES. */
+/* A row's columns: the terms up to TERM_WEIGHTED, SITE, the view's
+ * weighted TRES, and then its kept inputs. */
 #define COLUMN_SITE TERM_WEIGHTED
 #define COLUMN_TRES (COLUMN_SITE + 1)
 
@@ -28,7 +28,13 @@ struct entry {
 	bool changed : 1;   /* there is something to write */
 	bool unsorted : 1;  /* its partitions are not in their final order */
 	bool threshold : 1; /* its QOS has a UsageThreshold */
-	const void *hint;   /* its record and its array, only to prefetch */
+	bool reused : 1;    /* it was not read from its record; see reuse.h */
+	/* To score it again: its roster_mark(), or 0 if that will not do. */
+	uint32_t mark;
+	int assoc;
+	uint32_t accrue_time;
+	int32_t site, nice;
+	const void *hint; /* its record and its array, only to prefetch */
 	const void *array_hint;
 };
 
@@ -47,7 +53,10 @@ struct sheet {
 	int *partitions;
 	double *columns;
 	size_t row_count, priority_room, partition_room, column_room;
-	size_t width; /* columns in a row */
+	double *parts; /* scratch: one for each TRES */
+	size_t part_room;
+	uint64_t signature; /* of the view */
+	size_t width;       /* columns in a row */
 	struct faults overflows, formula_faults;
 };
 
@@ -57,6 +66,9 @@ void sheet_clear(struct sheet *sheet);
 
 /* Append an entry without rows. These two return NULL when memory runs out. */
 struct entry *sheet_note(struct sheet *sheet, const job_record_t *job);
+
+/* Make room for this many entries and rows in all; -1 when memory runs out. */
+int sheet_reserve(struct sheet *sheet, size_t entries, size_t rows);
 
 /* Append a job to a sheet, and its rows to a batch. Needs the job and partition
  * locks. */
@@ -74,6 +86,12 @@ enum scoring {
 void sheet_score(struct sheet *sheet, struct entry *entry,
 		 const struct job *rows, const struct view *view, time_t now,
 		 enum scoring scoring);
+
+/* Settle one row of an entry from its terms, and the entry after its last. */
+void sheet_settle_row(struct sheet *sheet, struct entry *entry, size_t at,
+		      const struct terms *terms, const struct view *view,
+		      enum scoring scoring);
+void sheet_settle(const struct sheet *sheet, struct entry *entry);
 
 /* The entry of a job in a sheet that was filled in order of id, or NULL. */
 struct entry *sheet_find(const struct sheet *sheet, uint32_t id);

@@ -6,13 +6,13 @@
 #include <stdlib.h>
 
 #include "core/array.h"
+#include "prefetch.h"
 
 static assoc_mgr_lock_t read_locks = { .assoc = READ_LOCK, .qos = READ_LOCK };
 
 static uint64_t mix(uint64_t sum, uint32_t high, uint32_t low)
 {
-	sum = (sum ^ ((uint64_t)high << 32 | low)) * 0x9e3779b97f4a7c15U;
-	return sum ^ sum >> 32;
+	return idmap_mix(sum, (uint64_t)high << 32 | low);
 }
 
 static int mix_assoc(void *item, void *context)
@@ -40,7 +40,7 @@ uint64_t tree_fingerprint(void)
 
 	assoc_mgr_lock(&read_locks);
 	if (assoc_mgr_assoc_list && assoc_mgr_root_assoc)
-		list_for_each_ro(assoc_mgr_assoc_list, mix_assoc, &sum);
+		prefetch_each_assoc(mix_assoc, &sum, false);
 	if (assoc_mgr_qos_list)
 		list_for_each_ro(assoc_mgr_qos_list, mix_qos, &sum);
 	assoc_mgr_unlock(&read_locks);
@@ -165,7 +165,7 @@ static int copy_assocs(struct view *view)
 	    !array_reserve(&view->model->assocs, &view->model->assoc_room,
 			   copying.most, sizeof(struct assoc)) &&
 	    add_assoc(view, assoc_mgr_root_assoc, -1) >= 0 &&
-	    list_for_each_ro(assoc_mgr_assoc_list, copy_assoc, &copying) >= 0)
+	    !prefetch_each_assoc(copy_assoc, &copying, false))
 		result = 0;
 	free(copying.path);
 	if (view->policy.algorithm == ALGORITHM_FAIR_TREE)
@@ -244,8 +244,6 @@ void tree_publish(const struct view *view)
 	assoc_mgr_lock_t locks = { .assoc = WRITE_LOCK };
 
 	assoc_mgr_lock(&locks);
-	if (assoc_mgr_assoc_list)
-		list_for_each_ro(assoc_mgr_assoc_list, publish_assoc,
-				 (void *)view);
+	prefetch_each_assoc(publish_assoc, (void *)view, false);
 	assoc_mgr_unlock(&locks);
 }

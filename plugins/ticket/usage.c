@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "idmap.h"
+#include "prefetch.h"
 
 /* Associations and QOS keep the same figures in different structures. */
 struct tally {
@@ -94,7 +95,7 @@ void usage_fade(double factor, bool reset)
 {
 	struct fading fading = { reset ? 0 : factor, reset ? 0 : 1 };
 
-	for_each(assoc_mgr_assoc_list, fade_assoc, &fading);
+	prefetch_each_assoc(fade_assoc, &fading, true);
 	for_each(assoc_mgr_qos_list, fade_qos, &fading);
 }
 
@@ -277,7 +278,7 @@ uint64_t usage_save(struct state *state)
 	state_put(state, g_tres_count);
 	for (size_t i = 0; i < g_tres_count; i++)
 		state_put(state, assoc_mgr_tres_array[i]->id);
-	for_each(assoc_mgr_assoc_list, save_assoc, &saving);
+	prefetch_each_assoc(save_assoc, &saving, true);
 	for_each(assoc_mgr_qos_list, save_qos, &saving);
 	return saving.census;
 }

@@ -108,6 +108,53 @@ struct view *view_begin(const struct policy *policy, struct diag *err)
 	return NULL;
 }
 
+/* More inputs than this are not worth their memory. */
+#define KEPT_INPUTS_MAX 32
+
+static uint64_t mix_real(uint64_t sum, double value)
+{
+	uint64_t word;
+
+	memcpy(&word, &value, sizeof(word));
+	return idmap_mix(sum, word);
+}
+
+static uint64_t mix_tres(uint64_t sum, const struct tres_list *list)
+{
+	for (uint32_t i = 0; i < list->count; i++)
+		sum = mix_real(idmap_mix(sum, list->items[i].id),
+			       list->items[i].amount);
+	return idmap_mix(sum, list->count);
+}
+
+static uint64_t mix_partition(uint64_t sum, const struct partition *partition)
+{
+	for (const char *p = partition->name; *p; p++)
+		sum = idmap_mix(sum, (unsigned char)*p);
+	sum = mix_real(mix_real(sum, partition->job_factor), partition->tier);
+	sum = mix_real(mix_real(sum, partition->max_time_secs),
+		       partition->gpus);
+	return mix_tres(mix_tres(sum, &partition->tres),
+			&partition->billing_weights);
+}
+
+static uint64_t signature_of(const struct view *view)
+{
+	const struct model *model = view->model;
+	uint64_t sum = idmap_mix(view->fingerprint, (uint64_t)view->conf_time);
+	const unsigned char *policy = (const unsigned char *)&view->policy;
+
+	for (size_t i = 0; i < sizeof(view->policy); i++)
+		sum = idmap_mix(sum, policy[i]);
+	sum = idmap_mix(sum, model->tres_count);
+	sum = mix_real(mix_real(sum, model->cpus), model->nodes);
+	for (size_t i = 0; i < model->partition_count; i++)
+		sum = mix_partition(sum, &model->partitions[i]);
+	for (size_t i = 0; i < model->qos_count; i++)
+		sum = mix_real(sum, model->qoses[i].usage_threshold);
+	return sum;
+}
+
 int view_finish(struct view *view, struct diag *err)
 {
 	size_t tres_count = view->model->tres_count;
@@ -117,13 +164,23 @@ int view_finish(struct view *view, struct diag *err)
 	view->active = array_create(view->model->assoc_count, sizeof(bool));
 	view->weighted = array_create(tres_count, sizeof(int));
 	view->tres_weights = array_create(tres_count, sizeof(double));
-	if (!view->active || !view->weighted || !view->tres_weights)
+	view->tres_columns = array_create(tres_count, sizeof(int));
+	if (!view->active || !view->weighted || !view->tres_columns ||
+	    !view->tres_weights)
 		return diag_no_memory(err);
 	view->scorer = scorer_create(view->model, &view->policy, err);
 	if (!view->scorer)
 		return -1;
+	view->signature = signature_of(view);
+	view->keeps_scores =
+		scorer_formula_input_count(view->scorer) <= KEPT_INPUTS_MAX;
+	if (view->keeps_scores)
+		view->kept_inputs = scorer_formula_input_count(view->scorer);
 	for (int i = 0; i < (int)tres_count; i++) {
 		view->tres_weights[i] = scorer_tres_weight(view->scorer, i);
+		view->tres_columns[i] = view->tres_weights[i] != 0
+						? (int)view->weighted_count
+						: -1;
 		if (view->tres_weights[i] != 0)
 			view->weighted[view->weighted_count++] = i;
 	}
@@ -141,6 +198,7 @@ void view_destroy(struct view *view)
 	idmap_clear(&view->partitions);
 	free(view->active);
 	free(view->weighted);
+	free(view->tres_columns);
 	free(view->tres_weights);
 	free(view);
 }

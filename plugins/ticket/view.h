@@ -21,6 +21,10 @@ struct view {
 	struct idmap assocs, qoses; /* by id */
 	struct idmap partitions;    /* by address */
 	uint64_t fingerprint;       /* see tree_fingerprint() */
+	/* Differs between views in which a job's lasting terms could. */
+	uint64_t signature;
+	size_t kept_inputs; /* of the formula, for each row */
+	bool keeps_scores;  /* see reuse.h */
 	time_t conf_time;
 
 	bool needs_gpus;
@@ -28,6 +32,7 @@ struct view {
 	/* The TRES that have a PriorityWeightTRES. */
 	int *weighted;
 	size_t weighted_count;
+	int *tres_columns;    /* for all TRES: the place in weighted, or -1 */
 	double *tres_weights; /* for all TRES */
 };
 

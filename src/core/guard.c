@@ -19,6 +19,12 @@ struct guard {
 	struct candidate partitions[];
 };
 
+bool guard_is_wide(const struct scorer *scorer, const struct job *job)
+{
+	return scorer_size(scorer, job, SIZE_DOMINANT) >
+	       scorer_policy(scorer)->starve_width;
+}
+
 bool guard_is_starved(const struct scorer *scorer, const struct job *job,
 		      double now)
 {
@@ -31,7 +37,7 @@ bool guard_is_starved(const struct scorer *scorer, const struct job *job,
 	    now - scorer_model(scorer)->assocs[job->assoc].last_lift_start <
 		    policy->starve_after_secs)
 		return false;
-	return scorer_size(scorer, job, SIZE_DOMINANT) > policy->starve_width;
+	return guard_is_wide(scorer, job);
 }
 
 struct guard *guard_create(size_t partition_count)

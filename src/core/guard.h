@@ -13,6 +13,8 @@
  * above jobs that arrive between passes, and fits sprio's SITE. */
 #define GUARD_PRIORITY 2000000000U
 
+bool guard_is_wide(const struct scorer *scorer, const struct job *job);
+
 /* Whether the job is eligible, wide and has waited for long enough, by its own
  * clock and by its association's. */
 bool guard_is_starved(const struct scorer *scorer, const struct job *job,

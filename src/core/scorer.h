@@ -43,6 +43,25 @@ double scorer_fairshare(const struct scorer *scorer, int assoc, int partition);
 void scorer_job(const struct scorer *scorer, const struct job *job, double now,
 		struct terms *terms);
 
+/* What went into a score. Either may be NULL, and neither is filled for a job
+ * that is held or has a priority set by hand. */
+struct score_parts {
+	double *tres;    /* the points of each item of job->tres */
+	double *formula; /* the value of each of the formula's inputs */
+};
+
+size_t scorer_formula_input_count(const struct scorer *scorer);
+
+void scorer_job_in_parts(const struct scorer *scorer, const struct job *job,
+			 double now, struct terms *terms,
+			 struct score_parts parts);
+
+/* Score a job again when only time and usage have moved. terms comes with the
+ * points that it had, and formula with the inputs. Of job only assoc, partition
+ * and accrue_time are read; of the factors only age and fairshare are set. */
+void scorer_job_again(const struct scorer *scorer, const struct job *job,
+		      double now, const double *formula, struct terms *terms);
+
 /* The part of the TRES term that comes from one TRES, as sprio lists it. */
 double scorer_tres_points(const struct scorer *scorer, const struct job *job,
 			  int tres);

@@ -9,6 +9,12 @@
 
 _Static_assert((int)INPUT_QOS == (int)TERM_QOS, "factors are read by index");
 
+static bool reads_tree(enum formula_source source)
+{
+	return source >= INPUT_FAIRSHARE_PERC &&
+	       source <= INPUT_FAIRSHARE_FACTOR;
+}
+
 static int bind_input(const struct model *model,
 		      const struct formula_input *input)
 {
@@ -41,8 +47,7 @@ int scorer_bind_formula(struct scorer *scorer, struct diag *err)
 		return diag_no_memory(err);
 	for (size_t i = 0; i < count; i++) {
 		scorer->formula_ids[i] = bind_input(scorer->model, &inputs[i]);
-		if (inputs[i].source >= INPUT_FAIRSHARE_PERC &&
-		    inputs[i].source <= INPUT_FAIRSHARE_FACTOR)
+		if (reads_tree(inputs[i].source))
 			scorer->formula_reads_tree = true;
 	}
 	return 0;
@@ -129,27 +134,64 @@ static double input_value(const struct scorer *scorer, const struct job *job,
 	}
 }
 
-void scorer_apply_formula(const struct scorer *scorer, const struct job *job,
-			  double now, struct terms *terms)
+size_t scorer_formula_input_count(const struct scorer *scorer)
 {
-	double values[FORMULA_INPUTS_MAX];
+	size_t count = 0;
+
+	if (scorer->formula)
+		formula_inputs(scorer->formula, &count);
+	return count;
+}
+
+static bool follows_time_or_usage(enum formula_source source)
+{
+	return source == INPUT_AGE || source == INPUT_FAIRSHARE ||
+	       source == INPUT_ELIGIBLE_TIME || reads_tree(source);
+}
+
+static void apply(const struct scorer *scorer, const struct job *job,
+		  double now, struct terms *terms, const double *kept,
+		  double *values)
+{
 	size_t count;
 	const struct formula_input *inputs =
 		formula_inputs(scorer->formula, &count);
+	bool unknown = false;
 
 	for (size_t i = 0; i < count; i++) {
-		if (inputs[i].source <= INPUT_QOS)
-			values[i] = terms->factor[inputs[i].source];
-		else if (inputs[i].source == INPUT_JOB_PRIORITY)
+		enum formula_source source = inputs[i].source;
+
+		if (kept && !follows_time_or_usage(source))
+			values[i] = kept[i];
+		else if (source <= INPUT_QOS)
+			values[i] = terms->factor[source];
+		else if (source == INPUT_JOB_PRIORITY)
 			values[i] = terms->points[TERM_NICE];
 		else
 			values[i] = input_value(scorer, job, now, &inputs[i],
 						scorer->formula_ids[i]);
-		if (isnan(values[i])) {
-			terms->points[TERM_FORMULA] = NAN;
-			return;
-		}
+		unknown |= isnan(values[i]);
 	}
-	terms->formula_failed = !formula_evaluate(scorer->formula, values,
-						  &terms->points[TERM_FORMULA]);
+	if (unknown)
+		terms->points[TERM_FORMULA] = NAN;
+	else
+		terms->formula_failed = !formula_evaluate(
+			scorer->formula, values, &terms->points[TERM_FORMULA]);
+}
+
+void scorer_apply_formula(const struct scorer *scorer, const struct job *job,
+			  double now, struct terms *terms, double *keep)
+{
+	double values[FORMULA_INPUTS_MAX];
+
+	apply(scorer, job, now, terms, NULL, keep ? keep : values);
+}
+
+void scorer_apply_formula_again(const struct scorer *scorer,
+				const struct job *job, double now,
+				struct terms *terms, const double *kept)
+{
+	double values[FORMULA_INPUTS_MAX];
+
+	apply(scorer, job, now, terms, kept, values);
 }

@@ -46,19 +46,26 @@ double scorer_tres_points(const struct scorer *scorer, const struct job *job,
 			   (uint32_t)tres, tres_list_get(&job->tres, tres));
 }
 
-static double tres_term(const struct scorer *scorer, const struct job *job)
+static double tres_term(const struct scorer *scorer, const struct job *job,
+			double *parts)
 {
 	const struct bound_partition *partition =
 		scorer_partition(scorer, job->partition);
 	double sum = 0 * scorer->policy.weight[TERM_TRES];
 
-	if (!scorer->weighs_tres)
+	if (scorer->weighs_tres && !job->tres.complete)
+		sum = NAN;
+	if (!scorer->weighs_tres && !parts)
 		return sum;
-	if (!job->tres.complete)
-		return NAN;
-	for (uint32_t i = 0; i < job->tres.count; i++)
-		sum += tres_points(scorer, partition, job->tres.items[i].id,
-				   job->tres.items[i].amount);
+	for (uint32_t i = 0; i < job->tres.count; i++) {
+		double points =
+			tres_points(scorer, partition, job->tres.items[i].id,
+				    job->tres.items[i].amount);
+
+		if (parts)
+			parts[i] = points;
+		sum += points;
+	}
 	return sum;
 }
 
@@ -85,8 +92,9 @@ static void take_given(const struct scorer *scorer, enum term term,
 		terms->points[term] = weighted(terms->factor[term], weight);
 }
 
-static void apply_given(const struct scorer *scorer, const struct job *job,
-			enum term first, enum term end, struct terms *terms)
+static inline void apply_given(const struct scorer *scorer,
+			       const struct job *job, enum term first,
+			       enum term end, struct terms *terms)
 {
 	if (!job->given)
 		return;
@@ -97,8 +105,9 @@ static void apply_given(const struct scorer *scorer, const struct job *job,
 				   terms);
 }
 
-void scorer_job(const struct scorer *scorer, const struct job *job, double now,
-		struct terms *terms)
+void scorer_job_in_parts(const struct scorer *scorer, const struct job *job,
+			 double now, struct terms *terms,
+			 struct score_parts parts)
 {
 	const struct policy *policy = &scorer->policy;
 	double *factor = terms->factor, *points = terms->points;
@@ -122,7 +131,7 @@ void scorer_job(const struct scorer *scorer, const struct job *job, double now,
 	factor[TERM_QOS] = job->qos < 0 ? NAN : scorer->qos_factors[job->qos];
 	for (int term = 0; term < TERM_WEIGHTED; term++)
 		points[term] = weighted(factor[term], policy->weight[term]);
-	points[TERM_TRES] = tres_term(scorer, job);
+	points[TERM_TRES] = tres_term(scorer, job, parts.tres);
 	points[TERM_SITE] = job->site;
 	points[TERM_NICE] = 0 - job->nice;
 	points[TERM_FORMULA] = points[TERM_LIFT] = 0;
@@ -130,7 +139,33 @@ void scorer_job(const struct scorer *scorer, const struct job *job, double now,
 
 	apply_given(scorer, job, TERM_AGE, TERM_FORMULA, terms);
 	if (scorer->formula)
-		scorer_apply_formula(scorer, job, now, terms);
+		scorer_apply_formula(scorer, job, now, terms, parts.formula);
 	apply_given(scorer, job, TERM_FORMULA, TERM_COUNT, terms);
+	terms_add_up(terms);
+}
+
+void scorer_job(const struct scorer *scorer, const struct job *job, double now,
+		struct terms *terms)
+{
+	scorer_job_in_parts(scorer, job, now, terms,
+			    (struct score_parts){ NULL });
+}
+
+void scorer_job_again(const struct scorer *scorer, const struct job *job,
+		      double now, const double *formula, struct terms *terms)
+{
+	const struct policy *policy = &scorer->policy;
+	double *factor = terms->factor, *points = terms->points;
+
+	factor[TERM_AGE] = age_factor(policy, job, now);
+	factor[TERM_FAIRSHARE] =
+		scorer_fairshare(scorer, job->assoc, job->partition);
+	points[TERM_AGE] = weighted(factor[TERM_AGE], policy->weight[TERM_AGE]);
+	points[TERM_FAIRSHARE] = weighted(factor[TERM_FAIRSHARE],
+					  policy->weight[TERM_FAIRSHARE]);
+	points[TERM_FORMULA] = points[TERM_LIFT] = 0;
+	terms->formula_failed = false;
+	if (scorer->formula)
+		scorer_apply_formula_again(scorer, job, now, terms, formula);
 	terms_add_up(terms);
 }

@@ -64,8 +64,13 @@ double scorer_size_factor(const struct scorer *scorer, const struct job *job);
 /* Compile the policy's formula and find what it names in the model. */
 int scorer_bind_formula(struct scorer *scorer, struct diag *err);
 
-/* Set the formula's points, from the factors already in terms. */
+/* Set the formula's points, from the factors already in terms. The inputs go to
+ * keep, unless that is NULL; the second call takes the lasting ones from there.
+ */
 void scorer_apply_formula(const struct scorer *scorer, const struct job *job,
-			  double now, struct terms *terms);
+			  double now, struct terms *terms, double *keep);
+void scorer_apply_formula_again(const struct scorer *scorer,
+				const struct job *job, double now,
+				struct terms *terms, const double *kept);
 
 #endif

@@ -1,0 +1,40 @@
+/* Asking for memory before it is needed: a pass mostly waits for it. */
+#ifndef TICKET_PREFETCH_H
+#define TICKET_PREFETCH_H
+
+#include "compat.h"
+
+/* How many jobs ahead a loop asks for memory. */
+#define PREFETCH_AHEAD 16
+
+/* Ask for a member of a record that may have been freed. Nothing is read. */
+#define PREFETCH(record, type, member)                                         \
+	__builtin_prefetch((const char *)(record) + offsetof(type, member))
+
+/* For a function that only prefetches: GCC drops a call that has no effect. */
+#define PREFETCHER static inline __attribute__((always_inline)) void
+
+/* The hardware follows a stream only to the end of each page. */
+PREFETCHER prefetch_stream(const void *at)
+{
+	__builtin_prefetch((const char *)at + 1024);
+}
+
+/* An array of Slurm's, with the size that is stored before it. */
+PREFETCHER prefetch_array(const void *array, size_t bytes)
+{
+	const char *start = array;
+
+	if (!array)
+		return;
+	for (size_t at = 0; at < bytes + sizeof(size_t); at += 64)
+		__builtin_prefetch(start - sizeof(size_t) + at);
+	__builtin_prefetch(start + bytes - 1);
+}
+
+/* Visit every association as list_for_each_ro() would, with each record and its
+ * usage asked for ahead; with_tres adds the usage of each TRES. Returns -1 once
+ * a visit has failed. Needs the association lock. */
+int prefetch_each_assoc(ListForF visit, void *context, bool with_tres);
+
+#endif
