@@ -158,7 +158,7 @@ bool pass_run(struct pass *pass, enum pass_kind kind)
 	books_save(pass->settings.state_folder);
 	timing_charge(&pass->timing, STAGE_SAVE);
 	timing_log(&pass->timing, kind == PASS_RANKING ? "ranking" : "full",
-		   jobs, changes);
+		   jobs, changes, pass->reuse.count);
 	return settled;
 }
 

@@ -19,6 +19,7 @@
 struct reuse {
 	struct sheet last; /* borrowed from the board; empty to reuse nothing */
 	size_t next;       /* the first entry not yet passed */
+	size_t count;      /* of the jobs reused in this pass */
 	unsigned turn;     /* counts the passes */
 };
 

@@ -187,6 +187,7 @@ static void score_entries(struct pass *pass, const struct slice *slice,
 		struct entry *entry = &draft->sheet.entries[next];
 
 		if (entry->reused) {
+			pass->reuse.count++;
 			while (!*last)
 				last++;
 			reuse_score(&pass->reuse, *last++, &draft->sheet, entry,

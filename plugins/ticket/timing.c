@@ -44,7 +44,7 @@ void timing_unlock(struct timing *timing, lock_level_t level)
 }
 
 void timing_log(const struct timing *timing, const char *kind, size_t jobs,
-		long changes)
+		long changes, size_t reused)
 {
 	double ms[STAGE_COUNT], total = 0;
 
@@ -54,13 +54,15 @@ void timing_log(const struct timing *timing, const char *kind, size_t jobs,
 		ms[stage] = 1e3 * timing->cpu_secs[stage];
 		total += ms[stage];
 	}
-	say_info("%s pass: jobs=%zu changed=%ld cpu_ms=%.3f (find=%.3f "
+	say_info("%s pass: jobs=%zu changed=%ld reused=%zu cpu_ms=%.3f "
+		 "(find=%.3f "
 		 "account=%.3f tree=%.3f rank=%.3f copy=%.3f score=%.3f "
 		 "publish=%.3f shares=%.3f save=%.3f) read_hold_ms=%.3f "
 		 "write_hold_ms=%.3f",
-		 kind, jobs, changes, total, ms[STAGE_FIND], ms[STAGE_ACCOUNT],
-		 ms[STAGE_TREE], ms[STAGE_RANK], ms[STAGE_COPY],
-		 ms[STAGE_SCORE], ms[STAGE_PUBLISH], ms[STAGE_SHARES],
-		 ms[STAGE_SAVE], 1e3 * timing->longest_read_secs,
+		 kind, jobs, changes, reused, total, ms[STAGE_FIND],
+		 ms[STAGE_ACCOUNT], ms[STAGE_TREE], ms[STAGE_RANK],
+		 ms[STAGE_COPY], ms[STAGE_SCORE], ms[STAGE_PUBLISH],
+		 ms[STAGE_SHARES], ms[STAGE_SAVE],
+		 1e3 * timing->longest_read_secs,
 		 1e3 * timing->longest_write_secs);
 }

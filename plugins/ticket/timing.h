@@ -35,6 +35,6 @@ void timing_unlock(struct timing *timing, lock_level_t level);
 
 /* One line, under DebugFlags=Priority. */
 void timing_log(const struct timing *timing, const char *kind, size_t jobs,
-		long changes);
+		long changes, size_t reused);
 
 #endif

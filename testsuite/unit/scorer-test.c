@@ -305,6 +305,34 @@ START_TEST(given_points_follow_the_weight_but_not_the_rule)
 }
 END_TEST
 
+START_TEST(scoring_again_equals_scoring_afresh)
+{
+	struct policy policy =
+		unit_policy("PriorityWeightAge=1000 "
+			    "PriorityWeightFairshare=9999 PriorityWeightQOS=40 "
+			    "Formula=ncpus+qos+age+fairshare+eligible_time+"
+			    "fairshare_factor");
+	struct job *job = add_job("@pbsuser", 0, "cpu=3");
+	struct scorer *scorer = scorer_create(model, &policy, NULL);
+	struct terms again, afresh;
+	double inputs[6];
+
+	ck_assert_uint_eq(scorer_formula_input_count(scorer), COUNT_OF(inputs));
+	scorer_rank(scorer, NULL);
+	scorer_job_in_parts(scorer, job, NOW, &again,
+			    (struct score_parts){ .formula = inputs });
+
+	double before = again.total;
+	model->assocs[job->assoc].usage += 50;
+	scorer_rank(scorer, NULL);
+	scorer_job(scorer, job, NOW + 900, &afresh);
+	scorer_job_again(scorer, job, NOW + 900, inputs, &again);
+	ck_assert_double_ne(afresh.total, before);
+	ck_assert_double_eq(again.total, afresh.total);
+	scorer_destroy(scorer);
+}
+END_TEST
+
 #define GUARDED "StarveAfter=1:00:00 StarveWidth=0.5 "
 
 static void queue_wide_jobs(void)
@@ -390,6 +418,7 @@ void unit_add_tests(TCase *tests)
 	tcase_add_test(tests, given_points_follow_the_weight_but_not_the_rule);
 	tcase_add_test(tests,
 		       the_oldest_starved_job_of_each_partition_is_lifted);
+	tcase_add_test(tests, scoring_again_equals_scoring_afresh);
 	tcase_add_test(tests, a_lift_never_overflows);
 	tcase_add_test(tests, flags_decide_which_jobs_are_scored);
 }
