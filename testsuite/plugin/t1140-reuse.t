@@ -86,10 +86,10 @@ test_expect_success 'an update of a job' '
 '
 
 update_while_held() {
-	scontrol hold "$c" && scontrol update JobId="$c" Nice=50 && scontrol release "$c"
+	scontrol hold "$1" && scontrol update JobId="$1" Nice=50 && scontrol release "$1"
 }
 
-test_expect_success 'an update of a held job' 'follows update_while_held'
+test_expect_success 'an update of a held job' 'follows update_while_held $c'
 
 test_expect_success 'scontrol top' 'follows scontrol top $c'
 
