@@ -3,8 +3,10 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/fit_detail.h"
+#include "core/array.h"
 #include "core/setting.h"
 
 #define DAMPENING_MAX 65535
@@ -14,7 +16,7 @@ struct search {
 	bool stated;
 	struct span weight; /* of fairshare, as far as it is known beforehand */
 	struct theory best;
-	bool found, best_is_last;
+	bool found, best_is_last, only_with_e;
 	unsigned rivals;
 };
 
@@ -96,7 +98,8 @@ static struct span weight_from_gaps(const struct fit *fit)
 			gap = fmin(gap, factors[k].low - last);
 		last = factors[k].low;
 	}
-	return (struct span){ 1 / (gap + 1e-6), 1 / fmax(gap - 1e-6, 1e-7) };
+	return span_whole(
+		(struct span){ 1 / (gap + 1e-6), 1 / fmax(gap - 1e-6, 1e-7) });
 }
 
 static int consider_separations(struct search *search, struct theory theory)
@@ -113,7 +116,9 @@ static int consider_separations(struct search *search, struct theory theory)
 			return -1;
 	}
 	theory.separation = weight_from_gaps(search->fit);
-	return search->best.misses ? consider(search, theory) : 0;
+	return search->best.misses && span_known(theory.separation)
+		       ? consider(search, theory)
+		       : 0;
 }
 
 static bool has_loose_rows(const struct fit *fit)
@@ -151,6 +156,8 @@ static bool is_candidate(const struct search *search, enum algorithm algorithm)
 {
 	const struct fit *fit = search->fit;
 
+	if (search->only_with_e && algorithm_is_ordered(algorithm))
+		return false;
 	if (search->stated)
 		return algorithm == fit->policy->algorithm;
 	if (policy_runs(fit->policy, RUNS_TICKET))
@@ -185,9 +192,12 @@ static bool convinces(const struct search *search)
 {
 	const struct theory *best = &search->best;
 
-	/* Who else has tickets is not known, so a miss proves nothing. */
-	if (best->algorithm == ALGORITHM_TICKET && search->fit->partial &&
-	    search->fit->detail->layout == LAYOUT_LEVEL && best->misses)
+	/* Who else has tickets or a rank is not known, so a miss proves
+	 * nothing. */
+	if (search->fit->partial && best->misses &&
+	    search->fit->detail->layout == LAYOUT_LEVEL &&
+	    (best->algorithm == ALGORITHM_TICKET ||
+	     !search->fit->detail->may_show_e))
 		return false;
 	return search->found && best->evidence >= 2 &&
 	       best->evidence > best->misses;
@@ -219,6 +229,24 @@ static double users_shown(const struct model *model)
 	return (double)users;
 }
 
+/* Whether EffectvUsage is a part of the account's usage, though one is wrong:
+ * that one is near it, or another row bears it out. */
+static bool a_row_shows_its_part(const struct fit *fit)
+{
+	for (size_t i = 1; i < fit->model->assoc_count; i++) {
+		const struct node *node = &fit->detail->nodes[i];
+		double part = node->recomputed[SHARE_EFFECTIVE];
+		struct figure shown =
+			share_figure(&fit->model->assocs[i], SHARE_EFFECTIVE);
+
+		if (node->owner && (node->checked & BIT(SHARE_EFFECTIVE)) &&
+		    node->printed_usage > 0 &&
+		    fabs(shown.value - part) < 0.01 * part)
+			return true;
+	}
+	return false;
+}
+
 /* Put an order in the place of the best theory, unless EffectvUsage turns out
  * to be that of an algorithm which has an E. */
 static int consider_instead(struct search *search, struct theory order)
@@ -233,7 +261,8 @@ static int consider_instead(struct search *search, struct theory order)
 	    !search->best.misses)
 		return 0;
 	if (!found || before.misses) {
-		if (search->best.misses < 2)
+		if (search->best.misses < 2 &&
+		    a_row_shows_its_part(search->fit))
 			return 0;
 		order.algorithm = found ? before.algorithm : ALGORITHM_CLASSIC;
 		before = order;
@@ -273,7 +302,14 @@ static int consider_order_alone(struct search *search)
 		return 0;
 	detail->user_count = ranks ? users : NAN;
 	fit->partial |= !detail->unranked && !detail->blind;
-	return consider_instead(search, theory);
+	if (consider_instead(search, theory))
+		return -1;
+	/* The order is the same under both, and no steps tell of ranks. */
+	if (search->best.algorithm == ALGORITHM_FAIR_TREE && !search->stated &&
+	    !policy_runs(fit->policy, RUNS_MULTIFACTOR) && isnan(users) &&
+	    !detail->unranked)
+		search->rivals |= BIT(ALGORITHM_STRICT);
+	return 0;
 }
 
 /* Without NormUsage nothing shows that an account is not just under the root,
@@ -309,6 +345,50 @@ static int search_theories(struct search *search)
 	for (size_t i = 1; i < fit->model->assoc_count; i++)
 		fit->detail->nodes[i].loose = true;
 	return consider_all(search);
+}
+
+/* Leave the nodes as the best theory has them. */
+static int return_to_best(const struct search *search)
+{
+	struct theory again = search->best;
+
+	return search->best_is_last ? 0 : fit_try(search->fit, &again);
+}
+
+static bool all_agree(const struct search *search)
+{
+	for (size_t i = 0; i < search->fit->model->assoc_count; i++)
+		if (search->fit->detail->nodes[i].missed)
+			return false;
+	return search->found && !search->best.misses;
+}
+
+/* Search again among the algorithms that have an E, as if jobs had ended since
+ * the pass, and keep the result only if it accounts for every figure. */
+static int consider_drift(struct search *search)
+{
+	struct fit_detail *detail = search->fit->detail;
+	size_t count = search->fit->model->assoc_count;
+	struct node *kept = array_create(count, sizeof(*kept));
+	struct search again = *search;
+
+	if (!kept)
+		return -1;
+	memcpy(kept, detail->nodes, count * sizeof(*kept));
+	fit_allow_drift(search->fit);
+	again.only_with_e = true;
+
+	bool failed =
+		consider_all(&again) || (again.found && return_to_best(&again));
+	bool agree = !failed && all_agree(&again);
+	if (agree)
+		*search = again;
+	else
+		memcpy(detail->nodes, kept, count * sizeof(*kept));
+	free(kept);
+	search->best_is_last = agree;
+	detail->drifted |= agree;
+	return failed ? -1 : return_to_best(search);
 }
 
 static bool states_ticket_conf(const struct fit *fit)
@@ -419,14 +499,12 @@ int fit_algorithm(struct fit *fit)
 	if (!fit->model->assoc_count || policy->plugin == RUNS_BASIC ||
 	    (!detail->has_columns && (detail->blind || !has_claims(detail))))
 		return accept_policy(fit);
-	if (search_theories(&search))
+	if (search_theories(&search) || return_to_best(&search))
 		return -1;
-	if (!search.best_is_last) {
-		struct theory again = search.best;
-
-		if (fit_try(fit, &again))
-			return -1;
-	}
+	if (!algorithm_is_ordered(search.best.algorithm) &&
+	    !search.best.as_recorded && fit_may_have_drifted(fit) &&
+	    consider_drift(&search))
+		return -1;
 	adopt(&search);
 	return 0;
 }

@@ -32,6 +32,17 @@ static bool check(struct fit *fit, int i, enum share_figure which,
 	return false;
 }
 
+/* An envelope is lopsided, so show the ranking's own E, not its middle. */
+static bool check_effective(struct fit *fit, int i, struct span range)
+{
+	double own = ranking_standings(fit->detail->ranking)[i].effective_usage;
+	bool agrees = check(fit, i, SHARE_EFFECTIVE, range);
+
+	if (span_holds(range, own))
+		fit->detail->nodes[i].recomputed[SHARE_EFFECTIVE] = own;
+	return agrees;
+}
+
 /* A Fairshare=parent row shows the shares of its owner. */
 static const struct node *shareholder(const struct fit *fit, int i)
 {
@@ -87,7 +98,7 @@ static void check_level_effective(struct fit *fit, int i,
 		check(fit, i, SHARE_EFFECTIVE,
 		      span_over(node->usage, nodes[node->owner].usage));
 	else if (!theory->as_recorded)
-		check(fit, i, SHARE_EFFECTIVE, node->effective_span);
+		check_effective(fit, i, node->effective_span);
 }
 
 void fit_check_columns(struct fit *fit)
@@ -156,10 +167,31 @@ static void check_loose_row(struct fit *fit, int i, struct theory *theory)
 		return;
 	take_as_recorded(fit, i);
 	if (theory->algorithm == ALGORITHM_TICKET) {
+		/* At any depth E is U, or a floor. */
+		struct span usage = share_span(assoc, SHARE_NORM_USAGE);
+
+		if (span_known(usage) && !assoc->uses_parent)
+			check(fit, i, SHARE_EFFECTIVE,
+			      (struct span){
+				      usage.low,
+				      fmax(usage.high, RANK_TICKET_FLOOR) });
 		node->factor_span = span_unknown();
 		node->basis = BASIS_ESTIMATED;
 		node->factor = NAN;
 	}
+}
+
+/* At ticket's floor the row's own shares cancel out of E/S, and their rounding
+ * with them. Unknown for a row that may be above it. */
+static struct span column_at_floor(const struct fit *fit, int i)
+{
+	const struct node *node = &fit->detail->nodes[i];
+
+	if (!node->owner || !(norm_usage(fit, i).high <
+			      RANK_TICKET_FLOOR * node->level_shares.low))
+		return span_unknown();
+	return decayed_span(span_computed(RANK_TICKET_FLOOR),
+			    fit->detail->nodes[node->owner].norm_shares, 1);
 }
 
 /* Slurm 2.6 shows not a job's factor but 2^(-E/S), and later releases S/E. */
@@ -177,6 +209,7 @@ static void check_ticket_column(struct fit *fit, int i, struct span effective,
 		shares,
 		span_join(effective, fit->detail->nodes[i].effective_span));
 
+	span_narrow(&column, column_at_floor(fit, i));
 	if (!span_meets(column, recorded) && span_meets(ratio, recorded))
 		column = ratio;
 	else
@@ -203,7 +236,7 @@ static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
 		effective = norm_usage(fit, i);
 	else if (!node->owner && !ticket && !assoc->uses_parent)
 		span_narrow(&effective, share_span(assoc, SHARE_NORM_USAGE));
-	if (check(fit, i, SHARE_EFFECTIVE, effective))
+	if (check_effective(fit, i, effective))
 		span_narrow(&effective, recorded);
 	if (ticket) {
 		check_ticket_column(fit, i, effective, theory);
@@ -231,9 +264,28 @@ static bool has_faded(const struct fit *fit, int i, const struct theory *theory)
 
 	return theory->algorithm == ALGORITHM_DEPTH_OBLIVIOUS &&
 	       node->depth > 1 && node->printed_usage == 0 &&
+	       node->norm_shares.high > 0 &&
 	       node->usage.high > 2 * node->usage.low &&
 	       (share_figure(assoc, SHARE_FAIRSHARE).value < 1 ||
 		share_figure(assoc, SHARE_EFFECTIVE).value > 0);
+}
+
+/* Where the factor is a function of the row's own E, that sharpens it. */
+static struct span level_factor(const struct fit *fit, int i,
+				const struct theory *theory)
+{
+	const struct node *node = &fit->detail->nodes[i];
+	struct span effective = node->effective_span, factor;
+
+	if (theory->algorithm != ALGORITHM_CLASSIC &&
+	    theory->algorithm != ALGORITHM_DEPTH_OBLIVIOUS)
+		return node->factor_span;
+	span_narrow(&effective,
+		    share_span(&fit->model->assocs[i], SHARE_EFFECTIVE));
+	factor = decayed_span(effective, shareholder(fit, i)->norm_shares,
+			      theory->dampening);
+	span_narrow(&factor, node->factor_span);
+	return factor;
 }
 
 static void check_row(struct fit *fit, int i, struct theory *theory)
@@ -245,15 +297,16 @@ static void check_row(struct fit *fit, int i, struct theory *theory)
 	if (cluster && policy_runs(fit->policy, RUNS_TICKET))
 		return;
 	bool faded = has_faded(fit, i, theory);
-	theory->waived += faded;
+	bool alone = i == 0 || detail->nodes[i].loose || detail->blind;
+	theory->waived += faded && !alone;
 	if (!cluster && faded) {
 		take_as_recorded(fit, i);
 		detail->nodes[i].effective_span = span_unknown();
 	} else if (!cluster || algorithm_is_ordered(theory->algorithm)) {
 		if (fit->model->assocs[i].kind == KIND_USER)
-			check_factor(fit, i, detail->nodes[i].factor_span,
+			check_factor(fit, i, level_factor(fit, i, theory),
 				     theory);
-	} else if (i == 0 || detail->nodes[i].loose || detail->blind || faded) {
+	} else if (alone || faded) {
 		check_loose_row(fit, i, theory);
 	} else {
 		check_cluster_row(fit, i, theory);

@@ -13,6 +13,11 @@
 
 #define BIT(number) (1U << (number))
 
+/* The most that the root's usage may have grown since the last pass where the
+ * figures cannot show whose jobs did it: six periods of five minutes, under a
+ * half-life of a week. */
+#define UNSEEN_GROWTH 2e-3
+
 /* What NormShares and EffectvUsage are parts of: the siblings' under Fair Tree
  * and priority/ticket, the cluster's under stock Slurm's other algorithms. */
 enum layout {
@@ -115,6 +120,8 @@ struct fit_detail {
 	bool has_childless; /* an account shows no member */
 	bool blind;   /* some shares or usage are bounded by no figure at all */
 	size_t grown; /* users and accounts charged since the last pass */
+	/* The figures agree only if some were, and do not prove it. */
+	bool drifted;
 
 	enum algorithm tried; /* the one that the nodes are under */
 	struct theory theory;
@@ -176,6 +183,13 @@ struct span share_span(const struct assoc *assoc, enum share_figure which);
 /* Usage over the owner's, and over the root's, as the row itself gives them. */
 struct span printed_level_usage(const struct fit *fit, int assoc);
 struct span printed_norm_usage(const struct fit *fit, int assoc);
+
+/* Whether the misses of the theory that was tried last are of the kind that
+ * jobs which ended since the pass leave behind. */
+bool fit_may_have_drifted(struct fit *fit);
+
+/* Let every usage have been less at the pass, and check the columns anew. */
+void fit_allow_drift(struct fit *fit);
 
 /* Give the model a usage for each association within its bounds: under strict
  * and fair_tree, one that orders and ties siblings as recorded if it can. */

@@ -11,10 +11,6 @@
 #define TRACE_OF_USAGE 1e-250
 /* The root's usage when the input has only fractions of it. */
 #define NOMINAL_USAGE 1e9
-/* The most that the root's usage may have grown since the last pass where the
- * tree is too partial to show whose jobs did it: six periods of five minutes,
- * under a half-life of a week. */
-#define UNSEEN_GROWTH 2e-3
 
 static struct span usage_by_level_fs(const struct fit *fit, int assoc)
 {
@@ -273,15 +269,77 @@ static size_t bound_before_growth(struct fit *fit)
 	return propagate(fit, true) ? 0 : count ? count : count_grown(fit);
 }
 
+/* Whether one job can have done it all: no two siblings have grown. */
+static bool grew_by_one_job(const struct fit *fit)
+{
+	for (size_t i = 0; i < fit->model->assoc_count; i++) {
+		size_t count, grown = 0;
+		const int *members =
+			ranking_children(fit->detail->ranking, (int)i, &count);
+
+		for (size_t k = 0; k < count; k++)
+			grown += growth(fit, (size_t)members[k]).low > 0;
+		if (grown > 1)
+			return false;
+	}
+	return true;
+}
+
 static bool bounds_agree(struct fit *fit)
 {
-	if (!bound_as_printed(fit))
-		return true;
-	fit->detail->grown = bound_before_growth(fit);
-	if (fit->detail->grown)
-		return true;
-	bound_as_printed(fit);
-	return false;
+	struct fit_detail *detail = fit->detail;
+	size_t conflicts = bound_as_printed(fit);
+
+	detail->grown = conflicts ? bound_before_growth(fit) : 0;
+	/* A lone row that is off may as well be wrong. It is, if all the others
+	 * would have had to grow in step. */
+	if (detail->grown && conflicts == 1 && !grew_by_one_job(fit))
+		detail->grown = 0;
+	detail->drifted = detail->grown && conflicts == 1;
+	if (conflicts && !detail->grown)
+		bound_as_printed(fit);
+	return !conflicts || detail->grown;
+}
+
+static bool is_near(double a, double b)
+{
+	return fabs(a - b) < 0.01 * b;
+}
+
+/* Whether most rows below the top show a part of their account's usage as their
+ * EffectvUsage. Under an account that has it all, that could be an E too. */
+static bool effective_is_a_part(const struct fit *fit)
+{
+	const struct node *nodes = fit->detail->nodes;
+	long votes = 0;
+
+	for (size_t i = 1; i < fit->model->assoc_count; i++) {
+		double usage = nodes[i].printed_usage;
+		double shown =
+			share_figure(&fit->model->assocs[i], SHARE_EFFECTIVE)
+				.value;
+
+		if (!nodes[i].owner || !(usage > 0 && shown > 0))
+			continue;
+
+		int owner = nodes[i].owner;
+		double above = share_figure(&fit->model->assocs[owner],
+					    SHARE_EFFECTIVE)
+				       .value;
+		if (!is_near(shown, usage / nodes[owner].printed_usage))
+			votes--;
+		else if (above < 0.98)
+			votes++;
+	}
+	return votes > 1;
+}
+
+/* Any EffectvUsage passes for a part of the account's usage if nearly all usage
+ * may have come since the pass. */
+static bool grew_implausibly(const struct fit *fit)
+{
+	return fit->detail->grown &&
+	       2 * fit->detail->nodes[0].usage.high < raw_usage(fit, 0).low;
 }
 
 static void bound_usage(struct fit *fit)
@@ -291,11 +349,16 @@ static void bound_usage(struct fit *fit)
 
 	fit->detail->may_show_e =
 		stated && !algorithm_is_ordered(policy->algorithm);
-	if (bounds_agree(fit) || stated ||
+
+	bool agree = bounds_agree(fit);
+	if ((agree && !grew_implausibly(fit)) || stated ||
 	    policy_runs(policy, RUNS_MULTIFACTOR) ||
-	    fit->detail->layout != LAYOUT_LEVEL)
+	    fit->detail->layout != LAYOUT_LEVEL || effective_is_a_part(fit))
 		return;
 	fit->detail->may_show_e = true;
+	if (bounds_agree(fit) || !agree)
+		return;
+	fit->detail->may_show_e = false;
 	bounds_agree(fit);
 }
 

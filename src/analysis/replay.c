@@ -135,7 +135,7 @@ static void find_quirks(struct replay *replay)
 	quirks[QUIRK_STALE_SHARES] = stale_share_rows(replay);
 	quirks[QUIRK_UNRANKED] = detail->unranked;
 	quirks[QUIRK_ROOT_PARENT] = detail->root_parents;
-	quirks[QUIRK_GROWN] = detail->grown;
+	quirks[QUIRK_GROWN] = detail->drifted ? 0 : detail->grown;
 	quirks[QUIRK_RAISED_CPUS] = detail->raised_cpus;
 	quirks[QUIRK_UPDATED] = detail->updated_jobs;
 	quirks[QUIRK_NO_NORMAL_ALL] =
@@ -196,7 +196,7 @@ static enum verdict judge(const struct replay *replay)
 	if (replay->missed)
 		return VERDICT_MISMATCH;
 	if (detail->unranked || detail->miscounted || detail->strays ||
-	    detail->unranked_claims)
+	    detail->unranked_claims || detail->drifted)
 		return VERDICT_UNDETERMINED;
 	if (replay->evidence > replay->parameters ||
 	    (detail->term_evidence && !shows_fairshare(replay->fit)))
@@ -313,6 +313,11 @@ static struct comparison compare_priority(const struct replay *replay,
 				       isnan(result.recorded)
 			       ? BASIS_RECOMPUTED
 			       : BASIS_RECORDED;
+	/* Any other sum would have passed as well, for a nice value. */
+	if (result.basis == BASIS_RECOMPUTED && figure == JOB_PRIORITY &&
+	    !isnan(result.recorded) &&
+	    fit_term_basis(replay->fit, job, TERM_NICE) == BASIS_DEFAULT)
+		result.basis = BASIS_ESTIMATED;
 	return result;
 }
 

@@ -231,6 +231,10 @@ static const char *doubt(const struct replay *replay)
 		       "time of submission alone";
 	if (replay->quirks[QUIRK_STALE_SHARES] || detail->unranked)
 		return "The tree seems to have changed since the last pass";
+	if (detail->drifted)
+		return "The results follow from RawUsage only if jobs have "
+		       "ended since the last pass, and the columns are too few "
+		       "to confirm that";
 	if (detail->miscounted)
 		return "The factors are ranks among more users than the tree "
 		       "shows";

@@ -257,10 +257,26 @@ static void note_cut_tres(struct remarks *to, const struct replay *replay)
 		       job->id ? job->id : "?", hidden);
 }
 
+static size_t count_inferred_nice(const struct fit *fit)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < fit->model->job_count; i++)
+		count +=
+			fit->detail->jobs[i].basis[TERM_NICE] == BASIS_INFERRED;
+	return count;
+}
+
 static void note_jobs(struct remarks *to, const struct replay *replay)
 {
 	const struct fit_detail *detail = replay->fit->detail;
+	size_t niced = count_inferred_nice(replay->fit);
 
+	if (niced)
+		remark(to,
+		       "The columns of %zu job%s do not add up to PRIORITY. "
+		       "That is put down to NICE, which only 'sprio -l' shows.",
+		       niced, prose_plural(niced));
 	note_names(to, replay->fit);
 	note_cut_tres(to, replay);
 	for (int term = 0; term <= TERM_TRES; term++)
@@ -374,6 +390,9 @@ void replay_say_wants(struct remarks *to, const struct replay *replay)
 	    replay->quirks[QUIRK_FIRST_PASS])
 		want(to, "sshare -a -l -m -P",
 		     "the same figures after the next pass");
+	else if (detail->drifted)
+		want(to, "sshare -a -l -m -P",
+		     "the whole tree, just after a pass");
 	else if (!detail->has_columns || fit->partial || fit->lacks_shares ||
 		 fit->lacks_usage || count_twins(fit->model, &twin) > 1)
 		want(to, "sshare -a -l -m -P",

@@ -55,12 +55,44 @@ done <<'END'
 sprio.txt /1970336/s/3373/3380/
 sprio.txt /1970336/s/3573/3673/
 sprio.txt /birch/s/454\(.*\)396/554\1496/
+sprio.txt /1970336/s/3573\(.*\)3373/3575\13375/
+sprio.txt /birch/s/454\(.*\)396/456\1398/
 sshare.txt s/0.349027/0.359027/
+sshare.txt /banyan/s/0.014460/0.014463/2
+sshare.txt /acacia/s/0.406123/0.406223/
+sshare.txt s/0.137712/0.137715/2
+sshare.txt s/0.360400/0.460400/2
 sshare.txt s/461633029/561633029/
 sshare.txt s/461633029/361633029/
 sshare.txt s/4074644021/4174644021/
 sshare.txt /cherry/s/8192/4096/
 END
+
+# Plain sprio names no user, which leaves the weight open.
+while read -r case sshare sprio edit; do
+	test_expect_success "$case with $edit is a mismatch" '
+		cat "$SNAPSHOTS"/$case-*/{$sshare,$sprio}.txt >true.txt &&
+		sed "$edit" true.txt >false.txt &&
+		replay 0 true.txt &&
+		replay 1 false.txt
+	'
+done <<'END'
+03 sshare-a sprio-l s/0.005770/0.005773/
+03 sshare-a sprio-l s/0.541710/0.541713/
+03 sshare-al sprio s/0.823529/0.823532/
+04 sshare-a sprio-l /^ *2 cpu/s/55506\(.*\)55485/55508\155487/
+21 sshare-al sprio s/0.375000/0.374997/
+21 sshare-al sprio-l s/0.429875/0.429878/
+21 sshare-a sprio-l /^ *2 cpu/s/63650/63655/
+END
+
+test_expect_success 'without NICE any PRIORITY passes, so it is not called recomputed' '
+	replay 0 "$SNAPSHOTS"/04-*/{sshare-a,sprio}.txt &&
+	holds "all(.jobs[]; .basis.priority == \"estimated\")" &&
+	sed s/55506/55406/ "$SNAPSHOTS"/04-*/sprio.txt >nice.txt &&
+	sticket replay "$SNAPSHOTS"/04-*/sshare-a.txt nice.txt >out &&
+	says "The columns of 1 job do not add up to PRIORITY"
+'
 
 test_expect_success 'a stated algorithm is held to' '
 	replay 1 "$TICKET/paste.txt" --set Algorithm=classic &&
@@ -145,6 +177,48 @@ test_expect_success 'a job that ended since the pass is no mismatch' '
 	holds ".verdict == \"match\" and .quirks[0].id == \"usage_since_pass\"" &&
 	sed "/|bo|/s/100000/130000/" busy.txt >false.txt &&
 	replay 1 false.txt
+'
+
+test_expect_success 'where one figure alone speaks for that, it is undetermined' '
+	sed s/0.160942/0.160939/ "$SNAPSHOTS"/03-*/sshare-a.txt >lone.txt &&
+	replay 0 lone.txt &&
+	holds ".verdict == \"undetermined\" and (.ask_for[0].reason | test(\"after a pass\"))"
+'
+
+test_expect_success 'new shares beside the LevelFS of the last pass' '
+	sed -e "/|ada|/s/|1|0.250000|/|5|0.625000|/" -e "/|bo|/s/|0.250000|/|0.125000|/" \
+		-e "/|cy|/s/|2|0.500000|/|2|0.250000|/" "$SNAPSHOTS"/21-*/sshare-alP.txt >new.txt &&
+	replay 0 new.txt &&
+	holds ".verdict == \"undetermined\" and [.quirks[].id] == [\"stale_shares\"] and
+		(.ask_for[0].reason | test(\"next pass\"))"
+'
+
+test_expect_success 'the shares of Fair Tree beside the factors of classic' '
+	awk -F"|" -v OFS="|" "NR == FNR { shares[\$1, \$2] = \$4; next }
+		{ \$4 = shares[\$1, \$2] }
+		FNR > 2 { \$8 = sprintf(\"%.6f\", 2 ^ (-\$7 / \$4)) } 1" \
+		"$SNAPSHOTS"/0[34]-*/sshare-alP.txt >stale.txt &&
+	replay 1 stale.txt &&
+	holds "[.quirks[].id] == [\"stale_layout\"]"
+'
+
+test_expect_success 'a job that was changed after the pass has a later age' '
+	cp "$SNAPSHOTS"/21-*/{sshare-alP,config,partitions,nodes,qos,assoc}.txt . &&
+	sed "/^ *2 cpu/s/63650\(.*\) 10 /63660\1 20 /" "$SNAPSHOTS"/21-*/sprio-l.txt >older.txt &&
+	sed s/=63650/=63660/ "$SNAPSHOTS"/21-*/jobs.txt >jobs.txt &&
+	inputs=$(echo {sshare-alP,config,partitions,nodes,qos,assoc,older,jobs}.txt) &&
+	replay 1 $inputs &&
+	sed -i "/^JobId=4 /s/\(SubmitTime=[^ ]*\):11/\1:30/" jobs.txt &&
+	replay 0 $inputs &&
+	holds ".verdict == \"match\" and [.quirks[].id] == [\"updated_since_pass\"] and
+		[.jobs[] | select(.basis.age == \"recorded\").id] == [\"2\"]"
+'
+
+test_expect_success 'priority/basic has nothing to replay' '
+	sed s,priority/multifactor,priority/basic, "$SNAPSHOTS"/21-*/config.txt >basic.txt &&
+	replay 0 basic.txt "$SNAPSHOTS"/21-*/{sshare-alP,jobs}.txt &&
+	holds ".verdict == \"undetermined\" and .algorithm == null and .mismatches == [] and
+		(.explanation[0] | test(\"priority/basic\"))"
 '
 
 test_expect_success 'what sshare shows without -a is no mismatch' '

@@ -8,7 +8,22 @@ test_description='sticket replay on tables as people post them'
 replay() {
 	sticket replay --json "$DATA/pastes/$1"-*.txt >replay.json &&
 		holds ".verdict == \"$2\" and (.algorithm | tostring) == \"$3\"" &&
+		sticket replay -P "$DATA/pastes/$1"-*.txt >figures 2>err &&
 		sticket replay "$DATA/pastes/$1"-*.txt | tr -s '\n ' ' ' >out
+}
+
+# gives ROW FIGURE VALUE [TOLERANCE]: it was worked out as that, and agrees.
+gives() {
+	awk -F'|' -v row="$1" -v figure="$2" -v value="$3" -v within="${4:-0}" '
+		($1 == row || $3 == row) && $4 == figure && $8 == "ok" &&
+		($6 - value) ^ 2 <= within ^ 2 { found = 1 }
+		END { exit !found }' figures
+}
+
+# ranks USERS: each user's recorded factor as a rank among so many.
+ranks() {
+	echo "([.associations[] | select(.user) |
+		{key: .user, value: (.recorded_fairshare * $1 * 100 | round / 100)}] | from_entries)"
 }
 
 holds() { json_is replay.json "$1"; }
@@ -24,6 +39,13 @@ test_expect_success 'partition associations in a partial classic tree' '
 	replay 01 match classic &&
 	holds "[.associations[] | select(.user == \"lab0412\").fairshare * 1e6 | round] ==
 		[0, 0, 392681, 392681, 0, 0, 0]" &&
+	holds "all(.settings[]; .name != \"FairShareDampeningFactor\" or .value == \"1\")" &&
+	gives vok FairShare 0.392681 &&
+	gives root FairShare 0.5 &&
+	gives lab0412 NormShares 0.247175 &&
+	gives lab0412 FairShare 0.392681 &&
+	gives lab0412/lab0412 FairShare 0.392681 &&
+	gives lab0412/lab0412 FairShare 0 &&
 	says "The 7 rows of lab0412/lab0412 are per-partition associations" &&
 	says "sshare -m" &&
 	says "7417 of 10001 shares (0.741626)"
@@ -32,6 +54,12 @@ test_expect_success 'partition associations in a partial classic tree' '
 test_expect_success 'an idle user who ranks low' '
 	replay 02 match fair_tree &&
 	holds "(.associations | length) == 7 and .associations[0].recorded_fairshare == null" &&
+	holds "[.associations[].raw_usage] | .[0] == 1376 and (.[1:] | add) == 1376" &&
+	gives marlow-qa/wimsel NormShares 0.043478 &&
+	gives marlow-qa/wimsel LevelFS 0.173913 1e-5 &&
+	gives marlow-qa/zorva LevelFS 0.170455 1e-5 &&
+	gives marlow-qa/pandrell LevelFS 0.087848 1e-5 &&
+	holds "$(ranks 300) | [.wimsel, .zorva, .pandrell, .tavrin, .holdrupe] == [76, 75, 74, 87, 87]" &&
 	says "steps of 1/300" &&
 	says "has used nothing (LevelFS inf) and yet has a factor of only 0.29" &&
 	says "decided higher in the tree"
@@ -42,6 +70,9 @@ test_expect_success 'a heavy user ahead of an idle one, and no shares' '
 	says "qor (usage 239299739) outranks c77-pellowvane-zt/yarnell (usage 0)" &&
 	says "0.188518, is above the 0.091516" &&
 	says "steps of 1/955" &&
+	holds "$(ranks 955) | [.\"lindowmer+\", .vix, .yarnell, .qor, .ulmo] == [1, 2, 24, 75, 79]" &&
+	grep -F "/ulmo|LevelFS|15085.000000|" figures &&
+	grep -F "/yarnell|LevelFS|193130000.000000|" figures &&
 	says "yarnell has RawUsage 0 but a finite LevelFS" &&
 	says "Shares are absent, so a what-if cannot be computed exactly"
 '
@@ -53,6 +84,9 @@ test_expect_success 'the order of a partial tree is checked' '
 
 test_expect_success 'one user in two accounts' '
 	replay 04 undetermined fair_tree &&
+	gives commons LevelFS 0.67312 1e-5 &&
+	grep -F "tarnwickp-lab/brovk7|FairShare|0.900598|" figures &&
+	! grep -F "tarnwickp-lab/brovk7|LevelFS" figures &&
 	says "8685 of 15783 shares" &&
 	says "0.065429 under commons and 0.900598 under tarnwickp-lab"
 '
@@ -66,17 +100,28 @@ test_expect_success 'a table without blanks is refused; its true rows fit classi
 	prxab_tavrelu5||3703|0.000545|3021621|0.000878|0.326898
 	END
 	sticket replay --json true.txt >replay.json &&
-	holds ".verdict == \"match\" and .algorithm == \"classic\""
+	holds ".verdict == \"match\" and .algorithm == \"classic\" and
+		(.associations[0].recomputed_fairshare | near(0.7737; 1e-3)) and
+		(.associations[1].recomputed_fairshare | near(0.3274; 1e-3))"
 '
 
 test_expect_success 'users who have not been ranked yet' '
 	replay 09 undetermined fair_tree &&
 	says "601 of 602 shares" &&
+	holds "[.associations[] | select(.recorded_fairshare == 0).user] == [\"dorvath\", \"imber\", \"tal\"] and
+		all(.associations[] | select(.user and .recorded_fairshare != 0); .recorded_fairshare == 1) and
+		[.quirks[].id] == [\"unranked_users\"]" &&
 	says "probably added after the last PriorityCalcPeriod"
 '
 
 test_expect_success 'a user far under the share' '
 	replay 10 undetermined fair_tree &&
+	holds ".associations[] | select(.account == \"norv\" and .user == null) |
+		.raw_usage == 6181868410096 and .recorded_fairshare == null" &&
+	gives norv LevelFS 0.5 &&
+	gives norv/kt2907 NormShares 0.004831 &&
+	gives norv/kt2907 LevelFS 22.689 1e-3 &&
+	holds "$(ranks 208) | .kt2907 == 56" &&
 	says "has used 1/22.7 of its share" &&
 	says "152 of about 208 associations rank higher" &&
 	says "0.5 does not mean on target"
@@ -84,6 +129,8 @@ test_expect_success 'a user far under the share' '
 
 test_expect_success 'a negative priority that wrapped around' '
 	replay 11 undetermined null &&
+	gives 9968 PRIORITY 8955 &&
+	gives 10065 PRIORITY -9470 &&
 	says "Jobs 10065 and 10066 are last, not first" &&
 	says "4294957826 - 2^32 = -9470"
 '
@@ -91,6 +138,8 @@ test_expect_success 'a negative priority that wrapped around' '
 test_expect_success 'a GPU term that is cut off, and weights from sprio -n' '
 	replay 12 undetermined null &&
 	holds "[.settings[].value] == [\"1000\", \"10000\", \"1000\", \"1000\"]" &&
+	holds ".settings[1] | (.least | near(8500; 50)) and (.most | near(10400; 50))" &&
+	holds "[.jobs[].recorded_priority] == [1264]" &&
 	says "cut off, not zero" &&
 	says "about 137 points" &&
 	says "%200T"
@@ -98,6 +147,10 @@ test_expect_success 'a GPU term that is cut off, and weights from sprio -n' '
 
 test_expect_success 'the largest term decides nothing' '
 	replay 14 undetermined null &&
+	gives 3991335 PRIORITY 430376 &&
+	gives 4026427 PRIORITY 376508 &&
+	gives 4026478 PRIORITY 378424 &&
+	holds "[.jobs | sort_by(-.priority)[].id] == [\"3991335\", \"4026478\", \"4026427\"]" &&
 	says "partition term is 87.1% to 99.6% of each priority" &&
 	says "It leads job 4026478, the next in its partition, by 51952: 35183 from age, 16768 from fairshare. So age decides."
 '

@@ -11,7 +11,13 @@
 #include "unit.h"
 
 #define WEIGHT 100000
-#define SEEDS 40
+#define SEEDS 20
+
+/* Trees that are hard to fit: one account has nearly all the usage or nearly
+ * none, or those that have grown are under ticket's floor. */
+static const int hard_seeds[] = { 44,  46,  49,  63,  64,  72,  74,  92,
+				  130, 138, 146, 150, 177, 190, 208, 222,
+				  226, 240, 250, 257, 288, 341, 352 };
 
 /* How a cluster is printed. */
 struct view {
@@ -245,13 +251,12 @@ static struct outcome replay_of(struct snapshot *snapshot,
 
 static void expect_honest(struct view view, bool decisive)
 {
-	for (int seed = 0; seed < SEEDS; seed++) {
+	for (size_t k = 0; k < SEEDS + COUNT_OF(hard_seeds); k++) {
+		int seed = k < SEEDS ? (int)k : hard_seeds[k - SEEDS];
 		struct cluster cluster;
 
 		cluster_create(&cluster, seed, view.algorithm);
-		/* Only LevelFS shows what usage ticket went by. */
-		view.verbose = seed % 2 || (view.busy &&
-					    view.algorithm == ALGORITHM_TICKET);
+		view.verbose = seed % 2;
 		if (view.busy) {
 			const struct job *job = cluster.model->jobs;
 
@@ -292,6 +297,8 @@ START_TEST(usage_since_the_pass_is_no_mismatch)
 
 	view.busy = true;
 	expect_honest(view, false);
+	view.partial = true;
+	expect_honest(view, false);
 }
 END_TEST
 
@@ -306,7 +313,7 @@ START_TEST(one_false_figure_is_a_mismatch)
 	struct view view = views[_i];
 
 	view.verbose = true;
-	for (int seed = 0; seed < SEEDS; seed++) {
+	for (int seed = 0; seed < 2 * SEEDS; seed++) {
 		struct cluster cluster;
 
 		cluster_create(&cluster, seed, view.algorithm);

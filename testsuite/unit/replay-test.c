@@ -95,9 +95,9 @@ static void falsify_job(const struct job *job, int which)
 	struct recorded_job *row = (struct recorded_job *)job->recorded;
 
 	if (which != JOB_PRIORITY)
-		shift(&row->points[which], 25);
-	shift(&row->priority, 25);
-	row->real_priority += 25;
+		shift(&row->points[which], 3);
+	shift(&row->priority, 3);
+	row->real_priority += 3;
 	row->factors = NULL;
 }
 
