@@ -11,6 +11,7 @@
 #include "read/split.h"
 
 #define BLANKS " \t"
+#define DIGITS "0123456789"
 #define CELL_LINES_MAX 200
 #define FLOW_AHEAD 1024
 #define STRAY_NUMBERS 4
@@ -535,6 +536,15 @@ static const char *cell_or_blank(const struct rows *rows, int column)
 	return rows->split.cells[column] ? rows->split.cells[column] : "";
 }
 
+/* As 1.200, but not 0.125. */
+static bool may_group_by_point(const char *text)
+{
+	size_t head = strspn(text, DIGITS);
+
+	return head >= 1 && head <= 3 && *text != '0' && text[head] == '.' &&
+	       strspn(text + head + 1, DIGITS) == 3 && !text[head + 4];
+}
+
 int rows_printed(struct rows *rows, int column, struct printed *printed,
 		 struct diag *err)
 {
@@ -550,6 +560,13 @@ int rows_printed(struct rows *rows, int column, struct printed *printed,
 	/* Spreadsheets write semicolons where the comma marks decimals. */
 	if (!mark && rows->header.separator == ';' && !strchr(text, '.'))
 		mark = ',';
+	if (!mark && rows->header.separator == ';' && !split_is_numeric(type) &&
+	    may_group_by_point(text))
+		return rows_fail(rows, column, err,
+				 "in '%s' the point may mark thousands or "
+				 "decimals; save the table with commas between "
+				 "its cells, or without thousands separators",
+				 text);
 	status = cell_number(text, type, &mark, printed, err);
 	if (printed->step < 1 && printed->step > 0)
 		rows->mark = mark;

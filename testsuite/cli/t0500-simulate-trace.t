@@ -212,4 +212,10 @@ test_expect_success 'a last row that breaks off is refused, after prose too' '
 	refused "torn.csv:5: this row has 3 cells" --trace torn.csv
 '
 
+test_expect_success 'between semicolons, 1.200 is not taken for 1.2' '
+	printf "%s\n" "submit;run;cpus" "0;1.200;1" >point.csv &&
+	refused "point.csv:2: run: .*thousands or decimals" --trace point.csv &&
+	tr ";" , <point.csv | sticket simulate --trace - >out
+'
+
 test_done
