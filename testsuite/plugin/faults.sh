@@ -62,3 +62,22 @@ save_jobs() {
 down_while() {
 	daemon "$1" slurmctld && "${@:2}" && after_pass daemon start slurmctld
 }
+
+sql() {
+	in_cluster mariadb --no-defaults -e "$1" \
+		--socket="$(in_cluster printenv SANDBOX_ROOT)/db/socket" slurm
+}
+
+# The controller tries slurmdbd again when it has news, and 10 s have passed.
+has_learnt() {
+	scontrol show assoc_mgr flags=qos | grep -qF "$1" && return
+	scancel "$(submit_mine brief --hold)" && advance 11 && false
+}
+
+# slurmdbd_returns: to a controller that started without it, which then replaces
+# all its associations and QOS. A limit changed behind its back shows when.
+slurmdbd_returns() {
+	local limit=$((1000 + ++returns))
+	sql "update qos_table set grp_jobs = $limit where name = 'double'" &&
+		daemon start slurmdbd && wait_for has_learnt "GrpJobs=$limit("
+}

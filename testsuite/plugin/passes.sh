@@ -15,6 +15,9 @@ fi
 asan=$(ldd "$PLUGIN" | awk '/libasan/ { print $3 }')
 test -z "$asan" || test_set_prereq SANITIZED
 
+# slurm_is_since RELEASE
+slurm_is_since() { [[ ! $(slurmctld -V | cut -d' ' -f2) < $1 ]]; }
+
 # set_clock WALL STEADY: how many seconds ahead the controller's clocks are.
 set_clock() {
 	wall_ahead=$1 steady_ahead=$2

@@ -35,7 +35,7 @@ END
 
 echo Algorithm=fair_tree >ticket.conf
 
-[[ $(command sinfo --version) < "slurm-wlm 24.11" ]] || test_set_prereq SEVERAL_QOS
+! slurm_is_since 24.11 || test_set_prereq SEVERAL_QOS
 
 users_seen_by() { as_user "$1" sprio -h -o %u | sort -u | xargs echo sees; }
 

@@ -46,7 +46,8 @@ test_expect_success 'a new time limit counts with the UsageFactor' '
 	job=$(same run_job extended -t100 --qos=double) &&
 	both scontrol update job $job TimeLimit=200 &&
 	tick 600 &&
-	differ 380 280 extended GrpTRESRunMins cpu &&
+	if slurm_is_since 24.11; then theirs=380; else theirs=280; fi &&
+	differ 380 $theirs extended GrpTRESRunMins cpu &&
 	both end_job $job
 '
 

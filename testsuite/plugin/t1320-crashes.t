@@ -55,13 +55,8 @@ test_expect_success 'a crash then keeps all usage, that of the newest account to
 	is_near "$(booked late UsageRaw)" 400 0.5
 '
 
-has_reconnected() {
-	advance 11 && sleep 1 && sacctmgr -i modify account idle set Fairshare=$((++tries)) &&
-		is "$(share_field idle "" RawShares)" "$tries"
-}
-
 test_expect_success 'and so does the return of slurmdbd' '
-	tries=1 && daemon start slurmdbd && wait_for has_reconnected &&
+	slurmdbd_returns &&
 	let_pass 60 && books_are_right &&
 	down_while kill advance 30 && books_are_right &&
 	is_near "$(booked late UsageRaw)" 400 0.5

@@ -61,7 +61,8 @@ test_expect_success 'every job is there, and sprio shows its real priority' '
 	reconfigure Algorithm=strict &&
 	squeue -h -t PENDING -o %F | sort -u >queued &&
 	sort -u accepted | comm -23 - queued >lost && test_must_be_empty lost &&
-	squeue -h -t PENDING -o "%A %Q" | sort -u >real &&
+	squeue -h -t PENDING -o "%i %Q" | grep -v _ | sort -u >real &&
+	test -s real &&
 	sprio -h -o "%i %Y" | awk "{ print \$1, \$2 }" | sort -u >shown &&
 	comm -23 real shown >wrong && test_must_be_empty wrong
 '

@@ -27,9 +27,11 @@ both() {
 same() { both "$@" && test -s ours.out && test_cmp stock.out ours.out >&2; }
 
 twin_up() {
-	local type=ticket
-	test "$CLUSTER" = "$OURS" || type=multifactor
-	shimmed_up --set PriorityType=priority/$type --set MinJobAge=1000000000 \
+	local which=()
+	# Slurm 24.11 has crashed in multifactor with DebugFlags=Priority.
+	test "$CLUSTER" = "$OURS" ||
+		which=(--set PriorityType=priority/multifactor --set DebugFlags=NO_CONF_HASH)
+	shimmed_up "${which[@]}" --set MinJobAge=1000000000 \
 		--set BatchStartTimeout=65000 "$@"
 }
 
