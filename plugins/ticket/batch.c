@@ -128,6 +128,9 @@ static struct tres_list read_tres(struct batch *batch, const struct view *view,
 	struct tres_amount *items = batch->amounts + batch->amount_count;
 	uint32_t count = 0;
 
+	/* When slurmdbd returns, pending jobs get an allocation of nothing. */
+	if (held_count && !held[TRES_ARRAY_CPU])
+		held_count = 0;
 	/* Without a branch on the amounts, which no predictor would learn. */
 	for (uint32_t i = 0; i < view->model->tres_count; i++) {
 		uint64_t amount = i < held_count ? held[i] : NO_CONSUME_VAL64;
