@@ -4,6 +4,8 @@ test_description='one workload gives the same books and priorities as priority/m
 # shellcheck source=testsuite/plugin/twins.sh
 . "$(dirname "$0")/twins.sh"
 
+# Naming gres/gpu has the sandbox register it first. Otherwise multifactor in
+# 24.11, given a weight for it, crashes the controller.
 cat >tree <<END
 qos double UsageFactor=2 Priority=10
 qos lasting UsageFactor=0.5 Flags=NoDecay Priority=4
@@ -18,7 +20,7 @@ user $ME Account=chem QOS=normal,double,lasting,free
 user $ME Account=bio Fairshare=4
 user ann Account=physics RawUsage=30000 QOS=normal,double,lasting Priority=8
 user bob Account=chem RawUsage=10000 Fairshare=3 Priority=2
-user cat Account=bio RawUsage=40000 TRESUsage=cpu=40000 WallUsage=5000
+user cat Account=bio RawUsage=40000 TRESUsage=cpu=40000,gres/gpu=600 WallUsage=5000
 END
 
 # Jobs run in main and billed, and wait in slow and fast.

@@ -17,7 +17,7 @@ END
 
 printf '%s\n' Algorithm=ticket StarveAfter=1 FairShareBy=down:gres/gpu >ticket.conf
 
-generation=0
+generation=0 starved=
 
 # Drop the last generation's job, account and QOS, and make new ones.
 renew_associations() {
@@ -69,18 +69,26 @@ return_at_steps() {
 	done
 }
 
+# Only then does the guard lift it.
+job_waits_its_turn() {
+	job_field "$starved" %r | grep -qxE "None|Resources" ||
+		{ scontrol update PartitionName=main State=UP && false; }
+}
+
 # A controller that has seen none of the changes comes to the same figures.
 is_as_if_fresh() {
-	let_pass 60 && let_pass 60 && books_are_right &&
+	register_nodes && let_pass 60 && wait_for job_waits_its_turn &&
+		let_pass 60 && books_are_right &&
 		sprio --long >before && test "$(wc -l <before)" -gt 2 &&
-		down_while stop true &&
+		down_while stop true && register_nodes && let_pass 60 &&
+		wait_for job_waits_its_turn && let_pass 60 &&
 		sprio --long >after && test_cmp before after
 }
 
 test_expect_success 'the sanitized plugin starts' '
 	MORE_SHIMS=$SHIMS/gate-shim.so faults_up --conf slurm.conf --ticket-conf ticket.conf \
 		--controller-env "GATE_SHIM=$PWD/gate" &&
-	submit bob -p down --gres=gpu:1 && submit_mine brief --exclusive
+	submit bob -p down --gres=gpu:1 && starved=$(submit_mine brief --exclusive)
 '
 
 test_expect_success 'associations and QOS come and go' '

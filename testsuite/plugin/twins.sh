@@ -28,7 +28,6 @@ same() { both "$@" && test -s ours.out && test_cmp stock.out ours.out >&2; }
 
 twin_up() {
 	local which=()
-	# Slurm 24.11 has crashed in multifactor with DebugFlags=Priority.
 	test "$CLUSTER" = "$OURS" ||
 		which=(--set PriorityType=priority/multifactor --set DebugFlags=NO_CONF_HASH)
 	shimmed_up "${which[@]}" --set MinJobAge=1000000000 \
