@@ -10,10 +10,12 @@ account resized
 account extended
 account suspended
 account unlimited
+account crashed
 user $ME Account=resized
 user $ME Account=extended QOS=normal,double
 user $ME Account=suspended
 user $ME Account=unlimited
+user $ME Account=crashed
 END
 
 cat >slurm.conf <<'END'
@@ -68,6 +70,15 @@ test_expect_success 'without limits, TRES and the last interval are charged too'
 	differ 1260 1200 unlimited UsageRaw &&
 	differ 21 0 unlimited GrpTRESMins cpu &&
 	differ 0 0 unlimited GrpTRESRunMins cpu
+'
+
+test_expect_success 'a crash loses nothing' '
+	set_both &&
+	job=$(same run_job crashed -t100) &&
+	tick 120 && both daemon kill slurmctld &&
+	after_pass both daemon start slurmctld && pass_after 60 &&
+	differ 180 60 crashed UsageRaw &&
+	both end_job $job
 '
 
 test_expect_success 'a reset period that is turned on waits for its boundary' '

@@ -169,8 +169,8 @@ usage_escapes() {
 
 # Only a controller can tell the database of TRES such as gres/gpu.
 register_tres() {
-	sed '/^PriorityType=/Id' "$SLURM_CONF" >"$root/etc/register.conf"
-	echo PriorityType=priority/basic >>"$root/etc/register.conf"
+	sed '/^PriorityType=/Id; /^PartitionName=/Id' "$SLURM_CONF" >"$root/etc/register.conf"
+	printf '%s\n' PriorityType=priority/basic PartitionName=none >>"$root/etc/register.conf"
 	# shellcheck disable=SC2034 # launch and await share it
 	local -A launched=()
 	launch slurmctld "SLURM_CONF=$root/etc/register.conf" slurmctld -D
