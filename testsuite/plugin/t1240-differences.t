@@ -72,10 +72,13 @@ test_expect_success 'without limits, TRES and the last interval are charged too'
 	differ 0 0 unlimited GrpTRESRunMins cpu
 '
 
+jobs_are_saved() { test "$CLUSTER/state/job_state" -nt started; }
+
 test_expect_success 'a crash loses nothing' '
 	set_both &&
 	job=$(same run_job crashed -t100) &&
-	tick 120 && both daemon kill slurmctld &&
+	touch started && both submit_mine crashed --hold &&
+	tick 120 && both wait_for jobs_are_saved && both daemon kill slurmctld &&
 	after_pass both daemon start slurmctld && pass_after 60 &&
 	differ 180 60 crashed UsageRaw &&
 	both end_job $job
