@@ -53,24 +53,6 @@ struct span share_span(const struct assoc *assoc, enum share_figure which)
 	return span_of(share_figure(assoc, which));
 }
 
-struct span job_points(const struct job *job, enum term term)
-{
-	return job->recorded ? span_of(job->recorded->points[term])
-			     : span_unknown();
-}
-
-struct span job_factor(const struct job *job, enum term term)
-{
-	if (term >= TERM_WEIGHTED || !job->recorded || !job->recorded->factors)
-		return span_unknown();
-	return span_of(job->recorded->factors[term]);
-}
-
-struct span span_computed(double value)
-{
-	return span_widen(span_point(value), fabs(value) * 1e-12);
-}
-
 bool algorithm_is_ordered(enum algorithm algorithm)
 {
 	return algorithm == ALGORITHM_STRICT ||
@@ -185,8 +167,11 @@ struct fit *fit_snapshot(struct snapshot *snapshot, struct diag *err)
 {
 	struct fit *fit = fit_create(snapshot);
 
-	if (fit && !run_steps(fit))
+	if (fit && !run_steps(fit)) {
+		free(fit->detail->scratch);
+		fit->detail->scratch = NULL;
 		return fit;
+	}
 	fit_destroy(fit);
 	diag_set(err, "out of memory");
 	return NULL;

@@ -102,16 +102,45 @@ static struct span weight_from_gaps(const struct fit *fit)
 		(struct span){ 1 / (gap + 1e-6), 1 / fmax(gap - 1e-6, 1e-7) });
 }
 
+/* How many users strict gives their FairShare under a weight, near enough. */
+static size_t users_placed(const struct fit *fit, double weight)
+{
+	const struct standing *standings =
+		ranking_standings(fit->detail->ranking);
+	size_t placed = 0;
+
+	ranking_run(fit->detail->ranking,
+		    &(struct rank_options){ .algorithm = ALGORITHM_STRICT,
+					    .weight = weight,
+					    .tres = RANK_RAW_USAGE });
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		placed += fit->model->assocs[i].kind == KIND_USER &&
+			  fabs(standings[i].factor -
+			       fit->detail->nodes[i].best) < 2e-6;
+	return placed;
+}
+
 static int consider_separations(struct search *search, struct theory theory)
 {
+	static const double weights[] = { 0, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7 };
+	size_t likeliest = 0, most = 0;
+
 	theory.separation = search->weight;
 	if (isfinite(search->weight.high))
 		return consider(search, theory);
-	theory.separation = span_point(0);
-	if (consider(search, theory))
+	/* A full trial costs dozens of rankings, so begin with the best. */
+	if (fit_place_usage(search->fit, ALGORITHM_STRICT))
 		return -1;
-	for (int digits = 2; digits <= 7 && search->best.misses; digits++) {
-		theory.separation = span_point(pow(10, digits));
+	for (size_t k = 0; k < COUNT_OF(weights); k++) {
+		size_t placed = users_placed(search->fit, weights[k]);
+
+		likeliest = placed > most ? k : likeliest;
+		most = placed > most ? placed : most;
+	}
+	for (size_t k = 0; k < COUNT_OF(weights) && (!k || search->best.misses);
+	     k++) {
+		theory.separation = span_point(
+			weights[(likeliest + k) % COUNT_OF(weights)]);
 		if (consider(search, theory))
 			return -1;
 	}

@@ -110,7 +110,8 @@ struct fit_detail {
 	struct claim *claims;
 	size_t claim_count;
 	struct job_fit *jobs;
-	struct span *scratch; /* room for one of each association or job */
+	/* During the fit, room for one of each association or job. */
+	struct span *scratch;
 
 	enum layout layout;
 	/* In the level layout EffectvUsage may be E, as priority/ticket has it
@@ -270,10 +271,23 @@ void fit_infer_weight(struct fit *fit, enum term term, struct span weights);
 struct scorer *fit_scorer(const struct fit *fit, const struct policy *policy);
 
 /* What sprio printed of a job's term, and sprio -n. */
-struct span job_points(const struct job *job, enum term term);
-struct span job_factor(const struct job *job, enum term term);
+static inline struct span job_points(const struct job *job, enum term term)
+{
+	return job->recorded ? span_of(job->recorded->points[term])
+			     : span_unknown();
+}
+
+static inline struct span job_factor(const struct job *job, enum term term)
+{
+	if (term >= TERM_WEIGHTED || !job->recorded || !job->recorded->factors)
+		return span_unknown();
+	return span_of(job->recorded->factors[term]);
+}
 
 /* A recomputed value, with room for the noise of floating point. */
-struct span span_computed(double value);
+static inline struct span span_computed(double value)
+{
+	return span_widen(span_point(value), fabs(value) * 1e-12);
+}
 
 #endif

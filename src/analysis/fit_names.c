@@ -101,7 +101,7 @@ static int directory_open(struct directory *directory, const struct fit *fit)
 
 static bool names_fit(const char *a, bool a_cut, const char *b, bool b_cut)
 {
-	return !a || !b || names_agree(a, a_cut, b, b_cut);
+	return !a || !b || a == b || names_agree(a, a_cut, b, b_cut);
 }
 
 static bool could_own(const struct model *model, const struct assoc *assoc,
@@ -199,9 +199,11 @@ static struct owners find_owners(const struct directory *directory,
 	double least = INFINITY;
 
 	span_narrow(&factor, claim->shown);
-	if (range.count > 16 && isfinite(factor.high) &&
-	    by_factor(directory, factor).count < range.count)
-		range = by_factor(directory, factor);
+	if (range.count > 16 && isfinite(factor.high)) {
+		struct range near = by_factor(directory, factor);
+
+		range = near.count < range.count ? near : range;
+	}
 	for (size_t k = 0; k < range.count && owners.count < 2; k++) {
 		const struct entry *entry = &range.first[k];
 		double gap = fabs(entry->factor - span_middle(factor));

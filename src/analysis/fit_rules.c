@@ -232,20 +232,38 @@ static int fit_term(struct fit *fit, enum term term, double *factors)
 	return 0;
 }
 
-/* Plain sprio leaves out the columns whose weight is 0. */
-static void spot_absent_columns(struct fit *fit)
+/* What any job has to offer for each term. */
+struct survey {
+	bool listed;
+	bool shown[TERM_WEIGHTED + 1];
+	bool telling[TERM_WEIGHTED + 1]; /* of its weight or its rule */
+};
+
+static struct survey survey_jobs(const struct model *model)
 {
-	bool listed = false, shown[TERM_WEIGHTED + 1] = { false };
+	struct survey survey = { false };
 
-	for (size_t i = 0; i < fit->model->job_count; i++) {
-		const struct job *job = &fit->model->jobs[i];
+	for (size_t i = 0; i < model->job_count; i++) {
+		const struct job *job = &model->jobs[i];
 
-		listed |= job->recorded && job->recorded->in_sprio;
-		for (int term = 0; term <= TERM_TRES; term++)
-			shown[term] = shown[term] || is_shown(job, term);
+		survey.listed |= job->recorded && job->recorded->in_sprio;
+		for (int term = 0; term <= TERM_TRES; term++) {
+			survey.shown[term] =
+				survey.shown[term] || is_shown(job, term);
+			survey.telling[term] =
+				survey.telling[term] ||
+				(job->recorded && job->recorded->factors) ||
+				is_described(model, job, term);
+		}
 	}
-	for (int term = 0; listed && term <= TERM_TRES; term++) {
-		if (shown[term] || fit->weight[term] != BASIS_UNKNOWN)
+	return survey;
+}
+
+/* Plain sprio leaves out the columns whose weight is 0. */
+static void spot_absent_columns(struct fit *fit, const struct survey *survey)
+{
+	for (int term = 0; survey->listed && term <= TERM_TRES; term++) {
+		if (survey->shown[term] || fit->weight[term] != BASIS_UNKNOWN)
 			continue;
 		fit->detail->absent[term] = true;
 		fit_infer_weight(fit, term, span_point(term == TERM_TRES));
@@ -255,15 +273,19 @@ static void spot_absent_columns(struct fit *fit)
 int fit_rules(struct fit *fit)
 {
 	double *factors = array_create(fit->model->job_count, sizeof(*factors));
+	struct survey survey = survey_jobs(fit->model);
 	int result = factors ? 0 : -1;
 
 	fit->detail->all_raw =
 		(fit->policy->flags & FLAG_NO_NORMAL_ALL) == FLAG_NO_NORMAL_ALL;
-	spot_absent_columns(fit);
-	fit_infer_weight(fit, TERM_AGE, implied_weights(fit, TERM_AGE, NULL));
+	spot_absent_columns(fit, &survey);
+	if (survey.telling[TERM_AGE])
+		fit_infer_weight(fit, TERM_AGE,
+				 implied_weights(fit, TERM_AGE, NULL));
 	fit_time(fit);
 	for (int term = 0; !result && term <= TERM_TRES; term++)
-		if (term != TERM_FAIRSHARE && !fit->detail->absent[term])
+		if (term != TERM_FAIRSHARE && !fit->detail->absent[term] &&
+		    survey.telling[term])
 			result = fit_term(fit, term, factors);
 	free(factors);
 	return result;

@@ -51,7 +51,8 @@ static struct span implied_by_all(const struct fit *fit)
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++)
-		if (job_is_current(fit, &fit->model->jobs[i]))
+		if (isfinite(fit->model->jobs[i].accrue_time) &&
+		    job_is_current(fit, &fit->model->jobs[i]))
 			times[count++] =
 				fit_implied_time(fit, &fit->model->jobs[i]);
 

@@ -283,7 +283,11 @@ static int complete_level(struct fit *fit, struct level *level)
 /* Parents come before their children, and so do their levels. */
 static int complete_levels(struct fit *fit)
 {
-	struct model *shown = model_copy(fit->model);
+	struct model tree = *fit->model;
+
+	tree.job_count = 0;
+
+	struct model *shown = model_copy(&tree);
 	struct ranking *ranking = shown ? ranking_create(shown) : NULL;
 	int result = ranking ? 0 : -1;
 

@@ -5,55 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A figure's margins are floats, and its value went through a few doubles. */
-#define MARGIN_NOISE 1e-6
-#define VALUE_NOISE 1e-13
-
-struct span span_of(struct figure figure)
-{
-	if (!isfinite(figure.value))
-		return span_point(figure.value);
-
-	double noise = fabs(figure.value) * VALUE_NOISE;
-	return (struct span){
-		figure.value - figure.below * (1 + MARGIN_NOISE) - noise,
-		figure.value + figure.above * (1 + MARGIN_NOISE) + noise,
-	};
-}
-
-double span_middle(struct span span)
-{
-	return span.low == span.high ? span.low : span.low / 2 + span.high / 2;
-}
-
-bool span_narrow(struct span *span, struct span by)
-{
-	if (!span_known(by))
-		return true;
-	if (span_known(*span) && !span_meets(*span, by))
-		return false;
-	span->low = fmax(span->low, by.low);
-	span->high = fmin(span->high, by.high);
-	return true;
-}
-
-struct span span_join(struct span a, struct span b)
-{
-	return (struct span){ fmin(a.low, b.low), fmax(a.high, b.high) };
-}
-
-static double product(double a, double b)
-{
-	return a <= 0 || b <= 0 ? 0 : a * b;
-}
-
-struct span span_times(struct span a, struct span b)
-{
-	if (!span_known(a) || !span_known(b))
-		return span_unknown();
-	return (struct span){ product(a.low, b.low), product(a.high, b.high) };
-}
-
 struct span span_over(struct span a, struct span b)
 {
 	if (!span_known(a) || !span_known(b))

@@ -23,15 +23,27 @@ static inline struct span span_unknown(void)
 	return span_point(NAN);
 }
 
-/* A shade wider than the figure, for the noise of floating point. */
-struct span span_of(struct figure figure);
+/* A shade wider than the figure: its margins are floats, and its value went
+ * through a few doubles. */
+static inline struct span span_of(struct figure figure)
+{
+	const double margin = 1 + 1e-6, noise = fabs(figure.value) * 1e-13;
+
+	if (!isfinite(figure.value))
+		return span_point(figure.value);
+	return (struct span){ figure.value - figure.below * margin - noise,
+			      figure.value + figure.above * margin + noise };
+}
 
 static inline bool span_known(struct span span)
 {
 	return !isnan(span.low) && !isnan(span.high);
 }
 
-double span_middle(struct span span);
+static inline double span_middle(struct span span)
+{
+	return span.low == span.high ? span.low : span.low / 2 + span.high / 2;
+}
 
 /* Both are false of an unknown span. */
 static inline bool span_holds(struct span span, double value)
@@ -46,10 +58,24 @@ static inline bool span_meets(struct span a, struct span b)
 
 /* Cut a span down to what it shares with another. Returns false, and leaves it,
  * when they share nothing. An unknown span rules nothing out. */
-bool span_narrow(struct span *span, struct span by);
+static inline bool span_narrow(struct span *span, struct span by)
+{
+	if (!span_known(by))
+		return true;
+	if (span_known(*span) && !span_meets(*span, by))
+		return false;
+	span->low = span->low > by.low ? span->low : by.low;
+	span->high = span->high < by.high ? span->high : by.high;
+	return true;
+}
 
-/* The least span that holds both. */
-struct span span_join(struct span a, struct span b);
+/* The least span that holds both; an unknown end gives way to the other. */
+static inline struct span span_join(struct span a, struct span b)
+{
+	return (struct span){ a.low < b.low || isnan(b.low) ? a.low : b.low,
+			      a.high > b.high || isnan(b.high) ? a.high
+							       : b.high };
+}
 
 static inline struct span span_widen(struct span span, double margin)
 {
@@ -67,7 +93,16 @@ static inline struct span span_minus(struct span a, struct span b)
 }
 
 /* Of quantities that are never negative. */
-struct span span_times(struct span a, struct span b);
+static inline struct span span_times(struct span a, struct span b)
+{
+	if (!span_known(a) || !span_known(b))
+		return span_unknown();
+	return (struct span){ a.low <= 0 || b.low <= 0 ? 0 : a.low * b.low,
+			      a.high <= 0 || b.high <= 0 ? 0
+							 : a.high * b.high };
+}
+
+/* Likewise. */
 struct span span_over(struct span a, struct span b);
 
 /* The whole numbers in a span; unknown if it has none. */

@@ -15,7 +15,9 @@ int scores_rank(struct scorer *scorer)
 
 	if (!active)
 		return -1;
-	for (size_t i = 0; i < model->job_count; i++)
+
+	bool matters = scorer_policy(scorer)->algorithm == ALGORITHM_TICKET;
+	for (size_t i = 0; matters && i < model->job_count; i++)
 		if (model->jobs[i].assoc >= 0 &&
 		    job_counts(&model->jobs[i], scorer_policy(scorer)))
 			active[model->jobs[i].assoc] = true;

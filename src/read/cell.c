@@ -48,7 +48,9 @@ static bool looks_numeric(const char *word, bool *point)
 	*point = false;
 	if (!is_digit(*at) && !(*at == '.' && is_digit(at[1])))
 		return false;
-	for (; is_digit(*at) || *at == '.' || *at == ',' || *at == '\''; at++)
+	while (is_digit(*at))
+		at++;
+	for (; *at && (is_digit(*at) || strchr(".,'", *at)); at++)
 		if (*at == '.' || (*at == ',' && strspn(at + 1, DIGITS) != 3))
 			*point = true;
 	if ((*at == 'e' || *at == 'E') && at[1]) {
@@ -95,6 +97,12 @@ static bool read_plain(const char *text, struct printed *printed)
 
 	for (; is_digit(*at) && digits < EXACT_DIGITS; at++, digits++)
 		whole = whole * 10 + (*at - '0');
+	if (!*at && digits) {
+		*printed = (struct printed){
+			(double)(*text == '-' ? -whole : whole), 1
+		};
+		return true;
+	}
 	if (*at == '.')
 		for (at++; is_digit(*at) && digits < EXACT_DIGITS;
 		     at++, digits++) {

@@ -10,6 +10,7 @@
 
 /* No job has more partitions and QOS; this bounds the search for a row. */
 #define ROWS_OF_A_JOB 256
+#define NEIGHBOURS 8
 #define PRIORITY_WRAP 4294967296.0
 
 int queue_new_row(struct draft *draft, const char *id, struct diag *err)
@@ -154,13 +155,14 @@ static size_t tres_place(const struct recorded_job *known, uint32_t id)
 static int merge_tres(const struct merge *m, struct diag *err)
 {
 	struct recorded_job *known = m->known;
-	struct recorded_tres *tres = writable(known->tres);
+	struct recorded_tres *tres = NULL;
 	size_t count = known->tres_count;
 
 	for (size_t i = 0; i < m->row->recorded.tres_count; i++)
 		count += tres_place(known, m->row->tres[i].id) ==
 			 known->tres_count;
-	if (count > known->tres_count) {
+	/* Never in place: rows share their lists. */
+	if (m->row->recorded.tres_count) {
 		tres = pool_alloc(m->draft->model->pool, count * sizeof(*tres));
 		if (!tres)
 			return diag_no_memory(err);
@@ -183,6 +185,42 @@ static int merge_tres(const struct merge *m, struct diag *err)
 			return -1;
 	}
 	return 0;
+}
+
+static bool same_figure(struct figure a, struct figure b)
+{
+	return (a.value == b.value || (isnan(a.value) && isnan(b.value))) &&
+	       a.below == b.below && a.above == b.above;
+}
+
+static bool has_same_tres(const struct recorded_job *known,
+			  const struct sprio_row *row)
+{
+	if (known->tres_count != row->recorded.tres_count)
+		return false;
+	for (size_t i = 0; i < known->tres_count; i++)
+		if (known->tres[i].id != row->tres[i].id ||
+		    !same_figure(known->tres[i].points, row->tres[i].points) ||
+		    !same_figure(known->tres[i].factor, row->tres[i].factor))
+			return false;
+	return true;
+}
+
+/* Neighbours often ask for the same, and their lists are a tenth of the memory.
+ */
+static bool share_tres(const struct merge *m, int index)
+{
+	for (int at = index - 1; at >= 0 && at >= index - NEIGHBOURS; at--) {
+		const struct recorded_job *other =
+			m->draft->job_rows[at].recorded;
+
+		if (!m->known->tres_count && has_same_tres(other, m->row)) {
+			m->known->tres = other->tres;
+			m->known->tres_count = other->tres_count;
+			return true;
+		}
+	}
+	return false;
 }
 
 static int merge_figures(const struct merge *m, struct diag *err)
@@ -235,5 +273,5 @@ int queue_add_row(struct draft *draft, const struct sprio_row *row,
 		m.known->cut &= ~(unsigned)CUT_TRES;
 	job->site = m.known->points[TERM_SITE].value;
 	job->nice = m.known->points[TERM_NICE].value;
-	return merge_tres(&m, err);
+	return share_tres(&m, index) ? 0 : merge_tres(&m, err);
 }

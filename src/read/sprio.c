@@ -96,7 +96,7 @@ static bool accepts(const bool *present)
 
 static bool is_weights(const char *id)
 {
-	return !strcmp(id, "Weights");
+	return *id == 'W' && !strcmp(id, "Weights");
 }
 
 /* A job's row fills every cell but TRES; that of the weights has no names. */
@@ -143,7 +143,7 @@ static int read_name(struct draft *draft, const struct rows *rows, int column,
 		     const char **name, struct diag *err)
 {
 	*name = rows_cell(rows, column);
-	if (*name && !strcmp(*name, "(null)"))
+	if (*name && **name == '(' && !strcmp(*name, "(null)"))
 		*name = NULL;
 	return draft_name(draft, name, err) < 0 ? rows_wrap(rows, column, err)
 						: 0;
@@ -209,7 +209,8 @@ static int qos_column(const struct rows *rows)
 /* A factor has decimals, unless a spreadsheet has dropped them. */
 static bool has_decimals(struct printed printed)
 {
-	return printed.step < 1e-3 || printed.value != floor(printed.value);
+	return printed.step < 1e-3 ||
+	       (printed.step < 1 && printed.value != floor(printed.value));
 }
 
 static int read_figure(struct rows *rows, int column, struct printed *printed,
@@ -270,7 +271,7 @@ static int read_term(struct rows *rows, int column, struct table_state *state,
 		state->factor_columns |= 1U << column;
 	if (!has_decimals(printed) && isnan(points->value) &&
 	    (printed.value > 1 || !(state->factor_columns & 1U << column))) {
-		printed.step = fmax(printed.step, 1);
+		printed.step = printed.step > 1 ? printed.step : 1;
 		*points = figure_rounded(printed);
 		return 0;
 	}

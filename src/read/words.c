@@ -9,6 +9,7 @@
 
 #define TEXT_WORDS_MAX 8
 #define WORDS_MAX (2 * (FIELDS_MAX + TEXT_WORDS_MAX))
+#define LINE_AHEAD 512
 #define SEARCH_STEPS 20000
 #define NO_DEAL INT_MAX
 
@@ -45,17 +46,22 @@ static int cut_up(struct words *words, struct buffer *copy, const char *text,
 		  struct diag *err)
 {
 	size_t most = 2 * (words->header->count + TEXT_WORDS_MAX), at = 0;
+	size_t sure = strnlen(text, LINE_AHEAD), count = 0;
 
-	for (words->count = 0;; words->count++) {
+	for (;; count++) {
+		/* Most of a table is blanks. */
+		while (at + 4 <= sure && !memcmp(text + at, "    ", 4))
+			at += 4;
 		while (is_blank(text[at]))
 			at++;
-		if (!text[at] || words->count == most)
+		if (!text[at] || count == most)
 			break;
-		words->start[words->count] = at;
+		words->start[count] = at;
 		while ((unsigned char)text[at] > ' ')
 			at++;
-		words->end[words->count] = at;
+		words->end[count] = at;
 	}
+	words->count = count;
 	words->all = !text[at];
 	copy->length = 0;
 	if (buffer_add(copy, text, at, err) < 0)

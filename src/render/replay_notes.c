@@ -366,10 +366,10 @@ static unsigned terms_taken(const struct fit *fit, bool *listed)
 	for (size_t i = 0; i < fit->model->job_count; i++) {
 		const struct job *job = &fit->model->jobs[i];
 
-		*listed |= job->recorded && job->recorded->in_sprio;
-		for (int term = 0; job->given && job_is_current(fit, job) &&
-				   term <= TERM_TRES;
-		     term++)
+		*listed = *listed || (job->recorded && job->recorded->in_sprio);
+		if (!job->given || !job_is_current(fit, job))
+			continue;
+		for (int term = 0; term <= TERM_TRES; term++)
 			if (job->given->points[term] >= 0.5)
 				terms |= BIT(term);
 	}

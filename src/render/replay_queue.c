@@ -20,6 +20,12 @@ static bool read_job(const struct replay *replay, size_t i,
 	return !isnan(reading->priority);
 }
 
+/* A reading is never above the printed priority, and costs far more. */
+static bool prints_at_most(const struct job *job, double priority)
+{
+	return job->recorded && job->recorded->priority.value <= priority;
+}
+
 /* The best job with a priority under a limit, in a partition or in any (-2). */
 static bool best_under(const struct replay *replay, int partition, double limit,
 		       size_t *job, struct reading *best)
@@ -30,6 +36,8 @@ static bool best_under(const struct replay *replay, int partition, double limit,
 	for (size_t i = 0; i < replay->fit->model->job_count; i++) {
 		if ((partition != -2 &&
 		     replay->fit->model->jobs[i].partition != partition) ||
+		    (found && prints_at_most(&replay->fit->model->jobs[i],
+					     best->priority)) ||
 		    !read_job(replay, i, &reading) ||
 		    reading.priority >= limit ||
 		    (found && reading.priority <= best->priority))

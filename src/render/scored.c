@@ -70,8 +70,8 @@ bool scored_lists_job(const struct scored *scored, size_t job)
 {
 	const struct job *row = &scored->model->jobs[job];
 
-	return (row->recorded && row->recorded->in_sprio) ||
-	       job_is_listed(row, scorer_policy(scored->scores->scorer));
+	return job_is_listed(row, scorer_policy(scored->scores->scorer)) ||
+	       (row->recorded && row->recorded->in_sprio);
 }
 
 double scored_recorded_priority(const struct job *job)
