@@ -16,8 +16,6 @@ echo Algorithm=classic >ticket.conf
 
 factor_of() { share_field "$1" "$2" FairShare; }
 
-has_ended() { ! job_is "$1" RUNNING; }
-
 ann_leads() {
 	awk -v ann="$(factor_of astro ann)" -v bob="$(factor_of bio bob)" \
 		'BEGIN { exit !(ann > bob) }'
@@ -46,9 +44,12 @@ agrees() {
 		is_near "$(factor_of bio bob)" "$(jq ".points[$1].rival_fairshare" told)" 0.0005
 }
 
+# Her job's limit falls on a pass. OverTimeLimit has the pass come first; the
+# other way round, the job's last minutes would decay once more.
 test_expect_success 'ann has used much and lets a job end; bob goes on running' '
 	stop_clock &&
-	plugin_up --set BatchStartTimeout=65000 --tree tree --ticket-conf ticket.conf \
+	plugin_up --tree tree --ticket-conf ticket.conf \
+		--set BatchStartTimeout=65000 --set OverTimeLimit=10 \
 		--set PriorityDecayHalfLife=60 --set PriorityCalcPeriod=10 &&
 	let_pass 600 &&
 	ann=$(start ann -c4 -t20) && bob=$(start bob -c12 -t600) &&
@@ -61,7 +62,7 @@ test_expect_success 'ann has used much and lets a job end; bob goes on running' 
 test_expect_success 'usage and factors follow it while her job runs' '
 	let_pass 600 && agrees 1 &&
 	let_pass 600 && agrees 2 &&
-	{ scancel $ann || true; } && wait_for has_ended $ann
+	end_job $ann
 '
 
 test_expect_success 'and afterwards, with ann behind until the pass foretold' '
