@@ -132,8 +132,10 @@ next_boundary() {
 	date -d "$year-01-01 +$((month - 1)) months +$((day - 1)) days" +%s
 }
 
+# Without a limit the job would count for a year or for ever, by which of
+# Slurm's schedulers starts it.
 test_expect_success 'PriorityUsageResetPeriod=NOW clears usage once' '
-	job=$(same run_job light -c2) &&
+	job=$(same run_job light -c2 -t 360-0) &&
 	tick 60 &&
 	set_both PriorityUsageResetPeriod=NOW &&
 	tick 60 && agree &&
