@@ -40,9 +40,10 @@ print_tree() {
 		}'
 }
 
-# Straight into the database: sacctmgr would take hours.
+# Straight into the database: sacctmgr would take hours. Only those who submit
+# get a user record, for slurmdbd makes a query for each.
 tree_sql() {
-	awk '
+	awk -v logins="$LOGINS" '
 		BEGIN { print "begin;" }
 		{
 			user = $5 == "-" ? "" : $5
@@ -51,7 +52,7 @@ tree_sql() {
 				$1, $2, $3, $4, user, $6 == "-" ? "" : $6, 1 + $1 * 7 % 20, 1 + $1 % 5, user != "" && !seen[user]
 			if (user == "")
 				printf "insert into acct_table (creation_time, name, description, organization) values (1, \"%s\", \"\", \"\");\n", $4
-			else if (!seen[user]++)
+			else if (!seen[user]++ && substr(user, 2) + 0 < logins)
 				printf "insert into user_table (creation_time, name) values (1, \"%s\");\n", user
 		}
 		END {
@@ -131,6 +132,16 @@ keep_state() {
 	find "$dir/cluster/state" -maxdepth 1 -type f -exec cp -t "$dir/$1" {} +
 }
 
+# restore_state PLUGIN NAME: for the controller's next start.
+restore_state() {
+	local cluster=$dir/cluster
+	sandbox kill slurmctld
+	find "$cluster/state" -maxdepth 1 -type f -delete
+	cp "$dir/$2"/* "$cluster/state"
+	sed -i "s|^PriorityType=.*|PriorityType=priority/$1|" "$cluster/etc/slurm.conf"
+	: >"$cluster/etc/controller.env"
+}
+
 load_cluster() {
 	say "loading $associations associations and $jobs jobs"
 	print_tree >"$dir/tree"
@@ -148,6 +159,11 @@ load_cluster() {
 	submit_all queue "$jobs"
 	schedule_until last_job_ages
 	keep_state pending
+}
+
+load_running_jobs() {
+	say "starting $running jobs"
+	restore_state multifactor pending
 	sandbox start slurmctld
 	sandbox restart slurmd # to have the nodes register at once
 	submit_all allocate "$running"
