@@ -270,7 +270,10 @@ static bool publish_entry(const struct entry *entry, const struct draft *draft)
 	    (draft->scoring == SCORE_UNLIFT &&
 	     (job->job_state & JOB_STATE_BASE) != entry->state))
 		return publish_afresh(job, draft);
-	job->priority = sheet_write(&board.passed, entry, job);
+	if (entry->several || entry->threshold)
+		job->priority = sheet_write(&board.passed, entry, job);
+	else
+		job->priority = board.passed.priorities[entry->first_row];
 	return entry->changed;
 }
 

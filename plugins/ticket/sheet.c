@@ -173,17 +173,6 @@ void sheet_settle_row(struct sheet *sheet, struct entry *entry, size_t at,
 	entry->changed |= sheet->priorities[at] != present;
 }
 
-void sheet_settle(const struct sheet *sheet, struct entry *entry)
-{
-	bool single_fits = false;
-
-	/* The scheduler moves the single priority from row to row. */
-	for (size_t i = 0; i < entry->row_count; i++)
-		single_fits |= sheet->priorities[entry->first_row + i] ==
-			       entry->before;
-	entry->changed = !entry->fixed && (entry->changed || !single_fits);
-}
-
 static void score_row(struct sheet *sheet, struct entry *entry, size_t at,
 		      const struct job *row, const struct view *view,
 		      time_t now, enum scoring scoring)

@@ -91,7 +91,17 @@ void sheet_score(struct sheet *sheet, struct entry *entry,
 void sheet_settle_row(struct sheet *sheet, struct entry *entry, size_t at,
 		      const struct terms *terms, const struct view *view,
 		      enum scoring scoring);
-void sheet_settle(const struct sheet *sheet, struct entry *entry);
+
+static inline void sheet_settle(const struct sheet *sheet, struct entry *entry)
+{
+	bool single_fits = false;
+
+	/* The scheduler moves the single priority from row to row. */
+	for (size_t i = 0; !entry->changed && i < entry->row_count; i++)
+		single_fits |= sheet->priorities[entry->first_row + i] ==
+			       entry->before;
+	entry->changed = !entry->fixed && (entry->changed || !single_fits);
+}
 
 /* The entry of a job in a sheet that was filled in order of id, or NULL. */
 struct entry *sheet_find(const struct sheet *sheet, uint32_t id);

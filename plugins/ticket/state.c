@@ -37,24 +37,6 @@ enum word {
 };
 _Static_assert(HEAD_WORDS == STATE_USAGE_AT, "the usage follows the head");
 
-void state_put(struct state *state, uint64_t word)
-{
-	if (state->count == state->room &&
-	    array_reserve(&state->words, &state->room, state->count + 1,
-			  sizeof(word)))
-		state->failed = true;
-	else
-		state->words[state->count++] = htobe64(word);
-}
-
-void state_put_real(struct state *state, double value)
-{
-	uint64_t word;
-
-	memcpy(&word, &value, sizeof(word));
-	state_put(state, word);
-}
-
 uint64_t state_word(const struct state *state, size_t at)
 {
 	return at < state->count ? be64toh(state->words[at]) : 0;

@@ -3,11 +3,14 @@
 #ifndef TICKET_STATE_H
 #define TICKET_STATE_H
 
+#include <endian.h>
+#include <string.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <time.h>
 
+#include "core/array.h"
 #include "clock.h"
 #include "settings.h"
 
@@ -39,8 +42,24 @@ struct state {
 /* Start again with a stamp. closed says that Slurm's own files hold the usage
  * as it was at the stamp; otherwise the caller appends it. */
 void state_begin(struct state *state, const struct stamp *stamp, bool closed);
-void state_put(struct state *state, uint64_t word);
-void state_put_real(struct state *state, double value);
+
+static inline void state_put(struct state *state, uint64_t word)
+{
+	if (state->count == state->room &&
+	    array_reserve(&state->words, &state->room, state->count + 1,
+			  sizeof(word)))
+		state->failed = true;
+	else
+		state->words[state->count++] = htobe64(word);
+}
+
+static inline void state_put_real(struct state *state, double value)
+{
+	uint64_t word;
+
+	memcpy(&word, &value, sizeof(word));
+	state_put(state, word);
+}
 
 /* Past the end these give 0. */
 uint64_t state_word(const struct state *state, size_t at);

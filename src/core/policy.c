@@ -82,11 +82,3 @@ bool policy_same_rule(const struct policy *a, const struct policy *b,
 		return true;
 	}
 }
-
-uint32_t policy_next_priority(const struct policy *policy, uint32_t current,
-			      uint32_t computed)
-{
-	bool keep = (policy->flags & FLAG_INCR_ONLY) && current > computed;
-
-	return keep ? current : computed;
-}

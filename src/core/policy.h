@@ -109,7 +109,12 @@ bool policy_same_rule(const struct policy *a, const struct policy *b,
 
 /* The priority that a job takes when a pass computes another: under INCR_ONLY
  * it never falls. */
-uint32_t policy_next_priority(const struct policy *policy, uint32_t current,
-			      uint32_t computed);
+static inline uint32_t policy_next_priority(const struct policy *policy,
+					    uint32_t current, uint32_t computed)
+{
+	bool keep = (policy->flags & FLAG_INCR_ONLY) && current > computed;
+
+	return keep ? current : computed;
+}
 
 #endif
