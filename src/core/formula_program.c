@@ -101,8 +101,27 @@ int build_unary(struct builder *builder, enum opcode op, int a)
 	return build_step(builder, op, (int[]){ a, a, a }, 1);
 }
 
+/* Most formulas are weighted sums, and this halves their steps. */
+static bool add_to_product(struct builder *builder, int a, int product)
+{
+	struct formula *formula = builder->formula;
+
+	if (a < 0 || !formula->step_count)
+		return false;
+
+	struct step *last = &formula->steps[formula->step_count - 1];
+	if (last->op != OP_MULTIPLY || last->to != product)
+		return false;
+	*last = (struct step){ OP_ADD_PRODUCT, last->to, a, last->a, last->b };
+	if (builder->slots[a].kind == SLOT_TEMPORARY)
+		builder->slots[a].readers--;
+	return true;
+}
+
 int build_binary(struct builder *builder, enum opcode op, int a, int b)
 {
+	if (op == OP_ADD && add_to_product(builder, a, b))
+		return b;
 	return build_step(builder, op, (int[]){ a, b, a }, 2);
 }
 
@@ -184,6 +203,8 @@ static double apply(enum opcode op, double a, double b, const double *c)
 		return unless_fault(a, a, a == 0 ? a : b);
 	case OP_OR:
 		return a != 0 ? a : b;
+	case OP_ADD_PRODUCT:
+		return a + b * *c;
 	case OP_SELECT:
 		return unless_fault(*c, *c, *c != 0 ? a : b);
 	case OP_NEGATE:
@@ -219,9 +240,20 @@ bool formula_evaluate(const struct formula *formula, const double *inputs,
 	memcpy(slots, formula->initial, formula->slot_count * sizeof(*slots));
 	for (size_t i = 0; i < formula->input_count; i++)
 		slots[formula->input_slots[i]] = inputs[i];
-	for (size_t left = formula->step_count; left; left--, step++)
-		slots[step->to] = apply(step->op, slots[step->a],
-					slots[step->b], &slots[step->c]);
+	for (size_t left = formula->step_count; left; left--, step++) {
+		double result = apply(step->op, slots[step->a], slots[step->b],
+				      &slots[step->c]);
+
+		/* A running sum stays in a register. */
+		for (; left > 1 && step[1].op == OP_ADD_PRODUCT &&
+		       step[1].a == step->to;
+		     left--) {
+			slots[step->to] = result;
+			step++;
+			result += slots[step->b] * slots[step->c];
+		}
+		slots[step->to] = result;
+	}
 
 	bool sound = isfinite(slots[formula->result]);
 	*value = sound ? slots[formula->result] : 0;

@@ -27,7 +27,8 @@ enum opcode {
 	OP_NOT_EQUAL,
 	OP_AND,
 	OP_OR,
-	OP_SELECT, /* a if c else b */
+	OP_ADD_PRODUCT, /* a + b * c, rounded twice */
+	OP_SELECT,      /* a if c else b */
 	OP_NEGATE,
 	OP_NOT,
 	OP_ABS,
