@@ -21,7 +21,7 @@
 
 static const struct option_spec specs[] = {
 	{ "output", 'o', "DIR", "the folder to make" },
-	{ "anonymize", 0, NULL, "replace user, account and QOS names" },
+	{ "anonymize", 0, NULL, "replace user, account, host and QOS names" },
 	{ "key", 0, "FILE", "where to keep the real names [DIR.key]" },
 	{ NULL },
 };
@@ -33,6 +33,7 @@ static const struct listing {
 	{ "config.txt", save_config },
 	{ TICKET_CONF, save_ticket_conf },
 	{ "partitions.txt", save_partitions },
+	{ "nodes.txt", save_nodes },
 	{ "qos.txt", save_qos },
 	{ "assoc.txt", save_assocs },
 	{ "sshare.txt", save_sshare },

@@ -65,6 +65,7 @@ struct recorded_job {
 	const struct recorded_tres *tres;
 	size_t tres_count;
 	const char *reason;
+	const char *hosts; /* where it runs, as a list of hosts */
 	double submit_time, start_time;
 };
 
@@ -128,6 +129,14 @@ struct node_group {
 	double max_time_secs; /* of its partitions; 0 leaves them as they are */
 };
 
+/* A node as its listing has it, or a NodeSet, which has members or a feature in
+ * place of hardware. */
+struct host {
+	const char *name, *members, *features, *gres;
+	bool is_set;
+	double cpus, mem_mib;
+};
+
 struct snapshot {
 	/* Whenever it has associations the root is among them, shown or not. */
 	struct model *model;
@@ -152,6 +161,12 @@ struct snapshot {
 	/* The nodes that can run jobs, if an input lists them. */
 	struct node_group *node_groups;
 	size_t node_group_count, node_group_room;
+
+	/* The same by name, for a capture; both arrays are the model's. Beside
+	 * each of its partitions stands a list of hosts, or NULL. */
+	struct host *hosts;
+	size_t host_count;
+	const char **partition_hosts;
 
 	/* Whole sentences that the user should see with any answer. */
 	const char **notes;

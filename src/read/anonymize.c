@@ -2,226 +2,331 @@
 
 #include "read/anonymize.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/array.h"
 #include "core/formula_token.h"
+#include "core/parse.h"
+#include "core/setting.h"
+#include "read/alias.h"
 #include "read/draft.h"
-#include "read/save.h"
-#include "read/view.h"
+#include "read/feed.h"
+#include "read/hostlist.h"
 
-enum kind {
-	USERS,
-	ACCOUNTS,
-	QOSES,
-	KINDS
-};
-
-static const char *const kind_names[KINDS] = { "user", "account", "qos" };
-
-/* A whole name, or the stem of a cut one. Whatever fits a stem has an alias
- * that begins with the stem's. */
-struct entry {
-	const char *alias, *marked_alias;
-	bool unmarked; /* a stem that may be the whole name */
-	unsigned children;
-};
+#define HOSTS_NAMED_MAX (20 * (size_t)LIMIT_NODES)
+#define WORD_IN_NAME_MAX 32
 
 struct renaming {
-	struct model *model;
-	FILE *key;
-	bool gathering; /* the first round only collects the stems */
-	struct names wholes, stems;
-	struct entry *entries;
-	size_t count, room;
-	unsigned counts[KINDS];
-	bool failed;
+	struct aliases aliases;
+	struct snapshot *snapshot;
+	bool partitions; /* whether they get aliases too */
+	size_t hosts_named;
+	struct buffer list;
+	unsigned long first, last; /* the run of hosts that list still lacks */
 };
 
-static int entry_of(struct renaming *r, struct names *names, enum kind kind,
-		    const char *name, size_t length)
+/* Rename a text that is not the model's. */
+static const char *alias_of(struct renaming *r, enum alias_kind kind,
+			    const char *text, size_t length)
 {
-	int *place = names_place(names, (int)kind, name, length);
+	const char *name = pool_name(r->aliases.pool, text, length);
 
-	if (!place || array_reserve(&r->entries, &r->room, r->count + 1,
-				    sizeof(*r->entries)) < 0) {
-		r->failed = true;
+	r->aliases.failed |= !name;
+	alias_replace(&r->aliases, kind, &name, false);
+	return name ? name : "";
+}
+
+static void add_to_list(struct renaming *r, const char *text)
+{
+	r->aliases.failed |= buffer_add(&r->list, text, strlen(text), NULL) < 0;
+}
+
+static const char *take_list(struct renaming *r)
+{
+	const char *list = r->list.length
+				   ? pool_name(r->aliases.pool, r->list.text,
+					       r->list.length)
+				   : NULL;
+
+	r->aliases.failed |= r->list.length && !list;
+	r->list.length = 0;
+	return list;
+}
+
+static void end_run(struct renaming *r, const char *after)
+{
+	char text[64];
+
+	snprintf(text, sizeof(text), "%s%04lu", r->list.length ? "" : "host[",
+		 r->first);
+	add_to_list(r, text);
+	snprintf(text, sizeof(text), "-%04lu", r->last);
+	add_to_list(r, r->last > r->first ? text : "");
+	add_to_list(r, after);
+}
+
+static bool has_too_many_hosts(const struct renaming *r)
+{
+	return r->hosts_named > HOSTS_NAMED_MAX ||
+	       r->aliases.counts[ALIAS_HOST] > 2 * LIMIT_NODES;
+}
+
+static int add_host(const char *name, void *context, struct diag *err)
+{
+	struct renaming *r = context;
+	const char *alias = alias_of(r, ALIAS_HOST, name, strlen(name));
+	unsigned long number;
+
+	(void)err;
+	r->hosts_named++;
+	if (r->aliases.failed || has_too_many_hosts(r) ||
+	    strncmp(alias, "host", strlen("host")) != 0)
 		return -1;
-	}
-	if (*place < 0) {
-		*place = (int)r->count;
-		r->entries[r->count++] = (struct entry){ NULL };
-	}
-	return *place;
+	number = strtoul(alias + strlen("host"), NULL, 10);
+	if (r->first && number != r->last + 1)
+		end_run(r, ",");
+	if (!r->first || number != r->last + 1)
+		r->first = number;
+	r->last = number;
+	return 0;
 }
 
-static void give_alias(struct renaming *r, enum kind kind, int index, int stem)
+static bool names_all_hosts(const char *list)
 {
-	struct entry *entry = &r->entries[index];
-	char text[LIMIT_NAME_BYTES];
-	int length;
+	char item[RESOURCE_NAME_MAX];
 
-	/* No alias may begin another by chance, as 1 begins 10. */
-	if (stem < 0)
-		length = snprintf(text, sizeof(text) - 1,
-				  r->counts[kind] < 9999 ? "%s%04u" : "%sx%ux",
-				  kind_names[kind], r->counts[kind] + 1);
+	while (*list)
+		if (parse_list_item(&list, item, sizeof(item)) <= 0)
+			return false;
+		else if (!strcasecmp(item, "ALL"))
+			return true;
+	return false;
+}
+
+/* A list that cannot be read, such as one that was cut, is dropped. */
+static void rename_host_list(struct renaming *r, const char **list)
+{
+	if (*list && names_all_hosts(*list)) {
+		*list = "ALL";
+		return;
+	}
+	r->first = 0;
+	if (*list && hostlist_each(*list, add_host, r, NULL) == 0 && r->first)
+		end_run(r, "]");
 	else
-		length = snprintf(text, sizeof(text) - 1, "%.900s_%ux",
-				  r->entries[stem].alias,
-				  ++r->entries[stem].children);
-	r->counts[kind] += stem < 0;
-	text[length] = '+';
-	entry->alias = pool_name(r->model->pool, text, (size_t)length);
-	entry->marked_alias =
-		pool_name(r->model->pool, text, (size_t)length + 1);
-	r->failed |= !entry->alias || !entry->marked_alias;
+		r->list.length = 0;
+	*list = take_list(r);
 }
 
-/* The longest stem that the name fits, with aliases for all on the way; or -1.
- */
-static int fitting_stem(struct renaming *r, enum kind kind, const char *name,
-			size_t length, bool cut)
+/* Sites name features after those who paid for the nodes. */
+static void rename_features(struct renaming *r, const char **features)
 {
-	int last = -1;
+	char item[RESOURCE_NAME_MAX];
 
-	for (size_t size = 1; r->stems.count && size <= length && !r->failed;
-	     size++) {
-		int stem = names_find(&r->stems, (int)kind, name, size);
-
-		if (stem < 0 ||
-		    (!cut && !r->entries[stem].unmarked && length < size + 2))
-			continue;
-		if (!r->entries[stem].alias)
-			give_alias(r, kind, stem, last);
-		last = stem;
+	while (*features && parse_list_item(features, item, sizeof(item)) > 0) {
+		for (char *at = item; *at; at++)
+			*at = (char)tolower((unsigned char)*at);
+		add_to_list(r, r->list.length ? "," : "");
+		add_to_list(r, alias_of(r, ALIAS_FEATURE, item, strlen(item)));
 	}
-	return last;
+	*features = take_list(r);
 }
 
-static void write_key(const struct renaming *r, enum kind kind,
-		      const char *alias, const char *name)
+static int rename_hosts(struct renaming *r, struct diag *err)
 {
-	fprintf(r->key, "%s|%s|", kind_names[kind], alias);
-	save_cell(r->key, 0, name, false);
-	fputc('\n', r->key);
-}
+	struct snapshot *snapshot = r->snapshot;
+	const struct model *model = snapshot->model;
 
-static void rename_one(struct renaming *r, enum kind kind, const char **name,
-		       bool cut)
-{
-	const char *old = *name;
-	bool marked = name_is_marked(old);
-	size_t length, known = r->count;
-	int stem, index;
-
-	if (!old || r->failed || !strcmp(old, UNSHOWN_ACCOUNT) ||
-	    (kind != QOSES && !strcmp(old, ROOT_ACCOUNT)))
-		return;
-	cut |= marked;
-	length = strlen(old) - marked;
-	if (r->gathering) {
-		if (cut &&
-		    (stem = entry_of(r, &r->stems, kind, old, length)) >= 0)
-			r->entries[stem].unmarked |= !marked;
-		return;
+	/* Nodes first, so that neighbours stay neighbours in the lists. */
+	for (size_t i = 0; i < snapshot->host_count; i++)
+		alias_replace(&r->aliases, ALIAS_HOST, &snapshot->hosts[i].name,
+			      false);
+	for (size_t i = 0; i < snapshot->host_count; i++) {
+		rename_host_list(r, &snapshot->hosts[i].members);
+		rename_features(r, &snapshot->hosts[i].features);
 	}
-	index = entry_of(r, &r->wholes, kind + KINDS * cut, old, strlen(old));
-	if (index >= 0 && r->count > known) {
-		stem = fitting_stem(r, kind, old, length, cut);
-		if (cut && stem >= 0)
-			r->entries[index].alias = r->entries[stem].marked_alias;
-		else if (!r->failed)
-			give_alias(r, kind, index, stem);
-		if (!r->failed)
-			write_key(r, kind, r->entries[index].alias, old);
+	for (size_t i = 0; i < model->partition_count; i++)
+		rename_host_list(r, &snapshot->partition_hosts[i]);
+	for (size_t i = 0; i < model->job_count; i++) {
+		struct recorded_job *recorded =
+			draft_writable(model->jobs[i].recorded);
+
+		rename_host_list(r, &recorded->hosts);
 	}
-	if (!r->failed)
-		*name = r->entries[index].alias;
+	if (has_too_many_hosts(r))
+		return diag_fail(err, "the lists of hosts are past the limit "
+				      "on the nodes that they may name in all");
+	return 0;
 }
 
-static void rename_model(struct renaming *r)
+static void rename_people(struct renaming *r)
 {
-	struct model *model = r->model;
+	struct model *model = r->snapshot->model;
+	struct aliases *aliases = &r->aliases;
 
 	for (size_t i = 0; i < model->assoc_count; i++) {
-		rename_one(r, ACCOUNTS, &model->assocs[i].account, false);
-		rename_one(r, USERS, &model->assocs[i].user, false);
+		alias_replace(aliases, ALIAS_ACCOUNT, &model->assocs[i].account,
+			      false);
+		alias_replace(aliases, ALIAS_USER, &model->assocs[i].user,
+			      false);
 	}
 	for (size_t i = 0; i < model->job_count; i++) {
 		struct job *job = &model->jobs[i];
 
-		rename_one(r, ACCOUNTS, &job->account,
-			   job->recorded->cut & CUT_ACCOUNT);
-		rename_one(r, USERS, &job->user, job->recorded->cut & CUT_USER);
+		alias_replace(aliases, ALIAS_ACCOUNT, &job->account,
+			      job->recorded->cut & CUT_ACCOUNT);
+		alias_replace(aliases, ALIAS_USER, &job->user,
+			      job->recorded->cut & CUT_USER);
 	}
 	for (size_t i = 0; i < model->qos_count; i++)
-		rename_one(r, QOSES, &model->qoses[i].name, false);
+		alias_replace(aliases, ALIAS_QOS, &model->qoses[i].name, false);
 }
 
-/* What a word of the formula tests; KINDS for the partition, else -1. */
-static int kind_tested(const struct token *token)
+static bool is_hidden(const struct renaming *r, const char *text, size_t length)
 {
-	for (int kind = 0; kind < KINDS; kind++)
-		if (token_is(token, kind_names[kind]))
+	for (int kind = 0; kind <= ALIAS_HOST; kind++)
+		if (alias_hides(&r->aliases, kind, text, length))
+			return true;
+	return false;
+}
+
+/* Whether a name that was replaced is this one, or some of its words. */
+static bool gives_away(const struct renaming *r, const char *name)
+{
+	for (const char *at = name; at && *at; at++) {
+		if (at > name && isalnum((unsigned char)at[-1]))
+			continue;
+		for (size_t size = 1; at[size - 1] && size <= WORD_IN_NAME_MAX;
+		     size++)
+			if (!isalnum((unsigned char)at[size]) &&
+			    is_hidden(r, at, size))
+				return true;
+	}
+	return name && is_hidden(r, name, strlen(name));
+}
+
+static bool partitions_give_away(const struct renaming *r)
+{
+	const struct model *model = r->snapshot->model;
+
+	for (size_t i = 0; i < model->partition_count; i++)
+		if (gives_away(r, model->partitions[i].name))
+			return true;
+	for (size_t i = 0; i < model->assoc_count; i++)
+		if (gives_away(r, model->assocs[i].partition))
+			return true;
+	return false;
+}
+
+static void rename_partitions(struct renaming *r)
+{
+	struct model *model = r->snapshot->model;
+	bool *cut = array_create(model->partition_count, sizeof(*cut));
+
+	r->aliases.failed |= !cut;
+	for (size_t i = 0; cut && i < model->job_count; i++)
+		if (model->jobs[i].partition >= 0 &&
+		    (model->jobs[i].recorded->cut & CUT_PARTITION))
+			cut[model->jobs[i].partition] = true;
+	for (size_t i = 0; cut && i < model->partition_count; i++)
+		alias_replace(&r->aliases, ALIAS_PARTITION,
+			      &model->partitions[i].name, cut[i]);
+	for (size_t i = 0; i < model->assoc_count; i++)
+		alias_replace(&r->aliases, ALIAS_PARTITION,
+			      &model->assocs[i].partition, false);
+	free(cut);
+}
+
+static void gather_and_rename(struct renaming *r,
+			      void (*rename_all)(struct renaming *))
+{
+	r->aliases.gathering = true;
+	rename_all(r);
+	r->aliases.gathering = false;
+	rename_all(r);
+}
+
+static int replace_setting(struct renaming *r, const char *key, char *value,
+			   struct diag *err)
+{
+	const char *text = take_list(r);
+
+	if (text && strlen(text) > POLICY_TEXT_MAX)
+		return diag_fail(err, "with other names, %s is too long", key);
+	snprintf(value, POLICY_TEXT_MAX + 1, "%s", text ? text : "");
+	return 0;
+}
+
+static int rename_in_fairshare_by(struct renaming *r, char *value,
+				  struct diag *err)
+{
+	struct fairshare_by entry;
+
+	for (const char *cursor = value;
+	     fairshare_by_next(&cursor, &entry, NULL) > 0;) {
+		add_to_list(r, r->list.length ? "," : "");
+		add_to_list(r, alias_of(r, ALIAS_PARTITION, entry.partition,
+					strlen(entry.partition)));
+		add_to_list(r, ":");
+		add_to_list(r, entry.tres);
+	}
+	return replace_setting(r, "FairShareBy", value, err);
+}
+
+/* What a word of the formula tests, or else what the last one did. */
+static enum alias_kind kind_tested(const struct token *token,
+				   enum alias_kind last)
+{
+	for (int kind = 0; kind <= ALIAS_PARTITION; kind++)
+		if (token_is(token, alias_kind_name(kind)))
 			return kind;
-	return token_is(token, "partition") || token_is(token, "queue") ? KINDS
-									: -1;
+	return token_is(token, "queue") ? ALIAS_PARTITION : last;
 }
 
 static int rename_in_formula(struct renaming *r, char *formula,
 			     struct diag *err)
 {
-	char out[POLICY_TEXT_MAX + LIMIT_NAME_BYTES + 1];
+	enum alias_kind kind = ALIAS_ACCOUNT;
 	const char *copied = formula;
-	size_t size = 0;
-	int kind = ACCOUNTS;
 
-	for (struct token token = token_first(formula); size <= POLICY_TEXT_MAX;
+	for (struct token token = token_first(formula); token.kind != TOKEN_END;
 	     token = token_after(&token)) {
+		const char *name = token.text + 1;
 
-		const char *end = token.text + (token.kind == TOKEN_STRING),
-			   *name;
-
-		if (kind_tested(&token) >= 0)
-			kind = kind_tested(&token);
-
-		if (token.kind != TOKEN_END &&
-		    (token.kind != TOKEN_STRING || kind == KINDS ||
-		     token.length <= 2))
+		kind = kind_tested(&token, kind);
+		if (token.kind != TOKEN_STRING || token.length <= 2 ||
+		    (kind == ALIAS_PARTITION && !r->partitions))
 			continue;
-		name = token.kind == TOKEN_END ? NULL
-					       : pool_name(r->model->pool, end,
-							   token.length - 2);
-		r->failed |= !name && token.kind != TOKEN_END;
-		rename_one(r, kind % KINDS, &name, false);
-		size += (size_t)snprintf(out + size, sizeof(out) - size,
-					 "%.*s%s", (int)(end - copied), copied,
-					 name ? name : "");
-		if (token.kind == TOKEN_END)
-			break;
-		copied = token.text + token.length - 1;
+		r->aliases.failed |=
+			buffer_add(&r->list, copied, (size_t)(name - copied),
+				   NULL) < 0;
+		add_to_list(r, alias_of(r, kind, name, token.length - 2));
+		copied = name + token.length - 2;
 	}
-	if (size > POLICY_TEXT_MAX)
-		return diag_fail(err,
-				 "with other names, the formula is too long");
-	memcpy(formula, out, size + 1);
-	return 0;
+	add_to_list(r, copied);
+	return replace_setting(r, "the formula", formula, err);
 }
 
 int anonymize(struct snapshot *snapshot, FILE *key, struct diag *err)
 {
-	struct renaming r = { snapshot->model, key, .gathering = true };
+	struct renaming r = { { snapshot->model->pool, key }, snapshot };
+	struct policy *policy = &snapshot->policy;
 	int status;
 
 	fputs("# sticket capture key, format 1\nKind|Alias|Name\n", key);
-	rename_model(&r);
-	r.gathering = false;
-	rename_model(&r);
-	status = rename_in_formula(&r, snapshot->policy.formula, err);
-	names_release(&r.wholes);
-	names_release(&r.stems);
-	free(r.entries);
-	return r.failed ? diag_no_memory(err) : status;
+	gather_and_rename(&r, rename_people);
+	status = rename_hosts(&r, err);
+	r.partitions = partitions_give_away(&r);
+	if (r.partitions)
+		gather_and_rename(&r, rename_partitions);
+	if (status == 0 && r.partitions)
+		status = rename_in_fairshare_by(&r, policy->fairshare_by, err);
+	if (status == 0)
+		status = rename_in_formula(&r, policy->formula, err);
+	aliases_release(&r.aliases);
+	free(r.list.text);
+	return r.aliases.failed ? diag_no_memory(err) : status;
 }

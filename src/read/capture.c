@@ -14,6 +14,7 @@
 #define PASS_KEY "CaptureLastPass"
 #define CPUS_KEY "CaptureCPUs"
 #define NODES_KEY "CaptureNodes"
+#define LOST_KEY "CaptureLostInclude"
 #define PLAIN_KEY "CapturePlainSprio"
 #define CONFLICT_KEY "CaptureConflict"
 
@@ -44,6 +45,8 @@ void capture_write_manifest(FILE *out, const struct snapshot *snapshot)
 	if (snapshot->seen & SEEN_NODES && isfinite(model->cpus + model->nodes))
 		fprintf(out, CPUS_KEY "=%.0f\n" NODES_KEY "=%.0f\n",
 			model->cpus, model->nodes);
+	if (snapshot->seen & SEEN_LOST_INCLUDE)
+		fputs(LOST_KEY "=yes\n", out);
 	if (snapshot->shows & SHOWS_PLAIN_SPRIO)
 		fputs(PLAIN_KEY "=yes\n", out);
 }
@@ -94,6 +97,8 @@ int capture_take_key(struct draft *draft, const char *key, const char *value,
 		return take_count(value, &snapshot->model->nodes, err);
 	if (!strcasecmp(key, PLAIN_KEY) && !strcasecmp(value, "yes"))
 		snapshot->shows |= SHOWS_PLAIN_SPRIO;
+	if (!strcasecmp(key, LOST_KEY) && !strcasecmp(value, "yes"))
+		snapshot->seen |= SEEN_LOST_INCLUDE;
 	/* A later release may add keys without a new format. */
 	if (strcasecmp(key, CAPTURE_FORMAT_KEY) != 0)
 		return !strncasecmp(key, "Capture", strlen("Capture"));

@@ -142,7 +142,8 @@ static int read_lists(struct draft *draft, const struct pairs *pairs,
 		return pairs_wrap(pairs, "TRES", err);
 	if (tres)
 		partition->gpus = cluster_gpus(draft->model, &partition->tres);
-	/* Only a capture has this key: it lists no nodes to count them on. */
+	/* Only a capture has this key: it may list no nodes to count them on.
+	 */
 	if (pairs_number(pairs, "TotalGPUs", &partition->gpus, err) < 0)
 		return -1;
 	if (weights && strlen(weights) > POLICY_TEXT_MAX)
@@ -195,7 +196,7 @@ int cluster_finish(struct draft *draft, struct diag *err)
 {
 	struct model *model = draft->model;
 	size_t budget = NODE_VISITS_MAX;
-	bool complete = !draft->lacks_include;
+	bool complete = !(draft->snapshot->seen & SEEN_LOST_INCLUDE);
 
 	if (!(draft->snapshot->seen & SEEN_NODES))
 		return 0;
@@ -210,9 +211,28 @@ int cluster_finish(struct draft *draft, struct diag *err)
 			"cluster is unknown. 'scontrol show node' lists them.");
 	model->cpus = model->nodes = 0;
 	for (size_t i = 0; i < draft->node_count; i++)
-		if (!draft->nodes[i].is_set) {
-			model->cpus += draft->nodes[i].cpus;
+		if (!draft->nodes[i].host.is_set) {
+			model->cpus += draft->nodes[i].host.cpus;
 			model->nodes++;
 		}
 	return node_keep_groups(draft, err);
+}
+
+int cluster_keep_hosts(struct draft *draft, struct diag *err)
+{
+	struct snapshot *snapshot = draft->snapshot;
+	struct pool *pool = draft->model->pool;
+	size_t partitions = draft->model->partition_count;
+
+	snapshot->hosts =
+		pool_alloc(pool, (draft->node_count + 1) * sizeof(struct host));
+	snapshot->partition_hosts = (const char **)pool_alloc(
+		pool, (partitions + 1) * sizeof(const char *));
+	if (!snapshot->hosts || !snapshot->partition_hosts)
+		return diag_no_memory(err);
+	for (size_t i = 0; i < draft->node_count; i++)
+		snapshot->hosts[snapshot->host_count++] = draft->nodes[i].host;
+	for (size_t i = 0; i < partitions; i++)
+		snapshot->partition_hosts[i] = draft->sources[i].nodes;
+	return 0;
 }

@@ -39,4 +39,7 @@ bool cluster_is_gpu(const char *name);
 /* Add up the nodes into the partitions and the cluster. */
 int cluster_finish(struct draft *draft, struct diag *err);
 
+/* Once all partitions are known, hand the names of hosts to the snapshot. */
+int cluster_keep_hosts(struct draft *draft, struct diag *err);
+
 #endif

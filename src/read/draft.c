@@ -167,3 +167,11 @@ int draft_conflict(struct draft *draft, struct conflict conflict,
 			  conflict.origins[0].line, conflict.values[1],
 			  conflict.origins[1].file, conflict.origins[1].line);
 }
+
+void *draft_writable(const void *pointer)
+{
+	void *same;
+
+	memcpy((void *)&same, (const void *)&pointer, sizeof(same));
+	return same;
+}

@@ -49,7 +49,6 @@ struct draft {
 	struct names conf_files;
 	const char *slurm_conf;         /* the path of a whole one */
 	const char *beside_ticket_conf; /* that, or a file of that name */
-	bool lacks_include;
 	bool lacks_node_groups; /* there was no room to list their partitions */
 
 	struct node *nodes;
@@ -82,6 +81,10 @@ int draft_check_tres_count(size_t count, struct diag *err);
 /* Fail, naming the limit, if there are too many. */
 int draft_check_assocs(size_t count, struct diag *err);
 int draft_check_jobs(size_t count, struct diag *err);
+
+/* What a snapshot's records point to is the readers' own, and theirs to change.
+ */
+void *draft_writable(const void *pointer);
 
 /* Whether a name ends in Slurm's mark of a cut one. */
 bool name_is_marked(const char *name);

@@ -128,6 +128,10 @@ int listed_add(struct draft *draft, struct listed_job *listed, size_t line,
 	    draft_name(draft, &listed->qoses, err) < 0 ||
 	    draft_name(draft, &listed->reason, err) < 0)
 		return origin_wrap(listed->origin, err);
+	if (listed->hosts &&
+	    !(listed->hosts = pool_name(draft->model->pool, listed->hosts,
+					strlen(listed->hosts))))
+		return diag_no_memory(err);
 	listed->cut |=
 		(name_is_marked(job->user) ? CUT_USER : 0) |
 		(name_is_marked(job->account) ? CUT_ACCOUNT : 0) |
@@ -193,6 +197,7 @@ static int apply_to_row(struct draft *draft, const struct listed_job *listed,
 			listed->cut, CUT_ACCOUNT);
 	recorded->real_priority = listed->priority;
 	recorded->reason = listed->reason;
+	recorded->hosts = listed->hosts;
 	recorded->submit_time = listed->submit_time;
 	recorded->start_time = listed->start_time;
 	if (take_from_list(draft, &row->partition, &recorded->cut,

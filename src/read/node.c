@@ -151,8 +151,8 @@ static int add_node(const char *name, void *context, struct diag *err)
 	if (array_reserve(&draft->nodes, &draft->node_room,
 			  draft->node_count + 1, sizeof(struct node)) < 0 ||
 	    !(place = names_place(&draft->node_names,
-				  adding->node.is_set ? SCOPE_SETS
-						      : SCOPE_NODES,
+				  adding->node.host.is_set ? SCOPE_SETS
+							   : SCOPE_NODES,
 				  name, strlen(name))))
 		return diag_no_memory(err);
 	if (*place < 0)
@@ -160,6 +160,7 @@ static int add_node(const char *name, void *context, struct diag *err)
 	else if (draft->nodes[*place].running && !adding->node.running)
 		return 0;
 	draft->nodes[*place] = adding->node;
+	draft->nodes[*place].host.name = name;
 	return 0;
 }
 
@@ -174,19 +175,22 @@ static int keep_text(struct draft *draft, const char **text, struct diag *err)
 int cluster_add_nodes(struct draft *draft, const struct pairs *pairs,
 		      bool running, struct diag *err)
 {
-	struct adding adding = { draft, { .running = running, .mem_mib = 1 } };
+	struct adding adding = { draft,
+				 { .running = running, .host.mem_mib = 1 } };
 	struct node *node = &adding.node;
 
 	draft->snapshot->seen |= SEEN_NODES;
-	node->features = pairs_known(pairs, "Features");
-	if (!node->features)
-		node->features = pairs_known(
+	node->host.features = pairs_known(pairs, "Features");
+	if (!node->host.features)
+		node->host.features = pairs_known(
 			pairs, running ? "AvailableFeatures" : "Feature");
-	if (read_cpus(pairs, &node->cpus, err) < 0 ||
-	    pairs_number(pairs, "RealMemory", &node->mem_mib, err) < 0 ||
-	    keep_text(draft, &node->features, err) < 0)
+	node->host.gres = pairs_known(pairs, "Gres");
+	if (read_cpus(pairs, &node->host.cpus, err) < 0 ||
+	    pairs_number(pairs, "RealMemory", &node->host.mem_mib, err) < 0 ||
+	    keep_text(draft, &node->host.features, err) < 0 ||
+	    keep_text(draft, &node->host.gres, err) < 0)
 		return -1;
-	if (read_gres(draft, pairs_known(pairs, "Gres"), &node->gres, err) < 0)
+	if (read_gres(draft, node->host.gres, &node->gres, err) < 0)
 		return pairs_wrap(pairs, "Gres", err);
 	if (hostlist_each(pairs->items[0].value, add_node, &adding, err) < 0)
 		return pairs_wrap(pairs, "NodeName", err);
@@ -196,15 +200,17 @@ int cluster_add_nodes(struct draft *draft, const struct pairs *pairs,
 int cluster_add_node_set(struct draft *draft, const struct pairs *pairs,
 			 struct diag *err)
 {
-	struct adding adding = { draft,
-				 { .members = pairs_known(pairs, "Nodes"),
-				   .features = pairs_known(pairs, "Feature"),
-				   .is_set = true } };
+	struct adding adding = {
+		draft,
+		{ .host = { .members = pairs_known(pairs, "Nodes"),
+			    .features = pairs_known(pairs, "Feature"),
+			    .is_set = true } }
+	};
 
 	if (!*pairs->items[0].value)
 		return 0;
-	if (keep_text(draft, &adding.node.members, err) < 0 ||
-	    keep_text(draft, &adding.node.features, err) < 0 ||
+	if (keep_text(draft, &adding.node.host.members, err) < 0 ||
+	    keep_text(draft, &adding.node.host.features, err) < 0 ||
 	    add_node(pairs->items[0].value, &adding, err) < 0)
 		return pairs_wrap(pairs, "NodeSet", err);
 	return 0;
@@ -255,13 +261,13 @@ static void join_partition(struct total *total, struct node *node)
 
 static void count_node(struct total *total, struct node *node)
 {
-	if (node->is_set || node->counted_in == total->mark)
+	if (node->host.is_set || node->counted_in == total->mark)
 		return;
 	node->counted_in = total->mark;
 	if (!total->draft->lacks_node_groups)
 		join_partition(total, node);
-	total->cpus += node->cpus;
-	total->mem_mib += node->mem_mib;
+	total->cpus += node->host.cpus;
+	total->mem_mib += node->host.mem_mib;
 	total->nodes++;
 	for (uint32_t i = 0; i < node->gres.count; i++)
 		add_amount(total->items, &total->count,
@@ -287,7 +293,7 @@ static int count_all(struct total *total, const char *feature, struct diag *err)
 
 		if (spend(total, err) < 0)
 			return -1;
-		if (!feature || list_has(node->features, feature))
+		if (!feature || list_has(node->host.features, feature))
 			count_node(total, node);
 	}
 	return 0;
@@ -317,11 +323,12 @@ static int count_named(const char *name, void *context, struct diag *err)
 	}
 	set = &draft->nodes[index];
 	total->in_set = true;
-	if (set->members)
-		status = hostlist_each(set->members, count_named, total, err);
+	if (set->host.members)
+		status = hostlist_each(set->host.members, count_named, total,
+				       err);
 	total->in_set = false;
-	return status == 0 && set->features
-		       ? count_all(total, set->features, err)
+	return status == 0 && set->host.features
+		       ? count_all(total, set->host.features, err)
 		       : status;
 }
 
@@ -395,9 +402,10 @@ int node_keep_groups(struct draft *draft, struct diag *err)
 			(struct node_group){
 				.partitions = node->partitions,
 				.nodes = 1,
-				.cpus = node->cpus,
-				.mem_mib =
-					node->mem_mib > 1 ? node->mem_mib : 0,
+				.cpus = node->host.cpus,
+				.mem_mib = node->host.mem_mib > 1
+						   ? node->host.mem_mib
+						   : 0,
 				.gpus = cluster_gpus(draft->model, &node->gres),
 			};
 	}

@@ -12,12 +12,9 @@ enum {
 	SCOPE_SETS
 };
 
-/* A node, or a NodeSet, which has members or a feature in place of hardware. */
 struct node {
-	const char *members, *features;
-	bool is_set;
+	struct host host;
 	bool running;
-	double cpus, mem_mib;
 	struct tres_list gres;
 	int counted_in;         /* the last partition, plus 1 */
 	const char *partitions; /* all of them so far, parted by commas */

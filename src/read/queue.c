@@ -112,19 +112,10 @@ static int merge_figure(const struct merge *m, struct figure *kept,
 	return draft_conflict(m->draft, conflict, column, subject, err);
 }
 
-/* What the record points to is the draft's own, so it may be changed. */
-static void *writable(const void *pointer)
-{
-	void *same;
-
-	memcpy((void *)&same, (const void *)&pointer, sizeof(same));
-	return same;
-}
-
 static int merge_factors(const struct merge *m, struct diag *err)
 {
 	const struct sprio_row *row = m->row;
-	struct figure *factors = writable(m->known->factors);
+	struct figure *factors = draft_writable(m->known->factors);
 
 	if (!row->recorded.factors)
 		return 0;

@@ -46,7 +46,7 @@ struct listed_job {
 	enum job_source source;
 	struct job job;
 	const char *partitions, *qoses; /* parted by commas */
-	const char *reason;
+	const char *reason, *hosts;
 	double priority, submit_time, start_time;
 	struct origin origin;
 	unsigned cut;

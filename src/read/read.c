@@ -375,7 +375,7 @@ struct snapshot *read_finish(struct draft *draft, struct diag *err)
 		    0 ||
 	    note_excess_usage(draft, err) < 0 || listed_apply(draft, err) < 0 ||
 	    map_apply(draft, err) < 0 || link_jobs(draft, err) < 0 ||
-	    map_check(draft, err) < 0)
+	    map_check(draft, err) < 0 || cluster_keep_hosts(draft, err) < 0)
 		snapshot = NULL;
 	else
 		draft->snapshot = NULL;

@@ -1,4 +1,4 @@
-/* The configuration, partitions and QOS. */
+/* The configuration, partitions, nodes and QOS. */
 #include "config.h"
 
 #include "read/save.h"
@@ -56,6 +56,34 @@ static void save_number(FILE *out, const char *before, double value)
 		fprintf(out, "%.17g", value);
 }
 
+void save_text_pair(FILE *out, const char *key, const char *text)
+{
+	if (text && *text)
+		fprintf(out, " %s=%s", key, text);
+}
+
+int save_nodes(FILE *out, const struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < snapshot->host_count; i++) {
+		const struct host *host = &snapshot->hosts[i];
+
+		if (host->is_set) {
+			fprintf(out, "NodeSet=%s", host->name);
+			save_text_pair(out, "Nodes", host->members);
+			save_text_pair(out, "Feature", host->features);
+		} else {
+			fprintf(out, "NodeName=%s", host->name);
+			save_number(out, " CPUTot=", host->cpus);
+			save_number(out, " RealMemory=", host->mem_mib);
+			save_text_pair(out, "Gres", host->gres);
+			save_text_pair(out, "AvailableFeatures",
+				       host->features);
+		}
+		fputc('\n', out);
+	}
+	return 0;
+}
+
 int save_partitions(FILE *out, const struct snapshot *snapshot)
 {
 	const struct model *model = snapshot->model;
@@ -71,6 +99,7 @@ int save_partitions(FILE *out, const struct snapshot *snapshot)
 				? format_duration(partition->max_time_secs,
 						  time)
 				: "UNLIMITED");
+		save_text_pair(out, "Nodes", snapshot->partition_hosts[i]);
 		save_number(out, " PriorityJobFactor=", partition->job_factor);
 		save_number(out, " PriorityTier=", partition->tier);
 		save_number(out, " TotalCPUs=",

@@ -1,6 +1,5 @@
 /* Writing a snapshot in Slurm's own formats, so that reading gives it back.
- * Only what the snapshot holds is written: no job name, comment, path or host.
- */
+ * Only what the snapshot holds is written: no job name, comment or path. */
 #ifndef READ_SAVE_H
 #define READ_SAVE_H
 
@@ -15,6 +14,7 @@ int save_assocs(FILE *out, const struct snapshot *snapshot);
 int save_sprio(FILE *out, const struct snapshot *snapshot);
 int save_jobs(FILE *out, const struct snapshot *snapshot);
 int save_partitions(FILE *out, const struct snapshot *snapshot);
+int save_nodes(FILE *out, const struct snapshot *snapshot);
 int save_qos(FILE *out, const struct snapshot *snapshot);
 int save_config(FILE *out, const struct snapshot *snapshot);
 int save_ticket_conf(FILE *out, const struct snapshot *snapshot);
@@ -28,5 +28,8 @@ void save_time(FILE *out, double secs);
 
 /* A cell that may hold a | or a quote. */
 void save_cell(FILE *out, int indent, const char *text, bool mark_as_cut);
+
+/* " KEY=TEXT", unless the text is NULL or empty. */
+void save_text_pair(FILE *out, const char *key, const char *text);
 
 #endif

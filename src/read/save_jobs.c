@@ -230,6 +230,7 @@ static void save_record(FILE *out, const struct model *model, int first,
 	     at = next[at])
 		fprintf(out, "%s%s", at == first ? " Partition=" : ",",
 			model->partitions[model->jobs[at].partition].name);
+	save_text_pair(out, "NodeList", r->hosts);
 	save_request(out, model, job);
 	fputs(" WorkDir=\n", out);
 }

@@ -36,7 +36,10 @@ static void save_figure(FILE *out, const struct figure *figure)
 {
 	double place = log10((double)figure->below + figure->above);
 	bool printed = fabs(place - round(place)) < 1e-4 && fabs(place) < 300;
-	int last = printed ? (int)round(place) : -6;
+	/* JSON's figures have a relative error, and no last digit. */
+	int last = printed             ? (int)round(place)
+		   : fabs(place) < 300 ? (int)ceil(place)
+				       : -6;
 
 	if (isnan(figure->value))
 		return;

@@ -153,6 +153,7 @@ static int read_job(struct draft *draft, const struct pairs *pairs,
 	listed.partitions = pairs_known(pairs, "Partition");
 	listed.qoses = pairs_known(pairs, "QOS");
 	listed.reason = pairs_known(pairs, "Reason");
+	listed.hosts = pairs_known(pairs, "NodeList");
 	if (pairs_number(pairs, "Priority", &listed.priority, err) < 0 ||
 	    pairs_number(pairs, "Nice", &listed.job.nice, err) < 0 ||
 	    read_times(pairs, &listed, err) < 0 ||
@@ -253,7 +254,8 @@ static bool continues_record(const struct scan *scan,
 			     const struct scan_line *line)
 {
 	static const char *const others[] = { "NodeName", "PartitionName",
-					      "ClusterName", "SlurmctldHost" };
+					      "NodeSet", "ClusterName",
+					      "SlurmctldHost" };
 	size_t length = pairs_key_length(line->text);
 	char key[64];
 

@@ -278,7 +278,6 @@ static int include(struct parsing *p, const struct conf_entry *entry,
 			"Include is past the limit of %d levels or %d files",
 			LIMIT_INCLUDE_DEPTH, LIMIT_INCLUDES);
 	if (!locate(p, entry->value, path)) {
-		p->draft->lacks_include = true;
 		p->draft->snapshot->seen |= SEEN_LOST_INCLUDE;
 		return draft_note(
 			p->draft, err,

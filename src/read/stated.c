@@ -72,7 +72,7 @@ static int apply_defaults(struct draft *draft, struct diag *err)
 {
 	struct policy *policy = &draft->snapshot->policy;
 
-	if (draft->lacks_include ||
+	if ((draft->snapshot->seen & SEEN_LOST_INCLUDE) ||
 	    (!draft->slurm_conf && !policy_stated(policy, "PriorityType")))
 		return 0;
 	if (!policy_stated(policy, "PriorityType") &&

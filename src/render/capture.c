@@ -56,9 +56,10 @@ void render_capture(struct output *out, const struct capture_summary *summary,
 	if (summary->key) {
 		output_paragraph(
 			out,
-			"User, account and QOS names are replaced; hosts, job "
+			"User, account, host and QOS names are replaced; job "
 			"names, comments and paths are left out. Job ids and "
-			"the names of partitions and TRES remain. The real "
+			"the names of TRES remain, and those of partitions "
+			"unless one would give a name away. The real "
 			"names are in this file, which is not to be sent:");
 		output_literal(out, "%s", summary->key);
 	} else {

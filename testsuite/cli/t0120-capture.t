@@ -34,12 +34,61 @@ test_expect_success 'so do cut names, and the ticket' '
 	replays_the_same "$DATA/inputs/pbsfs.txt"
 '
 
-test_expect_success 'hosts, job names and paths are gone, and the key is private' '
+test_expect_success 'real hosts, job names and paths are gone, and the key is private' '
 	replays_the_same "$DATA/snapshots/16-ft-long-names" &&
 	! grep -rE "my job|/srv/|\<(ctl|c1|g2|demo)\>" saved &&
 	test "$(stat -c %a saved.key)" = 600 &&
 	grep -x CaptureFormat=1 saved/capture.conf &&
 	grep -x CaptureLastPass=2026-12-25T10:21:15 saved/capture.conf
+'
+
+# alias_of KIND NAME
+alias_of() { awk -F'|' -v kind="$1" -v name="$2" '$1 == kind && $3 == name { print $2 }' saved.key; }
+
+test_expect_success 'a host has one alias, in every list' '
+	replays_the_same "$DATA/snapshots/26-ft-decay-running" &&
+	test "$(alias_of host c2) $(alias_of host g1)" = "host0002 host0003" &&
+	grep -x "NodeName=host0003 CPUTot=64 RealMemory=512000 Gres=gpu:a100:8" saved/nodes.txt &&
+	grep "^PartitionName=cpu .* Nodes=host\[0001-0002\] " saved/partitions.txt &&
+	grep "^JobId=1 .* NodeList=host\[0004\] " saved/jobs.txt &&
+	sticket simulate "$DATA/snapshots/26-ft-decay-running" --json >expected &&
+	sticket simulate saved --json >actual &&
+	test "$(jq -c "[.jobs, .utilization]" expected)" = "$(jq -c "[.jobs, .utilization]" actual)"
+'
+
+test_expect_success 'so do sets of nodes, and hosts that are only named' '
+	cat >site.conf <<-\END &&
+	NodeName=rack[1-2]n[1-2] CPUs=4 Feature=Curie
+	NodeName=big7 CPUs=16
+	NodeSet=hers Feature=curie
+	PartitionName=one Nodes=hers
+	PartitionName=two Nodes=rack2n2,rack1n[1-2],big7
+	PartitionName=three Nodes=ALL
+	PartitionName=four Nodes=lost[08-10]
+	END
+	replays_the_same site.conf "$factors/sshare-alP.txt" && ! grep -ri curie saved &&
+	test "$(grep -o " Nodes=[^ ]*" saved/partitions.txt | xargs)" = \
+		"Nodes=host[0006] Nodes=host[0004,0001-0002,0005] Nodes=ALL Nodes=host[0007-0009]" &&
+	sticket capture saved -o twice >out && test_cmp saved/partitions.txt twice/partitions.txt &&
+	echo "PartitionName=p Nodes=n[1-999999999]" >site.conf &&
+	test_expect_code 2 sticket capture site.conf -o new --anonymize 2>err && grep "past the limit" err
+'
+
+test_expect_success 'a partition that is called after an account does not give it away' '
+	mkdir condo &&
+	for file in "$DATA"/snapshots/14-ft-partition-assocs/{sshare-almP,sprio-o,partitions,config}.txt; do
+		sed -E "s/(\||Name=)gpu\>/\1astro_gpu/" "$file" >"condo/${file##*/}" || return
+	done &&
+	replays_the_same condo && rm -r saved saved.key &&
+	sticket capture condo --set FairShareBy=astro_gpu:gres/gpu -o saved --anonymize >out &&
+	! grep -r astro saved &&
+	grep "FairShareBy=.$(alias_of partition astro_gpu):gres/gpu" saved/ticket.conf
+'
+
+test_expect_success 'a capture that lists no hosts opens' '
+	replays_the_same "$factors" && rm saved/nodes.txt &&
+	sed -i "s/ Nodes=[^ ]*//" saved/partitions.txt &&
+	figures saved >actual && test_cmp expected actual
 '
 
 test_expect_success 'names in the formula change with the rest' '

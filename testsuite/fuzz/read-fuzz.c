@@ -59,6 +59,7 @@ static void save_all(struct snapshot *snapshot)
 	save_sprio(out, snapshot);
 	save_jobs(out, snapshot);
 	save_partitions(out, snapshot);
+	save_nodes(out, snapshot);
 	save_qos(out, snapshot);
 	save_config(out, snapshot);
 	save_ticket_conf(out, snapshot);
