@@ -13,11 +13,12 @@ figures() {
 }
 
 # replays_the_same INPUT...: and no name of the key is left in the folder.
+# Some names are also figures or TRES.
 replays_the_same() {
 	rm -rf saved saved.key &&
 		sticket capture "$@" -o saved --anonymize >out &&
 		figures "$@" >expected && figures saved >actual && test_cmp expected actual &&
-		awk -F'|' 'NR > 2 && $3 !~ /^(parent|inf|2024)$/ { print $3 }' saved.key >real &&
+		awk -F'|' 'NR > 2 && $3 !~ /^(parent|inf|2024|cpu)$/ { print $3 }' saved.key >real &&
 		test -s real && ! grep -rwFf real saved
 }
 
