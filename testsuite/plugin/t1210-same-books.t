@@ -58,15 +58,8 @@ test_expect_success 'two clusters start' '
 '
 
 for algorithm in fair_tree classic depth_oblivious; do
-	case $algorithm in
-	fair_tree) flags= ;;
-	classic) flags=NO_FAIR_TREE ;;
-	depth_oblivious) flags=DEPTH_OBLIVIOUS ;;
-	esac
-
 	test_expect_success "$algorithm: new jobs of every shape" '
-		echo Algorithm=$algorithm >"$OURS/etc/ticket.conf" &&
-		{ test -z "$flags" || set_both PriorityFlags=$flags; } &&
+		use_algorithm $algorithm &&
 		both shares >/dev/null && tick 60 && both shares >/dev/null &&
 		plain=$(same submit ann -p slow -c8 --gres=gpu:2 --qos=lasting) &&
 		second=$(same submit ann -p slow -N2 --qos=lasting --nice=70) &&

@@ -36,69 +36,87 @@ END
 
 echo Algorithm=fair_tree >ticket.conf
 
+standings_agree() { same shares && both priorities && test_cmp stock.out ours.out; }
+
+# While jobs run, multifactor's classic and depth_oblivious mix figures from
+# before and after a pass's charges.
 agree() {
-	same books && same shares && both priorities && test_cmp stock.out ours.out
+	same books && { test "$algorithm" != fair_tree || standings_agree; }
+}
+
+agree_at_rest() { both shares >/dev/null && tick 60 && same books && standings_agree; }
+
+make_heavy() {
+	both run_job heavy -c16 -t70 && tick 3600 && both drain_queue && tick 60 &&
+		agree_at_rest
 }
 
 blocked() { both wait_for schedule_then reason_is "$@"; }
 
 starts() { both wait_for schedule_then has_launched "$1"; }
 
-test_expect_success 'GrpTRESRunMins blocks a job until another has run long enough' '
-	twins_up --tree tree --conf slurm.conf --ticket-conf ticket.conf &&
-	first=$(same run_job running -c2 -t30) &&
-	second=$(same submit_mine running -c2 -t28) &&
-	blocked $second AssocGrpCPURunMinutesLimit &&
-	tick 420 && agree &&
-	both schedule_then job_is $second PENDING &&
-	tick 60 &&
-	starts $second && agree &&
-	is "$(booked running GrpTRESRunMins cpu)" 100 &&
-	both drain_queue
+test_expect_success 'two clusters start' '
+	twins_up --tree tree --conf slurm.conf --ticket-conf ticket.conf
 '
 
-test_expect_success 'GrpTRESMins and GrpWall block jobs once they are used up' '
-	both run_job mins -c2 -t9 && both run_job wall -t9 &&
-	both run_job light -c2 -t9 --qos=capped &&
-	tick 500 && advance 40 && both drain_queue &&
-	mins=$(same submit_mine mins -t1) &&
-	wall=$(same submit_mine wall -t1) &&
-	capped=$(same submit_mine light -t1 --qos=capped) &&
-	blocked $mins AssocGrpCPUMinutesLimit &&
-	blocked $wall AssocGrpWallLimit &&
-	blocked $capped QOSGrpCPUMinutesLimit &&
-	tick 60 && agree
-'
+for algorithm in fair_tree classic depth_oblivious; do
+	test_expect_success "$algorithm: GrpTRESRunMins blocks a job until another has run long enough" '
+		use_algorithm $algorithm && make_heavy &&
+		first=$(same run_job running -c2 -t30) &&
+		second=$(same submit_mine running -c2 -t28) &&
+		blocked $second AssocGrpCPURunMinutesLimit &&
+		tick 420 && agree &&
+		both schedule_then job_is $second PENDING &&
+		tick 60 &&
+		starts $second && agree &&
+		is "$(booked running GrpTRESRunMins cpu)" 100 &&
+		both drain_queue
+	'
 
-test_expect_success 'UsageThreshold blocks the heavy user alone' '
-	heavy=$(same submit_mine heavy --qos=thrifty) &&
-	light=$(same submit_mine light --qos=thrifty) &&
-	starts $light &&
-	blocked $heavy QOSUsageThreshold &&
-	tick 60 && agree &&
-	blocked $heavy QOSUsageThreshold &&
-	both end_job $light
-'
+	test_expect_success "$algorithm: GrpTRESMins and GrpWall block jobs once they are used up" '
+		both run_job mins -c2 -t9 && both run_job wall -t9 &&
+		both run_job light -c2 -t9 --qos=capped &&
+		tick 500 && advance 40 && both drain_queue &&
+		mins=$(same submit_mine mins -t1) &&
+		wall=$(same submit_mine wall -t1) &&
+		capped=$(same submit_mine light -t1 --qos=capped) &&
+		blocked $mins AssocGrpCPUMinutesLimit &&
+		blocked $wall AssocGrpWallLimit &&
+		blocked $capped QOSGrpCPUMinutesLimit &&
+		tick 60 && agree_at_rest
+	'
 
-test_expect_success 'the reset at midnight releases them all' '
-	tick $(($(date -d "$(date -d @$(now) +%F) tomorrow" +%s) - $(now))) &&
-	starts $mins && starts $wall && starts $capped && starts $heavy &&
-	both drain_queue
-'
+	test_expect_success "$algorithm: UsageThreshold blocks the heavy user alone" '
+		heavy=$(same submit_mine heavy --qos=thrifty) &&
+		light=$(same submit_mine light --qos=thrifty) &&
+		starts $light &&
+		blocked $heavy QOSUsageThreshold &&
+		tick 60 && agree &&
+		blocked $heavy QOSUsageThreshold &&
+		both end_job $light &&
+		tick 60 && agree_at_rest
+	'
 
-test_expect_success 'a job of higher priority preempts, and one of lower does not' '
-	both run_job heavy -c4 && tick 60 && both drain_queue &&
-	victim=$(same run_job heavy -N2 --exclusive --qos=rivals) &&
-	lower=$(same submit_mine heavy --qos=rivals --nice=50) &&
-	blocked $lower Resources &&
-	tick 120 && both schedule_then job_is $victim RUNNING &&
-	both end_job $lower &&
-	higher=$(same submit_mine light --qos=rivals) &&
-	starts $higher &&
-	both job_is $victim PREEMPTED &&
-	tick 60 && agree &&
-	both drain_queue
-'
+	test_expect_success "$algorithm: the reset at midnight releases them all" '
+		tick $(($(date -d "$(date -d @$(now) +%F) tomorrow" +%s) - $(now))) &&
+		starts $mins && starts $wall && starts $capped && starts $heavy &&
+		both drain_queue
+	'
+
+	test_expect_success "$algorithm: a job of higher priority preempts, and one of lower does not" '
+		make_heavy &&
+		victim=$(same run_job heavy -N2 --exclusive --qos=rivals) &&
+		lower=$(same submit_mine heavy --qos=rivals --nice=50) &&
+		blocked $lower Resources &&
+		tick 120 && both schedule_then job_is $victim RUNNING &&
+		both end_job $lower &&
+		higher=$(same submit_mine light --qos=rivals) &&
+		starts $higher &&
+		both job_is $victim PREEMPTED &&
+		tick 60 && agree &&
+		both drain_queue
+	'
+done
 
 # Only backfill starts one, and it waits for the clock.
 backfilled() { both has_launched "$1" || { advance 2 && sleep 1 && false; }; }

@@ -78,10 +78,20 @@ test_expect_success 'a site factor plugin is asked at submission and on each pas
 	both drain_queue
 '
 
+for algorithm in classic depth_oblivious; do
+	test_expect_success REAL_USERS "$algorithm: PrivateData hides the same" '
+		use_algorithm $algorithm &&
+		both submit ann -p slow && both submit cat -p slow &&
+		sees ann ann && sees bob ann && sees opal "ann cat" && sees eve "" &&
+		both drain_queue
+	'
+done
+
 # With this flag multifactor lists finished jobs too.
 priorities_from() { priorities | awk -v first="$1" '$1 >= first'; }
 
 test_expect_success 'CALCULATE_RUNNING keeps the priority of a running job fresh' '
+	echo Algorithm=fair_tree >"$OURS/etc/ticket.conf" &&
 	set_both PrioritySiteFactorPlugin=site_factor/none \
 		PriorityFlags=CALCULATE_RUNNING,SMALL_RELATIVE_TO_TIME,MAX_TRES &&
 	a=$(same submit ann -p slow,fast -c8 -t30 --qos=low) &&

@@ -106,7 +106,19 @@ test_expect_success 'slurmdbd returns, and all records are replaced' '
 	return_at_steps 2 3 4 && is_as_if_fresh
 '
 
-# Slurm changes its TRES only as it starts. This one displaces gres/gpu.
+# A running controller takes up other TRES in one case alone: when slurmdbd
+# returns with a list that differs from the cached one. It drops what the
+# database lacks, and then registers that again.
+test_expect_success 'a TRES goes and comes back' '
+	for step in 2 3 4; do
+		sql "update tres_table set deleted = 1 where type = \"gres\"" &&
+		return_at_steps $step || return
+	done &&
+	is "$(log_count "TRES in database does not match cache")" 3 &&
+	is_as_if_fresh
+'
+
+# This one displaces gres/gpu.
 test_expect_success 'a TRES is added during a crash' '
 	down_while kill conf_set AccountingStorageTRES=gres/gpu,bb/a && books_are_right
 '

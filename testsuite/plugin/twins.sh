@@ -70,6 +70,15 @@ restart_with() {
 # shares. A minute passes.
 set_both() { both restart_with "$@" && pass_after 60; }
 
+# use_algorithm fair_tree|classic|depth_oblivious: in both, from fair_tree on.
+use_algorithm() {
+	echo "Algorithm=$1" >"$OURS/etc/ticket.conf" || return
+	case $1 in
+	classic) set_both PriorityFlags=NO_FAIR_TREE ;;
+	depth_oblivious) set_both PriorityFlags=DEPTH_OBLIVIOUS ;;
+	esac
+}
+
 # All that sprio and squeue show of the priorities.
 priorities() {
 	sprio --noheader --format='%i %r %u %Y %S %A %B %F %J %P %Q %N %100T' |
