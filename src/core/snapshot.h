@@ -65,6 +65,9 @@ struct recorded_job {
 	const struct recorded_tres *tres;
 	size_t tres_count;
 	const char *reason;
+	/* Its id within an array or a heterogeneous job, or NULL: "16+1",
+	 * "5_7", or for tasks that are still one job "5_1-6,8%4". */
+	const char *part_id;
 	const char *hosts; /* where it runs, as a list of hosts */
 	double submit_time, start_time;
 };

@@ -126,6 +126,7 @@ int listed_add(struct draft *draft, struct listed_job *listed, size_t line,
 	    draft_name(draft, &job->account, err) < 0 ||
 	    draft_name(draft, &listed->partitions, err) < 0 ||
 	    draft_name(draft, &listed->qoses, err) < 0 ||
+	    draft_name(draft, &listed->part_id, err) < 0 ||
 	    draft_name(draft, &listed->reason, err) < 0)
 		return origin_wrap(listed->origin, err);
 	if (listed->hosts &&
@@ -197,6 +198,7 @@ static int apply_to_row(struct draft *draft, const struct listed_job *listed,
 			listed->cut, CUT_ACCOUNT);
 	recorded->real_priority = listed->priority;
 	recorded->reason = listed->reason;
+	recorded->part_id = listed->part_id;
 	recorded->hosts = listed->hosts;
 	recorded->submit_time = listed->submit_time;
 	recorded->start_time = listed->start_time;

@@ -47,6 +47,7 @@ struct listed_job {
 	struct job job;
 	const char *partitions, *qoses; /* parted by commas */
 	const char *reason, *hosts;
+	const char *part_id; /* as in struct recorded_job */
 	double priority, submit_time, start_time;
 	struct origin origin;
 	unsigned cut;

@@ -203,6 +203,17 @@ static const char *mark(const char *name, unsigned cut)
 	return name && *name && cut && name[strlen(name) - 1] != '+' ? "+" : "";
 }
 
+static void save_part_id(FILE *out, const char *id)
+{
+	int length = id ? (int)strcspn(id, "_+") : 0;
+
+	if (length && id[length])
+		fprintf(out,
+			id[length] == '_' ? " ArrayJobId=%.*s ArrayTaskId=%s"
+					  : " HetJobId=%.*s HetJobOffset=%s",
+			length, id, id + length + 1);
+}
+
 /* next[] chains the rows of one job. */
 static void save_record(FILE *out, const struct model *model, int first,
 			const int *next)
@@ -210,11 +221,11 @@ static void save_record(FILE *out, const struct model *model, int first,
 	const struct job *job = &model->jobs[first];
 	const struct recorded_job *r = job->recorded;
 
+	fprintf(out, "JobId=%s", job->id);
+	save_part_id(out, r->part_id);
 	fprintf(out,
-		"JobId=%s JobName=job UserId=%s%s(0) GroupId=users(0) "
-		"Account=%s%s",
-		job->id, job->user ? job->user : "",
-		mark(job->user, r->cut & CUT_USER),
+		" JobName=job UserId=%s%s(0) GroupId=users(0) Account=%s%s",
+		job->user ? job->user : "", mark(job->user, r->cut & CUT_USER),
 		job->account ? job->account : "",
 		mark(job->account, r->cut & CUT_ACCOUNT));
 	if (job->qos >= 0 && !r->in_sprio)

@@ -126,12 +126,30 @@ static int read_times(const struct pairs *pairs, struct listed_job *listed,
 	return pairs_duration(pairs, "TimeLimit", &job->time_limit_secs, err);
 }
 
+/* A list of tasks that is too long is cut, as Slurm cuts it. */
+static const char *part_id(const struct pairs *pairs,
+			   char text[LIMIT_NAME_BYTES + 1])
+{
+	bool array = pairs_known(pairs, "ArrayJobId") != NULL;
+	const char *whole =
+		pairs_known(pairs, array ? "ArrayJobId" : "HetJobId");
+	const char *part =
+		pairs_known(pairs, array ? "ArrayTaskId" : "HetJobOffset");
+
+	if (!whole || !part)
+		return NULL;
+	if (snprintf(text, LIMIT_NAME_BYTES + 1, "%s%c%s", whole,
+		     array ? '_' : '+', part) > LIMIT_NAME_BYTES)
+		memset(text + LIMIT_NAME_BYTES - 3, '.', 3);
+	return text;
+}
+
 static int read_job(struct draft *draft, const struct pairs *pairs,
 		    struct diag *err)
 {
 	struct listed_job listed = listed_job_unknown(FROM_SCONTROL);
 	const char *state = pairs_get(pairs, "JobState");
-	char user[LIMIT_NAME_BYTES + 2] = "";
+	char user[LIMIT_NAME_BYTES + 2] = "", part[LIMIT_NAME_BYTES + 1];
 
 	listed.job.id = pairs->items[0].value;
 	if (!cell_fits(listed.job.id, CELL_ID))
@@ -153,6 +171,7 @@ static int read_job(struct draft *draft, const struct pairs *pairs,
 	listed.partitions = pairs_known(pairs, "Partition");
 	listed.qoses = pairs_known(pairs, "QOS");
 	listed.reason = pairs_known(pairs, "Reason");
+	listed.part_id = part_id(pairs, part);
 	listed.hosts = pairs_known(pairs, "NodeList");
 	if (pairs_number(pairs, "Priority", &listed.priority, err) < 0 ||
 	    pairs_number(pairs, "Nice", &listed.job.nice, err) < 0 ||
@@ -174,8 +193,13 @@ static int read_record(struct scan *scan, enum record_kind kind, char *text,
 		return 0;
 	pairs.count = 0;
 	pairs.origin = (struct origin){ scan->draft->file, scan->record_line };
-	if (rest)
-		text[strcspn(text, " ")] = '\0';
+	if (rest) {
+		/* The ids of an array come before the name. */
+		char *name = strstr(text, " JobName=");
+
+		*(name && name < rest ? name : text + strcspn(text, " ")) =
+			'\0';
+	}
 	pairs_split(&pairs, text);
 	if (rest)
 		pairs_split(&pairs, rest + 1);

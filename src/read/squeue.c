@@ -119,17 +119,32 @@ static unsigned cut_flag(const struct rows *rows, int column, size_t width,
 		       : 0;
 }
 
+/* "5_1-20%4" for "5_[1-20%4]"; NULL for any other id, or one that is cut. */
+static const char *task_list(const char *id, char *text, size_t size)
+{
+	const char *open = strstr(id, "_[");
+	size_t length = strlen(id);
+
+	if (!open || id[length - 1] != ']' || length >= size)
+		return NULL;
+	snprintf(text, size, "%.*s%.*s", (int)(open + 1 - id), id,
+		 (int)strlen(open + 2) - 1, open + 2);
+	return text;
+}
+
 static int read_squeue(struct draft *draft, struct rows *rows,
 		       struct table_state *state, struct diag *err)
 {
 	struct listed_job listed = listed_job_unknown(FROM_SQUEUE);
 	const char *reason = rows_cell(rows, REASON);
-	char id[32], bare_reason[128];
+	char id[32], bare_reason[128], tasks[LIMIT_NAME_BYTES];
 
 	(void)state;
 	listed.job.id = plain_id(rows_cell(rows, JOB_ID), id, sizeof(id));
 	if (strchr(listed.job.id, '.'))
 		return 0;
+	listed.part_id =
+		task_list(rows_cell(rows, JOB_ID), tasks, sizeof(tasks));
 	listed.job.user = rows_cell(rows, USER);
 	listed.job.account = rows_cell(rows, ACCOUNT);
 	listed.partitions = rows_cell(rows, PARTITION);
