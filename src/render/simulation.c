@@ -79,12 +79,14 @@ static void describe_machine(const struct workload *workload, char *text,
 	char cpus[48] = "", gpus[48] = "";
 
 	if (all->of[RESOURCE_CPU] > 0)
-		snprintf(cpus, sizeof(cpus), "%.0f CPUs%s",
+		snprintf(cpus, sizeof(cpus), "%.0f CPU%s%s",
 			 all->of[RESOURCE_CPU],
+			 prose_plural((size_t)all->of[RESOURCE_CPU]),
 			 all->of[RESOURCE_GPU] > 0 ? " and " : "");
 	if (all->of[RESOURCE_GPU] > 0)
-		snprintf(gpus, sizeof(gpus), "%.0f GPUs",
-			 all->of[RESOURCE_GPU]);
+		snprintf(gpus, sizeof(gpus), "%.0f GPU%s",
+			 all->of[RESOURCE_GPU],
+			 prose_plural((size_t)all->of[RESOURCE_GPU]));
 	snprintf(text, size, "%s%s in %zu %s%s", cpus, gpus, nodes,
 		 workload->pooled ? "pool" : "node", prose_plural(nodes));
 }
@@ -122,15 +124,17 @@ void simulation_preamble(struct output *out,
 {
 	const struct workload *workload = simulation->workload;
 	double unplaced = mean_of(simulation, 0, TOTAL_UNPLACED);
+	double jobs = round(
+		mean_of(simulation, 0, measure_index(GROUP_ALL, MEASURE_JOBS)));
 	char machine[160], span[AXIS_TEXT_MAX];
 
 	describe_machine(workload, machine, sizeof(machine));
-	output_paragraph(
-		out, "Simulated %.0f jobs over %s on %s.",
-		mean_of(simulation, 0, measure_index(GROUP_ALL, MEASURE_JOBS)),
-		axis_text(AXIS_SECONDS, mean_of(simulation, 0, TOTAL_SPAN_SECS),
-			  span),
-		machine);
+	output_paragraph(out, "Simulated %.0f job%s over %s on %s.", jobs,
+			 jobs == 1 ? "" : "s",
+			 axis_text(AXIS_SECONDS,
+				   mean_of(simulation, 0, TOTAL_SPAN_SECS),
+				   span),
+			 machine);
 	describe_runs(out, simulation);
 	for (int odd = 0; odd < ODD_COUNT; odd++)
 		if (workload->oddities[odd])

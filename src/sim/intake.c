@@ -3,10 +3,12 @@
 #include "sim/intake.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/array.h"
+#include "sim/array_tasks.h"
 
 /* How long Slurm's backfill takes a job without a limit to run. */
 #define UNLIMITED_SECS (365 * 86400.0)
@@ -218,7 +220,7 @@ struct intake {
 	bool saturate;
 	size_t *taken; /* for each association that the snapshot had */
 	size_t assoc_count;
-	size_t sizeless, limitless, hindered;
+	size_t sizeless, limitless, hindered, throttled;
 	const char *hindrance; /* the reason of one such job */
 };
 
@@ -262,6 +264,29 @@ static void count_guesses(struct intake *intake, const struct job *row)
 	intake->hindrance = reason;
 }
 
+/* The tasks of an array that wait as one job each take their own turn. */
+static int add_tasks(struct intake *intake, const struct job *row,
+		     struct sim_job job)
+{
+	struct workload *workload = intake->workload;
+	struct array_tasks tasks = array_tasks_of(row);
+	unsigned long task;
+
+	if (intake->saturate || array_tasks_count(row) < 2)
+		return job_list_add(&workload->queued, &job);
+	intake->throttled += tasks.throttled;
+	while (array_tasks_next(&tasks, &task)) {
+		char id[64];
+
+		snprintf(id, sizeof(id), "%.*s_%lu", tasks.array_length,
+			 tasks.array, task);
+		job.id = pool_text(workload->model->pool, id, strlen(id));
+		if (!job.id || job_list_add(&workload->queued, &job))
+			return -1;
+	}
+	return 0;
+}
+
 /* Returns 1 if the row was taken, 0 with *why if not, or -1. */
 static int add_queued(struct intake *intake, struct job row, enum oddity *why)
 {
@@ -289,7 +314,7 @@ static int add_queued(struct intake *intake, struct job row, enum oddity *why)
 		job.assoc =
 			workload_assoc(workload, row.account,
 				       row.user ? row.user : "(unknown)", NULL);
-	if (job.assoc < 0 || job_list_add(&workload->queued, &job))
+	if (job.assoc < 0 || add_tasks(intake, &row, job))
 		return -1;
 	return 1;
 }
@@ -366,6 +391,12 @@ static int note_guesses(const struct intake *intake)
 		    "such as %.60s, are taken to be free to start.",
 		    intake->hindered, intake->hindrance))
 		return -1;
+	if (intake->throttled &&
+	    snapshot_note(snapshot,
+			  "Arrays that limit their running tasks (%zu) are "
+			  "simulated without that limit.",
+			  intake->throttled))
+		return -1;
 	if (intake->limitless &&
 	    snapshot_note(snapshot,
 			  "Jobs without a known time limit (%zu) were given "
@@ -413,6 +444,15 @@ static int take_snapshot(struct workload *workload, double default_secs,
 int intake_queue(struct workload *workload, double default_secs,
 		 struct diag *err)
 {
+	size_t tasks = 0;
+
+	for (size_t i = 0; i < workload->model->job_count; i++)
+		tasks += array_tasks_count(&workload->model->jobs[i]);
+	if (tasks > LIMIT_JOBS)
+		return diag_fail(err,
+				 "the queue's arrays have more than the limit "
+				 "of %d jobs",
+				 LIMIT_JOBS);
 	return take_snapshot(workload, default_secs, false, err);
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/array.h"
+#include "sim/billing.h"
 
 /* Names are interned, so their addresses stand for them. */
 struct assoc_key {
@@ -243,8 +244,8 @@ double workload_billing(const struct workload *workload,
 	if (!weights->count && request->ask.billing > 0)
 		return request->ask.billing;
 
-	double billing = tres_billing(&request->job.tres, weights,
-				      model->tres_names, flags);
+	double billing = billing_expected(model, request->ask.partition,
+					  &request->job.tres, flags);
 
 	return isnan(billing) ? cpus_shown(workload, &request->ask.total)
 			      : billing;

@@ -218,4 +218,29 @@ test_expect_success 'between semicolons, 1.200 is not taken for 1.2' '
 	tr ";" , <point.csv | sticket simulate --trace - >out
 '
 
+test_expect_success 'one job, on one CPU' '
+	printf "%s\n" submit,run,cpus 0,60,1 | sticket simulate --trace - --cluster cpus=1 >out &&
+	says "Simulated 1 job over" out && says "on 1 CPU in" out
+'
+
+test_expect_success 'each waiting task of an array takes its turn' '
+	cat >array <<-END &&
+		JOBID|PARTITION|USER|ST|CPUS|TIME_LIMIT|NODES
+		7_[1-5:2,9%2]|main|ann|PD|1|10:00|1
+	END
+	sticket simulate array --cluster main:cpus=1 --json >out &&
+	json_is out "[.starts[].id] == [\"7_1\", \"7_3\", \"7_5\", \"7_9\"] and
+		.mean_wait_secs == 900" &&
+	grep -q "simulated without that limit" out
+'
+
+# A GPU of this partition costs 850 on average, and a CPU 10.
+test_expect_success 'a trace pays for its GPUs where only their types have a weight' '
+	printf "%s\n" submit,run,cpus,gpus,account,user,partition \
+		0,60,1,1,astro,ada,gpu 0,60,14,0,bio,di,gpu >typed.csv &&
+	sticket simulate "$DATA/snapshots/21-all-factors" --trace typed.csv --json >out &&
+	json_is out ".policies[0].accounts[] | select(.account == \"astro\") |
+		.delivered_share | near(0.86; 1e-6)"
+'
+
 test_done
