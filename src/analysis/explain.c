@@ -149,6 +149,16 @@ static void name_winner(struct contest *contest, double first, double second)
 		!contest->known || first == second ? -1 : first < second;
 }
 
+/* Slurm stops updating it when the job starts, so today's terms are not its. */
+static bool has_stale_priority(const struct explanation *explanation,
+			       const struct side *side)
+{
+	const struct job *job = &explanation->fit->model->jobs[side->job];
+
+	return job->phase >= PHASE_RUNNING &&
+	       !job_is_listed(job, scorer_policy(explanation->scores->scorer));
+}
+
 static void judge_jobs(struct explanation *explanation)
 {
 	struct contest *contest = &explanation->contest;
@@ -176,7 +186,9 @@ static void judge_jobs(struct explanation *explanation)
 	}
 	if (contest->winner < 0 || (!all_known && unexplained > best) ||
 	    jobs[won->job].fixed_priority || jobs[lost->job].fixed_priority ||
-	    jobs[lost->job].phase == PHASE_HELD)
+	    jobs[lost->job].phase == PHASE_HELD ||
+	    has_stale_priority(explanation, won) ||
+	    has_stale_priority(explanation, lost))
 		contest->term = TERM_COUNT;
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/array.h"
 #include "core/suggest.h"
+#include "sim/array_tasks.h"
 
 #define CHOICES_SHOWN 5
 
@@ -220,6 +221,12 @@ int who_find_job(const struct model *model, const char *id,
 			    add_match(found, i, err) < 0)
 				return -1;
 		}
+	if (found->count)
+		return 0;
+	for (size_t i = 0; i < model->job_count; i++)
+		if (array_tasks_include(&model->jobs[i], id) &&
+		    add_match(found, i, err) < 0)
+			return -1;
 	if (found->count)
 		return 0;
 	for (size_t i = 0; i < model->job_count; i++)

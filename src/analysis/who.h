@@ -35,7 +35,8 @@ int who_find(const struct model *model, const char *name,
 	     enum who_prefer prefer, const char *partition, struct diag *err);
 
 /* Every row of a job, into a cleared list. The id of an array stands for its
- * rows. Fails, suggesting an id, when there is none. */
+ * rows, and that of a task for the job that holds it. Fails, suggesting an id,
+ * when there is none. */
 int who_find_job(const struct model *model, const char *id,
 		 struct matches *found, struct diag *err);
 

@@ -293,6 +293,24 @@ static void add_margin(struct prose *lead,
 			       prose_term(contest->term));
 }
 
+/* Where a sum is out of range, the terms do not add up to the margin. */
+static void add_cut(struct prose *lead, const struct explanation *explanation,
+		    const struct side *side)
+{
+	const struct reading *reading = &side->reading;
+	double sum = 0;
+
+	for (enum term term = 0; term < TERM_COUNT; term++)
+		sum += reading->points[term];
+	if ((reading->priority == 1 && sum < 0) ||
+	    (reading->priority == JOB_PRIORITY_MAX && sum > JOB_PRIORITY_MAX))
+		prose_sentence(lead,
+			       "The terms of job %s add up to %.0f, but no "
+			       "priority is %s than %.0f.",
+			       job_of(explanation, side)->id, sum,
+			       sum < 0 ? "lower" : "higher", reading->priority);
+}
+
 static void add_partitions(struct prose *prose,
 			   const struct explanation *explanation)
 {
@@ -327,6 +345,8 @@ static void word_jobs(struct explain_words *words,
 			&words->lead,
 			job_of(explanation, &explanation->sides[i]));
 	add_margin(&words->lead, explanation, won, lost);
+	for (int i = 0; i < 2 && contest->term != TERM_COUNT; i++)
+		add_cut(&words->lead, explanation, &explanation->sides[i]);
 	add_partitions(&words->lead, explanation);
 	for (int i = 0; i < 2; i++)
 		add_wrap(&words->lead, explanation, &explanation->sides[i]);
@@ -367,11 +387,30 @@ static void word_factors(struct prose *lead,
 			  word_factor(lost->factor).text);
 }
 
+/* The rest calls a task of an array, or part of a job, by its own job id. */
+static void add_job_ids(struct prose *lead,
+			const struct explanation *explanation)
+{
+	const char *names[] = { explanation->query.subject,
+				explanation->query.rival };
+
+	for (int i = 0; i < 2 && names[i]; i++) {
+		const char *id =
+			job_of(explanation, &explanation->sides[i])->id;
+
+		if (strpbrk(names[i], "_+") && strcmp(names[i], id) != 0)
+			prose_sentence(lead, "Slurm lists %s under job id %s.",
+				       names[i], id);
+	}
+}
+
 void explain_word(struct explain_words *words,
 		  const struct explanation *explanation)
 {
 	const struct explain_query *query = &explanation->query;
 
+	if (query->of_job)
+		add_job_ids(&words->lead, explanation);
 	if (explanation->contest.by_jobs) {
 		word_jobs(words, explanation);
 		if (!query->of_job ||

@@ -117,4 +117,28 @@ test_expect_success 'it needs one question' '
 	test_expect_code 2 sticket explain "$TICKET/paste.txt" --user alder --vs mat/alder
 '
 
+# By jobs.txt there, 5_7 has id 6 and 16+1 has 17; 5 is 5_[1-6,8,10-20].
+test_expect_success 'a job is found by the id that squeue shows, in a capture too' '
+	sticket capture "$SNAPSHOTS/24-job-states" -o states >/dev/null &&
+	for input in "$SNAPSHOTS/24-job-states" states; do
+		for pair in 5_7:6 5_8:5 5_20:5 16+1:17; do
+			sticket explain "$input" --job ${pair%:*} >out &&
+			says "Slurm lists ${pair%:*} under job id ${pair#*:}." out || return
+		done &&
+		test_expect_code 2 sticket explain "$input" --job 5_21 || return
+	done
+'
+
+test_expect_success 'no term is named for a running job, whose priority is old' '
+	sticket explain "$SNAPSHOTS/24-job-states" --job 1 --vs 4 --json >out &&
+	json_is out ".decided_by == null"
+'
+
+test_expect_success 'a sum that is cut at either end is named' '
+	sticket explain "$SNAPSHOTS/21-all-factors" --job 2 --vs 7 >out &&
+	says "but no priority is lower than 1." out &&
+	sticket explain "$SNAPSHOTS"/23-* --job 1 --vs 2 >out &&
+	says "but no priority is higher than 4294967295." out
+'
+
 test_done
