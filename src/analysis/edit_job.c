@@ -10,6 +10,8 @@
 
 #include "analysis/who.h"
 #include "core/suggest.h"
+#include "sim/array_tasks.h"
+#include "sim/billing.h"
 
 #define GPU_TRES "gres/gpu"
 
@@ -126,9 +128,8 @@ static double billing_of(const struct model *model, const struct job *job,
 {
 	if (job->partition < 0)
 		return NAN;
-	return tres_billing(&job->tres,
-			    &model->partitions[job->partition].billing_weights,
-			    model->tres_names, policy->flags);
+	return billing_expected(model, job->partition, &job->tres,
+				policy->flags);
 }
 
 static int size_job(struct edit *edit, const struct change *change,
@@ -194,6 +195,28 @@ static void start_clocks(struct model *model, struct job *job, double age_secs)
 		job->accrue_time = job->eligible_time;
 }
 
+/* Slurm would never start such a job. */
+static int refuse_too_large(const struct model *model, const struct job *job,
+			    struct diag *err)
+{
+	const struct partition *partition = &model->partitions[job->partition];
+
+	for (uint32_t i = 0; i < job->tres.count; i++) {
+		const struct tres_amount *item = &job->tres.items[i];
+		const char *name = model->tres_names[item->id];
+		double held = tres_list_get(&partition->tres, (int)item->id);
+
+		if (held > 0 && item->amount > held &&
+		    strcmp(name, "billing") != 0)
+			return diag_fail(err,
+					 "the job asks for %s=%.0f, and "
+					 "partition %s has %.0f",
+					 name, item->amount, partition->name,
+					 held);
+	}
+	return 0;
+}
+
 static int add_job(struct edit *edit, const struct change *change,
 		   const struct policy *policy, struct diag *err)
 {
@@ -207,7 +230,8 @@ static int add_job(struct edit *edit, const struct change *change,
 	for (size_t i = 0; i < model->job_count; i++)
 		if (!strcmp(model->jobs[i].id, id))
 			return diag_fail(err, "job %s exists already", id);
-	if (plan_job(edit, change, policy, &job, err) < 0)
+	if (plan_job(edit, change, policy, &job, err) < 0 ||
+	    (job.partition >= 0 && refuse_too_large(model, &job, err) < 0))
 		return -1;
 	job.accrue_time = job.eligible_time = INFINITY;
 	if (job.phase == PHASE_ELIGIBLE)
@@ -241,11 +265,18 @@ static int charge_job(struct edit *edit, const struct change *change,
 			      err);
 }
 
-static int change_row(struct edit *edit, int row, enum change_kind kind,
+static int change_row(struct edit *edit, int row, const struct change *change,
 		      struct diag *err)
 {
 	struct job *job = &edit->model->jobs[row];
+	enum change_kind kind = change->kind;
 
+	if (array_tasks_count(job) > 1 &&
+	    array_tasks_include(job, change->name))
+		return diag_fail(err,
+				 "%s waits with other tasks as job %s; change "
+				 "that as a whole",
+				 change->name, job->id);
 	if (kind == CHANGE_HOLD && job->phase >= PHASE_RUNNING)
 		return diag_fail(err, "job %s is not pending", job->id);
 	if (kind == CHANGE_RELEASE && job->phase != PHASE_HELD)
@@ -274,7 +305,7 @@ int edit_job(struct edit *edit, const struct change *change,
 		return charge_job(edit, change, policy, err);
 	result = who_find_job(edit->model, change->name, &rows, err);
 	for (size_t i = 0; result == 0 && i < rows.count; i++)
-		result = change_row(edit, rows.items[i], change->kind, err);
+		result = change_row(edit, rows.items[i], change, err);
 	edit_sweep_jobs(edit);
 	free(rows.items);
 	return result;

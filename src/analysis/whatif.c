@@ -45,10 +45,14 @@ static int add_board(struct whatif *whatif, const char *name, size_t *room)
 		struct model *model = whatif->model[moment];
 		int index = model_find_partition(model, name);
 
-		if (index < 0)
+		if (index < 0) {
 			index = model_add_partition(model, name);
-		if (index < 0)
-			return -1;
+			if (index < 0)
+				return -1;
+			/* An unknown one would leave all the others' unknown.
+			 */
+			model->partitions[index].job_factor = 0;
+		}
 		name = model->partitions[index].name;
 	}
 	for (size_t i = 1; name && i < whatif->board_count; i++)

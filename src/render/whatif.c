@@ -127,6 +127,27 @@ static void put_job(struct table *table, const struct whatif *whatif,
 	put_places(table, move);
 }
 
+static bool job_moves(const struct move *move)
+{
+	const struct rung *at = move->at;
+
+	return move_changed(move) || at[BEFORE].place != at[AFTER].place ||
+	       at[BEFORE].competes != at[AFTER].competes ||
+	       isnan(at[BEFORE].value) != isnan(at[AFTER].value);
+}
+
+/* A short queue is shown whole; of a long one, the first few that move. */
+static size_t count_shown(const struct output *out, const struct moves *jobs)
+{
+	size_t count = 0;
+
+	if (is_whole(out) || jobs->count <= JOBS_SHOWN)
+		return jobs->count;
+	for (size_t i = 0; i < jobs->count && count < JOBS_SHOWN; i++)
+		count += job_moves(&jobs->items[i]);
+	return count;
+}
+
 static void show_jobs(struct output *out, const struct whatif *whatif)
 {
 	const struct column columns[] = {
@@ -140,11 +161,10 @@ static void show_jobs(struct output *out, const struct whatif *whatif)
 		{ "PLACE_AFTER", COLUMN_NUMBER, false },
 	};
 	const struct moves *jobs = &whatif->jobs;
-	size_t count = is_whole(out) || jobs->count < JOBS_SHOWN ? jobs->count
-								 : JOBS_SHOWN;
+	size_t count = count_shown(out, jobs);
 	struct table *table;
 
-	if (jobs->unknown == jobs->count ||
+	if (!count || jobs->unknown == jobs->count ||
 	    (!is_whole(out) && !jobs->changed && !whatif->edit.jobs_changed))
 		return;
 	if (count < jobs->count)
@@ -155,9 +175,13 @@ static void show_jobs(struct output *out, const struct whatif *whatif)
 	else
 		output_paragraph(out, "Pending jobs, largest moves first:");
 	table = table_begin(out, columns, COUNT_OF(columns));
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0, left = count; left; i++) {
+		if (count < jobs->count && !job_moves(&jobs->items[i]))
+			continue;
+		left--;
 		if (table_row(table))
 			put_job(table, whatif, &jobs->items[i]);
+	}
 	table_end(table);
 }
 

@@ -4,6 +4,7 @@
 #include "render/whatif.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/setting.h"
 
@@ -44,10 +45,23 @@ static void remark_on_weights(struct remarks *remarks,
 			       setting_of_weight(term)->name, prose_term(term));
 }
 
+/* The rows of one job stand together. */
+static bool has_job_of_several_rows(const struct model *model)
+{
+	for (size_t i = 1; i < model->job_count; i++)
+		if (model->jobs[i].phase < PHASE_RUNNING &&
+		    !strcmp(model->jobs[i].id, model->jobs[i - 1].id))
+			return true;
+	return false;
+}
+
 static void remark_on_jobs(struct remarks *remarks, const struct whatif *whatif)
 {
 	const struct policy *after = &whatif->policy[AFTER];
 
+	if (has_job_of_several_rows(whatif->model[AFTER]))
+		remark(remarks, "A job that waits in several partitions counts "
+				"once for each.");
 	if (whatif->lifted ||
 	    (isfinite(after->starve_after_secs) && whatif->jobs.count &&
 	     !whatif->needs.jobs[TERM_LIFT]))

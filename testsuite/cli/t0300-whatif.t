@@ -181,4 +181,37 @@ test_expect_success 'ticket on a tree without a queue names no mover' '
 	says "every factor is 0, as the input shows nobody waiting" out && ! grep "moves most" out
 '
 
+# Half of the partition's GPUs weigh 500 and half 1200; a CPU weighs 10.
+test_expect_success 'GPUs of no type are charged as the mix of their partition' '
+	sticket whatif "$SNAPSHOTS/21-all-factors" \
+		--charge ada,partition=gpu,gpus=8,time=1:00:00 >out &&
+	says "adds $(((8 * 850 + 10) * 3600)) to RawUsage" out &&
+	sticket whatif "$SNAPSHOTS/21-all-factors" \
+		--charge ada,partition=gpu,gres/gpu:a100=8,time=1:00:00 >out &&
+	says "adds $(((8 * 500 + 10) * 3600)) to RawUsage" out
+'
+
+test_expect_success 'a job larger than its partition is refused' '
+	test_expect_code 2 sticket whatif "$SNAPSHOTS/21-all-factors" \
+		--add-job gus,partition=gpu,gpus=17 2>err &&
+	grep "partition gpu has 16" err
+'
+
+test_expect_success 'a misspelt partition in FairShareBy leaves the jobs as they are' '
+	sticket whatif "$SNAPSHOTS/21-all-factors" --set FairShareBy=gpux:gres/gpu --json >out &&
+	json_is out "all(.jobs[]; .priority == .recorded_priority)"
+'
+
+test_expect_success 'of a long queue only the jobs that move are shown' '
+	sticket whatif "$SNAPSHOTS/21-all-factors" --hold 5 >out &&
+	says "The 7 of 14 pending jobs" out && says "counts once for each" out
+'
+
+test_expect_success 'a task of an array is held only if it is a job of its own' '
+	sticket whatif "$SNAPSHOTS/24-job-states" --hold 5_9 >out &&
+	says "Job 7 moves most" out &&
+	test_expect_code 2 sticket whatif "$SNAPSHOTS/24-job-states" --hold 5_3 2>err &&
+	grep "with other tasks as job 5" err
+'
+
 test_done
