@@ -100,6 +100,8 @@ static struct forecast_point point_at(struct work *work, double secs)
 		forecast->field++;
 		point.place += standings[i].factor > point.factor;
 	}
+	if (forecast->query.places_only)
+		point.factor = point.rival_factor = NAN;
 	return point;
 }
 

@@ -19,6 +19,7 @@ struct forecast_query {
 	double target;         /* a factor to reach, or NAN */
 	double span_secs, step_secs;
 	double search_secs; /* how far to look for target and rival */
+	bool places_only;   /* the input cannot tell the factors: give NAN */
 	struct assumptions assume;
 };
 

@@ -38,8 +38,16 @@ double projection_next_reset(const struct projection *projection, double secs)
 
 static double built_up(const struct policy *policy, double secs)
 {
-	return decay_charge_steady(policy->half_life_secs,
-				   policy->calc_period_secs, secs);
+	double half_life = policy->half_life_secs;
+	double period = policy->calc_period_secs;
+	double lost = 1 - decay_factor(half_life, period);
+
+	/* Between passes too, or steady usage would swell and shrink where the
+	 * period is not far below the half-life. */
+	if (secs < period && lost > 0)
+		return decay_charge(half_life, period) *
+		       (1 - decay_factor(half_life, secs)) / lost;
+	return decay_charge_steady(half_life, period, secs);
 }
 
 /* The usage that a rate of 1 has built by now; INFINITY if it knows no end. */

@@ -191,6 +191,7 @@ int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 				      "rank among all users, "
 				      "and the input shows only some; supply "
 				      "'sshare -a -l -m -P', or use --pass");
+	query.places_only = fit_hides_ranks(loaded->fit, &policy);
 	/* Where the input tells no rates, a setting says how things have been.
 	 */
 	if (!policy_stated(&past, "PriorityDecayHalfLife") || !forgets(&past)) {

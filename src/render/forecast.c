@@ -71,13 +71,23 @@ void forecast_lead(struct prose *lead, const struct forecast_view *view)
 	struct prose target = { 0 };
 
 	add_condition(lead, view);
-	prose_add(lead,
-		  "its fairshare factor goes from %s (%s of %zu) to %s (%s) "
-		  "in %s.",
-		  word_factor(first->factor).text,
-		  word_ordinal(first->place).text, forecast->field,
-		  word_factor(last->factor).text,
-		  word_ordinal(last->place).text, word_span(last->secs).text);
+	if (forecast->query.places_only)
+		prose_add(lead,
+			  "its place among the %zu users shown goes from %s to "
+			  "%s in %s.",
+			  forecast->field, word_ordinal(first->place).text,
+			  word_ordinal(last->place).text,
+			  word_span(last->secs).text);
+	else
+		prose_add(lead,
+			  "its fairshare factor goes from %s (%s of %zu) to %s "
+			  "(%s) "
+			  "in %s.",
+			  word_factor(first->factor).text,
+			  word_ordinal(first->place).text, forecast->field,
+			  word_factor(last->factor).text,
+			  word_ordinal(last->place).text,
+			  word_span(last->secs).text);
 	prose_add(&target, "%g", forecast->query.target);
 	add_goal(lead, forecast, forecast->target_secs, reach, target.text);
 	if (forecast->rival >= 0)
@@ -184,9 +194,10 @@ void forecast_table(struct output *out, const struct forecast *forecast)
 		{ "DAY", COLUMN_NUMBER, false },
 		{ "DATE", COLUMN_TEXT, false },
 		{ "USAGE", COLUMN_NUMBER, false },
-		{ "FACTOR", COLUMN_NUMBER, false },
+		{ "FACTOR", COLUMN_NUMBER, forecast->query.places_only },
 		{ "PLACE", COLUMN_NUMBER, false },
-		{ "RIVAL", COLUMN_NUMBER, forecast->rival < 0 },
+		{ "RIVAL", COLUMN_NUMBER,
+		  forecast->rival < 0 || forecast->query.places_only },
 		{ "EVENT", COLUMN_TEXT, isinf(forecast->reset_secs) },
 	};
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));

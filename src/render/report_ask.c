@@ -122,7 +122,7 @@ void report_forecast(struct page *page, const struct report *report)
 	page_section(page, "Forecast");
 	forecast_lead(&lead, report->forecast);
 	output_paragraph(remarks.out, "%s", lead.text);
-	if (figures)
+	if (figures && !forecast->query.places_only)
 		draw_forecast(page, forecast, figures);
 	remarks.out->failed |= !figures;
 	free(figures);

@@ -92,4 +92,15 @@ test_expect_success 'a saved listing is on the local clock' '
 	grep "2026-12-25 10:" JST-9 && test_cmp UTC JST-9
 '
 
+# With equal shares ada needs log2(27119 / 1408) half-lives of 300 s.
+test_expect_success 'steady usage stays level when passes are rarer than the half-life' '
+	sticket forecast "$DATA/snapshots/26-ft-decay-running" --user ada --pass bo --json >out &&
+	json_is out ".pass_secs | near(1280; 5)"
+'
+
+test_expect_success 'a part of a Fair Tree gives places, and no factor' '
+	sticket forecast "$DATA"/pastes/03-*.txt --user qor --json >out &&
+	json_is out "all(.points[]; .fairshare == null and .place == 5)"
+'
+
 test_done
