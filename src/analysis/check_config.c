@@ -225,6 +225,28 @@ void check_formula(struct checker *c)
 		"else 0'.");
 }
 
+static const char *describe_loss(struct checker *c)
+{
+	double minutes = c->policy->calc_period_secs / 60;
+
+	if (c->policy->plugin == RUNS_TICKET)
+		return checker_text(
+			c,
+			"A job's last interval (up to %g minutes) is charged "
+			"only at the next pass, and never if the job was "
+			"requeued, or purged after MinJobAge.",
+			minutes);
+	return checker_text(
+		c,
+		"The last interval of every job is never charged, and a job "
+		"that fits between two passes (%g minutes) is free.%s",
+		minutes,
+		c->policy->fairshare_by[0]
+			? " No usage is kept by TRES either, so FairShareBy "
+			  "would start with nothing to rank on."
+			: "");
+}
+
 void check_limits(struct checker *c)
 {
 	static const char *const enough[] = { "limits", "2", "safe", "all" };
@@ -246,17 +268,11 @@ void check_limits(struct checker *c)
 		return;
 	checker_find(
 		c,
-		checker_text(c,
-			     "AccountingStorageEnforce lacks 'limits', so "
-			     "Slurm does not tell the priority plugin when "
-			     "a job ends. The last interval of every job is "
-			     "never charged, and a job that fits between two "
-			     "passes (%g minutes) is free.%s",
-			     c->policy->calc_period_secs / 60,
-			     c->policy->fairshare_by[0]
-				     ? " No usage is kept by TRES either, so "
-				       "FairShareBy has nothing to rank on."
-				     : ""),
+		checker_text(
+			c,
+			"AccountingStorageEnforce lacks 'limits', so Slurm "
+			"does not tell the priority plugin when a job ends. %s",
+			describe_loss(c)),
 		"Add limits to AccountingStorageEnforce. That also "
 		"enforces any limit already in the database, and refuses "
 		"users without an association.");

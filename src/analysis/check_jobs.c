@@ -192,6 +192,7 @@ void check_half_life(struct checker *c)
 		checker_lacks(c, "a time limit, of a partition or of a job");
 	if (longest.secs <= half_life)
 		return;
+	format_duration(longest.secs, text[1]);
 	checker_find(
 		c,
 		checker_text(c,
@@ -199,8 +200,7 @@ void check_half_life(struct checker *c)
 			     "the time such a job ends, %.0f%% of its usage is "
 			     "forgotten.",
 			     format_duration(half_life, text[0]), longest.kind,
-			     longest.name,
-			     format_duration(longest.secs, text[1]),
+			     longest.name, text[1],
 			     100 * (1 - decay_charge_steady(half_life, 1,
 							    longest.secs) /
 						longest.secs)),

@@ -201,7 +201,10 @@ test_expect_success 'gpus-unsized, unless some term sees them' '
 '
 
 test_expect_success 'limits-not-enforced' '
-	spoil s/,limits// && finds limits-not-enforced "never charged" c &&
+	spoil s/,limits// && finds limits-not-enforced "only at the next pass" c &&
+	spoil "s/,limits//; s,priority/ticket,priority/multifactor," && rm c/ticket.conf &&
+	test_expect_code 1 sticket check c/slurm.conf >out &&
+	says "of every job is never charged" out &&
 	spoil /^AccountingStorageEnforce/d && finds limits-not-enforced "lacks" c &&
 	spoil s/associations,limits,qos/safe/ && silent c
 '
@@ -209,6 +212,7 @@ test_expect_success 'limits-not-enforced' '
 test_expect_success 'half-life-short, against a limit that is set' '
 	finds half-life-short "partition cpu is 7-00:00:00.* 76% " "$DATA/sound" \
 		--set PriorityDecayHalfLife=1-04:00:00 &&
+	json_is out ".findings[0].remedy | endswith(\"at least 7-00:00:00.\")" &&
 	silent "$DATA/sound" --set PriorityDecayHalfLife=7-0 &&
 	silent "$DATA/sound" --set PriorityDecayHalfLife=0 &&
 	spoil s/MaxTime=7-0/MaxTime=UNLIMITED/ && silent c --set PriorityDecayHalfLife=2-0
