@@ -29,7 +29,7 @@ test_expect_success 'algorithms makes its tables' '
 # So few jobs cannot meet every expectation.
 test_expect_success 'boundary judges every expectation' '
 	test_expect_code 1 "$BENCH/boundary" 200 1 >out &&
-	test "$(grep -cE "^  (holds|FAILS) " out)" = 25
+	test "$(grep -cE "^  (holds|FAILS) " out)" = 28
 '
 
 test_done
