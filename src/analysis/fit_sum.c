@@ -207,15 +207,6 @@ static void check_real_priority(struct job_check *check)
 	}
 }
 
-void job_check_sum(struct job_check *check)
-{
-	if (!check->job->recorded)
-		return;
-	if (!isnan(check->job->recorded->priority.value))
-		check_printed_sum(check);
-	check_real_priority(check);
-}
-
 /* What SITE would show at some time, without a site factor or a lift. */
 static double site_column(const struct job_check *check, double now,
 			  double *formula)
@@ -274,6 +265,25 @@ static struct span formula_span(const struct job_check *check, double *formula)
 						usage_doubt(check));
 }
 
+/* Then the plugin sends PRIORITY by itself, and SITE tells nothing. */
+static bool formula_exceeds_site(const struct job_check *check)
+{
+	return fabs(check->terms.points[TERM_FORMULA]) > INT32_MAX;
+}
+
+void job_check_sum(struct job_check *check)
+{
+	double formula;
+
+	if (!check->job->recorded)
+		return;
+	if (formula_exceeds_site(check))
+		check->adds[TERM_SITE] = formula_span(check, &formula);
+	if (!isnan(check->job->recorded->priority.value))
+		check_printed_sum(check);
+	check_real_priority(check);
+}
+
 static bool is_lifted(const struct job_check *check)
 {
 	const struct fit *fit = check->fit;
@@ -297,7 +307,10 @@ void job_check_site(struct job_check *check)
 	basis[TERM_LIFT] = BASIS_DEFAULT;
 	if (!span_known(job_points(job, TERM_SITE)))
 		return;
-	if (is_lifted(check)) {
+	if (formula_exceeds_site(check)) {
+		job->site = 0;
+		basis[TERM_SITE] = BASIS_DEFAULT;
+	} else if (is_lifted(check)) {
 		job->site = 0;
 		if (isnan(formula))
 			job_check_give(check, TERM_FORMULA, span_point(0),

@@ -93,6 +93,12 @@ test_expect_success 'with no earlier good policy the controller does not start' 
 	priority_is $many 5
 '
 
+test_expect_success 'sticket follows a formula that SITE cannot hold' '
+	for formula in 3e9 1e30 -1e12; do
+		reconfigure Formula=$formula && sticket_agrees || return
+	done
+'
+
 test_expect_success 'a formula that fails is 0, and logged once a pass' '
 	reconfigure "Formula=\"1000 / (ngpus - 8)\"" &&
 	priority_is $many 5 &&
