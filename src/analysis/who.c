@@ -201,6 +201,16 @@ int who_find(const struct model *model, const char *name,
 	return index;
 }
 
+/* sprio lists no tasks, and scontrol cuts a long list of them. */
+static bool may_hold_task(const struct job *job, const char *id)
+{
+	struct array_tasks tasks = array_tasks_of(job);
+	size_t length = strlen(job->id);
+
+	return (!tasks.array || tasks.cut) && !strncmp(id, job->id, length) &&
+	       id[length] == '_';
+}
+
 int who_find_job(const struct model *model, const char *id,
 		 struct matches *found, struct diag *err)
 {
@@ -229,8 +239,15 @@ int who_find_job(const struct model *model, const char *id,
 			return -1;
 	if (found->count)
 		return 0;
-	for (size_t i = 0; i < model->job_count; i++)
+	for (size_t i = 0; i < model->job_count; i++) {
+		if (may_hold_task(&model->jobs[i], id))
+			return diag_fail(err,
+					 "the input does not show task %s; if "
+					 "it waits with the rest of its array, "
+					 "it is part of job %s",
+					 id, model->jobs[i].id);
 		suggest_offer(&near, model->jobs[i].id);
+	}
 	return diag_fail(err,
 			 "no job %s in the input (sprio leaves out held, "
 			 "dependent and running jobs, which 'scontrol -o show "

@@ -25,6 +25,7 @@ struct array_tasks array_tasks_of(const struct job *job)
 		return (struct array_tasks){ .rest = "", .next = 1 };
 	return (struct array_tasks){ .array = id,
 				     .array_length = (int)(mark - id),
+				     .cut = strstr(mark, "...") != NULL,
 				     .throttled = strchr(mark, '%') != NULL,
 				     .rest = mark + 1,
 				     .next = 1 };

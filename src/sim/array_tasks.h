@@ -7,11 +7,11 @@
 
 #include "core/model.h"
 
-/* A walk over them. A job of no array has none, and a list that Slurm has cut
- * short ends early. */
+/* A walk over them. A job of no array has none. */
 struct array_tasks {
 	const char *array; /* the array's id, up to the _ */
 	int array_length;
+	bool cut;       /* there are more than Slurm has listed */
 	bool throttled; /* only so many may run at once */
 
 	const char *rest;

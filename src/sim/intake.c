@@ -220,7 +220,7 @@ struct intake {
 	bool saturate;
 	size_t *taken; /* for each association that the snapshot had */
 	size_t assoc_count;
-	size_t sizeless, limitless, hindered, throttled;
+	size_t sizeless, limitless, hindered, throttled, cut;
 	const char *hindrance; /* the reason of one such job */
 };
 
@@ -275,6 +275,7 @@ static int add_tasks(struct intake *intake, const struct job *row,
 	if (intake->saturate || array_tasks_count(row) < 2)
 		return job_list_add(&workload->queued, &job);
 	intake->throttled += tasks.throttled;
+	intake->cut += tasks.cut;
 	while (array_tasks_next(&tasks, &task)) {
 		char id[64];
 
@@ -396,6 +397,12 @@ static int note_guesses(const struct intake *intake)
 			  "Arrays that limit their running tasks (%zu) are "
 			  "simulated without that limit.",
 			  intake->throttled))
+		return -1;
+	if (intake->cut &&
+	    snapshot_note(snapshot,
+			  "Arrays whose list of tasks is cut short (%zu) have "
+			  "only the tasks that it shows.",
+			  intake->cut))
 		return -1;
 	if (intake->limitless &&
 	    snapshot_note(snapshot,

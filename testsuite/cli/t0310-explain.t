@@ -141,4 +141,9 @@ test_expect_success 'a sum that is cut at either end is named' '
 	says "but no priority is higher than 4294967295." out
 '
 
+test_expect_success 'sprio alone cannot show a task, and the array is named' '
+	test_expect_code 2 sticket explain "$SNAPSHOTS/24-job-states/sprio-l.txt" --job 5_3 2>err &&
+	grep "it is part of job 5$" err
+'
+
 test_done

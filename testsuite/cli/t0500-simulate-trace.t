@@ -243,4 +243,11 @@ test_expect_success 'a trace pays for its GPUs where only their types have a wei
 		.delivered_share | near(0.86; 1e-6)"
 '
 
+test_expect_success 'a list of tasks that scontrol has cut is said to be so' '
+	grep "^JobId=8 " "$DATA/snapshots/24-job-states/jobs.txt" |
+		sed "s/ArrayTaskId=0,5,10/ArrayTaskId=0,5,1.../" >cut &&
+	sticket simulate cut --json >out &&
+	json_is out "[.starts[].id] == [\"8_0\", \"8_5\"]" && grep -q "is cut short" out
+'
+
 test_done
