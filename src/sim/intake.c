@@ -376,6 +376,14 @@ static int add_every_user(struct intake *intake)
 			     "tree was given work.");
 }
 
+static int note_arrays(const struct intake *intake, size_t count,
+		       const char *which, const char *fate)
+{
+	return count ? snapshot_note(intake->workload->snapshot,
+				     "Arrays %s (%zu) %s.", which, count, fate)
+		     : 0;
+}
+
 static int note_guesses(const struct intake *intake)
 {
 	struct snapshot *snapshot = intake->workload->snapshot;
@@ -392,17 +400,11 @@ static int note_guesses(const struct intake *intake)
 		    "such as %.60s, are taken to be free to start.",
 		    intake->hindered, intake->hindrance))
 		return -1;
-	if (intake->throttled &&
-	    snapshot_note(snapshot,
-			  "Arrays that limit their running tasks (%zu) are "
-			  "simulated without that limit.",
-			  intake->throttled))
-		return -1;
-	if (intake->cut &&
-	    snapshot_note(snapshot,
-			  "Arrays whose list of tasks is cut short (%zu) have "
-			  "only the tasks that it shows.",
-			  intake->cut))
+	if (note_arrays(intake, intake->throttled,
+			"that limit their running tasks",
+			"are simulated without that limit") ||
+	    note_arrays(intake, intake->cut, "whose list of tasks is cut short",
+			"have only the tasks that it shows"))
 		return -1;
 	if (intake->limitless &&
 	    snapshot_note(snapshot,
