@@ -70,6 +70,10 @@ bool cell_fits(const char *word, enum cell_type type)
 		return true;
 	case CELL_ID:
 		return is_digit(*word);
+	case CELL_WHEN:
+		return is_digit(*word) || cell_is_unknown(word) ||
+		       !strcmp(word, "UNLIMITED") ||
+		       !strncmp(word, "Partition", strlen("Partition"));
 	case CELL_TRES:
 		return strchr(word, '=') != NULL;
 	case CELL_SHARES:

@@ -15,6 +15,7 @@ enum cell_type {
 	CELL_NUMBER,   /* any number */
 	CELL_FRACTION, /* a number that Slurm prints with decimals */
 	CELL_SHARES,   /* a whole number or "parent" */
+	CELL_WHEN,     /* a time, a duration, or a word in place of one */
 	CELL_TRES,     /* cpu=4,mem=8G */
 };
 

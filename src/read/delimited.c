@@ -17,7 +17,8 @@ struct pieces {
 
 bool split_is_numeric(enum cell_type type)
 {
-	return type != CELL_TEXT && type != CELL_WORD && type != CELL_TRES;
+	return type != CELL_TEXT && type != CELL_WORD && type != CELL_WHEN &&
+	       type != CELL_TRES;
 }
 
 void split_clear(const char **cells, const struct header *header)

@@ -12,6 +12,7 @@
 #define MARKUP "<&`\\"
 #define BLANKS " \t"
 #define DIGITS "0123456789"
+#define REMARK_MAX 100
 #define TAG_MAX 1024
 
 enum tag_role {
@@ -82,6 +83,8 @@ int buffer_add(struct buffer *buffer, const char *text, size_t length,
 
 void feed_release(struct feed *feed)
 {
+	for (size_t i = 0; i < COUNT_OF(feed->ahead); i++)
+		free(feed->ahead[i].line.text);
 	free(feed->plain.text);
 	free(feed->unfolded.text);
 }
@@ -180,16 +183,80 @@ static int convert_line(struct feed *feed, struct diag *err)
 	return status < 0 ? -1 : 1;
 }
 
-int feed_line(struct feed *feed, char **line, struct diag *err)
+/* The quote that closes a string of JSON or else of CSV, or NULL. */
+static const char *string_end(const char *at, bool json)
+{
+	for (at++; *at; at++)
+		if ((json && *at == '\\' && at[1]) ||
+		    (!json && *at == '"' && at[1] == '"'))
+			at++;
+		else if (*at == '"')
+			return at[1 + (at[1] == ',' && json)] ? NULL : at;
+	return NULL;
+}
+
+static void unquote(char *out, const char *at, const char *end, bool json)
+{
+	for (at++; at < end; at++) {
+		bool escaped = *at == (json ? '\\' : '"');
+
+		at += escaped;
+		if (escaped && (*at == 'n' || *at == 't'))
+			*out++ = *at == 'n' ? '\n' : '\t';
+		else if (!escaped || *at != 'r')
+			*out++ = *at;
+	}
+	*out = '\0';
+}
+
+/* A spreadsheet that took each line for one cell puts it in quotes, and a tool
+ * that answers in JSON each line or all of them. Returns whether it was so. */
+static bool take_off_quotes(char *line)
+{
+	char *start = line + strspn(line, " "), *value;
+	const char *end;
+	bool json;
+
+	if (*start != '"')
+		return false;
+	value = strstr(start, "\": \"");
+	if (value && strstr(value, "\\n") && value == strchr(start + 1, '"'))
+		start = value + strlen("\": ");
+	/* In JSON itself, a list of words has one on each line. */
+	if (isalpha((unsigned char)start[1]) && !strpbrk(start, " |=;\\") &&
+	    strcspn(start, ",") + 1 >= strlen(start))
+		return false;
+	json = start > line || strchr(start, '\\');
+	end = string_end(start, json);
+	if (!end && start == line && json)
+		end = string_end(start, json = false);
+	if (end)
+		unquote(line, start, end, json);
+	return end;
+}
+
+/* The next line of the input, or the first of those that it stands for. */
+static int read_line(struct feed *feed, char **line, struct diag *err)
 {
 	size_t length;
+	int status = input_line(feed->input, line, &length, err);
+
+	feed->read_number = input_line_number(feed->input);
+	if (status <= 0 || feed->literal || !take_off_quotes(*line))
+		return status;
+	feed->had_markup = true;
+	feed->next_row = strchr(*line, '\n');
+	if (feed->next_row) {
+		*feed->next_row++ = '\0';
+		feed->unfolded_line = feed->read_number;
+	}
+	return 1;
+}
+
+static int next_line(struct feed *feed, char **line, struct diag *err)
+{
 	int status;
 
-	if (feed->held) {
-		*line = feed->held;
-		feed->held = NULL;
-		return 1;
-	}
 	if (feed->next_row) {
 		*line = feed->next_row;
 		feed->next_row = strchr(*line, '\n');
@@ -198,9 +265,9 @@ int feed_line(struct feed *feed, char **line, struct diag *err)
 		return 1;
 	}
 	if (!feed->marked) {
-		status = input_line(feed->input, line, &length, err);
-		feed->line_number = input_line_number(feed->input);
-		if (status <= 0 || feed->literal || !strpbrk(*line, MARKUP))
+		status = read_line(feed, line, err);
+		if (status <= 0 || feed->literal || feed->next_row ||
+		    !strpbrk(*line, MARKUP))
 			return status;
 		feed->had_markup = true;
 		feed->marked = *line;
@@ -210,21 +277,68 @@ int feed_line(struct feed *feed, char **line, struct diag *err)
 	return status;
 }
 
-void feed_hold(struct feed *feed, char *line)
+static struct feed_copy *copy_at(struct feed *feed, size_t skipped)
 {
-	feed->held = line;
+	return &feed->ahead[(feed->first_ahead + skipped) %
+			    COUNT_OF(feed->ahead)];
 }
 
-/* The bars in each row: the header ends at the first blank that follows one. */
+int feed_line(struct feed *feed, char **line, struct diag *err)
+{
+	const struct feed_copy *copy = copy_at(feed, 0);
+	int status;
+
+	if (!feed->ahead_count) {
+		status = next_line(feed, line, err);
+		feed->line_number = feed->read_number;
+		return status;
+	}
+	feed->first_ahead++;
+	feed->ahead_count--;
+	feed->line_number = copy->number;
+	*line = copy->line.text;
+	return 1;
+}
+
+int feed_peek(struct feed *feed, size_t skipped, const char **line,
+	      struct diag *err)
+{
+	/* So that only the first copies grow to hold long lines. */
+	if (!feed->ahead_count)
+		feed->first_ahead = 0;
+	while (feed->ahead_count <= skipped) {
+		struct feed_copy *copy = copy_at(feed, feed->ahead_count);
+		char *text;
+		int status = next_line(feed, &text, err);
+
+		if (status <= 0)
+			return status;
+		copy->line.length = 0;
+		copy->number = feed->read_number;
+		if (buffer_add(&copy->line, text, strlen(text), err) < 0)
+			return -1;
+		feed->ahead_count++;
+	}
+	*line = copy_at(feed, skipped)->line.text;
+	return 1;
+}
+
+/* The bars in each row: the header ends at the first blank that follows one and
+ * is not inside a heading, as in "Def QOS". */
 static size_t bars_in_a_row(const char *line)
 {
 	size_t width = 0, bars = 0;
+	bool figures = false, heading_goes_on = false;
 
 	for (; *line; line++) {
 		bars += *line == '|';
-		if (!width && *line == ' ')
+		figures |= bars && isdigit((unsigned char)*line);
+		if (!figures && *line == ' ' && (!width || heading_goes_on))
 			width = bars;
-		if (!width && bars && isdigit((unsigned char)*line))
+		if (!figures && *line == ' ')
+			heading_goes_on =
+				bars && isupper((unsigned char)line[1]);
+		if (figures && !width)
 			return 0;
 	}
 	return width >= 2 && bars >= 2 * width && bars % width == 0 ? width : 0;
@@ -236,7 +350,8 @@ int feed_unfold(struct feed *feed, const char *line, struct diag *err)
 	char *at;
 
 	/* A row that it has given already lies in the buffer. */
-	if (!width || !strpbrk(strchr(line, '|'), DIGITS) ||
+	if (!width || feed->ahead_count ||
+	    !strpbrk(strchr(line, '|'), DIGITS) ||
 	    feed->unfolded_line == feed->line_number)
 		return 0;
 	feed->unfolded.length = 0;
@@ -264,6 +379,9 @@ size_t prefix_length(const char *line)
 		if (strchr(">#" DIGITS, line[i]) ||
 		    (after_digit && strchr(":.)", line[i])))
 			length = i + 1;
+		else if (after_digit && !strncmp(line + i, " |", 2) &&
+			 i + 4 < PREFIX_MAX)
+			return i + 2;
 		else if (!strchr(BLANKS, line[i]))
 			break;
 	}
@@ -320,4 +438,34 @@ bool line_is_filler(const char *line)
 	if (!strncasecmp(line, "snip", 4))
 		line += 4 + strspn(line + 4, signs);
 	return !*line || is_date_line(line);
+}
+
+void take_out_bold(char *line)
+{
+	char *out = strstr(line, "**");
+
+	if (!out || !strstr(out + 2, "**"))
+		return;
+	for (const char *at = out; *at; at++)
+		if (at[0] == '*' && at[1] == '*')
+			at++;
+		else
+			*out++ = *at;
+	*out = '\0';
+}
+
+void take_out_remark(char *line, bool hash)
+{
+	/* The fourth is an arrow. */
+	static const char *const signs[] = { " <-", " <=", " <<",
+					     " \342\206\220", " # " };
+
+	for (size_t i = 0; i < COUNT_OF(signs) - !hash; i++) {
+		char *sign = strstr(line, signs[i]);
+
+		if (sign && strnlen(sign, REMARK_MAX) < REMARK_MAX &&
+		    !strpbrk(sign + strspn(sign, " <="), "=|\"'") &&
+		    sign > line + strspn(line, BLANKS))
+			*sign = '\0';
+	}
 }

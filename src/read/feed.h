@@ -18,14 +18,24 @@ struct buffer {
 int buffer_add(struct buffer *buffer, const char *text, size_t length,
 	       struct diag *err);
 
+#define FEED_AHEAD 32
+
+/* A line that has been looked at, and is still to be given. */
+struct feed_copy {
+	struct buffer line;
+	size_t number;
+};
+
 /* Start from { .input = input }. */
 struct feed {
 	struct input *input;
 	size_t line_number; /* of the line given last */
+	size_t read_number; /* of the one looked at last */
 	const char *marked; /* what is left of a line with markup */
 	bool had_markup;    /* in any line so far */
 	bool literal;       /* give the lines from here on as they are */
-	char *held;
+	struct feed_copy ahead[FEED_AHEAD + 1]; /* a ring */
+	size_t first_ahead, ahead_count;
 	struct buffer plain;
 	struct buffer unfolded; /* rows that shared a line */
 	char *next_row;
@@ -37,8 +47,10 @@ void feed_release(struct feed *feed);
 /* The next line, valid until the next call. Returns 1, 0 at the end, or -1. */
 int feed_line(struct feed *feed, char **line, struct diag *err);
 
-/* Make feed_line() give the line that it just gave once more. */
-void feed_hold(struct feed *feed, char *line);
+/* The line that comes after skipped others, below FEED_AHEAD, without taking
+ * it. The line given last becomes invalid. Returns as feed_line() does. */
+int feed_peek(struct feed *feed, size_t skipped, const char **line,
+	      struct diag *err);
 
 /* If the line just given is a whole table with | between its cells, make
  * feed_line() give its rows in turn. Returns whether it is, or -1. */
@@ -58,5 +70,11 @@ size_t ruler_length(const char *text);
 
 /* Whether a line is blank, a ruler, a date or a sign of rows left out. */
 bool line_is_filler(const char *line);
+
+/* Take out Markdown's **, in place. */
+void take_out_bold(char *line);
+
+/* Cut off "<-- this one", and with hash "# this one". */
+void take_out_remark(char *line, bool hash);
 
 #endif

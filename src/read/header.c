@@ -127,7 +127,7 @@ static void begin(struct header *header, const struct layout *layout,
 {
 	header->layout = layout;
 	header->separator = separator;
-	header->ruled = header->inline_rows = false;
+	header->ruled = header->inline_rows = header->by_position = false;
 	header->count = 0;
 	for (size_t i = 0; i < LAYOUT_COLUMNS_MAX; i++)
 		header->place[i] = -1;
@@ -412,6 +412,21 @@ bool header_continues(const struct header *header, const char *line)
 		 line + start);
 	return free_column(header, line + start, length) >= 0 ||
 	       free_column(header, joined, strlen(joined)) >= 0;
+}
+
+bool header_breaks_in_word(const struct header *header, const char *line)
+{
+	const struct field *last = &header->fields[header->count - 1];
+	size_t length = strcspn(line, BLANKS);
+	char joined[2 * HEADING_MAX];
+
+	if (!length || length >= HEADING_MAX)
+		return false;
+	snprintf(joined, sizeof(joined), "%s%.*s", last->heading, (int)length,
+		 line);
+	return free_column(header, joined, strlen(joined)) >= 0 &&
+	       !(is_capital(*line) && line[1] >= 'a' &&
+		 strchr(header->fields[header->count / 2].heading, ' '));
 }
 
 void header_apply_ruler(struct header *header, const char *line)

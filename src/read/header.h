@@ -25,6 +25,7 @@ struct header {
 	const struct layout *layout;
 	char separator;
 	bool ruled;       /* the fields' bounds are those of a ruler */
+	bool by_position; /* cells that miss it are no row */
 	bool inline_rows; /* rows or a ruler follow on the same line */
 	size_t length;    /* of the line, up to the end of the last heading */
 	char prefix[PREFIX_MAX];
@@ -47,6 +48,9 @@ bool header_find(struct header *header, const struct layout *const *layouts,
 
 /* Whether a line begins with a heading that the header still lacks. */
 bool header_continues(const struct header *header, const char *line);
+
+/* Whether a line begins with the end of the last heading. */
+bool header_breaks_in_word(const struct header *header, const char *line);
 
 /* Take the fields' bounds from a line, if it is their ruler. */
 void header_apply_ruler(struct header *header, const char *line);

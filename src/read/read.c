@@ -103,49 +103,72 @@ static int cluster_line(struct scan *scan, const struct scan_line *line,
 
 static bool may_begin_tree(const char *text)
 {
-	return *text == '{' || strstr(text, " - '") || strstr(text, " Grp:");
+	return *text == '{' || strstr(text, " - '") ||
+	       strstr(text, "Cluster -") || strstr(text, " Grp:");
 }
 
-/* A name may begin with digits, and is then no line number. */
-static size_t marks_length(const char *line)
+/* Each reader takes a line to its end, so all but one would be lost. */
+static int check_one_listing(const struct scan *scan,
+			     const struct scan_line *line, struct diag *err)
 {
-	size_t length = prefix_length(line);
+	static const char *const signs[] = {
+		" JobState=",         " TotalCPUs=", " CPUTot=", "Cluster - '",
+		"PriorityWeightAge ", "|RawShares|", "JOBID|",   "|Priority|"
+	};
+	size_t kinds = 0;
 
-	while (length && isdigit((unsigned char)line[length - 1]) &&
-	       (!isblank((unsigned char)line[length]) ||
-		line[length + strspn(line + length, " ")] == ':'))
-		length--;
-	return length;
+	/* A job's name and comment can hold anything. */
+	if (text_begins_with(line->text, "JobId=") ||
+	    strnlen(line->text, WRAP_MOST) < WRAP_MOST)
+		return 0;
+	for (size_t i = 0; i < COUNT_OF(signs); i++)
+		kinds += strstr(line->text, signs[i]) != NULL;
+	if (kinds < 2)
+		return 0;
+	return diag_fail(err,
+			 "%s:%zu: listings of several kinds have run together "
+			 "on this line; begin a line for each, or use the "
+			 "folder that 'sticket capture -o DIR' saves",
+			 scan->draft->file, line->number);
 }
 
 static int other_line(char *whole, void *context, struct diag *err)
 {
-	static int (*const readers[])(struct scan *, const struct scan_line *,
-				      struct diag *) = {
-		json_line,  scontrol_line, dump_line,
-		pbsfs_line, cluster_line,  slurm_conf_line,
+	/* The listings of some have a word and a colon before a line. */
+	static const struct {
+		int (*read)(struct scan *, const struct scan_line *,
+			    struct diag *);
+		bool stamped;
+	} readers[] = {
+		{ json_line, true },     { scontrol_line, true },
+		{ dump_line, true },     { pbsfs_line, false },
+		{ cluster_line, false }, { slurm_conf_line, true },
 	};
 	struct reading *r = context;
 	struct scan *scan = &r->scan;
-	size_t marks = marks_length(whole);
-	struct scan_line line = {
-		whole,
-		whole + marks + strspn(whole + marks, " \t"),
-		memchr(whole, '#', marks) != NULL,
-		input_line_number(scan->input),
-	};
+	size_t number = rows_line(r->rows);
+	struct scan_line lines[2];
+	const struct scan_line *line = &lines[true];
 	int known = 0;
 
-	if (!*line.text)
+	take_out_remark(whole, false);
+	lines[false] = scan_line_of(whole, number, false);
+	lines[true] = scan_line_of(whole, number, true);
+	if (!*lines[false].text && !scan->record.kind &&
+	    !scan->entry.text.length)
 		return 0;
+	if (!whole[strspn(whole, " \t>#")])
+		return 0;
+	if (check_one_listing(scan, line, err) < 0)
+		return -1;
 	/* Only one view can be under way at a time. */
-	if (r->format && r->format->end && may_begin_tree(line.text) &&
+	if (r->format && r->format->end && may_begin_tree(line->text) &&
 	    end_table(r, err) < 0)
 		return -1;
 	for (size_t i = 0; !known && i < COUNT_OF(readers); i++)
-		known = readers[i](scan, &line, err);
-	if (!known && !line.commented && !scan->prose_line) {
-		scan->prose_line = line.number;
+		known = readers[i].read(scan, &lines[readers[i].stamped], err);
+	if (!known && *line->text && !line->commented && !scan->prose_line) {
+		scan->prose_line = number;
 		scan->prose_first = !scan->conf;
 	}
 	return known;
@@ -171,7 +194,8 @@ static int read_row(struct reading *r, struct diag *err)
 	struct draft *draft = r->scan.draft;
 
 	if (!r->format || rows_table_count(r->rows) != r->table) {
-		if (end_table(r, err) < 0 || scan_end_tree(&r->scan, err) < 0 ||
+		if (end_table(r, err) < 0 || dump_end(&r->scan, err) < 0 ||
+		    scan_end_tree(&r->scan, err) < 0 ||
 		    json_end(&r->scan, err) < 0)
 			return -1;
 		r->format = format_of(r->rows);
@@ -198,7 +222,7 @@ static int note_left_out(const struct reading *r, struct diag *err)
 	if (!line)
 		return 0;
 	return draft_note(r->scan.draft, err,
-			  "%s:%zu looks like a row of the table above it, and "
+			  "%s:%zu looks like a row of a table, and "
 			  "was left out: %s.",
 			  r->scan.draft->file, line, cause);
 }
@@ -212,7 +236,7 @@ static int read_all(struct reading *r, struct diag *err)
 	while ((status = rows_next(r->rows, err)) > 0)
 		if (read_row(r, err) < 0)
 			return -1;
-	if (status < 0 || end_table(r, err) < 0 ||
+	if (status < 0 || end_table(r, err) < 0 || dump_end(scan, err) < 0 ||
 	    scan_end_tree(scan, err) < 0 || json_end(scan, err) < 0 ||
 	    scontrol_end(scan, err) < 0 || note_left_out(r, err) < 0)
 		return -1;
@@ -292,7 +316,8 @@ int read_input(struct draft *draft, struct input *input, struct diag *err)
 	status =
 		draft->file && r.rows ? read_all(&r, err) : diag_no_memory(err);
 	rows_destroy(r.rows);
-	free(r.scan.record.text);
+	free(r.scan.record.text.text);
+	free(r.scan.entry.text.text);
 	names_release(&r.scan.pbs_groups);
 	json_release(&r.scan);
 	slurm_conf_release(&r.scan);

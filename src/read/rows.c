@@ -2,55 +2,15 @@
 
 #include "read/rows.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "read/feed.h"
-#include "read/header.h"
-#include "read/split.h"
+#include "read/rows_private.h"
 
 #define BLANKS " \t"
-#define DIGITS "0123456789"
 #define CELL_LINES_MAX 200
 #define FLOW_AHEAD 1024
 #define STRAY_NUMBERS 4
-
-/* How far the text has come since the header. */
-enum progress {
-	NO_TABLE,
-	IN_TABLE,
-	AFTER_GAP,   /* blank lines or the like since the last row */
-	AFTER_PROSE, /* more rows may come, but other text is no fault */
-};
-
-struct rows {
-	const struct layout *const *layouts;
-	struct sieve sieve;
-	struct feed feed;
-	int (*visit)(char *, void *, struct diag *);
-	void *context;
-
-	struct header header, candidate;
-	size_t table_count, row_count, header_line;
-	size_t passed_count, first_passed;
-	enum progress progress;
-	bool flowing; /* line ends say nothing about where rows end */
-	char mark;
-
-	const char *rest; /* what is unread of a flowing line, or NULL */
-	struct buffer joined, spare;
-	struct split split;
-	size_t line;
-
-	/* A bad row after prose may be of another table, unless good ones
-	 * follow. */
-	size_t passed_line;
-	struct diag passed_cause;
-	size_t left_line;
-	struct diag left_cause;
-	bool keeps_markup;
-};
 
 struct rows *rows_create(struct input *input,
 			 const struct layout *const *layouts)
@@ -72,6 +32,7 @@ void rows_destroy(struct rows *rows)
 	feed_release(&rows->feed);
 	free(rows->joined.text);
 	free(rows->spare.text);
+	free(rows->above.text);
 	free(rows->split.copy.text);
 	free(rows);
 }
@@ -103,72 +64,53 @@ static int refuse(const struct rows *rows, const struct layout *layout,
 	return -1;
 }
 
-/* Make *text our own, and add the next line if wanted() says so, or is NULL.
- * Returns whether it did, or -1. */
-static int join_next(struct rows *rows, const char **text,
-		     bool (*wanted)(const struct header *, const char *),
-		     struct diag *err)
+/* sort leaves the header among the rows. */
+static void note_row_above(struct rows *rows)
 {
-	struct buffer joined = rows->spare;
-	const char *tail;
-	char *line;
-	int status;
+	const struct header *header = &rows->header;
+	const char *text = rows->above.text;
+	enum split_result result = SPLIT_PROSE;
 
-	joined.length = 0;
-	status = buffer_add(&joined, *text, strlen(*text), err);
-	rows->spare = rows->joined;
-	rows->joined = joined;
-	if (status < 0)
-		return -1;
-	*text = joined.text;
-	status = feed_line(&rows->feed, &line, err);
-	if (status <= 0)
-		return status;
-	tail = line + prefix_match(line, rows->header.prefix);
-	if (wanted && !wanted(&rows->header, tail)) {
-		feed_hold(&rows->feed, line);
-		return 0;
+	if (!rows->above_line || rows->left_line || header->count < 4)
+		return;
+	if (header->separator == '|')
+		result = split_delimited(&rows->split, header, text, NULL);
+	else if (header->separator == ' ')
+		result = split_words(&rows->split, header, text, false, NULL);
+	if (result == SPLIT_ROW) {
+		rows->left_line = rows->above_line;
+		diag_set(&rows->left_cause, "it stands above the header, as "
+					    "after sort; put the header first");
 	}
-	if (buffer_add(&rows->joined, " ", 1, err) < 0 ||
-	    buffer_add(&rows->joined, tail, strlen(tail), err) < 0)
-		return -1;
-	*text = rows->joined.text;
-	return 1;
+	rows->above_line = 0;
 }
 
-/* Whether a line can be the wrapped rest of a row or of a ruler. */
-static bool carries_on(const struct header *header, const char *line)
+static int keep_as_above(struct rows *rows, const char *line, struct diag *err)
 {
-	const char *word = line + strspn(line, BLANKS);
-
-	(void)header;
-	/* Slurm's Key=Value listings begin with a capital; TRES do not. */
-	if (*word >= 'A' && *word <= 'Z' && strchr(word, '='))
-		return false;
-	return *word && !strchr(word, '|');
+	if (rows->progress != NO_TABLE || line_is_filler(line))
+		return 0;
+	rows->above.length = 0;
+	rows->above_line = rows->line;
+	return buffer_add(&rows->above, line, strnlen(line, FLOW_AHEAD), err);
 }
 
 static int begin_table(struct rows *rows, const char *line, struct diag *err)
 {
 	struct header *header = &rows->header;
-	int joined = 1;
+	int status;
 
 	*header = rows->candidate;
 	rows->flowing = header->inline_rows;
 	rows->feed.literal = rows->keeps_markup && !rows->feed.had_markup;
-	while (header->separator == ' ' && !header->inline_rows &&
-	       (joined = join_next(rows, &line, header_continues, err)) > 0 &&
-	       header_find(&rows->candidate, rows->layouts, line)) {
-		*header = rows->candidate;
-		rows->flowing = true;
-	}
+	note_row_above(rows);
+	status = rows_mend_header(rows, &line, err);
 	rows->rest = rows->flowing ? line + header->length : NULL;
 	rows->progress = IN_TABLE;
 	rows->table_count++;
 	rows->header_line = rows->line;
 	rows->row_count = rows->passed_line = 0;
 	rows->mark = header->separator == ',' ? '.' : '\0';
-	return joined < 0 ? -1 : 0;
+	return status;
 }
 
 /* Returns 1 if a table begins in the text, 0 if not, or -1. */
@@ -241,7 +183,7 @@ static int next_in_flow(struct rows *rows, struct diag *err)
 		if (!strncmp(text, "...", 3))
 			text += strspn(text, ".");
 		else if (joined > 0 && strnlen(text, FLOW_AHEAD) < FLOW_AHEAD)
-			joined = join_next(rows, &text, carries_on, err);
+			joined = rows_join(rows, &text, rows_carry_on, err);
 		else
 			break;
 	}
@@ -282,8 +224,9 @@ static enum split_result split_tabs(struct rows *rows, const char *text,
 	return SPLIT_ROW;
 }
 
-static enum split_result split_line(struct rows *rows, const char *text,
-				    struct diag *err)
+/* Where a cell holds line ends, *line becomes the whole row. */
+static enum split_result split_line(struct rows *rows, char **line,
+				    const char *text, struct diag *err)
 {
 	enum split_result result;
 
@@ -301,9 +244,10 @@ static enum split_result split_line(struct rows *rows, const char *text,
 			split_delimited(&rows->split, &rows->header, text, err);
 		if (result != SPLIT_OPEN)
 			return result;
-		joined = join_next(rows, &text, NULL, err);
+		joined = rows_join(rows, &text, NULL, err);
 		if (joined < 0)
 			return SPLIT_FAILED;
+		*line = rows->joined.text;
 		if (!joined)
 			break;
 	}
@@ -348,10 +292,10 @@ static int take_other_line(struct rows *rows, char *line,
 
 	if (rows->visit && result != SPLIT_ODD)
 		known = rows->visit(line, rows->context, err);
-	if (known) {
+	if (known)
 		rows->progress = NO_TABLE;
+	if (known && known != LINE_PARTLY_KNOWN)
 		return known < 0 ? -1 : 0;
-	}
 	if (result != SPLIT_ODD && !(result == SPLIT_BAD && expected) &&
 	    strchr(line, '|') && (known = feed_unfold(&rows->feed, line, err)))
 		return known < 0 ? -1 : 0;
@@ -375,7 +319,7 @@ static int take_other_line(struct rows *rows, char *line,
 		if (!rows->passed_count++)
 			rows->first_passed = rows->line;
 	}
-	return 0;
+	return keep_as_above(rows, line, err);
 }
 
 static size_t word_count(const char *text, size_t most)
@@ -387,6 +331,63 @@ static size_t word_count(const char *text, size_t most)
 	return count;
 }
 
+/* A row that seems whole may go on, if its header did. Or the header may have
+ * kept its line, and the rows lost theirs. */
+static bool begins_flow(const struct rows *rows, const char *text,
+			enum split_result result)
+{
+	size_t too_many = rows->header.count + 3;
+
+	if (result == SPLIT_ROW)
+		return rows->wrapped && rows->flowing;
+	if (rows->flowing && !rows_carry_on(rows, "", text))
+		return false;
+	if (rows->wrapped && rows->flowing && rows->progress != AFTER_PROSE)
+		return result == SPLIT_BAD ||
+		       (strpbrk(text, "0123456789") && strstr(text, "   ") &&
+			!strchr(text, '='));
+	return result == SPLIT_BAD && rows->progress == IN_TABLE &&
+	       (rows->flowing || word_count(text, too_many) == too_many);
+}
+
+static int flow_from(struct rows *rows, const char *text)
+{
+	rows->flowing = true;
+	rows->rest = text;
+	return 0;
+}
+
+static int take_pieces(struct rows *rows, const char *line, struct diag *err)
+{
+	int status = rows_take_pieces(rows, &line, err);
+	bool figures = strstr(line, "   ") && strpbrk(line, "0123456789");
+
+	if (status)
+		return status;
+	diag_set(err, "the lines of this wrapped row do not fit the ruler");
+	return take_other_line(rows, rows->joined.text,
+			       figures ? SPLIT_BAD : SPLIT_PROSE, err);
+}
+
+/* Free text, such as a job's name, can hold the same signs. */
+static void take_out_emphasis(const struct rows *rows, char *text)
+{
+	const struct header *header = &rows->header;
+	size_t own = 0;
+
+	if (rows->feed.literal || !strchr(" |", header->separator) ||
+	    !strpbrk(text, "*<#\342"))
+		return;
+	for (size_t i = 0; i < header->count; i++)
+		if (header->fields[i].column->flags & COLUMN_FREE)
+			own = header->separator == ' '
+				      ? header->fields[header->count - 1].start
+				      : SIZE_MAX;
+	if (!own)
+		take_out_bold(text);
+	take_out_remark(text + strnlen(text, own), header->separator == ' ');
+}
+
 static int take_line(struct rows *rows, char *line, struct diag *err)
 {
 	struct header *header = &rows->header;
@@ -395,37 +396,39 @@ static int take_line(struct rows *rows, char *line, struct diag *err)
 
 	if (rows->progress == NO_TABLE)
 		return take_other_line(rows, line, SPLIT_PROSE, err);
-	if (*header->prefix)
-		text += prefix_match(line, header->prefix);
+	text += rows_marks(rows, line);
+	take_out_emphasis(rows, line + (text - line));
 	if (line_is_filler(text)) {
-		if (!rows->row_count && header->separator == ' ')
+		if (!rows->row_count && header->separator == ' ' &&
+		    !rows->pieces)
 			header_apply_ruler(header, text);
 		if (rows->progress == IN_TABLE && rows->row_count)
 			rows->progress = AFTER_GAP;
 		return 0;
 	}
+	if (rows->pieces)
+		return take_pieces(rows, line, err);
 	if (!rows->row_count && header->separator == ' ' &&
 	    ruler_length(text) > strspn(text, BLANKS) + 2) {
-		rows->flowing = true;
-		rows->rest = text;
-		return 0;
+		return flow_from(rows, text);
+	}
+	if (*text != '#' && rows->progress != AFTER_PROSE) {
+		size_t marks = (size_t)(text - line);
+
+		text = line;
+		if (rows_mend_row(rows, &text, err) < 0)
+			return -1;
+		line = text == line ? line : rows->joined.text;
+		text = line + marks;
 	}
 	if (*text != '#')
-		result = split_line(rows, text, err);
+		result = split_line(rows, &line, text, err);
 	if (result == SPLIT_FAILED)
 		return -1;
-	if (result == SPLIT_ROW)
-		return 1;
-	/* The header may have kept its line, and the rows lost theirs. */
-	if (result == SPLIT_BAD && header->separator == ' ' &&
-	    rows->progress == IN_TABLE &&
-	    (rows->flowing ||
-	     word_count(text, header->count + 3) == header->count + 3)) {
-		rows->flowing = true;
-		rows->rest = text;
-		return 0;
-	}
-	return take_other_line(rows, line, result, err);
+	if (header->separator == ' ' && begins_flow(rows, text, result))
+		return flow_from(rows, text);
+	return result == SPLIT_ROW ? 1
+				   : take_other_line(rows, line, result, err);
 }
 
 int rows_next(struct rows *rows, struct diag *err)
@@ -434,6 +437,7 @@ int rows_next(struct rows *rows, struct diag *err)
 
 	while (!status) {
 		char *line;
+		size_t blanks;
 
 		if (rows->rest) {
 			status = next_in_flow(rows, err);
@@ -443,7 +447,10 @@ int rows_next(struct rows *rows, struct diag *err)
 		if (status <= 0)
 			return status;
 		rows->line = rows->feed.line_number;
+		wrap_note(&rows->wrap, strlen(line));
+		blanks = line[strspn(line, " ")] ? 0 : rows->wrap.last;
 		status = take_line(rows, line, err);
+		rows->lone_blanks = blanks;
 	}
 	if (status > 0 && rows->passed_line) {
 		rows->line = rows->passed_line;
@@ -455,144 +462,4 @@ int rows_next(struct rows *rows, struct diag *err)
 		rows->row_count++;
 	}
 	return status;
-}
-
-size_t rows_table_count(const struct rows *rows)
-{
-	return rows->table_count;
-}
-
-size_t rows_passed_over(const struct rows *rows, size_t *first_line)
-{
-	*first_line = rows->first_passed;
-	return rows->passed_count;
-}
-
-size_t rows_left_out(const struct rows *rows, const char **cause)
-{
-	*cause = rows->left_cause.text;
-	return rows->left_line;
-}
-
-const char *rows_name(const struct rows *rows)
-{
-	return input_name(rows->feed.input);
-}
-
-const struct layout *rows_layout(const struct rows *rows)
-{
-	return rows->header.layout;
-}
-
-int rows_place(const struct rows *rows, int column)
-{
-	return rows->header.layout ? rows->header.place[column] : -1;
-}
-
-const char *rows_header(const struct rows *rows, int column)
-{
-	int place = rows_place(rows, column);
-
-	return place < 0 ? NULL : rows->header.fields[place].heading;
-}
-
-char rows_separator(const struct rows *rows)
-{
-	return rows->header.separator;
-}
-
-size_t rows_line(const struct rows *rows)
-{
-	return rows->line;
-}
-
-const char *rows_cell(const struct rows *rows, int column)
-{
-	return rows->split.cells[column];
-}
-
-int rows_indent(const struct rows *rows, int column)
-{
-	return rows->split.indent[column];
-}
-
-void rows_locate(const struct rows *rows, int column, struct diag *err)
-{
-	if (column >= 0 && rows_header(rows, column))
-		diag_prefix(err, "%s", rows_header(rows, column));
-	diag_prefix(err, "%s:%zu", input_name(rows->feed.input), rows->line);
-}
-
-static int located(const struct rows *rows, int column, int status,
-		   struct diag *err)
-{
-	if (status < 0)
-		rows_locate(rows, column, err);
-	return status;
-}
-
-static const char *cell_or_blank(const struct rows *rows, int column)
-{
-	return rows->split.cells[column] ? rows->split.cells[column] : "";
-}
-
-/* As 1.200, but not 0.125. */
-static bool may_group_by_point(const char *text)
-{
-	size_t head = strspn(text, DIGITS);
-
-	return head >= 1 && head <= 3 && *text != '0' && text[head] == '.' &&
-	       strspn(text + head + 1, DIGITS) == 3 && !text[head + 4];
-}
-
-int rows_printed(struct rows *rows, int column, struct printed *printed,
-		 struct diag *err)
-{
-	const char *text = cell_or_blank(rows, column);
-	enum cell_type type = rows->header.layout->columns[column].type;
-	char mark = rows->mark;
-	int status;
-
-	if (!*text) {
-		*printed = (struct printed){ NAN, 0 };
-		return 0;
-	}
-	/* Spreadsheets write semicolons where the comma marks decimals. */
-	if (!mark && rows->header.separator == ';' && !strchr(text, '.'))
-		mark = ',';
-	if (!mark && rows->header.separator == ';' && !split_is_numeric(type) &&
-	    may_group_by_point(text))
-		return rows_fail(rows, column, err,
-				 "in '%s' the point may mark thousands or "
-				 "decimals; save the table with commas between "
-				 "its cells, or without thousands separators",
-				 text);
-	status = cell_number(text, type, &mark, printed, err);
-	if (printed->step < 1 && printed->step > 0)
-		rows->mark = mark;
-	return located(rows, column, status, err);
-}
-
-int rows_number(struct rows *rows, int column, double *value, struct diag *err)
-{
-	struct printed printed;
-	int status = rows_printed(rows, column, &printed, err);
-
-	*value = printed.value;
-	return status;
-}
-
-int rows_time(const struct rows *rows, int column, double *secs,
-	      struct diag *err)
-{
-	return located(rows, column,
-		       cell_time(cell_or_blank(rows, column), secs, err), err);
-}
-
-int rows_duration(const struct rows *rows, int column, double *secs,
-		  struct diag *err)
-{
-	return located(rows, column,
-		       cell_duration(cell_or_blank(rows, column), secs, err),
-		       err);
 }

@@ -24,7 +24,8 @@ enum {
 	COLUMN_FILLED = 1 << 1, /* no row leaves it blank */
 	COLUMN_FREE =
 		1 << 2, /* may hold the separator, and lose what follows */
-	COLUMN_SPARE = 1 << 3, /* listed for its type only: nobody reads it */
+	COLUMN_SPARE = 1 << 3,   /* listed for its type only: nobody reads it */
+	COLUMN_PRINTED = 1 << 4, /* blank only where a separator shows it */
 };
 
 struct column {
@@ -63,6 +64,7 @@ void rows_destroy(struct rows *rows);
 
 /* Offer each line that is not a row to visit, which returns 1 if it
  * knows the line (that ends the table before it), 0 if not, or -1. */
+#define LINE_PARTLY_KNOWN 2 /* in place of 1: tables may follow on the line */
 void rows_on_other_line(struct rows *rows,
 			int (*visit)(char *line, void *context, struct diag *),
 			void *context);

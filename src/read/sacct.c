@@ -54,18 +54,18 @@ static const struct column columns[] = {
 	[ACCOUNT] = { "Account", CELL_WORD, 0 },
 	[PARTITION] = { "Partition", CELL_WORD, 0 },
 	[QOS] = { "QOS", CELL_WORD, 0 },
-	[STATE] = { "State", CELL_TEXT, 0 },
-	[SUBMIT] = { "Submit", CELL_WORD, 0 },
-	[ELIGIBLE] = { "Eligible", CELL_WORD, 0 },
-	[START] = { "Start", CELL_WORD, 0 },
-	[END] = { "End", CELL_WORD, 0 },
-	[ELAPSED] = { "Elapsed", CELL_WORD, 0 },
+	[STATE] = { "State", CELL_TEXT, COLUMN_PRINTED },
+	[SUBMIT] = { "Submit", CELL_WHEN, COLUMN_PRINTED },
+	[ELIGIBLE] = { "Eligible", CELL_WHEN, COLUMN_PRINTED },
+	[START] = { "Start", CELL_WHEN, COLUMN_PRINTED },
+	[END] = { "End", CELL_WHEN, COLUMN_PRINTED },
+	[ELAPSED] = { "Elapsed", CELL_WHEN, COLUMN_PRINTED },
 	[ELAPSED_RAW] = { "ElapsedRaw", CELL_WHOLE, 0 },
-	[TIME_LIMIT] = { "Timelimit", CELL_WORD, 0 },
+	[TIME_LIMIT] = { "Timelimit", CELL_WHEN, 0 },
 	[TIME_LIMIT_RAW] = { "TimelimitRaw", CELL_WORD, 0 },
-	[CPUS] = { "NCPUS|AllocCPUS", CELL_ID, 0 },
+	[CPUS] = { "NCPUS|AllocCPUS", CELL_ID, COLUMN_PRINTED },
 	[REQ_CPUS] = { "ReqCPUS", CELL_ID, 0 },
-	[NODES] = { "NNodes|AllocNodes", CELL_ID, 0 },
+	[NODES] = { "NNodes|AllocNodes", CELL_ID, COLUMN_PRINTED },
 	[REQ_NODES] = { "ReqNodes", CELL_ID, 0 },
 	[TASKS] = { "NTasks", CELL_ID, 0 },
 	[PRIORITY] = { "Priority", CELL_WHOLE, 0 },
@@ -74,13 +74,14 @@ static const struct column columns[] = {
 	[REQ_TRES] = { "ReqTRES", CELL_TRES, 0 },
 	[ALLOC_TRES] = { "AllocTRES", CELL_TRES, 0 },
 	[USAGE_TRES] = { "TRESUsageInTot", CELL_TRES, 0 },
-	[JOB_NAME] = { "JobName", CELL_TEXT, COLUMN_FREE | COLUMN_SPARE },
+	[JOB_NAME] = { "JobName", CELL_TEXT,
+		       COLUMN_FREE | COLUMN_SPARE | COLUMN_PRINTED },
 	[SUBMIT_LINE] = { "SubmitLine", CELL_TEXT, COLUMN_FREE | COLUMN_SPARE },
 	[COMMENT] = { "Comment", CELL_TEXT, COLUMN_FREE | COLUMN_SPARE },
 	[CONSTRAINTS] = { "Constraints", CELL_TEXT,
 			  COLUMN_FREE | COLUMN_SPARE },
 	[WORK_DIR] = { "WorkDir", CELL_TEXT, COLUMN_SPARE },
-	[EXIT_CODE] = { "ExitCode", CELL_ID, COLUMN_SPARE },
+	[EXIT_CODE] = { "ExitCode", CELL_ID, COLUMN_SPARE | COLUMN_PRINTED },
 };
 
 /* sprio and squeue have a JOBID too, but none of these. */
@@ -94,12 +95,41 @@ static bool accepts(const bool *present)
 	return own && (present[JOB_ID] || present[JOB_ID_RAW]);
 }
 
+/* Which cells sacct leaves blank depends on whether the row is of a step. */
+static int doubt(const char *const *cells)
+{
+	static const int of_jobs[] = { USER,       PARTITION,      QOS,
+				       TIME_LIMIT, TIME_LIMIT_RAW, PRIORITY,
+				       REQ_TRES };
+	static const int of_steps[] = { MAX_RSS, USAGE_TRES, TASKS };
+	static const int of_both[] = { CLUSTER, ACCOUNT, REQ_CPUS, REQ_NODES,
+				       ELAPSED_RAW };
+	const char *id = cells[JOB_ID] ? cells[JOB_ID] : cells[JOB_ID_RAW];
+	const char *state = cells[STATE], *memory = cells[REQ_MEM];
+	bool step = strchr(id, '.');
+	int odd = state && *state && (*state < 'A' || *state > 'Z') ? 20 : 0;
+
+	for (size_t i = 0; i < COUNT_OF(of_jobs); i++)
+		odd += cells[of_jobs[i]] && !*cells[of_jobs[i]] != step ? 2 : 0;
+	for (size_t i = 0; i < COUNT_OF(of_steps); i++)
+		odd += cells[of_steps[i]] && *cells[of_steps[i]] && !step ? 2
+									  : 0;
+	for (size_t i = 0; i < COUNT_OF(of_both); i++)
+		odd += cells[of_both[i]] && !*cells[of_both[i]] ? 2 : 0;
+	/* Until 21.08 a step had it too, always for each CPU or node. */
+	if (memory && *memory && step && !strpbrk(memory, "cn"))
+		odd += 2;
+	return odd + (memory && !*memory && !step) +
+	       (step && cells[MAX_RSS] && strpbrk(cells[MAX_RSS], "cn"));
+}
+
 const struct layout sacct_layout = {
 	.name = "sacct",
 	.command = "sacct -P",
 	.columns = columns,
 	.count = COUNT_OF(columns),
 	.accepts = accepts,
+	.doubt = doubt,
 };
 
 static const char *text_of(const struct rows *rows, int column)

@@ -1,15 +1,13 @@
-/* sacctmgr show qos, show assoc and dump. */
+/* sacctmgr show qos and show assoc. */
 #include "config.h"
 
 #include "read/format.h"
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/array.h"
 #include "read/cluster.h"
-#include "read/scan.h"
 #include "read/view.h"
 
 enum {
@@ -163,115 +161,3 @@ static int read_assoc(struct draft *draft, struct rows *rows,
 
 const struct table_format assoc_format = { &assoc_layout, SEEN_ASSOCS,
 					   read_assoc, end_assocs };
-
-/* Cut off the next part of 'name':Key=Value:..., without its quotes. */
-static char *next_part(char **cursor)
-{
-	char *part = *cursor, *at = part, *out = part, quote = '\0';
-
-	for (; *at && (quote || *at != ':'); at++)
-		if (*at == quote || (!quote && (*at == '\'' || *at == '"')))
-			quote = (char)(quote ? '\0' : *at);
-		else
-			*out++ = *at;
-	*cursor = at + (*at == ':');
-	while (out > part && out[-1] == ' ')
-		out--;
-	*out = '\0';
-	return part;
-}
-
-static int read_options(struct branch *row, char *text, struct diag *err)
-{
-	row->shares = 1;
-	while (*text) {
-		char *key = next_part(&text), *value = strchr(key, '=');
-		struct printed printed;
-		char mark = '.';
-
-		if (!value)
-			continue;
-		*value++ = '\0';
-		if (!strcasecmp(key, "Partition"))
-			row->partition = value;
-		if (!strcasecmp(key, "Fairshare") &&
-		    branch_read_shares(row, value, err) < 0)
-			return diag_wrap(err, "%s", key);
-		if (strcasecmp(key, "Priority") != 0)
-			continue;
-		if (cell_number(value, CELL_WHOLE, &mark, &printed, err) < 0)
-			return diag_wrap(err, "%s", key);
-		row->priority = printed.value;
-	}
-	return 0;
-}
-
-enum dump_kind {
-	DUMP_CLUSTER,
-	DUMP_PARENT,
-	DUMP_ACCOUNT,
-	DUMP_USER,
-	DUMP_NONE
-};
-
-static enum dump_kind dump_kind_of(char **text)
-{
-	static const char *const heads[] = { "Cluster - ", "Parent - ",
-					     "Account - ", "User - " };
-
-	for (size_t i = 0; i < COUNT_OF(heads); i++)
-		if (!strncasecmp(*text, heads[i], strlen(heads[i]))) {
-			*text += strlen(heads[i]);
-			return (enum dump_kind)i;
-		}
-	return DUMP_NONE;
-}
-
-static int begin_dump(struct scan *scan, struct diag *err)
-{
-	if (scan_end_tree(scan, err) < 0 ||
-	    !view_begin(scan->draft, VIEW_DUMP, err))
-		return -1;
-	view_current(scan->draft)->has_priority = true;
-	scan->draft->snapshot->seen |= SEEN_ASSOCS;
-	scan->listings++;
-	scan->in_tree = true;
-	scan->dump_parent = ROOT_ACCOUNT;
-	return 0;
-}
-
-int dump_line(struct scan *scan, const struct scan_line *line, struct diag *err)
-{
-	struct origin origin = { scan->draft->file, line->number };
-	char *text = line->text;
-	enum dump_kind kind = dump_kind_of(&text);
-	bool under_way =
-		scan->in_tree && view_current(scan->draft)->kind == VIEW_DUMP;
-	struct branch row;
-	const char *name;
-
-	if (kind == DUMP_NONE || line->commented ||
-	    (!under_way && *text != '\''))
-		return 0;
-	if ((kind == DUMP_CLUSTER || !under_way) && begin_dump(scan, err) < 0)
-		return -1;
-	name = next_part(&text);
-	if (draft_name(scan->draft, &name, err) < 0)
-		return origin_wrap(origin, err);
-	if (!name)
-		return origin_fail(origin, err, "the name is blank");
-	if (kind == DUMP_PARENT) {
-		scan->dump_parent = name;
-		return 1;
-	}
-	if (kind == DUMP_CLUSTER)
-		scan->dump_cluster = name;
-	row = branch_unshown(kind == DUMP_ACCOUNT ? name : scan->dump_parent);
-	row.user = kind == DUMP_USER ? name : NULL;
-	row.parent_name = scan->dump_parent;
-	row.cluster = scan->dump_cluster;
-	row.knows_partition = true;
-	if (read_options(&row, text, err) < 0)
-		return origin_wrap(origin, err);
-	return view_add(scan->draft, &row, line->number, err) < 0 ? -1 : 1;
-}

@@ -9,6 +9,7 @@
 #include "read/draft.h"
 #include "read/feed.h"
 #include "read/input.h"
+#include "read/wrap.h"
 
 struct json_scan;
 struct conf_scan;
@@ -17,7 +18,24 @@ enum record_kind {
 	RECORD_NONE,
 	RECORD_JOB,
 	RECORD_PARTITION,
-	RECORD_NODE
+	RECORD_NODE,
+	RECORD_CONFIG, /* one setting, or all that have lost their line ends */
+};
+
+/* A record of scontrol's or an entry of a dump, which may take many lines. */
+struct record {
+	enum record_kind kind;
+	struct buffer text;
+	size_t line, last_line;
+	struct wrap wrap;
+	/* How its first line began. */
+	char prefix[PREFIX_MAX];
+	bool commented;
+	size_t indent;
+	bool in_doubt; /* it may be of a slurm.conf */
+	size_t sure;   /* the length without last lines that may be prose */
+	size_t lines, full_lines;
+	size_t widest_from; /* where the first of the full lines ends */
 };
 
 /* The reading of one input. Start from zeros but for the first two. */
@@ -28,15 +46,12 @@ struct scan {
 	size_t prose_line; /* the first that nobody knew, or 0 */
 	bool prose_first;  /* it came before any setting */
 
-	/* A record of scontrol's, which may take many lines. */
-	enum record_kind record_kind;
-	struct buffer record;
-	size_t record_line;
-	bool record_commented;
-	bool in_config;
+	struct record record, entry;
+	bool in_config, config_flows;
 
 	/* A tree whose rows are still coming, by sacctmgr dump or by pbsfs. */
 	bool in_tree;
+	bool in_dump_sample; /* the examples with which a dump begins */
 	const char *dump_cluster, *dump_parent;
 	struct names pbs_groups;
 
@@ -44,12 +59,34 @@ struct scan {
 	struct conf_scan *conf;
 };
 
-/* A line, as it is and without quoting marks, line number and indentation. */
+/* A line, as it is and without quoting marks, line number, stamp and
+ * indentation. */
 struct scan_line {
 	char *whole, *text;
 	bool commented; /* one of the marks was # */
+	bool labelled;  /* a word and a colon came before it, as in prose */
+	size_t marks;   /* their length */
+	size_t indent;  /* the blanks before text */
 	size_t number;
 };
+
+/* With stamped, what a log puts before its lines counts as marks too. */
+struct scan_line scan_line_of(char *whole, size_t number, bool stamped);
+
+bool text_begins_with(const char *text, const char *start);
+
+/* Begin a record with a line. */
+int record_begin(struct record *record, enum record_kind kind,
+		 const struct scan_line *line, struct diag *err);
+
+/* A further line without the marks of the first. Where that had none, what
+ * looks like them is the end of a word. */
+const char *record_text_of(const struct record *record,
+			   const struct scan_line *line);
+
+/* Add such a text, after seam. */
+int record_add(struct record *record, const char *seam, const char *text,
+	       const struct scan_line *line, struct diag *err);
 
 /* Each returns 1 if the line was its own, 0 if not, or -1. */
 int json_line(struct scan *scan, const struct scan_line *line,
@@ -66,8 +103,16 @@ int slurm_conf_line(struct scan *scan, const struct scan_line *line,
 /* Each finishes what its format has under way, if anything. */
 int json_end(struct scan *scan, struct diag *err);
 int scontrol_end(struct scan *scan, struct diag *err);
+int dump_end(struct scan *scan, struct diag *err);
 int scan_end_tree(struct scan *scan, struct diag *err);
 int slurm_conf_end(struct scan *scan, struct diag *err);
+
+/* The parts of scontrol's reader. The texts are cut up in place. */
+int scontrol_read_record(struct scan *scan, enum record_kind kind, char *text,
+			 struct diag *err);
+int config_line(struct scan *scan, const struct scan_line *line,
+		struct diag *err);
+int config_read(struct scan *scan, char *text, struct diag *err);
 
 void json_release(struct scan *scan);
 void slurm_conf_release(struct scan *scan);

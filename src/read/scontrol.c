@@ -1,28 +1,17 @@
-/* scontrol show job, partition, node and config, with or without -o. */
+/* scontrol show job, partition and node: what a record says. */
 #include "config.h"
 
 #include "read/scan.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "core/array.h"
 #include "core/parse.h"
-#include "core/setting.h"
 #include "read/cluster.h"
 #include "read/pairs.h"
 #include "read/queue.h"
-#include "read/stated.h"
-
-#define CONFIG_HEAD "Configuration data as of "
-#define CONFIG_KEY_WIDTH 23
-
-static bool begins_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
 
 /* A job's name can hold anything, such as " Account=x". It ends at the last
  * thing that looks like the user. A listing that has been cut down may lack
@@ -36,7 +25,7 @@ static char *after_job_name(char *text)
 		char *end = at + 1 + strcspn(at + 1, " ");
 
 		if (end[-1] == ')' &&
-		    begins_with(end + strspn(end, " "), "GroupId="))
+		    text_begins_with(end + strspn(end, " "), "GroupId="))
 			found = at;
 	}
 	if (!found && strstr(text, " JobState="))
@@ -183,16 +172,30 @@ static int read_job(struct draft *draft, const struct pairs *pairs,
 	return listed_add(draft, &listed, pairs->origin.line, err);
 }
 
-static int read_record(struct scan *scan, enum record_kind kind, char *text,
-		       struct diag *err)
+static bool has_lost_blanks(const char *text)
+{
+	size_t signs = 0;
+
+	for (; *text && *text != ' ' && *text != ','; text++)
+		signs += *text == '=';
+	return signs > 2;
+}
+
+int scontrol_read_record(struct scan *scan, enum record_kind kind, char *text,
+			 struct diag *err)
 {
 	char *rest = NULL;
 	struct pairs pairs;
 
+	if (has_lost_blanks(text))
+		return diag_fail(err,
+				 "%s:%zu: this record has lost its blanks; use "
+				 "the output of scontrol, as it is",
+				 scan->draft->file, scan->record.line);
 	if (kind == RECORD_JOB && !(rest = after_job_name(text)))
 		return 0;
 	pairs.count = 0;
-	pairs.origin = (struct origin){ scan->draft->file, scan->record_line };
+	pairs.origin = (struct origin){ scan->draft->file, scan->record.line };
 	if (rest) {
 		/* The ids of an array come before the name. */
 		char *name = strstr(text, " JobName=");
@@ -209,163 +212,4 @@ static int read_record(struct scan *scan, enum record_kind kind, char *text,
 	if (kind == RECORD_NODE)
 		return cluster_add_nodes(scan->draft, &pairs, true, err);
 	return cluster_add_partition(scan->draft, &pairs, true, err);
-}
-
-int scontrol_end(struct scan *scan, struct diag *err)
-{
-	/* How each kind begins, and a key that shows that it is well under way.
-	 */
-	static const char *const marks[][2] = {
-		[RECORD_JOB] = { " JobId=", " JobState=" },
-		[RECORD_PARTITION] = { " PartitionName=", " TotalCPUs=" },
-		[RECORD_NODE] = { " NodeName=", " CPUTot=" },
-	};
-	enum record_kind kind = scan->record_kind;
-	char *text = kind == RECORD_NONE ? NULL : scan->record.text;
-
-	scan->record_kind = RECORD_NONE;
-	/* Where line ends were lost, it holds many. */
-	while (text) {
-		char *inside = strstr(text, marks[kind][1]);
-		char *next = inside ? strstr(inside, marks[kind][0]) : NULL;
-
-		if (next)
-			*next++ = '\0';
-		if ((inside || !scan->record_commented) &&
-		    read_record(scan, kind, text, err) < 0)
-			return -1;
-		text = next;
-	}
-	return 0;
-}
-
-static bool is_one_word(const char *text)
-{
-	text += strcspn(text, " \t\\");
-	return !text[strspn(text, " \t")];
-}
-
-/* slurm.conf has lines that begin alike, but not these keys. */
-static enum record_kind head_kind(const char *text)
-{
-	if (begins_with(text, "JobId="))
-		return RECORD_JOB;
-	if (begins_with(text, "PartitionName=") &&
-	    (strstr(text, " TotalCPUs=") || is_one_word(text)))
-		return RECORD_PARTITION;
-	if (begins_with(text, "NodeName=") && strstr(text, " CPUTot="))
-		return RECORD_NODE;
-	return RECORD_NONE;
-}
-
-/* The first of a node's many lines has nothing else. */
-static bool is_node_head(const char *text)
-{
-	size_t name = strcspn(text, " ");
-	const char *rest = text + name + strspn(text + name, " ");
-
-	if (!begins_with(text, "NodeName=") || memchr(text, '[', name))
-		return false;
-	if (begins_with(rest, "Arch=")) {
-		rest += strcspn(rest, " ");
-		rest += strspn(rest, " ");
-	}
-	return begins_with(rest, "CoresPerSocket=") && is_one_word(rest);
-}
-
-/* Any line of pairs, but for one that slurm.conf would begin so. */
-static bool continues_record(const struct scan *scan,
-			     const struct scan_line *line)
-{
-	static const char *const others[] = { "NodeName", "PartitionName",
-					      "NodeSet", "ClusterName",
-					      "SlurmctldHost" };
-	size_t length = pairs_key_length(line->text);
-	char key[64];
-
-	if (scan->record_kind == RECORD_NONE || !length ||
-	    line->commented != scan->record_commented)
-		return false;
-	snprintf(key, sizeof(key), "%.*s", (int)length - 1, line->text);
-	for (size_t i = 0; i < COUNT_OF(others); i++)
-		if (!strcmp(key, others[i]))
-			return false;
-	return !setting_find(key);
-}
-
-/* The few keys that are believed with no heading above them, as after grep. */
-static bool is_telling_key(const char *key)
-{
-	return setting_find(key) ? setting_find(key)->file == IN_SLURM_CONF
-				 : !strcmp(key, "SLURM_VERSION");
-}
-
-/* "Key      = Value". slurm.conf may have blanks there too, but no padding. */
-static int config_line(struct scan *scan, const struct scan_line *line,
-		       struct diag *err)
-{
-	char key[64], *value = line->text;
-	size_t length = 0, gap;
-
-	while (isalnum((unsigned char)value[length]) ||
-	       (value[length] && strchr("_[]", value[length])))
-		length++;
-	gap = strspn(value + length, " \t");
-	if (!length || length >= sizeof(key) || !gap ||
-	    value[length + gap] != '=')
-		return 0;
-	memcpy(key, value, length);
-	key[length] = '\0';
-	if (!scan->in_config &&
-	    !(length + gap == CONFIG_KEY_WIDTH + 1 && !line->commented) &&
-	    !(is_telling_key(key) && length + gap > CONFIG_KEY_WIDTH))
-		return 0;
-	if (!scan->in_config && !is_telling_key(key) &&
-	    !(scan->draft->snapshot->seen & SEEN_CONFIG))
-		return 0;
-	value += length + gap + 1;
-	value += strspn(value, " \t");
-	for (length = strlen(value);
-	     length && isblank((unsigned char)value[length - 1]);)
-		value[--length] = '\0';
-	scan->listings++;
-	scan->draft->snapshot->seen |= SEEN_CONFIG;
-	return stated_add(scan->draft, BY_CONFIG, key, value,
-			  (struct origin){ scan->draft->file, line->number },
-			  err) < 0
-		       ? -1
-		       : 1;
-}
-
-int scontrol_line(struct scan *scan, const struct scan_line *line,
-		  struct diag *err)
-{
-	enum record_kind kind =
-		is_node_head(line->text) ? RECORD_NODE : head_kind(line->text);
-
-	if (kind == RECORD_NONE && continues_record(scan, line))
-		return buffer_add(&scan->record, " ", 1, err) < 0 ||
-				       buffer_add(&scan->record, line->text,
-						  strlen(line->text), err) < 0
-			       ? -1
-			       : 1;
-	if (scontrol_end(scan, err) < 0)
-		return -1;
-	if (kind != RECORD_NONE) {
-		scan->record_kind = kind;
-		scan->record_line = line->number;
-		scan->record_commented = line->commented;
-		scan->record.length = 0;
-		return buffer_add(&scan->record, line->text, strlen(line->text),
-				  err) < 0
-			       ? -1
-			       : 1;
-	}
-	if (!begins_with(line->text, CONFIG_HEAD))
-		return config_line(scan, line, err);
-	scan->in_config = true;
-
-	cell_time(line->text + strlen(CONFIG_HEAD),
-		  &scan->draft->snapshot->taken_time, NULL);
-	return 1;
 }

@@ -5,6 +5,7 @@
 #include "read/scan.h"
 
 #include <errno.h>
+#include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,6 +29,9 @@ struct conf_scan {
 	struct buffer text;
 	size_t lines;
 	struct buffer doubtful; /* the first line that does not parse */
+	size_t lost_line;       /* the first such with a key that matters */
+	struct wrap wrap;
+	size_t full_line; /* the last, if it may have been broken in a word */
 	bool continued;
 	bool known, has_slurm_key, has_ticket_key, whole;
 };
@@ -45,6 +49,7 @@ struct parsing {
 	int depth, includes;
 	const char *cluster;
 	struct pairs record; /* a line about nodes or a partition */
+	bool on_its_line;
 	struct defaults nodes, partitions;
 	struct diag fault; /* one that has its place already */
 };
@@ -60,6 +65,33 @@ static bool is_record_key(const char *text, size_t length)
 	       key_is(text, length, "NodeSet") ||
 	       key_is(text, length, "PartitionName") ||
 	       key_is(text, length, "DownNodes");
+}
+
+/* What only the line of a node or a partition has, and bears on priorities. */
+static bool is_record_member(const char *key)
+{
+	static const char *const keys[] = { "Boards",
+					    "CoresPerSocket",
+					    "CPUs",
+					    "Feature",
+					    "Features",
+					    "Gres",
+					    "MaxTime",
+					    "Nodes",
+					    "Priority",
+					    "PriorityJobFactor",
+					    "PriorityTier",
+					    "Procs",
+					    "RealMemory",
+					    "Sockets",
+					    "SocketsPerBoard",
+					    "ThreadsPerCore",
+					    "TRESBillingWeights" };
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (!strcasecmp(key, keys[i]))
+			return true;
+	return false;
 }
 
 static void classify(struct conf_scan *conf, const char *text, size_t length)
@@ -107,10 +139,27 @@ static bool is_conf_line(const char *text, size_t *key_length)
 		 strcasestr(text, " AutoDetect="));
 }
 
+static bool hides_settings(const char *text)
+{
+	const char *comment = strchr(text, '#');
+
+	return comment && strlen(comment) > WRAP_MOST &&
+	       (strcasestr(comment, " PriorityWeight") ||
+		strstr(comment, " PartitionName="));
+}
+
 /* Blank lines before it keep its number. */
 static int keep_doubtful(struct conf_scan *conf, const struct scan_line *line,
 			 struct diag *err)
 {
+	size_t length = strcspn(line->text, " \t=");
+	char key[64];
+
+	snprintf(key, sizeof(key), "%.*s", (int)length, line->text);
+	if (!conf->lost_line &&
+	    (is_record_key(key, strlen(key)) ||
+	     (setting_find(key) && setting_find(key)->file == IN_SLURM_CONF)))
+		conf->lost_line = line->number;
 	if (conf->doubtful.text)
 		return 1;
 	for (size_t i = 1; i < line->number; i++)
@@ -122,6 +171,42 @@ static int keep_doubtful(struct conf_scan *conf, const struct scan_line *line,
 		       : 1;
 }
 
+/* Whether a terminal has broken a line off the one before, inside a word. No
+ * line that Slurm would take passes for such a one. */
+static bool is_stump(const struct conf_scan *conf, const struct scan_line *line)
+{
+	const char *text = line->whole,
+		   *end = conf->text.text + conf->text.length - 1, *word = end;
+	size_t length = strcspn(text, " ="), unused;
+	char key[64];
+
+	while (word > conf->text.text && !strchr(" \n", word[-1]))
+		word--;
+	if (!memchr(word, '=', (size_t)(end - word))) {
+		snprintf(key, sizeof(key), "%.*s%.*s", (int)(end - word), word,
+			 (int)length, text);
+		return text[length] == '=' && is_record_member(key);
+	}
+	if (is_conf_line(text, &unused))
+		return length < 3;
+	return wrap_is_stump(text) ||
+	       (isdigit((unsigned char)*text) &&
+		pairs_key_length(text + strcspn(text, " ") +
+				 !!strchr(text, ' ')));
+}
+
+static int join_stump(struct conf_scan *conf, const struct scan_line *line,
+		      struct diag *err)
+{
+	conf->text.length--;
+	wrap_note(&conf->wrap, strlen(line->whole));
+	conf->full_line = wrap_is_full(&conf->wrap) ? line->number : 0;
+	return buffer_add(&conf->text, line->whole, conf->wrap.last, err) < 0 ||
+			       buffer_add(&conf->text, "\n", 1, err) < 0
+		       ? -1
+		       : 1;
+}
+
 int slurm_conf_line(struct scan *scan, const struct scan_line *line,
 		    struct diag *err)
 {
@@ -129,8 +214,13 @@ int slurm_conf_line(struct scan *scan, const struct scan_line *line,
 	size_t length = strlen(line->text), key_length = 0;
 	bool continued = conf && conf->continued;
 
-	if (!continued &&
-	    (line->commented || !is_conf_line(line->text, &key_length)))
+	if (conf && conf->full_line && conf->full_line + 1 == line->number &&
+	    is_stump(conf, line))
+		return join_stump(conf, line, err);
+	if (!continued && (line->commented || line->labelled ||
+			   !is_conf_line(line->text, &key_length)))
+		return 0;
+	if (!length)
 		return 0;
 	if (!conf && !(conf = scan->conf = calloc(1, sizeof(*conf))))
 		return diag_no_memory(err);
@@ -150,10 +240,23 @@ int slurm_conf_line(struct scan *scan, const struct scan_line *line,
 	    conf_parse(line->text, length, "", ignore_entry, NULL, NULL) < 0)
 		return keep_doubtful(conf, line, err);
 	classify(conf, line->text, key_length);
-	for (; conf->lines + 1 < line->number; conf->lines++)
+	if (hides_settings(line->text))
+		return diag_fail(err,
+				 "%s:%zu: this slurm.conf has lost its line "
+				 "ends, so there is no telling where its "
+				 "comments end; use the output of 'scontrol "
+				 "show config', or the file as it is",
+				 scan->draft->file, line->number);
+	for (; !continued && conf->lines + 1 < line->number; conf->lines++)
 		if (buffer_add(&conf->text, "\n", 1, err) < 0)
 			return -1;
 	conf->lines++;
+	wrap_note(&conf->wrap, strlen(line->whole));
+	conf->full_line = wrap_is_full(&conf->wrap) && !line->marks &&
+					  !conf->continued &&
+					  !strchr(line->text, '#')
+				  ? line->number
+				  : 0;
 	if (buffer_add(&conf->text, line->text, length, err) < 0 ||
 	    buffer_add(&conf->text, "\n", 1, err) < 0)
 		return -1;
@@ -334,19 +437,25 @@ static int visit(const struct conf_entry *entry, void *context,
 		 struct diag *err)
 {
 	struct parsing *p = context;
+	bool includes = !strcmp(entry->key, "Include");
+	bool begins = is_record_key(entry->key, strlen(entry->key));
 
 	if (!strcmp(entry->key, "TotalCPUs") || !strcmp(entry->key, "CPUTot"))
 		return diag_fail(
 			err,
 			"the lines of this scontrol listing were broken up; "
 			"use its output as it is");
-	if (!entry->position && end_record(p, &p->fault) < 0)
+	if ((includes || begins) && end_record(p, &p->fault) < 0)
 		return -1;
-	if (!strcmp(entry->key, "Include"))
+	if (includes)
 		return include(p, entry, err);
-	if (p->record.count || is_record_key(entry->key, strlen(entry->key)))
-		return add_to_record(p, entry, err);
-	return take_setting(p, entry, err);
+	/* Its line may have been wrapped, or have run into the next. */
+	p->on_its_line = begins || (p->record.count &&
+				    (is_record_member(entry->key) ||
+				     (p->on_its_line && entry->position &&
+				      !setting_find(entry->key))));
+	return p->on_its_line ? add_to_record(p, entry, err)
+			      : take_setting(p, entry, err);
 }
 
 static int parse(struct parsing *p, const char *text, size_t length,
@@ -395,6 +504,12 @@ int slurm_conf_end(struct scan *scan, struct diag *err)
 	if (conf->doubtful.text && !scan->prose_line && !scan->listings)
 		return conf_parse(conf->doubtful.text, conf->doubtful.length,
 				  draft->file, ignore_entry, NULL, err);
+	if (conf->lost_line &&
+	    draft_note(draft, err,
+		       "%s:%zu begins like a line of slurm.conf, and was left "
+		       "out: not all of it is Key=Value.",
+		       draft->file, conf->lost_line) < 0)
+		return -1;
 	ticket_conf =
 		conf->has_ticket_key && !conf->has_slurm_key && !scan->listings;
 	if (ticket_conf && scan->prose_line && !scan->prose_first)

@@ -130,8 +130,12 @@ static bool may_be_cut(const struct rows *rows, int column, size_t width)
 {
 	size_t length = strlen(rows_cell(rows, column));
 
-	if (rows_separator(rows) == '|' && !rows_indent(rows, JOB_ID) &&
+	if (rows_separator(rows) == '|' && rows_indent(rows, JOB_ID) <= 1 &&
 	    !rows_place(rows, JOB_ID))
+		return false;
+	/* Only such a format has points and factors side by side. */
+	if (rows_separator(rows) != ' ' && rows_indent(rows, JOB_ID) <= 1 &&
+	    rows_cell(rows, AGE_2))
 		return false;
 	return length == width ||
 	       (length > width && rows_separator(rows) == ' ' &&

@@ -263,8 +263,10 @@ static int read_row(struct draft *draft, struct rows *rows,
 
 	if (!state->rows && begin(draft, rows, err) < 0)
 		return -1;
-	row.user =
-		is_filled(rows_cell(rows, USER)) ? rows_cell(rows, USER) : NULL;
+	row.user = rows_cell(rows, USER);
+	/* People put a dash in a blank cell. */
+	if (!is_filled(row.user) || !strcmp(row.user, "-"))
+		row.user = NULL;
 	row.partition = rows_cell(rows, PARTITION);
 	row.knows_partition = row.partition != NULL;
 	row.indent = rows_indent(rows, ACCOUNT);

@@ -296,6 +296,12 @@ int json_line(struct scan *scan, const struct scan_line *line, struct diag *err)
 	if (!(scan->json && scan->json->depth) &&
 	    (*text != '{' || !strchr("\"", text[1 + strspn(text + 1, " ")])))
 		return 0;
+	/* A listing that a tool has put in a string is another reader's. */
+	if (scan->json && !scan->json->list_depth && !strchr("{}[]", *text) &&
+	    !strchr(text, '"'))
+		return 0;
+	if (dump_end(scan, err) < 0)
+		return -1;
 	if (!scan->json && !(scan->json = calloc(1, sizeof(*scan->json))))
 		return diag_no_memory(err);
 	return follow(scan, line, err) < 0 ? -1 : 1;

@@ -211,6 +211,20 @@ static int doubt_of_rest(struct search *outer, size_t word)
 		     cell_fits(outer->words->text[word], CELL_TRES)));
 }
 
+static bool ends_unlisted(const struct header *header)
+{
+	return header->fields[header->count - 1].index < 0;
+}
+
+/* Columns that are not listed take any word, even those of the next row. */
+static bool may_swallow_rows(const struct search *search, size_t end)
+{
+	const struct header *header = search->words->header;
+
+	return search->look_ahead && ends_unlisted(header) &&
+	       search->best.first[header->count] != end;
+}
+
 static void weigh(struct search *search, size_t word)
 {
 	const struct words *words = search->words;
@@ -230,7 +244,8 @@ static void weigh(struct search *search, size_t word)
 		search->ambiguous = false;
 	} else if (doubt == search->least_doubt) {
 		search->ambiguous |= deals_differ(words->header, &search->best,
-						  &search->deal);
+						  &search->deal) ||
+				     may_swallow_rows(search, word);
 	}
 }
 
@@ -255,7 +270,7 @@ static void search_from(struct search *search, size_t i, size_t word)
 	    cell_fits(words->text[word], column->type))
 		for (size_t n = 1; n <= most && word + n <= words->count; n++)
 			search_from(search, i + 1, word + n);
-	if (!(column->flags & COLUMN_FILLED))
+	if (!(column->flags & (COLUMN_FILLED | COLUMN_PRINTED)))
 		search_from(search, i + 1, word);
 }
 
@@ -263,13 +278,20 @@ static void search_from(struct search *search, size_t i, size_t word)
 static bool looks_like_row(const struct words *words)
 {
 	const struct header *header = words->header;
-	size_t wanted = 0, found = 0;
+	size_t wanted = 0, found = 0, dated = 0;
 
 	for (size_t i = 0; i < header->count; i++) {
 		wanted += split_is_numeric(header->fields[i].column->type);
 		found += i < words->count &&
 			 cell_fits(words->text[i], CELL_NUMBER);
+		dated += i < words->count &&
+			 cell_fits(words->text[i], CELL_ID) &&
+			 strchr(words->text[i], ':');
 	}
+	if (dated && header->fields[0].column->type == CELL_ID &&
+	    cell_fits(words->text[0], CELL_ID) &&
+	    !strpbrk(words->text[0], ":-") && 2 * words->count >= header->count)
+		return true;
 	if (words->count && header->fields[0].column->type == CELL_ID &&
 	    cell_fits(words->text[0], CELL_WHOLE) && found >= 2)
 		return true;
@@ -317,9 +339,11 @@ static enum split_result deal_by_search(const struct words *words, bool flowing,
 		*deal = search.best;
 		return SPLIT_ROW;
 	}
-	if (!looks_like_row(words))
+	search.ambiguous |= search.steps > SEARCH_STEPS;
+	if (!looks_like_row(words) &&
+	    !(search.ambiguous && flowing && ends_unlisted(words->header)))
 		return SPLIT_PROSE;
-	if (search.ambiguous || search.steps > SEARCH_STEPS)
+	if (search.ambiguous)
 		diag_set(err,
 			 "the cells of this row are out of line, and there "
 			 "is no telling which are blank");
@@ -363,9 +387,14 @@ enum split_result split_words(struct split *split, const struct header *header,
 		return SPLIT_FAILED;
 	if (!words.count)
 		return SPLIT_PROSE;
-	if (flowing || !(deal_in_order(&words, &deal) ||
-			 (words.count > 1 && deal_by_position(&words, &deal) &&
-			  doubt_of(&words, &deal) != NO_DEAL)))
+	if (header->by_position) {
+		if (!deal_by_position(&words, &deal) ||
+		    doubt_of(&words, &deal) == NO_DEAL)
+			return SPLIT_PROSE;
+	} else if (flowing ||
+		   !(deal_in_order(&words, &deal) ||
+		     (words.count > 1 && deal_by_position(&words, &deal) &&
+		      doubt_of(&words, &deal) != NO_DEAL)))
 		result = deal_by_search(&words, flowing, &deal, err);
 	if (result == SPLIT_ROW)
 		accept(split, &words, &deal, flowing);
