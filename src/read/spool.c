@@ -51,19 +51,16 @@ int spool_check_size(uint64_t size, struct diag *err)
 	return 0;
 }
 
-static int write_all(int fd, const char *bytes, size_t length, struct diag *err)
+/* A regular file takes less than it is given only when there is no more room.
+ */
+static int append(int fd, const char *bytes, size_t length, struct diag *err)
 {
-	while (length) {
-		ssize_t done = write(fd, bytes, length);
+	ssize_t done = length ? write(fd, bytes, length) : 0;
 
-		if (done < 0)
-			return diag_fail(err,
-					 "cannot write a temporary file: %s",
-					 strerror(errno));
-		bytes += done;
-		length -= (size_t)done;
-	}
-	return 0;
+	if (done == (ssize_t)length)
+		return 0;
+	return diag_fail(err, "cannot write a temporary file: %s",
+			 strerror(done < 0 ? errno : ENOSPC));
 }
 
 static int spill(struct spool *spool, struct diag *err)
@@ -80,7 +77,7 @@ static int spill(struct spool *spool, struct diag *err)
 				 folder, strerror(errno));
 	unlink(path);
 	fcntl(spool->fd, F_SETFD, FD_CLOEXEC);
-	if (write_all(spool->fd, spool->bytes, spool->size, err) < 0)
+	if (append(spool->fd, spool->bytes, spool->size, err) < 0)
 		return -1;
 	free(spool->bytes);
 	spool->bytes = NULL;
@@ -97,7 +94,7 @@ int spool_add(struct spool *spool, const void *bytes, size_t length,
 	if (spool->fd < 0 && size > MEMORY_MAX && spill(spool, err) < 0)
 		return -1;
 	if (spool->fd >= 0) {
-		if (write_all(spool->fd, bytes, length, err) < 0)
+		if (append(spool->fd, bytes, length, err) < 0)
 			return -1;
 	} else if (length) {
 		if (array_reserve(&spool->bytes, &spool->room, size, 1) < 0)
