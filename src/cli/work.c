@@ -4,6 +4,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "analysis/fit.h"
 #include "cli/options.h"
@@ -48,6 +50,30 @@ static int load_nothing(struct loaded *loaded, const struct args *args,
 	return load_apply_settings(&loaded->changed, args, err);
 }
 
+/* Inputs describe a cluster, and a log among them is an easy mistake. */
+static int suggest_trace(const struct args *args, struct diag *err)
+{
+	for (size_t i = 0; i < args->input_count; i++) {
+		const char *path = args->inputs[i];
+		struct trace *trace = NULL;
+		struct diag unused;
+		struct stat status;
+
+		if (!strncmp(err->text, path, strlen(path)) &&
+		    strstr(err->text, ": found no rows") &&
+		    stat(path, &status) == 0 && S_ISREG(status.st_mode))
+			trace = trace_create();
+		if (trace && trace_read(trace, path, NULL, 0, &unused) == 0)
+			diag_set(err,
+				 "%s: this is a log of jobs, not a listing of "
+				 "a cluster; 'sticket simulate --trace %s' "
+				 "runs it",
+				 path, path);
+		trace_destroy(trace);
+	}
+	return -1;
+}
+
 int work_read(struct work *work, const struct args *args, bool live,
 	      struct diag *err)
 {
@@ -55,7 +81,7 @@ int work_read(struct work *work, const struct args *args, bool live,
 	if (args->input_count || live
 		    ? load(&work->loaded, args, LOAD_AS_CHANGES, err)
 		    : load_nothing(&work->loaded, args, err))
-		return -1;
+		return suggest_trace(args, err);
 	if (work->loaded.fit && work->loaded.fit->partial &&
 	    snapshot_note(work->loaded.snapshot,
 			  "The share tree is partial. What it leaves out "

@@ -125,4 +125,9 @@ test_expect_success 'what is in doubt is refused, with the cause' '
 	refused "sed \"\\\$s/airshare=.*//\"" dump "breaks off at .F."
 '
 
+test_expect_success 'a log of jobs in place of a cluster is pointed to --trace' '
+	test_expect_code 2 sticket simulate "$TOP_SRCDIR/testsuite/fuzz/jobs/swf" 2>err &&
+	grep "a log of jobs.*simulate --trace" err
+'
+
 test_done
