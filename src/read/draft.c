@@ -63,7 +63,13 @@ int draft_tres_id(struct draft *draft, const char *name, struct diag *err)
 int draft_tres(struct draft *draft, const char *text, struct tres_list *list,
 	       struct diag *err)
 {
-	size_t length = strlen(text), items = 0;
+	return draft_tres_part(draft, text, strlen(text), list, err);
+}
+
+int draft_tres_part(struct draft *draft, const char *text, size_t length,
+		    struct tres_list *list, struct diag *err)
+{
+	size_t items = 0;
 	int known = names_find(&draft->tres_texts, 0, text, length), *place;
 
 	if (known >= 0) {
@@ -72,14 +78,15 @@ int draft_tres(struct draft *draft, const char *text, struct tres_list *list,
 	}
 	for (size_t i = 0; i < length; i++)
 		items += text[i] == '=';
+	text = pool_text(draft->model->pool, text, length);
+	if (!text)
+		return diag_no_memory(err);
 	if (draft_check_tres_count(items, err) < 0 ||
 	    model_parse_tres(draft->model, text, FIGURES_AMOUNTS, list, err) <
 		    0 ||
 	    draft_check_tres_count(draft->model->tres_count, err) < 0)
 		return -1;
-	text = pool_text(draft->model->pool, text, length);
-	if (!text ||
-	    array_reserve(&draft->tres_lists, &draft->tres_list_room,
+	if (array_reserve(&draft->tres_lists, &draft->tres_list_room,
 			  draft->tres_list_count + 1, sizeof(*list)) < 0 ||
 	    !(place = names_place(&draft->tres_texts, 0, text, length)))
 		return diag_no_memory(err);

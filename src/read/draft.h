@@ -39,7 +39,8 @@ struct draft {
 
 	struct job_row *job_rows; /* beside the model's jobs */
 	size_t job_row_room;
-	struct names job_ids;
+	struct names job_ids; /* empty while the ids rise */
+	int last_job;         /* the first row of the job that was added last */
 	struct listed_job *listed;
 	size_t listed_count, listed_room;
 	struct names listed_ids;
@@ -73,6 +74,10 @@ int draft_name(struct draft *draft, const char **name, struct diag *err);
 /* A complete list of amounts; equal texts share one. */
 int draft_tres(struct draft *draft, const char *text, struct tres_list *list,
 	       struct diag *err);
+
+/* The same for the first length bytes of a text. */
+int draft_tres_part(struct draft *draft, const char *text, size_t length,
+		    struct tres_list *list, struct diag *err);
 
 /* The index of a TRES, which is added if it is new; or -1. */
 int draft_tres_id(struct draft *draft, const char *name, struct diag *err);

@@ -257,8 +257,10 @@ int listed_apply(struct draft *draft, struct diag *err)
 	for (size_t i = 0; i < draft->listed_count; i++) {
 		const struct listed_job *listed = &draft->listed[i];
 		const char *id = listed->job.id;
-		int at = names_find(&draft->job_ids, 0, id, strlen(id));
+		int at;
 
+		if (queue_first_row(draft, id, &at, err) < 0)
+			return -1;
 		if (at < 0 && !is_listed_elsewhere(draft, listed)) {
 			at = (int)draft->model->job_count;
 			if (add_rows(draft, listed, err) < 0)

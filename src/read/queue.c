@@ -13,11 +13,57 @@
 #define NEIGHBOURS 8
 #define PRIORITY_WRAP 4294967296.0
 
-int queue_new_row(struct draft *draft, const char *id, struct diag *err)
+/* As numbers, where they are. Above 0 if a comes later. */
+static int compare_ids(const char *a, const char *b)
+{
+	size_t lengths[] = { strlen(a), strlen(b) };
+
+	if (lengths[0] != lengths[1])
+		return lengths[0] > lengths[1] ? 1 : -1;
+	return memcmp(a, b, lengths[0]);
+}
+
+static int index_row(struct draft *draft, int row)
+{
+	const char *id = draft->model->jobs[row].id;
+	int *first = names_place(&draft->job_ids, 0, id, strlen(id));
+
+	if (first && *first < 0)
+		*first = row;
+	return first ? 0 : -1;
+}
+
+/* sprio lists jobs by id. While they come so, the last says all about the next,
+ * and a table of ids would take a tenth of the time to read them. */
+int queue_first_row(struct draft *draft, const char *id, int *first,
+		    struct diag *err)
+{
+	const struct model *model = draft->model;
+
+	if (!draft->job_ids.count) {
+		int order =
+			model->job_count
+				? compare_ids(id,
+					      model->jobs[draft->last_job].id)
+				: 1;
+
+		*first = order ? -1 : draft->last_job;
+		if (order >= 0)
+			return 0;
+		for (size_t i = 0; i < model->job_count; i++)
+			if (index_row(draft, (int)i) < 0)
+				return diag_no_memory(err);
+	}
+	*first = names_find(&draft->job_ids, 0, id, strlen(id));
+	return 0;
+}
+
+static int add_row(struct draft *draft, const char *id, int first,
+		   struct diag *err)
 {
 	struct model *model = draft->model;
 	struct recorded_job *recorded;
-	int index, *first;
+	int index;
 
 	if (draft_check_jobs(model->job_count + 1, err) < 0)
 		return -1;
@@ -25,21 +71,27 @@ int queue_new_row(struct draft *draft, const char *id, struct diag *err)
 			  model->job_count + 1, sizeof(struct job_row)) < 0 ||
 	    !(recorded = recorded_job_create(model)) ||
 	    (index = model_add_job(model, id)) < 0 ||
-	    !(first = names_place(&draft->job_ids, 0, model->jobs[index].id,
-				  strlen(id))))
+	    (draft->job_ids.count && index_row(draft, index) < 0))
 		return diag_no_memory(err);
 	model->jobs[index].recorded = recorded;
 	draft->job_rows[index] =
 		(struct job_row){ .recorded = recorded, .next = -1 };
-	if (*first < 0) {
-		*first = index;
-		return index;
-	}
-	for (int at = *first, steps = 0;; at = draft->job_rows[at].next)
+	if (first < 0)
+		return draft->last_job = index;
+	for (int at = first, steps = 0;; at = draft->job_rows[at].next)
 		if (draft->job_rows[at].next < 0 || ++steps == ROWS_OF_A_JOB) {
 			draft->job_rows[index].next = draft->job_rows[at].next;
 			return draft->job_rows[at].next = index;
 		}
+}
+
+int queue_new_row(struct draft *draft, const char *id, struct diag *err)
+{
+	int first;
+
+	return queue_first_row(draft, id, &first, err) < 0
+		       ? -1
+		       : add_row(draft, id, first, err);
 }
 
 void queue_take_name(const char **name, unsigned *cut, const char *other,
@@ -60,9 +112,9 @@ static bool may_be(const char *a, unsigned a_cut, const char *b, unsigned b_cut,
 }
 
 /* The same row of an earlier table, or -1. */
-static int find_row(const struct draft *draft, const struct sprio_row *row)
+static int find_row(const struct draft *draft, int at,
+		    const struct sprio_row *row)
 {
-	int at = names_find(&draft->job_ids, 0, row->id, strlen(row->id));
 	unsigned cut = row->recorded.cut;
 	int found = -1;
 
@@ -232,13 +284,16 @@ static int merge_figures(const struct merge *m, struct diag *err)
 int queue_add_row(struct draft *draft, const struct sprio_row *row,
 		  struct diag *err)
 {
-	int index = find_row(draft, row);
 	unsigned cut = row->recorded.cut;
 	struct merge m = { draft, NULL, row };
 	struct job_row *extra;
 	struct job *job;
+	int first, index;
 
-	if (index < 0 && (index = queue_new_row(draft, row->id, err)) < 0)
+	if (queue_first_row(draft, row->id, &first, err) < 0)
+		return -1;
+	index = find_row(draft, first, row);
+	if (index < 0 && (index = add_row(draft, row->id, first, err)) < 0)
 		return origin_wrap(row->recorded.origin, err);
 	job = &draft->model->jobs[index];
 	extra = &draft->job_rows[index];

@@ -28,6 +28,11 @@ struct sprio_row {
 int queue_add_row(struct draft *draft, const struct sprio_row *row,
 		  struct diag *err);
 
+/* Set *first to the first row of a job, or -1. Fails only for want of memory.
+ */
+int queue_first_row(struct draft *draft, const char *id, int *first,
+		    struct diag *err);
+
 /* Make a row for a job that sprio does not list. Returns its index or -1. */
 int queue_new_row(struct draft *draft, const char *id, struct diag *err);
 

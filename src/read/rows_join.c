@@ -420,10 +420,14 @@ static int mend_last_tres(struct rows *rows, const char **text,
 			  struct diag *err)
 {
 	const char *tail;
-	int status = own_text(rows, 0, text, err) < 0
-			     ? -1
-			     : peek(rows, 0, &tail, err);
+	int status;
 	bool begun;
+
+	/* It ends where a heading at the right does. */
+	if (rows->wrap.last == rows->header.length)
+		return 0;
+	status = own_text(rows, 0, text, err) < 0 ? -1
+						  : peek(rows, 0, &tail, err);
 
 	if (status <= 0 || !wrap_may_continue(&rows->wrap, tail))
 		return status;

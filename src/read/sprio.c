@@ -291,27 +291,21 @@ static int read_term(struct rows *rows, int column, struct table_state *state,
 	return 0;
 }
 
-static int add_tres(struct draft *draft, struct sprio_row *row,
-		    const char *name, double value, bool is_factor,
-		    struct diag *err)
+static void add_tres(struct sprio_row *row, uint32_t id, double value,
+		     bool is_factor)
 {
-	int id = draft_tres_id(draft, name, err);
 	size_t at = 0;
 
-	if (id < 0)
-		return -1;
-	while (at < row->recorded.tres_count &&
-	       row->tres[at].id != (uint32_t)id)
+	while (at < row->recorded.tres_count && row->tres[at].id != id)
 		at++;
 	if (at == row->recorded.tres_count)
 		row->tres[row->recorded.tres_count++] = (struct recorded_tres){
-			(uint32_t)id, { NAN, 0, 0 }, { NAN, 0, 0 }
+			id, { NAN, 0, 0 }, { NAN, 0, 0 }
 		};
 	if (is_factor)
 		row->tres[at].factor = (struct figure){ value, 0.005F, 0.005F };
 	else
 		row->tres[at].points = (struct figure){ value, 0.5F, 0.5F };
-	return 0;
 }
 
 /* A cut can fall inside a number, so the last entry before it is not used. */
@@ -326,21 +320,17 @@ static int read_tres(struct draft *draft, const struct rows *rows, int column,
 		strchr(text, '.') ||
 		(!*text && (column == TRES_2 || state->factor_columns == ~0U));
 	struct figure sum = { 0, 0, 0 };
-	char name[RESOURCE_NAME_MAX];
-	double value;
+	struct tres_list list = { 0 };
 
 	if (cut)
 		end = strrchr(text, ',') ? strrchr(text, ',') : text;
-	while (text < end) {
-		int found = tres_text_next(&text, FIGURES_AMOUNTS, name, &value,
-					   err);
-
-		if (!found)
-			break;
-		if (found < 0 ||
-		    add_tres(draft, row, name, value, is_factor, err) < 0)
-			return rows_wrap(rows, column, err);
-		sum.value += value;
+	if (end > text &&
+	    draft_tres_part(draft, text, (size_t)(end - text), &list, err) < 0)
+		return rows_wrap(rows, column, err);
+	for (uint32_t i = 0; i < list.count; i++) {
+		add_tres(row, list.items[i].id, list.items[i].amount,
+			 is_factor);
+		sum.value += list.items[i].amount;
 		sum.below = sum.above += 0.5F;
 	}
 	if (cut)
