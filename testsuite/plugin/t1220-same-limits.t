@@ -59,6 +59,8 @@ test_expect_success 'two clusters start' '
 	twins_up --tree tree --conf slurm.conf --ticket-conf ticket.conf
 '
 
+# Every job needs a time limit. Without one it would count for a year or for
+# ever, by which of Slurm's schedulers starts it.
 for algorithm in fair_tree classic depth_oblivious; do
 	test_expect_success "$algorithm: GrpTRESRunMins blocks a job until another has run long enough" '
 		use_algorithm $algorithm && make_heavy &&
@@ -87,8 +89,8 @@ for algorithm in fair_tree classic depth_oblivious; do
 	'
 
 	test_expect_success "$algorithm: UsageThreshold blocks the heavy user alone" '
-		heavy=$(same submit_mine heavy --qos=thrifty) &&
-		light=$(same submit_mine light --qos=thrifty) &&
+		heavy=$(same submit_mine heavy -t60 --qos=thrifty) &&
+		light=$(same submit_mine light -t60 --qos=thrifty) &&
 		starts $light &&
 		blocked $heavy QOSUsageThreshold &&
 		tick 60 && agree &&
@@ -105,12 +107,12 @@ for algorithm in fair_tree classic depth_oblivious; do
 
 	test_expect_success "$algorithm: a job of higher priority preempts, and one of lower does not" '
 		make_heavy &&
-		victim=$(same run_job heavy -N2 --exclusive --qos=rivals) &&
-		lower=$(same submit_mine heavy --qos=rivals --nice=50) &&
+		victim=$(same run_job heavy -N2 --exclusive -t60 --qos=rivals) &&
+		lower=$(same submit_mine heavy -t60 --qos=rivals --nice=50) &&
 		blocked $lower Resources &&
 		tick 120 && both schedule_then job_is $victim RUNNING &&
 		both end_job $lower &&
-		higher=$(same submit_mine light --qos=rivals) &&
+		higher=$(same submit_mine light -t60 --qos=rivals) &&
 		starts $higher &&
 		both job_is $victim PREEMPTED &&
 		tick 60 && agree &&
@@ -150,8 +152,6 @@ next_boundary() {
 	date -d "$year-01-01 +$((month - 1)) months +$((day - 1)) days" +%s
 }
 
-# Without a limit the job would count for a year or for ever, by which of
-# Slurm's schedulers starts it.
 test_expect_success 'PriorityUsageResetPeriod=NOW clears usage once' '
 	job=$(same run_job light -c2 -t 360-0) &&
 	tick 60 &&
