@@ -113,6 +113,9 @@ int batch_begin(struct batch *batch, const struct view *view, size_t jobs)
 		pool_destroy(batch->names);
 		batch->names = NULL;
 	}
+	if (array_reserve(&batch->tres_parts, &batch->tres_part_room,
+			  view->model->tres_count + 1, sizeof(double)))
+		return -1;
 	/* Rows point into it, so it cannot grow later. */
 	return array_reserve(&batch->amounts, &batch->amount_room,
 			     jobs * view->model->tres_count + 1,
@@ -243,6 +246,7 @@ void batch_clear(struct batch *batch)
 {
 	free(batch->rows);
 	free(batch->amounts);
+	free(batch->tres_parts);
 	free(batch->places.items);
 	if (batch->names)
 		pool_destroy(batch->names);

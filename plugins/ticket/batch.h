@@ -35,6 +35,8 @@ struct batch {
 	size_t count, room;
 	struct tres_amount *amounts;
 	size_t amount_count, amount_room;
+	double *tres_parts; /* scratch for scoring: one for each TRES */
+	size_t tres_part_room;
 	struct pool *names;
 	struct places places; /* of the job last added */
 };

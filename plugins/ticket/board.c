@@ -6,12 +6,14 @@
 
 #include "core/array.h"
 #include "core/guard.h"
+#include "publish.h"
 #include "roster.h"
 #include "settings.h"
 
 static struct board {
 	struct view *view;
-	struct sheet passed, recent;
+	struct deck passed;
+	struct sheet recent; /* on the first side of their cards */
 	struct idmap recent_by_id;
 	struct batch batch;
 
@@ -26,17 +28,12 @@ const struct view *board_view(void)
 	return board.view;
 }
 
-static void forget_recent(void)
+void board_clear(void)
 {
 	sheet_clear(&board.recent);
 	idmap_clear(&board.recent_by_id);
-}
-
-void board_clear(void)
-{
-	forget_recent();
 	view_destroy(board.view);
-	sheet_clear(&board.passed);
+	deck_clear(&board.passed);
 	batch_clear(&board.batch);
 	free(board.changed_ids);
 	board = (struct board){ 0 };
@@ -61,7 +58,7 @@ static void renew_view(void)
 	struct view *view;
 
 	settings_get(&settings);
-	/* The sheets' columns go with the policy of the last pass. */
+	/* The cards' columns go with the policy of the last pass. */
 	view = view_begin(board.view ? &board.view->policy : &settings.policy,
 			  NULL);
 	if (!view || view_finish(view, NULL)) {
@@ -71,11 +68,6 @@ static void renew_view(void)
 	if (board.view)
 		carry_activity(view, board.view);
 	scorer_rank(view->scorer, view->active);
-	if (!board.view || view->weighted_count != board.view->weighted_count) {
-		forget_recent();
-		sheet_begin(&board.recent, view);
-		sheet_begin(&board.passed, view);
-	}
 	view_destroy(board.view);
 	board.view = view;
 }
@@ -112,19 +104,18 @@ static bool view_fits(const job_record_t *job)
 
 /* Its rows are left in the batch. NULL when memory runs out. */
 static struct entry *score_now(job_record_t *job, time_t now,
-			       enum scoring scoring)
+			       enum scoring_floor floor)
 {
-	struct entry *entry;
+	struct scoring scoring = { board.view, now, floor };
+	struct entry *entry = sheet_note(&board.recent, job);
 
 	compat_sort_partitions(job);
-	if (batch_begin(&board.batch, board.view, 1))
+	if (!entry || batch_begin(&board.batch, board.view, 1) ||
+	    entry_copy(entry, &board.batch, job, &scoring) ||
+	    idmap_put(&board.recent_by_id, job->job_id,
+		      (int)(entry - board.recent.entries)))
 		return NULL;
-	entry = sheet_copy(&board.recent, &board.batch, board.view, job, now);
-	if (!entry || idmap_put(&board.recent_by_id, job->job_id,
-				(int)(entry - board.recent.entries)))
-		return NULL;
-	sheet_score(&board.recent, entry, board.batch.rows, board.view, now,
-		    scoring);
+	entry_score(entry, &board.batch, board.batch.rows, &scoring);
 	return entry;
 }
 
@@ -172,7 +163,7 @@ uint32_t board_set(job_record_t *job, bool *outdated)
 	if (*outdated)
 		renew_view();
 	if (board.view)
-		entry = score_now(job, now, SCORE_AFRESH);
+		entry = score_now(job, now, FLOOR_NONE);
 	if (!entry || !entry->several)
 		compat_priorities_drop(job);
 	if (!entry) {
@@ -182,33 +173,33 @@ uint32_t board_set(job_record_t *job, bool *outdated)
 	}
 	*outdated |= needs_ranking(job, now);
 	entry->threshold = true;
-	return sheet_write(&board.recent, entry, job);
+	return entry_write(entry, false, job);
 }
 
-static const double *columns_by_id(uint32_t id, const struct places *places,
-				   size_t *width)
+static struct card *card_by_id(uint32_t id, const struct places *places,
+			       bool *side)
 {
 	int at = idmap_get(&board.recent_by_id, id);
-	const struct sheet *sheet = at >= 0 ? &board.recent : &board.passed;
-	const struct entry *entry =
-		at >= 0 ? &sheet->entries[at] : sheet_find(sheet, id);
+	struct card *card = at >= 0 ? board.recent.entries[at].card
+				    : deck_find(&board.passed, id);
 
-	if (!entry || entry->fixed || entry->shape != places->shape ||
-	    entry->row_count != places->count)
+	*side = at < 0 && board.passed.side;
+	if (!card || card->shape != places->shape ||
+	    card->row_count != places->count ||
+	    card->column_bytes != card_column_bytes(board.view))
 		return NULL;
-	*width = sheet->width;
-	return sheet_columns(sheet, entry->first_row);
+	return card;
 }
 
-const double *board_columns(const job_record_t *job,
-			    const struct places *places, size_t *width)
+struct card *board_card(const job_record_t *job, const struct places *places,
+			bool *side)
 {
-	const double *columns = columns_by_id(job->job_id, places, width);
+	struct card *card = card_by_id(job->job_id, places, side);
 
 	/* A task that has left its array took the array's priority along. */
-	if (!columns && job->array_job_id)
-		columns = columns_by_id(job->array_job_id, places, width);
-	return columns;
+	if (!card && job->array_job_id)
+		card = card_by_id(job->array_job_id, places, side);
+	return card;
 }
 
 bool board_is_recent(uint32_t id)
@@ -216,22 +207,26 @@ bool board_is_recent(uint32_t id)
 	return idmap_get(&board.recent_by_id, id) >= 0;
 }
 
-bool board_scores(const job_record_t *job, const struct draft *draft)
+bool board_scores(const job_record_t *job, const struct scoring *scoring)
 {
 	if (!job->priority || !job->details || IS_JOB_FINISHED(job) ||
 	    IS_JOB_POWER_UP_NODE(job))
 		return false;
 	return IS_JOB_PENDING(job) ||
-	       (draft->view->policy.flags & FLAG_CALCULATE_RUNNING) ||
-	       (draft->scoring == SCORE_UNLIFT &&
+	       (scoring->view->policy.flags & FLAG_CALCULATE_RUNNING) ||
+	       (scoring->floor == FLOOR_UNLIFTED &&
 		job->priority >= GUARD_PRIORITY);
 }
 
-struct sheet board_lend(struct roster *roster)
+void board_unmark(struct sheet *sheet)
 {
-	for (size_t i = 0; i < board.recent.count; i++)
-		roster_unmark(roster, board.recent.entries[i].id);
-	return board.passed;
+	for (size_t i = 0; i < board.recent.count; i++) {
+		struct entry *entry =
+			sheet_find(sheet, board.recent.entries[i].id);
+
+		if (entry)
+			entry->mark = 0;
+	}
 }
 
 void board_watch(void)
@@ -241,110 +236,68 @@ void board_watch(void)
 	board.changed_count = 0;
 }
 
-/* These return whether a priority changed. */
-static bool publish_afresh(job_record_t *job, const struct draft *draft)
+/* Returns whether the priority changed. */
+static bool publish_afresh(job_record_t *job, const struct scoring *scoring)
 {
 	struct entry *entry;
 
-	if (!job || !board_scores(job, draft) || job->direct_set_prio)
+	if (!job || !board_scores(job, scoring) || job->direct_set_prio)
 		return false;
-	entry = score_now(job, time(NULL), draft->scoring);
+	entry = score_now(job, time(NULL), scoring->floor);
 	if (!entry || !(entry->changed || entry->threshold))
 		return false;
-	job->priority = sheet_write(&board.recent, entry, job);
+	job->priority = entry_write(entry, false, job);
 	return entry->changed;
 }
 
-static bool publish_entry(const struct entry *entry, const struct draft *draft)
+static size_t publish_latecomers(struct draft *draft)
 {
-	job_record_t *job = find_job_record(entry->id);
-
-	if (!job)
-		return false;
-	/* Holds, starts and 'scontrol top' come without a word to us. A job
-	 * that has just started may as well take its priority, unless that is a
-	 * lift. */
-	if (job->priority != entry->before || entry->unsorted ||
-	    (entry->reused && entry->several &&
-	     !compat_priorities(job, entry->row_count)) ||
-	    (draft->scoring == SCORE_UNLIFT &&
-	     (job->job_state & JOB_STATE_BASE) != entry->state))
-		return publish_afresh(job, draft);
-	if (entry->several || entry->threshold)
-		job->priority = sheet_write(&board.passed, entry, job);
-	else
-		job->priority = board.passed.priorities[entry->first_row];
-	return entry->changed;
-}
-
-PREFETCHER prefetch_entry(const struct entry *entry)
-{
-	if (!entry->changed)
-		return;
-	PREFETCH(entry->hint, job_record_t, job_id);
-	PREFETCH(entry->hint, job_record_t, priority);
-	if (entry->several)
-		prefetch_array(entry->array_hint,
-			       entry->row_count * sizeof(uint32_t));
-}
-
-static long publish_sheet(const struct draft *draft)
-{
-	const struct sheet *sheet = &board.passed;
-	long changes = 0;
-
-	for (size_t i = 0; i < sheet->count; i++) {
-		const struct entry *entry = &sheet->entries[i];
-
-		if (i + PREFETCH_AHEAD < sheet->count)
-			prefetch_entry(entry + PREFETCH_AHEAD);
-		if (entry->changed || entry->threshold)
-			changes += publish_entry(entry, draft);
-	}
-	return changes;
-}
-
-static long publish_latecomers(const struct draft *draft)
-{
-	uint32_t id = draft->highest_id;
+	const struct scoring *scoring = &draft->scoring;
+	uint32_t id = draft->sheet.highest_id;
 	job_record_t *job;
-	long changes = 0;
+	size_t changes = 0;
 
 	for (size_t i = 0; i < board.changed_count; i++) {
 		struct entry *entry =
-			sheet_find(&board.passed, board.changed_ids[i]);
+			sheet_find(&draft->sheet, board.changed_ids[i]);
 
-		if (entry)
+		if (entry) {
 			entry->changed = entry->threshold = false;
+			entry->mark = 0;
+		}
 		changes += publish_afresh(find_job_record(board.changed_ids[i]),
-					  draft);
+					  scoring);
 	}
 	/* Tasks split from an array have new ids, and come without a word. */
 	while ((job = roster_next_new(&id)))
 		if (!board_is_recent(id))
-			changes += publish_afresh(job, draft);
+			changes += publish_afresh(job, scoring);
 	return changes;
 }
 
-long board_publish(struct draft *draft)
+long board_publish(struct draft *draft, struct crew *crew)
 {
 	struct view *old_view = board.view;
-	struct sheet old_sheet = board.passed;
-	long changes;
+	struct deck old_deck = board.passed;
+	size_t changes;
 
 	board.watching = false;
 	if (board.lost_track || !view_has_all_partitions(draft->view))
 		return -1;
 	board.view = draft->view;
-	board.passed = draft->sheet;
-	forget_recent();
-	sheet_begin(&board.recent, board.view);
+	draft->view = old_view;
+	board.passed = draft->deck;
+	draft->deck = old_deck;
+	draft->superseded = board.recent;
+	board.recent = (struct sheet){ 0 };
+	idmap_clear(&board.recent_by_id);
 	changes = publish_latecomers(draft);
-	changes += publish_sheet(draft);
+	changes += publish_sheet(&draft->sheet, &draft->scoring, publish_afresh,
+				 crew);
+	/* Once the lock is let go, a submission may replace the view. */
+	draft->scoring.view = NULL;
 	/* Backfill starts over when this moves. */
 	if (changes)
 		last_job_update = time(NULL);
-	draft->view = old_view;
-	draft->sheet = old_sheet;
-	return changes;
+	return (long)changes;
 }

@@ -1,4 +1,4 @@
-/* What is published: the last pass's view and sheet, and the jobs scored since.
+/* What is published: the last pass's view and deck, and the jobs scored since.
  * The job lock guards it. Changing it takes the write lock, and the node and
  * partition locks. */
 #ifndef TICKET_BOARD_H
@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #include "compat.h"
-#include "roster.h"
+#include "crew.h"
 #include "sheet.h"
 #include "view.h"
 
@@ -20,38 +20,41 @@ uint32_t board_set(job_record_t *job, bool *outdated);
 /* NULL until a job has been scored. */
 const struct view *board_view(void);
 
-/* The last scores of a job, if they are for these places: the columns of its
- * first row, with those of the next *width further on. Otherwise NULL. */
-const double *board_columns(const job_record_t *job,
-			    const struct places *places, size_t *width);
+/* A job's last card and its published side, if the card is for these places and
+ * fits the view. Otherwise NULL. */
+struct card *board_card(const job_record_t *job, const struct places *places,
+			bool *side);
 
 /* A pass's work, from the copy to the publishing. */
 struct draft {
-	struct view *view;
-	struct sheet sheet;
-	time_t now;
-	enum scoring scoring;
-	uint32_t highest_id; /* of the jobs that it knows of */
+	struct view *view;  /* between passes, a spare one or NULL */
+	struct sheet sheet; /* lasts from pass to pass */
+	struct deck deck;   /* only the published one owns its cards */
+	struct scoring scoring;
+	size_t read_count; /* of the jobs scored from their records */
+	struct sheet
+		superseded; /* the recent scores that publishing has replaced */
 };
 
-/* Lend the last pass's sheet, which lasts until the next is published, and
- * unmark the jobs that it is out of date for. The job read lock is enough. */
-struct sheet board_lend(struct roster *roster);
+/* Take the mark from the jobs that have been scored since the last pass. The
+ * job read lock is enough. */
+void board_unmark(struct sheet *sheet);
 
 /* From here on, note which jobs change. The job read lock is enough. */
 void board_watch(void);
 
 /* Write a draft's priorities, but score again the jobs that have changed or
- * appeared since board_watch(). The draft is left with the view and the sheet
- * that it replaces. Returns how many jobs' priorities changed; or -1, with
- * nothing done, when the draft is out of date as a whole. */
-long board_publish(struct draft *draft);
+ * appeared since board_watch(). The draft is left with the view and the deck
+ * that it replaces, and the caller dismisses the crew. Returns how many jobs'
+ * priorities changed; or -1, with nothing done, when the draft is out of date
+ * as a whole. */
+long board_publish(struct draft *draft, struct crew *crew);
 
-/* Whether a job's scores are newer than the last pass's sheet. */
+/* Whether a job's scores are newer than the last pass's. */
 bool board_is_recent(uint32_t id);
 
 /* Whether a pass is to score the job. */
-bool board_scores(const job_record_t *job, const struct draft *draft);
+bool board_scores(const job_record_t *job, const struct scoring *scoring);
 
 void board_clear(void);
 

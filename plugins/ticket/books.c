@@ -31,9 +31,10 @@ static struct books {
 	struct stamp stamp;
 	struct meters meters;
 	double half_life_secs;
+	struct fading fading; /* from an update until it is finished */
 	/* Until the first update, the usage to restore; then that to save. */
 	struct state state;
-	bool updated, unsaved;
+	bool updated, unfinished, unsaved;
 	/* Of the records in that usage, and of those in Slurm's files. */
 	uint64_t census, census_dumped;
 } books;
@@ -203,6 +204,7 @@ static void update_meter(struct update *update, job_record_t *job)
 
 	if (!job->start_time || !job->tres_alloc_cnt)
 		return;
+	usage_fade_for(&books.fading, job);
 	if (IS_JOB_FINISHED(job)) {
 		/* Unless limits are enforced nobody tells us of ends; and what
 		 * was charged since restored usage was saved is gone. */
@@ -246,24 +248,28 @@ int books_update(const struct policy *policy, job_record_t *const *jobs,
 	update.restored = restore();
 	books.half_life_secs = policy->half_life_secs;
 	doubt_clock(jump_secs);
-	usage_fade(decay_factor(policy->half_life_secs,
-				MAX(0, difftime(update.until, stamp->decayed))),
-		   reset_is_due(policy->reset, update.now, restarted));
+	usage_fade_begin(
+		&books.fading,
+		decay_factor(policy->half_life_secs,
+			     MAX(0, difftime(update.until, stamp->decayed))),
+		reset_is_due(policy->reset, update.now, restarted));
 	for (size_t i = 0; i < count; i++)
 		update_meter(&update, jobs[i]);
 	meters_clear(&books.meters);
 	books.meters = update.meters;
 	stamp->charged = (struct moment){ update.now, now.offset_secs };
 	stamp->decayed = update.now;
-	books.updated = books.unsaved = true;
+	books.updated = books.unfinished = true;
 	return 0;
 }
 
 void books_finish(void)
 {
-	if (books.unsaved) {
+	if (books.unfinished) {
 		state_begin(&books.state, &books.stamp, false);
-		books.census = usage_save(&books.state);
+		books.census = usage_fade_and_save(&books.fading, &books.state);
+		books.unfinished = false;
+		books.unsaved = true;
 	}
 	usage_unlock();
 }

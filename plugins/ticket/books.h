@@ -18,8 +18,9 @@ void books_release(void);
 /* Reset, decay, and charge the jobs, which must be all that are not pending.
  * restarted says that PriorityUsageResetPeriod=NOW is to act. The caller holds
  * the job and partition locks, and calls books_finish() once it has let go of
- * them: usage_lock() stays held until then, so that what is saved is of one
- * instant. Returns -1, with nothing done, when memory runs out. */
+ * them: usage_lock() stays held until then, for the associations without jobs
+ * decay only there, and what is saved must be of one instant.
+ * Returns -1, with nothing done, when memory runs out. */
 int books_update(const struct policy *policy, job_record_t *const *jobs,
 		 size_t count, bool restarted);
 void books_finish(void);

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "prefetch.h"
+
 #if defined(HAVE_JOB_RECORD_T_PRIO_MULT)
 #define MULTI prio_mult
 #elif defined(HAVE_JOB_RECORD_T_PART_PRIO)
@@ -44,6 +46,14 @@ bool compat_in_charge(void)
 }
 
 #endif
+
+/* Only such a build has this function, whatever our headers say. */
+extern void lock_checker(void) __asm__("verify_lock") __attribute__((weak));
+
+bool compat_checks_lock_owner(void)
+{
+	return lock_checker != NULL;
+}
 
 int compat_node_count(void)
 {
@@ -106,6 +116,16 @@ uint32_t *compat_priorities(const job_record_t *job, size_t count)
 	uint32_t *array = job->priority_array;
 #endif
 	return compat_length(array, sizeof(*array)) == count ? array : NULL;
+}
+
+void compat_priorities_prefetch(const job_record_t *job)
+{
+#ifdef MULTI
+	/* The two were allocated one after the other. */
+	prefetch_array(job->MULTI, sizeof(*job->MULTI));
+#else
+	prefetch_array(job->priority_array, 3 * sizeof(uint32_t));
+#endif
 }
 
 bool compat_priorities_outdated(const job_record_t *job)

@@ -104,6 +104,10 @@ bool compat_in_controller(void);
  * find the jobs recovered. */
 bool compat_in_charge(void);
 
+/* Whether slurmctld asserts that the very thread which looks up a job holds the
+ * job lock, as a developer's build does. */
+bool compat_checks_lock_owner(void);
+
 /* The nodes that JobSize=slurm divides by. */
 int compat_node_count(void);
 
@@ -120,6 +124,9 @@ compat_list_t *compat_job_qos_list(const job_record_t *job);
 /* The priorities of a job with several partitions or QOS, partition by
  * partition. NULL unless the job has an array of that count. */
 uint32_t *compat_priorities(const job_record_t *job, size_t count);
+
+/* Ask for that array's memory. */
+void compat_priorities_prefetch(const job_record_t *job);
 
 /* Whether that array must be made again because partitions have changed. */
 bool compat_priorities_outdated(const job_record_t *job);

@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct idmap_slot {
 	uint64_t key; /* 0 in a free slot */
@@ -21,11 +22,26 @@ struct idmap {
 int idmap_put(struct idmap *map, uint64_t key, int index);
 int idmap_reserve(struct idmap *map, size_t count);
 
-/* Add a word to a hash. */
+/* Add a word to a hash. The state file's checksum is made of these steps. */
 static inline uint64_t idmap_mix(uint64_t sum, uint64_t word)
 {
 	sum = (sum ^ word) * 0x9e3779b97f4a7c15U;
 	return sum ^ sum >> 32;
+}
+
+static inline uint64_t idmap_mix_real(uint64_t sum, double value)
+{
+	uint64_t word;
+
+	memcpy(&word, &value, sizeof(word));
+	return idmap_mix(sum, word);
+}
+
+static inline uint64_t idmap_mix_text(uint64_t sum, const char *text)
+{
+	for (; text && *text; text++)
+		sum = idmap_mix(sum, (unsigned char)*text);
+	return idmap_mix(sum, 0);
 }
 
 /* Where the search for a key begins, in a map that is not empty. The product's

@@ -65,56 +65,6 @@ void lifts_recall(const struct lifts *lifts, struct view *view)
 	}
 }
 
-void lifts_apply(struct sheet *sheet, const struct guard *guard)
-{
-	for (size_t i = 0; i < sheet->count; i++) {
-		struct entry *entry = &sheet->entries[i];
-
-		for (size_t k = 0; k < entry->row_count && !entry->fixed; k++) {
-			size_t row = entry->first_row + k;
-			uint32_t plain = sheet->priorities[row];
-
-			if (sheet->partitions[row] < 0)
-				continue;
-			sheet->priorities[row] = guard_adjust(
-				guard, sheet->partitions[row], row, plain);
-			/* A job that stays lifted has not changed. */
-			if (sheet->priorities[row] != plain)
-				entry->changed =
-					entry->several ||
-					sheet->priorities[row] != entry->before;
-		}
-	}
-}
-
-static uint32_t job_of_row(const struct sheet *sheet, size_t row)
-{
-	size_t low = 0, high = sheet->count;
-
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (sheet->entries[middle].first_row <= row)
-			low = middle;
-		else
-			high = middle;
-	}
-	return sheet->entries[low].id;
-}
-
-uint32_t *lifts_chosen(const struct sheet *sheet, const struct guard *guard,
-		       size_t partition_count, size_t *count)
-{
-	uint32_t *ids = array_create(partition_count, sizeof(*ids));
-	size_t row;
-
-	*count = 0;
-	for (size_t i = 0; ids && i < partition_count; i++)
-		if (guard_lifted(guard, (int)i, &row))
-			ids[(*count)++] = job_of_row(sheet, row);
-	return ids;
-}
-
 void lifts_replace(struct lifts *lifts, const uint32_t *job_ids, size_t count)
 {
 	lifts->count = 0;

@@ -8,9 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/guard.h"
 #include "idmap.h"
-#include "sheet.h"
 #include "view.h"
 
 struct lift {
@@ -38,14 +36,6 @@ bool lifts_watch(struct lifts *lifts, time_t now);
 
 /* Give the model each association's last start. */
 void lifts_recall(const struct lifts *lifts, struct view *view);
-
-/* Lift the guard's choices in a sheet that it has been offered. */
-void lifts_apply(struct sheet *sheet, const struct guard *guard);
-
-/* The jobs that the guard chose. The caller frees the array, which has room for
- * one in each partition. NULL when memory runs out. */
-uint32_t *lifts_chosen(const struct sheet *sheet, const struct guard *guard,
-		       size_t partition_count, size_t *count);
 
 /* Watch these jobs from now on. Needs the job lock. */
 void lifts_replace(struct lifts *lifts, const uint32_t *job_ids, size_t count);

@@ -18,22 +18,19 @@ static int find_and_account(struct pass *pass, enum pass_kind kind)
 
 	timing_lock(&pass->timing, READ_LOCK);
 	lifts_watch(&pass->lifts, time(NULL));
-	result = roster_refresh(roster);
-	pass->reuse = (struct reuse){ .turn = pass->reuse.turn + 1 };
-	if (!result && kind != PASS_RESTART)
-		pass->reuse.last = board_lend(roster);
+	result = roster_call(roster, &pass->draft.sheet, &pass->crew);
+	board_unmark(&pass->draft.sheet);
 	board_watch();
 	timing_charge(&pass->timing, STAGE_FIND);
 	accounts = accounts && !result;
 	if (accounts)
 		result = books_update(&pass->settings.policy, roster->started,
-				      roster->started_count,
-				      kind == PASS_RESTART);
+				      roster->count, kind == PASS_RESTART);
 	timing_unlock(&pass->timing, READ_LOCK);
-	timing_charge(&pass->timing, STAGE_ACCOUNT);
 	if (accounts)
 		books_finish();
-	timing_charge(&pass->timing, STAGE_SAVE);
+	timing_charge(&pass->timing, STAGE_ACCOUNT);
+	timing_dismiss(&pass->timing, &pass->crew, STAGE_FIND);
 	return result;
 }
 
@@ -45,21 +42,40 @@ static void update_site_factors(struct pass *pass)
 	timing_charge(&pass->timing, STAGE_ACCOUNT);
 }
 
-static int copy_tree(struct pass *pass, struct diag *err)
+/* Leaves the draft with a view, or with none on failure. */
+static int take_view(struct pass *pass, struct diag *err)
 {
 	slurmctld_lock_t locks = { .node = READ_LOCK, .part = READ_LOCK };
-	struct draft *draft = &pass->draft;
+	struct view **kept = &pass->draft.view, *begun;
 
 	lock_slurmctld(locks);
-	draft->view = view_begin(&pass->settings.policy, err);
+	begun = view_begin(&pass->settings.policy, err);
 	unlock_slurmctld(locks);
-	if (!draft->view || view_finish(draft->view, err))
+	if (begun && *kept && view_renew(*kept, begun)) {
+		view_destroy(begun);
+		return 0;
+	}
+	view_destroy(*kept);
+	*kept = begun;
+	if (begun && !view_finish(begun, err))
+		return 0;
+	view_destroy(begun);
+	*kept = NULL;
+	return -1;
+}
+
+static int copy_tree(struct pass *pass, struct diag *err)
+{
+	struct draft *draft = &pass->draft;
+
+	if (take_view(pass, err))
 		return -1;
 	lifts_recall(&pass->lifts, draft->view);
-	draft->now = time(NULL);
-	draft->highest_id = pass->roster.highest_id;
 	pass->guarded |= view_guards(draft->view);
-	draft->scoring = pass->guarded ? SCORE_UNLIFT : SCORE_ON;
+	draft->scoring =
+		(struct scoring){ draft->view, time(NULL),
+				  pass->guarded ? FLOOR_UNLIFTED : FLOOR_KEPT,
+				  !pass->side };
 	timing_charge(&pass->timing, STAGE_TREE);
 	return 0;
 }
@@ -75,68 +91,84 @@ static void publish_shares(struct pass *pass)
 	timing_charge(&pass->timing, STAGE_SHARES);
 }
 
-static void report_faults(const struct sheet *sheet)
+static void report_faults(const struct scoring *scoring)
 {
-	if (sheet->overflows.count)
+	if (scoring->overflows.count)
 		say_error("the priority of %zu job(s), JobId=%u first, exceeds "
 			  "32 bits and is cut to %u; lower the weights",
-			  sheet->overflows.count, sheet->overflows.first_id,
+			  scoring->overflows.count, scoring->overflows.first_id,
 			  JOB_PRIORITY_MAX);
-	if (sheet->formula_faults.count)
+	if (scoring->formula_faults.count)
 		say_error("Formula failed for %zu job(s), JobId=%u first, and "
 			  "counts as 0 for them",
-			  sheet->formula_faults.count,
-			  sheet->formula_faults.first_id);
+			  scoring->formula_faults.count,
+			  scoring->formula_faults.first_id);
 }
 
 /* Returns the count of changed priorities, or -1. */
 static long publish(struct pass *pass, bool *settled)
 {
-	struct draft *draft = &pass->draft;
-	size_t lifted_count = 0;
-	uint32_t *lifted = NULL;
-	bool guards = pass->guard != NULL;
+	const struct contest *contest = &pass->contest;
 	long changes;
 
-	if (guards)
-		lifted = lifts_chosen(&draft->sheet, pass->guard,
-				      draft->view->model->partition_count,
-				      &lifted_count);
 	timing_lock(&pass->timing, WRITE_LOCK);
 	*settled = !lifts_watch(&pass->lifts, time(NULL));
-	changes = board_publish(draft);
+	changes = board_publish(&pass->draft, &pass->crew);
 	if (changes >= 0) {
-		lifts_replace(&pass->lifts, lifted, lifted_count);
-		pass->guarded = guards;
+		lifts_replace(&pass->lifts, contest->lifted,
+			      contest->lifted_count);
+		pass->side = !pass->side;
+		pass->guarded = contest->guard != NULL;
 	}
 	/* A job that had to be scored again has missed its lift. */
-	for (size_t i = 0; i < lifted_count; i++)
-		*settled = *settled && !board_is_recent(lifted[i]);
+	for (size_t i = 0; i < contest->lifted_count; i++)
+		*settled = *settled && !board_is_recent(contest->lifted[i]);
 	timing_unlock(&pass->timing, WRITE_LOCK);
-	free(lifted);
 	*settled = *settled && changes >= 0;
-	timing_charge(&pass->timing, STAGE_PUBLISH);
+	timing_dismiss(&pass->timing, &pass->crew, STAGE_PUBLISH);
 	return changes;
 }
 
 static int draft_priorities(struct pass *pass, enum pass_kind kind,
 			    struct diag *err)
 {
+	struct draft *draft = &pass->draft;
+
 	if (kind != PASS_RANKING)
 		update_site_factors(pass);
+	if (kind == PASS_RESTART)
+		pass->reuse.signature = 0;
 	if (find_and_account(pass, kind))
 		return diag_no_memory(err);
 	if (copy_tree(pass, err))
 		return -1;
+	if (reuse_choose(&pass->reuse, &draft->sheet, draft->view))
+		return diag_no_memory(err);
+	timing_charge(&pass->timing, STAGE_SCORE);
 	slices_rank(pass);
 	publish_shares(pass);
 	return slices_score(pass) ? diag_no_memory(err) : 0;
 }
 
+static void tidy(struct pass *pass, bool published)
+{
+	struct draft *draft = &pass->draft;
+
+	if (published)
+		reuse_commit(&pass->reuse);
+	else
+		reuse_abandon(&pass->reuse, &draft->sheet);
+	sheet_clear(&draft->superseded);
+	draft->read_count = 0;
+	contest_clear(&pass->contest);
+	timing_charge(&pass->timing, STAGE_SCORE);
+}
+
 bool pass_run(struct pass *pass, enum pass_kind kind)
 {
+	const struct draft *draft = &pass->draft;
 	bool settled = false;
-	size_t jobs = 0;
+	size_t read = 0, reused = 0;
 	long changes = -1;
 	struct diag err;
 
@@ -145,20 +177,16 @@ bool pass_run(struct pass *pass, enum pass_kind kind)
 	if (draft_priorities(pass, kind, &err)) {
 		say_error("priorities stay as they are: %s", err.text);
 	} else {
-		jobs = pass->draft.sheet.count;
-		report_faults(&pass->draft.sheet);
+		read = draft->read_count;
+		reused = draft->sheet.count - pass->reuse.unread_count;
+		report_faults(&draft->scoring);
 		changes = publish(pass, &settled);
 	}
-	view_destroy(pass->draft.view);
-	pass->draft.view = NULL;
-	if (pass->guard)
-		guard_destroy(pass->guard);
-	pass->guard = NULL;
-	timing_charge(&pass->timing, STAGE_TREE);
+	tidy(pass, changes >= 0);
 	books_save(pass->settings.state_folder);
 	timing_charge(&pass->timing, STAGE_SAVE);
 	timing_log(&pass->timing, kind == PASS_RANKING ? "ranking" : "full",
-		   jobs, changes, pass->reuse.count);
+		   read + reused, changes, reused);
 	return settled;
 }
 
@@ -185,7 +213,11 @@ void pass_clear(struct pass *pass)
 {
 	roster_clear(&pass->roster);
 	batch_clear(&pass->batch);
-	sheet_clear(&pass->draft.sheet);
+	reuse_clear(&pass->reuse);
+	view_destroy(pass->draft.view);
+	/* The cards are the board's. */
+	free(pass->draft.sheet.entries);
+	free(pass->draft.deck.slots);
 	lifts_clear(&pass->lifts);
 	*pass = (struct pass){ 0 };
 }

@@ -9,6 +9,8 @@
 
 #include "batch.h"
 #include "board.h"
+#include "contest.h"
+#include "crew.h"
 #include "lifts.h"
 #include "reuse.h"
 #include "roster.h"
@@ -29,8 +31,10 @@ struct pass {
 	struct reuse reuse;
 	struct draft draft;
 	struct lifts lifts;
-	struct guard *guard;
+	struct contest contest;
+	struct crew crew;
 	struct timing timing;
+	bool side;    /* of the cards, as last published */
 	bool guarded; /* a priority may still hold a lift */
 
 	/* Of the tree that was last published. */

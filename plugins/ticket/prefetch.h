@@ -4,8 +4,10 @@
 
 #include "compat.h"
 
-/* How many jobs ahead a loop asks for memory. */
+/* How many jobs ahead a loop asks for memory. One that does little but wait for
+ * Slurm's records is quicker with fewer. */
 #define PREFETCH_AHEAD 16
+#define PREFETCH_NEAR 8
 
 /* Ask for a member of a record that may have been freed. Nothing is read. */
 #define PREFETCH(record, type, member)                                         \

@@ -2,11 +2,14 @@
 
 #include "reuse.h"
 
-#include <string.h>
+#include <stdlib.h>
 
+#include "core/array.h"
 #include "core/guard.h"
+#include "prefetch.h"
+#include "roster.h"
 
-/* Jobs take their turn in runs, so that prefetching works. */
+/* Jobs take their turn in runs, which keeps their cards together. */
 #define REREAD_RUN 64
 
 static bool is_plain(const job_record_t *job, const struct job *row)
@@ -23,7 +26,7 @@ static bool is_plain(const job_record_t *job, const struct job *row)
 static bool may_starve(const struct entry *entry, const struct job *rows,
 		       const struct view *view)
 {
-	for (size_t i = 0; view_guards(view) && i < entry->row_count; i++)
+	for (size_t i = 0; view_guards(view) && i < entry->card->row_count; i++)
 		if (guard_is_wide(view->scorer, &rows[i]))
 			return true;
 	return false;
@@ -36,111 +39,105 @@ void reuse_prepare(struct entry *entry, const job_record_t *job,
 	    !is_plain(job, rows) || may_starve(entry, rows, view))
 		return;
 	entry->mark = roster_mark(job);
-	entry->assoc = rows->assoc;
-	entry->accrue_time = (uint32_t)job->details->accrue_time;
-	entry->site = (int32_t)rows->site;
-	entry->nice = (int32_t)rows->nice;
+	entry->card->assoc = rows->assoc;
+	entry->card->accrue_time = (uint32_t)job->details->accrue_time;
+	entry->card->site = (int32_t)rows->site;
+	entry->card->nice = (int32_t)rows->nice;
 }
 
-/* The row whose priority the job has, or -1 if it was changed behind us. */
-static int row_with(const struct sheet *sheet, const struct entry *entry,
-		    uint32_t priority)
+static bool is_due(const struct reuse *reuse, const struct entry *entry)
 {
-	const uint32_t *priorities = sheet->priorities + entry->first_row;
-
-	if (priorities[entry->own] == priority)
-		return (int)entry->own;
-	for (uint32_t i = 0; i < entry->row_count; i++)
-		if (priorities[i] == priority)
-			return (int)i;
-	return -1;
+	return (entry->id / REREAD_RUN + reuse->turn) % REREAD_PASSES == 0;
 }
 
-const struct entry *reuse_find(struct reuse *reuse, const struct roster *roster,
-			       size_t place)
+int reuse_choose(struct reuse *reuse, struct sheet *sheet,
+		 const struct view *view)
 {
-	const struct roster_job *job = &roster->jobs[place];
-	const struct sheet *last = &reuse->last;
+	bool holds = reuse->signature == view->signature;
+	struct entry *entries = sheet->entries;
+	size_t count = sheet->count, kept = 0;
 
-	while (reuse->next < last->count &&
-	       last->entries[reuse->next].id < job->id)
-		reuse->next++;
-	if (reuse->next == last->count ||
-	    (job->id / REREAD_RUN + reuse->turn) % REREAD_PASSES == 0)
-		return NULL;
-
-	const struct entry *entry = &last->entries[reuse->next];
-	prefetch_stream(entry);
-	prefetch_stream(job);
-	if (entry->id != job->id || entry->hint != job->hint || !job->mark ||
-	    entry->mark != job->mark ||
-	    row_with(last, entry, job->priority) < 0)
-		return NULL;
-	return entry;
-}
-
-int reuse_append(struct sheet *sheet, const struct entry *last,
-		 const struct roster_job *job)
-{
-	if (sheet_reserve(sheet, sheet->count + 1,
-			  sheet->row_count + last->row_count))
+	reuse->signature = view->signature;
+	reuse->turn++;
+	if (array_reserve(&reuse->unread, &reuse->unread_room, count + 1,
+			  sizeof(*reuse->unread)) ||
+	    array_reserve(&reuse->retired, &reuse->retired_room,
+			  reuse->retired_count + count + 1,
+			  sizeof(struct card *)))
 		return -1;
+	for (size_t i = 0; i < count; i++) {
+		struct entry *entry = &entries[i];
 
-	struct entry *entry = &sheet->entries[sheet->count++];
-	prefetch_stream(entry);
-	*entry = *last;
-	entry->before = job->priority;
-	entry->first_row = (uint32_t)sheet->row_count;
-	entry->changed = false;
-	entry->reused = true;
-	sheet->row_count += last->row_count;
+		prefetch_stream(entry);
+		if (holds && entry->mark && !is_due(reuse, entry)) {
+			/* A store would have the line written back. */
+			if (!entry->reused)
+				entry->reused = true;
+			if (kept++ != i)
+				entries[kept - 1] = *entry;
+			continue;
+		}
+		if (entry->card)
+			reuse->retired[reuse->retired_count++] = entry->card;
+		if (!entry->record)
+			continue;
+		reuse->unread[reuse->unread_count++] = kept;
+		entries[kept++] = (struct entry){ .id = entry->id,
+						  .record = entry->record };
+	}
+	sheet->count = kept;
 	return 0;
 }
 
-/* Copy a row's columns, and take the lasting points from them. */
-static void recall(double *columns, const double *last, size_t width,
-		   const struct view *view, struct terms *terms)
+void reuse_commit(struct reuse *reuse)
 {
-	double tres = 0;
-
-	for (size_t i = 0; i < width; i += 8) {
-		prefetch_stream(last + i);
-		prefetch_stream(columns + i);
-	}
-	memcpy(terms->points, last, TERM_WEIGHTED * sizeof(*last));
-	for (size_t i = COLUMN_TRES; i < width; i++) {
-		columns[i] = last[i];
-		if (i < COLUMN_TRES + view->weighted_count)
-			tres += last[i];
-	}
-	terms->points[TERM_TRES] = tres;
+	for (size_t i = 0; i < reuse->retired_count; i++)
+		free(reuse->retired[i]);
+	reuse->retired_count = reuse->unread_count = 0;
 }
 
-void reuse_score(const struct reuse *reuse, const struct entry *last,
-		 struct sheet *sheet, struct entry *entry,
-		 const struct view *view, time_t now, enum scoring scoring)
+void reuse_abandon(struct reuse *reuse, struct sheet *sheet)
 {
-	struct terms terms;
-	struct job row; /* scorer_job_again() reads three members */
+	for (size_t i = 0; i < reuse->unread_count; i++) {
+		struct entry *entry = &sheet->entries[reuse->unread[i]];
 
-	row.assoc = entry->assoc;
-	row.accrue_time = entry->accrue_time;
-	terms.points[TERM_SITE] = entry->site;
-	terms.points[TERM_NICE] = 0 - (double)entry->nice;
-	entry->own = (uint32_t)row_with(&reuse->last, last, entry->before);
-	for (size_t i = 0; i < entry->row_count; i++) {
-		size_t from = last->first_row + i, at = entry->first_row + i;
-		const double *kept = sheet_columns(&reuse->last, from);
-
-		row.partition = sheet->partitions[at] =
-			reuse->last.partitions[from];
-		sheet->priorities[at] = reuse->last.priorities[from];
-		recall(sheet->columns + at * sheet->width, kept, sheet->width,
-		       view, &terms);
-		scorer_job_again(view->scorer, &row, (double)now,
-				 kept + COLUMN_TRES + view->weighted_count,
-				 &terms);
-		sheet_settle_row(sheet, entry, at, &terms, view, scoring);
+		free(entry->card);
+		entry->card = NULL;
+		entry->mark = 0;
 	}
-	sheet_settle(sheet, entry);
+	reuse->unread_count = 0;
+	/* The cards may hold priorities that no job was given. */
+	reuse->signature = 0;
+}
+
+void reuse_score(struct sheet *sheet, struct deck *deck,
+		 struct scoring *scoring)
+{
+	size_t bytes = card_bytes(scoring->view, 1);
+
+	for (size_t i = 0; i < sheet->count; i++) {
+		struct entry *entry = &sheet->entries[i];
+
+		prefetch_stream(entry);
+		if (i + PREFETCH_AHEAD < sheet->count) {
+			const struct entry *ahead = entry + PREFETCH_AHEAD;
+
+			prefetch_array(ahead->card,
+				       ahead->several ? 3 * bytes : bytes);
+		}
+		prefetch_stream(&deck->slots[i]);
+		deck->slots[i] =
+			(struct deck_slot){ entry->id, false, entry->card };
+		if (entry->reused)
+			entry_score_again(entry, scoring);
+	}
+	deck->count = sheet->count;
+	deck->side = scoring->side;
+}
+
+void reuse_clear(struct reuse *reuse)
+{
+	free(reuse->unread);
+	free(reuse->retired);
+	*reuse = (struct reuse){ 0 };
 }

@@ -1,4 +1,4 @@
-/* Scoring a waiting job from the last pass's sheet, without reading its record.
+/* Scoring a waiting job from its card, without reading its record.
  *
  * Reading a job misses the cache some 17 times, and for most jobs only age and
  * fairshare move between passes. A score is reused only while
@@ -11,34 +11,42 @@
 #ifndef TICKET_REUSE_H
 #define TICKET_REUSE_H
 
-#include "roster.h"
 #include "sheet.h"
 
 #define REREAD_PASSES 32
 
+/* A cleared one reuses nothing. */
 struct reuse {
-	struct sheet last; /* borrowed from the board; empty to reuse nothing */
-	size_t next;       /* the first entry not yet passed */
-	size_t count;      /* of the jobs reused in this pass */
-	unsigned turn;     /* counts the passes */
+	uint64_t signature; /* of the view for which the cards hold, or 0 */
+	unsigned turn;      /* counts the passes */
+	/* Where in the sheet the jobs are that this pass has to read. */
+	size_t *unread;
+	size_t unread_count, unread_room;
+	/* The published cards that it has no use for. */
+	struct card **retired;
+	size_t retired_count, retired_room;
 };
 
 /* Note in a copied entry what it takes to reuse it, if the job allows that.
- * Needs the job lock. */
+ * This alone needs the job lock. */
 void reuse_prepare(struct entry *entry, const job_record_t *job,
 		   const struct job *rows, const struct view *view);
 
-/* The last entry of the job at a place in the roster, if it can be reused. Ask
- * in the roster's order. */
-const struct entry *reuse_find(struct reuse *reuse, const struct roster *roster,
-			       size_t place);
+/* Decide for each entry that roster_call() has left whether it is reused; list
+ * the others, and drop those of purged jobs. -1 when memory runs out. */
+int reuse_choose(struct reuse *reuse, struct sheet *sheet,
+		 const struct view *view);
 
-/* Append an entry for the job, and later score it. The first returns -1 when
- * memory runs out. Neither needs a lock. */
-int reuse_append(struct sheet *sheet, const struct entry *last,
-		 const struct roster_job *job);
-void reuse_score(const struct reuse *reuse, const struct entry *last,
-		 struct sheet *sheet, struct entry *entry,
-		 const struct view *view, time_t now, enum scoring scoring);
+/* Score the reused entries, and give a deck with room enough the cards that the
+ * sheet has so far. */
+void reuse_score(struct sheet *sheet, struct deck *deck,
+		 struct scoring *scoring);
+
+/* After a pass that has published, or one that has not: free the cards that the
+ * board does not have. */
+void reuse_commit(struct reuse *reuse);
+void reuse_abandon(struct reuse *reuse, struct sheet *sheet);
+
+void reuse_clear(struct reuse *reuse);
 
 #endif

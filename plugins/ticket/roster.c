@@ -7,6 +7,7 @@
 
 #include "core/array.h"
 #include "idmap.h"
+#include "prefetch.h"
 
 /* Refused submissions use up ids. */
 #define LONGEST_GAP 256
@@ -41,7 +42,7 @@ static uint32_t mark_of(const job_record_t *job, bool site_factors)
 	sum = idmap_mix(sum, job->total_cpus);
 	if (site_factors)
 		sum = idmap_mix(sum, job->site_factor);
-	return (uint32_t)sum | 1;
+	return (uint32_t)(sum >> (64 - ENTRY_MARK_BITS)) | 1;
 }
 
 uint32_t roster_mark(const job_record_t *job)
@@ -49,101 +50,144 @@ uint32_t roster_mark(const job_record_t *job)
 	return mark_of(job, has_site_factors());
 }
 
-static inline void add(struct roster *roster, job_record_t *job)
+struct call {
+	struct roster *roster;
+	struct sheet *sheet;
+	bool site_factors;
+	atomic_size_t started, purged;
+};
+
+static inline void note_started(struct call *call, job_record_t *job)
 {
-	roster->jobs[roster->count++] =
-		(struct roster_job){ job->job_id, job->priority,
-				     mark_of(job, roster->site_factors), job };
 	if (!IS_JOB_PENDING(job))
-		roster->started[roster->started_count++] = job;
+		call->roster->started[atomic_fetch_add(&call->started, 1)] =
+			job;
 }
 
-static void drop_purged(struct roster *roster)
+PREFETCHER prefetch_marked(const struct entry *entry, bool site_factors)
 {
-	size_t count = roster->count;
+	prefetch_stream(entry);
+	PREFETCH(entry->record, job_record_t, job_id);
+	PREFETCH(entry->record, job_record_t, job_state);
+	PREFETCH(entry->record, job_record_t, priority);
+	PREFETCH(entry->record, job_record_t, time_limit);
+	PREFETCH(entry->record, job_record_t, total_cpus);
+	if (site_factors)
+		PREFETCH(entry->record, job_record_t, site_factor);
+}
 
-	roster->count = roster->started_count = 0;
-	for (size_t i = 0; i < count; i++) {
-		job_record_t *job;
+/* Whether the job has one of the priorities that it was given. */
+static inline bool follow_priority(struct entry *entry, const job_record_t *job)
+{
+	int row;
 
-		if (i + PREFETCH_AHEAD < count) {
-			const void *hint =
-				roster->jobs[i + PREFETCH_AHEAD].hint;
+	if (job->priority == entry->priority)
+		return true;
+	row = entry->several ? card_row_with(entry->card, job->priority) : -1;
+	if (row < 0)
+		return false;
+	entry->card->own = (uint32_t)row;
+	entry->priority = job->priority;
+	return true;
+}
 
-			prefetch_stream(&roster->jobs[i + PREFETCH_AHEAD]);
-			PREFETCH(hint, job_record_t, job_id);
-			PREFETCH(hint, job_record_t, job_state);
-			PREFETCH(hint, job_record_t, priority);
-			PREFETCH(hint, job_record_t, time_limit);
-			PREFETCH(hint, job_record_t, total_cpus);
-		}
-		job = find_job_record(roster->jobs[i].id);
-		if (job)
-			add(roster, job);
+static inline void call_one(struct call *call, struct entry *entry)
+{
+	job_record_t *job = find_job_record(entry->id);
+
+	if (!job || job != entry->record ||
+	    entry->mark != mark_of(job, call->site_factors) ||
+	    !follow_priority(entry, job)) {
+		entry->mark = 0;
+		entry->record = job;
+	}
+	if (job)
+		note_started(call, job);
+	else
+		atomic_fetch_add(&call->purged, 1);
+}
+
+static void call_known(void *context, size_t first, size_t end)
+{
+	struct call *call = context;
+	struct entry *entries = call->sheet->entries;
+
+	for (size_t i = first; i < end; i++) {
+		if (i + PREFETCH_NEAR < end)
+			prefetch_marked(&entries[i + PREFETCH_NEAR],
+					call->site_factors);
+		call_one(call, &entries[i]);
 	}
 }
 
-static int add_listed(void *item, void *context)
+static void add_new(struct call *call, job_record_t *job)
 {
-	struct roster *roster = context;
+	call->sheet->entries[call->sheet->count++] = entry_of(job);
+	note_started(call, job);
+}
+
+struct search {
+	struct call *call;
+	struct sheet known;
+	size_t wanted;
+};
+
+static int add_if_missed(void *item, void *context)
+{
+	struct search *search = context;
+	struct sheet *sheet = search->call->sheet;
 	job_record_t *job = item;
 
 	/* A federation takes the id from a job that it has revoked. */
-	if (job->job_id != NO_VAL)
-		add(roster, job);
+	if (job->job_id == NO_VAL)
+		return 0;
+	sheet->highest_id = MAX(sheet->highest_id, job->job_id);
+	if (sheet->count < search->wanted &&
+	    !sheet_find(&search->known, job->job_id))
+		add_new(search->call, job);
 	return 0;
 }
 
-static int compare_ids(const void *a, const void *b)
+static void search_list(struct call *call, size_t wanted)
 {
-	const struct roster_job *x = a, *y = b;
+	struct sheet *sheet = call->sheet;
+	struct search search = { call, *sheet, wanted };
 
-	return (x->id > y->id) - (x->id < y->id);
+	sheet->highest_id = 0;
+	list_for_each_ro(job_list, add_if_missed, &search);
+	if (sheet->count > search.known.count)
+		sheet_sort(sheet);
 }
 
-static void start_afresh(struct roster *roster)
+int roster_call(struct roster *roster, struct sheet *sheet, struct crew *crew)
 {
-	roster->count = roster->started_count = 0;
-	list_for_each_ro(job_list, add_listed, roster);
-	qsort(roster->jobs, roster->count, sizeof(*roster->jobs), compare_ids);
-	roster->highest_id =
-		roster->count ? roster->jobs[roster->count - 1].id : 0;
-}
-
-int roster_refresh(struct roster *roster)
-{
-	size_t total = (size_t)list_count(job_list);
+	struct call call = { roster, sheet, has_site_factors() };
+	size_t total = (size_t)list_count(job_list), wanted;
 	job_record_t *job;
 
-	if (array_reserve(&roster->jobs, &roster->room, total + 1,
-			  sizeof(*roster->jobs)) ||
-	    array_reserve(&roster->started, &roster->started_room, total + 1,
-			  sizeof(job_record_t *)))
+	if (array_reserve(&roster->started, &roster->room,
+			  MAX(total, sheet->count) + 1, sizeof(job_record_t *)))
 		return -1;
-	roster->site_factors = has_site_factors();
-	drop_purged(roster);
-	while (roster->count < total &&
-	       (job = roster_next_new(&roster->highest_id)))
-		add(roster, job);
+	crew_run(crew, sheet->count, call_known, &call);
+	wanted = total + atomic_load(&call.purged);
+	if (sheet_reserve(sheet, wanted))
+		return -1;
+	/* To stay in order, even after an entry that a failed pass has left. */
+	if (sheet->count)
+		sheet->highest_id = MAX(sheet->highest_id,
+					sheet->entries[sheet->count - 1].id);
+	while (sheet->count < wanted &&
+	       (job = roster_next_new(&sheet->highest_id)))
+		add_new(&call, job);
 	/* Ids have wrapped, or come from another cluster of a federation. */
-	if (roster->count != total)
-		start_afresh(roster);
+	if (sheet->count < wanted)
+		search_list(&call, wanted);
+	roster->count = atomic_load(&call.started);
 	return 0;
-}
-
-void roster_unmark(struct roster *roster, uint32_t id)
-{
-	struct roster_job key = { .id = id };
-	struct roster_job *found = bsearch(&key, roster->jobs, roster->count,
-					   sizeof(key), compare_ids);
-
-	if (found)
-		found->mark = 0;
 }
 
 void roster_clear(struct roster *roster)
 {
-	free(roster->jobs);
 	free(roster->started);
 	*roster = (struct roster){ 0 };
 }

@@ -1,5 +1,6 @@
-/* The ids of all jobs, kept between passes: walking slurmctld's list misses the
- * cache at every step, while an array can be fetched ahead. */
+/* Finding all jobs, from the last pass's sheet: walking slurmctld's list misses
+ * the cache at every step, while an array can be fetched ahead. All of this but
+ * roster_clear() needs the job lock. */
 #ifndef TICKET_ROSTER_H
 #define TICKET_ROSTER_H
 
@@ -7,39 +8,30 @@
 #include <stdint.h>
 
 #include "compat.h"
-#include "prefetch.h"
+#include "crew.h"
+#include "sheet.h"
 
-struct roster_job {
-	uint32_t id;
-	uint32_t priority; /* these two as at the last refresh */
-	uint32_t mark;     /* see roster_mark(); 0 if it must be read again */
-	const void *hint;  /* where its record last was; only to prefetch */
-};
-
-/* A cleared roster is empty. */
+/* The jobs that are not pending. Valid while the job lock is held. A cleared
+ * roster is empty. */
 struct roster {
-	struct roster_job *jobs; /* by id */
-	size_t count, room;
-	uint32_t highest_id;
-	bool site_factors;
-	/* The jobs that are not pending. Valid while the job lock is held. */
 	job_record_t **started;
-	size_t started_count, started_room;
+	size_t count, room;
 };
 
-/* Make the roster exact, under the job lock. -1 when memory runs out. */
-int roster_refresh(struct roster *roster);
+/* Give the last pass's sheet an entry for every job, and list the started ones.
+ * The entry of a job that has changed loses its mark, and that of one which was
+ * purged its record too. The caller dismisses the crew. -1 when memory runs
+ * out.
+ */
+int roster_call(struct roster *roster, struct sheet *sheet, struct crew *crew);
 
 /* The next job with an id above *id, which is moved to it. Ids are given out in
- * turn, so this looks only a little way. Needs the job lock. */
+ * turn, so this looks only a little way. */
 job_record_t *roster_next_new(uint32_t *id);
 
 /* A hash, never 0, of what slurmctld changes in a waiting job without telling
- * the plugin and without changing its priority. Needs the job lock. */
+ * the plugin and without changing its priority. */
 uint32_t roster_mark(const job_record_t *job);
-
-/* Have a job read again, whatever its mark. */
-void roster_unmark(struct roster *roster, uint32_t id);
 
 void roster_clear(struct roster *roster);
 

@@ -2,7 +2,7 @@
 
 #include "slices.h"
 
-#include "core/guard.h"
+#include "core/array.h"
 #include "prefetch.h"
 
 /* A slice's rows stay in the cache from copying to scoring. */
@@ -11,14 +11,14 @@
 /* Records are asked for well ahead, and what they point to half as far. */
 #define LAG (PREFETCH_AHEAD / 2)
 
+/* Some of the jobs that have to be read: where they are in the sheet. */
 struct slice {
-	const struct roster_job *jobs;
+	const size_t *places;
 	size_t count;
-	/* For each job its last entry, if that will do; otherwise it is read.
-	 */
-	const struct entry *last[SLICE_JOBS];
-	size_t unread;
 };
+
+typedef int visit_f(struct pass *pass, struct entry *entry,
+		    const job_record_t *job);
 
 PREFETCHER prefetch_record(const void *hint)
 {
@@ -53,193 +53,138 @@ PREFETCHER prefetch_parts(const job_record_t *job, const struct view *view)
 	prefetch_array(job->part_ptr_list, 256);
 }
 
-static void slice_begin(struct slice *slice, struct pass *pass, size_t first)
+static struct slice slice_at(const struct reuse *reuse, size_t first)
 {
-	slice->jobs = pass->roster.jobs + first;
-	slice->count = MIN(SLICE_JOBS, pass->roster.count - first);
-	slice->unread = 0;
-	for (size_t i = 0; i < slice->count; i++) {
-		slice->last[i] =
-			reuse_find(&pass->reuse, &pass->roster, first + i);
-		slice->unread += slice->last[i] != NULL;
-	}
+	return (struct slice){ reuse->unread + first,
+			       MIN(SLICE_JOBS, reuse->unread_count - first) };
 }
 
-static bool is_read(const struct slice *slice, size_t i)
+/* Visit each job of a slice that is still there, in one hold of the job lock.
+ */
+static int slice_visit(struct slice slice, struct pass *pass, visit_f *visit)
 {
-	return i < slice->count && !slice->last[i];
-}
-
-/* Call visit for each place in the slice, with the job's record if it is to be
- * read and is still there. The job lock is held if any is to be read. */
-static int slice_visit(const struct slice *slice, struct pass *pass,
-		       int (*visit)(struct pass *, const struct slice *, size_t,
-				    const job_record_t *))
-{
-	bool reads = slice->unread < slice->count;
+	struct entry *entries = pass->draft.sheet.entries;
 	const job_record_t *found[LAG] = { 0 };
 	int result = 0;
 
-	if (reads)
-		timing_lock(&pass->timing, READ_LOCK);
-	for (size_t i = 0; !result && i < slice->count + LAG; i++) {
+	timing_lock(&pass->timing, READ_LOCK);
+	for (size_t i = 0; !result && i < slice.count + LAG; i++) {
 		const job_record_t **slot = &found[i % LAG];
 
-		if (is_read(slice, i + LAG))
-			prefetch_record(slice->jobs[i + LAG].hint);
-		if (i >= LAG)
-			result = visit(pass, slice, i - LAG, *slot);
-		*slot = is_read(slice, i) ? find_job_record(slice->jobs[i].id)
-					  : NULL;
+		if (i + LAG < slice.count)
+			prefetch_record(entries[slice.places[i + LAG]].record);
+		if (*slot)
+			result = visit(pass, &entries[slice.places[i - LAG]],
+				       *slot);
+		*slot = i < slice.count
+				? find_job_record(entries[slice.places[i]].id)
+				: NULL;
 		if (*slot)
 			prefetch_parts(*slot, pass->draft.view);
 	}
-	if (reads) {
-		timing_unlock(&pass->timing, READ_LOCK);
-		timing_charge(&pass->timing, STAGE_COPY);
-	}
+	timing_unlock(&pass->timing, READ_LOCK);
+	timing_charge(&pass->timing, STAGE_COPY);
 	return result;
 }
 
-static int note_activity(struct pass *pass, const struct slice *slice, size_t i,
+static int note_activity(struct pass *pass, struct entry *entry,
 			 const job_record_t *job)
 {
 	struct view *view = pass->draft.view;
-	struct job row = { .phase = PHASE_ELIGIBLE };
-	int assoc = slice->last[i] ? slice->last[i]->assoc : -1;
+	struct job row = { .phase =
+				   record_phase(job, pass->draft.scoring.now) };
+	int assoc = idmap_get(&view->assocs, job->assoc_id);
 
-	if (job) {
-		row.phase = record_phase(job, pass->draft.now);
-		assoc = idmap_get(&view->assocs, job->assoc_id);
-	}
+	(void)entry;
 	if (assoc >= 0 && job_counts(&row, &view->policy))
 		view->active[assoc] = true;
 	return 0;
 }
 
-static void rewind_reuse(struct pass *pass)
+/* A job that is reused is eligible, and so counts. */
+static void find_activity(struct pass *pass)
 {
-	if (pass->reuse.last.signature != pass->draft.view->signature)
-		pass->reuse.last.count = 0;
-	pass->reuse.next = 0;
+	const struct sheet *sheet = &pass->draft.sheet;
+
+	for (size_t i = 0; i < pass->reuse.unread_count; i += SLICE_JOBS)
+		slice_visit(slice_at(&pass->reuse, i), pass, note_activity);
+	for (size_t i = 0; i < sheet->count; i++) {
+		const struct entry *entry = &sheet->entries[i];
+
+		if (i + PREFETCH_AHEAD < sheet->count)
+			__builtin_prefetch(entry[PREFETCH_AHEAD].card);
+		if (entry->reused)
+			pass->draft.view->active[entry->card->assoc] = true;
+	}
 }
 
 void slices_rank(struct pass *pass)
 {
 	struct view *view = pass->draft.view;
-	struct slice slice;
 
-	rewind_reuse(pass);
-	for (size_t i = 0; view->policy.algorithm == ALGORITHM_TICKET &&
-			   i < pass->roster.count;
-	     i += SLICE_JOBS) {
-		slice_begin(&slice, pass, i);
-		slice_visit(&slice, pass, note_activity);
-	}
+	if (view->policy.algorithm == ALGORITHM_TICKET)
+		find_activity(pass);
 	scorer_rank(view->scorer, view->active);
 	timing_charge(&pass->timing, STAGE_RANK);
 }
 
-static int append_job(struct pass *pass, const struct slice *slice, size_t i,
-		      const job_record_t *job)
+static int copy_job(struct pass *pass, struct entry *entry,
+		    const job_record_t *job)
 {
-	struct draft *draft = &pass->draft;
-	struct entry *entry;
+	struct batch *batch = &pass->batch;
+	size_t first_row = batch->count;
 
-	if (slice->last[i])
-		return reuse_append(&draft->sheet, slice->last[i],
-				    &slice->jobs[i]);
-	if (!job || !board_scores(job, draft))
+	if (!board_scores(job, &pass->draft.scoring))
 		return 0;
-	entry = sheet_copy(&draft->sheet, &pass->batch, draft->view, job,
-			   draft->now);
-	if (!entry)
+	if (entry_copy(entry, batch, job, &pass->draft.scoring))
 		return -1;
-	reuse_prepare(entry, job,
-		      pass->batch.rows + pass->batch.count - entry->row_count,
-		      draft->view);
+	reuse_prepare(entry, job, batch->rows + first_row, pass->draft.view);
 	return 0;
 }
 
-/* rows is NULL for a reused job, which is never wide. */
-static void offer_to_guard(struct pass *pass, const struct entry *entry,
-			   const struct job *rows)
-{
-	static const struct job narrow = { .partition = -1 };
-	const struct draft *draft = &pass->draft;
-
-	for (size_t i = 0; i < entry->row_count; i++)
-		guard_offer(pass->guard, draft->view->scorer,
-			    rows ? &rows[i] : &narrow, (double)draft->now,
-			    entry->first_row + i,
-			    draft->sheet.priorities[entry->first_row + i]);
-}
-
-/* The slice's entries, from the given one on. */
-static void score_entries(struct pass *pass, const struct slice *slice,
-			  size_t next)
+static void score_slice(struct pass *pass, struct slice slice)
 {
 	struct draft *draft = &pass->draft;
-	const struct entry *const *last = slice->last;
 	const struct job *rows = pass->batch.rows;
 
-	for (; next < draft->sheet.count; next++) {
-		struct entry *entry = &draft->sheet.entries[next];
+	for (size_t i = 0; i < slice.count; i++) {
+		struct entry *entry = &draft->sheet.entries[slice.places[i]];
 
-		if (entry->reused) {
-			pass->reuse.count++;
-			while (!*last)
-				last++;
-			reuse_score(&pass->reuse, *last++, &draft->sheet, entry,
-				    draft->view, draft->now, draft->scoring);
-		} else {
-			sheet_score(&draft->sheet, entry, rows, draft->view,
-				    draft->now, draft->scoring);
-		}
-		if (pass->guard)
-			offer_to_guard(pass, entry,
-				       entry->reused ? NULL : rows);
-		if (!entry->reused)
-			rows += entry->row_count;
+		if (!entry->card)
+			continue;
+		entry_score(entry, &pass->batch, rows, &draft->scoring);
+		if (pass->contest.guard)
+			contest_enter(&pass->contest, entry, rows,
+				      &draft->scoring);
+		rows += entry->card->row_count;
+		draft->deck.slots[slice.places[i]] =
+			(struct deck_slot){ entry->id, entry->fixed,
+					    entry->card };
+		draft->read_count++;
 	}
-}
-
-static int begin_sheet(struct pass *pass)
-{
-	struct draft *draft = &pass->draft;
-
-	if (view_guards(draft->view)) {
-		pass->guard = guard_create(draft->view->model->partition_count);
-		if (!pass->guard)
-			return -1;
-		guard_begin(pass->guard);
-	}
-	rewind_reuse(pass);
-	sheet_begin(&draft->sheet, draft->view);
-	return sheet_reserve(
-		&draft->sheet, pass->roster.count,
-		MAX(pass->roster.count, pass->reuse.last.row_count));
+	timing_charge(&pass->timing, STAGE_SCORE);
 }
 
 int slices_score(struct pass *pass)
 {
 	struct draft *draft = &pass->draft;
-	struct slice slice;
 
-	if (begin_sheet(pass))
+	if (contest_begin(&pass->contest, draft->view) ||
+	    array_reserve(&draft->deck.slots, &draft->deck.room,
+			  draft->sheet.count + 1, sizeof(*draft->deck.slots)))
 		return -1;
-	for (size_t i = 0; i < pass->roster.count; i += SLICE_JOBS) {
-		size_t next = draft->sheet.count;
+	reuse_score(&draft->sheet, &draft->deck, &draft->scoring);
+	timing_charge(&pass->timing, STAGE_SCORE);
+	for (size_t i = 0; i < pass->reuse.unread_count; i += SLICE_JOBS) {
+		struct slice slice = slice_at(&pass->reuse, i);
 
-		slice_begin(&slice, pass, i);
 		if (batch_begin(&pass->batch, draft->view, SLICE_JOBS) ||
-		    slice_visit(&slice, pass, append_job))
+		    slice_visit(slice, pass, copy_job))
 			return -1;
-		score_entries(pass, &slice, next);
-		timing_charge(&pass->timing, STAGE_SCORE);
+		score_slice(pass, slice);
 	}
-	if (pass->guard)
-		lifts_apply(&draft->sheet, pass->guard);
+	if (pass->contest.guard)
+		contest_decide(&pass->contest, &draft->sheet, &draft->scoring);
 	timing_charge(&pass->timing, STAGE_SCORE);
 	return 0;
 }

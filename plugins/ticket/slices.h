@@ -1,5 +1,6 @@
-/* The middle of a pass: going through the roster, a slice for each hold of the
- * job lock. Both need the draft's view, and are called with no lock held. */
+/* The middle of a pass: ranking and scoring. Jobs that cannot be reused are
+ * read in slices, one for each hold of the job lock. Both follow
+ * reuse_choose(), and are called with no lock held. */
 #ifndef TICKET_SLICES_H
 #define TICKET_SLICES_H
 
@@ -8,7 +9,7 @@
 /* Rank the view's tree. */
 void slices_rank(struct pass *pass);
 
-/* Fill the draft's sheet, lifts included. -1 when memory runs out. */
+/* Score the draft's sheet, lifts included. -1 when memory runs out. */
 int slices_score(struct pass *pass);
 
 #endif

@@ -16,9 +16,11 @@ struct answer {
 	const struct view *view;
 	compat_list_t *rows;
 	struct places places;
+	struct card *card; /* of the job in hand; NULL if it has no columns */
+	bool side;
 	/* To score a job that the board does not have. */
 	struct batch batch;
-	struct sheet sheet;
+	struct entry entry;
 };
 
 static int is_same_id(void *item, void *key)
@@ -71,41 +73,38 @@ static bool may_see(const struct answer *answer, const job_record_t *job)
 	return compat_is_coordinator(answer->uid, job->account);
 }
 
-static const double *find_columns(struct answer *answer,
-				  const job_record_t *job, size_t *width)
+static void find_card(struct answer *answer, const job_record_t *job)
 {
-	const double *columns;
-	struct entry *entry;
+	struct scoring scoring = { answer->view, answer->now, FLOOR_NONE };
+	struct batch *batch = &answer->batch;
 
+	answer->card = NULL;
 	if (job->direct_set_prio || !answer->view)
-		return NULL;
-	columns = board_columns(job, &answer->places, width);
-	if (columns || batch_begin(&answer->batch, answer->view, 1))
-		return columns;
-	sheet_begin(&answer->sheet, answer->view);
-	entry = sheet_copy(&answer->sheet, &answer->batch, answer->view, job,
-			   answer->now);
-	if (!entry)
-		return NULL;
-	sheet_score(&answer->sheet, entry, answer->batch.rows, answer->view,
-		    answer->now, SCORE_AFRESH);
-	*width = answer->sheet.width;
-	return sheet_columns(&answer->sheet, 0);
+		return;
+	answer->card = board_card(job, &answer->places, &answer->side);
+	if (answer->card || batch_begin(batch, answer->view, 1))
+		return;
+	free(answer->entry.card);
+	if (entry_copy(&answer->entry, batch, job, &scoring))
+		return;
+	entry_score(&answer->entry, batch, batch->rows, &scoring);
+	answer->card = answer->entry.card;
+	answer->side = scoring.side;
 }
 
 static void fill_factors(compat_factors_t *factors, const struct view *view,
-			 const double *columns)
+			 const struct card_columns *columns, bool side)
 {
-	factors->priority_age = columns[TERM_AGE];
-	factors->priority_assoc = columns[TERM_ASSOC];
-	factors->priority_fs = columns[TERM_FAIRSHARE];
-	factors->priority_js = columns[TERM_JOB_SIZE];
-	factors->priority_part = columns[TERM_PARTITION];
-	factors->priority_qos = columns[TERM_QOS];
+	factors->priority_age = columns->age[side];
+	factors->priority_assoc = columns->assoc;
+	factors->priority_fs = columns->fairshare[side];
+	factors->priority_js = columns->job_size;
+	factors->priority_part = columns->partition;
+	factors->priority_qos = columns->qos;
 	for (size_t i = 0; i < view->weighted_count; i++) {
 		int tres = view->weighted[i];
 
-		factors->priority_tres[tres] = columns[COLUMN_TRES + i];
+		factors->priority_tres[tres] = columns->more[i];
 		factors->tres_weights[tres] = view->tres_weights[tres];
 	}
 }
@@ -131,7 +130,6 @@ static bool settle_site(compat_factors_t *factors, double site,
 {
 	double shown;
 
-	site = fmax(-(double)NICE_OFFSET + 1, fmin(site, NICE_OFFSET - 1));
 	factors->priority_site = (uint32_t)(site + NICE_OFFSET);
 	shown = sum_shown(factors, site);
 	if (fmax(shown, 1) == priority)
@@ -143,10 +141,12 @@ static bool settle_site(compat_factors_t *factors, double site,
 	return true;
 }
 
-static void add_row(struct answer *answer, const job_record_t *job,
-		    const struct place *place, const double *columns,
+static void add_row(struct answer *answer, const job_record_t *job, size_t at,
 		    uint32_t priority)
 {
+	const struct place *place = &answer->places.items[at];
+	const struct card_columns *columns =
+		answer->card ? card_columns(answer->card, at) : NULL;
 	const struct view *view = answer->view;
 	size_t tres_count =
 		columns && view->weighted_count ? view->model->tres_count : 0;
@@ -156,9 +156,10 @@ static void add_row(struct answer *answer, const job_record_t *job,
 
 	if (columns) {
 		factors->nice = job->details->nice;
-		fill_factors(factors, view, columns);
+		fill_factors(factors, view, columns, answer->side);
 	}
-	if (!columns || !settle_site(factors, columns[COLUMN_SITE], priority))
+	if (!columns ||
+	    !settle_site(factors, columns->site[answer->side], priority))
 		row->direct_prio = priority;
 	if (!answer->rows)
 		answer->rows = list_create(xfree_ptr);
@@ -171,15 +172,13 @@ static int add_job(void *item, void *context)
 	struct answer *answer = context;
 	const struct places *places = &answer->places;
 	const uint32_t *array = NULL;
-	const double *columns;
-	size_t width = 0;
 
 	if (!is_listed(job, answer->now) ||
 	    !lets_id(answer->filter.job_ids, job->job_id) ||
 	    !lets_id(answer->filter.uids, job->user_id) ||
 	    !may_see(answer, job) || places_list(&answer->places, job))
 		return 0;
-	columns = find_columns(answer, job, &width);
+	find_card(answer, job);
 	if (places->several)
 		array = compat_priorities(job, places->count);
 	for (size_t i = 0; i < places->count; i++) {
@@ -187,8 +186,7 @@ static int add_job(void *item, void *context)
 
 		if (place->part &&
 		    lets_name(answer->filter.partitions, place->part->name))
-			add_row(answer, job, place,
-				columns ? columns + i * width : NULL,
+			add_row(answer, job, i,
 				array && array[i] ? array[i] : job->priority);
 	}
 	return 0;
@@ -209,6 +207,6 @@ compat_list_t *sprio_list(uid_t uid, struct sprio_filter filter)
 		list_for_each_ro(job_list, add_job, &answer);
 	free(answer.places.items);
 	batch_clear(&answer.batch);
-	sheet_clear(&answer.sheet);
+	free(answer.entry.card);
 	return answer.rows;
 }

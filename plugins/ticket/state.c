@@ -11,6 +11,7 @@
 #include "compat.h"
 #include "core/array.h"
 #include "disk.h"
+#include "idmap.h"
 
 #define OWN_NAME "priority_ticket_state"
 #define OWN_MAGIC 0x5449434b45545354U /* "TICKETST" */
@@ -77,10 +78,8 @@ static uint64_t checksum(const struct state *state)
 {
 	uint64_t sum = 0;
 
-	for (size_t i = 0; i < state->count; i++) {
-		sum = (sum ^ state_word(state, i)) * 0x9e3779b97f4a7c15U;
-		sum ^= sum >> 32;
-	}
+	for (size_t i = 0; i < state->count; i++)
+		sum = idmap_mix(sum, state_word(state, i));
 	return sum;
 }
 

@@ -19,6 +19,22 @@ void timing_charge(struct timing *timing, enum stage stage)
 	timing->last_cpu_secs = now;
 }
 
+void timing_dismiss(struct timing *timing, struct crew *crew, enum stage stage)
+{
+	timing->helpers = MAX(timing->helpers, crew->helper_count);
+	timing->cpu_secs[stage] += crew_dismiss(crew);
+	timing_charge(timing, stage);
+}
+
+double timing_cpu_secs(const struct timing *timing)
+{
+	double total = 0;
+
+	for (int stage = 0; stage < STAGE_COUNT; stage++)
+		total += timing->cpu_secs[stage];
+	return total;
+}
+
 static slurmctld_lock_t locks_for(lock_level_t level)
 {
 	return (slurmctld_lock_t){
@@ -46,23 +62,21 @@ void timing_unlock(struct timing *timing, lock_level_t level)
 void timing_log(const struct timing *timing, const char *kind, size_t jobs,
 		long changes, size_t reused)
 {
-	double ms[STAGE_COUNT], total = 0;
+	double ms[STAGE_COUNT], total = 1e3 * timing_cpu_secs(timing);
 
 	if (!(slurm_conf.debug_flags & DEBUG_FLAG_PRIO))
 		return;
-	for (int stage = 0; stage < STAGE_COUNT; stage++) {
+	for (int stage = 0; stage < STAGE_COUNT; stage++)
 		ms[stage] = 1e3 * timing->cpu_secs[stage];
-		total += ms[stage];
-	}
 	say_info("%s pass: jobs=%zu changed=%ld reused=%zu cpu_ms=%.3f "
 		 "(find=%.3f "
 		 "account=%.3f tree=%.3f rank=%.3f copy=%.3f score=%.3f "
 		 "publish=%.3f shares=%.3f save=%.3f) read_hold_ms=%.3f "
-		 "write_hold_ms=%.3f",
+		 "write_hold_ms=%.3f helpers=%zu",
 		 kind, jobs, changes, reused, total, ms[STAGE_FIND],
 		 ms[STAGE_ACCOUNT], ms[STAGE_TREE], ms[STAGE_RANK],
 		 ms[STAGE_COPY], ms[STAGE_SCORE], ms[STAGE_PUBLISH],
 		 ms[STAGE_SHARES], ms[STAGE_SAVE],
 		 1e3 * timing->longest_read_secs,
-		 1e3 * timing->longest_write_secs);
+		 1e3 * timing->longest_write_secs, timing->helpers);
 }

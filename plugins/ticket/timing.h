@@ -3,6 +3,7 @@
 #define TICKET_TIMING_H
 
 #include "compat.h"
+#include "crew.h"
 
 enum stage {
 	STAGE_FIND,
@@ -20,6 +21,7 @@ enum stage {
 struct timing {
 	double cpu_secs[STAGE_COUNT];
 	double longest_read_secs, longest_write_secs;
+	size_t helpers; /* the most in one crew */
 	double last_cpu_secs, locked_at;
 };
 
@@ -27,6 +29,12 @@ void timing_begin(struct timing *timing);
 
 /* Put the CPU time since the last call down to a stage. */
 void timing_charge(struct timing *timing, enum stage stage);
+
+/* The same, with what the crew's helpers have spent; they are dismissed. */
+void timing_dismiss(struct timing *timing, struct crew *crew, enum stage stage);
+
+/* Of all stages. */
+double timing_cpu_secs(const struct timing *timing);
 
 /* The job lock at this level, with read locks on partitions and, for writing,
  * on nodes. */

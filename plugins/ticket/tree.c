@@ -25,12 +25,20 @@ static int mix_assoc(void *item, void *context)
 	return 0;
 }
 
+static double usage_threshold(const slurmdb_qos_rec_t *qos)
+{
+	return qos->flags & QOS_FLAG_ENFORCE_USAGE_THRES ? qos->usage_thres
+							 : NAN;
+}
+
 static int mix_qos(void *item, void *context)
 {
 	const slurmdb_qos_rec_t *qos = item;
 	uint64_t *sum = context;
 
-	*sum = mix(*sum, qos->id, qos->priority);
+	*sum = idmap_mix_text(mix(*sum, qos->id, qos->priority), qos->name);
+	*sum = idmap_mix_real(idmap_mix_real(*sum, qos->usage_factor),
+			      usage_threshold(qos));
 	return 0;
 }
 
@@ -47,20 +55,26 @@ uint64_t tree_fingerprint(void)
 	return sum;
 }
 
-static int copy_tres_usage(struct model *model, struct assoc *assoc,
-			   const slurmdb_assoc_usage_t *usage)
+static int copy_usage(struct view *view, struct assoc *assoc,
+		      const slurmdb_assoc_usage_t *usage)
 {
-	size_t count = MIN(model->tres_count, usage->tres_cnt);
+	size_t room = view->model->tres_count;
 	struct tres_amount *items =
-		pool_alloc(model->pool, count * sizeof(*items));
+		(struct tres_amount *)assoc->tres_usage.items;
+	uint32_t count = (uint32_t)MIN(room, usage->tres_cnt);
 
+	assoc->usage = (double)usage->usage_raw;
+	if (!view->policy.fairshare_by[0])
+		return 0;
+	if (!items)
+		items = pool_alloc(view->model->pool, room * sizeof(*items));
 	if (!items)
 		return -1;
-	for (size_t i = 0; i < count; i++)
+	for (uint32_t i = 0; i < count; i++)
 		items[i] = (struct tres_amount){
-			(uint32_t)i, (double)usage->usage_tres_raw[i]
+			i, (double)usage->usage_tres_raw[i]
 		};
-	assoc->tres_usage = (struct tres_list){ items, (uint32_t)count, true };
+	assoc->tres_usage = (struct tres_list){ items, count, true };
 	return 0;
 }
 
@@ -73,8 +87,12 @@ static int add_assoc(struct view *view, const slurmdb_assoc_rec_t *record,
 				 record->user ? NULL : record->acct, NULL);
 	struct assoc *assoc;
 
-	if (at < 0 || idmap_put(&view->assocs, record->id, at))
+	if (at < 0 ||
+	    array_reserve(&view->assoc_ids, &view->assoc_id_room,
+			  (size_t)at + 1, sizeof(uint32_t)) ||
+	    idmap_put(&view->assocs, record->id, at))
 		return -1;
+	view->assoc_ids[at] = record->id;
 	assoc = &model->assocs[at];
 	if (record->user && parent >= 0) {
 		assoc->kind = KIND_USER;
@@ -84,12 +102,8 @@ static int add_assoc(struct view *view, const slurmdb_assoc_rec_t *record,
 	assoc->uses_parent =
 		parent >= 0 && record->shares_raw == SLURMDB_FS_USE_PARENT;
 	assoc->shares = record->shares_raw;
-	assoc->usage = (double)record->usage->usage_raw;
 	assoc->priority = view_priority(record->priority);
-	if (view->policy.fairshare_by[0] &&
-	    copy_tres_usage(model, assoc, record->usage))
-		return -1;
-	return at;
+	return copy_usage(view, assoc, record->usage) ? -1 : at;
 }
 
 struct copying {
@@ -153,6 +167,12 @@ static int number_children(void *item, void *view)
 	return 0;
 }
 
+static void number_all_children(struct view *view)
+{
+	if (view->policy.algorithm == ALGORITHM_FAIR_TREE)
+		list_for_each_ro(assoc_mgr_assoc_list, number_children, view);
+}
+
 static int copy_assocs(struct view *view)
 {
 	struct copying copying = { .view = view };
@@ -168,8 +188,7 @@ static int copy_assocs(struct view *view)
 	    !prefetch_each_assoc(copy_assoc, &copying, false))
 		result = 0;
 	free(copying.path);
-	if (view->policy.algorithm == ALGORITHM_FAIR_TREE)
-		list_for_each_ro(assoc_mgr_assoc_list, number_children, view);
+	number_all_children(view);
 	return result;
 }
 
@@ -186,9 +205,7 @@ static int copy_qos(void *item, void *context)
 	qos = &view->model->qoses[at];
 	qos->priority = view_priority(record->priority);
 	qos->usage_factor = record->usage_factor;
-	qos->usage_threshold = record->flags & QOS_FLAG_ENFORCE_USAGE_THRES
-				       ? record->usage_thres
-				       : NAN;
+	qos->usage_threshold = usage_threshold(record);
 	return 0;
 }
 
@@ -205,6 +222,65 @@ int tree_copy(struct view *view)
 	return result;
 }
 
+/* A walk over Slurm's list, which the model mostly follows in its order. */
+struct walk {
+	const struct view *view;
+	size_t next;
+};
+
+static int walk_to(struct walk *walk, const slurmdb_assoc_rec_t *record)
+{
+	const struct view *view = walk->view;
+	bool in_order = walk->next < view->model->assoc_count &&
+			view->assoc_ids[walk->next] == record->id;
+	int at = in_order ? (int)walk->next
+			  : idmap_get(&view->assocs, record->id);
+
+	if (at >= 0)
+		walk->next = (size_t)at + 1;
+	return at;
+}
+
+struct renewal {
+	struct view *view;
+	struct walk walk;
+	uint64_t fingerprint;
+};
+
+static int renew_assoc(void *item, void *context)
+{
+	const slurmdb_assoc_rec_t *record = item;
+	struct renewal *renewal = context;
+	int at = walk_to(&renewal->walk, record);
+	struct assoc *assoc;
+
+	/* It is new, or was cut off from the root and may be so no more. */
+	if (at < 0)
+		return -1;
+	mix_assoc(item, &renewal->fingerprint);
+	assoc = &renewal->view->model->assocs[at];
+	prefetch_stream(assoc);
+	return copy_usage(renewal->view, assoc, record->usage);
+}
+
+bool tree_renew(struct view *view)
+{
+	struct renewal renewal = { view, { view } };
+	bool same;
+
+	assoc_mgr_lock(&read_locks);
+	same = assoc_mgr_assoc_list && assoc_mgr_root_assoc &&
+	       assoc_mgr_qos_list &&
+	       !prefetch_each_assoc(renew_assoc, &renewal, false);
+	if (same) {
+		list_for_each_ro(assoc_mgr_qos_list, mix_qos,
+				 &renewal.fingerprint);
+		number_all_children(view);
+	}
+	assoc_mgr_unlock(&read_locks);
+	return same && renewal.fingerprint == view->fingerprint;
+}
+
 static double or_zero(double value)
 {
 	return isnan(value) ? 0 : value;
@@ -214,8 +290,9 @@ static int publish_assoc(void *item, void *context)
 {
 	slurmdb_assoc_rec_t *record = item;
 	slurmdb_assoc_usage_t *usage = record->usage;
-	const struct view *view = context;
-	int at = idmap_get(&view->assocs, record->id);
+	struct walk *walk = context;
+	const struct view *view = walk->view;
+	int at = walk_to(walk, record);
 	bool level = !(view->policy.flags & FLAG_NO_FAIR_TREE);
 	const struct standing *standing;
 
@@ -228,6 +305,7 @@ static int publish_assoc(void *item, void *context)
 		return 0;
 	}
 	standing = &ranking_standings(scorer_ranking(view->scorer, -1))[at];
+	prefetch_stream(standing);
 	usage->shares_norm =
 		or_zero(level ? standing->level_shares : standing->shares);
 	usage->usage_norm = or_zero(standing->usage);
@@ -242,8 +320,9 @@ static int publish_assoc(void *item, void *context)
 void tree_publish(const struct view *view)
 {
 	assoc_mgr_lock_t locks = { .assoc = WRITE_LOCK };
+	struct walk walk = { view };
 
 	assoc_mgr_lock(&locks);
-	prefetch_each_assoc(publish_assoc, (void *)view, false);
+	prefetch_each_assoc(publish_assoc, &walk, false);
 	assoc_mgr_unlock(&locks);
 }

@@ -3,6 +3,7 @@
 #ifndef TICKET_TREE_H
 #define TICKET_TREE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,11 +12,14 @@
 /* Returns -1 when memory runs out. */
 int tree_copy(struct view *view);
 
+/* Copy only the usage again. False if the tree's fingerprint has changed. */
+bool tree_renew(struct view *view);
+
 /* Put the view's standings where sshare finds them. */
 void tree_publish(const struct view *view);
 
-/* Changes when an association or a QOS comes, goes, or gets other shares or
- * another priority. A view holds the figure for its own tree. */
+/* Changes when an association or a QOS comes, goes, or changes in more than its
+ * usage and limits. A view holds the figure for its own tree. */
 uint64_t tree_fingerprint(void);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "idmap.h"
 #include "prefetch.h"
 
 /* Associations and QOS keep the same figures in different structures. */
@@ -64,15 +63,20 @@ static void scale_assoc(slurmdb_assoc_rec_t *assoc, double factor)
 		scale(TALLY(assoc->leaf_usage), factor);
 }
 
-struct fading {
-	double factor, no_decay_factor;
-};
+static bool has_faded(const struct fading *fading,
+		      const slurmdb_assoc_rec_t *assoc)
+{
+	return fading->all_done ||
+	       idmap_get(&fading->done, (uintptr_t)assoc) >= 0;
+}
 
 static int fade_assoc(void *item, void *context)
 {
 	slurmdb_assoc_rec_t *assoc = item;
 	const struct fading *fading = context;
 
+	if (has_faded(fading, assoc))
+		return 0;
 	scale_assoc(assoc, fading->factor);
 	clear_run_secs(TALLY(assoc->usage));
 	return 0;
@@ -91,12 +95,30 @@ static int fade_qos(void *item, void *context)
 	return 0;
 }
 
-void usage_fade(double factor, bool reset)
+void usage_fade_begin(struct fading *fading, double factor, bool reset)
 {
-	struct fading fading = { reset ? 0 : factor, reset ? 0 : 1 };
+	*fading = (struct fading){ reset ? 0 : factor, reset ? 0 : 1 };
+	for_each(assoc_mgr_qos_list, fade_qos, fading);
+}
 
-	prefetch_each_assoc(fade_assoc, &fading, true);
-	for_each(assoc_mgr_qos_list, fade_qos, &fading);
+static void fade_rest(struct fading *fading)
+{
+	prefetch_each_assoc(fade_assoc, fading, true);
+	fading->all_done = true;
+}
+
+void usage_fade_for(struct fading *fading, const job_record_t *job)
+{
+	for (slurmdb_assoc_rec_t *assoc = job->assoc_ptr;
+	     assoc && !has_faded(fading, assoc);
+	     assoc = assoc->usage->parent_assoc_ptr) {
+		if (idmap_reserve(&fading->done, fading->done.count + 1)) {
+			fade_rest(fading);
+			return;
+		}
+		fade_assoc(assoc, fading);
+		idmap_put(&fading->done, (uintptr_t)assoc, 0);
+	}
 }
 
 /* A charge with its UsageFactor applied, and the job's allocation. */
@@ -240,14 +262,14 @@ static void save_tally(struct state *state, uint64_t key, struct tally tally)
 }
 
 struct saving {
+	struct fading *fading;
 	struct state *state;
 	uint64_t census;
 };
 
 static void count_record(struct saving *saving, uint64_t key)
 {
-	key *= 0x9e3779b97f4a7c15U;
-	saving->census += key ^ key >> 32;
+	saving->census += idmap_mix(0, key);
 }
 
 static int save_assoc(void *item, void *context)
@@ -255,6 +277,7 @@ static int save_assoc(void *item, void *context)
 	slurmdb_assoc_rec_t *assoc = item;
 	struct saving *saving = context;
 
+	fade_assoc(assoc, saving->fading);
 	count_record(saving, assoc->id);
 	if (assoc->leaf_usage)
 		save_tally(saving->state, assoc->id, TALLY(assoc->leaf_usage));
@@ -271,15 +294,16 @@ static int save_qos(void *item, void *context)
 	return 0;
 }
 
-uint64_t usage_save(struct state *state)
+uint64_t usage_fade_and_save(struct fading *fading, struct state *state)
 {
-	struct saving saving = { .state = state };
+	struct saving saving = { fading, state };
 
 	state_put(state, g_tres_count);
 	for (size_t i = 0; i < g_tres_count; i++)
 		state_put(state, assoc_mgr_tres_array[i]->id);
 	prefetch_each_assoc(save_assoc, &saving, true);
 	for_each(assoc_mgr_qos_list, save_qos, &saving);
+	idmap_clear(&fading->done);
 	return saving.census;
 }
 
@@ -354,7 +378,10 @@ int usage_restore(const struct state *state)
 	int result = index_saved(&saved);
 
 	if (!result) {
-		usage_fade(0, true);
+		struct fading fading;
+
+		usage_fade_begin(&fading, 0, true);
+		fade_rest(&fading);
 		for_each(assoc_mgr_assoc_list, restore_assoc, &saved);
 		for_each(assoc_mgr_qos_list, restore_qos, &saved);
 	}

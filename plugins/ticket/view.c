@@ -94,14 +94,54 @@ static int copy_cluster(struct view *view)
 	return 0;
 }
 
+static uint64_t mix_tres(uint64_t sum, const struct tres_list *list)
+{
+	for (uint32_t i = 0; i < list->count; i++)
+		sum = idmap_mix_real(idmap_mix(sum, list->items[i].id),
+				     list->items[i].amount);
+	return idmap_mix(sum, list->count);
+}
+
+static uint64_t mix_partition(uint64_t sum, const struct partition *partition)
+{
+	sum = idmap_mix_text(sum, partition->name);
+	sum = idmap_mix_real(sum, partition->job_factor);
+	sum = idmap_mix_real(sum, partition->tier);
+	sum = idmap_mix_real(sum, partition->max_time_secs);
+	sum = idmap_mix_real(sum, partition->gpus);
+	return mix_tres(mix_tres(sum, &partition->tres),
+			&partition->billing_weights);
+}
+
+static uint64_t hash_cluster(const struct view *view)
+{
+	const struct model *model = view->model;
+	const unsigned char *policy = (const unsigned char *)&view->policy;
+	uint64_t sum = (uint64_t)view->conf_time;
+
+	for (size_t i = 0; i < sizeof(view->policy); i++)
+		sum = idmap_mix(sum, policy[i]);
+	for (size_t i = 0; i < model->tres_count; i++)
+		sum = idmap_mix_text(sum, model->tres_names[i]);
+	sum = idmap_mix_real(idmap_mix_real(sum, model->cpus), model->nodes);
+	for (size_t i = 0; i < model->partition_count; i++)
+		sum = mix_partition(sum, &model->partitions[i]);
+	for (size_t i = 0; i < view->partitions.room; i++)
+		sum = idmap_mix(idmap_mix(sum, view->partitions.slots[i].key),
+				(uint64_t)view->partitions.slots[i].index);
+	return sum;
+}
+
 struct view *view_begin(const struct policy *policy, struct diag *err)
 {
 	struct view *view = calloc(1, sizeof(*view));
 
 	if (view) {
 		view->policy = *policy;
-		if (!copy_cluster(view))
+		if (!copy_cluster(view)) {
+			view->cluster_hash = hash_cluster(view);
 			return view;
+		}
 	}
 	view_destroy(view);
 	diag_set(err, "out of memory");
@@ -110,50 +150,6 @@ struct view *view_begin(const struct policy *policy, struct diag *err)
 
 /* More inputs than this are not worth their memory. */
 #define KEPT_INPUTS_MAX 32
-
-static uint64_t mix_real(uint64_t sum, double value)
-{
-	uint64_t word;
-
-	memcpy(&word, &value, sizeof(word));
-	return idmap_mix(sum, word);
-}
-
-static uint64_t mix_tres(uint64_t sum, const struct tres_list *list)
-{
-	for (uint32_t i = 0; i < list->count; i++)
-		sum = mix_real(idmap_mix(sum, list->items[i].id),
-			       list->items[i].amount);
-	return idmap_mix(sum, list->count);
-}
-
-static uint64_t mix_partition(uint64_t sum, const struct partition *partition)
-{
-	for (const char *p = partition->name; *p; p++)
-		sum = idmap_mix(sum, (unsigned char)*p);
-	sum = mix_real(mix_real(sum, partition->job_factor), partition->tier);
-	sum = mix_real(mix_real(sum, partition->max_time_secs),
-		       partition->gpus);
-	return mix_tres(mix_tres(sum, &partition->tres),
-			&partition->billing_weights);
-}
-
-static uint64_t signature_of(const struct view *view)
-{
-	const struct model *model = view->model;
-	uint64_t sum = idmap_mix(view->fingerprint, (uint64_t)view->conf_time);
-	const unsigned char *policy = (const unsigned char *)&view->policy;
-
-	for (size_t i = 0; i < sizeof(view->policy); i++)
-		sum = idmap_mix(sum, policy[i]);
-	sum = idmap_mix(sum, model->tres_count);
-	sum = mix_real(mix_real(sum, model->cpus), model->nodes);
-	for (size_t i = 0; i < model->partition_count; i++)
-		sum = mix_partition(sum, &model->partitions[i]);
-	for (size_t i = 0; i < model->qos_count; i++)
-		sum = mix_real(sum, model->qoses[i].usage_threshold);
-	return sum;
-}
 
 int view_finish(struct view *view, struct diag *err)
 {
@@ -171,7 +167,7 @@ int view_finish(struct view *view, struct diag *err)
 	view->scorer = scorer_create(view->model, &view->policy, err);
 	if (!view->scorer)
 		return -1;
-	view->signature = signature_of(view);
+	view->signature = idmap_mix(view->cluster_hash, view->fingerprint) | 1;
 	view->keeps_scores =
 		scorer_formula_input_count(view->scorer) <= KEPT_INPUTS_MAX;
 	if (view->keeps_scores)
@@ -187,6 +183,14 @@ int view_finish(struct view *view, struct diag *err)
 	return 0;
 }
 
+bool view_renew(struct view *old, const struct view *begun)
+{
+	if (old->cluster_hash != begun->cluster_hash || !tree_renew(old))
+		return false;
+	memset(old->active, 0, old->model->assoc_count * sizeof(*old->active));
+	return true;
+}
+
 void view_destroy(struct view *view)
 {
 	if (!view)
@@ -196,6 +200,7 @@ void view_destroy(struct view *view)
 	idmap_clear(&view->assocs);
 	idmap_clear(&view->qoses);
 	idmap_clear(&view->partitions);
+	free(view->assoc_ids);
 	free(view->active);
 	free(view->weighted);
 	free(view->tres_columns);

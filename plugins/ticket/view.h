@@ -1,6 +1,6 @@
 /* The cluster without its jobs, as the core sees it: a model, its scorer, and
  * the way from Slurm's records to the model's indices. Once ranked, a view does
- * not change, and threads may share it. */
+ * not change while it is in use, and threads may share it. */
 #ifndef TICKET_VIEW_H
 #define TICKET_VIEW_H
 
@@ -18,9 +18,12 @@ struct view {
 	struct model *model; /* its TRES are in Slurm's order */
 	struct scorer *scorer;
 	bool *active; /* for each association: it has a job that counts */
+	uint32_t *assoc_ids; /* likewise */
+	size_t assoc_id_room;
 	struct idmap assocs, qoses; /* by id */
 	struct idmap partitions;    /* by address */
 	uint64_t fingerprint;       /* see tree_fingerprint() */
+	uint64_t cluster_hash;      /* of all that view_begin() copies */
 	/* Differs between views in which a job's lasting terms could. */
 	uint64_t signature;
 	size_t kept_inputs; /* of the formula, for each row */
@@ -43,6 +46,11 @@ struct view {
 struct view *view_begin(const struct policy *policy, struct diag *err);
 int view_finish(struct view *view, struct diag *err);
 void view_destroy(struct view *view);
+
+/* Instead of finishing a view, bring an old one up to date, which keeps its
+ * memory and the order of its siblings. Nobody else may be using it. Returns
+ * false, and leaves it of no use, if more than usage has changed. */
+bool view_renew(struct view *old, const struct view *begun);
 
 /* The index of a partition, or -1. The record is not read. */
 static inline int view_partition(const struct view *view,

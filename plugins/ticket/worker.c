@@ -89,7 +89,7 @@ static void plan_tree_check(void)
 
 static void run(enum pass_kind kind)
 {
-	double began = clock_steady_secs(), cpu_secs = clock_thread_cpu_secs();
+	double began = clock_steady_secs(), cpu_secs;
 	bool settled;
 
 	if (kind != PASS_RANKING)
@@ -98,7 +98,7 @@ static void run(enum pass_kind kind)
 	take(WANT_RANKING);
 	settled = pass_run(&worker.pass, kind);
 	worker.has_passed = true;
-	cpu_secs = clock_thread_cpu_secs() - cpu_secs;
+	cpu_secs = timing_cpu_secs(&worker.pass.timing);
 	plan_tree_check();
 	if (kind == PASS_RANKING)
 		worker.next_ranking = began + cpu_secs / RANKING_BUDGET;

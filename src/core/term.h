@@ -2,6 +2,7 @@
 #ifndef CORE_TERM_H
 #define CORE_TERM_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -46,10 +47,32 @@ double terms_shown(const struct terms *terms, enum term term);
 
 /* Slurm's integer priority for a sum: from 1, as 0 would hold the job, to
  * JOB_PRIORITY_MAX. NAN gives 1. */
-uint32_t priority_from_total(double total);
+static inline uint32_t priority_from_total(double total)
+{
+	if (!(total >= 1))
+		return 1;
+	return total < JOB_PRIORITY_MAX ? (uint32_t)total : JOB_PRIORITY_MAX;
+}
+
+/* In sprio's order, so that both round alike. */
+static inline double terms_sum_of_columns(const struct terms *terms)
+{
+	const double *p = terms->points;
+
+	return p[TERM_AGE] + p[TERM_ASSOC] + p[TERM_FAIRSHARE] +
+	       p[TERM_JOB_SIZE] + p[TERM_PARTITION] + p[TERM_QOS] +
+	       p[TERM_SITE] + p[TERM_NICE] + p[TERM_TRES];
+}
 
 /* Set total, priority and overflowed from points. */
-void terms_add_up(struct terms *terms);
+static inline void terms_add_up(struct terms *terms)
+{
+	terms->total = terms_sum_of_columns(terms) +
+		       terms->points[TERM_FORMULA] + terms->points[TERM_LIFT];
+	terms->priority =
+		isnan(terms->total) ? 0 : priority_from_total(terms->total);
+	terms->overflowed = terms->total >= JOB_PRIORITY_MAX + 1.0;
+}
 
 /* The whole number that sprio's SITE must show for its columns to add up to
  * terms->priority: the site factor plus all that has no column. */
