@@ -38,6 +38,9 @@ AS_IF([test -n "$slurm_source"], [
   _TICKET_SLURM_SUMMARY
 ])
 AM_CONDITIONAL([WITH_SLURM], [test -n "$slurm_source"])
+dnl Only tests link it, to submit thousands of jobs.
+AC_CHECK_LIB([slurm], [slurm_init], [have_libslurm=$slurm_source])
+AM_CONDITIONAL([WITH_LIBSLURM], [test -n "$have_libslurm"])
 AC_SUBST([SLURM_CPPFLAGS])
 AC_SUBST([SLURM_SOURCE], [$slurm_source])
 AC_SUBST([SLURM_VERSION])

@@ -13,6 +13,12 @@
 
 #define ASSOCS_MAX 200000
 
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0)
+#define GPUS "gres/gpu"
+#else
+#define GPUS "gres:gpu"
+#endif
+
 static struct {
 	uint32_t uid;
 	char account[32];
@@ -54,7 +60,7 @@ static int queue(job_desc_msg_t *job, size_t number)
 			 : number % 4     ? "cpu"
 					  : "gpu";
 	if (number % 4 == 0)
-		job->tres_per_node = number % 8 ? "gres:gpu:1" : "gres:gpu:4";
+		job->tres_per_node = number % 8 ? GPUS ":1" : GPUS ":4";
 	if (slurm_submit_batch_job(job, &reply))
 		return -1;
 	slurm_free_submit_response_response_msg(reply);

@@ -85,6 +85,21 @@ advance() { set_clock $((wall_ahead + $1)) $((steady_ahead + $1)); }
 # let_pass SECONDS: it takes 60 or more to be sure of a pass.
 let_pass() { after_pass advance "$1"; }
 
+at_gate_or_done() { test -d gate/waiting || has_passed full "$1"; }
+
+# at_each_step COMMAND: of one full pass, which takes the gate shim.
+at_each_step() {
+	local before
+	steps=0
+	before=$(passes full) && mkdir gate && advance 60 || return
+	while wait_for at_gate_or_done "$before" && ! has_passed full "$before"; do
+		{ "$1" && rmdir gate/waiting; } || break
+		steps=$((steps + 1))
+	done
+	mv gate gate.open && rm -r gate.open &&
+		has_passed full "$before" && test $steps -ge 5
+}
+
 # jump_clock SECONDS
 jump_clock() { after_pass set_clock $((wall_ahead + $1)) "$steady_ahead"; }
 

@@ -47,21 +47,6 @@ renew_partitions() {
 
 return_at_chosen_step() { test "$steps" != "$chosen" || slurmdbd_returns; }
 
-at_gate_or_done() { test -d gate/waiting || has_passed full "$1"; }
-
-# at_each_step COMMAND: of one full pass.
-at_each_step() {
-	local before
-	steps=0
-	before=$(passes full) && mkdir gate && advance 60 || return
-	while wait_for at_gate_or_done "$before" && ! has_passed full "$before"; do
-		{ "$1" && rmdir gate/waiting; } || break
-		steps=$((steps + 1))
-	done
-	mv gate gate.open && rm -r gate.open &&
-		has_passed full "$before" && test $steps -ge 5
-}
-
 return_at_steps() {
 	for chosen; do
 		daemon stop slurmdbd && down_while stop true &&
