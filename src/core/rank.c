@@ -14,6 +14,7 @@ static void link_nodes(struct ranking *ranking)
 {
 	const struct assoc *assocs = ranking->model->assocs;
 	struct rank_node *nodes = ranking->nodes;
+	struct rank_spot *spots = ranking->spots;
 	int used = 0;
 
 	for (int i = 0; i < ranking->count; i++) {
@@ -24,17 +25,21 @@ static void link_nodes(struct ranking *ranking)
 		nodes[i].parent = parent;
 		nodes[i].leaf = assocs[i].kind != KIND_ACCOUNT;
 		nodes[i].uses_parent = i && assocs[i].uses_parent;
-		nodes[i].position = -1;
-		if (i && (nodes[i].leaf || !nodes[i].uses_parent))
-			nodes[i].position = nodes[parent].count++;
+		nodes[i].competes =
+			i && (nodes[i].leaf || !nodes[i].uses_parent);
+		if (nodes[i].competes)
+			spots[i].position = nodes[parent].count++;
 	}
 	for (int i = 0; i < ranking->count; i++) {
 		nodes[i].first = used;
 		used += nodes[i].count;
-		if (nodes[i].position < 0)
+		spots[i].leaf = nodes[i].leaf;
+		spots[i].has_children = nodes[i].count;
+		if (!nodes[i].competes)
 			continue;
-		nodes[i].position += nodes[nodes[i].parent].first;
-		ranking->children[nodes[i].position] = i;
+		spots[i].position += nodes[nodes[i].parent].first;
+		ranking->members[spots[i].position] = i;
+		ranking->children[spots[i].position] = i;
 	}
 }
 
@@ -49,10 +54,12 @@ struct ranking *ranking_create(const struct model *model)
 	ranking->count = (int)count;
 	ranking->nodes = array_create(count, sizeof(*ranking->nodes));
 	ranking->standings = array_create(count, sizeof(*ranking->standings));
+	ranking->spots = array_create(count, sizeof(*ranking->spots));
+	ranking->members = array_create(count, sizeof(int));
 	ranking->children = array_create(count, sizeof(int));
 	ranking->scratch = array_create(count, sizeof(int));
-	if (!ranking->nodes || !ranking->standings || !ranking->children ||
-	    !ranking->scratch) {
+	if (!ranking->nodes || !ranking->standings || !ranking->spots ||
+	    !ranking->members || !ranking->children || !ranking->scratch) {
 		ranking_destroy(ranking);
 		return NULL;
 	}
@@ -66,6 +73,8 @@ void ranking_destroy(struct ranking *ranking)
 		return;
 	free(ranking->nodes);
 	free(ranking->standings);
+	free(ranking->spots);
+	free(ranking->members);
 	free(ranking->children);
 	free(ranking->scratch);
 	free(ranking);
@@ -93,11 +102,10 @@ static bool load_nodes(struct ranking *ranking, int tres)
 				     ? assoc->usage
 				     : tres_list_get(&assoc->tres_usage, tres));
 		node->child_shares = 0;
-		if (node->position >= 0)
+		if (node->competes)
 			ranking->nodes[node->parent].child_shares +=
 				node->shares;
-		if ((!i || node->position >= 0) &&
-		    isnan(node->shares + node->usage))
+		if ((!i || node->competes) && isnan(node->shares + node->usage))
 			known = false;
 	}
 	return known;
@@ -143,7 +151,7 @@ static void show_ancestors_through(struct ranking *ranking)
 		const struct standing *above =
 			&ranking->standings[ranking->nodes[i].parent];
 
-		if (ranking->nodes[i].position >= 0)
+		if (ranking->nodes[i].competes)
 			continue;
 		standing->band_low = above->band_low;
 		standing->band_high = above->band_high;

@@ -54,7 +54,7 @@ void rank_fair_tree(struct ranking *ranking)
 	double users = 0;
 
 	for (int i = 1; i < ranking->count; i++) {
-		ranking->nodes[i].key = -(double)level_fs(ranking, i);
+		ranking->spots[i].key = -(double)level_fs(ranking, i);
 		users += users_in(ranking, i);
 	}
 	for (int i = 0; i < ranking->count; i++)

@@ -9,7 +9,7 @@
 static bool precedes(const struct ranking *ranking,
 		     const struct rank_order *order, int a, int b)
 {
-	double key_a = ranking->nodes[a].key, key_b = ranking->nodes[b].key;
+	double key_a = ranking->spots[a].key, key_b = ranking->spots[b].key;
 
 	if (key_a != key_b)
 		return key_a < key_b;
@@ -60,18 +60,20 @@ static void merge_sort(const struct ranking *ranking,
 void rank_sort_children(struct ranking *ranking, int account,
 			const struct rank_order *order)
 {
-	struct rank_node *nodes = ranking->nodes;
-	int first = nodes[account].first, group = 0;
+	const struct rank_node *nodes = ranking->nodes;
+	struct rank_spot *spots = ranking->spots;
+	int first = nodes[account].first;
+	unsigned group = 0;
 	int *children = ranking->children + first;
 
 	merge_sort(ranking, order, children, nodes[account].count);
 	for (int i = 0; i < nodes[account].count; i++) {
 		if (i &&
-		    (nodes[children[i - 1]].key != nodes[children[i]].key ||
+		    (spots[children[i - 1]].key != spots[children[i]].key ||
 		     order->exact(ranking, children[i - 1], children[i])))
 			group++;
-		nodes[children[i]].position = first + i;
-		nodes[children[i]].group = group;
+		spots[children[i]].position = first + i;
+		spots[children[i]].group = group;
 	}
 }
 
@@ -80,7 +82,7 @@ static int sibling(const struct ranking *ranking, int index, int distance)
 {
 	const struct rank_node *node = &ranking->nodes[index];
 	const struct rank_node *parent = &ranking->nodes[node->parent];
-	int position = node->position + distance;
+	int position = ranking->spots[index].position + distance;
 
 	if (position < parent->first ||
 	    position >= parent->first + parent->count)
@@ -110,5 +112,5 @@ bool rank_walk_tied(const struct ranking *ranking, const struct rank_walk *walk)
 	int before = sibling(ranking, walk->at, -1);
 
 	return before >= 0 &&
-	       ranking->nodes[before].group == ranking->nodes[walk->at].group;
+	       ranking->spots[before].group == ranking->spots[walk->at].group;
 }

@@ -7,8 +7,7 @@
 struct rank_node {
 	int parent;       /* the nearest ordinary ancestor */
 	int first, count; /* its stretch of ranking.children */
-	int position;     /* its own place in ranking.children; -1 if none */
-	int group;        /* tied siblings share one */
+	bool competes;    /* it is in its parent's stretch */
 	bool leaf;        /* a user, or what a partial tree leaves out */
 	bool uses_parent;
 	bool active;
@@ -16,9 +15,18 @@ struct rank_node {
 	double usage;  /* of the resource that is ranked on */
 	double child_shares;
 	double child_usage;    /* their U, without Fairshare=parent users */
-	double key;            /* siblings are sorted by this, lowest first */
 	double limit, extreme; /* for strict's separation */
 	int current_group;     /* likewise */
+};
+
+/* What is needed of siblings in their sorted order. That jumps about in memory,
+ * so it is kept small: a hundred thousand of them still fit a cache. */
+struct rank_spot {
+	double key;             /* siblings are sorted by this, lowest first */
+	double tickets, factor; /* strict's, on their way to the standings */
+	int position;           /* in ranking.children */
+	unsigned group : 30;    /* tied siblings share one */
+	bool leaf : 1, has_children : 1;
 };
 
 struct ranking {
@@ -26,7 +34,9 @@ struct ranking {
 	int count;
 	struct rank_node *nodes;
 	struct standing *standings;
-	int *children;
+	struct rank_spot *spots;
+	int *members;  /* of each account, by index */
+	int *children; /* the same, sorted */
 	int *scratch;
 	double weight_needed;
 };

@@ -8,6 +8,10 @@
  * nearly idle take no room. */
 #define FADE_BELOW 0.01
 
+/* How many siblings ahead to ask for memory, in an account that has thousands.
+ */
+#define AHEAD 16
+
 enum class {
 	CLASS_FIRST,
 	CLASS_BY_RATIO,
@@ -49,7 +53,9 @@ static double tickets_of(double s, double u)
 	return earned < cap ? earned : cap;
 }
 
-/* Sets the children's sort keys too. Returns their tickets in all. */
+/* Sets the children's sort keys too. Returns their tickets in all. They come by
+ * index, so that rounding does not depend on the order that the last run left.
+ */
 static double issue_tickets(struct ranking *ranking, const int *children,
 			    int count)
 {
@@ -62,45 +68,56 @@ static double issue_tickets(struct ranking *ranking, const int *children,
 		usage += node->usage;
 	}
 	for (int i = 0; i < count; i++) {
-		struct rank_node *node = &ranking->nodes[children[i]];
+		const struct rank_node *node = &ranking->nodes[children[i]];
+		struct rank_spot *spot = &ranking->spots[children[i]];
 		double tickets = 0;
 
-		node->key = class_of(node) == CLASS_LAST ? INFINITY : 0;
+		spot->key = class_of(node) == CLASS_LAST ? INFINITY : 0;
 		if (class_of(node) == CLASS_BY_RATIO) {
-			node->key = node->usage / node->shares;
+			spot->key = node->usage / node->shares;
 			tickets = tickets_of(node->shares / shares,
 					     node->usage / usage);
 		}
-		ranking->standings[children[i]].tickets = tickets;
+		ranking->standings[children[i]].tickets = spot->tickets =
+			tickets;
 		total += tickets;
 	}
 	return total;
 }
 
-static void set_band(struct standing *standing, double low, double high)
+static void set_band(struct ranking *ranking, int index, double low,
+		     double high)
 {
-	standing->band_low = low;
-	standing->band_high = high;
-	standing->factor = (low + high) / 2;
+	ranking->standings[index].band_low = low;
+	ranking->standings[index].band_high = high;
+	ranking->spots[index].factor = (low + high) / 2;
 }
 
 static void split_band(struct ranking *ranking, int account)
 {
 	const struct rank_node *nodes = ranking->nodes;
+	const struct rank_spot *spots = ranking->spots;
 	const struct standing *band = &ranking->standings[account];
 	const int *children = ranking->children + nodes[account].first;
 	int count = nodes[account].count;
-	double total = issue_tickets(ranking, children, count);
+	double total = issue_tickets(
+		ranking, ranking->members + nodes[account].first, count);
 	double width = band->band_high - band->band_low;
 	double high = band->band_high, spent = 0;
 
 	rank_sort_children(ranking, account, &by_usage_per_share);
 
-	int groups = nodes[children[count - 1]].group + 1;
+	int groups = spots[children[count - 1]].group + 1;
 	for (int first = 0, end = 0, group = 0; group < groups; group++) {
-		for (; end < count && nodes[children[end]].group == group;
+		if (end + AHEAD < count) {
+			__builtin_prefetch(&spots[children[end + AHEAD]]);
+			__builtin_prefetch(
+				&ranking->standings[children[end + AHEAD]]
+					 .band_low);
+		}
+		for (; end < count && spots[children[end]].group == group;
 		     end++)
-			spent += ranking->standings[children[end]].tickets;
+			spent += spots[children[end]].tickets;
 
 		double used =
 			total > 0 ? spent / total : (group + 1.0) / groups;
@@ -108,8 +125,7 @@ static void split_band(struct ranking *ranking, int account)
 		if (end == count || low < band->band_low)
 			low = band->band_low;
 		for (; first < end; first++)
-			set_band(&ranking->standings[children[first]], low,
-				 high);
+			set_band(ranking, children[first], low, high);
 		high = low;
 	}
 }
@@ -122,27 +138,34 @@ static void hand_down(struct ranking *ranking, int account)
 	bool earns = class_of(&ranking->nodes[child]) == CLASS_BY_RATIO;
 
 	ranking->standings[child].tickets = earns ? tickets_of(1, 1) : 0;
-	set_band(&ranking->standings[child], band->band_low, band->band_high);
+	set_band(ranking, child, band->band_low, band->band_high);
 }
 
 /* The most users that stand one above the other. */
 static double longest_chain(struct ranking *ranking)
 {
 	struct rank_node *nodes = ranking->nodes;
+	const struct rank_spot *spots = ranking->spots;
 
 	for (int i = ranking->count - 1; i >= 0; i--) {
+		if (i && !spots[i].has_children)
+			continue;
+
 		const int *children = ranking->children + nodes[i].first;
 		double chain = nodes[i].leaf, in_group = 0;
 
 		for (int k = 0; k < nodes[i].count; k++) {
-			const struct rank_node *child = &nodes[children[k]];
+			const struct rank_spot *child = &spots[children[k]];
+			double own = child->has_children
+					     ? nodes[children[k]].extreme
+					     : child->leaf;
 
-			if (k && child->group != nodes[children[k - 1]].group) {
+			if (k && child->group != spots[children[k - 1]].group) {
 				chain += in_group;
 				in_group = 0;
 			}
-			if (child->extreme > in_group)
-				in_group = child->extreme;
+			if (own > in_group)
+				in_group = own;
 		}
 		nodes[i].extreme = chain + in_group;
 	}
@@ -174,22 +197,21 @@ static int push_children(struct ranking *ranking, struct rank_node *account,
 
 	for (; position != end && inner < 0; position += push.step) {
 		int child = ranking->children[position];
-		const struct rank_node *node = &ranking->nodes[child];
-		double *factor = &ranking->standings[child].factor;
+		struct rank_spot *spot = &ranking->spots[child];
 
-		if (node->group != account->current_group)
+		if (spot->group != account->current_group)
 			limit = lesser(extreme - push.gap, limit);
-		account->current_group = node->group;
-		if (node->count)
+		account->current_group = spot->group;
+		if (spot->has_children)
 			inner = child;
-		if (!node->leaf)
+		if (!spot->leaf)
 			continue;
 
-		double pushed = lesser(push.step * *factor, limit);
+		double pushed = lesser(push.step * spot->factor, limit);
 
 		/* At the least weight that will do, the margins add up to a
 		 * hair over 1. */
-		*factor = lesser(push.step * pushed, 1);
+		spot->factor = lesser(push.step * pushed, 1);
 		extreme = lesser(pushed, extreme);
 	}
 	account->limit = limit;
@@ -224,7 +246,8 @@ static double push_apart(struct ranking *ranking, double limit,
 
 			parent->extreme =
 				lesser(account->extreme, parent->extreme);
-			position = account->position + push.step;
+			position = ranking->spots[account - nodes].position +
+				   push.step;
 			account = parent;
 		} else {
 			return account->extreme;
@@ -232,23 +255,32 @@ static double push_apart(struct ranking *ranking, double limit,
 	}
 }
 
-void rank_strict(struct ranking *ranking, const struct rank_options *options)
+static void separate(struct ranking *ranking, double weight)
 {
-	set_band(&ranking->standings[0], 0, 1);
-	for (int i = 0; i < ranking->count; i++)
-		if (ranking->nodes[i].count == 1)
-			hand_down(ranking, i);
-		else if (ranking->nodes[i].count)
-			split_band(ranking, i);
-
-	ranking->weight_needed = longest_chain(ranking);
-	if (!(options->weight > 0 && options->weight >= ranking->weight_needed))
-		return;
-
 	/* A point, and a margin for rounding: 3 and 2 points must not come back
 	 * from the factor as 2.9999999 and 2. */
-	double gap = 1 / options->weight + 0x1p-48;
+	double gap = 1 / weight + 0x1p-48;
+
 	/* Nobody needs raising unless the last was pushed too low. */
 	if (push_apart(ranking, 1, (struct push){ 1, gap }) < gap)
 		push_apart(ranking, -gap, (struct push){ -1, gap });
+}
+
+void rank_strict(struct ranking *ranking, const struct rank_options *options)
+{
+	set_band(ranking, 0, 0, 1);
+	for (int i = 0; i < ranking->count; i++) {
+		if (!ranking->spots[i].has_children)
+			continue;
+		if (ranking->nodes[i].count == 1)
+			hand_down(ranking, i);
+		else
+			split_band(ranking, i);
+	}
+
+	ranking->weight_needed = longest_chain(ranking);
+	if (options->weight > 0 && options->weight >= ranking->weight_needed)
+		separate(ranking, options->weight);
+	for (int i = 0; i < ranking->count; i++)
+		ranking->standings[i].factor = ranking->spots[i].factor;
 }
