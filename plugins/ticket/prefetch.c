@@ -3,8 +3,8 @@
 #include "prefetch.h"
 
 /* A record passes three stages, this many items apart, before its visit. */
-#define STAGE ((size_t)4)
-#define RING 16
+#define STAGE ((size_t)8)
+#define RING 32
 
 struct line {
 	slurmdb_assoc_rec_t *ring[RING];
