@@ -63,7 +63,11 @@ struct recorded_job {
 	struct figure points[TERM_NICE + 1];
 	const struct figure *factors; /* TERM_WEIGHTED of them, from sprio -n */
 	const struct recorded_tres *tres;
-	size_t tres_count;
+	uint32_t tres_count;
+	/* The CPUs that its tasks and nodes come to, which can be more than it
+	 * asked for. INFINITY if it takes whole nodes; 0 if no listing tells.
+	 */
+	float spread_cpus;
 	const char *reason;
 	/* Its id within an array or a heterogeneous job, or NULL: "16+1",
 	 * "5_7", or for tasks that are still one job "5_1-6,8%4". */
@@ -137,7 +141,7 @@ struct node_group {
 struct host {
 	const char *name, *members, *features, *gres;
 	bool is_set;
-	double cpus, mem_mib;
+	double cpus, threads_per_core, mem_mib;
 };
 
 struct snapshot {

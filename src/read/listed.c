@@ -200,6 +200,7 @@ static int apply_to_row(struct draft *draft, const struct listed_job *listed,
 	recorded->reason = listed->reason;
 	recorded->part_id = listed->part_id;
 	recorded->hosts = listed->hosts;
+	recorded->spread_cpus = listed->spread_cpus;
 	recorded->submit_time = listed->submit_time;
 	recorded->start_time = listed->start_time;
 	if (take_from_list(draft, &row->partition, &recorded->cut,

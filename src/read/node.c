@@ -110,7 +110,8 @@ static int read_gres(struct draft *draft, const char *text,
 	return count ? keep_list(draft, items, count, list, err) : 0;
 }
 
-static int read_cpus(const struct pairs *pairs, double *cpus, struct diag *err)
+static int read_cpus(const struct pairs *pairs, struct host *host,
+		     struct diag *err)
 {
 	static const char *const totals[] = { "Procs", "CPUs", "CPUTot",
 					      "CPUEfctv" };
@@ -124,9 +125,10 @@ static int read_cpus(const struct pairs *pairs, double *cpus, struct diag *err)
 	    pairs_number(pairs, "CoresPerSocket", &cores, err) < 0 ||
 	    pairs_number(pairs, "ThreadsPerCore", &threads, err) < 0)
 		return -1;
-	*cpus = sockets * cores * threads;
+	host->cpus = sockets * cores * threads;
+	host->threads_per_core = threads;
 	for (size_t i = 0; i < COUNT_OF(totals); i++)
-		if (pairs_number(pairs, totals[i], cpus, err) < 0)
+		if (pairs_number(pairs, totals[i], &host->cpus, err) < 0)
 			return -1;
 	return 0;
 }
@@ -185,7 +187,7 @@ int cluster_add_nodes(struct draft *draft, const struct pairs *pairs,
 		node->host.features = pairs_known(
 			pairs, running ? "AvailableFeatures" : "Feature");
 	node->host.gres = pairs_known(pairs, "Gres");
-	if (read_cpus(pairs, &node->host.cpus, err) < 0 ||
+	if (read_cpus(pairs, &node->host, err) < 0 ||
 	    pairs_number(pairs, "RealMemory", &node->host.mem_mib, err) < 0 ||
 	    keep_text(draft, &node->host.features, err) < 0 ||
 	    keep_text(draft, &node->host.gres, err) < 0)

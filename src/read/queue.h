@@ -54,6 +54,7 @@ struct listed_job {
 	const char *reason, *hosts;
 	const char *part_id; /* as in struct recorded_job */
 	double priority, submit_time, start_time;
+	float spread_cpus;
 	struct origin origin;
 	unsigned cut;
 };

@@ -74,6 +74,8 @@ int save_nodes(FILE *out, const struct snapshot *snapshot)
 		} else {
 			fprintf(out, "NodeName=%s", host->name);
 			save_number(out, " CPUTot=", host->cpus);
+			save_number(out,
+				    " ThreadsPerCore=", host->threads_per_core);
 			save_number(out, " RealMemory=", host->mem_mib);
 			save_text_pair(out, "Gres", host->gres);
 			save_text_pair(out, "AvailableFeatures",
@@ -187,6 +189,7 @@ int save_config(FILE *out, const struct snapshot *snapshot)
 		"AccountingStorageTRES",
 		"AccountingStorageType",
 		"GresTypes",
+		"MinJobAge",
 		"PreemptMode",
 		"PreemptType",
 		"PrioritySiteFactorPlugin",

@@ -192,6 +192,11 @@ static void save_request(FILE *out, const struct model *model,
 				: format_duration(job->time_limit_secs, time));
 	save_pair(out, "NumNodes", job->nodes);
 	save_pair(out, "NumCPUs", job->cpus);
+	if (isinf(job->recorded->spread_cpus))
+		fputs(" OverSubscribe=NO", out);
+	else if (job->recorded->spread_cpus > 0)
+		fprintf(out, " OverSubscribe=OK NumTasks=%.0f CPUs/Task=1",
+			job->recorded->spread_cpus);
 	fputs(" TRES=", out);
 	save_tres(out, model, &job->tres, 1);
 	if (job->gpus > 0)

@@ -79,6 +79,22 @@ static double requested_gpus(const struct pairs *pairs, const struct job *job)
 	return gpus;
 }
 
+static float spread_cpus(const struct pairs *pairs)
+{
+	const char *shared = pairs_get(pairs, "OverSubscribe");
+	double nodes = range_end(pairs_known(pairs, "NumNodes"), true);
+	double on_each = range_end(pairs_known(pairs, "MinCPUsNode"), true);
+	double of_tasks = range_end(pairs_known(pairs, "NumTasks"), true) *
+			  range_end(pairs_known(pairs, "CPUs/Task"), true);
+
+	if (!shared)
+		return 0;
+	if (!strcmp(shared, "NO"))
+		return INFINITY;
+	return (float)fmin(fmax(fmax(nodes * on_each, of_tasks), 1),
+			   UINT32_MAX);
+}
+
 static int read_size(struct draft *draft, const struct pairs *pairs,
 		     struct listed_job *listed, struct diag *err)
 {
@@ -87,6 +103,7 @@ static int read_size(struct draft *draft, const struct pairs *pairs,
 
 	job->cpus = range_end(pairs_known(pairs, "NumCPUs"), true);
 	job->nodes = range_end(pairs_known(pairs, "NumNodes"), false);
+	listed->spread_cpus = spread_cpus(pairs);
 	for (size_t i = 0; i < COUNT_OF(keys) && !job->tres.complete; i++)
 		if (listed_set_tres(draft, listed, pairs_known(pairs, keys[i]),
 				    err) < 0)
