@@ -22,7 +22,7 @@
 #define SSHARE_FIELDS                                                          \
 	"Account,User,Partition,RawShares,NormShares,RawUsage,NormUsage,"      \
 	"EffectvUsage,FairShare,GrpTRESRaw"
-#define SPRIO_FIELDS "%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T"
+#define SPRIO_FIELDS "%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T|%a"
 
 /* What the configuration says about the other commands. */
 struct site {
