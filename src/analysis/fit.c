@@ -215,6 +215,19 @@ bool fit_hides_ranks(const struct fit *fit, const struct policy *policy)
 	return fit->partial && policy->algorithm == ALGORITHM_FAIR_TREE;
 }
 
+bool fit_lacks_queue(const struct fit *fit, const struct policy *policy)
+{
+	const unsigned queues = SEEN_SPRIO | SEEN_JOBS | SEEN_SQUEUE;
+
+	if (policy->algorithm != ALGORITHM_TICKET || fit->model->job_count ||
+	    (fit->snapshot->seen & queues) || !fit->model->assoc_count)
+		return false;
+	/* priority/ticket shows the factors themselves. */
+	return fit->detail->layout != LAYOUT_LEVEL ||
+	       isnan(fit->detail->nodes[0].best) ||
+	       !policy_same_rule(fit->policy, policy, TERM_FAIRSHARE);
+}
+
 bool fit_is_estimate(const struct fit *fit, const struct policy *policy)
 {
 	if (fit->detail->theory.as_recorded &&

@@ -81,6 +81,10 @@ bool fit_hides_ranks(const struct fit *fit, const struct policy *policy);
 /* Whether fairshare factors under a policy rest on guesses about the tree. */
 bool fit_is_estimate(const struct fit *fit, const struct policy *policy);
 
+/* Whether the factors under a policy depend on who waits, and no input tells.
+ */
+bool fit_lacks_queue(const struct fit *fit, const struct policy *policy);
+
 /* How many user associations Fair Tree's recorded ranks are out of, where the
  * tree is partial; NAN unless the figures tell. */
 double fit_ranked_users(const struct fit *fit);

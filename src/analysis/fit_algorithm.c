@@ -10,6 +10,7 @@
 #include "core/setting.h"
 
 #define DAMPENING_MAX 65535
+#define TELLING_USERS_MAX 20000
 
 struct search {
 	struct fit *fit;
@@ -35,7 +36,7 @@ static int consider(struct search *search, struct theory theory)
 		search->best = theory;
 		search->found = search->best_is_last = true;
 		search->rivals = 0;
-	} else if (!theory.misses && theory.waived <= search->best.waived &&
+	} else if (!theory.misses &&
 		   theory.algorithm != search->best.algorithm) {
 		search->rivals |= BIT(theory.algorithm);
 	}
@@ -120,6 +121,15 @@ static size_t users_placed(const struct fit *fit, double weight)
 	return placed;
 }
 
+static double users_shown(const struct model *model)
+{
+	size_t users = 0;
+
+	for (size_t i = 0; i < model->assoc_count; i++)
+		users += model->assocs[i].kind == KIND_USER;
+	return (double)users;
+}
+
 static int consider_separations(struct search *search, struct theory theory)
 {
 	static const double weights[] = { 0, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7 };
@@ -145,7 +155,9 @@ static int consider_separations(struct search *search, struct theory theory)
 			return -1;
 	}
 	theory.separation = weight_from_gaps(search->fit);
-	return search->best.misses && span_known(theory.separation)
+	/* Under a weight as low as that, strict would pass for fair_tree. */
+	return search->best.misses && theory.separation.low >
+					      users_shown(search->fit->model)
 		       ? consider(search, theory)
 		       : 0;
 }
@@ -249,15 +261,6 @@ static enum algorithm likeliest_order(const struct search *search, double users)
 		       : ALGORITHM_FAIR_TREE;
 }
 
-static double users_shown(const struct model *model)
-{
-	size_t users = 0;
-
-	for (size_t i = 0; i < model->assoc_count; i++)
-		users += model->assocs[i].kind == KIND_USER;
-	return (double)users;
-}
-
 /* Whether EffectvUsage is a part of the account's usage, though one is wrong:
  * that one is near it, or another row bears it out. */
 static bool a_row_shows_its_part(const struct fit *fit)
@@ -300,6 +303,15 @@ static int consider_instead(struct search *search, struct theory order)
 	return consider(search, before);
 }
 
+/* Whether the factors are ranks, and not the single points that strict leaves
+ * between users: those at its bottom are like the last ranks of any count. */
+static bool steps_tell(const struct fit *fit, double users)
+{
+	return users < TELLING_USERS_MAX &&
+	       fit->detail->nodes[0].best * users >
+		       users_shown(fit->model) + 0.5;
+}
+
 /* Ranks depend on every user of the cluster. Where some may be missing, take
  * the factors as recorded and check their order. */
 static int consider_order_alone(struct search *search)
@@ -335,8 +347,8 @@ static int consider_order_alone(struct search *search)
 		return -1;
 	/* The order is the same under both, and no steps tell of ranks. */
 	if (search->best.algorithm == ALGORITHM_FAIR_TREE && !search->stated &&
-	    !policy_runs(fit->policy, RUNS_MULTIFACTOR) && isnan(users) &&
-	    !detail->unranked)
+	    !policy_runs(fit->policy, RUNS_MULTIFACTOR) &&
+	    !steps_tell(fit, users) && !detail->unranked)
 		search->rivals |= BIT(ALGORITHM_STRICT);
 	return 0;
 }
@@ -457,6 +469,26 @@ static void name_algorithm(struct fit *fit, enum algorithm algorithm)
 	policy->algorithm = algorithm;
 }
 
+/* The figures that another theory could have excused, had they been wrong. */
+static void mark_unproven(const struct search *search)
+{
+	struct fit *fit = search->fit;
+	struct node *nodes = fit->detail->nodes;
+	size_t parts = 0;
+	unsigned figures = 0;
+
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		parts += nodes[i].owner && nodes[i].printed_usage > 0 &&
+			 fit->model->assocs[i].recorded;
+	if (search->best.as_recorded && !search->stated && parts < 2)
+		figures |= BIT(SHARE_EFFECTIVE);
+	if (!algorithm_is_ordered(search->best.algorithm) &&
+	    fit_has_dominant(fit))
+		figures |= BIT(SHARE_EFFECTIVE) | BIT(SHARE_FAIRSHARE);
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		nodes[i].unproven |= figures;
+}
+
 static void adopt(struct search *search)
 {
 	struct fit *fit = search->fit;
@@ -479,8 +511,13 @@ static void adopt(struct search *search)
 	policy->dampening = best->dampening;
 	/* LevelFS is still that of the pass before they came. */
 	for (size_t i = 0; fit->detail->unranked && i < fit->model->assoc_count;
-	     i++)
-		fit->detail->nodes[i].missed &= ~BIT(SHARE_LEVEL_FS);
+	     i++) {
+		struct node *node = &fit->detail->nodes[i];
+
+		node->checked &= ~(node->missed & BIT(SHARE_LEVEL_FS));
+		node->missed &= ~BIT(SHARE_LEVEL_FS);
+		node->unproven |= BIT(SHARE_LEVEL_FS);
+	}
 }
 
 static bool has_claims(const struct fit_detail *detail)
@@ -534,6 +571,7 @@ int fit_algorithm(struct fit *fit)
 	    !search.best.as_recorded && fit_may_have_drifted(fit) &&
 	    consider_drift(&search))
 		return -1;
+	mark_unproven(&search);
 	adopt(&search);
 	return 0;
 }

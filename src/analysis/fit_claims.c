@@ -77,6 +77,9 @@ static void spot_fixed_priority(struct job *job)
 			return;
 		zeros += term < TERM_WEIGHTED && row->points[term].value == 0;
 	}
+	for (int term = 0; term < TERM_WEIGHTED; term++)
+		if (job_factor(job, term).low > 0)
+			return;
 	if (zeros)
 		job->fixed_priority = (uint32_t)row->priority.value;
 }
@@ -158,12 +161,11 @@ void fit_mark_active(const struct fit *fit, bool *active)
 
 bool claim_fits(const struct claim *claim, struct span factor, double weight)
 {
-	struct span points = span_times(factor, span_point(weight));
-
-	if (span_known(claim->points) && span_known(points) &&
-	    !span_meets(claim->points, points))
+	if (weight != 0 && !span_narrow(&factor, claim->shown))
 		return false;
-	return weight == 0 || span_narrow(&factor, claim->shown);
+
+	struct span points = span_times(factor, span_point(weight));
+	return span_narrow(&points, claim->points);
 }
 
 static struct span factor_of(const struct fit *fit, const struct claim *claim)
@@ -352,18 +354,37 @@ static int give_factors(struct fit *fit)
 	return 0;
 }
 
+static bool weight_rests_on_one_job(const struct fit *fit)
+{
+	const struct fit_detail *detail = fit->detail;
+	size_t count = 0;
+
+	for (size_t i = 0; count < 2 && i < fit->model->job_count; i++) {
+		const struct claim *claim =
+			&detail->claims[detail->jobs[i].claim];
+
+		count += claim->points.low > 0 &&
+			 (claim->factor_span.low > 0 || claim->shown.low > 0);
+	}
+	return count == 1 && fit->weight[TERM_FAIRSHARE] != BASIS_STATED;
+}
+
 int fit_fairshare(struct fit *fit)
 {
 	struct fit_detail *detail = fit->detail;
 
 	if (settle_weight(fit))
 		return -1;
-	for (size_t i = 0; i < detail->claim_count; i++)
-		detail->claims[i].factor_span =
-			factor_of(fit, &detail->claims[i]);
+	for (size_t i = 0; i < detail->claim_count; i++) {
+		struct claim *claim = &detail->claims[i];
+
+		claim->factor_span = factor_of(fit, claim);
+		claim->basis = fit_fairshare_basis(fit, claim->assoc);
+	}
 	for (size_t i = 0; i < fit->model->job_count; i++)
 		detail->model->jobs[i].assoc =
 			detail->claims[detail->jobs[i].claim].assoc;
+	detail->self_made[TERM_FAIRSHARE] = weight_rests_on_one_job(fit);
 	if (!fit->model->assoc_count)
 		return 0;
 	if (fit->policy->algorithm == ALGORITHM_TICKET &&

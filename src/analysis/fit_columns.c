@@ -28,6 +28,12 @@ static bool check(struct fit *fit, int i, enum share_figure which,
 	node->recomputed[which] = span_middle(range);
 	if (span_meets(recorded, range))
 		return true;
+	if ((node->excusable & BIT(which)) && fit->detail->odd == ODD_LONE &&
+	    span_meets(span_widen(recorded, recorded.high - recorded.low),
+		       range)) {
+		fit->detail->drifted = true;
+		return false;
+	}
 	node->missed |= BIT(which);
 	return false;
 }
@@ -51,18 +57,24 @@ static const struct node *shareholder(const struct fit *fit, int i)
 	return &nodes[fit->model->assocs[i].uses_parent ? nodes[i].owner : i];
 }
 
-static struct span norm_usage(const struct fit *fit, int i)
+static struct span part_of(const struct fit *fit, int i, int whole)
 {
 	const struct node *nodes = fit->detail->nodes;
 
-	return span_over(nodes[i].usage, nodes[0].usage);
+	return fit_cap_part(fit, i, whole,
+			    span_over(nodes[i].usage, nodes[whole].usage));
+}
+
+static struct span norm_usage(const struct fit *fit, int i)
+{
+	return part_of(fit, i, 0);
 }
 
 static void check_level_columns(struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	const struct node *nodes = fit->detail->nodes, *node = &nodes[i];
-	struct span usage = span_over(node->usage, nodes[node->owner].usage);
+	const struct node *node = &fit->detail->nodes[i];
+	struct span usage = part_of(fit, i, node->owner);
 
 	if (node->loose && !node->owner) {
 		usage = share_span(assoc, SHARE_EFFECTIVE);
@@ -90,23 +102,32 @@ static void check_level_columns(struct fit *fit, int i)
 static void check_level_effective(struct fit *fit, int i,
 				  const struct theory *theory)
 {
-	const struct node *nodes = fit->detail->nodes, *node = &nodes[i];
+	const struct node *node = &fit->detail->nodes[i];
 
 	if (node->loose && !node->owner)
 		return;
 	if (algorithm_is_ordered(theory->algorithm))
-		check(fit, i, SHARE_EFFECTIVE,
-		      span_over(node->usage, nodes[node->owner].usage));
+		check(fit, i, SHARE_EFFECTIVE, part_of(fit, i, node->owner));
 	else if (!theory->as_recorded)
 		check_effective(fit, i, node->effective_span);
 }
 
 void fit_check_columns(struct fit *fit)
 {
+	struct span *parts = fit->detail->scratch;
+
+	parts[0] = span_point(1);
 	for (int i = 1; (size_t)i < fit->model->assoc_count; i++) {
 		const struct node *node = &fit->detail->nodes[i];
 
-		check(fit, i, SHARE_NORM_USAGE, norm_usage(fit, i));
+		/* The ratios must agree with each other as well, however
+		 * roughly RawUsage gives their scale. */
+		parts[i] = norm_usage(fit, i);
+		span_narrow(&parts[i], span_times(parts[node->owner],
+						  printed_level_usage(fit, i)));
+		check(fit, i, SHARE_NORM_USAGE, parts[i]);
+		span_narrow(&parts[i], share_span(&fit->model->assocs[i],
+						  SHARE_NORM_USAGE));
 		if (fit->detail->layout == LAYOUT_LEVEL)
 			check_level_columns(fit, i);
 		else if (node->owner || !node->loose)
@@ -255,19 +276,45 @@ static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
 	check_factor(fit, i, column, theory);
 }
 
+/* Under strict, members that have but a trace of usage split a band that nobody
+ * else competes for. Only LevelFS shows in what ratio. */
+static bool splits_by_traces(const struct fit *fit, int i)
+{
+	const struct node *nodes = fit->detail->nodes;
+
+	for (; i > 0; i = nodes[i].owner) {
+		const struct node *owner = &nodes[nodes[i].owner];
+
+		if (!owner->has_earner && owner->printed_usage > 0 &&
+		    nodes[i].printed_usage == 0 && nodes[i].tie < 0 &&
+		    !fit->model->assocs[i].uses_parent &&
+		    nodes[i].level_shares.high > 0 &&
+		    nodes[i].level_shares.high < 1 &&
+		    !span_known(
+			    share_span(&fit->model->assocs[i], SHARE_LEVEL_FS)))
+			return true;
+	}
+	return false;
+}
+
 /* Under depth_oblivious a trace of usage can cost as much as plenty, and how
- * much it is does not show. */
+ * much it is does not show. Beside real usage the envelope has its limit. */
 static bool has_faded(const struct fit *fit, int i, const struct theory *theory)
 {
 	const struct node *node = shareholder(fit, i);
 	const struct assoc *assoc = &fit->model->assocs[i];
 
+	if (theory->algorithm == ALGORITHM_STRICT)
+		return splits_by_traces(fit, i);
 	return theory->algorithm == ALGORITHM_DEPTH_OBLIVIOUS &&
 	       node->depth > 1 && node->printed_usage == 0 &&
 	       node->norm_shares.high > 0 &&
 	       node->usage.high > 2 * node->usage.low &&
 	       (share_figure(assoc, SHARE_FAIRSHARE).value < 1 ||
-		share_figure(assoc, SHARE_EFFECTIVE).value > 0);
+		share_figure(assoc, SHARE_EFFECTIVE).value > 0) &&
+	       !(fit->detail->nodes[node->owner].has_earner &&
+		 1 - share_span(assoc, SHARE_FAIRSHARE).high >
+			 1.01 * (1 - fit->detail->nodes[i].factor_span.low));
 }
 
 /* Where the factor is a function of the row's own E, that sharpens it. */
@@ -298,7 +345,6 @@ static void check_row(struct fit *fit, int i, struct theory *theory)
 		return;
 	bool faded = has_faded(fit, i, theory);
 	bool alone = i == 0 || detail->nodes[i].loose || detail->blind;
-	theory->waived += faded && !alone;
 	if (!cluster && faded) {
 		take_as_recorded(fit, i);
 		detail->nodes[i].effective_span = span_unknown();
@@ -422,8 +468,7 @@ int fit_try(struct fit *fit, struct theory *theory)
 		BIT(SHARE_FAIRSHARE) | BIT(SHARE_ORDER) | BIT(SHARE_EFFECTIVE);
 
 	detail->tried = theory->algorithm;
-	theory->misses = theory->waived = theory->evidence =
-		detail->root_parents = 0;
+	theory->misses = theory->evidence = detail->root_parents = 0;
 	for (size_t i = 0; i < detail->claim_count; i++) {
 		if (detail->claims[i].inferred)
 			detail->claims[i].assoc = -1;

@@ -36,6 +36,14 @@ enum share_figure {
 	SHARE_FIGURES,
 };
 
+/* How many ratios of usages do not follow from RawUsage, each taken alone. */
+enum oddness {
+	ODD_NONE,
+	ODD_WRONG, /* at most one, and no job that has ended can excuse it */
+	ODD_LONE,  /* one, which is excusable */
+	ODD_SEVERAL,
+};
+
 /* Those of a job are its terms, and these. */
 enum {
 	JOB_PRIORITY = TERM_COUNT,
@@ -56,6 +64,8 @@ struct node {
 	double printed_usage;     /* as the input has it */
 	/* The input does not show how it hangs from the root. */
 	bool loose;
+	/* Some member has both shares of its own and usage that shows. */
+	bool has_earner;
 	/* The first of the siblings that it ties with, or -1. */
 	int tie;
 	/* The highest and lowest FairShare recorded for a user at or below it.
@@ -67,7 +77,10 @@ struct node {
 	struct span factor_span, effective_span;
 	enum basis basis;
 	double recomputed[SHARE_FIGURES]; /* for SHARE_ORDER, the sibling */
-	unsigned checked, missed;         /* a bit for each share_figure */
+	/* A bit for each share_figure. */
+	unsigned char checked, missed;
+	unsigned char excusable; /* a job that has ended may move it alone */
+	unsigned char unproven;  /* it tells of what is not shown */
 };
 
 /* What all the jobs of one owner in one partition say of its factor. */
@@ -76,6 +89,7 @@ struct claim {
 	int assoc;
 	bool by_resource;          /* its partition is in FairShareBy */
 	bool inferred;             /* the figures singled the association out */
+	unsigned char basis;       /* that of the association's factor */
 	struct span points, shown; /* sprio's column, and that of sprio -n */
 	/* Unknown when the points must be taken as recorded. */
 	struct span factor_span;
@@ -98,7 +112,6 @@ struct theory {
 	 */
 	bool as_recorded;
 	size_t misses;
-	size_t waived;   /* rows that it cannot be held to */
 	size_t evidence; /* checks passed that could well have failed */
 };
 
@@ -123,6 +136,8 @@ struct fit_detail {
 	size_t grown; /* users and accounts charged since the last pass */
 	/* The figures agree only if some were, and do not prove it. */
 	bool drifted;
+	enum oddness odd;
+	bool quiet; /* the listing of jobs shows that none has ended */
 
 	enum algorithm tried; /* the one that the nodes are under */
 	struct theory theory;
@@ -145,6 +160,8 @@ struct fit_detail {
 	double latest_event; /* the last time that any job's record names */
 	bool absent[TERM_WEIGHTED + 1];  /* sprio has no column for it */
 	bool demoted[TERM_WEIGHTED + 1]; /* no rule that is known fits it */
+	/* Its weight, its rule or the time rests on the one job that has it. */
+	bool self_made[TERM_WEIGHTED + 1];
 	bool all_raw; /* PriorityFlags came with NO_NORMAL_ALL */
 	size_t term_evidence;
 	size_t raised_cpus, updated_jobs, lifted_jobs, own_sites;
@@ -184,6 +201,20 @@ struct span share_span(const struct assoc *assoc, enum share_figure which);
 /* Usage over the owner's, and over the root's, as the row itself gives them. */
 struct span printed_level_usage(const struct fit *fit, int assoc);
 struct span printed_norm_usage(const struct fit *fit, int assoc);
+
+/* RawUsage as printed; without it, anything. */
+struct span fit_raw_usage(const struct fit *fit, size_t assoc);
+
+/* A row's usage over an ancestor's is at most 1, unless RawUsage says so. */
+struct span fit_cap_part(const struct fit *fit, int assoc, int whole,
+			 struct span part);
+
+/* Set quiet and odd, and excusable in the nodes. */
+void fit_find_odd(struct fit *fit);
+
+/* Whether one account has so much of the usage that, without NormUsage, a job
+ * of its own could move any one E or factor alone. */
+bool fit_has_dominant(const struct fit *fit);
 
 /* Whether the misses of the theory that was tried last are of the kind that
  * jobs which ended since the pass leave behind. */
@@ -263,6 +294,12 @@ void fit_time(struct fit *fit);
 
 /* The times at which a job had the age that is recorded for it. */
 struct span fit_implied_time(const struct fit *fit, const struct job *job);
+
+/* The most seconds between two passes, with room for a slow one. */
+double fit_pass_gap(const struct fit *fit);
+
+/* The times of the last pass that the ages allow. */
+struct span fit_pass_time(const struct fit *fit);
 
 /* Note a weight that the figures imply, unless they allow any. */
 void fit_infer_weight(struct fit *fit, enum term term, struct span weights);

@@ -7,6 +7,8 @@
 
 #include "analysis/fit_detail.h"
 
+#define DOMINANT 0.99
+
 static struct span printed_usage(const struct fit *fit, size_t i)
 {
 	const struct recorded_assoc *row = fit->model->assocs[i].recorded;
@@ -52,6 +54,21 @@ static bool rests_on_little(const struct fit *fit)
 	       (detail->grown && !has_parts && detail->layout == LAYOUT_LEVEL);
 }
 
+bool fit_has_dominant(const struct fit *fit)
+{
+	const struct node *nodes = fit->detail->nodes;
+
+	for (size_t i = 1; !fit->detail->quiet && i < fit->model->assoc_count;
+	     i++)
+		if (!nodes[i].owner &&
+		    nodes[i].printed_usage >
+			    DOMINANT * nodes[0].printed_usage &&
+		    !span_known(share_span(&fit->model->assocs[i],
+					   SHARE_NORM_USAGE)))
+			return true;
+	return false;
+}
+
 bool fit_may_have_drifted(struct fit *fit)
 {
 	size_t misses[SHARE_FIGURES] = { 0 };
@@ -64,10 +81,12 @@ bool fit_may_have_drifted(struct fit *fit)
 	size_t of_usage = misses[SHARE_NORM_USAGE] + misses[SHARE_EFFECTIVE];
 	size_t all = of_usage + misses[SHARE_FAIRSHARE];
 	if (!all || misses[SHARE_NORM_SHARES] || misses[SHARE_LEVEL_FS] ||
-	    fit->lacks_usage || !accounts_cover_members(fit))
+	    fit->lacks_usage ||
+	    (fit->detail->odd == ODD_WRONG && !fit_has_dominant(fit)) ||
+	    !accounts_cover_members(fit))
 		return false;
 	/* Elsewhere one figure that stands alone is simply wrong. */
-	return rests_on_little(fit) ||
+	return rests_on_little(fit) || fit_has_dominant(fit) ||
 	       (all > 1 && (of_usage || fit->detail->grown));
 }
 
@@ -102,6 +121,9 @@ void fit_allow_drift(struct fit *fit)
 		else
 			usage->high += growth;
 		usage->low = fmax(usage->low - growth, 0);
+		span_narrow(usage, span_times(share_span(&fit->model->assocs[i],
+							 SHARE_NORM_USAGE),
+					      nodes[0].usage));
 		nodes[i].checked = nodes[i].missed = 0;
 	}
 	fit_check_columns(fit);

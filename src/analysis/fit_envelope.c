@@ -17,6 +17,10 @@
 #define GROUPS(rows) (DEPTHS * POSITIONS(rows) + 1) /* one is the root's */
 /* For the moves that do cancel, and for curvature. */
 #define SAFETY 1.5
+/* Where none can cancel: how much a result may bend, for each part by which an
+ * input or the result itself moves. */
+#define BEND 4
+#define NOISE 1e-9
 
 struct probe {
 	double point; /* the value that is being moved */
@@ -30,12 +34,21 @@ struct envelope {
 	struct rank_options options;
 	struct probe *probes;
 	size_t count;
+	double safety;
+	/* NormUsage bounds each usage as a part of the root's, which then
+	 * stays. */
+	bool in_parts;
 };
 
 static void assign_groups(struct envelope *envelope)
 {
 	const struct fit_detail *detail = envelope->fit->detail;
 
+	if (envelope->count <= GROUPS(envelope->count)) {
+		for (size_t i = 0; i < envelope->count; i++)
+			envelope->probes[i].group = (unsigned)i;
+		return;
+	}
 	envelope->probes[0].group = GROUPS(envelope->count) - 1;
 	for (size_t i = 0; i < envelope->count; i++) {
 		size_t count;
@@ -70,10 +83,28 @@ static void run_and_note(struct envelope *envelope)
 	}
 }
 
-static void add_move(struct span *span, struct span *move)
+/* Only a move that comes on top of others can bend. */
+static double safety_for(const struct envelope *envelope, struct span span,
+			 struct span move)
 {
-	span->low += SAFETY * move->low;
-	span->high += SAFETY * move->high;
+	double moved = span.high - span.low;
+
+	if (envelope->safety == SAFETY)
+		return SAFETY;
+	if (moved < 3 * NOISE)
+		return 1;
+	moved += move.high - move.low;
+	return fmin(envelope->safety + BEND * moved / fabs(span_middle(span)),
+		    SAFETY);
+}
+
+static void add_move(const struct envelope *envelope, struct span *span,
+		     struct span *move)
+{
+	double safety = safety_for(envelope, *span, *move);
+
+	span->low += safety * move->low;
+	span->high += safety * move->high;
 	*move = span_point(0);
 }
 
@@ -82,11 +113,21 @@ static void close_group(struct envelope *envelope)
 	struct node *nodes = envelope->fit->detail->nodes;
 
 	for (size_t i = 0; i < envelope->count; i++) {
-		add_move(&nodes[i].factor_span,
+		add_move(envelope, &nodes[i].factor_span,
 			 &envelope->probes[i].factor_move);
-		add_move(&nodes[i].effective_span,
+		add_move(envelope, &nodes[i].effective_span,
 			 &envelope->probes[i].effective_move);
 	}
+}
+
+static struct span as_part(const struct envelope *envelope, size_t i)
+{
+	const struct node *nodes = envelope->fit->detail->nodes;
+	struct span part = span_over(nodes[i].usage, nodes[0].usage);
+
+	span_narrow(&part, share_span(&envelope->fit->model->assocs[i],
+				      SHARE_NORM_USAGE));
+	return span_times(part, span_point(envelope->probes[0].point));
 }
 
 /* The ends of a usage or of shares; unknown if it stays put. Under strict the
@@ -97,6 +138,8 @@ static struct span ends(const struct envelope *envelope, size_t i, bool usage)
 	struct span span = usage ? node->usage : node->shares;
 	double point = envelope->probes[i].point;
 
+	if (usage && envelope->in_parts)
+		span = i ? as_part(envelope, i) : span_unknown();
 	if (!isfinite(span.high) || span.high - span.low <= point * 1e-11)
 		return span_unknown();
 	if (envelope->options.algorithm == ALGORITHM_STRICT &&
@@ -210,7 +253,35 @@ static double base_margin(const struct envelope *envelope)
 		if (fit->model->assocs[i].usage == 0 &&
 		    fit->detail->nodes[i].usage.high > 0)
 			return 2e-6;
-	return 1e-9;
+	return NOISE;
+}
+
+/* In a small tree each row has a group of its own. strict has steps in it. */
+static double least_safety(const struct envelope *envelope)
+{
+	const struct fit *fit = envelope->fit;
+	double widest = 0;
+
+	if (envelope->count > GROUPS(envelope->count) || fit->partial ||
+	    envelope->options.algorithm == ALGORITHM_STRICT)
+		return SAFETY;
+	for (size_t i = 0; i < envelope->count; i++) {
+		struct span usage = fit->detail->nodes[i].usage;
+
+		if (fit->detail->nodes[i].printed_usage != 0 || !i)
+			widest = fmax(widest, 1 - usage.low / usage.high);
+	}
+	return fmin(1 + BEND * widest, SAFETY);
+}
+
+static bool goes_by_parts(const struct fit *fit, enum algorithm algorithm)
+{
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		if (!span_known(share_span(&fit->model->assocs[i],
+					   SHARE_NORM_USAGE)))
+			return false;
+	return !algorithm_is_ordered(algorithm) &&
+	       fit->detail->nodes[0].usage.low > 0;
 }
 
 int fit_envelope(struct fit *fit, const struct rank_options *options,
@@ -236,8 +307,10 @@ int fit_envelope(struct fit *fit, const struct rank_options *options,
 		nodes[i].factor_span =
 			span_widen(span_point(standings[i].factor), margin);
 		nodes[i].effective_span = span_widen(
-			span_point(standings[i].effective_usage), 1e-9);
+			span_point(standings[i].effective_usage), NOISE);
 	}
+	envelope.safety = least_safety(&envelope);
+	envelope.in_parts = goes_by_parts(fit, options->algorithm);
 	assign_groups(&envelope);
 	move_all(&envelope, true);
 	move_all(&envelope, false);

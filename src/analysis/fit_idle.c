@@ -10,6 +10,8 @@
 
 /* Of its account's usage: less than any other that the fit gives out. */
 #define TRACE 1e-40
+/* In a larger tree the rounds that flip two levels at once cost too much. */
+#define PAIRED_ROWS_MAX 2000
 
 struct idle_search {
 	struct fit *fit;
@@ -58,24 +60,51 @@ static void flip(struct fit *fit, size_t i)
 			: TRACE * assocs[fit->detail->nodes[i].owner].usage;
 }
 
-/* Accounts of one depth do not bear on each other, so try them all at once. */
-static void try_depth(const struct idle_search *search, unsigned depth)
+/* The account at which a flip of the row is judged, or -1 if it is not tried.
+ */
+static int judge_of(const struct idle_search *search, size_t i, unsigned depth,
+		    bool in_pairs)
 {
 	const struct node *nodes = search->fit->detail->nodes;
+
+	if (search->open[i] && nodes[i].depth == depth)
+		return nodes[i].owner;
+	if (search->open[i] && in_pairs && nodes[i].depth == depth + 1)
+		return nodes[nodes[i].owner].owner;
+	return -1;
+}
+
+/* Where it makes no odds to an error, a trace is kept: it may then be larger.
+ */
+static bool helps(const struct idle_search *search, size_t i, int judge)
+{
+	double before = search->before[judge], after = search->after[judge];
+
+	return after < before - 1e-12 ||
+	       (before > 0 && after < before + 1e-12 &&
+		search->fit->model->assocs[i].usage > 0);
+}
+
+/* Accounts of one depth do not bear on each other, so try them all at once.
+ * Some flips help only along with one on the next level. */
+static void try_depth(const struct idle_search *search, unsigned depth,
+		      bool in_pairs)
+{
 	size_t count = search->fit->model->assoc_count;
 
 	measure(search, search->before);
 	if (search->before[0] == 0)
 		return;
 	for (size_t i = 1; i < count; i++)
-		if (search->open[i] && nodes[i].depth == depth)
+		if (judge_of(search, i, depth, in_pairs) >= 0)
 			flip(search->fit, i);
 	measure(search, search->after);
-	for (size_t i = 1; i < count; i++)
-		if (search->open[i] && nodes[i].depth == depth &&
-		    !(search->after[nodes[i].owner] <
-		      search->before[nodes[i].owner]))
+	for (size_t i = 1; i < count; i++) {
+		int judge = judge_of(search, i, depth, in_pairs);
+
+		if (judge >= 0 && !helps(search, i, judge))
 			flip(search->fit, i);
+	}
 }
 
 int fit_tell_idle(struct fit *fit, const struct rank_options *options)
@@ -95,10 +124,13 @@ int fit_tell_idle(struct fit *fit, const struct rank_options *options)
 		if (search.open[i] && fit->detail->nodes[i].depth > deepest)
 			deepest = fit->detail->nodes[i].depth;
 	}
-	/* A second round mends what errors further down had hidden. */
-	for (unsigned step = 0; step < 2 * deepest; step++) {
+	/* Later rounds mend what errors further down had hidden. */
+	for (unsigned step = 0; step < 4 * deepest; step++) {
+		bool in_pairs = step / deepest % 2 == 0;
+
 		search.after = search.before + count;
-		try_depth(&search, 1 + step % deepest);
+		if (!in_pairs || count <= PAIRED_ROWS_MAX)
+			try_depth(&search, 1 + step % deepest, in_pairs);
 	}
 	free(search.open);
 	free(search.before);

@@ -31,69 +31,6 @@ void job_check_give(struct job_check *check, enum term term, struct span points,
 				       points.high };
 }
 
-static double size_points(const struct job_check *check, double cpus)
-{
-	struct job job = *check->job;
-	struct terms terms;
-
-	job.cpus = cpus;
-	scorer_job(check->scorer, &job, check->fit->model->now, &terms);
-	return terms.points[TERM_JOB_SIZE];
-}
-
-/* The scheduler does not look at a job whose partition is not up. */
-static bool was_never_scheduled(const struct job *job)
-{
-	const char *reason = job->recorded->reason;
-
-	return reason && (!strcmp(reason, "PartitionDown") ||
-			  !strcmp(reason, "PartitionInactive"));
-}
-
-/* Once the scheduler has looked at a job, its size goes by the CPUs that it
- * would get, which no listing shows. Find a count that fits, and keep it. */
-static bool raise_cpus(struct job_check *check, struct span recorded)
-{
-	const struct fit *fit = check->fit;
-	double sign = fit->policy->favor_small ? -1 : 1;
-	double low = check->job->cpus + 1, high = fit->model->cpus;
-
-	if (fit->policy->job_size != SIZE_SLURM ||
-	    was_never_scheduled(check->job))
-		return false;
-	for (int step = 0; step < 64 && low <= high; step++) {
-		double cpus = floor(low / 2 + high / 2),
-		       points = size_points(check, cpus);
-
-		if (span_holds(recorded, points)) {
-			check->job->cpus = cpus;
-			check->terms.points[TERM_JOB_SIZE] = points;
-			check->adds[TERM_JOB_SIZE] = span_computed(points);
-			check->result->basis[TERM_JOB_SIZE] = BASIS_RECORDED;
-			fit->detail->raised_cpus++;
-			return true;
-		}
-		if (sign * points < sign * span_middle(recorded))
-			low = cpus + 1;
-		else
-			high = cpus - 1;
-	}
-	return false;
-}
-
-/* A job that is changed is scored again at once, with its age at that time. */
-static bool was_updated(const struct job_check *check)
-{
-	const struct fit *fit = check->fit;
-	struct span time = fit_implied_time(fit, check->job);
-
-	if (!(time.low > fit->model->now &&
-	      time.low <= fit->detail->latest_event))
-		return false;
-	fit->detail->updated_jobs++;
-	return true;
-}
-
 /* In points: the ages may leave the time of the pass open by some seconds. */
 static double age_doubt(const struct fit *fit)
 {
@@ -129,12 +66,20 @@ static enum basis recomputed_basis(const struct job_check *check,
 	if (!job_is_current(fit, check->job) &&
 	    span_known(job_points(check->job, term)))
 		return BASIS_RECORDED;
+	if (fit->detail->self_made[term] &&
+	    span_known(job_points(check->job, term)))
+		return BASIS_INFERRED;
+	if (fit->policy->weight[term] > 0 &&
+	    span_known(job_points(check->job, term)) &&
+	    ((term == TERM_JOB_SIZE && job_may_count_other_cpus(check)) ||
+	     (term == TERM_AGE && job_may_show_later_age(check))))
+		return BASIS_ESTIMATED;
 	if (term != TERM_FAIRSHARE || fit->policy->weight[term] == 0 ||
 	    claim->by_resource)
 		return BASIS_RECOMPUTED;
 	if (claim->inferred && !check->job->user)
 		return BASIS_INFERRED;
-	return fit_fairshare_basis(fit, claim->assoc);
+	return (enum basis)claim->basis;
 }
 
 static void check_weighted(struct job_check *check, enum term term)
@@ -164,11 +109,12 @@ static void check_weighted(struct job_check *check, enum term term)
 			return;
 		}
 		if (term == TERM_JOB_SIZE && weight > 0 &&
-		    raise_cpus(check, recorded))
+		    job_check_raise_cpus(check, &claim, recorded))
 			return;
-		if (job_is_current(check->fit, check->job) &&
-		    !(term == TERM_AGE && was_updated(check))) {
-			job_check_note(check, term, false);
+		if (job_is_current(check->fit, check->job)) {
+			if (term != TERM_AGE ||
+			    !job_check_update(check, &claim))
+				job_check_note(check, term, false);
 			return;
 		}
 	} else if (span_known(claim.points) && span_known(claim.shown) &&
@@ -267,13 +213,33 @@ static int keep_given(struct job_check *check)
 	return 0;
 }
 
+/* A priority that is set by hand is not the very one that the job would get. */
+static void doubt_fixed_priority(struct job_check *check)
+{
+	struct job *job = check->job;
+	uint32_t fixed = job->fixed_priority;
+	double sum = 0;
+
+	job->fixed_priority = 0;
+	scorer_job(check->scorer, job, check->fit->model->now, &check->terms);
+	for (int term = 0; term < TERM_COUNT; term++)
+		sum += isnan(check->terms.points[term])
+			       ? 0
+			       : check->terms.points[term];
+	if (priority_from_total(sum) != fixed)
+		job->fixed_priority = fixed;
+}
+
 static int check_job(struct job_check *check)
 {
 	struct job *job = check->job;
 
 	*check->result = (struct job_fit){ .claim = check->result->claim };
+	check->updated = false;
 	job->given = NULL;
 	take_nice_and_site(check);
+	if (job->fixed_priority && job_points(job, TERM_FAIRSHARE).low < 0)
+		doubt_fixed_priority(check);
 	if (job->fixed_priority || job->phase == PHASE_HELD) {
 		memset(check->result->basis, BASIS_RECORDED,
 		       sizeof(check->result->basis));
@@ -298,6 +264,7 @@ static int check_all(struct fit *fit, const struct scorer *scorer,
 	struct fit_detail *detail = fit->detail;
 	struct job_check check = { .fit = fit,
 				   .scorer = scorer,
+				   .cpu_grain = fit_cpu_grain(fit->snapshot),
 				   .columns_hidden = columns_hidden };
 
 	detail->updated_jobs = detail->lifted_jobs = detail->own_sites = 0;

@@ -41,12 +41,12 @@ static bool factors_follow_from_rows(const struct model *model)
 				     share_span(assoc, SHARE_NORM_SHARES), 1);
 		struct span recorded = share_span(assoc, SHARE_FAIRSHARE);
 
-		if (!span_known(factor) || !(recorded.high < 1))
+		if (!span_known(factor) || !span_known(recorded))
 			continue;
 		if (span_meets(factor, recorded))
-			follow++;
+			follow += recorded.high < 1;
 		else
-			others++;
+			others += 1 + (recorded.high >= 1);
 	}
 	return follow > others;
 }

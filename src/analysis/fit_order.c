@@ -166,10 +166,23 @@ static struct span ratio_span(const struct fit *fit, int i)
 			      ratio.high * (1 + 4 * STEP) };
 }
 
-/* Those members whose ratio and rank are both known, by their lowest ratio. */
-static size_t list_places(const struct fit *fit, int owner,
+/* The inverse of LevelFS, up to a factor that siblings share. */
+static struct span served(const struct fit *fit, int i, bool by_level_fs)
+{
+	const struct assoc *assoc = &fit->model->assocs[i];
+
+	if (!by_level_fs || assoc->uses_parent)
+		return ratio_span(fit, i);
+	return span_over(span_point(1), share_span(assoc, SHARE_LEVEL_FS));
+}
+
+/* Those members whose ratio and rank are both known, by their lowest ratio. To
+ * check their order, the ratios must be no guesses and the ranks real ones: a
+ * user whom Fair Tree has not ranked yet shows 0. */
+static size_t list_places(const struct fit *fit, int owner, bool to_check,
 			  struct place *places)
 {
+	bool by_level_fs = to_check && (fit->lacks_shares || fit->lacks_usage);
 	size_t count, listed = 0;
 	const int *members =
 		ranking_children(fit->detail->ranking, owner, &count);
@@ -177,9 +190,13 @@ static size_t list_places(const struct fit *fit, int owner,
 	for (size_t k = 0; k < count; k++) {
 		const struct node *node = &fit->detail->nodes[members[k]];
 		struct place place = { members[k], node->best, node->worst,
-				       ratio_span(fit, members[k]), false };
+				       served(fit, members[k], by_level_fs),
+				       false };
+		bool ranked =
+			to_check ? place.worst > 0 && (owner || !node->loose)
+				 : !isnan(place.best);
 
-		if (!isnan(place.best) && span_known(place.ratio))
+		if (ranked && span_known(place.ratio))
 			places[listed++] = place;
 	}
 	qsort(places, listed, sizeof(*places), by_ratio);
@@ -188,7 +205,7 @@ static size_t list_places(const struct fit *fit, int owner,
 
 static void order_level(struct fit *fit, int owner, struct place *places)
 {
-	size_t count = list_places(fit, owner, places);
+	size_t count = list_places(fit, owner, false, places);
 
 	for (size_t k = 0, end; k < count; k = end) {
 		double high = places[k].ratio.high;
@@ -283,44 +300,10 @@ int fit_place_empty_accounts(struct fit *fit)
 	return moved;
 }
 
-/* The inverse of LevelFS, up to a factor that siblings share. */
-static struct span served(const struct fit *fit, int i, bool by_level_fs)
-{
-	const struct assoc *assoc = &fit->model->assocs[i];
-
-	if (!by_level_fs || assoc->uses_parent)
-		return ratio_span(fit, i);
-	return span_over(span_point(1), share_span(assoc, SHARE_LEVEL_FS));
-}
-
-static size_t list_ranked(const struct fit *fit, int owner,
-			  struct place *places)
-{
-	size_t count, listed = 0;
-	const int *members =
-		ranking_children(fit->detail->ranking, owner, &count);
-
-	for (size_t k = 0; k < count; k++) {
-		const struct node *node = &fit->detail->nodes[members[k]];
-		struct place place = { members[k], node->best, node->worst,
-				       served(fit, members[k],
-					      fit->lacks_shares ||
-						      fit->lacks_usage),
-				       false };
-
-		/* A user whom Fair Tree has not ranked yet shows 0. */
-		if (place.worst > 0 && span_known(place.ratio) &&
-		    (owner || !node->loose))
-			places[listed++] = place;
-	}
-	qsort(places, listed, sizeof(*places), by_ratio);
-	return listed;
-}
-
 static void check_level(struct fit *fit, int owner, struct place *places,
 			struct theory *theory)
 {
-	size_t count = list_ranked(fit, owner, places);
+	size_t count = list_places(fit, owner, true, places);
 	/* Under an unseen root they need not be siblings at all. */
 	bool sure = owner || fit->model->assocs[0].recorded;
 

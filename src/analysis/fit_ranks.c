@@ -58,6 +58,13 @@ static double users_by_shares(const struct fit *fit)
 	return users;
 }
 
+/* Clusters of many thousand users are rare, and strict's steps of one point
+ * look like their ranks, so such a count needs more proof. */
+static bool is_telling(double chance, double users)
+{
+	return chance < 0.05 * fmin(pow(1000 / users, 2), 1);
+}
+
 double fit_user_count(const struct fit *fit)
 {
 	struct sample sample = { .count = 0 };
@@ -79,7 +86,8 @@ double fit_user_count(const struct fit *fit)
 			chance *= (double)users * (sample.factors[k].high -
 						   sample.factors[k].low);
 		if (k == sample.count)
-			return chance < 0.05 ? (double)users : NAN;
+			return is_telling(chance, (double)users) ? (double)users
+								 : NAN;
 	}
 	return NAN;
 }

@@ -66,6 +66,8 @@ static void swap_usage(struct fit *twin, int tres)
 		assoc->usage = tres_list_get(&assoc->tres_usage, tres);
 		node->usage = (struct span){ assoc->usage,
 					     assoc->usage + TRES_USAGE_UNIT };
+		assoc->recorded = NULL; /* its figures are of RawUsage */
+		node->printed_usage = assoc->usage;
 		node->tie = -1;
 		node->best = NAN;
 	}

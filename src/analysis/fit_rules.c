@@ -15,6 +15,7 @@
 struct trial {
 	struct span weights;
 	size_t compared, misses, distinct;
+	size_t with_points;
 };
 
 static const unsigned raw_flags[TERM_WEIGHTED + 1] = {
@@ -128,6 +129,7 @@ static void count_misses(const struct fit *fit, enum term term,
 		size_t k = 0;
 
 		trial->compared++;
+		trial->with_points += factors[i] > 0;
 		trial->misses += !fits;
 		while (k < trial->distinct && seen[k] != factors[i])
 			k++;
@@ -219,6 +221,8 @@ static int fit_term(struct fit *fit, enum term term, double *factors)
 	}
 	detail->demoted[term] =
 		2 * best.misses > best.compared && !is_all_stated(fit, term);
+	detail->self_made[term] = best.with_points == 1 &&
+				  (parameters || !is_all_stated(fit, term));
 	if (detail->demoted[term]) {
 		*detail->policy = stated;
 		fit->rule[term] = BASIS_UNKNOWN;

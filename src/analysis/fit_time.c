@@ -45,18 +45,36 @@ static double latest_event(const struct model *model)
 	return latest;
 }
 
-static struct span implied_by_all(const struct fit *fit)
+double fit_pass_gap(const struct fit *fit)
+{
+	return 2 * fit->policy->calc_period_secs;
+}
+
+/* Jobs that were changed since can outnumber the rest, so a time that both
+ * figures of one job vouch for counts against any later one. */
+struct span fit_pass_time(const struct fit *fit)
 {
 	struct span *times = fit->detail->scratch;
+	struct span earliest = span_point(INFINITY);
 	size_t count = 0;
 
-	for (size_t i = 0; i < fit->model->job_count; i++)
-		if (isfinite(fit->model->jobs[i].accrue_time) &&
-		    job_is_current(fit, &fit->model->jobs[i]))
-			times[count++] =
-				fit_implied_time(fit, &fit->model->jobs[i]);
+	for (size_t i = 0; i < fit->model->job_count; i++) {
+		const struct job *job = &fit->model->jobs[i];
+
+		if (!isfinite(job->accrue_time) || !job_is_current(fit, job))
+			continue;
+		times[count] = fit_implied_time(fit, job);
+		if (job_factor(job, TERM_AGE).low > 0 &&
+		    times[count].high < earliest.high)
+			earliest = times[count];
+		count++;
+	}
 
 	struct span time = span_consensus(times, count);
+	if (earliest.high < time.low && earliest.high - earliest.low < 1 &&
+	    span_known(span_whole(earliest)) &&
+	    time.low - earliest.high < fit_pass_gap(fit))
+		time = earliest;
 	span_narrow(&time, span_whole(time));
 	return time;
 }
@@ -65,7 +83,7 @@ void fit_time(struct fit *fit)
 {
 	struct fit_detail *detail = fit->detail;
 	double stated = fit->model->now, period = fit->policy->calc_period_secs;
-	struct span time = implied_by_all(fit);
+	struct span time = fit_pass_time(fit);
 
 	detail->latest_event = fmax(latest_event(fit->model), stated);
 	if (!isnan(stated) && (!span_known(time) || span_holds(time, stated))) {

@@ -61,6 +61,9 @@ static int gather(struct fit *fit)
 		if (assocs[i].kind == KIND_ACCOUNT && !has_child[i])
 			fit->detail->has_childless = true;
 		has_child[parent] = true;
+		if (!assocs[i].uses_parent && assocs[i].shares != 0 &&
+		    assocs[i].usage != 0)
+			nodes[nodes[i].owner].has_earner = true;
 		nodes[parent].best = fmax(nodes[parent].best, nodes[i].best);
 		nodes[parent].worst = fmin(nodes[parent].worst, nodes[i].worst);
 		if (isnan(nodes[parent].printed_usage) &&
@@ -121,6 +124,10 @@ static struct span level_total(struct fit *fit, const struct level *level)
 		complete += span_holds(totals[count], level->shown);
 		count += span_known(totals[count]);
 	}
+
+	for (size_t k = 0; count == 1 && k < level->count; k++)
+		fit->detail->nodes[level->members[k]].unproven |=
+			BIT(SHARE_NORM_SHARES);
 
 	struct span total = span_whole(span_consensus(totals, count));
 	if (!(total.high > level->shown) || (fit->snapshot->seen & SEEN_PBS))

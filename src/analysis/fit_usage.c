@@ -53,7 +53,7 @@ struct span printed_norm_usage(const struct fit *fit, int assoc)
 	return usage;
 }
 
-static struct span raw_usage(const struct fit *fit, size_t i)
+struct span fit_raw_usage(const struct fit *fit, size_t i)
 {
 	const struct recorded_assoc *row = fit->model->assocs[i].recorded;
 	double printed = fit->detail->nodes[i].printed_usage;
@@ -65,6 +65,18 @@ static struct span raw_usage(const struct fit *fit, size_t i)
 	}
 	return isnan(printed) ? (struct span){ 0, INFINITY }
 			      : span_point(printed);
+}
+
+struct span fit_cap_part(const struct fit *fit, int assoc, int whole,
+			 struct span part)
+{
+	const struct node *nodes = fit->detail->nodes;
+	const double most = 1 + 1e-12;
+
+	if (!(part.high > most && nodes[whole].printed_usage > 0 &&
+	      nodes[assoc].printed_usage <= nodes[whole].printed_usage))
+		return part;
+	return (struct span){ fmin(part.low, 1), most };
 }
 
 /* Narrow a part and its whole by their ratio. Returns whether they can agree.
@@ -122,7 +134,7 @@ static size_t bound_as_printed(struct fit *fit)
 	size_t count = fit->model->assoc_count;
 
 	for (size_t i = 0; i < count; i++) {
-		nodes[i].usage = raw_usage(fit, i);
+		nodes[i].usage = fit_raw_usage(fit, i);
 		roots[i] = i ? span_over(nodes[i].usage,
 					 printed_norm_usage(fit, (int)i))
 			     : span_unknown();
@@ -166,7 +178,7 @@ static struct span root_at_last_pass(struct fit *fit)
 {
 	const struct node *nodes = fit->detail->nodes;
 	struct span *parts = fit->detail->scratch;
-	struct span root = raw_usage(fit, 0);
+	struct span root = fit_raw_usage(fit, 0);
 	bool level = shows_parts(fit);
 
 	struct span sharpest[2] = { { 0, INFINITY }, { 0, INFINITY } };
@@ -178,7 +190,7 @@ static struct span root_at_last_pass(struct fit *fit)
 		if (level || !nodes[i].owner)
 			span_narrow(&parts[i], printed_norm_usage(fit, (int)i));
 
-		struct span bound = span_over(raw_usage(fit, i), parts[i]);
+		struct span bound = span_over(fit_raw_usage(fit, i), parts[i]);
 		if (bound.low > 0 && bound.high < root.high)
 			root = bound;
 		if (bound.low > 0)
@@ -195,7 +207,7 @@ static struct span root_at_last_pass(struct fit *fit)
 
 static struct span growth(const struct fit *fit, size_t i)
 {
-	return span_minus(raw_usage(fit, i), fit->detail->nodes[i].usage);
+	return span_minus(fit_raw_usage(fit, i), fit->detail->nodes[i].usage);
 }
 
 /* A job's usage goes to every ancestor alike, so an account has grown by what
@@ -243,7 +255,7 @@ static size_t count_grown(const struct fit *fit)
 static size_t bound_before_growth(struct fit *fit)
 {
 	struct node *nodes = fit->detail->nodes;
-	struct span root = root_at_last_pass(fit), now = raw_usage(fit, 0);
+	struct span root = root_at_last_pass(fit), now = fit_raw_usage(fit, 0);
 	bool level = shows_parts(fit);
 	double grown = isfinite(now.high) ? now.high - root.low
 					  : root.high * UNSEEN_GROWTH;
@@ -253,7 +265,7 @@ static size_t bound_before_growth(struct fit *fit)
 		return 0;
 	nodes[0].usage = root;
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		nodes[i].usage = raw_usage(fit, i);
+		nodes[i].usage = fit_raw_usage(fit, i);
 		nodes[i].usage.low = fmax(nodes[i].usage.low - grown, 0);
 		if (!level && !nodes[i].owner &&
 		    !relate_row(fit, (int)i, false))
@@ -267,6 +279,24 @@ static size_t bound_before_growth(struct fit *fit)
 		return count;
 	nodes[0].usage.high += grown;
 	return propagate(fit, true) ? 0 : count ? count : count_grown(fit);
+}
+
+/* Whether the columns are those of a pass at which nobody had any usage. */
+static bool was_idle_at_pass(const struct fit *fit)
+{
+	for (int i = 1; (size_t)i < fit->model->assoc_count; i++)
+		if (printed_level_usage(fit, i).low > 0 ||
+		    printed_norm_usage(fit, i).low > 0)
+			return false;
+	return fit->detail->odd == ODD_SEVERAL;
+}
+
+static size_t bound_as_idle(struct fit *fit)
+{
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		if (i || fit->model->assocs[0].recorded)
+			fit->detail->nodes[i].usage = span_point(0);
+	return count_grown(fit);
 }
 
 /* Whether one job can have done it all: no two siblings have grown. */
@@ -290,12 +320,18 @@ static bool bounds_agree(struct fit *fit)
 	struct fit_detail *detail = fit->detail;
 	size_t conflicts = bound_as_printed(fit);
 
-	detail->grown = conflicts ? bound_before_growth(fit) : 0;
+	fit_find_odd(fit);
+	detail->grown = conflicts && detail->odd != ODD_WRONG
+				? bound_before_growth(fit)
+				: 0;
+	if (conflicts && !detail->grown && was_idle_at_pass(fit))
+		detail->grown = bound_as_idle(fit);
 	/* A lone row that is off may as well be wrong. It is, if all the others
 	 * would have had to grow in step. */
 	if (detail->grown && conflicts == 1 && !grew_by_one_job(fit))
 		detail->grown = 0;
-	detail->drifted = detail->grown && conflicts == 1;
+	detail->drifted =
+		detail->grown && (conflicts == 1 || detail->odd == ODD_LONE);
 	if (conflicts && !detail->grown)
 		bound_as_printed(fit);
 	return !conflicts || detail->grown;
@@ -338,8 +374,8 @@ static bool effective_is_a_part(const struct fit *fit)
  * may have come since the pass. */
 static bool grew_implausibly(const struct fit *fit)
 {
-	return fit->detail->grown &&
-	       2 * fit->detail->nodes[0].usage.high < raw_usage(fit, 0).low;
+	return fit->detail->grown && fit->detail->nodes[0].usage.high > 0 &&
+	       2 * fit->detail->nodes[0].usage.high < fit_raw_usage(fit, 0).low;
 }
 
 static void bound_usage(struct fit *fit)

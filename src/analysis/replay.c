@@ -71,7 +71,7 @@ static size_t first_pass_rows(const struct fit *fit)
 		     ~(BIT(SHARE_EFFECTIVE) | BIT(SHARE_FAIRSHARE))) ||
 		    !span_meets(own, share_span(assoc, SHARE_FAIRSHARE)))
 			return 0;
-		rows++;
+		rows += (node->missed & BIT(SHARE_EFFECTIVE)) != 0;
 	}
 	return rows;
 }
@@ -135,7 +135,9 @@ static void find_quirks(struct replay *replay)
 	quirks[QUIRK_STALE_SHARES] = stale_share_rows(replay);
 	quirks[QUIRK_UNRANKED] = detail->unranked;
 	quirks[QUIRK_ROOT_PARENT] = detail->root_parents;
-	quirks[QUIRK_GROWN] = detail->drifted ? 0 : detail->grown;
+	quirks[QUIRK_GROWN] = detail->drifted || quirks[QUIRK_STALE_LAYOUT]
+				      ? 0
+				      : detail->grown;
 	quirks[QUIRK_RAISED_CPUS] = detail->raised_cpus;
 	quirks[QUIRK_UPDATED] = detail->updated_jobs;
 	quirks[QUIRK_NO_NORMAL_ALL] =
@@ -250,6 +252,18 @@ void replay_destroy(struct replay *replay)
 	free(replay);
 }
 
+/* Whether other values would have passed, for what the input does not show. */
+static bool is_estimate(const struct fit *fit, const struct node *node,
+			enum share_figure figure)
+{
+	bool of_root = figure == SHARE_NORM_USAGE ||
+		       (!node->owner && figure < SHARE_FAIRSHARE);
+
+	return node->basis == BASIS_ESTIMATED ||
+	       ((node->excusable | node->unproven) & BIT(figure)) ||
+	       (of_root && !fit->model->assocs[0].recorded && fit->partial);
+}
+
 struct comparison replay_share(const struct replay *replay, size_t assoc,
 			       enum share_figure figure)
 {
@@ -273,7 +287,7 @@ struct comparison replay_share(const struct replay *replay, size_t assoc,
 
 	result.basis = isnan(result.recorded) ? BASIS_UNKNOWN : BASIS_RECORDED;
 	if (result.checked) {
-		result.basis = node->basis == BASIS_ESTIMATED
+		result.basis = is_estimate(replay->fit, node, figure)
 				       ? BASIS_ESTIMATED
 				       : BASIS_RECOMPUTED;
 		result.recomputed = node->recomputed[figure];
@@ -317,6 +331,10 @@ static struct comparison compare_priority(const struct replay *replay,
 	if (result.basis == BASIS_RECOMPUTED && figure == JOB_PRIORITY &&
 	    !isnan(result.recorded) &&
 	    fit_term_basis(replay->fit, job, TERM_NICE) == BASIS_DEFAULT)
+		result.basis = BASIS_ESTIMATED;
+	/* Or for a site factor, which only sprio shows. */
+	if (result.basis == BASIS_RECOMPUTED && !isnan(result.recorded) &&
+	    row && !row->in_sprio)
 		result.basis = BASIS_ESTIMATED;
 	return result;
 }

@@ -74,8 +74,9 @@ int save_nodes(FILE *out, const struct snapshot *snapshot)
 		} else {
 			fprintf(out, "NodeName=%s", host->name);
 			save_number(out, " CPUTot=", host->cpus);
-			save_number(out,
-				    " ThreadsPerCore=", host->threads_per_core);
+			if (host->threads_per_core != 1)
+				save_number(out, " ThreadsPerCore=",
+					    host->threads_per_core);
 			save_number(out, " RealMemory=", host->mem_mib);
 			save_text_pair(out, "Gres", host->gres);
 			save_text_pair(out, "AvailableFeatures",

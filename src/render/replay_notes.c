@@ -46,11 +46,11 @@ static const struct {
 			  "factors "
 			  "were recomputed from the usage at the pass." },
 	[QUIRK_RAISED_CPUS] = { "raised_cpus",
-				"The size of some jobs goes by more CPUs than "
-				"they asked for, as once the scheduler has "
-				"looked at an "
-				"--exclusive or GPU job. No listing shows that "
-				"count, so their JOBSIZE is taken as "
+				"The size of some jobs goes by other CPUs than "
+				"they ask for, as once the scheduler has "
+				"looked at an --exclusive or GPU job, or one "
+				"on cores of several threads. No listing shows "
+				"that count, so their JOBSIZE is taken as "
 				"recorded." },
 	[QUIRK_UPDATED] = { "updated_since_pass",
 			    "Some jobs were scored after the last pass, as "

@@ -255,7 +255,8 @@ static void assoc_row(struct table *table, const struct replay *replay, int i)
 	}
 	table_number(table, factor.recorded, 6);
 	if (isnan(factor.recorded) && assoc->kind == KIND_USER &&
-	    node->basis != BASIS_RECORDED) {
+	    node->basis != BASIS_RECORDED &&
+	    !fit_lacks_queue(replay->fit, replay->fit->policy)) {
 		factor.recomputed = node->factor;
 		factor.basis = node->basis;
 	}

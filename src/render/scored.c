@@ -33,6 +33,9 @@ static void emit_assoc(struct emitter *json, const struct scored *scored,
 		       size_t i)
 {
 	const struct assoc *assoc = &scored->model->assocs[i];
+	const struct scorer *scorer = scored->scores->scorer;
+	bool unknown = !scored->model->job_count &&
+		       fit_lacks_queue(scored->fit, scorer_policy(scorer));
 
 	emit_string(json, "account", assoc->account);
 	emit_string(json, "user", assoc->user);
@@ -44,7 +47,7 @@ static void emit_assoc(struct emitter *json, const struct scored *scored,
 	emit_bool(json, "uses_parent", assoc->uses_parent);
 	emit_number(json, "raw_usage", raw_usage(scored, i));
 	emit_number(json, "fairshare",
-		    scorer_fairshare(scored->scores->scorer, (int)i, -1));
+		    unknown ? NAN : scorer_fairshare(scorer, (int)i, -1));
 	emit_number(json, "recorded_fairshare",
 		    assoc->recorded ? assoc->recorded->fairshare.value : NAN);
 }

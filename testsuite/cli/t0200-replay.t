@@ -185,21 +185,71 @@ test_expect_success 'where one figure alone speaks for that, it is undetermined'
 	holds ".verdict == \"undetermined\" and (.ask_for[0].reason | test(\"after a pass\"))"
 '
 
+test_expect_success 'unless the listing of jobs shows that none has ended' '
+	replay 1 lone.txt "$SNAPSHOTS"/03-*/{config,jobs,sprio-l}.txt &&
+	sticket replay -P "$SNAPSHOTS"/03-*/sshare-a.txt >alone &&
+	grep "^||bio/ada|EffectvUsage|.*|estimated|ok$" alone &&
+	sticket replay -P "$SNAPSHOTS"/03-*/{sshare-a,config,jobs,sprio-l}.txt >listed &&
+	grep "^||bio/ada|EffectvUsage|.*|recomputed|ok$" listed
+'
+
+test_expect_success 'the first job of a cluster has ended since the pass' '
+	cat >first.txt <<-END &&
+	Account|User|RawShares|NormShares|RawUsage|NormUsage|EffectvUsage|FairShare|LevelFS
+	root|||0.000000|640||1.000000||
+	 root|root|1|0.500000|0|0.000000|0.000000|1.000000|inf
+	 lab||1|0.500000|640|0.000000|0.000000||inf
+	  lab|ann|1|0.500000|640|0.000000|0.000000|1.000000|inf
+	  lab|bob|1|0.500000|0|0.000000|0.000000|1.000000|inf
+	END
+	replay 0 first.txt &&
+	holds "[.quirks[].id] == [\"usage_since_pass\"]"
+'
+
 test_expect_success 'new shares beside the LevelFS of the last pass' '
-	sed -e "/|ada|/s/|1|0.250000|/|5|0.625000|/" -e "/|bo|/s/|0.250000|/|0.125000|/" \
-		-e "/|cy|/s/|2|0.500000|/|2|0.250000|/" "$SNAPSHOTS"/21-*/sshare-alP.txt >new.txt &&
-	replay 0 new.txt &&
+	replay 0 "$DATA/quirks/stale-shares.txt" &&
 	holds ".verdict == \"undetermined\" and [.quirks[].id] == [\"stale_shares\"] and
 		(.ask_for[0].reason | test(\"next pass\"))"
 '
 
 test_expect_success 'the shares of Fair Tree beside the factors of classic' '
-	awk -F"|" -v OFS="|" "NR == FNR { shares[\$1, \$2] = \$4; next }
-		{ \$4 = shares[\$1, \$2] }
-		FNR > 2 { \$8 = sprintf(\"%.6f\", 2 ^ (-\$7 / \$4)) } 1" \
-		"$SNAPSHOTS"/0[34]-*/sshare-alP.txt >stale.txt &&
-	replay 1 stale.txt &&
+	replay 1 "$DATA/quirks/stale-layout.txt" &&
 	holds "[.quirks[].id] == [\"stale_layout\"]"
+'
+
+test_expect_success 'jobs that were changed after the pass, on cores of two threads' '
+	replay 0 "$DATA/quirks/changed-jobs.txt" &&
+	holds ".verdict == \"match\" and
+		[.quirks[].id] == [\"raised_cpus\", \"updated_since_pass\"] and
+		[.jobs[] | select(.basis.age == \"recorded\").id] == [\"2\", \"5\", \"7\"] and
+		all(.jobs[].basis; .age != \"recomputed\" and .job_size != \"recomputed\")" &&
+	sed "/^Configuration/s/:..$/:25/" "$DATA/quirks/changed-jobs.txt" >early.txt &&
+	replay 1 early.txt
+'
+
+# One CPU more is worth 111.6 points. Job 3 is plain; job 14 has GPUs.
+test_expect_success 'only a job with a reason for more CPUs may have their size' '
+	cat "$SNAPSHOTS"/27-*/{sshare-alP,config,partitions,nodes,sprio-l,jobs}.txt >true.txt &&
+	replay 0 true.txt &&
+	holds "[.jobs[] | select(.id == (\"3\", \"14\")).basis.job_size] == [\"recomputed\", \"estimated\"]" &&
+	sed "s/15338/15450/; /^ *14 gpu/s/6362/6473/" true.txt >gpus.txt &&
+	replay 0 gpus.txt &&
+	holds ".verdict == \"match\"" &&
+	sed "s/ 9905/10017/; s/=9905/=10017/; /^ *3 cpu/s/6362/6473/" true.txt >plain.txt &&
+	replay 1 plain.txt &&
+	sed -i "/^JobId=3 /s/OverSubscribe=OK/OverSubscribe=NO/" plain.txt &&
+	replay 0 plain.txt
+'
+
+test_expect_success 'a weight that one job gives proves nothing of that job' '
+	head -n 2 "$SNAPSHOTS"/04-*/sprio-l.txt >one.txt &&
+	replay 0 "$SNAPSHOTS"/04-*/sshare-a.txt one.txt &&
+	holds ".jobs[0].basis.fairshare == \"inferred\""
+'
+
+test_expect_success 'under ticket nobody has a factor until it is known who waits' '
+	replay 0 "$TICKET/sshare.txt" &&
+	holds ".algorithm == \"ticket\" and all(.associations[]; .fairshare == null)"
 '
 
 test_expect_success 'a job that was changed after the pass has a later age' '

@@ -91,6 +91,19 @@ test_expect_success 'one user in two accounts' '
 	says "0.065429 under commons and 0.900598 under tarnwickp-lab"
 '
 
+test_expect_success 'its blank GrpTRESMins shifts nothing, and its cut TRESRunMins is no usage' '
+	test "$(grep -c "|LevelFS|" figures)" = 3 &&
+	gives commons/brovk7 LevelFS 30.235898 0.05 &&
+	gives tarnwickp-lab LevelFS 3.503870 1e-3 &&
+	sticket capture "$DATA"/pastes/04-*.txt --anonymize -o saved >said &&
+	! grep -r "gpu\|21750135" saved &&
+	printf "JOBID|PARTITION|USER|ACCOUNT|FAIRSHARE\n1|gpu|brovk7|commons|654\n" >job.txt &&
+	sticket replay --json "$DATA"/pastes/04-*.txt job.txt --set FairShareBy=gpu:gres/gpu \
+		--set PriorityWeightFairshare=10000 >replay.json &&
+	holds "any(.ask_for[]; .command | test(\"GrpTRESRaw\")) and
+		(.jobs[0] | .basis.fairshare == \"recorded\" and .factors.fairshare == 654)"
+'
+
 test_expect_success 'a table without blanks is refused; its true rows fit classic' '
 	test_expect_code 2 sticket replay "$DATA"/pastes/07-*.txt 2>err &&
 	grep "txt:2: .*sshare .*-P" err &&
@@ -143,6 +156,17 @@ test_expect_success 'a GPU term that is cut off, and weights from sprio -n' '
 	says "cut off, not zero" &&
 	says "about 137 points" &&
 	says "%200T"
+'
+
+# 0.00000029 is cut from a part of 2^32 - 1, and so stands for 1245 to 1288.
+test_expect_success 'its normalised PRIORITY is the same 1264' '
+	tail -n 2 "$DATA"/pastes/12-*.txt >normalised.txt &&
+	sticket replay --json normalised.txt >replay.json &&
+	holds ".jobs[0].recorded_priority | . >= 1245 and . <= 1264" &&
+	for wrong in 27 31; do
+		sed s/0.00000029/0.000000$wrong/ "$DATA"/pastes/12-*.txt >false.txt &&
+		test_expect_code 1 sticket replay false.txt || return 1
+	done
 '
 
 test_expect_success 'the largest term decides nothing' '

@@ -1,4 +1,6 @@
-/* Random clusters are ranked, printed as sshare and sprio would, and fitted. */
+/* Random clusters are ranked, printed as sshare and sprio would, and fitted.
+ * SEEDS in the environment asks for more of them; some of those are too thin
+ * for a verdict. */
 #include "config.h"
 
 #include <math.h>
@@ -14,10 +16,13 @@
 #define SEEDS 20
 
 /* Trees that are hard to fit: one account has nearly all the usage or nearly
- * none, or those that have grown are under ticket's floor. */
-static const int hard_seeds[] = { 44,  46,  49,  63,  64,  72,  74,  92,
-				  130, 138, 146, 150, 177, 190, 208, 222,
-				  226, 240, 250, 257, 288, 341, 352 };
+ * none, those that have grown are under ticket's floor, or traces of usage
+ * decide. */
+static const int hard_seeds[] = { 44,  46,   49,   63,  64,   72,  74,
+				  92,  130,  138,  146, 150,  177, 190,
+				  208, 222,  226,  240, 250,  257, 288,
+				  341, 352,  209,  262, 408,  557, 724,
+				  910, 1004, 1256, 812, 1242, 1688 };
 
 /* How a cluster is printed. */
 struct view {
@@ -251,8 +256,11 @@ static struct outcome replay_of(struct snapshot *snapshot,
 
 static void expect_honest(struct view view, bool decisive)
 {
-	for (size_t k = 0; k < SEEDS + COUNT_OF(hard_seeds); k++) {
-		int seed = k < SEEDS ? (int)k : hard_seeds[k - SEEDS];
+	const char *more = getenv("SEEDS");
+	size_t seeds = more ? strtoul(more, NULL, 10) : SEEDS, wrong = 0;
+
+	for (size_t k = 0; k < seeds + COUNT_OF(hard_seeds); k++) {
+		int seed = k < seeds ? (int)k : hard_seeds[k - seeds];
 		struct cluster cluster;
 
 		cluster_create(&cluster, seed, view.algorithm);
@@ -268,12 +276,21 @@ static void expect_honest(struct view view, bool decisive)
 		struct outcome outcome =
 			replay_of(print(&cluster, &view), view.algorithm);
 		cluster_destroy(&cluster);
-		ck_assert_msg(decisive ? outcome.verdict == VERDICT_MATCH &&
-						 outcome.names_algorithm
-				       : outcome.verdict != VERDICT_MISMATCH,
-			      "seed %d: %s", seed,
-			      verdict_name(outcome.verdict));
+		if (outcome.verdict == VERDICT_MATCH
+			    ? outcome.names_algorithm
+			    : outcome.verdict != VERDICT_MISMATCH &&
+				      (!decisive || more))
+			continue;
+		printf("seed %d, %s%s%s%s: %s\n", seed,
+		       algorithm_name(view.algorithm),
+		       view.level ? ", level" : "",
+		       view.partial ? ", partial" : "",
+		       view.busy ? ", busy" : "",
+		       verdict_name(outcome.verdict));
+		wrong++;
 	}
+	fflush(stdout);
+	ck_assert_uint_eq(wrong, 0);
 }
 
 START_TEST(a_whole_tree_matches_under_its_algorithm)

@@ -101,9 +101,13 @@ static void falsify_job(const struct job *job, int which)
 	row->factors = NULL;
 }
 
+/* An estimate is held to its figure too, where the change is as large as here.
+ */
 static bool is_recomputed(struct comparison figure)
 {
-	return figure.basis == BASIS_RECOMPUTED && !isnan(figure.recorded);
+	return figure.basis == BASIS_RECOMPUTED
+		       ? !isnan(figure.recorded)
+		       : figure.basis == BASIS_ESTIMATED && figure.checked;
 }
 
 START_TEST(a_false_figure_of_sshare_is_a_mismatch)
