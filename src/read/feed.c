@@ -459,12 +459,13 @@ void take_out_remark(char *line, bool hash)
 	/* The fourth is an arrow. */
 	static const char *const signs[] = { " <-", " <=", " <<",
 					     " \342\206\220", " # " };
+	size_t length = strlen(line);
+	char *tail = line + (length > REMARK_MAX ? length - REMARK_MAX : 0);
 
 	for (size_t i = 0; i < COUNT_OF(signs) - !hash; i++) {
-		char *sign = strstr(line, signs[i]);
+		char *sign = strstr(tail, signs[i]);
 
-		if (sign && strnlen(sign, REMARK_MAX) < REMARK_MAX &&
-		    !strpbrk(sign + strspn(sign, " <="), "=|\"'") &&
+		if (sign && !strpbrk(sign + strspn(sign, " <="), "=|\"'") &&
 		    sign > line + strspn(line, BLANKS))
 			*sign = '\0';
 	}

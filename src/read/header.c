@@ -347,9 +347,10 @@ static bool find_whole_line(struct header *header, const struct layout *layout,
 	return is_accepted(header);
 }
 
-/* Headings at start, with other text before or after them. */
+/* Headings at start, with other text before or after them. If they are not of
+ * the layout, fewer of them are not either: *tried says where they end. */
 static bool find_inside(struct header *header, const struct layout *layout,
-			const char *line, size_t start)
+			const char *line, size_t start, size_t *tried)
 {
 	size_t next;
 
@@ -357,7 +358,7 @@ static bool find_inside(struct header *header, const struct layout *layout,
 	if (free_column(header, line + start,
 			heading_end(header, line, start) - start) < 0)
 		return false;
-	next = take_headings(header, line, start, false);
+	*tried = next = take_headings(header, line, start, false);
 	if (line[next] && !ruler_length(line + next)) {
 		while (header->fields[header->count - 1].index < 0)
 			header->count--;
@@ -384,14 +385,18 @@ static bool found(struct header *header)
 bool header_find(struct header *header, const struct layout *const *layouts,
 		 const char *line)
 {
+	size_t tried[LAYOUTS_MAX] = { 0 };
+
 	for (size_t i = 0; layouts[i]; i++)
 		if (find_delimited(header, layouts[i], line) ||
 		    find_whole_line(header, layouts[i], line))
 			return found(header);
 	for (size_t at = prefix_length(line); line[at];) {
 		at += strspn(line + at, BLANKS);
-		for (size_t i = 0; is_capital(line[at]) && layouts[i]; i++)
-			if (find_inside(header, layouts[i], line, at))
+		for (size_t i = 0;
+		     is_capital(line[at]) && i < LAYOUTS_MAX && layouts[i]; i++)
+			if (at >= tried[i] && find_inside(header, layouts[i],
+							  line, at, &tried[i]))
 				return found(header);
 		at += strcspn(line + at, BLANKS);
 	}

@@ -350,6 +350,16 @@ static bool begins_flow(const struct rows *rows, const char *text,
 	       (rows->flowing || word_count(text, too_many) == too_many);
 }
 
+/* A spreadsheet's #REF! and #N/A are cells, and faults. */
+static bool is_comment(const char *text)
+{
+	size_t length =
+		*text == '#' ? 1 + strspn(text + 1, "ADEFILMNRUV/0") : 0;
+
+	return length && !(length >= strlen("#N/A") && text[length] &&
+			   strchr("!?,;\t", text[length]));
+}
+
 static int flow_from(struct rows *rows, const char *text)
 {
 	rows->flowing = true;
@@ -412,7 +422,7 @@ static int take_line(struct rows *rows, char *line, struct diag *err)
 	    ruler_length(text) > strspn(text, BLANKS) + 2) {
 		return flow_from(rows, text);
 	}
-	if (*text != '#' && rows->progress != AFTER_PROSE) {
+	if (!is_comment(text) && rows->progress != AFTER_PROSE) {
 		size_t marks = (size_t)(text - line);
 
 		text = line;
@@ -421,7 +431,7 @@ static int take_line(struct rows *rows, char *line, struct diag *err)
 		line = text == line ? line : rows->joined.text;
 		text = line + marks;
 	}
-	if (*text != '#')
+	if (!is_comment(text))
 		result = split_line(rows, &line, text, err);
 	if (result == SPLIT_FAILED)
 		return -1;

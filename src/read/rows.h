@@ -14,6 +14,7 @@
 #include "read/cell.h"
 #include "read/input.h"
 
+#define LAYOUTS_MAX 16 /* for one reader */
 #define LAYOUT_COLUMNS_MAX 64
 
 /* A row of this much doubt is read only if its cells are under the headings. */

@@ -257,10 +257,10 @@ static char *inner_start(const struct scan_line *line)
 		const char *after = at + strlen(" Cluster");
 
 		after += strspn(after, " -");
-		if (*after == '\''
-			    ? !line->commented || after[next_entry(after)]
-			    : !*after && !line->commented)
-			return at + 1;
+		if (*after == '\'' || !*after)
+			return !line->commented || after[next_entry(after)]
+				       ? at + 1
+				       : NULL;
 	}
 	return NULL;
 }

@@ -129,7 +129,8 @@ int scontrol_end(struct scan *scan, struct diag *err)
 	    !strstr(text, "TotalCPUs=") && !strstr(text, "CPUTot=") &&
 	    !strstr(text, "CPUAlloc="))
 		return give_back(scan, err);
-	close_seams(record);
+	if (record->lines > 1)
+		close_seams(record);
 	/* Where line ends were lost, it holds many. */
 	while (text) {
 		char *inside = strstr(text, marks[kind][1]);

@@ -180,7 +180,8 @@ static bool is_stump(const struct conf_scan *conf, const struct scan_line *line)
 	size_t length = strcspn(text, " ="), unused;
 	char key[64];
 
-	while (word > conf->text.text && !strchr(" \n", word[-1]))
+	while (word > conf->text.text && end - word < WRAP_MOST &&
+	       !strchr(" \n", word[-1]))
 		word--;
 	if (!memchr(word, '=', (size_t)(end - word))) {
 		snprintf(key, sizeof(key), "%.*s%.*s", (int)(end - word), word,
@@ -198,6 +199,8 @@ static bool is_stump(const struct conf_scan *conf, const struct scan_line *line)
 static int join_stump(struct conf_scan *conf, const struct scan_line *line,
 		      struct diag *err)
 {
+	if (conf->text.length > LIMIT_CONF_BYTES)
+		return 0;
 	conf->text.length--;
 	wrap_note(&conf->wrap, strlen(line->whole));
 	conf->full_line = wrap_is_full(&conf->wrap) ? line->number : 0;

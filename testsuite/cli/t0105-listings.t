@@ -125,6 +125,15 @@ test_expect_success 'what is in doubt is refused, with the cause' '
 	refused "sed \"\\\$s/airshare=.*//\"" dump "breaks off at .F."
 '
 
+test_expect_success 'the fault of a spreadsheet in the first cell is no comment' '
+	printf "%s\n" JOBID,PRIORITY,AGE 1,5,5 "#REF!,6,6" >sheet.txt &&
+	refused cat sheet "damaged:3: JOBID: .#REF!. is not a job id"
+'
+
+test_expect_success 'a long line of headings is no table, and is soon known as none' '
+	yes Cluster | head -n 100000 | tr "\n" " " >words.txt && refused cat words "found no rows"
+'
+
 test_expect_success 'a log of jobs in place of a cluster is pointed to --trace' '
 	test_expect_code 2 sticket simulate "$TOP_SRCDIR/testsuite/fuzz/jobs/swf" 2>err &&
 	grep "a log of jobs.*simulate --trace" err
