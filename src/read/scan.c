@@ -97,7 +97,9 @@ static char *past_stamps(char *text, bool *labelled)
 	while (at - text < PREFIX_MAX &&
 	       (length = stamp_word(at + strspn(at, BLANKS), &sure)))
 		at += strspn(at, BLANKS) + length;
-	*labelled = at > text && !sure;
+	*labelled =
+		at > text && (!sure || is_time(text, strcspn(text, BLANKS)) ||
+			      syslog_length(text));
 	return at;
 }
 

@@ -64,7 +64,7 @@ struct scan {
 struct scan_line {
 	char *whole, *text;
 	bool commented; /* one of the marks was # */
-	bool labelled;  /* a word and a colon came before it, as in prose */
+	bool labelled;  /* a time, or a word of prose, came before it */
 	size_t marks;   /* their length */
 	size_t indent;  /* the blanks before text */
 	size_t number;

@@ -220,6 +220,7 @@ int slurm_conf_line(struct scan *scan, const struct scan_line *line,
 	if (conf && conf->full_line && conf->full_line + 1 == line->number &&
 	    is_stump(conf, line))
 		return join_stump(conf, line, err);
+	/* The daemons' logs quote settings, both present and past. */
 	if (!continued && (line->commented || line->labelled ||
 			   !is_conf_line(line->text, &key_length)))
 		return 0;

@@ -101,6 +101,16 @@ test_expect_success 'a partition of slurm.conf may begin as scontrol does' '
 	grep "^SchedulerType *= sched/builtin" actual
 '
 
+test_expect_success 'the log of a controller is passed over' '
+	mkdir logs && cp sshare-al.txt logs && cat >logs/slurmctld.log <<-END &&
+	[2025-08-29T12:06:01.120] priority/ticket: Algorithm=classic
+	[2025-08-29T12:06:01.125] PriorityWeightAge=5
+	[2025-08-29T12:06:02.000] JobId=7 has a bad account
+	Aug 29 12:06:03 ctl slurmctld[412]: NodeName=c1 CPUs=4
+	END
+	understood logs >actual && test_cmp sshare-al.expected actual
+'
+
 test_expect_success 'a dash stands for no user' '
 	same_after "sed s/\^\ astro\|\|/\ astro\|-\|/" sshare-almP && grep -q "astro|-|" damaged
 '
