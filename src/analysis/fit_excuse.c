@@ -25,7 +25,7 @@ double fit_cpu_grain(const struct snapshot *snapshot)
 /* The scheduler does not look at a job whose partition is not up. */
 static bool was_never_scheduled(const struct job *job)
 {
-	const char *reason = job->recorded->reason;
+	const char *reason = job->recorded->listing->reason;
 
 	return reason && (!strcmp(reason, "PartitionDown") ||
 			  !strcmp(reason, "PartitionInactive"));

@@ -25,7 +25,7 @@ static bool no_job_has_ended(const struct fit *fit)
 		const struct job *job = &fit->model->jobs[i];
 
 		if (job->phase == PHASE_FINISHED || !job->recorded ||
-		    isnan(job->recorded->real_priority))
+		    isnan(job->recorded->listing->real_priority))
 			return false;
 	}
 	return (double)strtol(kept, NULL, 10) >=

@@ -181,12 +181,12 @@ static void check_real_priority(struct job_check *check)
 {
 	const struct policy *policy = check->fit->policy;
 	const struct recorded_job *row = check->job->recorded;
-	struct span sums =
-		sums_for(span_point(row->real_priority), row->real_priority);
+	struct span sums = sums_for(span_point(row->listing->real_priority),
+				    row->listing->real_priority);
 	int unknown, which;
 	struct span sum = known_sum(check, &unknown, &which);
 
-	if (unknown || !(row->real_priority > 0) ||
+	if (unknown || !(row->listing->real_priority > 0) ||
 	    (policy->flags & FLAG_INCR_ONLY) ||
 	    !job_is_current(check->fit, check->job) || !has_one_row(check))
 		return;

@@ -36,11 +36,14 @@ static double latest_event(const struct model *model)
 
 		if (job->phase == PHASE_ELIGIBLE && isfinite(job->accrue_time))
 			latest = fmax(latest, job->accrue_time);
-		if (job->recorded && isfinite(job->recorded->submit_time))
-			latest = fmax(latest, job->recorded->submit_time);
+		if (job->recorded &&
+		    isfinite(job->recorded->listing->submit_time))
+			latest = fmax(latest,
+				      job->recorded->listing->submit_time);
 		if (job->recorded && job->phase >= PHASE_RUNNING &&
-		    isfinite(job->recorded->start_time))
-			latest = fmax(latest, job->recorded->start_time);
+		    isfinite(job->recorded->listing->start_time))
+			latest = fmax(latest,
+				      job->recorded->listing->start_time);
 	}
 	return latest;
 }

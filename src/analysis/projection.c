@@ -182,9 +182,11 @@ static void find_last_jobs(struct projection *projection)
 
 	for (size_t i = 0; i < model->job_count; i++) {
 		const struct job *job = &model->jobs[i];
-		double ran = job->recorded
-				     ? model->now - job->recorded->start_time
-				     : NAN;
+		double ran =
+			job->recorded
+				? model->now -
+					  job->recorded->listing->start_time
+				: NAN;
 
 		if (job->assoc != projection->subject ||
 		    !is_running(projection, job))

@@ -48,7 +48,7 @@ static void take_priority(struct reading *reading,
 	double printed = recorded->priority.value, sum = known_sum(reading);
 
 	if (isnan(printed))
-		printed = recorded->real_priority;
+		printed = recorded->listing->real_priority;
 	if (isnan(printed))
 		return;
 	reading->wrapped = sum < 0 && fabs(printed - WRAP - sum) < COLUMN_SLACK;

@@ -313,8 +313,9 @@ static struct comparison compare_priority(const struct replay *replay,
 				     .basis = BASIS_UNKNOWN };
 
 	if (row)
-		result.recorded = figure == JOB_PRIORITY ? row->priority.value
-							 : row->real_priority;
+		result.recorded = figure == JOB_PRIORITY
+					  ? row->priority.value
+					  : row->listing->real_priority;
 	if (isnan(terms->total))
 		return result;
 	result.recomputed = terms->priority;

@@ -55,6 +55,9 @@ struct recorded_assoc *recorded_assoc_create(struct model *model)
 
 struct recorded_job *recorded_job_create(struct model *model)
 {
+	static const struct job_listing unlisted = { .real_priority = NAN,
+						     .submit_time = NAN,
+						     .start_time = NAN };
 	struct recorded_job *row = pool_alloc(model->pool, sizeof(*row));
 
 	if (!row)
@@ -62,7 +65,7 @@ struct recorded_job *recorded_job_create(struct model *model)
 	row->priority = unprinted;
 	for (size_t i = 0; i < COUNT_OF(row->points); i++)
 		row->points[i] = unprinted;
-	row->real_priority = row->submit_time = row->start_time = NAN;
+	row->listing = &unlisted;
 	return row;
 }
 

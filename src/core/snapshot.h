@@ -52,13 +52,23 @@ struct recorded_tres {
 	struct figure points, factor;
 };
 
+/* What scontrol, squeue or sacct says of a job. Its rows share one. */
+struct job_listing {
+	double real_priority; /* from scontrol or squeue */
+	const char *reason;
+	/* Its id within an array or a heterogeneous job, or NULL: "16+1",
+	 * "5_7", or for tasks that are still one job "5_1-6,8%4". */
+	const char *part_id;
+	const char *hosts; /* where it runs, as a list of hosts */
+	double submit_time, start_time;
+};
+
 /* A row of sprio, and what other listings say of the same job. */
 struct recorded_job {
 	struct origin origin;
 	unsigned cut;
 	bool in_sprio;
 	struct figure priority; /* sprio's own sum; it can pass 2^32 */
-	double real_priority;   /* from scontrol or squeue */
 	/* With the sign that sprio prints. TERM_TRES is the sum of tres. */
 	struct figure points[TERM_NICE + 1];
 	const struct figure *factors; /* TERM_WEIGHTED of them, from sprio -n */
@@ -68,12 +78,7 @@ struct recorded_job {
 	 * asked for. INFINITY if it takes whole nodes; 0 if no listing tells.
 	 */
 	float spread_cpus;
-	const char *reason;
-	/* Its id within an array or a heterogeneous job, or NULL: "16+1",
-	 * "5_7", or for tasks that are still one job "5_1-6,8%4". */
-	const char *part_id;
-	const char *hosts; /* where it runs, as a list of hosts */
-	double submit_time, start_time;
+	const struct job_listing *listing; /* never NULL */
 };
 
 /* The account that stands for the ancestors of a row, where none is shown. */

@@ -153,8 +153,16 @@ static int rename_hosts(struct renaming *r, struct diag *err)
 	for (size_t i = 0; i < model->job_count; i++) {
 		struct recorded_job *recorded =
 			draft_writable(model->jobs[i].recorded);
+		struct job_listing *own;
 
-		rename_host_list(r, &recorded->hosts);
+		if (!recorded->listing->hosts)
+			continue;
+		own = pool_alloc(r->aliases.pool, sizeof(*own));
+		if (!own)
+			return diag_no_memory(err);
+		*own = *recorded->listing;
+		rename_host_list(r, &own->hosts);
+		recorded->listing = own;
 	}
 	if (has_too_many_hosts(r))
 		return diag_fail(err, "the lists of hosts are past the limit "

@@ -179,7 +179,8 @@ static int take_from_list(struct draft *draft, const char **name, unsigned *cut,
 }
 
 static int apply_to_row(struct draft *draft, const struct listed_job *listed,
-			int index, struct diag *err)
+			const struct job_listing *listing, int index,
+			struct diag *err)
 {
 	struct job *job = &draft->model->jobs[index], before = *job;
 	struct job_row *row = &draft->job_rows[index];
@@ -196,13 +197,8 @@ static int apply_to_row(struct draft *draft, const struct listed_job *listed,
 			listed->cut, CUT_USER);
 	queue_take_name(&job->account, &recorded->cut, listed->job.account,
 			listed->cut, CUT_ACCOUNT);
-	recorded->real_priority = listed->priority;
-	recorded->reason = listed->reason;
-	recorded->part_id = listed->part_id;
-	recorded->hosts = listed->hosts;
+	recorded->listing = listing;
 	recorded->spread_cpus = listed->spread_cpus;
-	recorded->submit_time = listed->submit_time;
-	recorded->start_time = listed->start_time;
 	if (take_from_list(draft, &row->partition, &recorded->cut,
 			   listed->partitions, listed->cut, CUT_PARTITION,
 			   err) < 0)
@@ -253,13 +249,34 @@ static bool is_listed_elsewhere(const struct draft *draft,
 		((seen & SEEN_SPRIO) && listed->job.phase == PHASE_ELIGIBLE));
 }
 
+static const struct job_listing *keep_listing(struct draft *draft,
+					      const struct listed_job *listed)
+{
+	struct job_listing *listing =
+		pool_alloc(draft->model->pool, sizeof(*listing));
+
+	if (listing)
+		*listing = (struct job_listing){
+			.real_priority = listed->priority,
+			.reason = listed->reason,
+			.part_id = listed->part_id,
+			.hosts = listed->hosts,
+			.submit_time = listed->submit_time,
+			.start_time = listed->start_time,
+		};
+	return listing;
+}
+
 int listed_apply(struct draft *draft, struct diag *err)
 {
 	for (size_t i = 0; i < draft->listed_count; i++) {
 		const struct listed_job *listed = &draft->listed[i];
 		const char *id = listed->job.id;
+		const struct job_listing *listing = keep_listing(draft, listed);
 		int at;
 
+		if (!listing)
+			return diag_no_memory(err);
 		if (queue_first_row(draft, id, &at, err) < 0)
 			return -1;
 		if (at < 0 && !is_listed_elsewhere(draft, listed)) {
@@ -268,7 +285,7 @@ int listed_apply(struct draft *draft, struct diag *err)
 				return -1;
 		}
 		for (; at >= 0; at = draft->job_rows[at].next)
-			if (apply_to_row(draft, listed, at, err) < 0)
+			if (apply_to_row(draft, listed, listing, at, err) < 0)
 				return -1;
 	}
 	return 0;

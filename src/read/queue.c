@@ -300,7 +300,10 @@ int queue_add_row(struct draft *draft, const struct sprio_row *row,
 	extra->table = draft->table;
 	m.known = extra->recorded;
 	if (!m.known->in_sprio) {
+		const struct job_listing *listing = m.known->listing;
+
 		*m.known = row->recorded;
+		m.known->listing = listing;
 		m.known->factors = NULL;
 		m.known->tres_count = 0;
 		if (merge_factors(&m, err) < 0)

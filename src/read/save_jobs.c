@@ -167,12 +167,13 @@ static void save_time_pair(FILE *out, const char *key, double secs)
 /* Past its first word, a reason can name hosts and QOS. */
 static void save_state(FILE *out, const struct job *job)
 {
-	const char *reason = job->recorded->reason, *state = "PENDING";
+	const char *reason = job->recorded->listing->reason, *state = "PENDING";
 	int length = 0;
 
 	if (job->phase >= PHASE_RUNNING)
 		state = job->phase == PHASE_RUNNING ? "RUNNING" : "COMPLETED";
-	else if (job->phase == PHASE_HELD && job->recorded->real_priority != 0)
+	else if (job->phase == PHASE_HELD &&
+		 job->recorded->listing->real_priority != 0)
 		state = "REQUEUE_HOLD";
 	while (reason && isalpha((unsigned char)reason[length]))
 		length++;
@@ -227,7 +228,7 @@ static void save_record(FILE *out, const struct model *model, int first,
 	const struct recorded_job *r = job->recorded;
 
 	fprintf(out, "JobId=%s", job->id);
-	save_part_id(out, r->part_id);
+	save_part_id(out, r->listing->part_id);
 	fprintf(out,
 		" JobName=job UserId=%s%s(0) GroupId=users(0) Account=%s%s",
 		job->user ? job->user : "", mark(job->user, r->cut & CUT_USER),
@@ -235,18 +236,18 @@ static void save_record(FILE *out, const struct model *model, int first,
 		mark(job->account, r->cut & CUT_ACCOUNT));
 	if (job->qos >= 0 && !r->in_sprio)
 		fprintf(out, " QOS=%s", model->qoses[job->qos].name);
-	save_pair(out, "Priority", r->real_priority);
+	save_pair(out, "Priority", r->listing->real_priority);
 	save_pair(out, "Nice", job->nice);
 	save_state(out, job);
-	save_time_pair(out, "SubmitTime", r->submit_time);
+	save_time_pair(out, "SubmitTime", r->listing->submit_time);
 	save_time_pair(out, "EligibleTime", job->eligible_time);
 	save_time_pair(out, "AccrueTime", job->accrue_time);
-	save_time_pair(out, "StartTime", r->start_time);
+	save_time_pair(out, "StartTime", r->listing->start_time);
 	for (int at = first; at >= 0 && model->jobs[at].partition >= 0;
 	     at = next[at])
 		fprintf(out, "%s%s", at == first ? " Partition=" : ",",
 			model->partitions[model->jobs[at].partition].name);
-	save_text_pair(out, "NodeList", r->hosts);
+	save_text_pair(out, "NodeList", r->listing->hosts);
 	save_request(out, model, job);
 	fputs(" WorkDir=\n", out);
 }
@@ -254,8 +255,9 @@ static void save_record(FILE *out, const struct model *model, int first,
 /* Whether anything but sprio had it. */
 static bool was_listed(const struct job *job)
 {
-	return !job->recorded->in_sprio || job->recorded->reason ||
-	       !isnan(job->nodes) || !isnan(job->recorded->real_priority) ||
+	return !job->recorded->in_sprio || job->recorded->listing->reason ||
+	       !isnan(job->nodes) ||
+	       !isnan(job->recorded->listing->real_priority) ||
 	       job->phase != PHASE_ELIGIBLE;
 }
 

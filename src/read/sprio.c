@@ -441,9 +441,6 @@ static int read_row(struct draft *draft, struct rows *rows,
 		.origin = { draft->file, rows_line(rows) },
 		.in_sprio = true,
 		.priority = none,
-		.real_priority = NAN,
-		.submit_time = NAN,
-		.start_time = NAN,
 	};
 	for (int term = 0; term <= TERM_NICE; term++)
 		row.recorded.points[term] = none;

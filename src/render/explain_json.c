@@ -36,7 +36,7 @@ static void emit_job(struct emitter *json,
 	emit_string(json, "partition", explain_partition(explanation, side));
 	emit_string(json, "state", phases[job->phase]);
 	emit_string(json, "reason",
-		    job->recorded ? job->recorded->reason : NULL);
+		    job->recorded ? job->recorded->listing->reason : NULL);
 	emit_number(json, "priority", side->reading.priority);
 	emit_terms(json, "points", side->reading.points);
 	emit_place(json, "in_queue", &side->in_queue);

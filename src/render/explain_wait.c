@@ -32,7 +32,8 @@ static const char *obstacle_of(const struct job *job, const char *reason)
 
 void explain_word_obstacle(struct prose *lead, const struct job *job)
 {
-	const char *reason = job->recorded ? job->recorded->reason : NULL;
+	const char *reason =
+		job->recorded ? job->recorded->listing->reason : NULL;
 	const char *obstacle;
 
 	if (reason && (!reason[0] || !strcmp(reason, "None")))

@@ -82,7 +82,7 @@ double scored_recorded_priority(const struct job *job)
 	if (!job->recorded)
 		return NAN;
 	return isnan(job->recorded->priority.value)
-		       ? job->recorded->real_priority
+		       ? job->recorded->listing->real_priority
 		       : job->recorded->priority.value;
 }
 

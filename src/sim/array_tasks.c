@@ -13,7 +13,7 @@
 
 static const char *part_id_of(const struct job *job)
 {
-	return job->recorded ? job->recorded->part_id : NULL;
+	return job->recorded ? job->recorded->listing->part_id : NULL;
 }
 
 struct array_tasks array_tasks_of(const struct job *job)

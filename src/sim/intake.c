@@ -237,7 +237,8 @@ static void set_times(struct intake *intake, const struct job *row,
 		job->limit_secs = limit_of(workload, job, intake->default_secs);
 		intake->limitless++;
 	} else if (row->phase == PHASE_RUNNING && row->recorded) {
-		double ran = workload->model->now - row->recorded->start_time;
+		double ran = workload->model->now -
+			     row->recorded->listing->start_time;
 
 		job->limit_secs = fmax(job->limit_secs - fmax(ran, 0), 1);
 	}
@@ -252,7 +253,8 @@ static void count_guesses(struct intake *intake, const struct job *row)
 {
 	static const char *const modelled[] = { "None", "Priority",
 						"Resources" };
-	const char *reason = row->recorded ? row->recorded->reason : NULL;
+	const char *reason =
+		row->recorded ? row->recorded->listing->reason : NULL;
 
 	intake->sizeless += isnan(row->cpus) && !row->tres.count;
 	if (!reason || intake->saturate || row->phase != PHASE_ELIGIBLE)

@@ -177,7 +177,7 @@ START_TEST(scontrol_records_may_take_many_lines)
 		"   Gres=gpu:a100:4(S:0-1,3)\n   OS=Linux 6.1 #1 SMP\n   "
 		"RealMemory=100\n"));
 
-	ck_assert(model->jobs[0].recorded->real_priority == 70 &&
+	ck_assert(model->jobs[0].recorded->listing->real_priority == 70 &&
 		  model->jobs[0].gpus == 6);
 	ck_assert(model->partitions[0].job_factor == 7 &&
 		  model->partitions[0].gpus == 4);

@@ -93,11 +93,14 @@ static void falsify_share(const struct assoc *assoc, enum share_figure which)
 static void falsify_job(const struct job *job, int which)
 {
 	struct recorded_job *row = (struct recorded_job *)job->recorded;
+	static struct job_listing listing;
 
 	if (which != JOB_PRIORITY)
 		shift(&row->points[which], 3);
 	shift(&row->priority, 3);
-	row->real_priority += 3;
+	listing = *row->listing;
+	listing.real_priority += 3;
+	row->listing = &listing;
 	row->factors = NULL;
 }
 

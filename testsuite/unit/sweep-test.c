@@ -207,9 +207,13 @@ static double change_job(struct recorded_job *row, int which, size_t part,
 			 enum along along, double by)
 {
 	struct recorded_tres *tres = (struct recorded_tres *)row->tres;
+	static struct job_listing listing;
 
-	if (which == JOB_REAL_PRIORITY)
-		return row->real_priority += by;
+	if (which == JOB_REAL_PRIORITY) {
+		listing = *row->listing;
+		row->listing = &listing;
+		return listing.real_priority += by;
+	}
 	if (which == JOB_PRIORITY || along == WITH_PRIORITY)
 		row->priority.value += by;
 	if (which == JOB_PRIORITY)
