@@ -237,6 +237,7 @@ static void sweep_job(struct sweep *sweep, size_t i, int which, size_t part,
 	snprintf(name, sizeof(name), "%s%s", marked.name,
 		 along ? " and PRIORITY" : "");
 	for (size_t k = 0; k < 2 * sweep->size_count; k++) {
+		const struct job_listing *listing = row->listing;
 		double by = size_at(sweep, k);
 
 		/* A priority of 0 is a hold. */
@@ -244,6 +245,7 @@ static void sweep_job(struct sweep *sweep, size_t i, int which, size_t part,
 		    (which >= TERM_COUNT))
 			judge(sweep, row, job->id, name, by);
 		change_job(row, which, part, along, -by);
+		row->listing = listing;
 	}
 }
 
