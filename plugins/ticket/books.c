@@ -7,6 +7,7 @@
 #include "core/array.h"
 #include "core/decay.h"
 #include "idmap.h"
+#include "prefetch.h"
 #include "state.h"
 #include "usage.h"
 
@@ -105,8 +106,11 @@ static void charge(job_record_t *job, time_t until, int64_t run_secs)
 			decay_charge(books.half_life_secs, charge.secs);
 		charge.billing = calc_job_billable_tres(job, from, true);
 	}
-	if (until > from || run_secs)
-		usage_charge(job, &charge);
+	if (until <= from && !run_secs)
+		return;
+	if (books.unfinished)
+		usage_fade_for(&books.fading, job);
+	usage_charge(job, &charge);
 }
 
 /* The present as the clock of the last update would have it, had it not been
@@ -204,7 +208,6 @@ static void update_meter(struct update *update, job_record_t *job)
 
 	if (!job->start_time || !job->tres_alloc_cnt)
 		return;
-	usage_fade_for(&books.fading, job);
 	if (IS_JOB_FINISHED(job)) {
 		/* Unless limits are enforced nobody tells us of ends; and what
 		 * was charged since restored usage was saved is gone. */
@@ -224,6 +227,52 @@ static void update_meter(struct update *update, job_record_t *job)
 		MAX(0, MIN(update->now - job->start_time, limit_secs(job)));
 	charge(job, update->until, limit_secs(job) - released_secs);
 	meters_put(&update->meters, job, update->now, released_secs);
+}
+
+PREFETCHER prefetch_record(const job_record_t *job)
+{
+	PREFETCH(job, job_record_t, assoc_ptr);
+	PREFETCH(job, job_record_t, billable_tres);
+	PREFETCH(job, job_record_t, end_time_exp);
+	PREFETCH(job, job_record_t, job_id);
+	PREFETCH(job, job_record_t, job_state);
+	PREFETCH(job, job_record_t, part_ptr);
+	PREFETCH(job, job_record_t, qos_ptr);
+	PREFETCH(job, job_record_t, resize_time);
+	PREFETCH(job, job_record_t, start_time);
+	PREFETCH(job, job_record_t, time_limit);
+	PREFETCH(job, job_record_t, tres_alloc_cnt);
+}
+
+/* Nothing says that the association of a job that has ended is still there. */
+static bool has_live_assoc(const job_record_t *job)
+{
+	return IS_JOB_RUNNING(job) && job->assoc_ptr;
+}
+
+/* Each job passes four stages, this many jobs apart, before it is charged. */
+#define STAGE ((size_t)2)
+
+/* For the jobs that follow the first of count. */
+PREFETCHER prefetch_jobs(const struct update *update, job_record_t *const *jobs,
+			 size_t count)
+{
+	if (4 * STAGE < count)
+		prefetch_record(jobs[4 * STAGE]);
+	if (3 * STAGE < count) {
+		const job_record_t *job = jobs[3 * STAGE];
+
+		prefetch_assoc(job->assoc_ptr);
+		prefetch_array(job->tres_alloc_cnt,
+			       g_tres_count * sizeof(uint64_t));
+		idmap_prefetch(&books.meters.by_job, job->job_id);
+		idmap_prefetch(&update->meters.by_job, job->job_id);
+		idmap_prefetch(&books.fading.done, (uintptr_t)job->assoc_ptr);
+	}
+	if (2 * STAGE < count && has_live_assoc(jobs[2 * STAGE]))
+		prefetch_usage(jobs[2 * STAGE]->assoc_ptr);
+	if (STAGE < count && has_live_assoc(jobs[STAGE]))
+		prefetch_tres_usage(jobs[STAGE]->assoc_ptr);
 }
 
 int books_update(const struct policy *policy, job_record_t *const *jobs,
@@ -253,13 +302,16 @@ int books_update(const struct policy *policy, job_record_t *const *jobs,
 		decay_factor(policy->half_life_secs,
 			     MAX(0, difftime(update.until, stamp->decayed))),
 		reset_is_due(policy->reset, update.now, restarted));
-	for (size_t i = 0; i < count; i++)
+	books.unfinished = true;
+	for (size_t i = 0; i < count; i++) {
+		prefetch_jobs(&update, jobs + i, count - i);
 		update_meter(&update, jobs[i]);
+	}
 	meters_clear(&books.meters);
 	books.meters = update.meters;
 	stamp->charged = (struct moment){ update.now, now.offset_secs };
 	stamp->decayed = update.now;
-	books.updated = books.unfinished = true;
+	books.updated = true;
 	return 0;
 }
 

@@ -64,6 +64,14 @@ static inline struct idmap_slot *idmap_probe(const struct idmap *map,
 	}
 }
 
+/* Ask for the memory in which a search for the key begins. */
+static inline __attribute__((always_inline)) void
+idmap_prefetch(const struct idmap *map, uint64_t key)
+{
+	if (map->room)
+		__builtin_prefetch(&map->slots[idmap_home(map, key)]);
+}
+
 /* The index, or -1. A pass makes several of these for each job. */
 static inline int idmap_get(const struct idmap *map, uint64_t key)
 {

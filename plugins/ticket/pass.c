@@ -142,7 +142,7 @@ static int draft_priorities(struct pass *pass, enum pass_kind kind,
 		return diag_no_memory(err);
 	if (copy_tree(pass, err))
 		return -1;
-	if (reuse_choose(&pass->reuse, &draft->sheet, draft->view))
+	if (reuse_choose(&pass->reuse, &draft->sheet, &draft->scoring))
 		return diag_no_memory(err);
 	timing_charge(&pass->timing, STAGE_SCORE);
 	slices_rank(pass);
@@ -178,7 +178,7 @@ bool pass_run(struct pass *pass, enum pass_kind kind)
 		say_error("priorities stay as they are: %s", err.text);
 	} else {
 		read = draft->read_count;
-		reused = draft->sheet.count - pass->reuse.unread_count;
+		reused = pass->reuse.count;
 		report_faults(&draft->scoring);
 		changes = publish(pass, &settled);
 	}

@@ -26,24 +26,12 @@ static int advance(void *item, void *context)
 	slurmdb_assoc_rec_t *assoc;
 
 	line->ring[++line->count % RING] = item;
-	if (item) {
-		PREFETCH(item, slurmdb_assoc_rec_t, id);
-		PREFETCH(item, slurmdb_assoc_rec_t, leaf_usage);
-		PREFETCH(item, slurmdb_assoc_rec_t, parent_id);
-		PREFETCH(item, slurmdb_assoc_rec_t, shares_raw);
-		PREFETCH(item, slurmdb_assoc_rec_t, usage);
-		PREFETCH(item, slurmdb_assoc_rec_t, user);
-	}
+	if (item)
+		prefetch_assoc(item);
 	if ((assoc = behind(line, STAGE)))
-		prefetch_array(assoc->usage, sizeof(*assoc->usage));
-	if (line->with_tres && (assoc = behind(line, 2 * STAGE))) {
-		const slurmdb_assoc_usage_t *usage = assoc->usage;
-
-		prefetch_array(usage->usage_tres_raw,
-			       usage->tres_cnt * sizeof(long double));
-		prefetch_array(usage->grp_used_tres_run_secs,
-			       usage->tres_cnt * sizeof(uint64_t));
-	}
+		prefetch_usage(assoc);
+	if (line->with_tres && (assoc = behind(line, 2 * STAGE)))
+		prefetch_tres_usage(assoc);
 	assoc = behind(line, 3 * STAGE);
 	return assoc ? line->visit(assoc, line->context) : 0;
 }

@@ -34,6 +34,32 @@ PREFETCHER prefetch_array(const void *array, size_t bytes)
 	__builtin_prefetch(start + bytes - 1);
 }
 
+/* An association, in three steps: each reads what the one before asked for. */
+PREFETCHER prefetch_assoc(const slurmdb_assoc_rec_t *assoc)
+{
+	PREFETCH(assoc, slurmdb_assoc_rec_t, id);
+	PREFETCH(assoc, slurmdb_assoc_rec_t, leaf_usage);
+	PREFETCH(assoc, slurmdb_assoc_rec_t, parent_id);
+	PREFETCH(assoc, slurmdb_assoc_rec_t, shares_raw);
+	PREFETCH(assoc, slurmdb_assoc_rec_t, usage);
+	PREFETCH(assoc, slurmdb_assoc_rec_t, user);
+}
+
+PREFETCHER prefetch_usage(const slurmdb_assoc_rec_t *assoc)
+{
+	prefetch_array(assoc->usage, sizeof(*assoc->usage));
+}
+
+PREFETCHER prefetch_tres_usage(const slurmdb_assoc_rec_t *assoc)
+{
+	const slurmdb_assoc_usage_t *usage = assoc->usage;
+
+	prefetch_array(usage->usage_tres_raw,
+		       usage->tres_cnt * sizeof(long double));
+	prefetch_array(usage->grp_used_tres_run_secs,
+		       usage->tres_cnt * sizeof(uint64_t));
+}
+
 /* Visit every association as list_for_each_ro() would, with each record and its
  * usage asked for ahead; with_tres adds the usage of each TRES. Returns -1 once
  * a visit has failed. Needs the association lock. */

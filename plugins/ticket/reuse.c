@@ -50,12 +50,21 @@ static bool is_due(const struct reuse *reuse, const struct entry *entry)
 	return (entry->id / REREAD_RUN + reuse->turn) % REREAD_PASSES == 0;
 }
 
-int reuse_choose(struct reuse *reuse, struct sheet *sheet,
-		 const struct view *view)
+/* Whether board_scores() can hold for a job that is not pending. */
+static bool scoring_reaches_started(const struct scoring *scoring)
 {
+	return (scoring->view->policy.flags & FLAG_CALCULATE_RUNNING) ||
+	       scoring->floor == FLOOR_UNLIFTED;
+}
+
+int reuse_choose(struct reuse *reuse, struct sheet *sheet,
+		 const struct scoring *scoring)
+{
+	const struct view *view = scoring->view;
+	bool reads_started = scoring_reaches_started(scoring);
 	bool holds = reuse->signature == view->signature;
 	struct entry *entries = sheet->entries;
-	size_t count = sheet->count, kept = 0;
+	size_t count = sheet->count, kept = 0, reused = 0;
 
 	reuse->signature = view->signature;
 	reuse->turn++;
@@ -73,6 +82,7 @@ int reuse_choose(struct reuse *reuse, struct sheet *sheet,
 			/* A store would have the line written back. */
 			if (!entry->reused)
 				entry->reused = true;
+			reused++;
 			if (kept++ != i)
 				entries[kept - 1] = *entry;
 			continue;
@@ -81,11 +91,13 @@ int reuse_choose(struct reuse *reuse, struct sheet *sheet,
 			reuse->retired[reuse->retired_count++] = entry->card;
 		if (!entry->record)
 			continue;
-		reuse->unread[reuse->unread_count++] = kept;
+		if (entry->pending || reads_started)
+			reuse->unread[reuse->unread_count++] = kept;
 		entries[kept++] = (struct entry){ .id = entry->id,
 						  .record = entry->record };
 	}
 	sheet->count = kept;
+	reuse->count = reused;
 	return 0;
 }
 

@@ -22,6 +22,7 @@ struct reuse {
 	/* Where in the sheet the jobs are that this pass has to read. */
 	size_t *unread;
 	size_t unread_count, unread_room;
+	size_t count; /* of those that it reuses */
 	/* The published cards that it has no use for. */
 	struct card **retired;
 	size_t retired_count, retired_room;
@@ -33,9 +34,10 @@ void reuse_prepare(struct entry *entry, const job_record_t *job,
 		   const struct job *rows, const struct view *view);
 
 /* Decide for each entry that roster_call() has left whether it is reused; list
- * the others, and drop those of purged jobs. -1 when memory runs out. */
+ * the others that may need a score, and drop those of purged jobs. -1 when
+ * memory runs out. */
 int reuse_choose(struct reuse *reuse, struct sheet *sheet,
-		 const struct view *view);
+		 const struct scoring *scoring);
 
 /* Score the reused entries, and give a deck with room enough the cards that the
  * sheet has so far. */

@@ -100,6 +100,7 @@ static inline void call_one(struct call *call, struct entry *entry)
 	    !follow_priority(entry, job)) {
 		entry->mark = 0;
 		entry->record = job;
+		entry->pending = job && IS_JOB_PENDING(job);
 	}
 	if (job)
 		note_started(call, job);

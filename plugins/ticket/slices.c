@@ -46,9 +46,7 @@ PREFETCHER prefetch_parts(const job_record_t *job, const struct view *view)
 	PREFETCH(job->details, compat_details_t, nice);
 	prefetch_array(job->tres_req_cnt,
 		       view->model->tres_count * sizeof(uint64_t));
-	if (view->assocs.count)
-		__builtin_prefetch(&view->assocs.slots[idmap_home(
-			&view->assocs, job->assoc_id)]);
+	idmap_prefetch(&view->assocs, job->assoc_id);
 	/* The list's nodes were most likely allocated right after it. */
 	prefetch_array(job->part_ptr_list, 256);
 }

@@ -46,8 +46,10 @@ static void scale(struct tally tally, double factor)
 		return;
 	*tally.raw *= factor;
 	*tally.wall *= factor;
+	/* Most are 0, and a long double is slow to store. */
 	for (size_t i = 0; i < tally.tres_count; i++)
-		tally.tres[i] *= factor;
+		if (tally.tres[i] != 0)
+			tally.tres[i] *= factor;
 }
 
 static void clear_run_secs(struct tally tally)
