@@ -40,8 +40,10 @@ static uint32_t mark_of(const job_record_t *job, bool site_factors)
 		idmap_mix(job->job_state, (uint64_t)job->time_limit << 32);
 
 	sum = idmap_mix(sum, job->total_cpus);
+	/* Volatile, or GCC reads it in any case, and that misses the cache. */
 	if (site_factors)
-		sum = idmap_mix(sum, job->site_factor);
+		sum = idmap_mix(sum,
+				*(const volatile uint32_t *)&job->site_factor);
 	return (uint32_t)(sum >> (64 - ENTRY_MARK_BITS)) | 1;
 }
 
@@ -54,7 +56,9 @@ struct call {
 	struct roster *roster;
 	struct sheet *sheet;
 	bool site_factors;
-	atomic_size_t started, purged;
+	/* On a cache line of their own, since the crew writes them. */
+	_Alignas(64) atomic_size_t started;
+	atomic_size_t purged;
 };
 
 static inline void note_started(struct call *call, job_record_t *job)
