@@ -10,6 +10,9 @@
 /* A thread takes about as long to start as a stretch or two to do. */
 #define STRETCHES_PER_HELPER 4
 
+/* Time enough for a helper that is running to end its stretch. */
+#define SPIN_SECS 200e-6
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t finished = PTHREAD_COND_INITIALIZER;
 
@@ -62,6 +65,21 @@ static void start_helpers(struct crew *crew, size_t wanted)
 	pthread_attr_destroy(&elsewhere);
 }
 
+/* A caller that sleeps may have to queue for a processor, its locks held. */
+static void wait_for_helpers(struct crew *crew)
+{
+	double patience = clock_steady_secs() + SPIN_SECS;
+
+	do {
+		if (atomic_load(&crew->done) == crew->count)
+			return;
+	} while (clock_steady_secs() < patience);
+	pthread_mutex_lock(&mutex);
+	while (atomic_load(&crew->done) < crew->count)
+		pthread_cond_wait(&finished, &mutex);
+	pthread_mutex_unlock(&mutex);
+}
+
 void crew_run(struct crew *crew, size_t count, crew_work_f *work, void *context)
 {
 	size_t wanted =
@@ -73,10 +91,7 @@ void crew_run(struct crew *crew, size_t count, crew_work_f *work, void *context)
 	if (wanted && !compat_checks_lock_owner())
 		start_helpers(crew, wanted);
 	take_stretches(crew);
-	pthread_mutex_lock(&mutex);
-	while (atomic_load(&crew->done) < count)
-		pthread_cond_wait(&finished, &mutex);
-	pthread_mutex_unlock(&mutex);
+	wait_for_helpers(crew);
 }
 
 double crew_dismiss(struct crew *crew)
