@@ -34,12 +34,15 @@ static bool has_site_factors(void)
 	return name && strcmp(name, "site_factor/none") != 0;
 }
 
+/* A job may start and be requeued between two passes. Of the members that lie
+ * near the others, only time_last_active tells. */
 static uint32_t mark_of(const job_record_t *job, bool site_factors)
 {
 	uint64_t sum =
 		idmap_mix(job->job_state, (uint64_t)job->time_limit << 32);
 
-	sum = idmap_mix(sum, job->total_cpus);
+	sum = idmap_mix(sum, (uint64_t)job->time_last_active << 32 |
+				     job->total_cpus);
 	/* Volatile, or GCC reads it in any case, and that misses the cache. */
 	if (site_factors)
 		sum = idmap_mix(sum,
@@ -74,6 +77,7 @@ PREFETCHER prefetch_marked(const struct entry *entry, bool site_factors)
 	PREFETCH(entry->record, job_record_t, job_id);
 	PREFETCH(entry->record, job_record_t, job_state);
 	PREFETCH(entry->record, job_record_t, priority);
+	PREFETCH(entry->record, job_record_t, time_last_active);
 	PREFETCH(entry->record, job_record_t, time_limit);
 	PREFETCH(entry->record, job_record_t, total_cpus);
 	if (site_factors)
