@@ -36,6 +36,8 @@ static int mix_qos(void *item, void *context)
 	const slurmdb_qos_rec_t *qos = item;
 	uint64_t *sum = context;
 
+	/* Cards know a QOS by its address, which slurmdbd's return changes. */
+	*sum = idmap_mix(*sum, (uintptr_t)qos);
 	*sum = idmap_mix_text(mix(*sum, qos->id, qos->priority), qos->name);
 	*sum = idmap_mix_real(idmap_mix_real(*sum, qos->usage_factor),
 			      usage_threshold(qos));
