@@ -119,6 +119,9 @@ static uint64_t hash_cluster(const struct view *view)
 	const unsigned char *policy = (const unsigned char *)&view->policy;
 	uint64_t sum = (uint64_t)view->conf_time;
 
+	/* A partition that was deleted has left its jobs, even if it is back at
+	 * the same address. */
+	sum = idmap_mix(sum, (uint64_t)last_part_update);
 	for (size_t i = 0; i < sizeof(view->policy); i++)
 		sum = idmap_mix(sum, policy[i]);
 	for (size_t i = 0; i < model->tres_count; i++)
