@@ -11,6 +11,8 @@
 #include "read/pairs.h"
 #include "read/scan.h"
 
+#define NAME_LINES_MAX 16
+
 /* What stands for a line end in a record, until the record is whole. */
 #define SEAM "\n"
 #define SEAM_OR_NONE                                                           \
@@ -230,6 +232,17 @@ static bool follows_without_blank(const struct record *record,
 	       strcspn(text, "@$") >= strcspn(text, " ");
 }
 
+/* A job's name can hold line ends, which scontrol prints as they are. */
+static bool is_inside_name(const struct record *record,
+			   const struct scan_line *line)
+{
+	return record->kind == RECORD_JOB && record->lines < NAME_LINES_MAX &&
+	       strstr(record->text.text, " JobName=") &&
+	       !strstr(record->text.text, "UserId=") &&
+	       !strstr(record->text.text, "JobState=") &&
+	       !text_begins_with(line->text, "JobId=");
+}
+
 /* Returns 1 if the line is the record's, 0 if it may be, or -1. *added says
  * whether it is either. */
 static int continue_record(struct record *record, const struct scan_line *line,
@@ -240,6 +253,13 @@ static int continue_record(struct record *record, const struct scan_line *line,
 	bool own = line->commented == record->commented &&
 		   begins_with_own_key(text);
 
+	if (!own && is_inside_name(record, line)) {
+		*added = true;
+		if (record_add(record, SEAM, text, line, err) < 0)
+			return -1;
+		record->sure = record->text.length;
+		return strstr(text, " UserId=") != NULL;
+	}
 	/* As "Array" and "JobId=5" are. */
 	own |= tight && pairs_key_length(text) &&
 	       !isupper((unsigned char)*text);

@@ -77,6 +77,7 @@ a list of strings in JSON:all:jq -Rn '{ stdout_lines: [inputs] }'
 one string in JSON:all:jq -Rs '{ stdout: . }'
 with a remark:sshare-al sprio-l sprio-o jobs-long priority:sed '4s/\$/  <-- my 2 cents/'
 with a name in bold:sshare-al sprio-l:sed 's/ ada / **ada** /'
+line ends in the name of a job:jobs jobs-long:sed '1s/JobName=job/JobName=one\\ntwo words\\nthree/'
 with a word after it:partitions-long dump priority sshare-almP:sed '\$a Thanks'
 END
 
