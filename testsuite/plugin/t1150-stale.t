@@ -50,19 +50,22 @@ test_expect_success 'waiting jobs age' '
 	lasts shows_age $old && shows $both %P "900 100"
 '
 
-# Either all is from before the pass, or all from after it.
+# Either all is from before the pass, or all from after it. An array is read
+# every time, which gives the pass a step between scoring and publishing.
 adds_up() { shows "$both" %P "900 100" && shows "$old" %P 100; }
 
 test_expect_success 'sprio shows nothing of a pass until it is published' '
+	submit_mine brief -p low --array=1-2 &&
 	at_each_step adds_up && at_each_step adds_up && shows_age $old
 '
 
-# Under idle, brief has a sixth of the shares and half the effective usage.
+# Below idle, brief has an eighth of the shares and a quarter of the effective
+# usage. The move leaves Slurm's list of associations in its order.
 fairshare_is() { is_near "$(sprio_field "$old" %F)" "$1" 3 && shows_age "$old"; }
 
 test_expect_success 'an account moves to another parent, and back' '
-	sacctmgr -i modify account brief set Parent=idle && lasts fairshare_is 125 &&
-	sacctmgr -i modify account brief set Parent=science && lasts fairshare_is 997 &&
+	sacctmgr -i modify account science set Parent=idle && lasts fairshare_is 250 &&
+	sacctmgr -i modify account science set Parent=root && lasts fairshare_is 997 &&
 	books_are_right
 '
 
@@ -97,6 +100,15 @@ test_expect_success 'slurmdbd returns, and the records of the QOS are replaced' 
 	daemon stop slurmdbd && down_while stop true && let_pass 60 &&
 	slurmdbd_returns && let_pass 60 && age=$(sprio_field $old %A) &&
 	advance 20 && shows $old %A $age
+'
+
+# With bob's usage gone, science has all that there is. It takes a restart:
+# slurmctld counts the root's usage twice once slurmdbd has returned.
+test_expect_success 'under INCR_ONLY a reused job keeps its priority' '
+	down_while stop conf_set PriorityFlags=NO_NORMAL_PART,INCR_ONLY && let_pass 60 &&
+	highest=$(job_field $old %Q) &&
+	sacctmgr -i modify user bob where Account=idle set RawUsage=0 &&
+	lasts priority_is $old $highest && test "$(sprio_field $old %F)" -lt 200
 '
 
 test_done
