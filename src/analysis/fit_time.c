@@ -53,12 +53,12 @@ double fit_pass_gap(const struct fit *fit)
 	return 2 * fit->policy->calc_period_secs;
 }
 
-/* Jobs that were changed since can outnumber the rest, so a time that both
- * figures of one job vouch for counts against any later one. */
-struct span fit_pass_time(const struct fit *fit)
+/* What most jobs allow, and in earliest the first time that both figures of a
+ * job's age give. */
+static struct span implied_by_most(const struct fit *fit, bool whole,
+				   struct span *earliest)
 {
 	struct span *times = fit->detail->scratch;
-	struct span earliest = span_point(INFINITY);
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
@@ -66,14 +66,29 @@ struct span fit_pass_time(const struct fit *fit)
 
 		if (!isfinite(job->accrue_time) || !job_is_current(fit, job))
 			continue;
-		times[count] = fit_implied_time(fit, job);
-		if (job_factor(job, TERM_AGE).low > 0 &&
-		    times[count].high < earliest.high)
-			earliest = times[count];
-		count++;
-	}
 
-	struct span time = span_consensus(times, count);
+		struct span time = fit_implied_time(fit, job);
+		if (job_factor(job, TERM_AGE).low > 0 &&
+		    time.high < earliest->high)
+			*earliest = time;
+		times[count++] = whole ? span_whole(time) : time;
+	}
+	return span_consensus(times, count);
+}
+
+struct span fit_pass_time(const struct fit *fit)
+{
+	struct span earliest = span_point(INFINITY);
+	struct span time = implied_by_most(fit, false, &earliest);
+
+	/* Slurm counts in seconds. Two ages a point apart meet between them. */
+	if (span_known(time) && !span_known(span_whole(time)) &&
+	    fit->weight[TERM_AGE] == BASIS_STATED) {
+		struct span second = implied_by_most(fit, true, &earliest);
+
+		time = span_known(second) ? second : time;
+	}
+	/* Jobs that were changed since the pass can outnumber the rest. */
 	if (earliest.high < time.low && earliest.high - earliest.low < 1 &&
 	    span_known(span_whole(earliest)) &&
 	    time.low - earliest.high < fit_pass_gap(fit))

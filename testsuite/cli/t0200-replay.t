@@ -241,6 +241,11 @@ test_expect_success 'only a job with a reason for more CPUs may have their size'
 	replay 0 plain.txt
 '
 
+test_expect_success 'an AGE that no whole second gives is a mismatch' '
+	sed "/^ *16 cpu/s/ 22 / 21 /" "$SNAPSHOTS"/04-*/sprio-l.txt >younger.txt &&
+	replay 1 "$SNAPSHOTS"/04-*/{sshare-al,config,jobs}.txt younger.txt
+'
+
 test_expect_success 'a weight that one job gives proves nothing of that job' '
 	head -n 2 "$SNAPSHOTS"/04-*/sprio-l.txt >one.txt &&
 	replay 0 "$SNAPSHOTS"/04-*/sshare-a.txt one.txt &&

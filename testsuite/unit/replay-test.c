@@ -7,7 +7,6 @@
 
 #include "analysis/inversion.h"
 #include "analysis/replay.h"
-#include "read/read.h"
 #include "unit.h"
 
 static const char *const cases[] = {
@@ -19,27 +18,13 @@ static const char *const cases[] = {
 static struct snapshot *read_case(const char *name)
 {
 	static const char *const files[] = {
-		"sshare-almP", "sprio-o", "config", "jobs",
-		"partitions",  "nodes",   "qos",    "assoc",
+		"sshare-almP.txt", "sprio-o.txt", "config.txt", "jobs.txt",
+		"partitions.txt",  "nodes.txt",   "qos.txt",    "assoc.txt",
 	};
-	struct draft *draft = read_begin();
-	struct diag err;
+	char folder[64];
 
-	ck_assert_ptr_nonnull(draft);
-	for (size_t i = 0; i < COUNT_OF(files); i++) {
-		char file[128];
-
-		snprintf(file, sizeof(file), "snapshots/%s/%s.txt", name,
-			 files[i]);
-
-		const char *path = unit_data(file);
-		ck_assert_msg(!read_paths(draft, &path, 1, &err), "%s",
-			      err.text);
-	}
-
-	struct snapshot *snapshot = read_finish(draft, &err);
-	ck_assert_msg(snapshot, "%s", err.text);
-	return snapshot;
+	snprintf(folder, sizeof(folder), "snapshots/%s/", name);
+	return unit_read(folder, files, COUNT_OF(files));
 }
 
 struct run {

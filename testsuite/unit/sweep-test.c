@@ -12,7 +12,6 @@
 
 #include "analysis/replay.h"
 #include "analysis/who.h"
-#include "read/read.h"
 #include "unit.h"
 #include "witness.h"
 
@@ -267,34 +266,12 @@ static void sweep_figures(struct sweep *sweep)
 	}
 }
 
-static struct snapshot *read_files(const char *folder, const char *const *files,
-				   size_t count)
-{
-	struct draft *draft = read_begin();
-	struct diag err;
-
-	ck_assert_ptr_nonnull(draft);
-	for (size_t i = 0; i < count && files[i]; i++) {
-		char file[128];
-
-		snprintf(file, sizeof(file), "%s%s", folder, files[i]);
-
-		const char *path = unit_data(file);
-		ck_assert_msg(!read_paths(draft, &path, 1, &err), "%s",
-			      err.text);
-	}
-
-	struct snapshot *snapshot = read_finish(draft, &err);
-	ck_assert_msg(snapshot, "%s", err.text);
-	return snapshot;
-}
-
 /* Returns the sweep for its counts. */
 static struct sweep sweep_input(const char *folder, const char *const *files,
 				size_t count)
 {
 	struct sweep sweep = {
-		.input = read_files(folder, files, count),
+		.input = unit_read(folder, files, count),
 		.sizes = is_full() ? all_sizes : few_sizes,
 		.size_count =
 			is_full() ? COUNT_OF(all_sizes) : COUNT_OF(few_sizes),

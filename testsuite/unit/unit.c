@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "core/setting.h"
+#include "read/read.h"
 
 static int add_line(struct model *model, int parent, const char *line)
 {
@@ -94,6 +95,28 @@ const char *unit_data(const char *name)
 	snprintf(path, sizeof(path), "%s/testsuite/data/%s", top ? top : "..",
 		 name);
 	return path;
+}
+
+struct snapshot *unit_read(const char *folder, const char *const *files,
+			   size_t count)
+{
+	struct draft *draft = read_begin();
+	struct diag err;
+
+	ck_assert_ptr_nonnull(draft);
+	for (size_t i = 0; i < count && files[i]; i++) {
+		char file[128];
+
+		snprintf(file, sizeof(file), "%s%s", folder, files[i]);
+
+		const char *path = unit_data(file);
+		ck_assert_msg(!read_paths(draft, &path, 1, &err), "%s",
+			      err.text);
+	}
+
+	struct snapshot *snapshot = read_finish(draft, &err);
+	ck_assert_msg(snapshot, "%s", err.text);
+	return snapshot;
 }
 
 int main(void)

@@ -7,6 +7,7 @@
 #include "core/array.h"
 #include "core/model.h"
 #include "core/policy.h"
+#include "core/snapshot.h"
 
 /* Each program defines this; main() runs the tests that it adds. */
 void unit_add_tests(TCase *tests);
@@ -24,5 +25,10 @@ struct policy unit_policy(const char *text);
 
 /* A path under testsuite/data, valid until the next call. */
 const char *unit_data(const char *name);
+
+/* Read files of a folder there, whose name ends in a slash. NULL ends them
+ * early. */
+struct snapshot *unit_read(const char *folder, const char *const *files,
+			   size_t count);
 
 #endif
