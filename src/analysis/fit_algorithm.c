@@ -480,6 +480,8 @@ static void mark_unproven(const struct search *search)
 	for (size_t i = 1; i < fit->model->assoc_count; i++)
 		parts += nodes[i].owner && nodes[i].printed_usage > 0 &&
 			 fit->model->assocs[i].recorded;
+	if (fit_lacks_scale(fit))
+		figures |= BIT(SHARE_EFFECTIVE) | BIT(SHARE_LEVEL_FS);
 	if (search->best.as_recorded && !search->stated && parts < 2)
 		figures |= BIT(SHARE_EFFECTIVE);
 	if (!algorithm_is_ordered(search->best.algorithm) &&

@@ -212,6 +212,10 @@ struct span fit_cap_part(const struct fit *fit, int assoc, int whole,
 /* Set quiet and odd, and excusable in the nodes. */
 void fit_find_odd(struct fit *fit);
 
+/* Whether the rows are too small a part of an unseen root to show in NormUsage,
+ * so that any of their usage may have come since the pass. */
+bool fit_lacks_scale(const struct fit *fit);
+
 /* Whether one account has so much of the usage that, without NormUsage, a job
  * of its own could move any one E or factor alone. */
 bool fit_has_dominant(const struct fit *fit);

@@ -299,6 +299,24 @@ static size_t bound_as_idle(struct fit *fit)
 	return count_grown(fit);
 }
 
+bool fit_lacks_scale(const struct fit *fit)
+{
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		if (fit->model->assocs[i].recorded &&
+		    share_figure(&fit->model->assocs[i], SHARE_NORM_USAGE)
+				    .value != 0)
+			return false;
+	return !fit->model->assocs[0].recorded && !fit->detail->quiet;
+}
+
+static size_t bound_without_scale(struct fit *fit)
+{
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		fit->detail->nodes[i].usage =
+			(struct span){ 0, fit_raw_usage(fit, i).high };
+	return propagate(fit, false) ? 0 : count_grown(fit);
+}
+
 /* Whether one job can have done it all: no two siblings have grown. */
 static bool grew_by_one_job(const struct fit *fit)
 {
@@ -332,6 +350,10 @@ static bool bounds_agree(struct fit *fit)
 		detail->grown = 0;
 	detail->drifted =
 		detail->grown && (conflicts == 1 || detail->odd == ODD_LONE);
+	if (conflicts && !detail->grown && fit_lacks_scale(fit)) {
+		detail->grown = bound_without_scale(fit);
+		detail->drifted = detail->grown;
+	}
 	if (conflicts && !detail->grown)
 		bound_as_printed(fit);
 	return !conflicts || detail->grown;
