@@ -58,3 +58,17 @@ if test -z "${verbose-}"; then
 			tail -n 40 "$TEST_OUTPUT" | cut -c 1-400 | sed 's/^/# | /'
 	}
 fi
+
+# understood FILE...: all that sticket has read, as it writes it again.
+understood() {
+	rm -rf saved && sticket capture "$@" -o saved >out && cat saved/* | grep -v PlainSprio
+}
+
+# As a mail client wraps: at blanks only, which it drops.
+mail_wrap() {
+	awk '{ while (length($0) > 72) {
+			for (at = 73; at > 1 && substr($0, at, 1) != " "; at--);
+			if (at == 1 || substr($0, 1, at) !~ /[^ ]/) { if (!match(substr($0, 73), / /)) break; at = 72 + RSTART }
+			line = substr($0, 1, at); sub(/ +$/, "", line); print line
+			$0 = substr($0, at); sub(/^ +/, "") } print }'
+}

@@ -33,6 +33,8 @@ struct draft {
 	const char *file;    /* the input being read, in the model's pool */
 	int table;           /* counts the tables of all inputs */
 	const char *cluster; /* from a "CLUSTER:" line */
+	bool in_folder;      /* the input was not asked for by name */
+	struct diag unread;  /* why it may have given nothing, or empty */
 
 	struct view *views;
 	size_t view_count, view_room;

@@ -107,31 +107,6 @@ static bool may_begin_tree(const char *text)
 	       strstr(text, "Cluster -") || strstr(text, " Grp:");
 }
 
-/* Each reader takes a line to its end, so all but one would be lost. */
-static int check_one_listing(const struct scan *scan,
-			     const struct scan_line *line, struct diag *err)
-{
-	static const char *const signs[] = {
-		" JobState=",         " TotalCPUs=", " CPUTot=", "Cluster - '",
-		"PriorityWeightAge ", "|RawShares|", "JOBID|",   "|Priority|"
-	};
-	size_t kinds = 0;
-
-	/* A job's name and comment can hold anything. */
-	if (text_begins_with(line->text, "JobId=") ||
-	    strnlen(line->text, WRAP_MOST) < WRAP_MOST)
-		return 0;
-	for (size_t i = 0; i < COUNT_OF(signs); i++)
-		kinds += strstr(line->text, signs[i]) != NULL;
-	if (kinds < 2)
-		return 0;
-	return diag_fail(err,
-			 "%s:%zu: listings of several kinds have run together "
-			 "on this line; begin a line for each, or use the "
-			 "folder that 'sticket capture -o DIR' saves",
-			 scan->draft->file, line->number);
-}
-
 static int other_line(char *whole, void *context, struct diag *err)
 {
 	/* The listings of some have a word and a colon before a line. */
@@ -159,7 +134,7 @@ static int other_line(char *whole, void *context, struct diag *err)
 		return 0;
 	if (!whole[strspn(whole, " \t>#")])
 		return 0;
-	if (check_one_listing(scan, line, err) < 0)
+	if (damage_check(scan, line, err) < 0)
 		return -1;
 	/* Only one view can be under way at a time. */
 	if (r->format && r->format->end && may_begin_tree(line->text) &&
@@ -169,7 +144,7 @@ static int other_line(char *whole, void *context, struct diag *err)
 		known = readers[i].read(scan, &lines[readers[i].stamped], err);
 	if (!known && *line->text && !line->commented && !scan->prose_line) {
 		scan->prose_line = number;
-		scan->prose_first = !scan->conf;
+		scan->prose_first = !scan->has_settings;
 	}
 	return known;
 }
@@ -329,8 +304,11 @@ struct gathering {
 	bool found;
 };
 
-static int refuse_unknown(const char *name, struct diag *err)
+static int refuse_unknown(const struct draft *draft, const char *name,
+			  struct diag *err)
 {
+	if (*draft->unread.text)
+		return diag_fail(err, "%s", draft->unread.text);
 	return diag_fail(
 		err,
 		"%s: found no rows of sshare, sprio, scontrol, sacctmgr, "
@@ -343,10 +321,12 @@ static int gather(struct input *input, bool in_folder, void *context,
 		  struct diag *err)
 {
 	struct gathering *gathering = context;
-	int found = read_input(gathering->draft, input, err);
+	int found;
 
+	gathering->draft->in_folder = in_folder;
+	found = read_input(gathering->draft, input, err);
 	if (!found && !in_folder)
-		return refuse_unknown(input_name(input), err);
+		return refuse_unknown(gathering->draft, input_name(input), err);
 	gathering->found |= found > 0;
 	return found < 0 ? -1 : 0;
 }
@@ -357,10 +337,11 @@ int read_paths(struct draft *draft, const char *const *paths, size_t count,
 	for (size_t i = 0; i < count; i++) {
 		struct gathering gathering = { draft, false };
 
+		*draft->unread.text = '\0';
 		if (input_each(paths + i, 1, gather, &gathering, err) < 0)
 			return -1;
 		if (!gathering.found)
-			return refuse_unknown(paths[i], err);
+			return refuse_unknown(draft, paths[i], err);
 	}
 	return 0;
 }

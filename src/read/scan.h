@@ -45,6 +45,8 @@ struct scan {
 	size_t listings;   /* about how many it has held */
 	size_t prose_line; /* the first that nobody knew, or 0 */
 	bool prose_first;  /* it came before any setting */
+	bool has_settings;
+	size_t ruler_line; /* the last that had only dashes, or 0 */
 
 	struct record record, entry;
 	bool in_config, config_flows;
@@ -87,6 +89,11 @@ const char *record_text_of(const struct record *record,
 /* Add such a text, after seam. */
 int record_add(struct record *record, const char *seam, const char *text,
 	       const struct scan_line *line, struct diag *err);
+
+/* Refuse a line that holds listings of several kinds. Of other damage that no
+ * reader mends, leave the cause in the draft's unread. */
+int damage_check(struct scan *scan, const struct scan_line *line,
+		 struct diag *err);
 
 /* Each returns 1 if the line was its own, 0 if not, or -1. */
 int json_line(struct scan *scan, const struct scan_line *line,

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/array.h"
@@ -93,20 +94,30 @@ static void close_seams(struct record *record)
 static int give_back(struct scan *scan, struct diag *err)
 {
 	const struct record *record = &scan->record;
-	struct scan_line line = { .text = record->text.text,
-				  .commented = record->commented,
-				  .number = record->line };
+	const char *text = record->text.text,
+		   *end = text + length_with_stump(record, true);
+	struct buffer whole = { 0 };
+	int status = 0;
 
-	record->text.text[record->sure] = '\0';
-	for (char *next; line.text; line.text = next, line.number++) {
-		next = strpbrk(line.text, SEAM SEAM_OR_NONE);
-		if (next)
-			*next++ = '\0';
-		line.whole = line.text;
-		if (slurm_conf_line(scan, &line, err) < 0)
-			return -1;
+	for (size_t number = record->line; text < end && status >= 0;
+	     number++) {
+		size_t length = strcspn(text, SEAM SEAM_OR_NONE);
+		struct scan_line line;
+
+		whole.length = 0;
+		if (buffer_add(&whole, record->prefix, strlen(record->prefix),
+			       err) < 0 ||
+		    buffer_add(&whole, " ", record->indent > 0, err) < 0 ||
+		    buffer_add(&whole, text, length, err) < 0) {
+			status = -1;
+			break;
+		}
+		line = scan_line_of(whole.text, number, true);
+		status = slurm_conf_line(scan, &line, err);
+		text += length + 1;
 	}
-	return 0;
+	free(whole.text);
+	return status < 0 ? -1 : 0;
 }
 
 int scontrol_end(struct scan *scan, struct diag *err)

@@ -6,11 +6,6 @@ test_description='every kind of listing, in each form that people save it in'
 
 case=$DATA/snapshots/21-all-factors
 
-# understood FILE...: all that sticket has read, as it writes it again.
-understood() {
-	rm -rf saved && sticket capture "$@" -o saved >out && cat saved/* | grep -v PlainSprio
-}
-
 # in_columns FILE: a table with | as sacctmgr and sacct print it without.
 in_columns() {
 	awk -F'|' 'NR == FNR { for (i = 1; i <= NF; i++) if (length($i) >= w[i]) w[i] = length($i) + 1; next }
@@ -21,15 +16,6 @@ in_columns() {
 # on_many_lines FILE: records as scontrol prints them without -o.
 on_many_lines() {
 	sed -E 's/ (UserId|Priority|JobState|SubmitTime|NumNodes|TRES|TRESBillingWeights|AllowGroups|Nodes|State|CPUAlloc|Gres|RealMemory)=/\n   \1=/g; G' "$1"
-}
-
-# As a mail client wraps: at blanks only, which it drops.
-mail_wrap() {
-	awk '{ while (length($0) > 72) {
-			for (at = 73; at > 1 && substr($0, at, 1) != " "; at--);
-			if (at == 1 || substr($0, 1, at) !~ /[^ ]/) { if (!match(substr($0, 73), / /)) break; at = 72 + RSTART }
-			line = substr($0, 1, at); sub(/ +$/, "", line); print line
-			$0 = substr($0, at); sub(/^ +/, "") } print }'
 }
 
 cp "$case"/*.txt . && chmod u+w ./*.txt
@@ -134,6 +120,24 @@ test_expect_success 'what is in doubt is refused, with the cause' '
 	refused "tr \"\n\" \" \"" qos-fixed "no telling which are blank.*sacctmgr -P show qos" &&
 	refused "tr \"\n\" \" \"" conf "no telling where its comments end" &&
 	refused "sed \"\\\$s/airshare=.*//\"" dump "breaks off at .F."
+'
+
+test_expect_success 'a wide table that mail has wrapped is refused, with the cause' '
+	refused mail_wrap assoc-fixed "no telling which are blank.*sacctmgr -P show assoc" &&
+	refused "fold -s -w 60" sacct-fixed "no telling which .*blank.*sacct -P"
+'
+
+test_expect_success 'no listing is lost for sharing its line with another' '
+	for pair in jobs,partitions sshare-al,jobs squeue,sprio-o sshare-al,sprio-o nodes,sprio-l \
+		dump,sshare-al sprio-l,config qos,assoc; do
+		cat "${pair%,*}.txt" "${pair#*,}.txt" >pair.txt &&
+		refused "tr \"\n\" \" \"" pair "damaged:1: .*run together.*sticket capture" || return
+	done
+'
+
+test_expect_success 'a long paragraph may name settings and headings' '
+	{ printf "Is JOBID PARTITION right, given PriorityWeightAge here? %.0s" {1..9} && echo && cat sshare-al.txt; } >mail &&
+	understood mail >actual && test_cmp sshare-al.expected actual
 '
 
 test_expect_success 'the fault of a spreadsheet in the first cell is no comment' '
