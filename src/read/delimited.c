@@ -23,8 +23,8 @@ bool split_is_numeric(enum cell_type type)
 
 void split_clear(const char **cells, const struct header *header)
 {
-	for (size_t i = 0; i < header->layout->count; i++)
-		cells[i] = header->place[i] < 0 ? NULL : "";
+	memcpy(cells, header->blank_row,
+	       header->layout->count * sizeof(*cells));
 }
 
 const struct field *split_unfilled(const char *const *cells,

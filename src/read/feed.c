@@ -434,6 +434,10 @@ bool line_is_filler(const char *line)
 	/* The last three bytes are an ellipsis. */
 	static const char signs[] = BLANKS "-=+|:,;.\"~*<>#[]()\342\200\246";
 
+	/* Most rows begin so, and strspn() is slow to start with this many. */
+	line += strspn(line, " ");
+	if (*line >= '0' && *line <= '9')
+		return false;
 	line += strspn(line, signs);
 	if (!strncasecmp(line, "snip", 4))
 		line += 4 + strspn(line + 4, signs);

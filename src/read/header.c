@@ -129,8 +129,10 @@ static void begin(struct header *header, const struct layout *layout,
 	header->separator = separator;
 	header->ruled = header->inline_rows = header->by_position = false;
 	header->count = 0;
-	for (size_t i = 0; i < LAYOUT_COLUMNS_MAX; i++)
+	for (size_t i = 0; i < LAYOUT_COLUMNS_MAX; i++) {
 		header->place[i] = -1;
+		header->blank_row[i] = NULL;
+	}
 }
 
 /* Returns whether the layout lists it. */
@@ -150,8 +152,10 @@ static bool add_field(struct header *header, const char *line, size_t start,
 		end--;
 	snprintf(field->heading, sizeof(field->heading), "%.*s",
 		 end > first ? (int)(end - first) : 0, line + first);
-	if (field->index >= 0)
+	if (field->index >= 0) {
 		header->place[field->index] = (int)header->count;
+		header->blank_row[field->index] = "";
+	}
 	header->count++;
 	return field->index >= 0;
 }

@@ -32,6 +32,8 @@ struct header {
 	struct field fields[FIELDS_MAX];
 	size_t count;
 	int place[LAYOUT_COLUMNS_MAX];
+	const char
+		*blank_row[LAYOUT_COLUMNS_MAX]; /* "" where there is a place */
 };
 
 /* Tells most lines that are no header at a glance. */

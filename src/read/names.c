@@ -23,8 +23,14 @@ static uint32_t hash_of(int scope, const char *name, size_t length)
 	/* The address differs from run to run, so no input can aim at it. */
 	static const char seed;
 	uint64_t hash = (uintptr_t)&seed ^ (uint64_t)(unsigned)scope << 32;
+	size_t i = 0;
 
-	for (size_t i = 0; i < length; i++)
+	for (uint32_t word; i + sizeof(word) <= length; i += sizeof(word)) {
+		memcpy(&word, name + i, sizeof(word));
+		hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+		hash ^= hash >> 32;
+	}
+	for (; i < length; i++)
 		hash = (hash ^ (unsigned char)name[i]) * 0x100000001b3U;
 	return (uint32_t)((hash ^ hash >> 31) * 0x9e3779b97f4a7c15U >> 32);
 }
