@@ -32,15 +32,32 @@ static uint64_t bits_of(double value)
 	return bits;
 }
 
-static uint64_t hash_claim(const struct claim *claim, const struct job *job)
+/* What makes two claims the same, in one place so as to be compared quickly. */
+struct claim_key {
+	int assoc, partition;
+	uint64_t points, shown;
+	const char *user, *account; /* NULL where the association is known */
+};
+
+static struct claim_key key_of(const struct claim *claim, const struct job *job)
+{
+	return (struct claim_key){
+		job->assoc,
+		job->partition,
+		bits_of(claim->points.low),
+		bits_of(claim->shown.low),
+		job->assoc < 0 ? job->user : NULL,
+		job->assoc < 0 ? job->account : NULL,
+	};
+}
+
+static uint64_t hash_key(const struct claim_key *key)
 {
 	uint64_t hash =
-		mix(mix(0, (uint64_t)job->assoc), (uint64_t)job->partition);
+		mix(mix(0, (uint64_t)key->assoc), (uint64_t)key->partition);
 
-	if (job->assoc < 0)
-		hash = mix_text(mix_text(hash, job->user), job->account);
-	return mix(mix(hash, bits_of(claim->points.low)),
-		   bits_of(claim->shown.low));
+	hash = mix_text(mix_text(hash, key->user), key->account);
+	return mix(mix(hash, key->points), key->shown);
 }
 
 static bool same_text(const char *a, const char *b)
@@ -48,16 +65,11 @@ static bool same_text(const char *a, const char *b)
 	return a == b || (a && b && !strcmp(a, b));
 }
 
-static bool same_claim(const struct model *model, const struct claim *a,
-		       const struct claim *b)
+static bool same_key(const struct claim_key *a, const struct claim_key *b)
 {
-	const struct job *x = &model->jobs[a->job], *y = &model->jobs[b->job];
-
-	return a->assoc == b->assoc && x->partition == y->partition &&
-	       bits_of(a->points.low) == bits_of(b->points.low) &&
-	       bits_of(a->shown.low) == bits_of(b->shown.low) &&
-	       (a->assoc >= 0 || (same_text(x->user, y->user) &&
-				  same_text(x->account, y->account)));
+	return a->assoc == b->assoc && a->partition == b->partition &&
+	       a->points == b->points && a->shown == b->shown &&
+	       same_text(a->user, b->user) && same_text(a->account, b->account);
 }
 
 /* A priority set by hand shows no terms. Where no listing says so, that does.
@@ -97,41 +109,54 @@ static struct claim claim_of(const struct fit *fit, size_t index)
 	return claim;
 }
 
-int fit_claims(struct fit *fit)
+/* The claims so far, by their keys. */
+struct claim_table {
+	uint32_t *slots; /* a claim, from 1 */
+	struct claim_key *keys;
+	size_t size, key_room, claim_room;
+};
+
+static int file_claim(struct fit *fit, struct claim_table *known, size_t job)
 {
 	struct fit_detail *detail = fit->detail;
-	size_t size = 1, room = 0;
+	struct claim claim = claim_of(fit, job);
+	struct claim_key key = key_of(&claim, &fit->model->jobs[job]);
+	size_t at = hash_key(&key) & (known->size - 1);
+	size_t count = detail->claim_count;
 
-	while (size < 2 * fit->model->job_count)
-		size *= 2;
-
-	uint32_t *slots =
-		array_create(size, sizeof(*slots)); /* a claim, from 1 */
-	for (size_t i = 0; slots && i < fit->model->job_count; i++) {
-		spot_fixed_priority(&detail->model->jobs[i]);
-
-		struct claim claim = claim_of(fit, i);
-		size_t at =
-			hash_claim(&claim, &fit->model->jobs[i]) & (size - 1);
-		while (slots[at] && !same_claim(fit->model, &claim,
-						&detail->claims[slots[at] - 1]))
-			at = (at + 1) & (size - 1);
-		if (!slots[at]) {
-			if (array_reserve(&detail->claims, &room,
-					  detail->claim_count + 1,
-					  sizeof(claim))) {
-				free(slots);
-				return -1;
-			}
-			detail->claims[detail->claim_count++] = claim;
-			slots[at] = (uint32_t)detail->claim_count;
-		}
-		detail->jobs[i].claim = slots[at] - 1;
+	while (known->slots[at] &&
+	       !same_key(&key, &known->keys[known->slots[at] - 1]))
+		at = (at + 1) & (known->size - 1);
+	if (!known->slots[at]) {
+		if (array_reserve(&detail->claims, &known->claim_room,
+				  count + 1, sizeof(claim)) ||
+		    array_reserve(&known->keys, &known->key_room, count + 1,
+				  sizeof(key)))
+			return -1;
+		detail->claims[count] = claim;
+		known->keys[count] = key;
+		known->slots[at] = (uint32_t)++detail->claim_count;
 	}
-	if (!slots)
-		return -1;
-	free(slots);
-	return fit_mark_by_resource(fit);
+	detail->jobs[job].claim = known->slots[at] - 1;
+	return 0;
+}
+
+int fit_claims(struct fit *fit)
+{
+	struct claim_table known = { .size = 1 };
+	int result;
+
+	while (known.size < 2 * fit->model->job_count)
+		known.size *= 2;
+	known.slots = array_create(known.size, sizeof(*known.slots));
+	result = known.slots ? 0 : -1;
+	for (size_t i = 0; !result && i < fit->model->job_count; i++) {
+		spot_fixed_priority(model_job_in_turn(fit->detail->model, i));
+		result = file_claim(fit, &known, i);
+	}
+	free(known.slots);
+	free(known.keys);
+	return result ? -1 : fit_mark_by_resource(fit);
 }
 
 void fit_mark_active(const struct fit *fit, bool *active)
@@ -146,7 +171,7 @@ void fit_mark_active(const struct fit *fit, bool *active)
 		active[i] = shown && fit->model->assocs[i].kind == KIND_USER &&
 			    detail->nodes[i].best > 0;
 	for (size_t i = 0; i < fit->model->job_count; i++) {
-		const struct job *job = &fit->model->jobs[i];
+		const struct job *job = model_job_in_turn(fit->model, i);
 		int assoc = detail->claims[detail->jobs[i].claim].assoc;
 		bool counts =
 			detail->layout == LAYOUT_CLUSTER &&
@@ -320,7 +345,7 @@ static void settle_active(struct fit *fit)
 		    fit->model->jobs[i].phase == PHASE_ELIGIBLE)
 			eligible[fit->model->jobs[i].assoc] = true;
 	for (size_t i = 0; eligible && i < fit->model->job_count; i++) {
-		const struct job *job = &fit->model->jobs[i];
+		const struct job *job = model_job_in_turn(fit->model, i);
 
 		pending |= job->assoc >= 0 && job->phase <= PHASE_HELD &&
 			   !eligible[job->assoc] &&

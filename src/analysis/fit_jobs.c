@@ -269,7 +269,7 @@ static int check_all(struct fit *fit, const struct scorer *scorer,
 
 	detail->updated_jobs = detail->lifted_jobs = detail->own_sites = 0;
 	for (; check.index < fit->model->job_count; check.index++) {
-		check.job = &detail->model->jobs[check.index];
+		check.job = model_job_in_turn(detail->model, check.index);
 		check.result = &detail->jobs[check.index];
 		if (check_job(&check))
 			return -1;
@@ -348,7 +348,7 @@ static int pass_over_unlifted(struct fit *fit, const struct scorer *scorer)
 			lifted[model->jobs[i].partition] =
 				model->jobs[i].eligible_time;
 	for (size_t i = 0; i < model->job_count; i++) {
-		struct job *job = &model->jobs[i];
+		struct job *job = model_job_in_turn(model, i);
 
 		if (job->recorded && job->recorded->in_sprio &&
 		    job->partition >= 0 && !is_lifted(job) &&

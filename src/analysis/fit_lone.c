@@ -22,7 +22,7 @@ static bool no_job_has_ended(const struct fit *fit)
 	    (hidden && strstr(hidden, "jobs")))
 		return false;
 	for (size_t i = 0; i < fit->model->job_count; i++) {
-		const struct job *job = &fit->model->jobs[i];
+		const struct job *job = model_job_in_turn(fit->model, i);
 
 		if (job->phase == PHASE_FINISHED || !job->recorded ||
 		    isnan(job->recorded->listing->real_priority))

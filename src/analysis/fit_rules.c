@@ -61,7 +61,7 @@ static int compute_factors(const struct fit *fit, const struct policy *policy,
 	struct scorer *scorer = NULL;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
-		const struct job *job = &fit->model->jobs[i];
+		const struct job *job = model_job_in_turn(fit->model, i);
 		struct terms terms;
 
 		factors[i] = NAN;
@@ -85,7 +85,7 @@ static struct span implied_weights(const struct fit *fit, enum term term,
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
-		const struct job *job = &fit->model->jobs[i];
+		const struct job *job = model_job_in_turn(fit->model, i);
 		struct span factor =
 			factors ? span_computed(factors[i]) : span_unknown();
 
@@ -248,7 +248,7 @@ static struct survey survey_jobs(const struct model *model)
 	struct survey survey = { false };
 
 	for (size_t i = 0; i < model->job_count; i++) {
-		const struct job *job = &model->jobs[i];
+		const struct job *job = model_job_in_turn(model, i);
 
 		survey.listed |= job->recorded && job->recorded->in_sprio;
 		for (int term = 0; term <= TERM_TRES; term++) {

@@ -32,7 +32,7 @@ static double latest_event(const struct model *model)
 	double latest = NAN;
 
 	for (size_t i = 0; i < model->job_count; i++) {
-		const struct job *job = &model->jobs[i];
+		const struct job *job = model_job_in_turn(model, i);
 
 		if (job->phase == PHASE_ELIGIBLE && isfinite(job->accrue_time))
 			latest = fmax(latest, job->accrue_time);
@@ -62,7 +62,7 @@ static struct span implied_by_most(const struct fit *fit, bool whole,
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
-		const struct job *job = &fit->model->jobs[i];
+		const struct job *job = model_job_in_turn(fit->model, i);
 
 		if (!isfinite(job->accrue_time) || !job_is_current(fit, job))
 			continue;

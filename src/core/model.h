@@ -133,6 +133,24 @@ int model_add_partition(struct model *model, const char *name);
 int model_add_qos(struct model *model, const char *name);
 int model_add_tres(struct model *model, const char *name);
 
+/* A job, for a loop that goes through them in order: those that follow are
+ * asked for, with their records. Such a loop mostly waits for memory otherwise.
+ */
+static inline struct job *model_job_in_turn(const struct model *model, size_t i)
+{
+	const size_t ahead = 8, line = 64;
+
+	for (size_t at = 0; i + 2 * ahead < model->job_count && at < 3 * line;
+	     at += line) {
+		__builtin_prefetch((char *)&model->jobs[i + 2 * ahead] + at);
+		if (model->jobs[i + ahead].recorded)
+			__builtin_prefetch(
+				(const char *)model->jobs[i + ahead].recorded +
+				at);
+	}
+	return &model->jobs[i];
+}
+
 /* An eligible job of which nothing is known, for use outside a model. */
 void job_init(struct job *job);
 

@@ -57,8 +57,8 @@ static int score_jobs(struct scores *scores, const struct model *model)
 	if (!scores->jobs || scores_rank(scores->scorer))
 		return -1;
 	for (size_t i = 0; i < model->job_count; i++)
-		scorer_job(scores->scorer, &model->jobs[i], model->now,
-			   &scores->jobs[i]);
+		scorer_job(scores->scorer, model_job_in_turn(model, i),
+			   model->now, &scores->jobs[i]);
 	if (isinf(scorer_policy(scores->scorer)->starve_after_secs))
 		return 0;
 	return lift_starved(scores, model);

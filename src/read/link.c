@@ -206,7 +206,7 @@ static int link_assocs(struct linker *l, struct draft *draft)
 static int link_named(struct draft *draft, bool cut_ones, struct diag *err)
 {
 	for (size_t i = 0; i < draft->model->job_count; i++) {
-		struct job *job = &draft->model->jobs[i];
+		struct job *job = model_job_in_turn(draft->model, i);
 		struct job_row *row = &draft->job_rows[i];
 		unsigned *cut = &row->recorded->cut;
 

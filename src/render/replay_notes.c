@@ -364,7 +364,7 @@ static unsigned terms_taken(const struct fit *fit, bool *listed)
 	unsigned terms = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
-		const struct job *job = &fit->model->jobs[i];
+		const struct job *job = model_job_in_turn(fit->model, i);
 
 		*listed = *listed || (job->recorded && job->recorded->in_sprio);
 		if (!job->given || !job_is_current(fit, job))

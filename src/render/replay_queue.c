@@ -34,10 +34,11 @@ static bool best_under(const struct replay *replay, int partition, double limit,
 	bool found = false;
 
 	for (size_t i = 0; i < replay->fit->model->job_count; i++) {
-		if ((partition != -2 &&
-		     replay->fit->model->jobs[i].partition != partition) ||
-		    (found && prints_at_most(&replay->fit->model->jobs[i],
-					     best->priority)) ||
+		const struct job *row =
+			model_job_in_turn(replay->fit->model, i);
+
+		if ((partition != -2 && row->partition != partition) ||
+		    (found && prints_at_most(row, best->priority)) ||
 		    !read_job(replay, i, &reading) ||
 		    reading.priority >= limit ||
 		    (found && reading.priority <= best->priority))
