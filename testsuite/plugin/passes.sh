@@ -128,10 +128,12 @@ priority_is() {
 }
 
 # sticket_agrees: from the cluster's own output it computes every row of sprio.
+# sshare may load the plugin, and then needs the sanitizers' library too.
 sticket_agrees() {
 	sprio --noheader --format='%i %r %Y' | awk '{ print $1, $2, $3 }' | sort >live &&
 		test -s live &&
-		in_cluster "$STICKET" replay --json >replay.json &&
+		in_cluster env ${asan:+"LD_PRELOAD=$asan" ASAN_OPTIONS=detect_leaks=0} \
+			"$STICKET" replay --json >replay.json &&
 		json_is replay.json '.verdict == "match"' &&
 		jq -r '.jobs[] | "\(.id) \(.partition) \(.priority)"' replay.json |
 		sort >computed &&
