@@ -124,15 +124,15 @@ static int file_claim(struct fit *fit, struct claim_table *known, size_t job)
 	size_t at = hash_key(&key) & (known->size - 1);
 	size_t count = detail->claim_count;
 
+	if (array_reserve(&detail->claims, &known->claim_room, count + 1,
+			  sizeof(claim)) ||
+	    array_reserve(&known->keys, &known->key_room, count + 1,
+			  sizeof(key)))
+		return -1;
 	while (known->slots[at] &&
 	       !same_key(&key, &known->keys[known->slots[at] - 1]))
 		at = (at + 1) & (known->size - 1);
 	if (!known->slots[at]) {
-		if (array_reserve(&detail->claims, &known->claim_room,
-				  count + 1, sizeof(claim)) ||
-		    array_reserve(&known->keys, &known->key_room, count + 1,
-				  sizeof(key)))
-			return -1;
 		detail->claims[count] = claim;
 		known->keys[count] = key;
 		known->slots[at] = (uint32_t)++detail->claim_count;
