@@ -82,10 +82,12 @@ test_expect_success 'start a cluster of two GPU nodes' '
 '
 
 # A first job holds every GPU until the rest are queued. On a busy machine the
-# pace of sbatch would otherwise decide which jobs meet in the queue.
+# pace of sbatch would otherwise decide which jobs meet in the queue. sacct
+# counts in seconds, so it shows that job as the first only if it is a second ahead.
 test_expect_success REAL_USERS 'fifty GPU jobs run' '
 	gate=$(submit dee --nodes=2 --gres=gpu:4 --mem=1G --time=30) &&
 	wait_for job_is "$gate" RUNNING &&
+	sleep 1 &&
 	submit_workload >ids &&
 	sleep 2 &&
 	scancel "$gate" &&
