@@ -40,11 +40,6 @@ const char *change_option(enum change_kind kind)
 	return kinds[kind].option;
 }
 
-const char *change_key(enum change_kind kind)
-{
-	return kinds[kind].key;
-}
-
 void scenario_release(struct scenario *scenario)
 {
 	free(scenario->changes);

@@ -57,10 +57,8 @@ struct scenario {
 
 void scenario_release(struct scenario *scenario);
 
-/* A kind's option, without the dashes, and its key in a file (NULL for a
- * setting, which is its own key). */
+/* A kind's option, without the dashes. */
 const char *change_option(enum change_kind kind);
-const char *change_key(enum change_kind kind);
 
 /* Append one change. The message of a failure begins with origin. */
 int scenario_add(struct scenario *scenario, enum change_kind kind,
