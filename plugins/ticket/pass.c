@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-#include "books.h"
-#include "slices.h"
-#include "tree.h"
+#include "usage/accounting.h"
+#include "pass_score.h"
+#include "copy/assoc_copy.h"
 
 /* Finding the running jobs and charging them share one hold, so that none can
  * start or end in between. */

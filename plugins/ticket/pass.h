@@ -7,14 +7,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "batch.h"
-#include "board.h"
-#include "contest.h"
-#include "crew.h"
-#include "lifts.h"
-#include "reuse.h"
-#include "roster.h"
-#include "settings.h"
+#include "copy/job_copy.h"
+#include "publish/published.h"
+#include "score/guard_pass.h"
+#include "host/crew.h"
+#include "score/guard_history.h"
+#include "score/reuse.h"
+#include "score/job_scan.h"
+#include "host/settings.h"
 #include "timing.h"
 
 enum pass_kind {

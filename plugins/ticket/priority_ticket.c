@@ -1,12 +1,12 @@
 /* The entry points. Each says which locks its caller holds. */
 #include "config.h"
 
-#include "board.h"
-#include "books.h"
-#include "compat.h"
-#include "core/rank.h"
-#include "settings.h"
-#include "sprio.h"
+#include "publish/published.h"
+#include "usage/accounting.h"
+#include "host/compat.h"
+#include "core/rank/rank.h"
+#include "host/settings.h"
+#include "publish/sprio.h"
 #include "worker.h"
 
 #pragma GCC visibility push(default)

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "clock.h"
+#include "host/clock.h"
 
 void timing_begin(struct timing *timing)
 {

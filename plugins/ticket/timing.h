@@ -2,8 +2,8 @@
 #ifndef TICKET_TIMING_H
 #define TICKET_TIMING_H
 
-#include "compat.h"
-#include "crew.h"
+#include "host/compat.h"
+#include "host/crew.h"
 
 enum stage {
 	STAGE_FIND,

@@ -5,10 +5,10 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
-#include "books.h"
-#include "clock.h"
+#include "usage/accounting.h"
+#include "host/clock.h"
 #include "pass.h"
-#include "tree.h"
+#include "copy/assoc_copy.h"
 
 /* How often the thread looks at the clock and at the lifted jobs. */
 #define TICK_NSECS 1000000000L

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/who.h"
-#include "core/array.h"
+#include "analysis/lookup.h"
 #include "core/snapshot.h"
+#include "util/array.h"
 
 static int trail_begin(struct trail *trail, size_t count)
 {

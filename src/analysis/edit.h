@@ -7,9 +7,9 @@
 #include <stddef.h>
 
 #include "analysis/scenario.h"
-#include "core/diag.h"
 #include "core/model.h"
 #include "core/policy.h"
+#include "util/diag.h"
 
 /* Where the rows of an edited table came from. */
 struct trail {

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/who.h"
-#include "core/suggest.h"
-#include "sim/array_tasks.h"
-#include "sim/billing.h"
+#include "analysis/lookup.h"
+#include "sim/work/array_tasks.h"
+#include "sim/work/billing.h"
+#include "util/suggest.h"
 
 #define GPU_TRES "gres/gpu"
 

@@ -5,9 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/array.h"
-#include "core/rank.h"
-#include "sim/stats.h"
+#include "core/rank/rank.h"
+#include "sim/stats/stats.h"
+#include "util/array.h"
 
 #define LIGHT_PART 0.1
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/array.h"
+#include "util/array.h"
 
 /* The best and the worst user at or below an association, or -1. */
 struct extremes {

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #include "core/model.h"
-#include "core/rank.h"
+#include "core/rank/rank.h"
 
 /* Two siblings, of which at least one is an account, and a user of each. All
  * are indices of associations; a sibling that is a user stands for itself. */

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/array.h"
-#include "sim/stats.h"
+#include "sim/stats/stats.h"
+#include "util/array.h"
 
 #define SLOWDOWN_BOUND_SECS 10
 #define GROUPS_OF_JOB_MAX 5

@@ -4,9 +4,9 @@
 
 #include <stddef.h>
 
-#include "sim/engine.h"
-#include "sim/regime.h"
-#include "sim/workload.h"
+#include "sim/engine/engine.h"
+#include "sim/work/run_variation.h"
+#include "sim/work/workload.h"
 
 /* A row begins with these. */
 enum total {

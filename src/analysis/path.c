@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-#include "analysis/fit.h"
-#include "analysis/who.h"
-#include "core/array.h"
+#include "analysis/lookup.h"
 #include "core/snapshot.h"
+#include "fit/fit.h"
+#include "util/array.h"
 
 static double level_fs_of(const struct path_source *source, int assoc)
 {

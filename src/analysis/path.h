@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 #include "core/model.h"
-#include "core/rank.h"
+#include "core/rank/rank.h"
 
 struct path_step {
 	int assoc;

@@ -5,10 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/who.h"
-#include "core/array.h"
+#include "analysis/lookup.h"
 #include "core/decay.h"
 #include "core/snapshot.h"
+#include "util/array.h"
 
 #define DAY_SECS 86400.0
 /* After so many half-lives, usage has forgotten how it began. */

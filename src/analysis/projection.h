@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "analysis/trial.h"
-#include "core/diag.h"
+#include "analysis/rerank.h"
 #include "core/policy.h"
+#include "util/diag.h"
 
 /* What users do for whom no rate is given. The subject instead lets its running
  * jobs reach their time limits, and starts no more. */

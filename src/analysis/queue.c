@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/ladder.h"
-#include "core/array.h"
+#include "analysis/position.h"
+#include "util/array.h"
 
 struct entry {
 	struct rung rung;

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #include "core/model.h"
-#include "core/scores.h"
+#include "core/score/scores.h"
 
 struct queue {
 	size_t *rows; /* of the model's jobs: by partition, then best first */

@@ -8,11 +8,11 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/array.h"
 #include "core/conf.h"
-#include "core/parse.h"
 #include "core/setting.h"
-#include "core/suggest.h"
+#include "util/array.h"
+#include "util/parse.h"
+#include "util/suggest.h"
 
 #define ITEM_MAX 512
 #define USAGE_MAX 1e30

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "core/diag.h"
 #include "core/model.h"
 #include "core/policy.h"
-#include "core/pool.h"
+#include "util/diag.h"
+#include "util/pool.h"
 
 #define SCENARIO_VERSION 1
 

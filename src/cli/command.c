@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 
-#include "core/array.h"
+#include "util/array.h"
 
 static const struct command *const commands[] = {
 #define COMMAND(name) &command_##name,

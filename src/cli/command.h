@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "core/diag.h"
-#include "render/output.h"
+#include "render/output/output.h"
+#include "util/diag.h"
 
 /* Exit statuses, as for diff. */
 enum {
@@ -20,6 +20,8 @@ struct option_spec {
 	char letter;          /* or 0 */
 	const char *argument; /* its name in --help; NULL if it takes none */
 	const char *help;
+	/* The values that completion offers, NULL past the last; or NULL. */
+	const char *(*value_at)(size_t index);
 };
 
 struct given_option {
@@ -46,7 +48,7 @@ struct command {
 		   struct diag *err);
 };
 
-/* cmd_NAME.c defines command_NAME. */
+/* cmd/NAME/command.c defines command_NAME. */
 #define COMMAND(name) extern const struct command command_##name;
 #include "cli/commands.def"
 #undef COMMAND

@@ -5,11 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analysis/check.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "core/array.h"
 #include "core/setting.h"
+#include "util/array.h"
 
 /* The word being typed. What stands before tail is settled. */
 struct typed {
@@ -64,8 +63,11 @@ static void complete_setting(struct typed typed)
 }
 
 /* An option's argument is known by its name in --help. */
-static bool complete_argument(struct typed typed, const char *argument)
+static bool complete_argument(struct typed typed,
+			      const struct option_spec *spec)
 {
+	const char *argument = spec->argument;
+
 	if (strstr(argument, "FILE") || strstr(argument, "DIR"))
 		return false;
 	if (strncmp(argument, "KEY=", strlen("KEY=")) == 0) {
@@ -73,9 +75,8 @@ static bool complete_argument(struct typed typed, const char *argument)
 		return true;
 	}
 	pass_commas(&typed);
-	if (strcmp(argument, "CHECK") == 0)
-		for (int i = 0; i < CHECK_COUNT; i++)
-			offer_name(&typed, check_kind((enum check_id)i)->id);
+	for (size_t i = 0; spec->value_at && spec->value_at(i); i++)
+		offer_name(&typed, spec->value_at(i));
 	for (const char *word = argument; strchr(argument, '|') && *word;) {
 		size_t length = strcspn(word, "|");
 
@@ -108,7 +109,7 @@ static bool complete_after(struct typed typed, const struct command *command,
 	if (previous[0] == '-' && previous[1] && !strchr(previous, '='))
 		spec = args_find_option(command, previous, NULL);
 	if (spec && spec->argument && (previous[1] == '-' || !previous[2]))
-		return complete_argument(typed, spec->argument);
+		return complete_argument(typed, spec);
 	if (typed.word[0] != '-')
 		return false;
 	if (!equals) {
@@ -117,8 +118,7 @@ static bool complete_after(struct typed typed, const struct command *command,
 	}
 	spec = args_find_option(command, typed.word, NULL);
 	typed.tail = equals + 1;
-	return !spec || !spec->argument ||
-	       complete_argument(typed, spec->argument);
+	return !spec || !spec->argument || complete_argument(typed, spec);
 }
 
 bool complete_words(FILE *stream, int count, char **words)

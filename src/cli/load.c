@@ -2,11 +2,15 @@
 
 #include "cli/load.h"
 
+#include <string.h>
+
 #include <stdlib.h>
 
-#include "analysis/fit.h"
+#include "analysis/lookup.h"
+#include "analysis/missing_input.h"
 #include "cli/options.h"
 #include "core/setting.h"
+#include "fit/fit.h"
 #include "read/live.h"
 #include "read/read.h"
 
@@ -101,4 +105,19 @@ void load_release(struct loaded *loaded)
 	snapshot_destroy(loaded->snapshot);
 	loaded->fit = NULL;
 	loaded->snapshot = NULL;
+}
+
+int load_check_partition(const struct model *model, const struct policy *policy,
+			 const struct args *args, struct diag *err)
+{
+	const char *partition = args_get(args, "partition");
+	char tres[RESOURCE_NAME_MAX];
+
+	if (!partition || needs_tres_usage(policy, partition, tres))
+		return 0;
+	for (size_t i = 0; i < model->assoc_count; i++)
+		if (model->assocs[i].partition &&
+		    !strcmp(model->assocs[i].partition, partition))
+			return 0;
+	return who_find_partition(model, partition, err) < 0 ? -1 : 0;
 }

@@ -5,9 +5,9 @@
 #include <stdbool.h>
 
 #include "cli/command.h"
-#include "core/diag.h"
 #include "core/policy.h"
 #include "core/snapshot.h"
+#include "util/diag.h"
 
 struct fit;
 
@@ -42,5 +42,9 @@ int load_policy_file(struct policy *policy, const char *path, struct diag *err);
 
 /* Whether --policy or --set was given. */
 bool load_has_settings(const struct args *args);
+
+/* Refuse a --partition that neither the model nor FairShareBy has. */
+int load_check_partition(const struct model *model, const struct policy *policy,
+			 const struct args *args, struct diag *err);
 
 #endif

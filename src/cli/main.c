@@ -10,8 +10,8 @@
 #include "cli/complete.h"
 #include "cli/help.h"
 #include "cli/options.h"
-#include "core/suggest.h"
-#include "render/text.h"
+#include "render/output/text.h"
+#include "util/suggest.h"
 
 static int print_version(void)
 {

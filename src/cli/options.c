@@ -9,9 +9,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "core/array.h"
-#include "core/parse.h"
-#include "core/suggest.h"
+#include "util/array.h"
+#include "util/parse.h"
+#include "util/suggest.h"
 
 const struct option_spec common_options[] = {
 	{ "set", 0, "KEY=VALUE",

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "cli/command.h"
-#include "core/diag.h"
+#include "util/diag.h"
 
 /* The options of every command, up to one without a name. */
 extern const struct option_spec common_options[];

@@ -3,7 +3,7 @@
 #define CLI_PAGE_OPTION_H
 
 #include "cli/command.h"
-#include "render/page.h"
+#include "render/page/page.h"
 
 /* An entry for a command's table of options. */
 #define PAGE_OPTION                                                            \

@@ -3,8 +3,8 @@
 #define CLI_WORKERS_H
 
 #include "cli/command.h"
-#include "core/diag.h"
-#include "sim/tasks.h"
+#include "sim/stats/parallel.h"
+#include "util/diag.h"
 
 /* An entry for a command's table of options. */
 #define WORKERS_OPTION                                                         \

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "core/diag.h"
+#include "util/diag.h"
 
 /* One Key=Value, valid during the call. "Include FILE" arrives with the key
  * "Include". */

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/array.h"
+#include "util/array.h"
 
 struct model *model_create(void)
 {

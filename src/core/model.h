@@ -8,11 +8,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/diag.h"
 #include "core/policy.h"
-#include "core/pool.h"
 #include "core/term.h"
 #include "core/tres.h"
+#include "util/diag.h"
+#include "util/pool.h"
 
 enum assoc_kind {
 	KIND_ACCOUNT,

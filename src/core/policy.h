@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/diag.h"
 #include "core/term.h"
+#include "util/diag.h"
 
 enum algorithm {
 	ALGORITHM_STRICT,

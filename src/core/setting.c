@@ -7,10 +7,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/array.h"
 #include "core/conf.h"
 #include "core/setting_value.h"
-#include "core/suggest.h"
+#include "util/array.h"
+#include "util/suggest.h"
 
 struct row {
 	struct setting setting;

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "core/diag.h"
 #include "core/policy.h"
+#include "util/diag.h"
 
 enum setting_file {
 	IN_TICKET_CONF,

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/formula.h"
-#include "core/parse.h"
-#include "core/suggest.h"
+#include "core/formula/formula.h"
 #include "core/tres.h"
+#include "util/parse.h"
+#include "util/suggest.h"
 
 #define TEXT_ROOM (POLICY_TEXT_MAX + 1)
 

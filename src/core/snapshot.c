@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/array.h"
+#include "util/array.h"
 
 static const struct figure unprinted = { NAN, 0, 0 };
 

@@ -7,10 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/diag.h"
 #include "core/model.h"
 #include "core/policy.h"
 #include "core/term.h"
+#include "util/diag.h"
 
 /* The most that sticket reads. The plugin has no limits. */
 #define LIMIT_INPUT_BYTES ((size_t)1 << 30)

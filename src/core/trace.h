@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "core/pool.h"
+#include "util/pool.h"
 
 /* NULL and NAN are unknown. */
 struct trace_job {

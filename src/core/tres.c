@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/parse.h"
 #include "core/policy.h"
+#include "util/parse.h"
 
 double tres_list_get(const struct tres_list *list, int id)
 {

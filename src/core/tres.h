@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/diag.h"
+#include "util/diag.h"
 
 #define RESOURCE_NAME_MAX 256
 

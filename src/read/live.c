@@ -10,10 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/array.h"
-#include "read/capture.h"
-#include "read/draft.h"
-#include "read/run.h"
+#include "read/draft/draft.h"
+#include "read/formats/manifest.h"
+#include "read/text/subprocess.h"
+#include "util/array.h"
 
 #define ATTEMPTS 3
 #define STAMP_FILE "priority_last_decay_ran"

@@ -4,9 +4,9 @@
 
 #include <stddef.h>
 
-#include "core/diag.h"
-#include "read/input.h"
 #include "read/read.h"
+#include "read/text/input.h"
+#include "util/diag.h"
 
 #define LIVE_PARTS_MAX 12
 

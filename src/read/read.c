@@ -6,15 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/array.h"
-#include "read/capture.h"
-#include "read/cluster.h"
-#include "read/format.h"
-#include "read/queue.h"
-#include "read/sacct.h"
-#include "read/scan.h"
-#include "read/stated.h"
-#include "read/view.h"
+#include "read/draft/cluster.h"
+#include "read/draft/job_rows.h"
+#include "read/draft/stated_settings.h"
+#include "read/draft/tree_listing.h"
+#include "read/formats/line_format.h"
+#include "read/formats/manifest.h"
+#include "read/formats/sacct.h"
+#include "read/formats/table_format.h"
+#include "util/array.h"
 
 /* The first that fits a header takes it. */
 static const struct table_format *const formats[] = {

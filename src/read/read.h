@@ -4,9 +4,10 @@
 
 #include <stddef.h>
 
-#include "core/diag.h"
 #include "core/snapshot.h"
-#include "read/input.h"
+#include "read/draft/map.h"
+#include "read/text/input.h"
+#include "util/diag.h"
 
 /* The parts of a snapshot, until all of them are in. */
 struct draft;
@@ -20,10 +21,6 @@ int read_input(struct draft *draft, struct input *input, struct diag *err);
 /* Add files, folders and "-". A named file with no listing is refused. */
 int read_paths(struct draft *draft, const char *const *paths, size_t count,
 	       struct diag *err);
-
-/* Say what a name stands for: "PRINTED=USER", "PRINTED=ACCOUNT/USER", or a job
- * id before the '='. Checked by read_finish(). */
-int read_map(struct draft *draft, const char *rule, struct diag *err);
 
 /* Merge the parts. The draft is gone afterwards, whatever the result. */
 struct snapshot *read_finish(struct draft *draft, struct diag *err);

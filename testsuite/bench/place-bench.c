@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "analysis/place_study.h"
-#include "core/array.h"
-#include "core/parse.h"
+#include "cmd/place/study.h"
+#include "util/array.h"
+#include "util/parse.h"
 
 #define GROWTH 10
 #define ROUNDS 5

@@ -10,9 +10,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "read/footprints.h"
-#include "read/task_times.h"
-#include "read/trace.h"
+#include "read/logs/job_memory.h"
+#include "read/logs/task_times.h"
+#include "read/logs/trace.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

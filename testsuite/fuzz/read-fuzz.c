@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/fit.h"
-#include "read/anonymize.h"
+#include "cmd/capture/anonymize.h"
+#include "cmd/capture/save.h"
+#include "fit/fit.h"
 #include "read/read.h"
-#include "read/save.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -54,7 +54,7 @@ plugin_up() { set_clock 0 0 && shimmed_up "$@" && wait_for has_passed full 0; }
 # the plugin. Slurm has races of its own while it reconfigures.
 sanitizers_are_content() {
 	grep -q "Processing thread" sanitizer.* &&
-		! grep -E -B 6 -A 12 "runtime error|plugins/ticket|priority_ticket|src/core/" \
+		! grep -E -B 6 -A 12 "runtime error|plugins/ticket|priority_ticket|src/(core|util)/" \
 			sanitizer.* &&
 		! grep -A 12 "runtime error" "$CLUSTER/log/slurmctld.out"
 }

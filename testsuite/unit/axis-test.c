@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "render/axis.h"
+#include "render/chart/axis.h"
 
 #include <float.h>
 #include <math.h>

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "analysis/boundary.h"
+#include "cmd/boundary/boundary.h"
 
 static const double cells[][2] = {
 	{ 0.002, 128 }, { 0.002, 256 }, { 0.02, 192 }, { 0.02, 256 }

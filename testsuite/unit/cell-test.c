@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "read/cell.h"
-#include "read/encoding.h"
-#include "read/hostlist.h"
+#include "read/draft/hostlist.h"
+#include "read/table/cell.h"
+#include "read/text/encoding.h"
 #include "unit.h"
 
 static const struct {

@@ -1,7 +1,7 @@
 /* The checks that need a queue or a particular tree. */
 #include "config.h"
 
-#include "analysis/check.h"
+#include "cmd/check/check.h"
 
 #include <math.h>
 #include <stdio.h>

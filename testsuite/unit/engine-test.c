@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/scorer.h"
-#include "sim/fleet.h"
-#include "sim/engine.h"
-#include "sim/ledger.h"
+#include "core/score/scorer.h"
+#include "sim/engine/engine.h"
+#include "sim/engine/ledger.h"
+#include "sim/work/machine_build.h"
 
 #define JOBS 40
 #define NODES 4

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/replay.h"
-#include "core/scores.h"
-#include "sim/random.h"
+#include "core/score/scores.h"
+#include "fit/replay.h"
+#include "sim/stats/random.h"
 #include "unit.h"
 
 #define WEIGHT 100000

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "analysis/forecast.h"
+#include "cmd/forecast/forecast.h"
 
 #include <math.h>
 #include <stdlib.h>

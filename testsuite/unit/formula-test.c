@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/formula.h"
+#include "core/formula/formula.h"
 #include "unit.h"
 
 /* Python 3 gives these values; NAN where it raises an error. */

@@ -1,13 +1,13 @@
 #include "config.h"
 
-#include "render/page.h"
+#include "render/page/page.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "render/chart.h"
+#include "render/chart/chart.h"
 #include "unit.h"
 
 #define MANY 200000

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/place.h"
-#include "analysis/place_study.h"
+#include "cmd/place/place.h"
+#include "cmd/place/study.h"
 
 #define TASKS_MOST 9
 #define PROCESSORS_MOST 4

@@ -5,11 +5,11 @@
 
 #include <math.h>
 
-#include "sim/heap.h"
-#include "sim/keymap.h"
-#include "sim/random.h"
-#include "sim/stats.h"
-#include "sim/tasks.h"
+#include "sim/stats/parallel.h"
+#include "sim/stats/random.h"
+#include "sim/stats/stats.h"
+#include "sim/work/keymap.h"
+#include "util/heap.h"
 
 #define DRAWS 40000
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/rank.h"
+#include "core/rank/rank.h"
 #include "unit.h"
 
 struct expected {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "analysis/inversion.h"
-#include "analysis/replay.h"
+#include "fit/replay.h"
 #include "unit.h"
 
 static const char *const cases[] = {

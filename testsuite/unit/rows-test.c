@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "read/sacct.h"
+#include "read/formats/sacct.h"
 #include "unit.h"
 
 enum {

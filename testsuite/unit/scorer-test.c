@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "core/guard.h"
-#include "core/scores.h"
+#include "core/score/guard.h"
+#include "core/score/scores.h"
 #include "unit.h"
 
 enum {

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/parse.h"
 #include "core/setting.h"
 #include "unit.h"
+#include "util/parse.h"
 
 /* A file, a key, and the value that it then has. */
 static const char *const accepted[][3] = {

@@ -5,9 +5,9 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "analysis/slack.h"
-#include "read/sacct.h"
-#include "sim/random.h"
+#include "cmd/slack/slack.h"
+#include "read/formats/sacct.h"
+#include "sim/stats/random.h"
 
 #define JOBS 40
 

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/scores.h"
-#include "sim/random.h"
+#include "core/score/scores.h"
+#include "sim/stats/random.h"
 #include "unit.h"
 
 #define TREES 300

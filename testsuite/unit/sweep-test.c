@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/replay.h"
-#include "analysis/who.h"
+#include "analysis/lookup.h"
+#include "fit/replay.h"
 #include "unit.h"
 #include "witness.h"
 

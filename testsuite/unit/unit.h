@@ -4,10 +4,10 @@
 
 #include <check.h>
 
-#include "core/array.h"
 #include "core/model.h"
 #include "core/policy.h"
 #include "core/snapshot.h"
+#include "util/array.h"
 
 /* Each program defines this; main() runs the tests that it adds. */
 void unit_add_tests(TCase *tests);

@@ -1,14 +1,14 @@
 #include "config.h"
 
-#include "analysis/whatif.h"
+#include "cmd/whatif/whatif.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/solve.h"
-#include "analysis/who.h"
-#include "sim/random.h"
+#include "analysis/lookup.h"
+#include "cmd/whatif/solve.h"
+#include "sim/stats/random.h"
 #include "unit.h"
 
 static const char tree[] = "a 1\n"

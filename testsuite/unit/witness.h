@@ -2,7 +2,7 @@
 #ifndef UNIT_WITNESS_H
 #define UNIT_WITNESS_H
 
-#include "analysis/replay.h"
+#include "fit/replay.h"
 
 /* Search for usages that would print as each RawUsage does, and a weight, from
  * which the core's ranking comes to every figure of the input. The input is as

@@ -1,0 +1,330 @@
+#include "config.h"
+
+#include "copy/assoc_copy.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/array.h"
+#include "host/prefetch.h"
+
+static assoc_mgr_lock_t read_locks = { .assoc = READ_LOCK, .qos = READ_LOCK };
+
+static uint64_t mix(uint64_t sum, uint32_t high, uint32_t low)
+{
+	return idmap_mix(sum, (uint64_t)high << 32 | low);
+}
+
+static int mix_assoc(void *item, void *context)
+{
+	const slurmdb_assoc_rec_t *assoc = item;
+	uint64_t *sum = context;
+
+	*sum = mix(mix(*sum, assoc->id, assoc->parent_id), assoc->shares_raw,
+		   assoc->priority);
+	return 0;
+}
+
+static double usage_threshold(const slurmdb_qos_rec_t *qos)
+{
+	return qos->flags & QOS_FLAG_ENFORCE_USAGE_THRES ? qos->usage_thres
+							 : NAN;
+}
+
+static int mix_qos(void *item, void *context)
+{
+	const slurmdb_qos_rec_t *qos = item;
+	uint64_t *sum = context;
+
+	/* Cards know a QOS by its address, which slurmdbd's return changes. */
+	*sum = idmap_mix(*sum, (uintptr_t)qos);
+	*sum = idmap_mix_text(mix(*sum, qos->id, qos->priority), qos->name);
+	*sum = idmap_mix_real(idmap_mix_real(*sum, qos->usage_factor),
+			      usage_threshold(qos));
+	return 0;
+}
+
+uint64_t tree_fingerprint(void)
+{
+	uint64_t sum = 0;
+
+	assoc_mgr_lock(&read_locks);
+	if (assoc_mgr_assoc_list && assoc_mgr_root_assoc)
+		prefetch_each_assoc(mix_assoc, &sum, false);
+	if (assoc_mgr_qos_list)
+		list_for_each_ro(assoc_mgr_qos_list, mix_qos, &sum);
+	assoc_mgr_unlock(&read_locks);
+	return sum;
+}
+
+static int copy_usage(struct view *view, struct assoc *assoc,
+		      const slurmdb_assoc_usage_t *usage)
+{
+	size_t room = view->model->tres_count;
+	struct tres_amount *items =
+		(struct tres_amount *)assoc->tres_usage.items;
+	uint32_t count = (uint32_t)MIN(room, usage->tres_cnt);
+
+	assoc->usage = (double)usage->usage_raw;
+	if (!view->policy.fairshare_by[0])
+		return 0;
+	if (!items)
+		items = pool_alloc(view->model->pool, room * sizeof(*items));
+	if (!items)
+		return -1;
+	for (uint32_t i = 0; i < count; i++)
+		items[i] = (struct tres_amount){
+			i, (double)usage->usage_tres_raw[i]
+		};
+	assoc->tres_usage = (struct tres_list){ items, count, true };
+	return 0;
+}
+
+static int add_assoc(struct view *view, const slurmdb_assoc_rec_t *record,
+		     int parent)
+{
+	struct model *model = view->model;
+	/* A user shares its account's name, and nothing here needs its own. */
+	int at = model_add_assoc(model, parent,
+				 record->user ? NULL : record->acct, NULL);
+	struct assoc *assoc;
+
+	if (at < 0 ||
+	    array_reserve(&view->assoc_ids, &view->assoc_id_room,
+			  (size_t)at + 1, sizeof(uint32_t)) ||
+	    idmap_put(&view->assocs, record->id, at))
+		return -1;
+	view->assoc_ids[at] = record->id;
+	assoc = &model->assocs[at];
+	if (record->user && parent >= 0) {
+		assoc->kind = KIND_USER;
+		assoc->account = model->assocs[parent].account;
+		assoc->user = "";
+	}
+	assoc->uses_parent =
+		parent >= 0 && record->shares_raw == SLURMDB_FS_USE_PARENT;
+	assoc->shares = record->shares_raw;
+	assoc->priority = view_priority(record->priority);
+	return copy_usage(view, assoc, record->usage) ? -1 : at;
+}
+
+struct copying {
+	struct view *view;
+	const slurmdb_assoc_rec_t **path;
+	size_t path_room, most;
+};
+
+/* Slurm's list is not always sorted, so ancestors may have to go in first. */
+static int copy_assoc(void *item, void *context)
+{
+	const slurmdb_assoc_rec_t *record = item;
+	struct copying *copying = context;
+	struct view *view = copying->view;
+	size_t depth = 0;
+	int at = -1;
+
+	mix_assoc(item, &view->fingerprint);
+	for (; record && (at = idmap_get(&view->assocs, record->id)) < 0;
+	     record = record->usage->parent_assoc_ptr) {
+		if (depth == copying->most)
+			return 0; /* a loop of parents */
+		if (array_reserve(&copying->path, &copying->path_room,
+				  depth + 1, sizeof(slurmdb_assoc_rec_t *)))
+			return -1;
+		copying->path[depth++] = record;
+	}
+	if (!record)
+		return 0; /* cut off from the root */
+	while (depth && at >= 0)
+		at = add_assoc(view, copying->path[--depth], at);
+	return at < 0 ? -1 : 0;
+}
+
+struct numbering {
+	struct view *view;
+	int next;
+};
+
+static int number_child(void *item, void *context)
+{
+	const slurmdb_assoc_rec_t *record = item;
+	struct numbering *numbering = context;
+	int at = idmap_get(&numbering->view->assocs, record->id);
+
+	if (at >= 0)
+		numbering->view->model->assocs[at].visit_order =
+			numbering->next++;
+	return 0;
+}
+
+/* Fair Tree breaks ties by the order of Slurm's lists of children. */
+static int number_children(void *item, void *view)
+{
+	const slurmdb_assoc_rec_t *record = item;
+	struct numbering numbering = { view, 0 };
+
+	if (!record->user && record->usage->children_list)
+		list_for_each_ro(record->usage->children_list, number_child,
+				 &numbering);
+	return 0;
+}
+
+static void number_all_children(struct view *view)
+{
+	if (view->policy.algorithm == ALGORITHM_FAIR_TREE)
+		list_for_each_ro(assoc_mgr_assoc_list, number_children, view);
+}
+
+static int copy_assocs(struct view *view)
+{
+	struct copying copying = { .view = view };
+	int result = -1;
+
+	if (!assoc_mgr_assoc_list || !assoc_mgr_root_assoc)
+		return 0;
+	copying.most = (size_t)list_count(assoc_mgr_assoc_list);
+	if (!idmap_reserve(&view->assocs, copying.most) &&
+	    !array_reserve(&view->model->assocs, &view->model->assoc_room,
+			   copying.most, sizeof(struct assoc)) &&
+	    add_assoc(view, assoc_mgr_root_assoc, -1) >= 0 &&
+	    !prefetch_each_assoc(copy_assoc, &copying, false))
+		result = 0;
+	free(copying.path);
+	number_all_children(view);
+	return result;
+}
+
+static int copy_qos(void *item, void *context)
+{
+	const slurmdb_qos_rec_t *record = item;
+	struct view *view = context;
+	int at = model_add_qos(view->model, record->name ? record->name : "");
+	struct qos *qos;
+
+	mix_qos(item, &view->fingerprint);
+	if (at < 0 || idmap_put(&view->qoses, record->id, at))
+		return -1;
+	qos = &view->model->qoses[at];
+	qos->priority = view_priority(record->priority);
+	qos->usage_factor = record->usage_factor;
+	qos->usage_threshold = usage_threshold(record);
+	return 0;
+}
+
+int tree_copy(struct view *view)
+{
+	int result;
+
+	assoc_mgr_lock(&read_locks);
+	result = copy_assocs(view);
+	if (!result && assoc_mgr_qos_list &&
+	    list_for_each_ro(assoc_mgr_qos_list, copy_qos, view) < 0)
+		result = -1;
+	assoc_mgr_unlock(&read_locks);
+	return result;
+}
+
+/* A walk over Slurm's list, which the model mostly follows in its order. */
+struct walk {
+	const struct view *view;
+	size_t next;
+};
+
+static int walk_to(struct walk *walk, const slurmdb_assoc_rec_t *record)
+{
+	const struct view *view = walk->view;
+	bool in_order = walk->next < view->model->assoc_count &&
+			view->assoc_ids[walk->next] == record->id;
+	int at = in_order ? (int)walk->next
+			  : idmap_get(&view->assocs, record->id);
+
+	if (at >= 0)
+		walk->next = (size_t)at + 1;
+	return at;
+}
+
+struct renewal {
+	struct view *view;
+	struct walk walk;
+	uint64_t fingerprint;
+};
+
+static int renew_assoc(void *item, void *context)
+{
+	const slurmdb_assoc_rec_t *record = item;
+	struct renewal *renewal = context;
+	int at = walk_to(&renewal->walk, record);
+	struct assoc *assoc;
+
+	/* It is new, or was cut off from the root and may be so no more. */
+	if (at < 0)
+		return -1;
+	mix_assoc(item, &renewal->fingerprint);
+	assoc = &renewal->view->model->assocs[at];
+	prefetch_stream(assoc);
+	return copy_usage(renewal->view, assoc, record->usage);
+}
+
+bool tree_renew(struct view *view)
+{
+	struct renewal renewal = { view, { view } };
+	bool same;
+
+	assoc_mgr_lock(&read_locks);
+	same = assoc_mgr_assoc_list && assoc_mgr_root_assoc &&
+	       assoc_mgr_qos_list &&
+	       !prefetch_each_assoc(renew_assoc, &renewal, false);
+	if (same) {
+		list_for_each_ro(assoc_mgr_qos_list, mix_qos,
+				 &renewal.fingerprint);
+		number_all_children(view);
+	}
+	assoc_mgr_unlock(&read_locks);
+	return same && renewal.fingerprint == view->fingerprint;
+}
+
+static double or_zero(double value)
+{
+	return isnan(value) ? 0 : value;
+}
+
+static int publish_assoc(void *item, void *context)
+{
+	slurmdb_assoc_rec_t *record = item;
+	slurmdb_assoc_usage_t *usage = record->usage;
+	struct walk *walk = context;
+	const struct view *view = walk->view;
+	int at = walk_to(walk, record);
+	bool level = !(view->policy.flags & FLAG_NO_FAIR_TREE);
+	const struct standing *standing;
+
+	if (at < 0)
+		return 0;
+	if (!at) {
+		usage->usage_efctv = 1;
+		if (level)
+			usage->level_fs = NO_VAL;
+		return 0;
+	}
+	standing = &ranking_standings(scorer_ranking(view->scorer, -1))[at];
+	prefetch_stream(standing);
+	usage->shares_norm =
+		or_zero(level ? standing->level_shares : standing->shares);
+	usage->usage_norm = or_zero(standing->usage);
+	usage->usage_efctv = or_zero(standing->effective_usage);
+	usage->level_fs =
+		isnan(standing->level_fs) ? NO_VAL : standing->level_fs;
+	if (record->user)
+		usage->fs_factor = or_zero(standing->factor);
+	return 0;
+}
+
+void tree_publish(const struct view *view)
+{
+	assoc_mgr_lock_t locks = { .assoc = WRITE_LOCK };
+	struct walk walk = { view };
+
+	assoc_mgr_lock(&locks);
+	prefetch_each_assoc(publish_assoc, &walk, false);
+	assoc_mgr_unlock(&locks);
+}

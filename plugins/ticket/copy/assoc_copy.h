@@ -1,0 +1,25 @@
+/* Slurm's associations and QOS into a model, and standings back. Each function
+ * takes the association manager's locks itself. */
+#ifndef TICKET_COPY_ASSOC_COPY_H
+#define TICKET_COPY_ASSOC_COPY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "copy/cluster_copy.h"
+
+/* Returns -1 when memory runs out. */
+int tree_copy(struct view *view);
+
+/* Copy only the usage again. False if the tree's fingerprint has changed. */
+bool tree_renew(struct view *view);
+
+/* Put the view's standings where sshare finds them. */
+void tree_publish(const struct view *view);
+
+/* Changes when an association or a QOS comes, goes, or changes in more than its
+ * usage and limits. A view holds the figure for its own tree. */
+uint64_t tree_fingerprint(void);
+
+#endif

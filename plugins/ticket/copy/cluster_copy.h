@@ -1,0 +1,78 @@
+/* The cluster without its jobs, as the core sees it: a model, its scorer, and
+ * the way from Slurm's records to the model's indices. Once ranked, a view does
+ * not change while it is in use, and threads may share it. */
+#ifndef TICKET_COPY_CLUSTER_COPY_H
+#define TICKET_COPY_CLUSTER_COPY_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "host/compat.h"
+#include "core/model.h"
+#include "core/score/scorer.h"
+#include "host/idmap.h"
+
+struct view {
+	struct policy policy;
+	struct model *model; /* its TRES are in Slurm's order */
+	struct scorer *scorer;
+	bool *active; /* for each association: it has a job that counts */
+	uint32_t *assoc_ids; /* likewise */
+	size_t assoc_id_room;
+	struct idmap assocs, qoses; /* by id */
+	struct idmap partitions;    /* by address */
+	uint64_t fingerprint;       /* see tree_fingerprint() */
+	uint64_t cluster_hash;      /* of all that view_begin() copies */
+	/* Differs between views in which a job's lasting terms could. */
+	uint64_t signature;
+	size_t kept_inputs; /* of the formula, for each row */
+	bool keeps_scores;  /* see reuse.h */
+	time_t conf_time;
+
+	bool needs_gpus;
+	int gpu_tres; /* -1 unless gres/gpu is a TRES */
+	/* The TRES that have a PriorityWeightTRES. */
+	int *weighted;
+	size_t weighted_count;
+	int *tres_columns;    /* for all TRES: the place in weighted, or -1 */
+	double *tres_weights; /* for all TRES */
+};
+
+/* A view is made in two steps, to keep each hold short. The first copies the
+ * partitions, under the caller's node and partition locks. The second copies
+ * associations and QOS, and needs none of the controller's. After them fill in
+ * active, and call scorer_rank(). */
+struct view *view_begin(const struct policy *policy, struct diag *err);
+int view_finish(struct view *view, struct diag *err);
+void view_destroy(struct view *view);
+
+/* Instead of finishing a view, bring an old one up to date, which keeps its
+ * memory and the order of its siblings. Nobody else may be using it. Returns
+ * false, and leaves it of no use, if more than usage has changed. */
+bool view_renew(struct view *old, const struct view *begun);
+
+/* The index of a partition, or -1. The record is not read. */
+static inline int view_partition(const struct view *view,
+				 const part_record_t *part)
+{
+	return idmap_get(&view->partitions, (uintptr_t)part);
+}
+
+/* Whether the view has this partition, or all of them, as they now are. These
+ * need the partition lock. */
+bool view_has_partition(const struct view *view, const part_record_t *part);
+bool view_has_all_partitions(const struct view *view);
+
+/* The priority of an association or a QOS, which Slurm may leave unset. */
+static inline double view_priority(uint32_t priority)
+{
+	return priority >= NO_VAL ? 0 : priority;
+}
+
+static inline bool view_guards(const struct view *view)
+{
+	return isfinite(view->policy.starve_after_secs);
+}
+
+#endif

@@ -1,0 +1,59 @@
+/* Slurm's job records as the core's rows, one for each partition and QOS. A
+ * batch points to none of Slurm's memory, so it can be scored with no lock. */
+#ifndef TICKET_COPY_JOB_COPY_H
+#define TICKET_COPY_JOB_COPY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "host/compat.h"
+#include "core/model.h"
+#include "copy/cluster_copy.h"
+
+struct place {
+	part_record_t *part;
+	slurmdb_qos_rec_t *qos; /* either may be NULL */
+};
+
+/* Where one job may run, in the order of its array of priorities. Valid under
+ * the job and partition locks. A cleared one is empty. */
+struct places {
+	struct place *items;
+	size_t count, room;
+	bool several;   /* slurmctld expects an array */
+	size_t own;     /* the one that the job's single priority stands for */
+	uint32_t shape; /* differs when the places do */
+};
+
+/* There is always at least one. Returns -1 when memory runs out. */
+int places_list(struct places *places, const job_record_t *job);
+
+/* A cleared batch is empty. */
+struct batch {
+	struct job *rows;
+	size_t count, room;
+	struct tres_amount *amounts;
+	size_t amount_count, amount_room;
+	double *tres_parts; /* scratch for scoring: one for each TRES */
+	size_t tres_part_room;
+	struct pool *names;
+	struct places places; /* of the job last added */
+};
+
+/* Empty it and make room for a number of jobs. These two return -1 when memory
+ * runs out. */
+int batch_begin(struct batch *batch, const struct view *view, size_t jobs);
+
+/* Append the rows of a job that has details, as if it were not held. Needs the
+ * job and partition locks. */
+int batch_add(struct batch *batch, const struct view *view,
+	      const job_record_t *job, time_t now);
+
+void batch_clear(struct batch *batch);
+
+/* These read the job record, and need the job lock. */
+enum job_phase record_phase(const job_record_t *job, time_t now);
+bool record_is_blocked(const job_record_t *job);
+
+#endif

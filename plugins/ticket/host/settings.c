@@ -1,0 +1,263 @@
+#include "config.h"
+
+#include "host/settings.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/compat.h"
+#include "util/array.h"
+#include "core/setting.h"
+#include "host/disk.h"
+
+#define CONF_MAX_BYTES ((size_t)1 << 20)
+
+/* The last good ticket.conf, after a line that gives the format's version. */
+#define KEPT_NAME "priority_ticket_policy"
+#define KEPT_HEADER "# priority/ticket policy, format 1\n"
+#define KEPT_HEADER_BYTES (sizeof(KEPT_HEADER) - 1)
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct settings current;
+
+/* Keeps two reloads from writing the kept copy at once. */
+static pthread_mutex_t reloading = PTHREAD_MUTEX_INITIALIZER;
+
+static unsigned read_flags(void)
+{
+	static const struct {
+		unsigned slurm, ours;
+	} flags[] = {
+		{ PRIORITY_FLAGS_ACCRUE_ALWAYS, FLAG_ACCRUE_ALWAYS },
+		{ PRIORITY_FLAGS_CALCULATE_RUNNING, FLAG_CALCULATE_RUNNING },
+		{ PRIORITY_FLAGS_DEPTH_OBLIVIOUS, FLAG_DEPTH_OBLIVIOUS },
+		{ PRIORITY_FLAGS_INCR_ONLY, FLAG_INCR_ONLY },
+		{ PRIORITY_FLAGS_MAX_TRES, FLAG_MAX_TRES },
+		{ PRIORITY_FLAGS_MAX_TRES_GRES, FLAG_MAX_TRES_GRES },
+		{ PRIORITY_FLAGS_NO_NORMAL_ASSOC, FLAG_NO_NORMAL_ASSOC },
+		{ PRIORITY_FLAGS_NO_NORMAL_PART, FLAG_NO_NORMAL_PART },
+		{ PRIORITY_FLAGS_NO_NORMAL_QOS, FLAG_NO_NORMAL_QOS },
+		{ PRIORITY_FLAGS_NO_NORMAL_TRES, FLAG_NO_NORMAL_TRES },
+		{ PRIORITY_FLAGS_SIZE_RELATIVE, FLAG_SMALL_RELATIVE_TO_TIME },
+	};
+	unsigned result = 0;
+
+	for (size_t i = 0; i < COUNT_OF(flags); i++)
+		if (slurm_conf.priority_flags & flags[i].slurm)
+			result |= flags[i].ours;
+	if (!(slurm_conf.priority_flags & PRIORITY_FLAGS_FAIR_TREE))
+		result |= FLAG_NO_FAIR_TREE;
+	return result;
+}
+
+static enum reset_period read_reset(void)
+{
+	switch (slurm_conf.priority_reset_period) {
+	case PRIORITY_RESET_NOW:
+		return RESET_NOW;
+	case PRIORITY_RESET_DAILY:
+		return RESET_DAILY;
+	case PRIORITY_RESET_WEEKLY:
+		return RESET_WEEKLY;
+	case PRIORITY_RESET_MONTHLY:
+		return RESET_MONTHLY;
+	case PRIORITY_RESET_QUARTERLY:
+		return RESET_QUARTERLY;
+	case PRIORITY_RESET_YEARLY:
+		return RESET_YEARLY;
+	default:
+		return RESET_NONE;
+	}
+}
+
+static void read_weights(struct policy *policy)
+{
+	bool database = slurm_with_slurmdbd();
+	struct diag err;
+
+	policy->weight[TERM_AGE] =
+		database ? slurm_conf.priority_weight_age : 0;
+	policy->weight[TERM_ASSOC] = slurm_conf.priority_weight_assoc;
+	policy->weight[TERM_FAIRSHARE] =
+		database ? slurm_conf.priority_weight_fs : 0;
+	policy->weight[TERM_JOB_SIZE] = slurm_conf.priority_weight_js;
+	policy->weight[TERM_PARTITION] = slurm_conf.priority_weight_part;
+	policy->weight[TERM_QOS] = slurm_conf.priority_weight_qos;
+	policy->tres_weights[0] = '\0';
+	if (slurm_conf.priority_weight_tres &&
+	    policy_set(policy, "PriorityWeightTRES",
+		       slurm_conf.priority_weight_tres, &err))
+		say_error("slurm.conf: %s; ignoring it", err.text);
+}
+
+static void read_slurm_conf_into(struct settings *settings)
+{
+	struct policy *policy = &settings->policy;
+
+	read_weights(policy);
+	policy->flags = read_flags();
+	policy->favor_small = slurm_conf.priority_favor_small;
+	policy->max_age_secs = slurm_conf.priority_max_age;
+	policy->half_life_secs = slurm_conf.priority_decay_hl;
+	policy->calc_period_secs = slurm_conf.priority_calc_period;
+	policy->reset = read_reset();
+	policy->dampening = slurm_conf.fs_dampening_factor;
+	(void)snprintf(settings->state_folder, sizeof(settings->state_folder),
+		       "%s", slurm_conf.state_save_location);
+}
+
+static char *read_kept(const char *folder, char path[PATH_MAX], size_t *length)
+{
+	return disk_read(disk_path(path, folder, KEPT_NAME),
+			 KEPT_HEADER_BYTES + CONF_MAX_BYTES, length);
+}
+
+static void keep(const char *folder, const char *text, size_t length)
+{
+	size_t size = KEPT_HEADER_BYTES + length, old_size = 0;
+	char path[PATH_MAX];
+	char *old = read_kept(folder, path, &old_size);
+	char *copy = malloc(size);
+
+	if (copy) {
+		memcpy(copy, KEPT_HEADER, KEPT_HEADER_BYTES);
+		memcpy(copy + KEPT_HEADER_BYTES, text, length);
+	}
+	if (!copy ||
+	    ((!old || old_size != size || memcmp(old, copy, size) != 0) &&
+	     disk_replace(folder, KEPT_NAME, copy, size)))
+		say_error("cannot save %s: %m", path);
+	free(copy);
+	free(old);
+}
+
+static int apply_kept(struct settings *settings)
+{
+	char path[PATH_MAX];
+	size_t length = 0;
+	char *text = read_kept(settings->state_folder, path, &length);
+	struct diag err;
+	int result = -1;
+
+	if (!text)
+		return -1;
+	if (strncmp(text, KEPT_HEADER, KEPT_HEADER_BYTES) != 0)
+		diag_set(&err, "%s: unknown format", path);
+	else
+		result = policy_read_ticket_conf(&settings->policy, text,
+						 length, path, &err);
+	if (result)
+		say_error("%s", err.text);
+	free(text);
+	return result;
+}
+
+static int apply_ticket_conf(struct settings *settings, const char *path)
+{
+	size_t length = 0;
+	char *text = disk_read(path, CONF_MAX_BYTES + 1, &length);
+	struct diag err;
+	int result;
+
+	if (!text && errno != ENOENT)
+		result = diag_fail(&err, "%s: %s", path, slurm_strerror(errno));
+	else if (length > CONF_MAX_BYTES)
+		result = diag_fail(&err, "%s: larger than 1 MiB", path);
+	else
+		result = policy_read_ticket_conf(&settings->policy,
+						 text ? text : "", length, path,
+						 &err);
+	if (result)
+		say_error("%s", err.text);
+	else
+		keep(settings->state_folder, text ? text : "", length);
+	free(text);
+	return result;
+}
+
+static void announce(const struct policy *policy)
+{
+	const char *name = algorithm_name(policy->algorithm);
+
+	say_info("Algorithm=%s", name);
+	if ((policy->flags & FLAG_NO_FAIR_TREE) &&
+	    policy->algorithm != ALGORITHM_CLASSIC &&
+	    policy->algorithm != ALGORITHM_DEPTH_OBLIVIOUS)
+		say_error("sshare cannot show the FairShare of Algorithm=%s "
+			  "while PriorityFlags has NO_FAIR_TREE or "
+			  "DEPTH_OBLIVIOUS; remove the flag",
+			  name);
+	if (!slurm_with_slurmdbd() &&
+	    (slurm_conf.priority_weight_age || slurm_conf.priority_weight_fs))
+		say_error("without slurmdbd, PriorityWeightAge and "
+			  "PriorityWeightFairshare count as 0");
+}
+
+static void install(const struct settings *settings)
+{
+	pthread_mutex_lock(&mutex);
+	current = *settings;
+	pthread_mutex_unlock(&mutex);
+	announce(&settings->policy);
+}
+
+/* slurm.conf's part of the settings; returns ticket.conf's path for xfree(). */
+static char *begin(struct settings *settings)
+{
+	policy_init(&settings->policy);
+	read_slurm_conf_into(settings);
+	return get_extra_conf_path("ticket.conf");
+}
+
+int settings_start(void)
+{
+	struct settings settings;
+	char *path = begin(&settings);
+	int result = apply_ticket_conf(&settings, path);
+
+	xfree(path);
+	if (result && apply_kept(&settings)) {
+		say_error("there is no earlier good policy to fall back on");
+		return -1;
+	}
+	if (result)
+		say_error("keeping the last good policy");
+	install(&settings);
+	return 0;
+}
+
+void settings_reload(void)
+{
+	slurmctld_lock_t locks = { .conf = READ_LOCK };
+	struct settings settings;
+	char *path;
+
+	pthread_mutex_lock(&reloading);
+	lock_slurmctld(locks);
+	settings_refresh();
+	path = begin(&settings);
+	unlock_slurmctld(locks);
+	if (apply_ticket_conf(&settings, path))
+		say_error("keeping the last good policy");
+	else
+		install(&settings);
+	pthread_mutex_unlock(&reloading);
+	xfree(path);
+}
+
+void settings_refresh(void)
+{
+	pthread_mutex_lock(&mutex);
+	read_slurm_conf_into(&current);
+	pthread_mutex_unlock(&mutex);
+}
+
+void settings_get(struct settings *settings)
+{
+	pthread_mutex_lock(&mutex);
+	*settings = current;
+	pthread_mutex_unlock(&mutex);
+}

@@ -1,0 +1,15 @@
+/* The middle of a pass: ranking and scoring. Jobs that cannot be reused are
+ * read in slices, one for each hold of the job lock. Both follow
+ * reuse_choose(), and are called with no lock held. */
+#ifndef TICKET_PASS_SCORE_H
+#define TICKET_PASS_SCORE_H
+
+#include "pass.h"
+
+/* Rank the view's tree. */
+void slices_rank(struct pass *pass);
+
+/* Score the draft's sheet, lifts included. -1 when memory runs out. */
+int slices_score(struct pass *pass);
+
+#endif

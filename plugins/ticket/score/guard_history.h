@@ -1,0 +1,45 @@
+/* The starvation guard between passes: which jobs are lifted, and when each
+ * association last had a lifted job start. Used by the plugin's thread alone.
+ */
+#ifndef TICKET_SCORE_GUARD_HISTORY_H
+#define TICKET_SCORE_GUARD_HISTORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "host/idmap.h"
+#include "copy/cluster_copy.h"
+
+struct lift {
+	uint32_t job_id, assoc_id;
+	uint32_t tasks; /* of its array, still pending */
+};
+
+struct lift_start {
+	uint32_t assoc_id;
+	time_t time;
+};
+
+/* Cleared, it is empty. */
+struct lifts {
+	struct lift *items;
+	size_t count, room;
+	struct lift_start *starts;
+	size_t start_count, start_room;
+	struct idmap start_by_assoc;
+};
+
+/* Whether a lifted job has started or stopped qualifying since the last call.
+ * Needs the job lock. */
+bool lifts_watch(struct lifts *lifts, time_t now);
+
+/* Give the model each association's last start. */
+void lifts_recall(const struct lifts *lifts, struct view *view);
+
+/* Watch these jobs from now on. Needs the job lock. */
+void lifts_replace(struct lifts *lifts, const uint32_t *job_ids, size_t count);
+
+void lifts_clear(struct lifts *lifts);
+
+#endif

@@ -1,0 +1,63 @@
+/* One job's scores: its priorities, the columns that sprio is to show, and what
+ * it takes to score it again. A card is one block, for free().
+ *
+ * A card may serve many passes (reuse.h), and sprio reads it while the next one
+ * scores. So the columns that move have two sides: sprio reads the published
+ * one, and a pass writes the other. sprio must not read own or a priority. */
+#ifndef TICKET_SCORE_JOB_SCORES_H
+#define TICKET_SCORE_JOB_SCORES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "copy/cluster_copy.h"
+
+struct card_columns {
+	int32_t site[2];
+	double age[2], fairshare[2];
+	double assoc, job_size, partition, qos;
+	/* The view's weighted TRES, and then its kept inputs. */
+	double more[];
+};
+
+struct card {
+	uint32_t row_count, own, shape; /* see struct places */
+	uint32_t column_bytes;          /* of each row */
+	int assoc;
+	uint32_t accrue_time;
+	int32_t site, nice;
+	struct card_row {
+		int partition;
+		uint32_t priority; /* until it is scored, the present one */
+	} rows[];                  /* their columns follow */
+};
+
+static inline size_t card_column_bytes(const struct view *view)
+{
+	return sizeof(struct card_columns) +
+	       (view->weighted_count + view->kept_inputs) * sizeof(double);
+}
+
+static inline size_t card_bytes(const struct view *view, size_t row_count)
+{
+	return sizeof(struct card) +
+	       row_count * (sizeof(struct card_row) + card_column_bytes(view));
+}
+
+static inline struct card_columns *card_columns(struct card *card, size_t row)
+{
+	return (struct card_columns *)((char *)&card->rows[card->row_count] +
+				       row * card->column_bytes);
+}
+
+/* The first row that has a priority, or -1. The scheduler moves a job's single
+ * priority from row to row. */
+static inline int card_row_with(const struct card *card, uint32_t priority)
+{
+	for (uint32_t i = 0; i < card->row_count; i++)
+		if (card->rows[i].priority == priority)
+			return (int)i;
+	return -1;
+}
+
+#endif

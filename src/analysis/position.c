@@ -1,0 +1,82 @@
+#include "config.h"
+
+#include "analysis/position.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/array.h"
+#include "util/parse.h"
+
+static int compare_rungs(const void *left, const void *right)
+{
+	const struct rung *a = *(struct rung *const *)left;
+	const struct rung *b = *(struct rung *const *)right;
+
+	if (a->group != b->group)
+		return a->group < b->group ? -1 : 1;
+	if (a->value != b->value)
+		return a->value > b->value ? -1 : 1;
+	return (a->tie > b->tie) - (a->tie < b->tie);
+}
+
+/* Place the group that begins the sorted list, and return its length. */
+static size_t place_group(struct rung **order, size_t count)
+{
+	size_t ahead = 0, end = 0, place = 1;
+
+	for (; end < count && order[end]->group == order[0]->group; end++) {
+		if (end && compare_rungs(&order[end - 1], &order[end]))
+			place = ahead + 1;
+		order[end]->place = place;
+		ahead += order[end]->competes;
+	}
+	for (size_t i = 0; i < end; i++)
+		order[i]->field = ahead;
+	return end;
+}
+
+int ladder_place(struct rung *rungs, size_t count)
+{
+	struct rung **order = array_create(count, sizeof(struct rung *));
+	size_t known = 0;
+
+	if (!order)
+		return -1;
+	for (size_t i = 0; i < count; i++) {
+		rungs[i].place = rungs[i].field = 0;
+		if (!isnan(rungs[i].value))
+			order[known++] = &rungs[i];
+	}
+	qsort(order, known, sizeof(struct rung *), compare_rungs);
+	for (size_t done = 0; done < known;)
+		done += place_group(order + done, known - done);
+	free(order);
+	return 0;
+}
+
+struct rung ladder_job(const struct job *job, double priority)
+{
+	struct rung rung = { .group = job->partition,
+			     .value = priority,
+			     .competes = job->phase == PHASE_ELIGIBLE };
+
+	/* A job that has no number yet is the newest. */
+	if (!parse_number_prefix(job->id, &rung.tie))
+		rung.tie = INFINITY;
+	return rung;
+}
+
+bool *ladder_waiting(const struct model *model, const struct policy *policy)
+{
+	bool *waiting = array_create(model->assoc_count, sizeof(*waiting));
+
+	for (size_t i = 0; waiting && i < model->job_count; i++) {
+		if (!job_counts(&model->jobs[i], policy))
+			continue;
+		for (int at = model->jobs[i].assoc; at >= 0 && !waiting[at];
+		     at = model->assocs[at].parent)
+			waiting[at] = true;
+	}
+	return waiting;
+}

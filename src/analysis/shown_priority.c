@@ -1,0 +1,114 @@
+#include "config.h"
+
+#include "analysis/shown_priority.h"
+
+#include <math.h>
+
+#include "core/snapshot.h"
+
+#define WRAP 4294967296.0
+/* Each column of sprio can lose up to a point. */
+#define COLUMN_SLACK ((double)TERM_COUNT)
+
+static double known_sum(const struct reading *reading)
+{
+	double sum = 0;
+
+	for (enum term term = 0; term < TERM_COUNT; term++)
+		if (!isnan(reading->points[term]))
+			sum += reading->points[term];
+	return sum;
+}
+
+static void take_columns(struct reading *reading,
+			 const struct recorded_job *recorded)
+{
+	double *points = reading->points;
+
+	for (enum term term = 0; term <= TERM_NICE; term++) {
+		double value = recorded->points[term].value;
+
+		if (term == TERM_TRES && (recorded->cut & CUT_TRES))
+			points[term] = NAN;
+		else if (!isnan(value))
+			points[term] = term == TERM_NICE ? 0 - value : value;
+	}
+	if (isnan(recorded->points[TERM_SITE].value))
+		return;
+	/* SITE includes the terms that have no column. */
+	for (enum term term = TERM_FORMULA; term < TERM_COUNT; term++) {
+		points[term] = isnan(points[term]) ? 0 : round(points[term]);
+		points[TERM_SITE] -= points[term];
+	}
+}
+
+static void take_priority(struct reading *reading,
+			  const struct recorded_job *recorded)
+{
+	double printed = recorded->priority.value, sum = known_sum(reading);
+
+	if (isnan(printed))
+		printed = recorded->listing->real_priority;
+	if (isnan(printed))
+		return;
+	reading->wrapped = sum < 0 && fabs(printed - WRAP - sum) < COLUMN_SLACK;
+	reading->priority = reading->wrapped ? printed - WRAP
+					     : fmin(printed, JOB_PRIORITY_MAX);
+}
+
+static void take_remainder(struct reading *reading)
+{
+	double left = reading->priority - known_sum(reading);
+	enum term unknown = TERM_COUNT;
+
+	for (enum term term = 0; term < TERM_COUNT; term++) {
+		if (!isnan(reading->points[term]))
+			continue;
+		if (unknown != TERM_COUNT)
+			return;
+		unknown = term;
+	}
+	/* At either end of the range the priority is not the sum. */
+	if (unknown == TERM_COUNT || !(reading->priority > 1) ||
+	    reading->priority >= JOB_PRIORITY_MAX)
+		return;
+	reading->points[unknown] = left;
+	reading->remainder = unknown;
+}
+
+struct reading reading_of(const struct job *job, const struct terms *computed,
+			  bool as_recorded)
+{
+	struct reading reading = { .priority =
+					   isnan(computed->total)
+						   ? NAN
+						   : (double)computed->priority,
+				   .remainder = TERM_COUNT };
+
+	for (enum term term = 0; term < TERM_COUNT; term++)
+		reading.points[term] = computed->points[term];
+	if (as_recorded && job->recorded) {
+		take_columns(&reading, job->recorded);
+		take_priority(&reading, job->recorded);
+	}
+	if (job->phase == PHASE_HELD)
+		reading.priority = 0;
+	else if (job->fixed_priority)
+		reading.priority = job->fixed_priority;
+	else
+		take_remainder(&reading);
+	return reading;
+}
+
+double reading_share(const struct reading *reading, enum term term)
+{
+	double positive = 0;
+
+	for (enum term other = 0; other < TERM_COUNT; other++)
+		if (reading->points[other] > 0)
+			positive += reading->points[other];
+	positive = fmax(positive, reading->priority);
+	if (!(positive > 0) || reading->points[term] < 0)
+		return NAN;
+	return reading->points[term] / positive;
+}

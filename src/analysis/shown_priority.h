@@ -1,0 +1,28 @@
+/* A job's priority and terms as its owner sees them: what Slurm printed, and
+ * for the rest what the scorer makes of it. */
+#ifndef ANALYSIS_SHOWN_PRIORITY_H
+#define ANALYSIS_SHOWN_PRIORITY_H
+
+#include <stdbool.h>
+
+#include "core/model.h"
+#include "core/term.h"
+
+struct reading {
+	double priority; /* NAN when unknown; negative if an old Slurm's was */
+	double points[TERM_COUNT]; /* as in struct terms */
+	/* A term that is only known as what the others leave of the priority,
+	 * or TERM_COUNT. */
+	enum term remainder;
+	bool wrapped; /* Slurm printed a negative sum as a huge one */
+};
+
+/* With as_recorded false, as under another policy, only computed counts. */
+struct reading reading_of(const struct job *job, const struct terms *computed,
+			  bool as_recorded);
+
+/* A term's part of all the points that count for the job, from 0 to 1; NAN for
+ * one that counts against it. */
+double reading_share(const struct reading *reading, enum term term);
+
+#endif

@@ -1,0 +1,77 @@
+#include "config.h"
+
+#include "analysis/top_accounts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/array.h"
+#include "util/compare.h"
+
+/* The one child that has usage, if it is an account with rivals inside. */
+static int sole_user_of(const struct model *model,
+			const struct ranking *ranking, int account)
+{
+	size_t count, used = 0;
+	const int *children = ranking_children(ranking, account, &count);
+	int only = -1;
+
+	for (size_t i = 0; i < count; i++) {
+		if (model->assocs[children[i]].usage > 0) {
+			only = children[i];
+			used++;
+		}
+	}
+	if (used != 1)
+		return -1;
+	ranking_children(ranking, only, &count);
+	return count > 0 ? only : -1;
+}
+
+static int largest_first(const void *left, const void *right, void *context)
+{
+	const struct standing *standings = context;
+	int a = *(const int *)left, b = *(const int *)right;
+	double size_a =
+		fmax(standings[a].level_usage, standings[a].level_shares);
+	double size_b =
+		fmax(standings[b].level_usage, standings[b].level_shares);
+	int order = compare_numbers(size_b, size_a);
+
+	return order ? order : compare_numbers(a, b);
+}
+
+int branches_find(struct branches *branches, const struct model *model,
+		  const struct ranking *ranking)
+{
+	const int *children;
+	size_t count;
+
+	*branches = (struct branches){ 0 };
+	for (int next = 0; next >= 0; next = sole_user_of(model, ranking, next))
+		branches->trunk = next;
+	children = ranking_children(ranking, branches->trunk, &count);
+	branches->items = array_create(count, sizeof(int));
+	branches->of = array_create(model->assoc_count, sizeof(int));
+	if (!branches->items || !branches->of)
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		branches->items[branches->count++] = children[i];
+	qsort_r(branches->items, count, sizeof(int), largest_first,
+		(void *)ranking_standings(ranking));
+
+	for (size_t i = 0; i < model->assoc_count; i++)
+		branches->of[i] = -1;
+	for (size_t i = 0; i < count; i++)
+		branches->of[branches->items[i]] = (int)i;
+	for (size_t i = 1; i < model->assoc_count; i++)
+		if (branches->of[i] < 0)
+			branches->of[i] = branches->of[model->assocs[i].parent];
+	return 0;
+}
+
+void branches_release(struct branches *branches)
+{
+	free(branches->items);
+	free(branches->of);
+}

@@ -1,0 +1,27 @@
+/* The top-level accounts: the first rivals on the way down from the root. */
+#ifndef ANALYSIS_TOP_ACCOUNTS_H
+#define ANALYSIS_TOP_ACCOUNTS_H
+
+#include <stddef.h>
+
+#include "core/model.h"
+#include "core/rank/rank.h"
+
+struct branches {
+	/* Their parent: the root, unless one account holds all usage, in which
+	 * case the contest is inside it. */
+	int trunk;
+	/* The largest part of the trunk's usage or shares comes first. */
+	int *items;
+	size_t count;
+	/* For each association, the index in items of its branch, or -1. */
+	int *of;
+};
+
+/* The tree must have been ranked. Returns -1 when memory runs out. Call
+ * branches_release() whatever the result. */
+int branches_find(struct branches *branches, const struct model *model,
+		  const struct ranking *ranking);
+void branches_release(struct branches *branches);
+
+#endif

@@ -1,0 +1,340 @@
+#include "config.h"
+
+#include "cmd/capture/anonymize.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cmd/capture/alias.h"
+#include "core/formula/token.h"
+#include "core/setting.h"
+#include "read/draft/draft.h"
+#include "read/draft/hostlist.h"
+#include "read/text/lines.h"
+#include "util/array.h"
+#include "util/parse.h"
+
+#define HOSTS_NAMED_MAX (20 * (size_t)LIMIT_NODES)
+#define WORD_IN_NAME_MAX 32
+
+struct renaming {
+	struct aliases aliases;
+	struct snapshot *snapshot;
+	bool partitions; /* whether they get aliases too */
+	size_t hosts_named;
+	struct buffer list;
+	unsigned long first, last; /* the run of hosts that list still lacks */
+};
+
+/* Rename a text that is not the model's. */
+static const char *alias_of(struct renaming *r, enum alias_kind kind,
+			    const char *text, size_t length)
+{
+	const char *name = pool_name(r->aliases.pool, text, length);
+
+	r->aliases.failed |= !name;
+	alias_replace(&r->aliases, kind, &name, false);
+	return name ? name : "";
+}
+
+static void add_to_list(struct renaming *r, const char *text)
+{
+	r->aliases.failed |= buffer_add(&r->list, text, strlen(text), NULL) < 0;
+}
+
+static const char *take_list(struct renaming *r)
+{
+	const char *list = r->list.length
+				   ? pool_name(r->aliases.pool, r->list.text,
+					       r->list.length)
+				   : NULL;
+
+	r->aliases.failed |= r->list.length && !list;
+	r->list.length = 0;
+	return list;
+}
+
+static void end_run(struct renaming *r, const char *after)
+{
+	char text[64];
+
+	snprintf(text, sizeof(text), "%s%04lu", r->list.length ? "" : "host[",
+		 r->first);
+	add_to_list(r, text);
+	snprintf(text, sizeof(text), "-%04lu", r->last);
+	add_to_list(r, r->last > r->first ? text : "");
+	add_to_list(r, after);
+}
+
+static bool has_too_many_hosts(const struct renaming *r)
+{
+	return r->hosts_named > HOSTS_NAMED_MAX ||
+	       r->aliases.counts[ALIAS_HOST] > 2 * LIMIT_NODES;
+}
+
+static int add_host(const char *name, void *context, struct diag *err)
+{
+	struct renaming *r = context;
+	const char *alias = alias_of(r, ALIAS_HOST, name, strlen(name));
+	unsigned long number;
+
+	(void)err;
+	r->hosts_named++;
+	if (r->aliases.failed || has_too_many_hosts(r) ||
+	    strncmp(alias, "host", strlen("host")) != 0)
+		return -1;
+	number = strtoul(alias + strlen("host"), NULL, 10);
+	if (r->first && number != r->last + 1)
+		end_run(r, ",");
+	if (!r->first || number != r->last + 1)
+		r->first = number;
+	r->last = number;
+	return 0;
+}
+
+static bool names_all_hosts(const char *list)
+{
+	char item[RESOURCE_NAME_MAX];
+
+	while (*list)
+		if (parse_list_item(&list, item, sizeof(item)) <= 0)
+			return false;
+		else if (!strcasecmp(item, "ALL"))
+			return true;
+	return false;
+}
+
+/* A list that cannot be read, such as one that was cut, is dropped. */
+static void rename_host_list(struct renaming *r, const char **list)
+{
+	if (*list && names_all_hosts(*list)) {
+		*list = "ALL";
+		return;
+	}
+	r->first = 0;
+	if (*list && hostlist_each(*list, add_host, r, NULL) == 0 && r->first)
+		end_run(r, "]");
+	else
+		r->list.length = 0;
+	*list = take_list(r);
+}
+
+/* Sites name features after those who paid for the nodes. */
+static void rename_features(struct renaming *r, const char **features)
+{
+	char item[RESOURCE_NAME_MAX];
+
+	while (*features && parse_list_item(features, item, sizeof(item)) > 0) {
+		for (char *at = item; *at; at++)
+			*at = (char)tolower((unsigned char)*at);
+		add_to_list(r, r->list.length ? "," : "");
+		add_to_list(r, alias_of(r, ALIAS_FEATURE, item, strlen(item)));
+	}
+	*features = take_list(r);
+}
+
+static int rename_hosts(struct renaming *r, struct diag *err)
+{
+	struct snapshot *snapshot = r->snapshot;
+	const struct model *model = snapshot->model;
+
+	/* Nodes first, so that neighbours stay neighbours in the lists. */
+	for (size_t i = 0; i < snapshot->host_count; i++)
+		alias_replace(&r->aliases, ALIAS_HOST, &snapshot->hosts[i].name,
+			      false);
+	for (size_t i = 0; i < snapshot->host_count; i++) {
+		rename_host_list(r, &snapshot->hosts[i].members);
+		rename_features(r, &snapshot->hosts[i].features);
+	}
+	for (size_t i = 0; i < model->partition_count; i++)
+		rename_host_list(r, &snapshot->partition_hosts[i]);
+	for (size_t i = 0; i < model->job_count; i++) {
+		struct recorded_job *recorded =
+			draft_writable(model->jobs[i].recorded);
+		struct job_listing *own;
+
+		if (!recorded->listing->hosts)
+			continue;
+		own = pool_alloc(r->aliases.pool, sizeof(*own));
+		if (!own)
+			return diag_no_memory(err);
+		*own = *recorded->listing;
+		rename_host_list(r, &own->hosts);
+		recorded->listing = own;
+	}
+	if (has_too_many_hosts(r))
+		return diag_fail(err, "the lists of hosts are past the limit "
+				      "on the nodes that they may name in all");
+	return 0;
+}
+
+static void rename_people(struct renaming *r)
+{
+	struct model *model = r->snapshot->model;
+	struct aliases *aliases = &r->aliases;
+
+	for (size_t i = 0; i < model->assoc_count; i++) {
+		alias_replace(aliases, ALIAS_ACCOUNT, &model->assocs[i].account,
+			      false);
+		alias_replace(aliases, ALIAS_USER, &model->assocs[i].user,
+			      false);
+	}
+	for (size_t i = 0; i < model->job_count; i++) {
+		struct job *job = &model->jobs[i];
+
+		alias_replace(aliases, ALIAS_ACCOUNT, &job->account,
+			      job->recorded->cut & CUT_ACCOUNT);
+		alias_replace(aliases, ALIAS_USER, &job->user,
+			      job->recorded->cut & CUT_USER);
+	}
+	for (size_t i = 0; i < model->qos_count; i++)
+		alias_replace(aliases, ALIAS_QOS, &model->qoses[i].name, false);
+}
+
+static bool is_hidden(const struct renaming *r, const char *text, size_t length)
+{
+	for (int kind = 0; kind <= ALIAS_HOST; kind++)
+		if (alias_hides(&r->aliases, kind, text, length))
+			return true;
+	return false;
+}
+
+/* Whether a name that was replaced is this one, or some of its words. */
+static bool gives_away(const struct renaming *r, const char *name)
+{
+	for (const char *at = name; at && *at; at++) {
+		if (at > name && isalnum((unsigned char)at[-1]))
+			continue;
+		for (size_t size = 1; at[size - 1] && size <= WORD_IN_NAME_MAX;
+		     size++)
+			if (!isalnum((unsigned char)at[size]) &&
+			    is_hidden(r, at, size))
+				return true;
+	}
+	return name && is_hidden(r, name, strlen(name));
+}
+
+static bool partitions_give_away(const struct renaming *r)
+{
+	const struct model *model = r->snapshot->model;
+
+	for (size_t i = 0; i < model->partition_count; i++)
+		if (gives_away(r, model->partitions[i].name))
+			return true;
+	for (size_t i = 0; i < model->assoc_count; i++)
+		if (gives_away(r, model->assocs[i].partition))
+			return true;
+	return false;
+}
+
+static void rename_partitions(struct renaming *r)
+{
+	struct model *model = r->snapshot->model;
+	bool *cut = array_create(model->partition_count, sizeof(*cut));
+
+	r->aliases.failed |= !cut;
+	for (size_t i = 0; cut && i < model->job_count; i++)
+		if (model->jobs[i].partition >= 0 &&
+		    (model->jobs[i].recorded->cut & CUT_PARTITION))
+			cut[model->jobs[i].partition] = true;
+	for (size_t i = 0; cut && i < model->partition_count; i++)
+		alias_replace(&r->aliases, ALIAS_PARTITION,
+			      &model->partitions[i].name, cut[i]);
+	for (size_t i = 0; i < model->assoc_count; i++)
+		alias_replace(&r->aliases, ALIAS_PARTITION,
+			      &model->assocs[i].partition, false);
+	free(cut);
+}
+
+static void gather_and_rename(struct renaming *r,
+			      void (*rename_all)(struct renaming *))
+{
+	r->aliases.gathering = true;
+	rename_all(r);
+	r->aliases.gathering = false;
+	rename_all(r);
+}
+
+static int replace_setting(struct renaming *r, const char *key, char *value,
+			   struct diag *err)
+{
+	const char *text = take_list(r);
+
+	if (text && strlen(text) > POLICY_TEXT_MAX)
+		return diag_fail(err, "with other names, %s is too long", key);
+	snprintf(value, POLICY_TEXT_MAX + 1, "%s", text ? text : "");
+	return 0;
+}
+
+static int rename_in_fairshare_by(struct renaming *r, char *value,
+				  struct diag *err)
+{
+	struct fairshare_by entry;
+
+	for (const char *cursor = value;
+	     fairshare_by_next(&cursor, &entry, NULL) > 0;) {
+		add_to_list(r, r->list.length ? "," : "");
+		add_to_list(r, alias_of(r, ALIAS_PARTITION, entry.partition,
+					strlen(entry.partition)));
+		add_to_list(r, ":");
+		add_to_list(r, entry.tres);
+	}
+	return replace_setting(r, "FairShareBy", value, err);
+}
+
+/* What a word of the formula tests, or else what the last one did. */
+static enum alias_kind kind_tested(const struct token *token,
+				   enum alias_kind last)
+{
+	for (int kind = 0; kind <= ALIAS_PARTITION; kind++)
+		if (token_is(token, alias_kind_name(kind)))
+			return kind;
+	return token_is(token, "queue") ? ALIAS_PARTITION : last;
+}
+
+static int rename_in_formula(struct renaming *r, char *formula,
+			     struct diag *err)
+{
+	enum alias_kind kind = ALIAS_ACCOUNT;
+	const char *copied = formula;
+
+	for (struct token token = token_first(formula); token.kind != TOKEN_END;
+	     token = token_after(&token)) {
+		const char *name = token.text + 1;
+
+		kind = kind_tested(&token, kind);
+		if (token.kind != TOKEN_STRING || token.length <= 2 ||
+		    (kind == ALIAS_PARTITION && !r->partitions))
+			continue;
+		r->aliases.failed |=
+			buffer_add(&r->list, copied, (size_t)(name - copied),
+				   NULL) < 0;
+		add_to_list(r, alias_of(r, kind, name, token.length - 2));
+		copied = name + token.length - 2;
+	}
+	add_to_list(r, copied);
+	return replace_setting(r, "the formula", formula, err);
+}
+
+int anonymize(struct snapshot *snapshot, FILE *key, struct diag *err)
+{
+	struct renaming r = { { snapshot->model->pool, key }, snapshot };
+	struct policy *policy = &snapshot->policy;
+	int status;
+
+	fputs("# sticket capture key, format 1\nKind|Alias|Name\n", key);
+	gather_and_rename(&r, rename_people);
+	status = rename_hosts(&r, err);
+	r.partitions = partitions_give_away(&r);
+	if (r.partitions)
+		gather_and_rename(&r, rename_partitions);
+	if (status == 0 && r.partitions)
+		status = rename_in_fairshare_by(&r, policy->fairshare_by, err);
+	if (status == 0)
+		status = rename_in_formula(&r, policy->formula, err);
+	aliases_release(&r.aliases);
+	free(r.list.text);
+	return r.aliases.failed ? diag_no_memory(err) : status;
+}

@@ -1,0 +1,226 @@
+/* The configuration, partitions, nodes and QOS. */
+#include "config.h"
+
+#include "cmd/capture/save.h"
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "core/setting.h"
+#include "read/draft/draft.h"
+#include "util/array.h"
+#include "util/parse.h"
+
+#define LAST_TIME 253402300799.0 /* the end of the year 9999 */
+
+void save_tres(FILE *out, const struct model *model,
+	       const struct tres_list *list, double scale)
+{
+	for (uint32_t i = 0; i < list->count; i++)
+		fprintf(out, "%s%s=%.17g", i ? "," : "",
+			model->tres_names[list->items[i].id],
+			list->items[i].amount * scale);
+}
+
+void save_time(FILE *out, double secs)
+{
+	time_t whole = secs >= 0 && secs <= LAST_TIME ? (time_t)secs : -1;
+	char text[32] = "Unknown";
+	struct tm parts;
+
+	if (whole >= 0 && gmtime_r(&whole, &parts))
+		strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &parts);
+	fputs(text, out);
+}
+
+void save_cell(FILE *out, int indent, const char *text, bool mark_as_cut)
+{
+	bool quoted = text && strpbrk(text, "|\"");
+
+	fprintf(out, "%s%*s", quoted ? "\"" : "", indent, "");
+	for (const char *at = text; at && *at; at++) {
+		if (*at == '"')
+			fputc('"', out);
+		fputc(*at, out);
+	}
+	if (text && mark_as_cut && !name_is_marked(text))
+		fputc('+', out);
+	fputs(quoted ? "\"" : "", out);
+}
+
+static void save_number(FILE *out, const char *before, double value)
+{
+	fputs(before, out);
+	if (!isnan(value))
+		fprintf(out, "%.17g", value);
+}
+
+void save_text_pair(FILE *out, const char *key, const char *text)
+{
+	if (text && *text)
+		fprintf(out, " %s=%s", key, text);
+}
+
+int save_nodes(FILE *out, const struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < snapshot->host_count; i++) {
+		const struct host *host = &snapshot->hosts[i];
+
+		if (host->is_set) {
+			fprintf(out, "NodeSet=%s", host->name);
+			save_text_pair(out, "Nodes", host->members);
+			save_text_pair(out, "Feature", host->features);
+		} else {
+			fprintf(out, "NodeName=%s", host->name);
+			save_number(out, " CPUTot=", host->cpus);
+			if (host->threads_per_core != 1)
+				save_number(out, " ThreadsPerCore=",
+					    host->threads_per_core);
+			save_number(out, " RealMemory=", host->mem_mib);
+			save_text_pair(out, "Gres", host->gres);
+			save_text_pair(out, "AvailableFeatures",
+				       host->features);
+		}
+		fputc('\n', out);
+	}
+	return 0;
+}
+
+int save_partitions(FILE *out, const struct snapshot *snapshot)
+{
+	const struct model *model = snapshot->model;
+	char time[DURATION_TEXT_MAX];
+
+	for (size_t i = 0; i < model->partition_count; i++) {
+		const struct partition *partition = &model->partitions[i];
+
+		if (isnan(partition->job_factor))
+			continue;
+		fprintf(out, "PartitionName=%s MaxTime=%s", partition->name,
+			isfinite(partition->max_time_secs)
+				? format_duration(partition->max_time_secs,
+						  time)
+				: "UNLIMITED");
+		save_text_pair(out, "Nodes", snapshot->partition_hosts[i]);
+		save_number(out, " PriorityJobFactor=", partition->job_factor);
+		save_number(out, " PriorityTier=", partition->tier);
+		save_number(out, " TotalCPUs=",
+			    tres_list_get(&partition->tres,
+					  model_find_tres(model, "cpu")));
+		save_number(out, " TotalGPUs=", partition->gpus);
+		fputs(" TRES=", out);
+		save_tres(out, model, &partition->tres, 1);
+		fputs(" TRESBillingWeights=", out);
+		save_tres(out, model, &partition->billing_weights, 1);
+		fputc('\n', out);
+	}
+	return 0;
+}
+
+int save_qos(FILE *out, const struct snapshot *snapshot)
+{
+	const struct model *model = snapshot->model;
+
+	for (size_t i = 0; i < model->qos_count; i++) {
+		const struct qos *qos = &model->qoses[i];
+
+		if (isnan(qos->usage_threshold))
+			continue;
+		if (!ftell(out))
+			fputs("Name|Priority|UsageFactor|UsageThres\n", out);
+		save_cell(out, 0, qos->name, false);
+		save_number(out, isnan(qos->priority) ? "|N/A" : "|",
+			    qos->priority);
+		save_number(out, isnan(qos->usage_factor) ? "|N/A" : "|",
+			    qos->usage_factor);
+		save_number(out, "|", qos->usage_threshold);
+		fputc('\n', out);
+	}
+	return 0;
+}
+
+/* A formula takes either kind of quote, and a value can hold only one. */
+static void save_quoted(FILE *out, const char *key, const char *value)
+{
+	fprintf(out, "%s=\"", key);
+	for (; *value; value++) {
+		if (*value == '#')
+			fputc('\\', out);
+		fputc(*value == '"' ? '\'' : *value, out);
+	}
+	fputs("\"\n", out);
+}
+
+static bool has_stated(const struct policy *policy, enum setting_file file)
+{
+	const struct setting *setting;
+
+	for (size_t i = 0; (setting = setting_at(i)); i++)
+		if (setting->file == file &&
+		    policy_stated(policy, setting->name))
+			return true;
+	return false;
+}
+
+/* The settings of one file that the inputs stated. */
+static void save_stated(FILE *out, const struct policy *policy,
+			enum setting_file file)
+{
+	char value[POLICY_TEXT_MAX + 1];
+	const struct setting *setting;
+
+	for (size_t i = 0; (setting = setting_at(i)); i++) {
+		if (setting->file != file ||
+		    !policy_stated(policy, setting->name) ||
+		    !policy_get(policy, setting, value))
+			continue;
+		if (file == IN_SLURM_CONF)
+			fprintf(out, "%-23s = %s\n", setting->name, value);
+		else
+			save_quoted(out, setting->name, value);
+	}
+}
+
+int save_config(FILE *out, const struct snapshot *snapshot)
+{
+	/* What bears on priorities, and names nobody. */
+	static const char *const keys[] = {
+		"AccountingStorageEnforce",
+		"AccountingStorageTRES",
+		"AccountingStorageType",
+		"GresTypes",
+		"MinJobAge",
+		"PreemptMode",
+		"PreemptType",
+		"PrioritySiteFactorPlugin",
+		"PrivateData",
+		"SchedulerType",
+		"SelectType",
+		"SelectTypeParameters",
+		"SLURM_VERSION",
+	};
+
+	if (!snapshot->setting_count &&
+	    !has_stated(&snapshot->policy, IN_SLURM_CONF))
+		return 0;
+	fputs("Configuration data as of ", out);
+	save_time(out, snapshot->taken_time);
+	fputc('\n', out);
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (snapshot_setting(snapshot, keys[i]))
+			fprintf(out, "%-23s = %s\n", keys[i],
+				snapshot_setting(snapshot, keys[i]));
+	save_stated(out, &snapshot->policy, IN_SLURM_CONF);
+	return 0;
+}
+
+int save_ticket_conf(FILE *out, const struct snapshot *snapshot)
+{
+	if (snapshot->seen & SEEN_TICKET_CONF ||
+	    has_stated(&snapshot->policy, IN_TICKET_CONF)) {
+		fputs("# What is not set here has its default.\n", out);
+		save_stated(out, &snapshot->policy, IN_TICKET_CONF);
+	}
+	return 0;
+}

@@ -1,0 +1,42 @@
+/* Writing a snapshot in Slurm's own formats, so that reading gives it back.
+ * Only what the snapshot holds is written: no job name, comment or path. */
+#ifndef CMD_CAPTURE_SAVE_H
+#define CMD_CAPTURE_SAVE_H
+
+#include <stdio.h>
+
+#include "core/snapshot.h"
+
+/* Each writes nothing if the snapshot has nothing for it, and returns -1 when
+ * memory runs out. The snapshot must not have been fitted. */
+int save_sshare(FILE *out, const struct snapshot *snapshot);
+int save_assocs(FILE *out, const struct snapshot *snapshot);
+int save_sprio(FILE *out, const struct snapshot *snapshot);
+int save_jobs(FILE *out, const struct snapshot *snapshot);
+int save_partitions(FILE *out, const struct snapshot *snapshot);
+int save_nodes(FILE *out, const struct snapshot *snapshot);
+int save_qos(FILE *out, const struct snapshot *snapshot);
+int save_config(FILE *out, const struct snapshot *snapshot);
+int save_ticket_conf(FILE *out, const struct snapshot *snapshot);
+
+/* "cpu=4,mem=2048", with each amount times scale. */
+void save_tres(FILE *out, const struct model *model,
+	       const struct tres_list *list, double scale);
+
+/* As Slurm prints a time in UTC; "Unknown" if it is not finite. */
+void save_time(FILE *out, double secs);
+
+/* A cell that may hold a | or a quote. */
+void save_cell(FILE *out, int indent, const char *text, bool mark_as_cut);
+
+/* " KEY=TEXT", unless the text is NULL or empty. */
+void save_text_pair(FILE *out, const char *key, const char *text);
+
+/* The manifest: with the snapshot's times, and what the listings
+ * cannot say. */
+void save_manifest(FILE *out, const struct snapshot *snapshot);
+
+/* A further line for it, if the listings are rewritten. */
+void save_conflict(FILE *out, const struct snapshot *snapshot);
+
+#endif

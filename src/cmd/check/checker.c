@@ -1,0 +1,160 @@
+#include "config.h"
+
+#include "cmd/check/checker.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/array.h"
+#include "util/parse.h"
+
+const char *checker_text(struct checker *c, const char *format, ...)
+{
+	char buffer[2048];
+	const char *text;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(buffer, sizeof(buffer), format, args);
+	va_end(args);
+	text = pool_text(c->result->pool, buffer, strlen(buffer));
+	c->failed |= !text;
+	return text ? text : "";
+}
+
+void checker_find(struct checker *c, const char *message, const char *remedy)
+{
+	struct checks *result = c->result;
+
+	if (array_reserve(&result->findings, &result->room, result->count + 1,
+			  sizeof(*result->findings)) < 0) {
+		c->failed = true;
+		return;
+	}
+	result->findings[result->count++] =
+		(struct finding){ c->current, message, remedy };
+	result->outcome[c->current] = OUTCOME_FOUND;
+	result->needs[c->current] = NULL;
+}
+
+void checker_lacks(struct checker *c, const char *what)
+{
+	if (c->result->outcome[c->current] != OUTCOME_PASSED)
+		return;
+	c->result->outcome[c->current] = OUTCOME_NOT_RUN;
+	c->result->needs[c->current] = what;
+}
+
+bool checker_weighs(struct checker *c, enum term term)
+{
+	if (isnan(c->policy->weight[term]))
+		checker_lacks(c, NEEDS_CONFIG);
+	return c->policy->weight[term] > 0;
+}
+
+bool checker_formula_reads(const struct checker *c, enum formula_source source)
+{
+	for (size_t i = 0; i < c->read_count; i++)
+		if (c->reads[i].source == source)
+			return true;
+	return false;
+}
+
+bool checker_uses_fairshare(struct checker *c)
+{
+	return checker_formula_reads(c, INPUT_FAIRSHARE) ||
+	       checker_formula_reads(c, INPUT_FAIRSHARE_FACTOR) ||
+	       checker_formula_reads(c, INPUT_FAIRSHARE_TREE_USAGE) ||
+	       checker_weighs(c, TERM_FAIRSHARE);
+}
+
+bool checker_has_tree(struct checker *c)
+{
+	const struct standing *standings =
+		ranking_standings(scorer_ranking(c->scorer, -1));
+
+	if (c->model->assoc_count < 2 || isnan(standings[1].usage)) {
+		checker_lacks(c, NEEDS_TREE);
+		return false;
+	}
+	if (!c->input->algorithm_known)
+		checker_lacks(c, "the algorithm (--set Algorithm=NAME)");
+	return c->input->algorithm_known;
+}
+
+bool checker_has_partitions(struct checker *c)
+{
+	unsigned seen = c->input->snapshot->seen;
+	bool some_lost = (seen & SEEN_LOST_INCLUDE) && !(seen & SEEN_CONFIG);
+
+	for (size_t i = 0; !some_lost && i < c->model->partition_count; i++)
+		if (!isnan(c->model->partitions[i].tier))
+			return true;
+	checker_lacks(c, NEEDS_PARTITIONS);
+	return false;
+}
+
+bool checker_has_qos(struct checker *c)
+{
+	for (size_t i = 0; i < c->model->qos_count; i++)
+		if (!isnan(c->model->qoses[i].usage_factor))
+			return true;
+	checker_lacks(c, NEEDS_QOS);
+	return false;
+}
+
+/* Every slurm.conf names its controller; an excerpt seldom does. */
+static bool has_whole_config(const struct snapshot *snapshot)
+{
+	if (snapshot_setting(snapshot, "SlurmctldHost[0]"))
+		return true; /* as scontrol has it */
+	return !(snapshot->seen & SEEN_LOST_INCLUDE) &&
+	       (snapshot_setting(snapshot, "SlurmctldHost") ||
+		snapshot_setting(snapshot, "ControlMachine"));
+}
+
+const char *checker_setting(struct checker *c, const char *key)
+{
+	const char *value = snapshot_setting(c->input->snapshot, key);
+
+	if (value)
+		return strcmp(value, "(null)") == 0 ? "" : value;
+	if (has_whole_config(c->input->snapshot))
+		return "";
+	checker_lacks(c, NEEDS_CONFIG);
+	return NULL;
+}
+
+bool checker_list_has(const char *list, const char *word)
+{
+	char item[RESOURCE_NAME_MAX];
+
+	while (parse_list_item(&list, item, sizeof(item)) > 0)
+		if (strcasecmp(item, word) == 0)
+			return true;
+	return false;
+}
+
+void names_add(struct names *names, const char *name)
+{
+	if (names->count < NAMES_SHOWN)
+		names->shown[names->count] = name;
+	names->count++;
+}
+
+const char *names_text(struct checker *c, const struct names *names)
+{
+	const char *text = names->shown[0];
+
+	for (size_t i = 1; i < names->count && i < NAMES_SHOWN; i++)
+		text = checker_text(c, "%s%s%s", text,
+				    i + 1 == names->count ? " and " : ", ",
+				    names->shown[i]);
+	if (names->count > NAMES_SHOWN)
+		text = checker_text(c, "%s and %zu more", text,
+				    names->count - NAMES_SHOWN);
+	return text;
+}

@@ -1,0 +1,79 @@
+#include "config.h"
+
+#include "cli/command.h"
+#include "cli/load.h"
+#include "cmd/check/answer.h"
+#include "cmd/check/check.h"
+#include "cmd/check/checking.h"
+#include "fit/fit.h"
+#include "render/output/notes.h"
+#include "render/output/out_json.h"
+
+static void add_remarks(struct remarks *remarks, const struct fit *fit,
+			const struct check_input *input)
+{
+	if (fit->lacks_shares || fit->lacks_usage ||
+	    fit_is_estimate(fit, input->policy))
+		remark_on_estimate(remarks, fit);
+	remark_on_input(remarks, fit);
+}
+
+static void print(struct output *out, const struct checks *checks,
+		  const struct check_input *input, const struct fit *fit)
+{
+	struct remarks remarks = { .out = out };
+	struct emitter *json;
+
+	if (out->format != FORMAT_JSON) {
+		findings_lead(out, checks, input);
+		findings_print(out, checks);
+		add_remarks(&remarks, fit, input);
+		return;
+	}
+	json = remarks.json = emit_begin(out);
+	emit_string(json, "algorithm",
+		    input->algorithm_known
+			    ? algorithm_name(input->policy->algorithm)
+			    : NULL);
+	emit_bool(json, "estimate", fit_is_estimate(fit, input->policy));
+	findings_emit(json, checks);
+	emit_array(json, "notes");
+	add_remarks(&remarks, fit, input);
+	emit_close(json);
+	emit_end(json);
+}
+
+static int run(const struct args *args, struct output *out, struct diag *err)
+{
+	struct checks checks = { 0 };
+	struct scores *scores = NULL;
+	struct check_input input;
+	struct loaded loaded;
+	int status = -1;
+
+	if (load(&loaded, args, LOAD_AS_CHANGES, err) < 0 ||
+	    checking_prepare(&input, &loaded, args, err) < 0)
+		goto out;
+	input.scores = scores = scores_create(input.model, input.policy, err);
+	if (!scores || checks_run(&checks, &input, err) < 0)
+		goto out;
+	print(out, &checks, &input, loaded.fit);
+	status = checks.count > 0 ? STATUS_FOUND : STATUS_FINE;
+out:
+	checks_release(&checks);
+	scores_destroy(scores);
+	load_release(&loaded);
+	return status;
+}
+
+const struct command command_check = {
+	.name = "check",
+	.summary = "What is wrong with this policy?",
+	.synopsis = "[INPUT...] [OPTION...]",
+	.examples = "sticket check snapshot/\n"
+		    "sticket check slurm.conf ticket.conf\n"
+		    "sticket check snapshot/ --set Algorithm=strict\n"
+		    "sticket check snapshot/ --ignore gpus-unsized --json\n",
+	.options = (const struct option_spec[]){ CHECKING_OPTION, { NULL } },
+	.run = run,
+};

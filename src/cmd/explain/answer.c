@@ -1,0 +1,346 @@
+#include "config.h"
+
+#include "cmd/explain/answer.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "render/output/table.h"
+#include "util/array.h"
+
+#define SIDES_SHOWN 6
+
+bool explain_is_estimate(const struct explanation *explanation)
+{
+	const struct fit *fit = explanation->fit;
+
+	if (!explanation->query.as_recorded)
+		return fit_is_estimate(fit, explain_policy(explanation));
+	for (size_t i = 0; i < explanation->side_count; i++) {
+		const struct side *side = &explanation->sides[i];
+
+		if (side->assoc >= 0 && !isnan(side->factor) &&
+		    fit_fairshare_basis(fit, side->assoc) == BASIS_ESTIMATED)
+			return true;
+	}
+	return false;
+}
+
+/* Leave out what is 0 for every job in sight. */
+static bool is_in_play(const struct side *side, enum term term)
+{
+	return side->reading.points[term] != 0 || side->range[term].least < 0 ||
+	       side->range[term].most > 0;
+}
+
+static void show_terms(struct output *out,
+		       const struct explanation *explanation,
+		       const struct side *side)
+{
+	const struct policy *policy = explain_policy(explanation);
+	const struct terms *terms = &explanation->scores->jobs[side->job];
+	const struct column columns[] = {
+		{ "TERM", COLUMN_TEXT, false },
+		{ "POINTS", COLUMN_NUMBER, false },
+		{ "SHARE", COLUMN_NUMBER, false },
+		{ "FACTOR", COLUMN_NUMBER, false },
+		{ "WEIGHT", COLUMN_NUMBER, false },
+		{ "QUEUE_LOWEST", COLUMN_NUMBER, false },
+		{ "QUEUE_HIGHEST", COLUMN_NUMBER, false },
+	};
+	struct table *table = table_begin(out, columns, COUNT_OF(columns));
+
+	for (enum term term = 0; term < TERM_COUNT; term++) {
+		bool weighted = term < TERM_WEIGHTED;
+
+		if (!is_in_play(side, term) || !table_row(table))
+			continue;
+		table_text(table, term_name(term));
+		table_number(table, side->reading.points[term], 0);
+		table_text(
+			table,
+			word_percent(reading_share(&side->reading, term)).text);
+		table_text(
+			table,
+			word_factor(weighted ? terms->factor[term] : NAN).text);
+		table_number(table, weighted ? policy->weight[term] : NAN, 0);
+		table_number(table, side->range[term].least, 0);
+		table_number(table, side->range[term].most, 0);
+	}
+	table_row(table);
+	table_text(table, "priority");
+	table_number(table, side->reading.priority, 0);
+	table_end(table);
+}
+
+static void put_pair(struct table *table, const char *name, double first,
+		     double second)
+{
+	table_row(table);
+	table_text(table, name);
+	table_number(table, first, 0);
+	table_number(table, second, 0);
+	table_number(table, first - second, 0);
+}
+
+static void show_both_terms(struct output *out,
+			    const struct explanation *explanation)
+{
+	const struct job *jobs = explanation->fit->model->jobs;
+	const struct side *a = &explanation->sides[0],
+			  *b = &explanation->sides[1];
+	const struct column columns[] = {
+		{ "TERM", COLUMN_TEXT, false },
+		{ jobs[a->job].id, COLUMN_NUMBER, false },
+		{ jobs[b->job].id, COLUMN_NUMBER, false },
+		{ "DIFFERENCE", COLUMN_NUMBER, false },
+	};
+	struct table *table = table_begin(out, columns, COUNT_OF(columns));
+
+	for (enum term term = 0; term < TERM_COUNT; term++) {
+		if (a->reading.points[term] == 0 &&
+		    b->reading.points[term] == 0)
+			continue;
+		put_pair(table, term_name(term), a->reading.points[term],
+			 b->reading.points[term]);
+		if (term == explanation->contest.term)
+			table_tone(table, TONE_WARNING);
+	}
+	put_pair(table, "priority", a->reading.priority, b->reading.priority);
+	if (a->in_queue.competes && b->in_queue.competes && a->in_queue.place &&
+	    b->in_queue.place) {
+		table_row(table);
+		table_text(table, "place");
+		table_number(table, (double)a->in_queue.place, 0);
+		table_number(table, (double)b->in_queue.place, 0);
+	}
+	table_end(table);
+}
+
+static void show_rows(struct output *out, const struct explanation *explanation)
+{
+	static const struct column columns[] = {
+		{ "JOBID", COLUMN_TEXT, false },
+		{ "PARTITION", COLUMN_TEXT, false },
+		{ "PRIORITY", COLUMN_NUMBER, false },
+		{ "PLACE", COLUMN_NUMBER, false },
+		{ "OF", COLUMN_NUMBER, false },
+	};
+	struct table *table;
+
+	output_paragraph(out, "It is queued %zu times (--partition chooses):",
+			 explanation->side_count);
+	table = table_begin(out, columns, COUNT_OF(columns));
+	for (size_t i = 0; i < explanation->side_count; i++) {
+		const struct side *side = &explanation->sides[i];
+		const struct rung *rung = &side->in_queue;
+
+		if (!table_row(table))
+			continue;
+		table_text(table, explanation->fit->model->jobs[side->job].id);
+		table_text(table, explain_partition(explanation, side));
+		table_number(table, side->reading.priority, 0);
+		table_number(table, rung->place ? (double)rung->place : NAN, 0);
+		table_number(table, rung->place ? (double)rung->field : NAN, 0);
+	}
+	table_end(table);
+}
+
+/* A figure that the input does not show was only estimated. */
+static void put_step(struct table *table, const struct model *model,
+		     const struct fit *fit, const struct path_step *step)
+{
+	const struct assoc *assoc = &model->assocs[step->assoc];
+	const struct standing *standing = &step->standing;
+
+	table_text(table, assoc->user ? assoc->user : assoc->account);
+	if (assoc->uses_parent)
+		table_text(table, "parent");
+	else
+		table_number(table,
+			     step->assoc && !fit->lacks_shares ? assoc->shares
+							       : NAN,
+			     0);
+	table_number(table, step->usage, 0);
+	table_text(table, word_factor(standing->level_fs).text);
+	if (step->place)
+		table_format(table, "%zu/%zu%s", step->place, step->rivals,
+			     step->rivals_unseen ? "+" : "");
+	else
+		table_text(table, NULL);
+	table_number(table, (double)step->waiting_users, 0);
+	table_text(table, word_factor(standing->tickets).text);
+	table_text(table, word_factor(standing->band_low).text);
+	table_text(table, word_factor(standing->band_high).text);
+	table_text(table, word_factor(standing->effective_usage).text);
+	table_text(table, word_factor(step->perc).text);
+	table_text(table, word_factor(step->tree_usage).text);
+	table_text(table, word_factor(step->pbs_factor).text);
+}
+
+static bool speaks_pbs(const struct explanation *explanation)
+{
+	const char *formula = explain_policy(explanation)->formula;
+
+	return strstr(formula, "fairshare_") ||
+	       strstr(formula, "fair_share_") ||
+	       (explanation->fit->snapshot->seen & SEEN_PBS);
+}
+
+static void show_path(struct output *out, const struct explanation *explanation,
+		      const struct side *side)
+{
+	enum algorithm algorithm = explain_policy(explanation)->algorithm;
+	bool ticket = algorithm == ALGORITHM_TICKET;
+	bool strict = algorithm == ALGORITHM_STRICT;
+	bool pbs = speaks_pbs(explanation);
+	bool own = !pbs || algorithm != ALGORITHM_CLASSIC;
+	const struct column columns[] = {
+		{ "NAME", COLUMN_TREE, false },
+		{ "SHARES", COLUMN_NUMBER, false },
+		{ "USAGE", COLUMN_NUMBER, false },
+		{ "LEVEL_FS", COLUMN_NUMBER, !own },
+		{ "PLACE", COLUMN_NUMBER, !own },
+		{ "WAITING", COLUMN_NUMBER, !ticket },
+		{ "TICKETS", COLUMN_NUMBER, !ticket && !strict },
+		{ "BAND_LOW", COLUMN_NUMBER, !strict },
+		{ "BAND_HIGH", COLUMN_NUMBER, !strict },
+		{ "EFFECTIVE_USAGE", COLUMN_NUMBER,
+		  !own || ticket || strict ||
+			  algorithm == ALGORITHM_FAIR_TREE },
+		{ "PERC", COLUMN_NUMBER, !pbs },
+		{ "TREE_USAGE", COLUMN_NUMBER, !pbs },
+		{ "PBS_FACTOR", COLUMN_NUMBER, !pbs },
+		{ "FACTOR", COLUMN_NUMBER, !own },
+	};
+	struct table *table;
+
+	output_paragraph(out, "From the root to %s, under %s%s%s:",
+			 explain_name(explanation, side).text,
+			 algorithm_name(algorithm),
+			 side->tres[0] ? " on the usage of " : "", side->tres);
+	table = table_begin(out, columns, COUNT_OF(columns));
+	for (size_t i = 0; i < side->path.count; i++) {
+		const struct path_step *step = &side->path.steps[i];
+		double factor = i ? step->standing.factor : NAN;
+
+		if (!table_row_at(table, i))
+			continue;
+		put_step(table, explanation->fit->model, explanation->fit,
+			 step);
+		table_text(table,
+			   word_factor(step->assoc == side->assoc ? side->factor
+								  : factor)
+				   .text);
+	}
+	table_end(table);
+}
+
+static void remark_on_side(struct remarks *remarks,
+			   const struct explanation *explanation,
+			   const struct side *side)
+{
+	const struct job *job = &explanation->fit->model->jobs[side->job];
+	enum term remainder = side->reading.remainder;
+
+	if (remainder == TERM_TRES && job->recorded &&
+	    (job->recorded->cut & CUT_TRES))
+		remark(remarks,
+		       "sprio cut the TRES term of job %s short: what is cut "
+		       "off is not zero, "
+		       "and %.0f is what the other terms leave of the "
+		       "priority. "
+		       "sprio -o with a wider %%T shows it.",
+		       job->id, side->reading.points[remainder]);
+	else if (remainder != TERM_COUNT)
+		remark(remarks,
+		       "The %s term of job %s is not shown in full; %.0f is "
+		       "what the others leave of its priority.",
+		       prose_term(remainder), job->id,
+		       side->reading.points[remainder]);
+}
+
+void explain_remarks(struct remarks *remarks,
+		     const struct explanation *explanation)
+{
+	const struct explain_query *query = &explanation->query;
+	size_t count = query->rival ? 2 : 1;
+	struct needs needs = explanation->needs;
+	bool has_path = false;
+
+	for (enum term term = 0; term < TERM_COUNT; term++) {
+		bool lacking = false;
+
+		for (size_t i = 0; i < count; i++)
+			lacking |= explanation->sides[i].job >= 0 &&
+				   isnan(explanation->sides[i]
+						 .reading.points[term]);
+		if (!lacking && (term != TERM_LIFT || query->as_recorded))
+			needs.jobs[term] = 0;
+	}
+	remark_on_fairshare_by(remarks, explanation->fit->model,
+			       explain_policy(explanation));
+	remark_on_needs(remarks, &needs);
+	for (size_t i = 0; i < count; i++) {
+		has_path |= explanation->sides[i].assoc >= 0;
+		if (explanation->sides[i].job >= 0)
+			remark_on_side(remarks, explanation,
+				       &explanation->sides[i]);
+	}
+	if (!query->of_job && !query->partition &&
+	    !explanation->contest.by_jobs &&
+	    explain_policy(explanation)->fairshare_by[0])
+		remark(remarks, "This is the ranking on RawUsage; --partition "
+				"chooses one of FairShareBy's.");
+	if (explain_is_estimate(explanation) ||
+	    (has_path && explanation->fit->lacks_shares))
+		remark_on_estimate(remarks, explanation->fit);
+	remark_on_input(remarks, explanation->fit);
+}
+
+static void show_figures(struct output *out,
+			 const struct explanation *explanation)
+{
+	const struct explain_query *query = &explanation->query;
+	const struct side *sides = explanation->sides;
+	const struct job *jobs = explanation->fit->model->jobs;
+	size_t count =
+		query->of_job && !query->rival ? 1 : explanation->side_count;
+
+	if (explanation->contest.by_jobs)
+		show_both_terms(out, explanation);
+	else if (count == 1 && sides->job >= 0 &&
+		 jobs[sides->job].phase < PHASE_HELD &&
+		 !jobs[sides->job].fixed_priority)
+		show_terms(out, explanation, sides);
+	if (count < explanation->side_count)
+		show_rows(out, explanation);
+	for (size_t i = 0; i < count; i++) {
+		if (i == SIDES_SHOWN && !out->all_rows &&
+		    out->format == FORMAT_TEXT) {
+			output_paragraph(out, "%zu more; --all shows them.",
+					 count - i);
+			break;
+		}
+		if (sides[i].assoc >= 0 &&
+		    (!i || sides[i].assoc != sides[0].assoc))
+			show_path(out, explanation, &sides[i]);
+	}
+}
+
+void explain_render(struct output *out, const struct explanation *explanation)
+{
+	struct remarks remarks = { .out = out };
+	struct explain_words words = { 0 };
+
+	explain_word(&words, explanation);
+	if (out->format == FORMAT_JSON) {
+		explain_emit(out, explanation, &words);
+		return;
+	}
+	output_paragraph(out, "%s", words.lead.text);
+	if (words.reasons.length)
+		output_paragraph(out, "%s", words.reasons.text);
+	show_figures(out, explanation);
+	explain_remarks(&remarks, explanation);
+}

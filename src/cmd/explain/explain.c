@@ -1,0 +1,308 @@
+#include "config.h"
+
+#include "cmd/explain/explain.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/lookup.h"
+#include "analysis/rerank.h"
+#include "util/array.h"
+
+static struct reading read_job(const struct explanation *explanation,
+			       size_t row)
+{
+	return reading_of(&explanation->fit->model->jobs[row],
+			  &explanation->scores->jobs[row],
+			  explanation->query.as_recorded);
+}
+
+static int place_jobs(struct explanation *explanation)
+{
+	const struct model *model = explanation->fit->model;
+
+	explanation->queue =
+		array_create(model->job_count, sizeof(*explanation->queue));
+	if (!explanation->queue)
+		return -1;
+	for (size_t i = 0; i < model->job_count; i++)
+		explanation->queue[i] = ladder_job(
+			&model->jobs[i], read_job(explanation, i).priority);
+	return ladder_place(explanation->queue, model->job_count);
+}
+
+static void widen(struct term_range *range, const struct reading *reading,
+		  enum term term)
+{
+	double share = reading_share(reading, term);
+
+	range->least = fmin(range->least, reading->points[term]);
+	range->most = fmax(range->most, reading->points[term]);
+	range->least_share = fmin(range->least_share, share);
+	range->most_share = fmax(range->most_share, share);
+}
+
+static void describe_job(const struct explanation *explanation,
+			 struct side *side)
+{
+	const struct model *model = explanation->fit->model;
+
+	side->reading = read_job(explanation, (size_t)side->job);
+	side->in_queue = explanation->queue[side->job];
+	for (enum term term = 0; term < TERM_COUNT; term++)
+		side->range[term] = (struct term_range){ NAN, NAN, NAN, NAN };
+	for (size_t i = 0; i < model->job_count; i++) {
+		struct reading reading;
+
+		if (!explanation->queue[i].competes ||
+		    explanation->queue[i].group != side->in_queue.group ||
+		    model->jobs[i].fixed_priority)
+			continue;
+		reading = read_job(explanation, i);
+		for (enum term term = 0; term < TERM_COUNT; term++)
+			widen(&side->range[term], &reading, term);
+	}
+}
+
+static void place_user(const struct explanation *explanation, struct side *side,
+		       int partition)
+{
+	const struct model *model = explanation->fit->model;
+	size_t all = 0, waiting = 0;
+
+	if (isnan(side->factor) || model->assocs[side->assoc].kind != KIND_USER)
+		return;
+	for (size_t i = 0; i < model->assoc_count; i++) {
+		double factor = scorer_fairshare(explanation->scores->scorer,
+						 (int)i, partition);
+
+		if (model->assocs[i].kind != KIND_USER || isnan(factor))
+			continue;
+		side->among_all.field++;
+		all += factor > side->factor;
+		side->among_waiting.field += explanation->waiting[i];
+		waiting += explanation->waiting[i] && factor > side->factor;
+	}
+	side->among_all.place = all + 1;
+	side->among_waiting.competes = explanation->waiting[side->assoc];
+	side->among_waiting.place = side->among_waiting.field ? waiting + 1 : 0;
+}
+
+/* NAN unless a job of its own would change the user's factor. */
+static double factor_if_waiting(const struct explanation *explanation,
+				int assoc, const char *partition)
+{
+	const struct policy *policy =
+		scorer_policy(explanation->scores->scorer);
+	const struct model *model = explanation->fit->model;
+	double factor = NAN;
+	struct trial trial;
+
+	if (policy->algorithm != ALGORITHM_TICKET ||
+	    model->assocs[assoc].kind != KIND_USER)
+		return NAN;
+	if (trial_begin(&trial, model, policy, partition, NULL) == 0 &&
+	    trial_assume_waiting(&trial, assoc))
+		factor = trial_run(&trial)[assoc].factor;
+	trial_release(&trial);
+	return factor;
+}
+
+/* The partition whose ranking counts: a user's is RawUsage's unless asked. */
+static int partition_of(const struct explanation *explanation,
+			const struct side *side)
+{
+	const struct model *model = explanation->fit->model;
+	const struct explain_query *query = &explanation->query;
+
+	if (query->partition)
+		return model_find_partition(model, query->partition);
+	if (side->job >= 0 && (query->of_job || explanation->contest.by_jobs))
+		return model->jobs[side->job].partition;
+	return -1;
+}
+
+static int describe_assoc(const struct explanation *explanation,
+			  struct side *side)
+{
+	const struct model *model = explanation->fit->model;
+	const struct scorer *scorer = explanation->scores->scorer;
+	int partition = partition_of(explanation, side);
+	const char *name =
+		partition >= 0 ? model->partitions[partition].name : NULL;
+	struct path_source source = { model, scorer_ranking(scorer, partition),
+				      RANK_RAW_USAGE, explanation->waiting,
+				      explanation->query.as_recorded };
+
+	if (needs_tres_usage(scorer_policy(scorer), name, side->tres))
+		source.tres = model_find_tres(model, side->tres);
+	side->factor = scorer_fairshare(scorer, side->assoc, partition);
+	side->if_waiting = factor_if_waiting(explanation, side->assoc, name);
+	place_user(explanation, side, partition);
+	return path_trace(&side->path, &source, side->assoc);
+}
+
+static void name_winner(struct contest *contest, double first, double second)
+{
+	contest->known = !isnan(first) && !isnan(second);
+	contest->winner =
+		!contest->known || first == second ? -1 : first < second;
+}
+
+/* Slurm stops updating it when the job starts, so today's terms are not its. */
+static bool has_stale_priority(const struct explanation *explanation,
+			       const struct side *side)
+{
+	const struct job *job = &explanation->fit->model->jobs[side->job];
+
+	return job->phase >= PHASE_RUNNING &&
+	       !job_is_listed(job, scorer_policy(explanation->scores->scorer));
+}
+
+static void judge_jobs(struct explanation *explanation)
+{
+	struct contest *contest = &explanation->contest;
+	const struct job *jobs = explanation->fit->model->jobs;
+	const struct side *sides = explanation->sides, *won, *lost;
+	double unexplained, best = 0;
+	bool all_known = true;
+
+	name_winner(contest, sides[0].reading.priority,
+		    sides[1].reading.priority);
+	won = &sides[contest->winner == 1];
+	lost = &sides[contest->winner != 1];
+	unexplained = won->reading.priority - lost->reading.priority;
+	for (enum term term = 0; term < TERM_COUNT; term++) {
+		double gap =
+			won->reading.points[term] - lost->reading.points[term];
+
+		contest->gap[term] = gap;
+		all_known &= !isnan(gap);
+		unexplained -= isnan(gap) ? 0 : gap;
+		if (gap > best) {
+			best = gap;
+			contest->term = term;
+		}
+	}
+	if (contest->winner < 0 || (!all_known && unexplained > best) ||
+	    jobs[won->job].fixed_priority || jobs[lost->job].fixed_priority ||
+	    jobs[lost->job].phase == PHASE_HELD ||
+	    has_stale_priority(explanation, won) ||
+	    has_stale_priority(explanation, lost))
+		contest->term = TERM_COUNT;
+}
+
+static double tickets_of(const struct side *side)
+{
+	const struct path *path = &side->path;
+
+	return path->count ? path->steps[path->count - 1].standing.tickets
+			   : NAN;
+}
+
+static void judge_assocs(struct explanation *explanation)
+{
+	enum algorithm algorithm =
+		scorer_policy(explanation->scores->scorer)->algorithm;
+	struct contest *contest = &explanation->contest;
+	const struct side *sides = explanation->sides;
+
+	name_winner(contest, sides[0].factor, sides[1].factor);
+	/* Under ticket an account's factor stops at 1; its tickets do not. */
+	if (contest->winner < 0 && algorithm == ALGORITHM_TICKET)
+		name_winner(contest, tickets_of(&sides[0]),
+			    tickets_of(&sides[1]));
+	/* Fair Tree gives an account no factor, but it does order them. */
+	if (!contest->known && contest->fork[0] >= 0 &&
+	    algorithm == ALGORITHM_FAIR_TREE)
+		name_winner(contest,
+			    path_step_of(&sides[0].path, contest->fork[0])
+				    ->standing.level_fs,
+			    path_step_of(&sides[1].path, contest->fork[1])
+				    ->standing.level_fs);
+	for (enum term term = 0; term < TERM_COUNT; term++)
+		contest->gap[term] = NAN;
+	if (contest->winner >= 0)
+		contest->term = TERM_FAIRSHARE;
+}
+
+static void judge(struct explanation *explanation)
+{
+	struct contest *contest = &explanation->contest;
+	int *fork = contest->fork;
+
+	fork[0] = explanation->sides[0].assoc;
+	fork[1] = explanation->sides[1].assoc;
+	if (fork[0] < 0 || fork[1] < 0 ||
+	    !trial_fork(scorer_ranking(explanation->scores->scorer, -1),
+			&fork[0], &fork[1]))
+		fork[0] = fork[1] = -1;
+	contest->term = TERM_COUNT;
+	if (contest->by_jobs)
+		judge_jobs(explanation);
+	else
+		judge_assocs(explanation);
+}
+
+static int explain(struct explanation *explanation, const struct policy *policy,
+		   struct diag *err)
+{
+	const struct model *model = explanation->fit->model;
+
+	explanation->scores = scores_create(model, policy, err);
+	if (!explanation->scores)
+		return -1;
+	explanation->waiting = ladder_waiting(model, policy);
+	if (!explanation->waiting || place_jobs(explanation) < 0)
+		return diag_no_memory(err);
+	if (explain_choose(explanation, err) < 0)
+		return -1;
+	explanation->contest.by_jobs = explanation->query.rival &&
+				       explanation->sides[0].job >= 0 &&
+				       explanation->sides[1].job >= 0;
+	for (size_t i = 0; i < explanation->side_count; i++) {
+		struct side *side = &explanation->sides[i];
+
+		side->factor = side->if_waiting = NAN;
+		if (side->job >= 0)
+			describe_job(explanation, side);
+		if (side->assoc >= 0 && describe_assoc(explanation, side) < 0)
+			return diag_no_memory(err);
+	}
+	if (explanation->query.rival)
+		judge(explanation);
+	needs_find(&explanation->needs, model, explanation->scores);
+	return 0;
+}
+
+struct explanation *explain_create(const struct fit *fit,
+				   const struct policy *policy,
+				   const struct explain_query *query,
+				   struct diag *err)
+{
+	struct explanation *explanation = calloc(1, sizeof(*explanation));
+
+	if (!explanation) {
+		(void)diag_no_memory(err);
+		return NULL;
+	}
+	explanation->fit = fit;
+	explanation->query = *query;
+	if (explain(explanation, policy, err) == 0)
+		return explanation;
+	explain_destroy(explanation);
+	return NULL;
+}
+
+void explain_destroy(struct explanation *explanation)
+{
+	if (!explanation)
+		return;
+	for (size_t i = 0; i < explanation->side_count; i++)
+		free(explanation->sides[i].path.steps);
+	free(explanation->sides);
+	free(explanation->queue);
+	free(explanation->waiting);
+	scores_destroy(explanation->scores);
+	free(explanation);
+}

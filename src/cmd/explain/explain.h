@@ -1,0 +1,84 @@
+/* Why a job or a user has its priority, and why it is behind another. */
+#ifndef CMD_EXPLAIN_EXPLAIN_H
+#define CMD_EXPLAIN_EXPLAIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "analysis/missing_input.h"
+#include "analysis/path.h"
+#include "analysis/position.h"
+#include "analysis/shown_priority.h"
+#include "core/policy.h"
+#include "core/score/scores.h"
+#include "fit/fit.h"
+#include "util/diag.h"
+
+struct explain_query {
+	bool of_job; /* the names are job ids; otherwise NAMEs */
+	const char *subject;
+	const char *rival;     /* or NULL */
+	const char *partition; /* or NULL */
+	/* The policy is the input's own, so Slurm's figures count. */
+	bool as_recorded;
+};
+
+/* How a term varies over a partition's eligible jobs. */
+struct term_range {
+	double least, most;
+	double least_share, most_share;
+};
+
+/* One association, one row of a job, or a user's association with its best
+ * job. Either index may be -1, not both. */
+struct side {
+	int assoc, job;
+
+	double factor;     /* the association's, in the job's partition */
+	double if_waiting; /* under ticket, an idle user's with a job; or NAN */
+	struct rung among_all, among_waiting; /* the users of the input */
+	char tres[RESOURCE_NAME_MAX];         /* under FairShareBy; or "" */
+	struct path path;
+
+	struct reading reading;
+	struct rung in_queue;
+	struct term_range range[TERM_COUNT];
+};
+
+struct contest {
+	int winner; /* 0 or 1; -1 for a tie, or when unknown */
+	bool known;
+	bool by_jobs;   /* else by the associations' factors */
+	enum term term; /* that decides; TERM_COUNT if none can be named */
+	double gap[TERM_COUNT]; /* the winner's points less the loser's */
+	int fork[2];            /* the rivals where the two paths part; or -1 */
+};
+
+struct explanation {
+	struct explain_query query;
+	const struct fit *fit;
+	struct scores *scores;
+	/* With a rival, the two. Otherwise each row of the job, best placed
+	 * first, or each association of the user. */
+	struct side *sides;
+	size_t side_count;
+	struct contest contest; /* with a rival */
+	struct needs needs;
+
+	struct rung *queue; /* for each job of the model */
+	bool *waiting;      /* see ladder_waiting() */
+};
+
+/* The fit, and what the query points to, must outlive the result. */
+struct explanation *explain_create(const struct fit *fit,
+				   const struct policy *policy,
+				   const struct explain_query *query,
+				   struct diag *err);
+void explain_destroy(struct explanation *explanation);
+
+/* The rest is shared by the explanation's own source files. */
+
+/* Make the sides that the query names, with assoc and job alone. */
+int explain_choose(struct explanation *explanation, struct diag *err);
+
+#endif

@@ -1,0 +1,280 @@
+#include "config.h"
+
+#include "cmd/forecast/answer.h"
+
+#include <math.h>
+
+#include "analysis/lookup.h"
+#include "cmd/whatif/answer.h"
+#include "core/setting.h"
+#include "render/output/table.h"
+#include "util/array.h"
+
+#define DAY_SECS 86400.0
+
+static const struct forecast_point *last_point(const struct forecast *forecast)
+{
+	return &forecast->points[forecast->point_count - 1];
+}
+
+static void add_condition(struct prose *lead, const struct forecast_view *view)
+{
+	static const char *const others[] = {
+		[OTHERS_STEADY] = "go on as they have",
+		[OTHERS_RUNNING] = "keep as much running as they have now",
+		[OTHERS_IDLE] = "run nothing",
+	};
+	const struct forecast *forecast = view->forecast;
+	const struct assumptions *assume = &forecast->query.assume;
+	struct prose changes = { 0 };
+
+	if (whatif_describe(&changes, view->scenario, view->fit->policy,
+			    &forecast->policy))
+		prose_add(lead, "With %s, if ", changes.text);
+	else
+		prose_add(lead, "If ");
+	prose_add(lead, "%s %s and the others %s%s, ",
+		  who_label(forecast->model, forecast->assoc).text,
+		  forecast->own_rate ? "uses the rate given"
+				     : "starts no more jobs",
+		  others[assume->others],
+		  assume->rate_count > forecast->own_rate
+			  ? " (but for the rates given)"
+			  : "");
+}
+
+static void add_goal(struct prose *lead, const struct forecast *forecast,
+		     double secs, const char *const verbs[3],
+		     const char *object)
+{
+	if (secs == 0)
+		prose_sentence(lead, "It %s %s already.", verbs[0], object);
+	else if (isfinite(secs))
+		prose_sentence(
+			lead, "It %s %s after %s, on %s.", verbs[1], object,
+			word_span(secs).text,
+			word_date(forecast->query.assume.start + secs).text);
+	else if (isinf(secs))
+		prose_sentence(lead, "It does not %s %s within %s.", verbs[2],
+			       object,
+			       word_span(forecast->query.search_secs).text);
+}
+
+void forecast_lead(struct prose *lead, const struct forecast_view *view)
+{
+	static const char *const reach[] = { "has reached", "reaches",
+					     "reach" };
+	static const char *const pass[] = { "is ahead of", "passes", "pass" };
+	const struct forecast *forecast = view->forecast;
+	const struct forecast_point *first = forecast->points;
+	const struct forecast_point *last = last_point(forecast);
+	struct prose target = { 0 };
+
+	add_condition(lead, view);
+	if (forecast->query.places_only)
+		prose_add(lead,
+			  "its place among the %zu users shown goes from %s to "
+			  "%s in %s.",
+			  forecast->field, word_ordinal(first->place).text,
+			  word_ordinal(last->place).text,
+			  word_span(last->secs).text);
+	else
+		prose_add(lead,
+			  "its fairshare factor goes from %s (%s of %zu) to %s "
+			  "(%s) "
+			  "in %s.",
+			  word_factor(first->factor).text,
+			  word_ordinal(first->place).text, forecast->field,
+			  word_factor(last->factor).text,
+			  word_ordinal(last->place).text,
+			  word_span(last->secs).text);
+	prose_add(&target, "%g", forecast->query.target);
+	add_goal(lead, forecast, forecast->target_secs, reach, target.text);
+	if (forecast->rival >= 0)
+		add_goal(lead, forecast, forecast->pass_secs, pass,
+			 who_label(forecast->model, forecast->rival).text);
+	if (fit_guesses_tree(view->fit))
+		prose_sentence(
+			lead, "%s",
+			remark_estimate_lead(view->fit, &forecast->policy));
+}
+
+static void remark_on_decay(struct remarks *remarks,
+			    const struct forecast_view *view)
+{
+	const struct forecast *forecast = view->forecast;
+	const struct policy *policy = &forecast->policy;
+	double start = forecast->query.assume.start;
+
+	if (policy->half_life_secs > 0)
+		remark(remarks,
+		       "Usage halves every %s%s. Decay alone changes no ratio: "
+		       "only what the others go on using lifts a factor.",
+		       word_span(policy->half_life_secs).text,
+		       policy_stated(policy, "PriorityDecayHalfLife")
+			       ? ""
+			       : " (Slurm's default, as the input does not "
+				 "say; --set PriorityDecayHalfLife changes "
+				 "it)");
+	else
+		remark(remarks, "Usage does not decay.");
+	if (view->rates_unknown)
+		remark(remarks, "Usage that is never reset either does not "
+				"tell how fast it grows. Say what the others "
+				"will use with --rate NAME=FIGURE.");
+	if (isfinite(forecast->reset_secs))
+		remark(remarks, "All usage is next reset on %s, after %s.",
+		       word_date(start + forecast->reset_secs).text,
+		       word_span(forecast->reset_secs).text);
+	if (view->start_assumed)
+		remark(remarks, "The input has no date, so the forecast starts "
+				"now; --from changes that.");
+}
+
+static void remark_on_rates(struct remarks *remarks,
+			    const struct forecast *forecast)
+{
+	const struct assumptions *assume = &forecast->query.assume;
+
+	for (size_t i = 0; i < assume->rate_count; i++)
+		if (isnan(assume->rates[i].rate))
+			remark(remarks, "%s goes on as it has.",
+			       assume->rates[i].name);
+		else
+			remark(remarks, "%s keeps %g %s in use.",
+			       assume->rates[i].name, assume->rates[i].rate,
+			       forecast->tres[0] ? forecast->tres
+						 : "billing units");
+	if (assume->others == OTHERS_STEADY)
+		remark(remarks, "To go on as one has is to use the even rate "
+				"that would have built one's present usage.");
+	if (forecast->running > 0)
+		remark(remarks,
+		       "The user's running jobs, which use %g, are charged up "
+		       "to their time limits.",
+		       forecast->running);
+}
+
+void forecast_remarks(struct remarks *remarks, const struct forecast_view *view)
+{
+	const struct forecast *forecast = view->forecast;
+	const struct model *model = forecast->model;
+	double given = model->assocs[forecast->assoc].given_fairshare;
+
+	if (forecast->burden >= 0 && last_point(forecast)->place > 1)
+		remark(remarks,
+		       "Account %s is still over its share at the end, which "
+		       "holds the user back.",
+		       who_label(model, forecast->burden).text);
+	remark_on_fairshare_by(remarks, model, &forecast->policy);
+	remark_on_rates(remarks, forecast);
+	remark_on_decay(remarks, view);
+	if (forecast->tres[0])
+		remark(remarks, "Partition %s ranks on the usage of %s.",
+		       forecast->query.partition, forecast->tres);
+	else if (forecast->policy.fairshare_by[0])
+		remark(remarks, "This is the ranking on RawUsage; --partition "
+				"chooses one of FairShareBy's.");
+	if (forecast->policy.algorithm == ALGORITHM_TICKET)
+		remark(remarks,
+		       "Under ticket the factor depends on who waits: those "
+		       "who do now%s are taken to go on waiting.",
+		       forecast->waiting_assumed ? ", and those named," : "");
+	remark_on_estimate(remarks, view->fit);
+	if (!isnan(given) &&
+	    forecast->policy.algorithm == view->fit->policy->algorithm)
+		remark(remarks, "Slurm's own figure at the start is %s.",
+		       word_factor(given).text);
+	remark_on_input(remarks, view->fit);
+}
+
+void forecast_table(struct output *out, const struct forecast *forecast)
+{
+	const struct column columns[] = {
+		{ "DAY", COLUMN_NUMBER, false },
+		{ "DATE", COLUMN_TEXT, false },
+		{ "USAGE", COLUMN_NUMBER, false },
+		{ "FACTOR", COLUMN_NUMBER, forecast->query.places_only },
+		{ "PLACE", COLUMN_NUMBER, false },
+		{ "RIVAL", COLUMN_NUMBER,
+		  forecast->rival < 0 || forecast->query.places_only },
+		{ "EVENT", COLUMN_TEXT, isinf(forecast->reset_secs) },
+	};
+	struct table *table = table_begin(out, columns, COUNT_OF(columns));
+
+	for (size_t i = 0; i < forecast->point_count; i++) {
+		const struct forecast_point *point = &forecast->points[i];
+
+		if (!table_row(table))
+			continue;
+		table_format(table, "%.4g", point->secs / DAY_SECS);
+		table_text(table,
+			   word_date(forecast->query.assume.start + point->secs)
+				   .text);
+		table_number(table, point->usage, 0);
+		table_text(table, word_factor(point->factor).text);
+		table_number(table, (double)point->place, 0);
+		table_text(table, word_factor(point->rival_factor).text);
+		table_text(table, point->reset ? "reset" : NULL);
+	}
+	table_end(table);
+}
+
+static void emit_points(struct emitter *json, const struct forecast *forecast)
+{
+	emit_array(json, "points");
+	for (size_t i = 0; i < forecast->point_count; i++) {
+		const struct forecast_point *point = &forecast->points[i];
+
+		emit_object(json, NULL);
+		emit_number(json, "secs", point->secs);
+		emit_number(json, "usage", point->usage);
+		emit_number(json, "fairshare", point->factor);
+		emit_number(json, "place", (double)point->place);
+		emit_number(json, "rival_fairshare", point->rival_factor);
+		emit_bool(json, "reset", point->reset);
+		emit_close(json);
+	}
+	emit_close(json);
+}
+
+static void emit_forecast(struct output *out, const struct forecast_view *view,
+			  const char *summary)
+{
+	const struct forecast *forecast = view->forecast;
+	const struct assoc *assoc = &forecast->model->assocs[forecast->assoc];
+	struct emitter *json = emit_begin(out);
+	struct remarks remarks = { .out = out, .json = json };
+
+	emit_string(json, "summary", summary);
+	emit_string(json, "algorithm",
+		    algorithm_name(forecast->policy.algorithm));
+	emit_bool(json, "estimate", fit_guesses_tree(view->fit));
+	emit_string(json, "account", assoc->account);
+	emit_string(json, "user", assoc->user);
+	emit_number(json, "start", floor(forecast->query.assume.start));
+	emit_number(json, "users", (double)forecast->field);
+	emit_number(json, "target_secs", ceil(forecast->target_secs));
+	emit_number(json, "pass_secs", ceil(forecast->pass_secs));
+	emit_number(json, "reset_secs", ceil(forecast->reset_secs));
+	emit_points(json, forecast);
+	emit_array(json, "notes");
+	forecast_remarks(&remarks, view);
+	emit_close(json);
+	emit_end(json);
+}
+
+void forecast_render(struct output *out, const struct forecast_view *view)
+{
+	struct remarks remarks = { .out = out };
+	struct prose lead = { 0 };
+
+	forecast_lead(&lead, view);
+	if (out->format == FORMAT_JSON) {
+		emit_forecast(out, view, lead.text);
+		return;
+	}
+	output_paragraph(out, "%s", lead.text);
+	forecast_table(out, view->forecast);
+	forecast_remarks(&remarks, view);
+}

@@ -1,0 +1,31 @@
+/* A forecast as text or JSON. */
+#ifndef CMD_FORECAST_ANSWER_H
+#define CMD_FORECAST_ANSWER_H
+
+#include <stdbool.h>
+
+#include "analysis/scenario.h"
+#include "cmd/forecast/forecast.h"
+#include "fit/fit.h"
+#include "render/output/notes.h"
+#include "render/output/output.h"
+#include "render/output/prose.h"
+
+struct forecast_view {
+	const struct fit *fit;
+	const struct forecast *forecast;
+	const struct scenario *scenario; /* made at the start; may be empty */
+	bool start_assumed;              /* the input has no date */
+	bool rates_unknown; /* so the others could not go on as they have */
+};
+
+/* The whole answer, in the output's format. */
+void forecast_render(struct output *out, const struct forecast_view *view);
+
+/* Its parts: the sentences that lead, the table, and the assumptions. */
+void forecast_lead(struct prose *lead, const struct forecast_view *view);
+void forecast_table(struct output *out, const struct forecast *forecast);
+void forecast_remarks(struct remarks *remarks,
+		      const struct forecast_view *view);
+
+#endif

@@ -1,0 +1,217 @@
+/* From options to a forecast. */
+#include "config.h"
+
+#include "cmd/forecast/ask.h"
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "cli/options.h"
+#include "core/setting.h"
+#include "util/array.h"
+#include "util/parse.h"
+
+#define DAY_SECS 86400.0
+#define HALF_LIVES_SHOWN 4
+#define DAYS_SHOWN 28 /* where nothing decays */
+#define DAYS_SEARCHED 365
+#define DAYS_MAX 3650
+#define ROWS_WANTED 14
+#define RATE_MAX 1e15
+
+static int read_rate(struct given_rate *given, const char *text,
+		     struct pool *pool, struct diag *err)
+{
+	const char *equals = strrchr(text, '=');
+
+	given->rate = NAN;
+	if (!equals || equals == text ||
+	    (strcmp(equals + 1, "steady") != 0 &&
+	     (parse_number(equals + 1, &given->rate) < 0 || given->rate < 0 ||
+	      given->rate > RATE_MAX)))
+		return diag_fail(err,
+				 "--rate: expected NAME=FIGURE or NAME=steady, "
+				 "not '%s'",
+				 text);
+	given->name = pool_text(pool, text, (size_t)(equals - text));
+	return given->name ? 0 : diag_no_memory(err);
+}
+
+static int read_assumptions(struct assumptions *assume, struct pool *pool,
+			    const struct args *args, struct diag *err)
+{
+	static const char *const words[] = { "steady", "running", "idle",
+					     NULL };
+	struct given_rate *rates =
+		pool_alloc(pool, (args->option_count + 1) * sizeof(*rates));
+	int others = OTHERS_STEADY;
+	size_t cursor = 0;
+
+	if (!rates)
+		return diag_no_memory(err);
+	if (args_choice(args, "others", words, &others, err) < 0)
+		return -1;
+	assume->others = (enum others)others;
+	assume->rates = rates;
+	for (const char *text; (text = args_next(args, "rate", &cursor));)
+		if (read_rate(&rates[assume->rate_count++], text, pool, err) <
+		    0)
+			return -1;
+	return 0;
+}
+
+static int read_local_time(const char *text, double *secs)
+{
+	static const char *const formats[] = { "%Y-%m-%d", "%Y-%m-%dT%H:%M",
+					       "%Y-%m-%dT%H:%M:%S" };
+
+	for (size_t i = 0; i < COUNT_OF(formats); i++) {
+		struct tm date = { .tm_isdst = -1 };
+		const char *end = strptime(text, formats[i], &date);
+		int day = date.tm_mday;
+
+		if (!end || *end)
+			continue;
+		*secs = (double)mktime(&date);
+		return *secs > 0 && date.tm_mday == day ? 0 : -1;
+	}
+	return -1;
+}
+
+/* Saved listings show the site's wall clock, which the readers take for UTC.
+ * Live ones, and so captures, were asked for in UTC. */
+static double time_of_input(const struct fit *fit)
+{
+	double now = fit->model->now;
+	struct tm date;
+	time_t clock;
+
+	if (!(now > 0 && now < UINT32_MAX) ||
+	    fit->snapshot->seen & (SEEN_LIVE | SEEN_CAPTURE))
+		return now;
+	clock = (time_t)now;
+	if (!gmtime_r(&clock, &date))
+		return now;
+	date.tm_isdst = -1;
+	return (double)mktime(&date);
+}
+
+static int read_start(struct asked_forecast *asked, double *start,
+		      const struct args *args, struct diag *err)
+{
+	const char *text = args_get(args, "from");
+
+	*start = time_of_input(asked->view.fit);
+	if (text && read_local_time(text, start) < 0)
+		return diag_fail(err,
+				 "--from: expected YYYY-MM-DD[THH:MM[:SS]], "
+				 "not '%s'",
+				 text);
+	asked->view.start_assumed = isnan(*start);
+	if (isnan(*start))
+		*start = (double)time(NULL);
+	return 0;
+}
+
+/* The shortest round step that keeps the table short. */
+static double step_for(double span_secs)
+{
+	static const double days[] = { 1 / 1440.0, 1 / 144.0, 1 / 24.0, 0.25,
+				       0.5,        1,         2,        7,
+				       14,         30 };
+
+	for (size_t i = 0; i < COUNT_OF(days); i++)
+		if (span_secs <= ROWS_WANTED * days[i] * DAY_SECS)
+			return days[i] * DAY_SECS;
+	return 365 * DAY_SECS / 4;
+}
+
+static int read_query(struct forecast_query *query, const struct policy *policy,
+		      const struct args *args, struct diag *err)
+{
+	double days = policy->half_life_secs > 0
+			      ? fmin(HALF_LIVES_SHOWN * policy->half_life_secs /
+					     DAY_SECS,
+				     DAYS_SEARCHED)
+			      : DAYS_SHOWN;
+
+	*query = (struct forecast_query){ .user = args_get(args, "user"),
+					  .rival = args_get(args, "pass"),
+					  .partition =
+						  args_get(args, "partition"),
+					  .target = NAN };
+	if (args_number(args, "target", 0, 1, &query->target, err) < 0 ||
+	    args_number(args, "days", 0.0001, DAYS_MAX, &days, err) < 0)
+		return -1;
+	query->span_secs = days * DAY_SECS;
+	query->search_secs = args_get(args, "days") ? query->span_secs
+						    : DAYS_SEARCHED * DAY_SECS;
+	query->step_secs = step_for(query->span_secs);
+	return args_duration(args, "step", &query->step_secs, err);
+}
+
+static bool forgets(const struct policy *policy)
+{
+	return policy->half_life_secs > 0 || policy->reset >= RESET_DAILY;
+}
+
+/* Usage that is never forgotten tells no rate, so steady cannot be had. */
+static enum others others_without_rates(const struct model *model)
+{
+	for (size_t i = 0; i < model->job_count; i++)
+		if (model->jobs[i].phase == PHASE_RUNNING &&
+		    model->jobs[i].assoc >= 0 && model->jobs[i].tres.complete)
+			return OTHERS_RUNNING;
+	return OTHERS_IDLE;
+}
+
+int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
+		 const struct args *args, struct diag *err)
+{
+	const struct model *model = loaded->snapshot->model;
+	struct forecast_query query;
+	struct policy policy, past = loaded->own;
+
+	*asked = (struct asked_forecast){
+		.view = { .fit = loaded->fit, .scenario = &asked->scenario },
+		.pool = pool_create()
+	};
+	if (!asked->pool)
+		return diag_no_memory(err);
+	if (ask_changes(&asked->scenario, &policy, loaded, args, err) < 0 ||
+	    read_query(&query, &policy, args, err) < 0 ||
+	    read_assumptions(&query.assume, asked->pool, args, err) < 0 ||
+	    read_start(asked, &query.assume.start, args, err) < 0 ||
+	    load_check_partition(model, &policy, args, err) < 0 ||
+	    edit_apply(&asked->edit, model, &asked->scenario, &policy, err) < 0)
+		return -1;
+	if (!isnan(query.target) && fit_hides_ranks(loaded->fit, &policy))
+		return diag_fail(err, "--target: under fair_tree a factor is a "
+				      "rank among all users, "
+				      "and the input shows only some; supply "
+				      "'sshare -a -l -m -P', or use --pass");
+	query.places_only = fit_hides_ranks(loaded->fit, &policy);
+	/* Where the input tells no rates, a setting says how things have been.
+	 */
+	if (!policy_stated(&past, "PriorityDecayHalfLife") || !forgets(&past)) {
+		past.half_life_secs = policy.half_life_secs;
+		past.reset = policy.reset;
+	}
+	asked->view.rates_unknown =
+		!forgets(&past) && !args_get(args, "others");
+	if (asked->view.rates_unknown)
+		query.assume.others = others_without_rates(asked->edit.model);
+	asked->forecast =
+		forecast_create(asked->edit.model, &past, &policy, &query, err);
+	asked->view.forecast = asked->forecast;
+	return asked->forecast ? 0 : -1;
+}
+
+void ask_forecast_release(struct asked_forecast *asked)
+{
+	forecast_destroy(asked->forecast);
+	edit_release(&asked->edit);
+	scenario_release(&asked->scenario);
+	pool_destroy(asked->pool);
+}

@@ -1,0 +1,358 @@
+#include "config.h"
+
+#include "cmd/place/answer.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "render/chart/chart.h"
+#include "render/output/file.h"
+#include "render/output/out_json.h"
+#include "render/output/prose.h"
+#include "render/output/table.h"
+#include "util/array.h"
+
+#define GANTT_ROWS_EACH 30
+
+const char *place_kind_name(enum place_kind kind)
+{
+	return kind == PLACE_CPU ? "cpu" : "gpu";
+}
+
+static double end_of(const struct place_view *view, size_t task)
+{
+	const struct place_slot *slot = &view->result->slots[task];
+
+	return slot->start + view->problem->cost[slot->kind][task];
+}
+
+/* None if all times are whole; otherwise enough for five digits. */
+static int decimals_of(const struct place_view *view)
+{
+	const struct task_times *times = view->times;
+
+	for (size_t i = 0; i < times->count; i++)
+		if (times->cpu[i] != floor(times->cpu[i]) ||
+		    times->gpu[i] != floor(times->gpu[i]))
+			return (int)fmax(
+				1, 4 - floor(log10(view->result->lower_bound)));
+	return 0;
+}
+
+void render_place_provenance(struct output *out)
+{
+	output_paragraph(
+		out, "The algorithms were written without their authors' code "
+		     "or the full papers, so results may differ from theirs. "
+		     "Reconstructed by this project:");
+	for (enum place_algorithm i = 0; i < PLACE_ALGORITHMS; i++)
+		if (place_about(i)->reconstructed)
+			output_item(out, "in %s, %s;", place_about(i)->name,
+				    place_about(i)->reconstructed);
+	output_item(out, "the second lower bound, and every rule for ties.");
+}
+
+static void show_summary(struct output *out, const struct place_view *view)
+{
+	const struct placement *result = view->result;
+	const size_t *processors = view->problem->processors;
+	const char *unit = view->times->in_secs ? " s" : "";
+	double makespan = result->makespan[result->best];
+	char distance[96] = "No schedule is shorter.";
+
+	if (makespan > result->lower_bound)
+		snprintf(distance, sizeof(distance),
+			 "That is at most %.3g%% longer than the shortest "
+			 "possible.",
+			 100 * (makespan / result->lower_bound - 1));
+	output_paragraph(out,
+			 "%s ends soonest, at %.7g%s, with %zu of the tasks on "
+			 "%zu CPU%s and %zu on %zu GPU%s. %s",
+			 place_about(result->best)->name, makespan, unit,
+			 result->tasks_on[PLACE_CPU], processors[PLACE_CPU],
+			 prose_plural(processors[PLACE_CPU]),
+			 result->tasks_on[PLACE_GPU], processors[PLACE_GPU],
+			 prose_plural(processors[PLACE_GPU]), distance);
+	output_paragraph(out,
+			 "The lower bound is %.7g%s: the better of %.7g (area) "
+			 "and %.7g (balance).",
+			 result->lower_bound, unit, result->area_bound,
+			 result->balance_bound);
+}
+
+static void show_algorithms(struct output *out, const struct place_view *view)
+{
+	static const struct column columns[] = {
+		{ "Algorithm", COLUMN_TEXT },
+		{ "Makespan", COLUMN_NUMBER },
+		{ "OverBound", COLUMN_NUMBER },
+		{ "Note", COLUMN_TEXT },
+	};
+	const struct placement *result = view->result;
+	struct table *table = table_begin(out, columns, COUNT_OF(columns));
+	int decimals = decimals_of(view);
+
+	for (enum place_algorithm i = 0; i < PLACE_ALGORITHMS; i++) {
+		table_row(table);
+		table_text(table, place_about(i)->name);
+		table_number(table, result->makespan[i], decimals);
+		table_number(table, result->makespan[i] / result->lower_bound,
+			     3);
+		if (isnan(result->makespan[i]))
+			table_format(table,
+				     "skipped: quadratic, and over %d tasks",
+				     PLACE_QUADRATIC_MAX);
+		else
+			table_text(table,
+				   placement_won_by(result, i) ? "best" : NULL);
+	}
+	table_end(table);
+}
+
+static void show_assignment(struct output *out, const struct place_view *view)
+{
+	static const struct column columns[] = {
+		{ "Task", COLUMN_TEXT },        { "Kind", COLUMN_TEXT },
+		{ "Processor", COLUMN_NUMBER }, { "Start", COLUMN_NUMBER },
+		{ "End", COLUMN_NUMBER },
+	};
+	struct table *table = table_begin(out, columns, COUNT_OF(columns));
+	int decimals = decimals_of(view);
+
+	for (size_t i = 0; i < view->times->count; i++) {
+		if (!table_row(table))
+			continue;
+
+		size_t task = view->result->order[i];
+		const struct place_slot *slot = &view->result->slots[task];
+		table_text(table, view->times->names[task]);
+		table_text(table, place_kind_name(slot->kind));
+		table_number(table, slot->processor, 0);
+		table_number(table, slot->start, decimals);
+		table_number(table, end_of(view, task), decimals);
+	}
+	table_end(table);
+}
+
+static void show_source(struct output *out, const struct task_times *times)
+{
+	static const struct column columns[] = {
+		{ "LeftOut", COLUMN_TEXT }, { "CompletedOnlyOn", COLUMN_TEXT }
+	};
+
+	if (times->files_passed)
+		output_paragraph(
+			out,
+			"Files passed over, having no table of tasks: %zu.",
+			times->files_passed);
+	if (times->jobs)
+		output_paragraph(
+			out,
+			"Run times are the medians of %zu completed jobs, by "
+			"job name. Left out: jobs that did not complete (%zu), "
+			"and names that completed on one kind only (%zu).",
+			times->jobs, times->jobs_incomplete, times->lone_count);
+	if (!times->lone_count)
+		return;
+
+	struct table *table = table_begin(out, columns, COUNT_OF(columns));
+	for (size_t i = 0; i < times->lone_count; i++) {
+		table_row(table);
+		table_text(table, times->lone[i].name);
+		table_text(table, place_kind_name(times->lone[i].on_gpu));
+	}
+	table_end(table);
+}
+
+static void emit_algorithms(struct emitter *json,
+			    const struct placement *result)
+{
+	emit_array(json, "algorithms");
+	for (enum place_algorithm i = 0; i < PLACE_ALGORITHMS; i++) {
+		emit_object(json, NULL);
+		emit_string(json, "name", place_about(i)->name);
+		emit_number(json, "makespan", result->makespan[i]);
+		emit_number(json, "over_bound",
+			    result->makespan[i] / result->lower_bound);
+		emit_bool(json, "skipped", isnan(result->makespan[i]));
+		emit_string(json, "reconstructed",
+			    place_about(i)->reconstructed);
+		emit_close(json);
+	}
+	emit_close(json);
+}
+
+static void emit_assignment(struct emitter *json, const struct place_view *view)
+{
+	emit_array(json, "assignment");
+	for (size_t i = 0; i < view->times->count; i++) {
+		size_t task = view->result->order[i];
+		const struct place_slot *slot = &view->result->slots[task];
+
+		emit_object(json, NULL);
+		emit_string(json, "task", view->times->names[task]);
+		emit_string(json, "kind", place_kind_name(slot->kind));
+		emit_number(json, "processor", slot->processor);
+		emit_number(json, "start", slot->start);
+		emit_number(json, "end", end_of(view, task));
+		emit_close(json);
+	}
+	emit_close(json);
+}
+
+static void emit_source(struct emitter *json, const struct task_times *times)
+{
+	emit_number(json, "files_passed_over", times->files_passed);
+	emit_number(json, "incomplete_jobs", times->jobs_incomplete);
+	emit_array(json, "left_out");
+	for (size_t i = 0; i < times->lone_count; i++) {
+		emit_object(json, NULL);
+		emit_string(json, "task", times->lone[i].name);
+		emit_string(json, "completed_only_on",
+			    place_kind_name(times->lone[i].on_gpu));
+		emit_close(json);
+	}
+	emit_close(json);
+}
+
+static void emit_placement(struct output *out, const struct place_view *view)
+{
+	const struct placement *result = view->result;
+	struct emitter *json = emit_begin(out);
+
+	emit_number(json, "tasks", view->times->count);
+	emit_number(json, "cpus", view->problem->processors[PLACE_CPU]);
+	emit_number(json, "gpus", view->problem->processors[PLACE_GPU]);
+	emit_number(json, "lower_bound", result->lower_bound);
+	emit_number(json, "area_bound", result->area_bound);
+	emit_number(json, "balance_bound", result->balance_bound);
+	emit_string(json, "best", place_about(result->best)->name);
+	emit_algorithms(json, result);
+	emit_assignment(json, view);
+	emit_source(json, view->times);
+	emit_end(json);
+}
+
+void render_placement(struct output *out, const struct place_view *view)
+{
+	if (out->format == FORMAT_JSON) {
+		emit_placement(out, view);
+		return;
+	}
+	show_summary(out, view);
+	show_algorithms(out, view);
+	show_assignment(out, view);
+	show_source(out, view->times);
+	render_place_provenance(out);
+}
+
+struct gantt {
+	char texts[PLACE_KINDS * GANTT_ROWS_EACH][16];
+	const char *labels[PLACE_KINDS * GANTT_ROWS_EACH];
+	size_t rows, first_row[PLACE_KINDS];
+	bool cut;
+};
+
+static void lay_out_gantt(struct gantt *gantt,
+			  const struct place_problem *problem)
+{
+	for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++) {
+		gantt->first_row[kind] = gantt->rows;
+		gantt->cut |= problem->processors[kind] > GANTT_ROWS_EACH;
+		for (unsigned i = 0;
+		     i < problem->processors[kind] && i < GANTT_ROWS_EACH;
+		     i++) {
+			char *text = gantt->texts[gantt->rows];
+
+			snprintf(text, sizeof(gantt->texts[0]), "%s %u",
+				 place_kind_name(kind), i);
+			gantt->labels[gantt->rows++] = text;
+		}
+	}
+}
+
+static void draw_gantt(struct page *page, const struct place_view *view)
+{
+	static const char *const kinds[] = { "on its faster kind",
+					     "on its slower kind" };
+	const struct place_problem *problem = view->problem;
+	struct interval *bars = array_create(problem->count, sizeof(*bars));
+	struct gantt gantt = { .rows = 0 };
+	size_t count = 0;
+
+	lay_out_gantt(&gantt, problem);
+	for (size_t i = 0; bars && i < problem->count; i++) {
+		size_t task = view->result->order[i];
+		const struct place_slot *slot = &view->result->slots[task];
+		double fastest =
+			fmin(view->times->cpu[task], view->times->gpu[task]);
+
+		if (slot->processor < GANTT_ROWS_EACH)
+			bars[count++] = (struct interval){
+				.row = gantt.first_row[slot->kind] +
+				       slot->processor,
+				.start = slot->start,
+				.end = end_of(view, task),
+				.kind = problem->cost[slot->kind][task] >
+					fastest,
+				.label = view->times->names[task],
+			};
+	}
+
+	struct chart chart = {
+		.title = "The best schedule found",
+		.caption = gantt.cut ? "Only the first processors of each kind "
+				       "are drawn."
+				     : NULL,
+		.x = { "time",
+		       view->times->in_secs ? AXIS_SECONDS : AXIS_PLAIN },
+		.rules = &(struct chart_rule){ "lower bound",
+					       view->result->lower_bound },
+		.rule_count = 1,
+	};
+	page_output(page)->failed |= !bars;
+	chart_intervals(page, &chart,
+			&(struct chart_rows){ gantt.labels, gantt.rows }, bars,
+			count, kinds, COUNT_OF(kinds));
+	free(bars);
+}
+
+void render_placement_page(struct page *page, const struct place_view *view)
+{
+	struct output *out = page_output(page);
+
+	page_section(page, "Schedule");
+	show_summary(out, view);
+	draw_gantt(page, view);
+	page_section(page, "Algorithms");
+	show_algorithms(out, view);
+	render_place_provenance(out);
+	page_section(page, "Tasks");
+	show_assignment(out, view);
+	show_source(out, view->times);
+}
+
+int render_task_list(const char *path, const struct place_view *view,
+		     enum place_kind kind, struct diag *err)
+{
+	const struct placement *result = view->result;
+	const size_t *tasks =
+		result->order +
+		(kind == PLACE_GPU ? result->tasks_on[PLACE_CPU] : 0);
+	char *text = NULL;
+	size_t length = 0;
+	FILE *stream = open_memstream(&text, &length);
+
+	if (!stream)
+		return diag_no_memory(err);
+	for (size_t i = 0; i < result->tasks_on[kind]; i++)
+		fprintf(stream, "%s\n", view->times->names[tasks[i]]);
+
+	bool failed = ferror(stream);
+	int status = fclose(stream) || failed
+			     ? diag_no_memory(err)
+			     : file_replace(path, text, length, err);
+	free(text);
+	return status;
+}

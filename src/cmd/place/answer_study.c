@@ -1,0 +1,262 @@
+#include "config.h"
+
+#include "cmd/place/answer.h"
+
+#include <inttypes.h>
+
+#include "render/chart/chart.h"
+#include "render/output/out_json.h"
+#include "render/output/table.h"
+#include "util/array.h"
+
+#define LABEL_MAX 96
+
+static void show_method(struct output *out, const struct place_study *study)
+{
+	output_paragraph(
+		out,
+		"Each setting has %zu random instances, from seed %" PRIu64
+		". Costs are gamma draws, with a mean of 1 on a GPU; CV is "
+		"their standard deviation over their mean. "
+		"Makespans are given over the lower bound. An algorithm wins "
+		"when none does better, so several can.",
+		study->instances, study->seed);
+}
+
+/* Only what changes within the experiment. */
+static void describe(const struct place_experiment *experiment, size_t index,
+		     char label[LABEL_MAX])
+{
+	const struct place_setting *own = &experiment->trials[index].setting;
+	bool tasks = false, processors = false, mean = false, variation = false;
+	int used = 0;
+
+	for (size_t i = 0; i < experiment->trial_count; i++) {
+		const struct place_setting *other =
+			&experiment->trials[i].setting;
+
+		tasks |= other->tasks != own->tasks;
+		processors |= other->processors[PLACE_GPU] !=
+			      own->processors[PLACE_GPU];
+		mean |= other->cpu_mean != own->cpu_mean;
+		variation |= other->variation[PLACE_CPU] !=
+			     own->variation[PLACE_CPU];
+	}
+	*label = '\0';
+	if (tasks)
+		used = snprintf(label, LABEL_MAX, "%zu tasks%s", own->tasks,
+				processors || variation ? ", " : "");
+	if (processors)
+		snprintf(label + used, LABEL_MAX - used, "%zu+%zu",
+			 own->processors[PLACE_CPU],
+			 own->processors[PLACE_GPU]);
+	else if (variation)
+		snprintf(label + used, LABEL_MAX - used, "CV %g/%g",
+			 own->variation[PLACE_CPU], own->variation[PLACE_GPU]);
+	else if (mean)
+		snprintf(label + used, LABEL_MAX - used, "CPU mean %g",
+			 own->cpu_mean);
+}
+
+static void show_medians(struct output *out,
+			 const struct place_experiment *experiment)
+{
+	enum {
+		SETTING_COLUMNS = 5
+	};
+	struct column columns[SETTING_COLUMNS + PLACE_ALGORITHMS] = {
+		{ "Experiment", COLUMN_TEXT, out->format != FORMAT_PARSABLE },
+		{ "Tasks", COLUMN_NUMBER },
+		{ "CPU+GPU", COLUMN_NUMBER },
+		{ "CPUMean", COLUMN_NUMBER },
+		{ "CV", COLUMN_NUMBER },
+	};
+
+	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++)
+		columns[SETTING_COLUMNS + a] =
+			(struct column){ place_about(a)->name, COLUMN_NUMBER };
+	if (out->format == FORMAT_TEXT) { /* to fit the width */
+		columns[SETTING_COLUMNS + PLACE_BALANCED_ESTIMATE].name =
+			"BalEst";
+		columns[SETTING_COLUMNS + PLACE_BALANCED_MAKESPAN].name =
+			"BalMake";
+	}
+
+	struct table *table = table_begin(out, columns, COUNT_OF(columns));
+	for (size_t i = 0; i < experiment->trial_count; i++) {
+		const struct place_trial *trial = &experiment->trials[i];
+		const struct place_setting *setting = &trial->setting;
+
+		table_row(table);
+		table_text(table, experiment->name);
+		table_number(table, setting->tasks, 0);
+		table_format(table, "%zu+%zu", setting->processors[PLACE_CPU],
+			     setting->processors[PLACE_GPU]);
+		table_format(table, "%g", setting->cpu_mean);
+		table_format(table, "%g/%g", setting->variation[PLACE_CPU],
+			     setting->variation[PLACE_GPU]);
+		for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++)
+			table_number(table, trial->outcomes[a].median, 3);
+	}
+	table_end(table);
+}
+
+static void show_wins(struct output *out, const struct place_study *study)
+{
+	static const struct column columns[] = { { "Algorithm", COLUMN_TEXT },
+						 { "Wins%", COLUMN_NUMBER } };
+	struct table *table = table_begin(out, columns, COUNT_OF(columns));
+
+	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++) {
+		table_row(table);
+		table_text(table, place_about(a)->name);
+		table_number(table, 100 * study->wins[a], 1);
+	}
+	table_end(table);
+}
+
+static void emit_outcome(struct emitter *json, enum place_algorithm algorithm,
+			 const struct place_outcome *outcome)
+{
+	emit_object(json, NULL);
+	emit_string(json, "name", place_about(algorithm)->name);
+	emit_number(json, "min", outcome->least);
+	emit_number(json, "q1", outcome->q1);
+	emit_number(json, "median", outcome->median);
+	emit_number(json, "q3", outcome->q3);
+	emit_number(json, "max", outcome->most);
+	emit_number(json, "wins", outcome->wins);
+	emit_close(json);
+}
+
+static void emit_trial(struct emitter *json, const char *experiment,
+		       const struct place_trial *trial)
+{
+	const struct place_setting *setting = &trial->setting;
+
+	emit_object(json, NULL);
+	emit_string(json, "experiment", experiment);
+	emit_number(json, "tasks", setting->tasks);
+	emit_number(json, "cpus", setting->processors[PLACE_CPU]);
+	emit_number(json, "gpus", setting->processors[PLACE_GPU]);
+	emit_number(json, "cpu_mean", setting->cpu_mean);
+	emit_number(json, "cpu_cv", setting->variation[PLACE_CPU]);
+	emit_number(json, "gpu_cv", setting->variation[PLACE_GPU]);
+	emit_array(json, "algorithms");
+	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++)
+		emit_outcome(json, a, &trial->outcomes[a]);
+	emit_close(json);
+	emit_close(json);
+}
+
+static void emit_study(struct output *out, const struct place_study *study)
+{
+	struct emitter *json = emit_begin(out);
+
+	emit_number(json, "instances", study->instances);
+	emit_number(json, "seed", study->seed);
+	emit_array(json, "algorithms");
+	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++) {
+		emit_object(json, NULL);
+		emit_string(json, "name", place_about(a)->name);
+		emit_number(json, "wins", study->wins[a]);
+		emit_string(json, "reconstructed",
+			    place_about(a)->reconstructed);
+		emit_close(json);
+	}
+	emit_close(json);
+	emit_array(json, "settings");
+	for (size_t i = 0; i < PLACE_EXPERIMENTS; i++) {
+		const struct place_experiment *experiment =
+			&study->experiments[i];
+
+		for (size_t j = 0; j < experiment->trial_count; j++)
+			emit_trial(json, experiment->name,
+				   &experiment->trials[j]);
+	}
+	emit_close(json);
+	emit_end(json);
+}
+
+void render_place_study(struct output *out, const struct place_study *study)
+{
+	if (out->format == FORMAT_JSON) {
+		emit_study(out, study);
+		return;
+	}
+	show_method(out, study);
+	for (size_t i = 0; i < PLACE_EXPERIMENTS; i++) {
+		output_paragraph(out,
+				 "%s (medians):", study->experiments[i].title);
+		show_medians(out, &study->experiments[i]);
+	}
+	output_paragraph(out, "How often each wins, over all settings:");
+	show_wins(out, study);
+	render_place_provenance(out);
+}
+
+static void draw_boxes(struct page *page,
+		       const struct place_experiment *experiment)
+{
+	static const struct chart chart = {
+		.title = "Makespan over the lower bound",
+		.caption = "Boxes hold the middle half of the instances, and "
+			   "whiskers all of them.",
+		.x = { "makespan / lower bound" },
+	};
+	struct box boxes[PLACE_ALGORITHMS][PLACE_TRIALS_MAX];
+	struct box_series series[PLACE_ALGORITHMS];
+	char texts[PLACE_TRIALS_MAX][LABEL_MAX];
+	const char *labels[PLACE_TRIALS_MAX];
+
+	for (size_t i = 0; i < experiment->trial_count; i++) {
+		describe(experiment, i, texts[i]);
+		labels[i] = texts[i];
+	}
+	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++) {
+		series[a] =
+			(struct box_series){ place_about(a)->name, boxes[a] };
+		for (size_t i = 0; i < experiment->trial_count; i++) {
+			const struct place_outcome *of =
+				&experiment->trials[i].outcomes[a];
+
+			boxes[a][i] =
+				(struct box){ of->least, of->q1, of->median,
+					      of->q3, of->most };
+		}
+	}
+	chart_boxes(page, &chart,
+		    &(struct chart_rows){ labels, experiment->trial_count },
+		    series, PLACE_ALGORITHMS);
+}
+
+static void draw_wins(struct page *page, const struct place_study *study)
+{
+	static const struct chart chart = {
+		.title = "How often each algorithm wins",
+		.x = { "part of all instances", AXIS_PERCENT, .max = 1 },
+	};
+	const char *labels[PLACE_ALGORITHMS];
+
+	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++)
+		labels[a] = place_about(a)->name;
+	chart_bars(page, &chart,
+		   &(struct chart_rows){ labels, PLACE_ALGORITHMS },
+		   &(struct bar_series){ "wins", study->wins }, 1);
+}
+
+void render_place_study_page(struct page *page, const struct place_study *study)
+{
+	struct output *out = page_output(page);
+
+	page_section(page, "Wins");
+	show_method(out, study);
+	draw_wins(page, study);
+	render_place_provenance(out);
+	for (size_t i = 0; i < PLACE_EXPERIMENTS; i++) {
+		page_section(page, "%s", study->experiments[i].title);
+		draw_boxes(page, &study->experiments[i]);
+		page_heading(page, "Settings and medians");
+		show_medians(out, &study->experiments[i]);
+	}
+}

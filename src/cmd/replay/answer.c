@@ -1,0 +1,304 @@
+#include "config.h"
+
+#include "cmd/replay/answer.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/lookup.h"
+#include "core/setting.h"
+#include "render/output/prose.h"
+#include "render/output/text.h"
+#include "util/array.h"
+
+void replay_say(struct remarks *to, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+
+	char *text = text_format(format, args);
+	va_end(args);
+	if (!text)
+		to->out->failed = true;
+	else if (to->json)
+		emit_string(to->json, NULL, text);
+	else
+		output_paragraph(to->out, "%s", text);
+	free(text);
+}
+
+bool replay_knows_algorithm(const struct replay *replay)
+{
+	return replay->fit->algorithm != BASIS_DEFAULT;
+}
+
+static enum basis basis_of_rule(const struct fit *fit, const char *name,
+				enum term first, enum term last)
+{
+	for (enum term term = first; term <= last; term++)
+		if (fit->rule[term] == BASIS_INFERRED)
+			return BASIS_INFERRED;
+	return policy_stated(fit->policy, name) ? BASIS_STATED : BASIS_DEFAULT;
+}
+
+/* BASIS_DEFAULT for one that is not worth showing. */
+static enum basis basis_of(const struct fit *fit, const struct setting *setting,
+			   struct span *span)
+{
+	const struct policy *policy = fit->policy;
+	const char *name = setting->name;
+
+	for (int term = 0; term <= TERM_TRES; term++) {
+		if (setting != setting_of_weight(term))
+			continue;
+		if (fit->weight[term] != BASIS_STATED)
+			*span = fit->weight_span[term];
+		return policy->weight[term] == 0 || fit->detail->absent[term]
+			       ? BASIS_DEFAULT
+			       : fit->weight[term];
+	}
+	if (!strcmp(name, "Algorithm"))
+		return fit->algorithm;
+	if (!strcmp(name, "FairShareDampeningFactor"))
+		return policy->algorithm >= ALGORITHM_CLASSIC ? fit->dampening
+							      : BASIS_DEFAULT;
+	if ((!strcmp(name, "Active") && policy->active == ACTIVE_PENDING) ||
+	    (!strcmp(name, "FairShareBy") && *policy->fairshare_by))
+		return policy_stated(policy, name) ? BASIS_STATED
+						   : BASIS_INFERRED;
+	if ((!strcmp(name, "JobSize") && policy->job_size != SIZE_SLURM) ||
+	    (!strcmp(name, "PriorityFavorSmall") && policy->favor_small))
+		return policy_stated(policy, name) ? BASIS_STATED
+						   : BASIS_INFERRED;
+	if (!strcmp(name, "PriorityFlags") && policy->flags)
+		return policy_stated(policy, name)
+			       ? basis_of_rule(fit, name, TERM_PARTITION,
+					       TERM_TRES)
+			       : BASIS_INFERRED;
+	if ((!strcmp(name, "Formula") && *policy->formula) ||
+	    !strcmp(name, "StarveAfter") ||
+	    (!strcmp(name, "PriorityMaxAge") && policy->weight[TERM_AGE] > 0))
+		return policy_stated(policy, name) ? BASIS_STATED
+						   : BASIS_DEFAULT;
+	return BASIS_DEFAULT;
+}
+
+bool replay_next_setting(const struct replay *replay, size_t *cursor,
+			 struct fitted_setting *fitted)
+{
+	const struct setting *setting;
+
+	while ((setting = setting_at((*cursor)++))) {
+		fitted->span = span_unknown();
+		fitted->name = setting->name;
+		fitted->basis = basis_of(replay->fit, setting, &fitted->span);
+		if (fitted->basis != BASIS_DEFAULT &&
+		    policy_get(replay->fit->policy, setting, fitted->value) &&
+		    *fitted->value)
+			return true;
+	}
+	return false;
+}
+
+static void name_rivals(struct prose *prose, unsigned rivals)
+{
+	size_t count = 0, named = 0;
+
+	for (int algorithm = 0; algorithm < ALGORITHM_COUNT; algorithm++)
+		count += (rivals & BIT(algorithm)) != 0;
+	if (!count)
+		return;
+	prose_sentence(prose, "They cannot tell it from ");
+	for (int algorithm = 0; algorithm < ALGORITHM_COUNT; algorithm++)
+		if (rivals & BIT(algorithm))
+			prose_add(prose, "%s%s", prose_joint(named++, count),
+				  algorithm_name(algorithm));
+	prose_add(prose, ", which fit%s just as well.", count == 1 ? "s" : "");
+}
+
+static void say_match(struct prose *prose, const struct replay *replay)
+{
+	const struct fit *fit = replay->fit;
+	const char *algorithm = algorithm_name(fit->policy->algorithm);
+
+	if (replay->pbs)
+		prose_add(prose,
+			  "Each Perc follows from the shares. The tree usage "
+			  "and the factor below are those of PBS's formula.");
+	else if (fit->detail->theory.as_recorded)
+		prose_add(prose,
+			  "The users stand in the order that %s gives them. "
+			  "Their factors depend on users who are "
+			  "not shown, and are taken as recorded.",
+			  algorithm);
+	else if (replay->evidence > replay->parameters)
+		prose_add(prose,
+			  "These numbers follow from this tree under the %s "
+			  "algorithm.",
+			  algorithm);
+	else
+		prose_add(prose, "These priorities follow from the jobs and "
+				 "the settings.");
+	prose_sentence(prose,
+		       "All %zu figures that could be checked agree within "
+		       "their rounding.",
+		       replay->checked);
+	name_rivals(prose, fit->rivals);
+}
+
+static void name_first_miss(struct prose *prose, const struct replay *replay)
+{
+	const struct model *model = replay->fit->model;
+	struct comparison miss = { .name = "" };
+
+	for (size_t i = 0; !miss.missed && i < model->assoc_count; i++)
+		for (int figure = 0; !miss.missed && figure < SHARE_FIGURES;
+		     figure++)
+			if ((miss = replay_share(replay, i, figure)).missed)
+				prose_sentence(prose, "The %s of %s",
+					       figure == SHARE_ORDER
+						       ? "best FairShare"
+						       : miss.name,
+					       who_label(model, (int)i).text);
+	for (size_t i = 0; !miss.missed && i < model->job_count; i++)
+		for (int figure = 0;
+		     !miss.missed && replay->fit->detail->jobs[i].missed &&
+		     figure < JOB_FIGURES;
+		     figure++)
+			if ((miss = replay_job(replay, i, figure)).missed)
+				prose_sentence(
+					prose, "The %s of job %s", miss.name,
+					model->jobs[i].id ? model->jobs[i].id
+							  : "?");
+	if (!isnan(miss.recorded + miss.recomputed) &&
+	    miss.recorded != miss.recomputed)
+		prose_add(prose,
+			  " is %.*f, where the rest of the input gives %s%.*f.",
+			  miss.decimals > 1 ? miss.decimals : 0, miss.recorded,
+			  !strcmp(miss.name, "Order") ? "at most " : "",
+			  miss.decimals, miss.recomputed);
+	else
+		prose_add(prose, " does not fit the rest of the input.");
+}
+
+static void name_conflict(struct prose *prose, const struct conflict *conflict)
+{
+	prose_add(prose,
+		  "The listings contradict each other: the %s is %.10g in %s "
+		  "and %.10g in %s. If they were taken at different times, "
+		  "replay one of them alone. ",
+		  conflict->what, conflict->values[0],
+		  conflict->origins[0].file, conflict->values[1],
+		  conflict->origins[1].file);
+}
+
+static void say_mismatch(struct prose *prose, const struct replay *replay)
+{
+	const struct fit *fit = replay->fit;
+
+	if (fit->snapshot->conflict_count)
+		name_conflict(prose, fit->snapshot->conflicts);
+	if (!replay->missed)
+		return;
+
+	prose_add(prose, "%zu of %zu figures %s not follow from the rest",
+		  replay->missed, replay->checked,
+		  replay->missed == 1 ? "does" : "do");
+	if (replay_knows_algorithm(replay))
+		prose_add(prose, " under %s%s",
+			  algorithm_name(fit->policy->algorithm),
+			  fit->algorithm == BASIS_STATED
+				  ? ""
+				  : ", the algorithm that comes closest");
+	prose_add(prose, ".");
+	name_first_miss(prose, replay);
+	for (int quirk = QUIRK_FIRST_PASS; quirk <= QUIRK_STALE_LAYOUT; quirk++)
+		if (replay->quirks[quirk])
+			prose_sentence(prose, "%s", quirk_message(quirk));
+}
+
+static const char *doubt(const struct replay *replay)
+{
+	const struct fit *fit = replay->fit;
+	const struct fit_detail *detail = fit->detail;
+
+	if (fit->policy->plugin == RUNS_BASIC)
+		return "The cluster runs priority/basic, which goes by the "
+		       "time of submission alone";
+	if (replay->quirks[QUIRK_STALE_SHARES] || detail->unranked)
+		return "The tree seems to have changed since the last pass";
+	if (detail->drifted)
+		return "The results follow from RawUsage only if jobs have "
+		       "ended since the last pass, and the columns are too few "
+		       "to confirm that";
+	if (detail->miscounted)
+		return "The factors are ranks among more users than the tree "
+		       "shows";
+	if (detail->strays)
+		return "Some jobs do not fit the part of the tree that is "
+		       "shown, and may belong to another part";
+	if (detail->unranked_claims)
+		return "The jobs of a partition do not rank as sshare shows, "
+		       "as under FairShareBy, and ticket.conf is not among the "
+		       "inputs";
+	if (!fit->model->assoc_count)
+		return "There is no share tree to recompute fairshare from";
+	if (!replay->checked && !replay_knows_algorithm(replay))
+		return "The input has no results of Slurm's to compare with";
+	if (detail->theory.as_recorded)
+		return "The factors depend on users who are not shown";
+	return "Too few figures depend on the algorithm to tell whether they "
+	       "follow from it";
+}
+
+static void say_undetermined(struct prose *prose, const struct replay *replay)
+{
+	prose_add(prose, "%s.", doubt(replay));
+	if (replay->checked && !replay->missed)
+		prose_sentence(prose,
+			       "What could be checked (%zu figure%s) agrees.",
+			       replay->checked, prose_plural(replay->checked));
+	if (replay->fit->algorithm == BASIS_INFERRED) {
+		prose_sentence(prose, "The columns look like those of %s.",
+			       algorithm_name(replay->fit->policy->algorithm));
+		name_rivals(prose, replay->fit->rivals);
+	}
+}
+
+void replay_say_verdict(struct remarks *to, const struct replay *replay)
+{
+	struct prose prose = { .length = 0 };
+
+	prose_add(&prose, "Verdict: %s. ", verdict_name(replay->verdict));
+	if (replay->verdict == VERDICT_MATCH)
+		say_match(&prose, replay);
+	else if (replay->verdict == VERDICT_MISMATCH)
+		say_mismatch(&prose, replay);
+	else
+		say_undetermined(&prose, replay);
+	replay_say(to, "%s", prose.text);
+}
+
+void replay_render(struct output *out, const struct replay *replay)
+{
+	struct remarks remarks = { .out = out };
+
+	if (out->format == FORMAT_JSON) {
+		replay_emit(out, replay);
+		return;
+	}
+	if (out->format == FORMAT_TEXT) {
+		replay_say_verdict(&remarks, replay);
+		replay_say_why(&remarks, replay);
+	} else {
+		remark(&remarks, "verdict: %s", verdict_name(replay->verdict));
+	}
+	replay_print_tables(out, replay);
+	replay_say_notes(&remarks, replay);
+	if (out->format == FORMAT_TEXT)
+		replay_say_wants(&(struct remarks){ .out = out }, replay);
+}

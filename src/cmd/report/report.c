@@ -1,0 +1,209 @@
+#include "config.h"
+
+#include "cmd/report/report.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cmd/check/answer.h"
+#include "core/setting.h"
+#include "render/output/table.h"
+#include "util/array.h"
+
+size_t report_row(struct report_rows *rows, const char *format, ...)
+{
+	size_t row = rows->rows.count++;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(rows->texts[row].text, sizeof(rows->texts[row].text), format,
+		  args);
+	va_end(args);
+	rows->labels[row] = rows->texts[row].text;
+	rows->rows.labels = rows->labels;
+	return row;
+}
+
+static void draw_figures(struct page *page, const struct report *report)
+{
+	const struct model *model = report->shown->model;
+	size_t kinds[KIND_REST + 1] = { 0 }, waiting = 0;
+
+	for (size_t i = 1; i < model->assoc_count; i++)
+		kinds[model->assocs[i].kind] +=
+			!assoc_is_unseen(&model->assocs[i]);
+	/* The rows of one job follow each other. */
+	for (size_t i = 0; i < model->job_count; i++)
+		waiting += model->jobs[i].phase == PHASE_ELIGIBLE &&
+			   (i == 0 || strcmp(model->jobs[i].id,
+					     model->jobs[i - 1].id) != 0);
+	page_figure(page,
+		    report->shown->algorithm_known ? "algorithm"
+						   : "algorithm, assumed",
+		    "%s", algorithm_name(report->shown->policy->algorithm));
+	if (model->assoc_count > 0) {
+		page_figure(page, "accounts", "%zu", kinds[KIND_ACCOUNT]);
+		page_figure(page, "user associations", "%zu", kinds[KIND_USER]);
+	}
+	if (model->job_count > 0)
+		page_figure(page, "jobs in the queue", "%zu", waiting);
+	page_figure(page, report->checks->count == 1 ? "finding" : "findings",
+		    "%zu", report->checks->count);
+}
+
+/* The branch whose usage is furthest above its shares. */
+static void name_most_served(struct page *page, const struct report *report,
+			     const struct branches *branches)
+{
+	const struct model *model = report->shown->model;
+	const struct standing *standings = ranking_standings(
+		scorer_ranking(report->shown->scores->scorer, -1));
+	double most = 0.005;
+	int found = -1;
+
+	for (size_t i = 0; i < branches->count; i++) {
+		int branch = branches->items[i];
+		double excess = standings[branch].level_usage -
+				standings[branch].level_shares;
+
+		if (excess > most && !model->assocs[branch].uses_parent &&
+		    !assoc_is_unseen(&model->assocs[branch])) {
+			most = excess;
+			found = branch;
+		}
+	}
+	if (found >= 0)
+		output_paragraph(
+			page_output(page),
+			"Of the top-level accounts, %s is furthest over its "
+			"share, with %s of the usage on %s of the shares.",
+			who_label(model, found).text,
+			word_percent(standings[found].level_usage).text,
+			word_percent(standings[found].level_shares).text);
+}
+
+/* A what-if or a forecast brings these notes itself. */
+static void draw_notes(struct page *page, const struct report *report)
+{
+	struct remarks remarks = { .out = page_output(page) };
+
+	if (report->whatif || report->forecast)
+		return;
+	remark_on_estimate(&remarks, report->fit);
+	remark_on_input(&remarks, report->fit);
+}
+
+/* Whether a value is worth a row: chosen by someone, and not merely "off". */
+static bool is_in_play(const struct policy *policy,
+		       const struct setting *setting, const char *value)
+{
+	char fallback[POLICY_TEXT_MAX + 1];
+	struct policy defaults;
+
+	policy_init(&defaults);
+	if (!value || !policy_get(&defaults, setting, fallback))
+		return false;
+	if (strcmp(value, fallback) != 0 ||
+	    strcmp(setting->name, "Algorithm") == 0)
+		return true;
+	return policy_stated(policy, setting->name) && value[0] &&
+	       strcmp(value, "0") != 0;
+}
+
+static void add_setting(struct table *table, const struct report *report,
+			const struct setting *setting)
+{
+	const struct policy *old = report->shown->old;
+	char text[2][POLICY_TEXT_MAX + 1];
+	const char *is = policy_get(report->shown->policy, setting, text[0]);
+	const char *was = old ? policy_get(old, setting, text[1]) : is;
+	bool changed = is && (!was || strcmp(is, was) != 0);
+
+	if (!changed && !is_in_play(report->shown->policy, setting, is))
+		return;
+	table_row(table);
+	table_text(table, setting->name);
+	table_text(table, is);
+	if (changed)
+		table_tone(table, TONE_WARNING);
+	table_text(table, !changed ? NULL : was ? was : "unknown");
+	table_text(table, setting->help);
+}
+
+static void draw_policy(struct page *page, const struct report *report)
+{
+	const struct column columns[] = {
+		{ .name = "Setting" },
+		{ .name = "Value" },
+		{ .name = "Before", .hidden = !report->shown->old },
+		{ .name = "Meaning" },
+	};
+	const struct setting *setting;
+	struct table *table;
+
+	page_section(page, "The policy");
+	table = table_begin(page_output(page), columns, COUNT_OF(columns));
+	for (size_t i = 0; (setting = setting_at(i)); i++)
+		add_setting(table, report, setting);
+	table_end(table);
+	page_note(page, "As the input states it, or as its figures imply. A "
+			"setting that is left out is off, at its default, or "
+			"unknown.");
+}
+
+static void draw_sections(struct page *page, const struct report *report,
+			  const struct branches *branches)
+{
+	struct output *out = page_output(page);
+
+	if (report->shown->model->now > 0)
+		page_note(page, "As of %s.",
+			  word_date(report->shown->model->now).text);
+	draw_figures(page, report);
+	if (report->whatif)
+		output_paragraph(out,
+				 "This page shows the cluster as it would be "
+				 "after a change. Nothing has been changed.");
+	name_most_served(page, report, branches);
+	draw_notes(page, report);
+	if (report->whatif)
+		report_whatif(page, report);
+	if (report->forecast)
+		report_forecast(page, report);
+	page_section(page, "Findings");
+	findings_lead(out, report->checks, report->shown);
+	findings_draw(page, report->checks);
+	if (branches->count > 0) {
+		report_tree(page, report, branches);
+		report_factors(page, report, branches);
+	}
+	report_queue(page, report);
+	draw_policy(page, report);
+}
+
+struct page *report_draw(const struct report *report, struct diag *err)
+{
+	const char *cluster =
+		snapshot_setting(report->shown->snapshot, "ClusterName");
+	const struct ranking *ranking =
+		scorer_ranking(report->shown->scores->scorer, -1);
+	struct branches branches = { 0 };
+	struct page *page;
+	char title[160];
+
+	snprintf(title, sizeof(title), "Job priorities%s%.100s",
+		 cluster ? " on " : "", cluster ? cluster : "");
+	page = page_create(title, err);
+	if (!page)
+		return NULL;
+	page_output(page)->all_rows = report->all_rows;
+	if (report->shown->model->assoc_count > 1 &&
+	    !isnan(ranking_standings(ranking)[1].usage) &&
+	    branches_find(&branches, report->shown->model, ranking) < 0)
+		page_output(page)->failed = true;
+	draw_sections(page, report, &branches);
+	branches_release(&branches);
+	return page;
+}

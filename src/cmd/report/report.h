@@ -1,0 +1,54 @@
+/* A cluster's priorities as one page. */
+#ifndef CMD_REPORT_REPORT_H
+#define CMD_REPORT_REPORT_H
+
+#include <stdbool.h>
+
+#include "analysis/lookup.h"
+#include "analysis/top_accounts.h"
+#include "cmd/check/check.h"
+#include "cmd/forecast/answer.h"
+#include "cmd/whatif/answer.h"
+#include "fit/fit.h"
+#include "render/chart/chart.h"
+#include "render/page/page.h"
+#include "util/diag.h"
+
+struct report {
+	const struct fit *fit;
+	/* The cluster to show: after the what-if, if there is one. */
+	const struct check_input *shown;
+	const struct checks *checks;
+	const struct whatif_view *whatif;     /* may be NULL */
+	const struct forecast_view *forecast; /* likewise */
+	bool all_rows; /* cut no table, leave out no chart */
+};
+
+/* The caller saves and destroys the page. */
+struct page *report_draw(const struct report *report, struct diag *err);
+
+/* The sections, for the report's own source files. Like the page's calls, they
+ * leave lack of memory to page_save(). */
+void report_tree(struct page *page, const struct report *report,
+		 const struct branches *branches);
+void report_factors(struct page *page, const struct report *report,
+		    const struct branches *branches);
+void report_queue(struct page *page, const struct report *report);
+void report_whatif(struct page *page, const struct report *report);
+void report_forecast(struct page *page, const struct report *report);
+
+/* The most rows in one chart. */
+#define REPORT_CHART_ROWS 20
+
+/* Rows for a chart, named one by one. Start from a cleared one. */
+struct report_rows {
+	struct chart_rows rows;
+	const char *labels[REPORT_CHART_ROWS];
+	struct label texts[REPORT_CHART_ROWS];
+};
+
+/* Returns the new row. There must be room for it. */
+size_t report_row(struct report_rows *rows, const char *format, ...)
+	PRINTF_LIKE(2, 3);
+
+#endif

@@ -1,0 +1,294 @@
+/* The report's section on the waiting jobs. */
+#include "config.h"
+
+#include "cmd/report/report.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "analysis/lookup.h"
+#include "analysis/queue.h"
+#include "render/chart/chart.h"
+#include "render/output/table.h"
+#include "util/array.h"
+
+#define PARTITIONS_SHOWN 8
+
+/* The queue of one partition. */
+struct lane {
+	const char *name;
+	const size_t *rows;
+	size_t count;
+};
+
+struct view {
+	struct page *page;
+	const struct model *model;
+	const struct terms *terms;
+	bool used[TERM_COUNT]; /* some job has points from it */
+};
+
+/* One job with a huge nice value must not squeeze all others out of sight: the
+ * axis reaches no further below 0 than half as far as above. */
+static void limit_depth(struct axis *axis, double least, double most)
+{
+	if (most > 0 && least < -most / 2) {
+		axis->min = -most / 2;
+		axis->max = most;
+		axis->label = "points; cut off on the left";
+	}
+}
+
+/* One box for each term: its points over all waiting jobs. The guard's would
+ * dwarf the rest. */
+static void draw_spread(const struct view *view, const struct queue *queue)
+{
+	struct chart chart = {
+		.title = "What each term gives the waiting jobs",
+		.caption =
+			"The box holds half of the jobs, the whiskers all. A "
+			"term decides by its width, not by its size: what "
+			"all jobs get alike moves none.",
+		.x = { .label = "points", .from_zero = true },
+	};
+	double *points = array_create(queue->count, sizeof(*points));
+	const char *labels[TERM_COUNT];
+	struct box boxes[TERM_COUNT];
+	struct chart_rows rows = { .labels = labels };
+	double least = 0, most = 0;
+
+	page_output(view->page)->failed |= !points;
+	for (int term = 0; points && term < TERM_LIFT; term++) {
+		if (!view->used[term])
+			continue;
+		for (size_t i = 0; i < queue->count; i++)
+			points[i] = view->terms[queue->rows[i]].points[term];
+		labels[rows.count] = prose_term((enum term)term);
+		boxes[rows.count] = box_of(points, queue->count);
+		least = fmin(least, boxes[rows.count].low);
+		most = fmax(most, boxes[rows.count++].high);
+	}
+	limit_depth(&chart.x, least, most);
+	if (rows.count > 1 && queue->count > 1)
+		chart_boxes(view->page, &chart, &rows,
+			    &(struct box_series){ .boxes = boxes }, 1);
+	free(points);
+}
+
+/* The place, from 0, of a chart's row: a long queue shows its head, then even
+ * steps to its tail. */
+static size_t place_of_row(size_t row, size_t count)
+{
+	size_t head = REPORT_CHART_ROWS / 2;
+
+	if (count <= REPORT_CHART_ROWS || row < head)
+		return row;
+	return head - 1 +
+	       (row - head + 1) * (count - head) / (REPORT_CHART_ROWS - head);
+}
+
+static void fit_stacks(struct axis *axis, const struct bar_series *series,
+		       size_t rows)
+{
+	double least = 0, most = 0;
+
+	for (size_t row = 0; row < rows; row++) {
+		double below = 0, above = 0;
+
+		for (int term = 0; term < TERM_LIFT; term++) {
+			below += fmin(series[term].values[row], 0);
+			above += fmax(series[term].values[row], 0);
+		}
+		least = fmin(least, below);
+		most = fmax(most, above);
+	}
+	limit_depth(axis, least, most);
+}
+
+static void draw_stacks(const struct view *view, const struct lane *lane)
+{
+	double points[TERM_LIFT][REPORT_CHART_ROWS];
+	struct bar_series series[TERM_LIFT];
+	struct report_rows rows = { 0 };
+	struct chart chart = { .title = "What each priority is made of",
+			       .x.label = "points" };
+
+	if (lane->count > REPORT_CHART_ROWS)
+		chart.caption =
+			"The head of the queue, then jobs at even steps "
+			"down to its tail.";
+	for (size_t i = 0; i < lane->count && i < REPORT_CHART_ROWS; i++) {
+		size_t place = place_of_row(i, lane->count);
+		const struct job *job = &view->model->jobs[lane->rows[place]];
+		const struct terms *terms = &view->terms[lane->rows[place]];
+
+		report_row(&rows, "#%zu%s: job %s, %s", place + 1,
+			   terms->points[TERM_LIFT] > 0 ? " (lifted)"
+			   : job->fixed_priority        ? " (by hand)"
+							: "",
+			   job->id, who_owner(view->model, job).text);
+		for (int term = 0; term < TERM_LIFT; term++)
+			points[term][i] = terms->points[term];
+	}
+	for (int term = 0; term < TERM_LIFT; term++)
+		series[term] = (struct bar_series){ .name = prose_term(
+							    (enum term)term),
+						    .values = points[term] };
+	fit_stacks(&chart.x, series, rows.rows.count);
+	chart_stacks(view->page, &chart, &rows.rows, series, TERM_LIFT);
+}
+
+static void draw_table(const struct view *view, const struct lane *lane)
+{
+	enum {
+		FIXED = 4
+	};
+	struct column columns[FIXED + TERM_COUNT] = {
+		{ .name = "Place", .kind = COLUMN_NUMBER },
+		{ .name = "Job" },
+		{ .name = "Owner" },
+		{ .name = "Priority", .kind = COLUMN_NUMBER },
+	};
+	struct table *table;
+
+	for (int term = 0; term < TERM_COUNT; term++)
+		columns[FIXED + term] =
+			(struct column){ prose_term((enum term)term),
+					 COLUMN_NUMBER, !view->used[term] };
+	table = table_begin(page_output(view->page), columns,
+			    COUNT_OF(columns));
+	for (size_t i = 0; i < lane->count; i++) {
+		const struct job *job = &view->model->jobs[lane->rows[i]];
+		const struct terms *terms = &view->terms[lane->rows[i]];
+
+		if (!table_row(table))
+			continue;
+		table_number(table, (double)i + 1, 0);
+		table_text(table, job->id);
+		table_text(table, who_owner(view->model, job).text);
+		table_number(table, terms->priority, 0);
+		for (int term = 0; term < TERM_COUNT; term++)
+			table_number(table, terms->points[term], 0);
+	}
+	table_end(table);
+}
+
+static int longest_first(const void *left, const void *right)
+{
+	const struct lane *a = left, *b = right;
+
+	if (a->count != b->count)
+		return a->count > b->count ? -1 : 1;
+	return (a->rows > b->rows) - (a->rows < b->rows);
+}
+
+static size_t split(const struct model *model, const struct queue *queue,
+		    struct lane *lanes)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < queue->count; i++) {
+		int partition = model->jobs[queue->rows[i]].partition;
+
+		if (i == 0 ||
+		    partition != model->jobs[queue->rows[i - 1]].partition)
+			lanes[count++] = (struct lane){
+				.name = partition < 0
+						? NULL
+						: model->partitions[partition]
+							  .name,
+				.rows = &queue->rows[i]
+			};
+		lanes[count - 1].count++;
+	}
+	qsort(lanes, count, sizeof(*lanes), longest_first);
+	return count;
+}
+
+static void draw_lanes(const struct view *view, const struct queue *queue,
+		       bool all)
+{
+	struct lane *lanes =
+		array_create(view->model->partition_count + 1, sizeof(*lanes));
+	size_t count = lanes ? split(view->model, queue, lanes) : 0;
+
+	page_output(view->page)->failed |= !lanes;
+	for (size_t i = 0; i < count && (all || i < PARTITIONS_SHOWN); i++) {
+		if (lanes[i].name)
+			page_heading(view->page, "Partition %s: %zu waiting",
+				     lanes[i].name, lanes[i].count);
+		else if (count > 1)
+			page_heading(view->page,
+				     "Partition unknown: %zu waiting",
+				     lanes[i].count);
+		draw_stacks(view, &lanes[i]);
+		page_fold(view->page, "The figures");
+		draw_table(view, &lanes[i]);
+		page_close(view->page);
+	}
+	if (!all && count > PARTITIONS_SHOWN)
+		page_note(view->page,
+			  "%zu partitions with shorter queues are left out; "
+			  "--all shows them.",
+			  count - PARTITIONS_SHOWN);
+	free(lanes);
+}
+
+static void introduce(const struct view *view, const struct queue *queue)
+{
+	size_t phases[PHASE_FINISHED + 1] = { 0 };
+
+	for (size_t i = 0; i < view->model->job_count; i++)
+		phases[view->model->jobs[i].phase]++;
+	if (queue->count > 0)
+		output_paragraph(
+			page_output(view->page),
+			"Each partition has a queue of its own, in order "
+			"of priority. A job that waits in several counts "
+			"in each.");
+	else if (queue->unknown == 0)
+		output_paragraph(
+			page_output(view->page),
+			"The input shows no job that is free to start.");
+	if (queue->unknown > 0)
+		output_paragraph(page_output(view->page),
+				 "The input is too thin to work out the "
+				 "priority of %zu waiting job%s.",
+				 queue->unknown, prose_plural(queue->unknown));
+	if (phases[PHASE_HELD] + phases[PHASE_DEFERRED] + phases[PHASE_RUNNING])
+		page_note(view->page,
+			  "Not in the queue: %zu held, %zu waiting for another "
+			  "job "
+			  "or a begin time, %zu running.",
+			  phases[PHASE_HELD], phases[PHASE_DEFERRED],
+			  phases[PHASE_RUNNING]);
+}
+
+void report_queue(struct page *page, const struct report *report)
+{
+	struct view view = { .page = page,
+			     .model = report->shown->model,
+			     .terms = report->shown->scores->jobs };
+	struct queue queue;
+	struct needs needs;
+
+	if (view.model->job_count == 0)
+		return;
+	page_section(page, "The queue");
+	if (queue_order(&queue, view.model, report->shown->scores) < 0)
+		page_output(page)->failed = true;
+	for (size_t i = 0; i < queue.count; i++)
+		for (int term = 0; term < TERM_COUNT; term++)
+			view.used[term] |=
+				fabs(view.terms[queue.rows[i]].points[term]) >
+				0;
+	introduce(&view, &queue);
+	needs_find(&needs, view.model, report->shown->scores);
+	remark_on_needs(
+		&(struct remarks){ .out = page_output(page), .started = true },
+		&needs);
+	draw_spread(&view, &queue);
+	draw_lanes(&view, &queue, report->all_rows);
+	queue_release(&queue);
+}

@@ -1,0 +1,282 @@
+/* The report's section on shares and usage. */
+#include "config.h"
+
+#include "cmd/report/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "render/output/table.h"
+#include "util/array.h"
+#include "util/compare.h"
+
+/* How many accounts of a large tree get a table of their own. */
+#define ACCOUNTS_SHOWN 40
+
+struct view {
+	struct page *page;
+	const struct model *model;
+	const struct scorer *scorer;
+	const struct standing *standings;
+	/* The children of i, heaviest first, are order[first[i]] up to
+	 * order[first[i + 1]]. */
+	int *order;
+	size_t *first;
+};
+
+static void draw_branches(const struct view *view,
+			  const struct branches *branches)
+{
+	double shares[REPORT_CHART_ROWS] = { 0 };
+	double usage[REPORT_CHART_ROWS] = { 0 };
+	const struct bar_series series[] = {
+		{ .name = "Shares", .values = shares },
+		{ .name = "Usage", .values = usage },
+	};
+	const struct chart chart = {
+		.title = "Shares against usage, at the top of the tree",
+		.caption =
+			"An account whose usage is longer than its shares is "
+			"over-served, and its users' priority falls.",
+		.x.unit = AXIS_PERCENT,
+	};
+	struct report_rows rows = { 0 };
+	size_t row = 0;
+
+	for (size_t i = 0; i < branches->count; i++) {
+		int branch = branches->items[i];
+		const struct standing *at = &view->standings[branch];
+
+		if (i + 1 < REPORT_CHART_ROWS ||
+		    branches->count == REPORT_CHART_ROWS)
+			row = report_row(&rows, "%s",
+					 who_label(view->model, branch).text);
+		else if (i + 1 == REPORT_CHART_ROWS)
+			row = report_row(&rows, "%zu others",
+					 branches->count - i);
+		if (!view->model->assocs[branch].uses_parent)
+			shares[row] += at->level_shares;
+		usage[row] += at->level_usage;
+	}
+	chart_bars(view->page, &chart, &rows.rows, series, COUNT_OF(series));
+}
+
+/* Few users need no picture: their table says it all. */
+static void draw_users(const struct view *view)
+{
+	const struct chart chart = {
+		.title = "Every user who has usage",
+		.caption = "Users above the line have used more of the cluster "
+			   "than their shares entitle them to.",
+		.x = { "part of all shares", AXIS_PERCENT, .log = true },
+		.y = { "usage over shares", AXIS_PLAIN, .log = true },
+		.rules = &(const struct chart_rule){ "as entitled", 1, true },
+		.rule_count = 1,
+	};
+	size_t room = view->model->assoc_count;
+	double *x = array_create(room, 2 * sizeof(*x)), *y;
+	const char **labels = array_create(room, sizeof(*labels));
+	struct line_series users = { .style = LINE_POINTS_ONLY };
+
+	page_output(view->page)->failed |= !x || !labels;
+	y = x ? x + room : NULL;
+	for (size_t i = 0; x && labels && i < room; i++) {
+		const struct assoc *assoc = &view->model->assocs[i];
+		const struct standing *at = &view->standings[i];
+
+		if (assoc->kind != KIND_USER || assoc->uses_parent ||
+		    !(at->usage > 0 && at->shares > 0))
+			continue;
+		x[users.count] = at->shares;
+		y[users.count] = at->usage / at->shares;
+		labels[users.count++] = assoc->user;
+	}
+	users.x = x;
+	users.y = y;
+	users.labels = labels;
+	if (users.count > REPORT_CHART_ROWS)
+		chart_lines(view->page, &chart, &users, 1);
+	free(labels);
+	free(x);
+}
+
+static int heaviest_first(const void *left, const void *right, void *context)
+{
+	const struct assoc *assocs = context;
+	int a = *(const int *)left, b = *(const int *)right;
+	int order = compare_numbers(assocs[b].usage, assocs[a].usage);
+
+	return order ? order : compare_numbers(a, b);
+}
+
+static int by_parent(const void *left, const void *right, void *context)
+{
+	const struct assoc *assocs = context;
+	int a = assocs[*(const int *)left].parent;
+	int b = assocs[*(const int *)right].parent;
+
+	return a != b ? compare_numbers(a, b)
+		      : heaviest_first(left, right, context);
+}
+
+static void index_children(struct view *view)
+{
+	size_t count = view->model->assoc_count;
+
+	for (size_t i = 1; i < count; i++) {
+		view->order[i - 1] = (int)i;
+		view->first[view->model->assocs[i].parent + 1]++;
+	}
+	for (size_t i = 0; i < count; i++)
+		view->first[i + 1] += view->first[i];
+	qsort_r(view->order, count - 1, sizeof(int), by_parent,
+		view->model->assocs);
+}
+
+static void add_cells(const struct view *view, struct table *table, int index)
+{
+	const struct assoc *assoc = &view->model->assocs[index];
+	const struct standing *at = &view->standings[index];
+	double served =
+		assoc->uses_parent ? NAN : at->level_usage / at->level_shares;
+
+	if (assoc->kind == KIND_USER && !assoc->partition)
+		table_text(table, assoc->user);
+	else if (assoc->kind == KIND_USER)
+		table_format(table, "%s (%s)", assoc->user, assoc->partition);
+	else if (assoc->kind == KIND_ACCOUNT)
+		table_format(table, "%s/", assoc->account);
+	else
+		table_text(table, "(not shown)");
+	if (assoc->uses_parent)
+		table_text(table, "parent");
+	else
+		table_number(table, assoc->shares, 0);
+	table_number(table, assoc->usage, 0);
+	table_text(
+		table,
+		word_percent(assoc->uses_parent ? NAN : at->level_shares).text);
+	table_text(table, word_percent(at->level_usage).text);
+	table_number(table, isfinite(served) ? served : NAN, 2);
+	if (served > 1.005)
+		table_tone(table, served > 2 ? TONE_BAD : TONE_WARNING);
+	table_text(table, word_factor(assoc->kind == KIND_USER
+					      ? scorer_fairshare(view->scorer,
+								 index, -1)
+					      : NAN)
+				  .text);
+}
+
+/* Only small trees are shown deep, which bounds the recursion. */
+static void add_children(const struct view *view, struct table *table,
+			 int parent, size_t depth, bool deep)
+{
+	for (size_t i = view->first[parent]; i < view->first[parent + 1]; i++) {
+		if (table_row_at(table, depth))
+			add_cells(view, table, view->order[i]);
+		if (deep)
+			add_children(view, table, view->order[i], depth + 1,
+				     deep);
+	}
+}
+
+static void draw_table(const struct view *view, int parent, bool deep)
+{
+	static const struct column columns[] = {
+		{ "Account or user", COLUMN_TREE, false },
+		{ "Shares", COLUMN_NUMBER, false },
+		{ "Usage", COLUMN_NUMBER, false },
+		{ "Of the level's shares", COLUMN_NUMBER, false },
+		{ "Of its usage", COLUMN_NUMBER, false },
+		{ "Usage over shares", COLUMN_NUMBER, false },
+		{ "Fairshare", COLUMN_NUMBER, false },
+	};
+	struct table *table = table_begin(page_output(view->page), columns,
+					  COUNT_OF(columns));
+
+	add_children(view, table, parent, 0, deep);
+	table_end(table);
+}
+
+static void fold_account(const struct view *view, int index)
+{
+	const struct assoc *account = &view->model->assocs[index];
+	size_t members = view->first[index + 1] - view->first[index];
+	bool inner = account->parent > 0;
+
+	page_fold(view->page, "%s%s%s: %s of all usage, %zu member%s",
+		  account->account, inner ? ", in " : "",
+		  inner ? view->model->assocs[account->parent].account : "",
+		  word_percent(view->standings[index].usage).text, members,
+		  prose_plural(members));
+	draw_table(view, index, false);
+	page_close(view->page);
+}
+
+static void fold_accounts(const struct view *view, bool all)
+{
+	int *accounts = array_create(view->model->assoc_count, sizeof(int));
+	size_t count = 0;
+
+	if (!accounts) {
+		page_output(view->page)->failed = true;
+		return;
+	}
+	for (size_t i = 0; i < view->model->assoc_count; i++)
+		if (view->first[i + 1] > view->first[i])
+			accounts[count++] = (int)i;
+	qsort_r(accounts, count, sizeof(int), heaviest_first,
+		view->model->assocs);
+	page_fold(view->page, "Account by account, heaviest first");
+	for (size_t i = 0; i < count && (all || i < ACCOUNTS_SHOWN); i++)
+		fold_account(view, accounts[i]);
+	if (!all && count > ACCOUNTS_SHOWN)
+		page_note(
+			view->page,
+			"%zu lighter accounts are left out; --all shows them.",
+			count - ACCOUNTS_SHOWN);
+	page_close(view->page);
+	free(accounts);
+}
+
+static void draw_tables(const struct view *view, bool all)
+{
+	size_t count = view->model->assoc_count;
+
+	if (count > TABLE_ROWS_SHOWN) {
+		fold_accounts(view, all);
+	} else if (count > REPORT_CHART_ROWS) {
+		page_fold(view->page, "The whole tree, heaviest first");
+		draw_table(view, 0, true);
+		page_close(view->page);
+	} else {
+		draw_table(view, 0, true);
+	}
+}
+
+void report_tree(struct page *page, const struct report *report,
+		 const struct branches *branches)
+{
+	const struct model *model = report->shown->model;
+	struct view view = {
+		.page = page,
+		.model = model,
+		.scorer = report->shown->scores->scorer,
+		.standings = ranking_standings(
+			scorer_ranking(report->shown->scores->scorer, -1)),
+		.order = array_create(model->assoc_count, sizeof(int)),
+		.first = array_create(model->assoc_count + 1, sizeof(size_t)),
+	};
+
+	page_section(page, "Shares and usage");
+	draw_branches(&view, branches);
+	draw_users(&view);
+	if (view.order && view.first) {
+		index_children(&view);
+		draw_tables(&view, report->all_rows);
+	} else {
+		page_output(page)->failed = true;
+	}
+	free(view.first);
+	free(view.order);
+}

@@ -1,0 +1,230 @@
+#include "config.h"
+
+#include "cmd/simulate/simulation.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/setting.h"
+#include "sim/stats/stats.h"
+#include "util/array.h"
+
+/* Of numbers kept, which is 1 GiB. */
+#define VALUES_MAX ((size_t)1 << 27)
+
+int simulation_prepare(struct simulation *simulation, enum owner_level level,
+		       double wide, struct diag *err)
+{
+	if (grouping_init(&simulation->grouping, simulation->workload,
+			  &simulation->regime, level, wide))
+		return diag_no_memory(err);
+	simulation->task_count =
+		simulation->variant_count * simulation->run_count;
+	simulation->row_size = measure_row_size(&simulation->grouping);
+	if (simulation->task_count > VALUES_MAX / simulation->row_size)
+		return diag_fail(err,
+				 "the results of %zu runs for %zu accounts "
+				 "would pass the limit of 1 GiB",
+				 simulation->task_count,
+				 simulation->grouping.owner_count);
+	simulation->rows = array_create(
+		simulation->task_count * simulation->row_size, sizeof(double));
+	simulation->schedules = array_create(simulation->variant_count,
+					     sizeof(struct job_list));
+	return simulation->rows && simulation->schedules ? 0
+							 : diag_no_memory(err);
+}
+
+void simulation_release(struct simulation *simulation)
+{
+	for (size_t i = 0;
+	     simulation->schedules && i < simulation->variant_count; i++)
+		job_list_release(&simulation->schedules[i]);
+	free(simulation->schedules);
+	free(simulation->rows);
+	grouping_release(&simulation->grouping);
+}
+
+struct batch {
+	struct simulation *simulation;
+	struct shard shard;
+};
+
+static int run_task(size_t index, void *context, struct diag *err)
+{
+	const struct batch *batch = context;
+	struct simulation *simulation = batch->simulation;
+	size_t task = batch->shard.number - 1 + index * batch->shard.count;
+	size_t variant = task / simulation->run_count;
+	size_t run = task % simulation->run_count;
+	const struct rules *rules = &simulation->variants[variant].rules;
+	struct schedule schedule = { 0 };
+	struct feed feed;
+	int result = regime_draw(&simulation->regime, simulation->workload, run,
+				 &feed)
+			     ? diag_no_memory(err)
+			     : engine_run(simulation->workload, rules, &feed,
+					  &schedule, err);
+
+	job_list_release(&feed.jobs);
+	if (!result &&
+	    measure_run(simulation->workload, &simulation->regime,
+			&simulation->grouping, rules->policy.flags,
+			&schedule.jobs,
+			&simulation->rows[task * simulation->row_size]))
+		result = diag_no_memory(err);
+	if (!run && simulation->keeps_schedules)
+		simulation->schedules[variant] = schedule.jobs;
+	else
+		job_list_release(&schedule.jobs);
+	return result;
+}
+
+int simulation_run(struct simulation *simulation, struct shard shard,
+		   const struct workers *workers, struct diag *err)
+{
+	struct batch batch = { simulation, shard };
+	size_t count = (simulation->task_count + shard.count - shard.number) /
+		       shard.count;
+
+	return tasks_run(workers, count, run_task, &batch, err);
+}
+
+#define HASH_NUMBERS(hash, ...)                                                \
+	hash_numbers(hash, (const double[]){ __VA_ARGS__ },                    \
+		     COUNT_OF(((const double[]){ __VA_ARGS__ })))
+
+/* As floats, since two C libraries may differ in the last bit of a double. */
+static uint64_t hash_numbers(uint64_t hash, const double *numbers, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		float number = isnan(numbers[i]) ? -1 : (float)numbers[i];
+
+		hash = hash_bytes(hash, &number, sizeof(number));
+	}
+	return hash;
+}
+
+static uint64_t hash_rules(uint64_t hash, const struct rules *rules)
+{
+	const struct setting *setting;
+
+	for (size_t i = 0; (setting = setting_at(i)); i++) {
+		char buffer[POLICY_TEXT_MAX + 1];
+		const char *value = policy_get(&rules->policy, setting, buffer);
+
+		hash = hash_bytes(hash, value, value ? strlen(value) + 1 : 0);
+	}
+	return HASH_NUMBERS(hash, rules->order, rules->backfill,
+			    (double)rules->depth);
+}
+
+static uint64_t hash_cluster(uint64_t hash, const struct workload *workload)
+{
+	const struct machine *machine = &workload->machine;
+	const struct model *model = workload->model;
+
+	hash = hash_bytes(hash, machine->nodes,
+			  machine->node_count * sizeof(*machine->nodes));
+	for (size_t i = 0; i < machine->partition_count; i++) {
+		hash = hash_bytes(hash, machine->partitions[i].nodes,
+				  machine->partitions[i].count *
+					  sizeof(size_t));
+		hash = HASH_NUMBERS(hash, model->partitions[i].tier,
+				    model->partitions[i].job_factor);
+	}
+	for (size_t i = 0; i < model->qos_count; i++)
+		hash = HASH_NUMBERS(hash, model->qoses[i].priority,
+				    model->qoses[i].usage_factor);
+	for (size_t i = 0; i < model->assoc_count; i++)
+		hash = HASH_NUMBERS(
+			hash, model->assocs[i].parent, model->assocs[i].shares,
+			model->assocs[i].usage, model->assocs[i].priority);
+	for (size_t i = 0; i < workload->request_count; i++) {
+		const struct request *request = &workload->requests[i];
+
+		hash = hash_bytes(hash, &request->ask, sizeof(request->ask));
+		hash = HASH_NUMBERS(hash, request->job.nice,
+				    workload_billing(workload, request, 0));
+	}
+	return hash;
+}
+
+int simulation_fingerprint(const struct simulation *simulation,
+			   uint64_t *fingerprint)
+{
+	const struct regime *regime = &simulation->regime;
+	uint64_t hash = hash_cluster(regime->seed, simulation->workload);
+	struct feed feed;
+	int result = regime_draw(regime, simulation->workload, 0, &feed);
+
+	for (size_t i = 0; i < feed.jobs.count; i++) {
+		const struct sim_job *job = &feed.jobs.at[i];
+
+		hash = HASH_NUMBERS(
+			hash, job->request, job->assoc, job->submit,
+			job->run_secs, job->limit_secs,
+			simulation->grouping.members[job->assoc].owner);
+	}
+	job_list_release(&feed.jobs);
+	for (size_t i = 0; i < simulation->variant_count; i++)
+		hash = hash_rules(hash, &simulation->variants[i].rules);
+	*fingerprint = HASH_NUMBERS(hash, (double)simulation->run_count,
+				    simulation->grouping.wide, regime->from,
+				    regime->until);
+	return result;
+}
+
+double simulation_value(const struct simulation *simulation, size_t variant,
+			size_t run, size_t index)
+{
+	size_t task = variant * simulation->run_count + run;
+
+	return simulation->rows[task * simulation->row_size + index];
+}
+
+static struct estimate summarise(const struct simulation *simulation,
+				 size_t variant, size_t index, bool paired)
+{
+	double values[SIMULATION_RUNS_MAX];
+	size_t count = 0;
+
+	for (size_t run = 0; run < simulation->run_count; run++) {
+		double value =
+			simulation_value(simulation, variant, run, index);
+
+		if (paired)
+			value -= simulation_value(simulation, 0, run, index);
+		if (!isnan(value))
+			values[count++] = value;
+	}
+	if (!count)
+		return (struct estimate){ NAN, NAN };
+	return (struct estimate){ stats_mean(values, count),
+				  stats_margin(values, count) };
+}
+
+struct estimate simulation_estimate(const struct simulation *simulation,
+				    size_t variant, size_t index)
+{
+	return summarise(simulation, variant, index, false);
+}
+
+struct estimate simulation_difference(const struct simulation *simulation,
+				      size_t variant, size_t index)
+{
+	return summarise(simulation, variant, index, true);
+}
+
+const char *estimate_verdict(struct estimate difference)
+{
+	/* Sums taken in another order differ by rounding alone. */
+	const double noise = 1e-9;
+
+	if (isnan(difference.mean))
+		return NULL;
+	if (!(fabs(difference.mean) > difference.margin + noise))
+		return "undecided";
+	return difference.mean < 0 ? "lower" : "higher";
+}

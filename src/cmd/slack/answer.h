@@ -1,0 +1,35 @@
+/* Showing memory slack. */
+#ifndef CMD_SLACK_ANSWER_H
+#define CMD_SLACK_ANSWER_H
+
+#include "cmd/slack/slack.h"
+#include "render/output/output.h"
+#include "render/output/prose.h"
+#include "render/page/page.h"
+
+/* In any format. JSON always has each job; the tables do if each_job is set. */
+void render_slack(struct output *out, const struct slack *slack, bool each_job);
+void render_slack_page(struct page *page, const struct slack *slack);
+
+/* The rest is shared by the formats. */
+
+#define GIB_HOURS(mib_secs) ((mib_secs) / (1024.0 * 3600))
+
+struct slack_label {
+	const char *key;  /* for programs */
+	const char *text; /* for people */
+};
+
+const struct slack_label *slack_fate_label(enum slack_fate fate);
+const struct slack_label *slack_advice_label(enum slack_advice advice);
+
+/* NAN if no job's state is known. */
+double slack_oom_rate(const struct slack_group *group);
+
+/* Call say with how the jobs were chosen, then with each caution. */
+void slack_notes(const struct slack *slack,
+		 void (*say)(const char *note, void *context), void *context);
+
+void render_slack_json(struct output *out, const struct slack *slack);
+
+#endif

@@ -1,0 +1,46 @@
+/* A what-if, and a what-if solved backwards, as text or JSON. */
+#ifndef CMD_WHATIF_ANSWER_H
+#define CMD_WHATIF_ANSWER_H
+
+#include "analysis/lookup.h"
+#include "cmd/whatif/solve.h"
+#include "cmd/whatif/whatif.h"
+#include "fit/fit.h"
+#include "render/output/notes.h"
+#include "render/output/output.h"
+#include "render/output/prose.h"
+
+struct whatif_view {
+	const struct fit *fit;
+	const struct whatif *whatif;
+	/* For the model after the change; NULL if none was asked for. */
+	const struct solution *solution;
+};
+
+/* The whole answer, in the output's format. */
+void whatif_render(struct output *out, const struct whatif_view *view);
+
+/* Its parts: the sentences that lead, the tables, the notes, and the JSON
+ * object. */
+void whatif_lead(struct prose *lead, const struct whatif_view *view);
+void whatif_tables(struct output *out, const struct whatif *whatif);
+void whatif_remarks(struct remarks *remarks, const struct whatif_view *view);
+void whatif_emit(struct output *out, const struct whatif_view *view);
+
+/* Whether the factors rest on guesses about the tree. */
+bool whatif_is_estimate(const struct whatif_view *view);
+
+/* False when the news is all in the jobs. */
+bool whatif_board_matters(const struct whatif *whatif,
+			  const struct board *board);
+
+/* The user, or the job's id, that a move is about. */
+const char *whatif_job_id(const struct whatif *whatif, const struct move *move);
+struct label whatif_user(const struct whatif *whatif, const struct move *move);
+
+/* "A, B and C", to follow "With": the scenario's changes, and the settings in
+ * which two policies differ. Returns how many there are. */
+size_t whatif_describe(struct prose *prose, const struct scenario *scenario,
+		       const struct policy *before, const struct policy *after);
+
+#endif

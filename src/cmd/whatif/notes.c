@@ -1,0 +1,133 @@
+/* The notes under a what-if. */
+#include "config.h"
+
+#include "cmd/whatif/answer.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/setting.h"
+
+/* Another algorithm has another scale, which the weights may not suit. */
+static void remark_on_scale(struct remarks *remarks,
+			    const struct whatif *whatif)
+{
+	const double *before = whatif->spread[BEFORE];
+	const double *after = whatif->spread[AFTER];
+
+	if (whatif->policy[BEFORE].algorithm == whatif->policy[AFTER].algorithm)
+		return;
+	for (enum term term = 0; term <= TERM_TRES; term++)
+		if (before[TERM_FAIRSHARE] > before[term] &&
+		    after[TERM_FAIRSHARE] < after[term] &&
+		    after[term] <= before[term])
+			remark(remarks,
+			       "Fairshare now parts two jobs by at most %.0f "
+			       "points (it was %.0f), and %s by %.0f. Raise "
+			       "PriorityWeightFairshare if fairshare is to "
+			       "decide.",
+			       after[TERM_FAIRSHARE], before[TERM_FAIRSHARE],
+			       prose_term(term), after[term]);
+}
+
+static void remark_on_weights(struct remarks *remarks,
+			      const struct whatif *whatif)
+{
+	const struct policy *policy = whatif->policy;
+
+	for (enum term term = 0; term < TERM_WEIGHTED; term++)
+		if (policy[AFTER].weight[term] == 0 &&
+		    !policy[AFTER].formula[0] &&
+		    !policy_same_rule(&policy[BEFORE], &policy[AFTER], term))
+			remark(remarks,
+			       "%s is 0, so the new rule for %s changes no "
+			       "priority.",
+			       setting_of_weight(term)->name, prose_term(term));
+}
+
+/* The rows of one job stand together. */
+static bool has_job_of_several_rows(const struct model *model)
+{
+	for (size_t i = 1; i < model->job_count; i++)
+		if (model->jobs[i].phase < PHASE_RUNNING &&
+		    !strcmp(model->jobs[i].id, model->jobs[i - 1].id))
+			return true;
+	return false;
+}
+
+static void remark_on_jobs(struct remarks *remarks, const struct whatif *whatif)
+{
+	const struct policy *after = &whatif->policy[AFTER];
+
+	if (has_job_of_several_rows(whatif->model[AFTER]))
+		remark(remarks, "A job that waits in several partitions counts "
+				"once for each.");
+	if (whatif->lifted ||
+	    (isfinite(after->starve_after_secs) && whatif->jobs.count &&
+	     !whatif->needs.jobs[TERM_LIFT]))
+		remark(remarks, "The starvation guard lifts %zu job%s.",
+		       whatif->lifted, prose_plural(whatif->lifted));
+	if (whatif->formula_faults)
+		remark(remarks,
+		       "The formula fails, and so counts as 0, for %zu job%s.",
+		       whatif->formula_faults,
+		       prose_plural(whatif->formula_faults));
+	if (whatif->overflows)
+		remark(remarks,
+		       "The sum passes the highest priority, and is cut to "
+		       "it, for %zu job%s.",
+		       whatif->overflows, prose_plural(whatif->overflows));
+	if (whatif->jobs.changed && (after->flags & FLAG_INCR_ONLY))
+		remark(remarks, "Under INCR_ONLY a queued job keeps its "
+				"priority where these figures are lower.");
+	if (!whatif->model[AFTER]->job_count &&
+	    (after->formula[0] || after->job_size != SIZE_SLURM ||
+	     isfinite(after->starve_after_secs)))
+		remark(remarks, "Formula, JobSize and StarveAfter act on jobs, "
+				"and the input has none; supply 'scontrol -o "
+				"show job', or use --add-job.");
+}
+
+static void remark_on_assumptions(struct remarks *remarks,
+				  const struct whatif_view *view)
+{
+	const struct whatif *whatif = view->whatif;
+	const struct policy *policy = whatif->policy;
+
+	if (view->solution && view->solution->waiting_assumed)
+		remark(remarks,
+		       "Under ticket only those who wait hold tickets, "
+		       "so both are taken to have waiting jobs.");
+	else if (policy[AFTER].algorithm == ALGORITHM_TICKET &&
+		 !whatif->has_queue && whatif->boards->users.count)
+		remark(remarks, "Under ticket only users with a waiting job "
+				"hold tickets, and the input shows none; "
+				"supply 'sprio -l', or use --add-job.");
+	if (whatif->edit.charged > 0)
+		remark(remarks,
+		       "The planned work adds %.0f to RawUsage%s, all at once "
+		       "and with everybody else standing still.",
+		       whatif->edit.charged,
+		       whatif->edit.billing_assumed
+			       ? " (CPU-seconds, as the input has no "
+				 "TRESBillingWeights)"
+			       : "");
+	if (policy[BEFORE].half_life_secs != policy[AFTER].half_life_secs ||
+	    policy[BEFORE].reset != policy[AFTER].reset)
+		remark(remarks, "A new half-life or reset period acts on usage "
+				"from then on; 'sticket forecast' shows how.");
+}
+
+void whatif_remarks(struct remarks *remarks, const struct whatif_view *view)
+{
+	remark_on_fairshare_by(remarks, view->fit->model,
+			       &view->whatif->policy[AFTER]);
+	remark_on_needs(remarks, &view->whatif->needs);
+	remark_on_scale(remarks, view->whatif);
+	remark_on_weights(remarks, view->whatif);
+	remark_on_jobs(remarks, view->whatif);
+	remark_on_assumptions(remarks, view);
+	if (whatif_is_estimate(view))
+		remark_on_estimate(remarks, view->fit);
+	remark_on_input(remarks, view->fit);
+}

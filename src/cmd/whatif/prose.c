@@ -1,0 +1,337 @@
+/* What a what-if says in words. */
+#include "config.h"
+
+#include "cmd/whatif/answer.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/setting.h"
+
+#define CHANGES_NAMED 4
+
+const char *whatif_job_id(const struct whatif *whatif, const struct move *move)
+{
+	enum moment moment = whatif_moment(move);
+
+	return whatif->model[moment]->jobs[move->row[moment]].id;
+}
+
+struct label whatif_user(const struct whatif *whatif, const struct move *move)
+{
+	enum moment moment = whatif_moment(move);
+
+	return who_label(whatif->model[moment], move->row[moment]);
+}
+
+static void describe_change(struct prose *prose, const struct change *change)
+{
+	static const char *const around[CHANGE_KIND_COUNT][2] = {
+		[CHANGE_ADD_ACCOUNT] = { "a new account ", "" },
+		[CHANGE_ADD_USER] = { "a new user ", "" },
+		[CHANGE_REMOVE] = { "", " removed" },
+		[CHANGE_REMOVE_JOB] = { "job ", " removed" },
+		[CHANGE_HOLD] = { "job ", " held" },
+		[CHANGE_RELEASE] = { "job ", " released" },
+		[CHANGE_CHARGE] = { "planned work charged to ", "" },
+	};
+
+	if (change->kind == CHANGE_SHARES || change->kind == CHANGE_USAGE)
+		prose_add(prose, "the %s of %s at %s",
+			  change_option(change->kind), change->name,
+			  strrchr(change->text, '=') + 1);
+	else if (change->kind == CHANGE_ADD_JOB)
+		prose_add(prose, "a %s job of %s",
+			  change->phase == PHASE_HELD       ? "held"
+			  : change->phase == PHASE_DEFERRED ? "dependent"
+							    : "new",
+			  change->name);
+	else
+		prose_add(prose, "%s%s%s", around[change->kind][0],
+			  change->name, around[change->kind][1]);
+}
+
+/* The value, if it is new or newly stated; otherwise NULL. */
+static const char *new_value(const struct setting *setting,
+			     const struct policy *before,
+			     const struct policy *after,
+			     char buffer[POLICY_TEXT_MAX + 1])
+{
+	char old[POLICY_TEXT_MAX + 1];
+
+	if (!policy_get(after, setting, buffer) ||
+	    (policy_get(before, setting, old) && !strcmp(old, buffer) &&
+	     policy_stated(before, setting->name) ==
+		     policy_stated(after, setting->name)))
+		return NULL;
+	return buffer;
+}
+
+size_t whatif_describe(struct prose *prose, const struct scenario *scenario,
+		       const struct policy *before, const struct policy *after)
+{
+	char value[POLICY_TEXT_MAX + 1];
+	size_t count = 0, at = 0;
+
+	for (size_t i = 0; setting_at(i); i++)
+		count += new_value(setting_at(i), before, after, value) != NULL;
+	for (size_t i = 0; i < scenario->count; i++)
+		count += scenario->changes[i].kind != CHANGE_SETTING;
+	if (count > CHANGES_NAMED) {
+		prose_add(prose, "these %zu changes", count);
+		return count;
+	}
+	for (size_t i = 0; setting_at(i); i++)
+		if (new_value(setting_at(i), before, after, value))
+			prose_add(prose, "%s%s=%.80s%s",
+				  prose_joint(at++, count), setting_at(i)->name,
+				  value, strlen(value) > 80 ? "..." : "");
+	for (size_t i = 0; i < scenario->count; i++) {
+		if (scenario->changes[i].kind == CHANGE_SETTING)
+			continue;
+		prose_add(prose, "%s", prose_joint(at++, count));
+		describe_change(prose, &scenario->changes[i]);
+	}
+	return count;
+}
+
+/* The competitor that moves most, by place or else by value; or NULL. */
+static const struct move *largest_move(const struct moves *moves)
+{
+	for (size_t i = 0; i < moves->count; i++) {
+		const struct move *move = &moves->items[i];
+
+		if ((move->at[BEFORE].competes || move->at[AFTER].competes ||
+		     move->named) &&
+		    move_changed(move))
+			return move;
+	}
+	return NULL;
+}
+
+/* The board with most to tell. */
+static const struct board *leading_board(const struct whatif *whatif)
+{
+	for (size_t i = whatif->board_count; i-- > 0;)
+		if (whatif->boards[i].users.climbers ||
+		    whatif->boards[i].users.unknown)
+			return &whatif->boards[i];
+	for (size_t i = whatif->board_count; i-- > 0;)
+		if (largest_move(&whatif->boards[i].users))
+			return &whatif->boards[i];
+	return whatif->boards;
+}
+
+static void add_standing(struct prose *lead, const struct rung *rung)
+{
+	prose_add(lead, "%s", word_factor(rung->value).text);
+	if (rung->competes)
+		prose_add(lead, " (%s of %zu)", word_ordinal(rung->place).text,
+			  rung->field);
+}
+
+static void add_climbers(struct prose *lead, const struct whatif *whatif,
+			 const struct moves *users)
+{
+	const struct move *best[2], *passed;
+	size_t count = moves_select(users, NULL, best, 2);
+
+	if (!count || !moves_select(users, best[0], &passed, 1))
+		return;
+	prose_add(lead, "%s", whatif_user(whatif, best[0]).text);
+	if (users->climbers == 2 && best[0]->overtook == 1 &&
+	    move_overtakes(best[1], passed))
+		prose_add(lead, " and %s overtake",
+			  whatif_user(whatif, best[1]).text);
+	else
+		prose_add(lead, " overtakes");
+	prose_add(lead, " %s", whatif_user(whatif, passed).text);
+	if (best[0]->overtook > 1)
+		prose_add(lead, " and %zu more", best[0]->overtook - 1);
+	prose_add(lead, " in fairshare");
+	if (users->climbers > 2)
+		prose_add(lead, ", as one of %zu who pass someone",
+			  users->climbers);
+}
+
+static void add_users(struct prose *lead, const struct whatif *whatif,
+		      const struct moves *users)
+{
+	const struct move *largest = largest_move(users);
+	const char *kind = whatif->has_queue ? "waiting user" : "user";
+
+	if (users->climbers)
+		add_climbers(lead, whatif, users);
+	else if (largest)
+		prose_add(lead, "no %s overtakes another in fairshare", kind);
+	else
+		prose_add(lead, "no %s's fairshare factor moves", kind);
+	if (largest) {
+		prose_add(lead, "; %s moves most, from a factor of ",
+			  whatif_user(whatif, largest).text);
+		add_standing(lead, &largest->at[BEFORE]);
+		prose_add(lead, " to ");
+		add_standing(lead, &largest->at[AFTER]);
+	}
+}
+
+static bool known_before(const struct moves *moves)
+{
+	for (size_t i = 0; i < moves->count; i++)
+		if (moves->items[i].at[BEFORE].place)
+			return true;
+	return false;
+}
+
+static void add_board(struct prose *lead, const struct whatif *whatif,
+		      const struct board *board)
+{
+	if (board->partition)
+		prose_add(lead, "in partition %s ", board->partition);
+	if (board->users.unknown)
+		prose_add(lead,
+			  "the fairshare factors cannot be computed: supply %s",
+			  needs_for_tree(whatif->model[AFTER]));
+	else if (whatif->policy[AFTER].algorithm == ALGORITHM_TICKET &&
+		 !whatif->has_queue)
+		prose_add(lead, "every factor is 0, as the input shows nobody "
+				"waiting");
+	else if (!known_before(&board->users))
+		prose_add(lead, "the fairshare factors are as below; the input "
+				"does not tell the earlier ones");
+	else
+		add_users(lead, whatif, &board->users);
+}
+
+static void add_jobs(struct prose *lead, const struct whatif *whatif,
+		     bool first)
+{
+	const struct moves *jobs = &whatif->jobs;
+	size_t unknown = whatif->needs.jobs[TERM_LIFT];
+
+	if (jobs->unknown > unknown)
+		unknown = jobs->unknown;
+	prose_add(lead, "%sf %zu pending job%s, ", first ? "o" : " O",
+		  jobs->count, prose_plural(jobs->count));
+	if (!jobs->changed && !unknown)
+		prose_add(lead, "none changes priority");
+	if (jobs->changed)
+		prose_add(lead,
+			  "%zu change%s priority and %zu overtake%s "
+			  "another%s",
+			  jobs->changed, jobs->changed == 1 ? "s" : "",
+			  jobs->climbers, jobs->climbers == 1 ? "s" : "",
+			  unknown ? "; " : "");
+	if (unknown)
+		prose_add(lead, "%zu cannot be scored from this input",
+			  unknown);
+	prose_add(lead, ".");
+}
+
+bool whatif_board_matters(const struct whatif *whatif,
+			  const struct board *board)
+{
+	const struct moves *users = &board->users;
+
+	return users->count &&
+	       (users->unknown || largest_move(users) ||
+		whatif->edit.tree_changed || !whatif->jobs.count);
+}
+
+static void add_new_jobs(struct prose *lead, const struct whatif *whatif)
+{
+	size_t named = 0;
+
+	for (size_t i = 0; i < whatif->jobs.count && named < CHANGES_NAMED;
+	     i++) {
+		const struct move *move = &whatif->jobs.items[i];
+		const struct rung *rung = &move->at[AFTER];
+
+		if (move->at[BEFORE].competes || !rung->competes ||
+		    !rung->place)
+			continue;
+		prose_sentence(
+			lead,
+			"Job %s gets priority %.0f, %s of %zu in its queue.",
+			whatif_job_id(whatif, move), rung->value,
+			word_ordinal(rung->place).text, rung->field);
+		named++;
+	}
+}
+
+static void add_moves(struct prose *lead, const struct whatif *whatif,
+		      const struct board *board)
+{
+	const struct move *job = largest_move(&whatif->jobs);
+	bool users = whatif_board_matters(whatif, board);
+
+	if (users) {
+		add_board(lead, whatif, board);
+		prose_add(lead, ".");
+	}
+	if (whatif->jobs.count || !users)
+		add_jobs(lead, whatif, !users);
+	if (!users && job)
+		prose_sentence(lead, "Job %s moves most, from %.0f to %.0f.",
+			       whatif_job_id(whatif, job),
+			       job->at[BEFORE].value, job->at[AFTER].value);
+	add_new_jobs(lead, whatif);
+}
+
+static void add_solution(struct prose *lead, const struct whatif_view *view)
+{
+	const struct solution *solution = view->solution;
+	const struct model *model = view->whatif->model[AFTER];
+	struct label subject = who_label(model, solution->subject);
+	struct label rival = who_label(model, solution->rival);
+	double shares = model->assocs[solution->subject].shares;
+
+	if (isnan(solution->shares))
+		prose_add(lead, "no number of shares puts %s ahead of %s.",
+			  subject.text, rival.text);
+	else if (solution->ahead_now)
+		prose_add(lead,
+			  "%s is ahead of %s already, and stays so with as few "
+			  "as %.0f of its %.0f shares.",
+			  subject.text, rival.text, solution->shares, shares);
+	else
+		prose_add(lead, "%s needs %.0f shares to pass %s; it has %.0f.",
+			  subject.text, solution->shares, rival.text, shares);
+	if (isnan(solution->shares) && solution->fork != solution->subject)
+		prose_sentence(lead,
+			       "The two part higher in the tree, where the "
+			       "shares of account %s count.",
+			       who_label(model, solution->fork).text);
+}
+
+bool whatif_is_estimate(const struct whatif_view *view)
+{
+	if (view->whatif->reranked || view->solution)
+		return fit_guesses_tree(view->fit);
+	return fit_is_estimate(view->fit, &view->whatif->policy[AFTER]);
+}
+
+void whatif_lead(struct prose *lead, const struct whatif_view *view)
+{
+	const struct whatif *whatif = view->whatif;
+	const struct board *board = leading_board(whatif);
+	struct prose changes = { 0 };
+
+	if (whatif_describe(&changes, whatif->scenario, &whatif->policy[BEFORE],
+			    &whatif->policy[AFTER]))
+		prose_add(lead, "With %s, ", changes.text);
+	else if (view->solution)
+		prose_add(lead, "Under %s, ",
+			  algorithm_name(whatif->policy[AFTER].algorithm));
+	else
+		prose_add(lead, "With nothing changed, ");
+	if (view->solution) {
+		add_solution(lead, view);
+	} else {
+		add_moves(lead, whatif, board);
+	}
+	if (!board->users.unknown && whatif_is_estimate(view))
+		prose_sentence(lead, "%s",
+			       remark_estimate_lead(view->fit,
+						    &whatif->policy[AFTER]));
+}

@@ -1,0 +1,91 @@
+#include "config.h"
+
+#include "cmd/whatif/solve.h"
+
+#include <math.h>
+
+#include "analysis/lookup.h"
+#include "analysis/rerank.h"
+#include "analysis/scenario.h"
+
+static bool passes_with(struct trial *trial, const struct solution *solution,
+			double shares)
+{
+	trial->model->assocs[solution->subject].shares = shares;
+	trial_run(trial);
+	return trial_is_ahead(trial, solution->subject, solution->rival);
+}
+
+/* More shares never lower an association, so halve the range. */
+static double least_shares(struct trial *trial, const struct solution *solution)
+{
+	double too_few = -1, enough = SHARES_MAX;
+
+	if (!passes_with(trial, solution, enough))
+		return NAN;
+	while (enough - too_few > 1) {
+		double middle = floor((too_few + enough) / 2);
+
+		if (passes_with(trial, solution, middle))
+			enough = middle;
+		else
+			too_few = middle;
+	}
+	return enough;
+}
+
+static int search(struct trial *trial, struct solution *solution,
+		  struct diag *err)
+{
+	const struct model *model = trial->model;
+	int subject = solution->subject, rival = solution->rival;
+
+	if (who_is_within(model, subject, rival) ||
+	    who_is_within(model, rival, subject))
+		return diag_fail(err,
+				 "%s cannot pass %s: one is part of the other",
+				 who_label(model, subject).text,
+				 who_label(model, rival).text);
+	if (model->assocs[subject].uses_parent ||
+	    (model->assocs[rival].uses_parent && !model->assocs[rival].user))
+		return diag_fail(
+			err,
+			"%s has Fairshare=parent, so it has no "
+			"shares of its own",
+			who_label(model, model->assocs[subject].uses_parent
+						 ? subject
+						 : rival)
+				.text);
+	solution->waiting_assumed = trial_assume_waiting(trial, subject);
+	solution->waiting_assumed |= trial_assume_waiting(trial, rival);
+	solution->ahead_now =
+		passes_with(trial, solution, model->assocs[subject].shares);
+	solution->shares = least_shares(trial, solution);
+	solution->fork = subject;
+	if (!trial_fork(trial->ranking, &solution->fork, &rival))
+		solution->fork = subject;
+	return 0;
+}
+
+int solve_shares(struct solution *solution, const struct model *model,
+		 const struct policy *policy, const char *subject,
+		 const char *rival, const char *partition, struct diag *err)
+{
+	struct trial trial;
+	int result;
+
+	*solution = (struct solution){ 0 };
+	solution->subject =
+		who_find(model, subject, PREFER_ACCOUNT, partition, err);
+	if (solution->subject < 0)
+		return -1;
+	solution->rival =
+		who_find(model, rival, PREFER_ACCOUNT, partition, err);
+	if (solution->rival < 0)
+		return -1;
+	result = trial_begin(&trial, model, policy, partition, err);
+	if (result == 0)
+		result = search(&trial, solution, err);
+	trial_release(&trial);
+	return result;
+}

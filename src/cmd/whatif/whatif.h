@@ -1,0 +1,54 @@
+/* A cluster before and after a change of policy, tree or queue. */
+#ifndef CMD_WHATIF_WHATIF_H
+#define CMD_WHATIF_WHATIF_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "analysis/edit.h"
+#include "analysis/missing_input.h"
+#include "analysis/scenario.h"
+#include "cmd/whatif/moves.h"
+#include "core/model.h"
+#include "core/policy.h"
+#include "core/score/scores.h"
+#include "util/diag.h"
+
+/* The users, by the fairshare factor of one ranking. When the input has
+ * pending jobs only their users compete for places; otherwise all do. */
+struct board {
+	const char *partition; /* one of FairShareBy; NULL for all the others */
+	struct moves users;    /* rows are associations */
+};
+
+struct whatif {
+	const struct scenario *scenario;
+	struct policy policy[MOMENT_COUNT];
+	struct model *model[MOMENT_COUNT];
+	struct scores *scores[MOMENT_COUNT];
+
+	struct board *boards; /* at least one; the first has no partition */
+	size_t board_count;
+	bool has_queue;    /* places are among waiting users */
+	struct moves jobs; /* pending ones; values are priorities */
+
+	bool reranked; /* tree or queue changed: no recorded factor holds */
+	struct needs needs; /* what the input lacks, afterwards */
+	/* The widest gap that each term opens between two eligible jobs. */
+	double spread[MOMENT_COUNT][TERM_COUNT];
+	size_t lifted, formula_faults, overflows; /* jobs, afterwards */
+
+	struct edit edit; /* owns model[AFTER] */
+};
+
+/* The model and the scenario must outlive the result. */
+struct whatif *whatif_create(const struct model *model,
+			     const struct policy *before,
+			     const struct policy *after,
+			     const struct scenario *scenario, struct diag *err);
+void whatif_destroy(struct whatif *whatif);
+
+/* The moment whose model holds a move's row: AFTER, unless it was removed. */
+enum moment whatif_moment(const struct move *move);
+
+#endif

@@ -1,0 +1,73 @@
+/* What the algorithms share. Private to the rank*.c files. */
+#ifndef CORE_RANK_RANK_PRIVATE_H
+#define CORE_RANK_RANK_PRIVATE_H
+
+#include "core/rank/rank.h"
+
+struct rank_node {
+	int parent;       /* the nearest ordinary ancestor */
+	int first, count; /* its stretch of ranking.children */
+	bool competes;    /* it is in its parent's stretch */
+	bool leaf;        /* a user, or what a partial tree leaves out */
+	bool uses_parent;
+	bool active;
+	double shares; /* 0 with uses_parent */
+	double usage;  /* of the resource that is ranked on */
+	double child_shares;
+	double child_usage;    /* their U, without Fairshare=parent users */
+	double limit, extreme; /* for strict's separation */
+	int current_group;     /* likewise */
+};
+
+/* What is needed of siblings in their sorted order. That jumps about in memory,
+ * so it is kept small: a hundred thousand of them still fit a cache. */
+struct rank_spot {
+	double key;             /* siblings are sorted by this, lowest first */
+	double tickets, factor; /* strict's, on their way to the standings */
+	int position;           /* in ranking.children */
+	unsigned group : 30;    /* tied siblings share one */
+	bool leaf : 1, has_children : 1;
+};
+
+struct ranking {
+	const struct model *model;
+	int count;
+	struct rank_node *nodes;
+	struct standing *standings;
+	struct rank_spot *spots;
+	int *members;  /* of each account, by index */
+	int *children; /* the same, sorted */
+	int *scratch;
+	double weight_needed;
+};
+
+/* An order of siblings, for those that their keys do not tell apart. */
+struct rank_order {
+	int (*exact)(const struct ranking *, int a, int b);
+	/* Among those that tie; NULL leaves it to the index. */
+	int (*among_ties)(const struct ranking *, int a, int b);
+};
+
+/* Sort an account's children and number their groups. */
+void rank_sort_children(struct ranking *ranking, int account,
+			const struct rank_order *order);
+
+/* A depth-first walk that needs no stack. Start from { 0 }. Every association
+ * that competes is entered, and left after its children. */
+struct rank_walk {
+	int at;
+	bool leaving;
+};
+bool rank_walk_next(const struct ranking *ranking, struct rank_walk *walk);
+
+/* Whether the walk has just entered a node that ties with the sibling before.
+ */
+bool rank_walk_tied(const struct ranking *ranking,
+		    const struct rank_walk *walk);
+
+void rank_strict(struct ranking *ranking, const struct rank_options *options);
+void rank_ticket(struct ranking *ranking, const struct rank_options *options);
+void rank_fair_tree(struct ranking *ranking);
+void rank_classic(struct ranking *ranking, const struct rank_options *options);
+
+#endif

@@ -1,0 +1,77 @@
+/* A policy bound to a model: scores one job at a time. */
+#ifndef CORE_SCORE_SCORER_H
+#define CORE_SCORE_SCORER_H
+
+#include <stdbool.h>
+
+#include "core/model.h"
+#include "core/policy.h"
+#include "core/rank/rank.h"
+#include "core/term.h"
+#include "util/diag.h"
+
+struct scorer;
+
+/* The policy is copied. The model is borrowed: its jobs, shares and usage may
+ * change while the scorer lives, the rest may not. Names in the policy that the
+ * model lacks are no fault: such a TRES is 0, such a partition has no jobs. */
+struct scorer *scorer_create(const struct model *model,
+			     const struct policy *policy, struct diag *err);
+void scorer_destroy(struct scorer *scorer);
+
+const struct policy *scorer_policy(const struct scorer *scorer);
+const struct model *scorer_model(const struct scorer *scorer);
+
+/* Rank the tree as it stands; needed before the calls below. active has a flag
+ * for each association (see job_counts()), and only ticket reads it. Allocates
+ * nothing. */
+void scorer_rank(struct scorer *scorer, const bool *active);
+
+/* Nothing below changes the scorer, allocates or locks, so threads may share
+ * it. A job need not be a row of the model, but uses its indices. */
+
+/* The ranking that a partition's jobs get; for -1 the one on RawUsage, which
+ * sshare shows. */
+const struct ranking *scorer_ranking(const struct scorer *scorer,
+				     int partition);
+
+/* The fairshare factor of an association's jobs in a partition, or in -1. */
+double scorer_fairshare(const struct scorer *scorer, int assoc, int partition);
+
+/* Every term of a job at time now, but for the starvation guard's. A term of
+ * weight 0 is worth 0 even when its factor is unknown. */
+void scorer_job(const struct scorer *scorer, const struct job *job, double now,
+		struct terms *terms);
+
+/* What went into a score. Either may be NULL, and neither is filled for a job
+ * that is held or has a priority set by hand. */
+struct score_parts {
+	double *tres;    /* the points of each item of job->tres */
+	double *formula; /* the value of each of the formula's inputs */
+};
+
+size_t scorer_formula_input_count(const struct scorer *scorer);
+
+void scorer_job_in_parts(const struct scorer *scorer, const struct job *job,
+			 double now, struct terms *terms,
+			 struct score_parts parts);
+
+/* Score a job again when only time and usage have moved. terms comes with the
+ * points that it had, and formula with the inputs. Of job only assoc, partition
+ * and accrue_time are read; of the factors only age and fairshare are set. */
+void scorer_job_again(const struct scorer *scorer, const struct job *job,
+		      double now, const double *formula, struct terms *terms);
+
+/* The part of the TRES term that comes from one TRES, as sprio lists it. */
+double scorer_tres_points(const struct scorer *scorer, const struct job *job,
+			  int tres);
+
+/* PriorityWeightTRES for one TRES. */
+double scorer_tres_weight(const struct scorer *scorer, int tres);
+
+/* A job's size from 0 to 1 by any rule, before PriorityFavorSmall and
+ * SMALL_RELATIVE_TO_TIME. */
+double scorer_size(const struct scorer *scorer, const struct job *job,
+		   enum size_rule rule);
+
+#endif

@@ -1,0 +1,76 @@
+/* A scorer's insides. Private to the scorer*.c files. */
+#ifndef CORE_SCORE_SCORER_PRIVATE_H
+#define CORE_SCORE_SCORER_PRIVATE_H
+
+#include "core/formula/formula.h"
+#include "core/score/scorer.h"
+
+/* The tree ranked on one kind of usage. */
+struct basis {
+	int tres;
+	struct ranking *ranking;
+	struct ranking
+		*classic; /* only for a formula that reads PBS's values */
+	/* The factors alone: every job looks one up, and these fit a cache. */
+	double *factors;
+};
+
+struct bound_partition {
+	const struct basis *basis;
+	double factor;
+	double cpus, billing;
+	/* Points for each unit of a TRES are weight / total. */
+	double *tres_totals;
+};
+
+struct scorer {
+	const struct model *model;
+	struct policy policy;
+
+	struct basis *bases; /* the first is on RawUsage */
+	size_t basis_count;
+	struct bound_partition *partitions;
+	struct bound_partition no_partition; /* all unknown */
+	double *tres_totals;
+	double *qos_factors;
+	double *assoc_factors;
+	double *tres_weights;
+	bool weighs_tres;
+	bool *is_gres;
+	int cpu, mem, node; /* TRES ids, or -1 */
+	bool keeps_given[TERM_COUNT];
+
+	struct formula *formula;
+	int *formula_ids; /* for each input: its TRES, partition or QOS */
+	bool formula_reads_tree;
+};
+
+static inline const struct bound_partition *
+scorer_partition(const struct scorer *scorer, int partition)
+{
+	return partition < 0 ? &scorer->no_partition
+			     : &scorer->partitions[partition];
+}
+
+/* The job's amount of a TRES, or else the fallback. */
+double scorer_amount(const struct job *job, int tres, double fallback);
+
+/* What the job is billed in its partition. */
+double scorer_billing(const struct scorer *scorer, const struct job *job);
+
+/* The job size factor. */
+double scorer_size_factor(const struct scorer *scorer, const struct job *job);
+
+/* Compile the policy's formula and find what it names in the model. */
+int scorer_bind_formula(struct scorer *scorer, struct diag *err);
+
+/* Set the formula's points, from the factors already in terms. The inputs go to
+ * keep, unless that is NULL; the second call takes the lasting ones from there.
+ */
+void scorer_apply_formula(const struct scorer *scorer, const struct job *job,
+			  double now, struct terms *terms, double *keep);
+void scorer_apply_formula_again(const struct scorer *scorer,
+				const struct job *job, double now,
+				struct terms *terms, const double *kept);
+
+#endif

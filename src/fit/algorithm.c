@@ -1,0 +1,579 @@
+/* Finding the algorithm that accounts for the figures best. */
+#include "config.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/setting.h"
+#include "fit/fit_detail.h"
+#include "util/array.h"
+
+#define DAMPENING_MAX 65535
+#define TELLING_USERS_MAX 20000
+
+struct search {
+	struct fit *fit;
+	bool stated;
+	struct span weight; /* of fairshare, as far as it is known beforehand */
+	struct theory best;
+	bool found, best_is_last, only_with_e;
+	unsigned rivals;
+};
+
+static int consider(struct search *search, struct theory theory)
+{
+	size_t claim_misses;
+
+	if (fit_try(search->fit, &theory))
+		return -1;
+	search->best_is_last = false;
+	if (search->found && theory.misses > search->best.misses)
+		return 0;
+	fit_claims_weight(search->fit, &claim_misses);
+	theory.misses += claim_misses;
+	if (!search->found || theory.misses < search->best.misses) {
+		search->best = theory;
+		search->found = search->best_is_last = true;
+		search->rivals = 0;
+	} else if (!theory.misses &&
+		   theory.algorithm != search->best.algorithm) {
+		search->rivals |= BIT(theory.algorithm);
+	}
+	return 0;
+}
+
+/* The dampening that most rows imply by their own E and S. */
+static double implied_dampening(const struct fit *fit)
+{
+	const struct standing *standings =
+		ranking_standings(fit->detail->ranking);
+	struct span *implied = fit->detail->scratch;
+	size_t count = 0;
+
+	for (size_t i = 0; i < fit->model->assoc_count; i++) {
+		const struct assoc *assoc = &fit->model->assocs[i];
+		double factor = share_figure(assoc, SHARE_FAIRSHARE).value;
+		double ratio = share_figure(assoc, SHARE_EFFECTIVE).value /
+			       share_figure(assoc, SHARE_NORM_SHARES).value;
+
+		if (fit->detail->layout == LAYOUT_LEVEL || !isfinite(ratio))
+			ratio = standings[i].effective_usage /
+				standings[i].shares;
+		if (factor > 0 && factor < 1 && isfinite(ratio))
+			implied[count++] =
+				span_point(round(-ratio / log2(factor)));
+	}
+	return span_consensus(implied, count).low;
+}
+
+static int consider_dampenings(struct search *search, struct theory theory)
+{
+	if (consider(search, theory))
+		return -1;
+	if (policy_stated(search->fit->policy, "FairShareDampeningFactor"))
+		return 0;
+
+	double dampening = implied_dampening(search->fit);
+	if (!(dampening > 1 && dampening <= DAMPENING_MAX))
+		return 0;
+	theory.dampening = dampening;
+	return consider(search, theory);
+}
+
+/* Separation leaves users exactly one point apart, or one point above 0. */
+static struct span weight_from_gaps(const struct fit *fit)
+{
+	struct span *factors = fit->detail->scratch;
+	double gap = 1, last = 0;
+	size_t count = 0;
+
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		if (fit->model->assocs[i].kind == KIND_USER &&
+		    fit->detail->nodes[i].best > 0)
+			factors[count++] =
+				span_point(fit->detail->nodes[i].best);
+	span_sort(factors, count);
+	for (size_t k = 0; k < count; k++) {
+		if (factors[k].low > last)
+			gap = fmin(gap, factors[k].low - last);
+		last = factors[k].low;
+	}
+	return span_whole(
+		(struct span){ 1 / (gap + 1e-6), 1 / fmax(gap - 1e-6, 1e-7) });
+}
+
+/* How many users strict gives their FairShare under a weight, near enough. */
+static size_t users_placed(const struct fit *fit, double weight)
+{
+	const struct standing *standings =
+		ranking_standings(fit->detail->ranking);
+	size_t placed = 0;
+
+	ranking_run(fit->detail->ranking,
+		    &(struct rank_options){ .algorithm = ALGORITHM_STRICT,
+					    .weight = weight,
+					    .tres = RANK_RAW_USAGE });
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		placed += fit->model->assocs[i].kind == KIND_USER &&
+			  fabs(standings[i].factor -
+			       fit->detail->nodes[i].best) < 2e-6;
+	return placed;
+}
+
+static double users_shown(const struct model *model)
+{
+	size_t users = 0;
+
+	for (size_t i = 0; i < model->assoc_count; i++)
+		users += model->assocs[i].kind == KIND_USER;
+	return (double)users;
+}
+
+static int consider_separations(struct search *search, struct theory theory)
+{
+	static const double weights[] = { 0, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7 };
+	size_t likeliest = 0, most = 0;
+
+	theory.separation = search->weight;
+	if (isfinite(search->weight.high))
+		return consider(search, theory);
+	/* A full trial costs dozens of rankings, so begin with the best. */
+	if (fit_place_usage(search->fit, ALGORITHM_STRICT))
+		return -1;
+	for (size_t k = 0; k < COUNT_OF(weights); k++) {
+		size_t placed = users_placed(search->fit, weights[k]);
+
+		likeliest = placed > most ? k : likeliest;
+		most = placed > most ? placed : most;
+	}
+	for (size_t k = 0; k < COUNT_OF(weights) && (!k || search->best.misses);
+	     k++) {
+		theory.separation = span_point(
+			weights[(likeliest + k) % COUNT_OF(weights)]);
+		if (consider(search, theory))
+			return -1;
+	}
+	theory.separation = weight_from_gaps(search->fit);
+	/* Under a weight as low as that, strict would pass for fair_tree. */
+	return search->best.misses && theory.separation.low >
+					      users_shown(search->fit->model)
+		       ? consider(search, theory)
+		       : 0;
+}
+
+static bool has_loose_rows(const struct fit *fit)
+{
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		if (fit->detail->nodes[i].loose)
+			return true;
+	return fit->detail->blind;
+}
+
+static bool can_recompute(const struct fit *fit, enum algorithm algorithm)
+{
+	if (fit->detail->layout == LAYOUT_CLUSTER)
+		return true;
+	if (algorithm_is_ordered(algorithm))
+		return !fit->partial && !fit->detail->blind;
+	return !has_loose_rows(fit);
+}
+
+static int consider_algorithm(struct search *search, enum algorithm algorithm)
+{
+	struct theory theory = { algorithm, search->fit->policy->dampening };
+
+	if (!can_recompute(search->fit, algorithm))
+		return 0;
+	if (algorithm == ALGORITHM_STRICT)
+		return consider_separations(search, theory);
+	if (algorithm == ALGORITHM_CLASSIC ||
+	    algorithm == ALGORITHM_DEPTH_OBLIVIOUS)
+		return consider_dampenings(search, theory);
+	return consider(search, theory);
+}
+
+static bool is_candidate(const struct search *search, enum algorithm algorithm)
+{
+	const struct fit *fit = search->fit;
+
+	if (search->only_with_e && algorithm_is_ordered(algorithm))
+		return false;
+	if (search->stated)
+		return algorithm == fit->policy->algorithm;
+	if (policy_runs(fit->policy, RUNS_TICKET))
+		return true;
+	if (fit->detail->layout == LAYOUT_CLUSTER)
+		return !algorithm_is_ordered(algorithm);
+	return algorithm == ALGORITHM_FAIR_TREE ||
+	       !policy_runs(fit->policy, RUNS_MULTIFACTOR);
+}
+
+/* The first of those that fit equally wins, so the likeliest come first. */
+static int consider_all(struct search *search)
+{
+	enum algorithm order[] = { ALGORITHM_FAIR_TREE, ALGORITHM_STRICT,
+				   ALGORITHM_CLASSIC, ALGORITHM_DEPTH_OBLIVIOUS,
+				   ALGORITHM_TICKET };
+
+	if (policy_runs(search->fit->policy, RUNS_TICKET)) {
+		order[0] = ALGORITHM_STRICT;
+		order[1] = ALGORITHM_FAIR_TREE;
+	}
+	search->found = false;
+	for (size_t k = 0; k < ALGORITHM_COUNT; k++)
+		if (is_candidate(search, order[k]) &&
+		    consider_algorithm(search, order[k]))
+			return -1;
+	return 0;
+}
+
+/* Whether the best theory is right, whatever a few figures may say. */
+static bool convinces(const struct search *search)
+{
+	const struct theory *best = &search->best;
+
+	/* Who else has tickets or a rank is not known, so a miss proves
+	 * nothing. */
+	if (search->fit->partial && best->misses &&
+	    search->fit->detail->layout == LAYOUT_LEVEL &&
+	    (best->algorithm == ALGORITHM_TICKET ||
+	     !search->fit->detail->may_show_e))
+		return false;
+	return search->found && best->evidence >= 2 &&
+	       best->evidence > best->misses;
+}
+
+static enum algorithm likeliest_order(const struct search *search, double users)
+{
+	const struct fit *fit = search->fit;
+
+	if (search->stated)
+		return fit->policy->algorithm;
+	if (policy_runs(fit->policy, RUNS_MULTIFACTOR))
+		return ALGORITHM_FAIR_TREE;
+	if (policy_runs(fit->policy, RUNS_TICKET))
+		return isnan(users) || fit_distinct_factors(fit) < 4
+			       ? ALGORITHM_STRICT
+			       : ALGORITHM_FAIR_TREE;
+	return isnan(users) && fit_distinct_factors(fit) >= 4
+		       ? ALGORITHM_STRICT
+		       : ALGORITHM_FAIR_TREE;
+}
+
+/* Whether EffectvUsage is a part of the account's usage, though one is wrong:
+ * that one is near it, or another row bears it out. */
+static bool a_row_shows_its_part(const struct fit *fit)
+{
+	for (size_t i = 1; i < fit->model->assoc_count; i++) {
+		const struct node *node = &fit->detail->nodes[i];
+		double part = node->recomputed[SHARE_EFFECTIVE];
+		struct figure shown =
+			share_figure(&fit->model->assocs[i], SHARE_EFFECTIVE);
+
+		if (node->owner && (node->checked & BIT(SHARE_EFFECTIVE)) &&
+		    node->printed_usage > 0 &&
+		    fabs(shown.value - part) < 0.01 * part)
+			return true;
+	}
+	return false;
+}
+
+/* Put an order in the place of the best theory, unless EffectvUsage turns out
+ * to be that of an algorithm which has an E. */
+static int consider_instead(struct search *search, struct theory order)
+{
+	struct theory before = search->best;
+	bool found = search->found && !algorithm_is_ordered(before.algorithm);
+
+	search->found = false;
+	if (consider(search, order))
+		return -1;
+	if (search->stated || !search->fit->detail->may_show_e ||
+	    !search->best.misses)
+		return 0;
+	if (!found || before.misses) {
+		if (search->best.misses < 2 &&
+		    a_row_shows_its_part(search->fit))
+			return 0;
+		order.algorithm = found ? before.algorithm : ALGORITHM_CLASSIC;
+		before = order;
+	}
+	search->fit->detail->user_count = NAN;
+	return consider(search, before);
+}
+
+/* Whether the factors are ranks, and not the single points that strict leaves
+ * between users: those at its bottom are like the last ranks of any count. */
+static bool steps_tell(const struct fit *fit, double users)
+{
+	return users < TELLING_USERS_MAX &&
+	       fit->detail->nodes[0].best * users >
+		       users_shown(fit->model) + 0.5;
+}
+
+/* Ranks depend on every user of the cluster. Where some may be missing, take
+ * the factors as recorded and check their order. */
+static int consider_order_alone(struct search *search)
+{
+	struct fit *fit = search->fit;
+	struct fit_detail *detail = fit->detail;
+	double users = fit_user_count(fit);
+	struct theory theory = { likeliest_order(search, users),
+				 fit->policy->dampening, .as_recorded = true };
+	bool ranks = theory.algorithm == ALGORITHM_FAIR_TREE;
+	bool ordered = algorithm_is_ordered(theory.algorithm);
+	bool hides = !search->found || (ordered && detail->has_childless) ||
+		     (fit->partial &&
+		      (ordered || theory.algorithm == ALGORITHM_TICKET));
+
+	if (ranks && !policy_runs(fit->policy, RUNS_TICKET))
+		detail->unranked = fit_count_unranked(fit);
+	if (!detail->unranked && search->found && !search->best.misses &&
+	    !fit->partial)
+		return 0;
+	if (ranks && users == users_shown(fit->model) && !fit->partial &&
+	    !detail->blind)
+		return 0;
+	detail->miscounted = !hides && !detail->unranked && ranks &&
+			     users > users_shown(fit->model) &&
+			     search->best.evidence == 0 &&
+			     fit_distinct_factors(fit) > 1;
+	if (!hides && !detail->unranked && !detail->miscounted)
+		return 0;
+	detail->user_count = ranks ? users : NAN;
+	fit->partial |= !detail->unranked && !detail->blind;
+	if (consider_instead(search, theory))
+		return -1;
+	/* The order is the same under both, and no steps tell of ranks. */
+	if (search->best.algorithm == ALGORITHM_FAIR_TREE && !search->stated &&
+	    !policy_runs(fit->policy, RUNS_MULTIFACTOR) &&
+	    !steps_tell(fit, users) && !detail->unranked)
+		search->rivals |= BIT(ALGORITHM_STRICT);
+	return 0;
+}
+
+/* Without NormUsage nothing shows that an account is not just under the root,
+ * but that its members' figures do not follow. */
+static bool may_start_deeper(const struct fit *fit)
+{
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		if (!isnan(share_figure(&fit->model->assocs[i],
+					SHARE_NORM_USAGE)
+				   .value))
+			return false;
+	return !fit->model->assocs[0].recorded;
+}
+
+static int search_theories(struct search *search)
+{
+	struct fit *fit = search->fit;
+	struct theory recorded = { ALGORITHM_CLASSIC, .as_recorded = true };
+	size_t misses;
+
+	search->weight = fit->weight_span[TERM_FAIRSHARE];
+	if (!span_known(search->weight)) {
+		if (fit_try(fit, &recorded))
+			return -1;
+		search->weight = fit_claims_weight(fit, &misses);
+	}
+	if (consider_all(search))
+		return -1;
+	if (fit->detail->layout == LAYOUT_LEVEL)
+		return convinces(search) ? 0 : consider_order_alone(search);
+	if (!search->best.misses || convinces(search) || !may_start_deeper(fit))
+		return 0;
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		fit->detail->nodes[i].loose = true;
+	return consider_all(search);
+}
+
+/* Leave the nodes as the best theory has them. */
+static int return_to_best(const struct search *search)
+{
+	struct theory again = search->best;
+
+	return search->best_is_last ? 0 : fit_try(search->fit, &again);
+}
+
+static bool all_agree(const struct search *search)
+{
+	for (size_t i = 0; i < search->fit->model->assoc_count; i++)
+		if (search->fit->detail->nodes[i].missed)
+			return false;
+	return search->found && !search->best.misses;
+}
+
+/* Search again among the algorithms that have an E, as if jobs had ended since
+ * the pass, and keep the result only if it accounts for every figure. */
+static int consider_drift(struct search *search)
+{
+	struct fit_detail *detail = search->fit->detail;
+	size_t count = search->fit->model->assoc_count;
+	struct node *kept = array_create(count, sizeof(*kept));
+	struct search again = *search;
+
+	if (!kept)
+		return -1;
+	memcpy(kept, detail->nodes, count * sizeof(*kept));
+	fit_allow_drift(search->fit);
+	again.only_with_e = true;
+
+	bool failed =
+		consider_all(&again) || (again.found && return_to_best(&again));
+	bool agree = !failed && all_agree(&again);
+	if (agree)
+		*search = again;
+	else
+		memcpy(detail->nodes, kept, count * sizeof(*kept));
+	free(kept);
+	search->best_is_last = agree;
+	detail->drifted |= agree;
+	return failed ? -1 : return_to_best(search);
+}
+
+static bool states_ticket_conf(const struct fit *fit)
+{
+	const struct policy *policy = fit->policy;
+	const struct setting *setting;
+
+	for (size_t i = 0; (setting = setting_at(i)); i++)
+		if (setting->file == IN_TICKET_CONF &&
+		    policy_stated(policy, setting->name))
+			return true;
+	return fit->snapshot->seen & SEEN_TICKET_CONF;
+}
+
+/* Write an inferred algorithm into the policy as its plugin would have it. */
+static void name_algorithm(struct fit *fit, enum algorithm algorithm)
+{
+	static const unsigned stock_flags[ALGORITHM_COUNT] = {
+		[ALGORITHM_TICKET] = FLAG_TICKET_BASED,
+		[ALGORITHM_CLASSIC] = FLAG_NO_FAIR_TREE,
+		[ALGORITHM_DEPTH_OBLIVIOUS] = FLAG_DEPTH_OBLIVIOUS,
+	};
+	struct policy *policy = fit->detail->policy;
+	bool ours = policy_runs(policy, RUNS_TICKET) ||
+		    states_ticket_conf(fit) ||
+		    (fit->detail->layout == LAYOUT_LEVEL &&
+		     algorithm != ALGORITHM_FAIR_TREE);
+
+	if (ours) {
+		fit->detail->lacks_conf = !states_ticket_conf(fit);
+		policy_set(policy, "Algorithm", algorithm_name(algorithm),
+			   NULL);
+		return;
+	}
+	policy->plugin = RUNS_MULTIFACTOR;
+	policy->flags |= stock_flags[algorithm];
+	policy->algorithm = algorithm;
+}
+
+/* The figures that another theory could have excused, had they been wrong. */
+static void mark_unproven(const struct search *search)
+{
+	struct fit *fit = search->fit;
+	struct node *nodes = fit->detail->nodes;
+	size_t parts = 0;
+	unsigned figures = 0;
+
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		parts += nodes[i].owner && nodes[i].printed_usage > 0 &&
+			 fit->model->assocs[i].recorded;
+	if (fit_lacks_scale(fit))
+		figures |= BIT(SHARE_EFFECTIVE) | BIT(SHARE_LEVEL_FS);
+	if (search->best.as_recorded && !search->stated && parts < 2)
+		figures |= BIT(SHARE_EFFECTIVE);
+	if (!algorithm_is_ordered(search->best.algorithm) &&
+	    fit_has_dominant(fit))
+		figures |= BIT(SHARE_EFFECTIVE) | BIT(SHARE_FAIRSHARE);
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		nodes[i].unproven |= figures;
+}
+
+static void adopt(struct search *search)
+{
+	struct fit *fit = search->fit;
+	struct policy *policy = fit->detail->policy;
+	const struct theory *best = &search->best;
+
+	fit->detail->theory = *best;
+	fit->rivals = search->rivals;
+	if (!search->stated) {
+		if (best->algorithm != policy->algorithm ||
+		    fit->algorithm != BASIS_STATED)
+			fit->algorithm = BASIS_INFERRED;
+		name_algorithm(fit, best->algorithm);
+	}
+	if (fit->dampening != BASIS_STATED &&
+	    !isnan(fit->detail->nodes[0].best) &&
+	    (best->algorithm == ALGORITHM_CLASSIC ||
+	     best->algorithm == ALGORITHM_DEPTH_OBLIVIOUS))
+		fit->dampening = BASIS_INFERRED;
+	policy->dampening = best->dampening;
+	/* LevelFS is still that of the pass before they came. */
+	for (size_t i = 0; fit->detail->unranked && i < fit->model->assoc_count;
+	     i++) {
+		struct node *node = &fit->detail->nodes[i];
+
+		node->checked &= ~(node->missed & BIT(SHARE_LEVEL_FS));
+		node->missed &= ~BIT(SHARE_LEVEL_FS);
+		node->unproven |= BIT(SHARE_LEVEL_FS);
+	}
+}
+
+static bool has_claims(const struct fit_detail *detail)
+{
+	for (size_t i = 0; i < detail->claim_count; i++)
+		if (span_known(detail->claims[i].points) ||
+		    span_known(detail->claims[i].shown))
+			return true;
+	return false;
+}
+
+/* The input has no result to fit: the policy stands, and the tree is ranked. */
+static int accept_policy(struct fit *fit)
+{
+	struct theory *theory = &fit->detail->theory;
+
+	*theory =
+		(struct theory){ fit->policy->algorithm, fit->policy->dampening,
+				 fit->weight_span[TERM_FAIRSHARE] };
+	if (fit->policy->plugin == RUNS_BASIC) {
+		*theory = (struct theory){ ALGORITHM_CLASSIC, 1,
+					   .as_recorded = true };
+		fit->algorithm = BASIS_DEFAULT;
+	}
+	return fit->model->assoc_count ? fit_try(fit, theory) : 0;
+}
+
+int fit_algorithm(struct fit *fit)
+{
+	struct fit_detail *detail = fit->detail;
+	struct policy *policy = detail->policy;
+	struct search search = { .fit = fit };
+
+	search.stated = policy_stated(policy, "Algorithm") ||
+			(policy->plugin == RUNS_TICKET &&
+			 (fit->snapshot->seen & SEEN_TICKET_CONF)) ||
+			(policy_runs(policy, RUNS_MULTIFACTOR) &&
+			 policy_stated(policy, "PriorityFlags"));
+	if (search.stated || policy_stated(policy, "PriorityType"))
+		fit->algorithm = BASIS_STATED;
+	if (policy_stated(policy, "FairShareDampeningFactor"))
+		fit->dampening = BASIS_STATED;
+	detail->lacks_conf =
+		policy_runs(policy, RUNS_TICKET) && !states_ticket_conf(fit);
+	if (!fit->model->assoc_count || policy->plugin == RUNS_BASIC ||
+	    (!detail->has_columns && (detail->blind || !has_claims(detail))))
+		return accept_policy(fit);
+	if (search_theories(&search) || return_to_best(&search))
+		return -1;
+	if (!algorithm_is_ordered(search.best.algorithm) &&
+	    !search.best.as_recorded && fit_may_have_drifted(fit) &&
+	    consider_drift(&search))
+		return -1;
+	mark_unproven(&search);
+	adopt(&search);
+	return 0;
+}

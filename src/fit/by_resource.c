@@ -1,0 +1,258 @@
+/* Partitions that rank on the usage of one TRES, by FairShareBy. */
+#include "config.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/setting.h"
+#include "fit/fit_detail.h"
+#include "util/array.h"
+
+/* GrpTRESRaw is cut to whole minutes. */
+#define TRES_USAGE_UNIT 60
+/* The most TRES that are tried where FairShareBy is not given. */
+#define TRES_TRIED_MAX 32
+
+/* The TRES of each partition, or RANK_RAW_USAGE. For free(). */
+static int *partition_tres(const struct fit *fit)
+{
+	const struct model *model = fit->model;
+	const char *cursor = fit->policy->fairshare_by;
+	int *tres = array_create(model->partition_count, sizeof(*tres));
+	struct fairshare_by entry;
+
+	for (size_t i = 0; tres && i < model->partition_count; i++)
+		tres[i] = RANK_RAW_USAGE;
+	while (tres && fairshare_by_next(&cursor, &entry, NULL) > 0) {
+		int partition = model_find_partition(model, entry.partition);
+
+		if (partition >= 0 && tres[partition] == RANK_RAW_USAGE)
+			tres[partition] = model_find_tres(model, entry.tres);
+	}
+	return tres;
+}
+
+static int partition_of(const struct fit *fit, const struct claim *claim)
+{
+	return fit->model->jobs[claim->job].partition;
+}
+
+int fit_mark_by_resource(struct fit *fit)
+{
+	int *tres = partition_tres(fit);
+
+	if (!tres)
+		return -1;
+	for (size_t i = 0; i < fit->detail->claim_count; i++) {
+		struct claim *claim = &fit->detail->claims[i];
+		int partition = partition_of(fit, claim);
+
+		claim->by_resource =
+			partition >= 0 && tres[partition] != RANK_RAW_USAGE;
+	}
+	free(tres);
+	return 0;
+}
+
+/* Make a copy of the fit rank on a TRES in place of RawUsage. */
+static void swap_usage(struct fit *twin, int tres)
+{
+	for (size_t i = 0; i < twin->model->assoc_count; i++) {
+		struct assoc *assoc = &twin->detail->model->assocs[i];
+		struct node *node = &twin->detail->nodes[i];
+
+		assoc->usage = tres_list_get(&assoc->tres_usage, tres);
+		node->usage = (struct span){ assoc->usage,
+					     assoc->usage + TRES_USAGE_UNIT };
+		assoc->recorded = NULL; /* its figures are of RawUsage */
+		node->printed_usage = assoc->usage;
+		node->tie = -1;
+		node->best = NAN;
+	}
+}
+
+/* Nodes whose factor_span is that of a ranking on the TRES; unknown if the
+ * input lacks its usage. For free(). */
+static struct node *rank_on(const struct fit *fit, int tres)
+{
+	size_t count = fit->model->assoc_count;
+	struct fit_detail detail = *fit->detail;
+	struct fit twin = *fit;
+	bool *active = array_create(count, sizeof(*active));
+	struct rank_options options = {
+		fit->policy->algorithm,
+		fit->policy->dampening,
+		fit->policy->weight[TERM_FAIRSHARE],
+		RANK_RAW_USAGE,
+		active,
+	};
+
+	twin.detail = &detail;
+	twin.model = detail.model = model_copy(fit->model);
+	detail.ranking = detail.model ? ranking_create(detail.model) : NULL;
+	detail.nodes = array_create(count, sizeof(*detail.nodes));
+
+	bool ready = active && detail.ranking && detail.nodes;
+	if (ready) {
+		memcpy(detail.nodes, fit->detail->nodes,
+		       count * sizeof(*detail.nodes));
+		fit_mark_active(fit, active);
+		swap_usage(&twin, tres);
+	}
+	if (!ready || fit_envelope(&twin, &options, span_unknown())) {
+		free(detail.nodes);
+		detail.nodes = NULL;
+	}
+	ranking_destroy(detail.ranking);
+	model_destroy(detail.model);
+	free(active);
+	return detail.nodes;
+}
+
+struct tally {
+	size_t claims, misses;
+};
+
+/* How each partition's claims fare under some factors. */
+static void tally_claims(const struct fit *fit, const struct node *nodes,
+			 struct tally *tallies)
+{
+	memset(tallies, 0, fit->model->partition_count * sizeof(*tallies));
+	for (size_t i = 0; i < fit->detail->claim_count; i++) {
+		const struct claim *claim = &fit->detail->claims[i];
+		int partition = partition_of(fit, claim);
+
+		if (partition < 0 || claim->assoc < 0 ||
+		    !span_known(claim->points) ||
+		    !span_known(nodes[claim->assoc].factor_span))
+			continue;
+		tallies[partition].claims++;
+		tallies[partition].misses +=
+			!claim_fits(claim, nodes[claim->assoc].factor_span,
+				    fit->policy->weight[TERM_FAIRSHARE]);
+	}
+}
+
+static bool has_usage(const struct model *model, int tres)
+{
+	return tres >= 0 &&
+	       !isnan(tres_list_get(&model->assocs[0].tres_usage, tres));
+}
+
+static void add_to_setting(struct fit *fit, size_t partition, int tres)
+{
+	char *setting = fit->detail->policy->fairshare_by;
+	size_t length = strlen(setting), room = POLICY_TEXT_MAX + 1 - length;
+	int added =
+		snprintf(setting + length, room, "%s%s:%s", length ? "," : "",
+			 fit->model->partitions[partition].name,
+			 fit->model->tres_names[tres]);
+	const char *cursor = setting + length + (length > 0);
+	struct fairshare_by entry;
+
+	if (added < 0 || (size_t)added >= room ||
+	    fairshare_by_next(&cursor, &entry, NULL) < 1 || *cursor)
+		setting[length] = '\0';
+	else
+		fit->rule[TERM_FAIRSHARE] = BASIS_INFERRED;
+}
+
+/* Find a TRES for each partition that RawUsage does not explain, and clear its
+ * misses. */
+static int infer_setting(struct fit *fit, struct tally *raw,
+			 struct tally *tried)
+{
+	const struct model *model = fit->model;
+
+	for (int tres = 0;
+	     (size_t)tres < model->tres_count && tres < TRES_TRIED_MAX;
+	     tres++) {
+		if (!(tres_list_get(&model->assocs[0].tres_usage, tres) > 0))
+			continue;
+
+		struct node *nodes = rank_on(fit, tres);
+		if (!nodes)
+			return -1;
+		tally_claims(fit, nodes, tried);
+		free(nodes);
+		for (size_t i = 0; i < model->partition_count; i++) {
+			if (2 * raw[i].misses < raw[i].claims ||
+			    !raw[i].misses || !tried[i].claims ||
+			    tried[i].misses)
+				continue;
+			add_to_setting(fit, i, tres);
+			raw[i].misses = 0;
+		}
+	}
+	return 0;
+}
+
+/* Without ticket.conf, a partition that mostly disagrees with sshare has been
+ * given FairShareBy: find its TRES, or else take its points as recorded. */
+static int spot_resources(struct fit *fit)
+{
+	size_t count = fit->model->partition_count, misses = 0;
+	struct tally *raw = array_create(2 * count, sizeof(*raw));
+
+	if (!raw)
+		return -1;
+	tally_claims(fit, fit->detail->nodes, raw);
+	for (size_t i = 0; i < count; i++)
+		misses += raw[i].misses;
+
+	int result = misses ? infer_setting(fit, raw, raw + count) : 0;
+	for (size_t i = 0; misses && i < fit->detail->claim_count; i++) {
+		struct claim *claim = &fit->detail->claims[i];
+		int partition = partition_of(fit, claim);
+
+		if (partition >= 0 && raw[partition].misses &&
+		    2 * raw[partition].misses >= raw[partition].claims) {
+			claim->factor_span = span_unknown();
+			fit->detail->unranked_claims++;
+		}
+	}
+	free(raw);
+	return result ? -1 : fit_mark_by_resource(fit);
+}
+
+static int rank_partitions(struct fit *fit, int *partitions, int tres)
+{
+	struct node *nodes = NULL;
+
+	if (has_usage(fit->model, tres) && !fit->partial &&
+	    !(nodes = rank_on(fit, tres)))
+		return -1;
+	for (size_t i = 0; i < fit->detail->claim_count; i++) {
+		struct claim *claim = &fit->detail->claims[i];
+
+		if (!claim->by_resource ||
+		    partitions[partition_of(fit, claim)] != tres)
+			continue;
+		claim->factor_span = nodes && claim->assoc >= 0
+					     ? nodes[claim->assoc].factor_span
+					     : span_unknown();
+		fit->detail->lacks_tres_usage |= !nodes;
+	}
+	for (size_t i = 0; i < fit->model->partition_count; i++)
+		if (partitions[i] == tres)
+			partitions[i] = RANK_RAW_USAGE;
+	free(nodes);
+	return 0;
+}
+
+int fit_by_resource(struct fit *fit)
+{
+	if (fit->detail->lacks_conf && spot_resources(fit))
+		return -1;
+
+	int *partitions = partition_tres(fit);
+	int result = partitions ? 0 : -1;
+	for (size_t i = 0; !result && i < fit->model->partition_count; i++)
+		if (partitions[i] != RANK_RAW_USAGE)
+			result =
+				rank_partitions(fit, partitions, partitions[i]);
+	free(partitions);
+	return result;
+}

@@ -1,0 +1,494 @@
+/* Checking the columns of sshare against one theory of the tree. */
+#include "config.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "fit/fit_detail.h"
+#include "fit/sshare_dialect.h"
+#include "util/array.h"
+
+/* A check with more room than this says little of the algorithm. */
+#define TELLING_WIDTH 0.01
+/* In a tree larger than this, a theory that is plainly wrong gets no envelope.
+ */
+#define SMALL_TREE 256
+
+/* Returns whether the figure was there to check, and agreed. */
+static bool check(struct fit *fit, int i, enum share_figure which,
+		  struct span range)
+{
+	struct node *node = &fit->detail->nodes[i];
+	struct span recorded = share_span(&fit->model->assocs[i], which);
+
+	if (!span_known(recorded) || !span_known(range) ||
+	    (range.low <= 0 && isinf(range.high)))
+		return false;
+	node->checked |= BIT(which);
+	node->recomputed[which] = span_middle(range);
+	if (span_meets(recorded, range))
+		return true;
+	if ((node->excusable & BIT(which)) && fit->detail->odd == ODD_LONE &&
+	    span_meets(span_widen(recorded, recorded.high - recorded.low),
+		       range)) {
+		fit->detail->drifted = true;
+		return false;
+	}
+	node->missed |= BIT(which);
+	return false;
+}
+
+/* An envelope is lopsided, so show the ranking's own E, not its middle. */
+static bool check_effective(struct fit *fit, int i, struct span range)
+{
+	double own = ranking_standings(fit->detail->ranking)[i].effective_usage;
+	bool agrees = check(fit, i, SHARE_EFFECTIVE, range);
+
+	if (span_holds(range, own))
+		fit->detail->nodes[i].recomputed[SHARE_EFFECTIVE] = own;
+	return agrees;
+}
+
+/* A Fairshare=parent row shows the shares of its owner. */
+static const struct node *shareholder(const struct fit *fit, int i)
+{
+	const struct node *nodes = fit->detail->nodes;
+
+	return &nodes[fit->model->assocs[i].uses_parent ? nodes[i].owner : i];
+}
+
+static struct span part_of(const struct fit *fit, int i, int whole)
+{
+	const struct node *nodes = fit->detail->nodes;
+
+	return fit_cap_part(fit, i, whole,
+			    span_over(nodes[i].usage, nodes[whole].usage));
+}
+
+static struct span norm_usage(const struct fit *fit, int i)
+{
+	return part_of(fit, i, 0);
+}
+
+static void check_level_columns(struct fit *fit, int i)
+{
+	const struct assoc *assoc = &fit->model->assocs[i];
+	const struct node *node = &fit->detail->nodes[i];
+	struct span usage = part_of(fit, i, node->owner);
+
+	if (node->loose && !node->owner) {
+		usage = share_span(assoc, SHARE_EFFECTIVE);
+		/* Or it is under the root after all, and that is ticket's
+		 * floor. */
+		if (span_meets(usage,
+			       span_times(node->level_shares,
+					  span_point(RANK_TICKET_FLOOR))))
+			usage = span_join(usage,
+					  share_span(assoc, SHARE_NORM_USAGE));
+	} else {
+		if (node->owner || !assoc->uses_parent)
+			check(fit, i, SHARE_NORM_SHARES,
+			      shareholder(fit, i)->level_shares);
+		if (!fit->detail->may_show_e)
+			span_narrow(&usage, share_span(assoc, SHARE_EFFECTIVE));
+	}
+	if (!assoc->uses_parent)
+		check(fit, i, SHARE_LEVEL_FS,
+		      node->level_shares.high == 0
+			      ? span_point(0)
+			      : span_over(node->level_shares, usage));
+}
+
+static void check_level_effective(struct fit *fit, int i,
+				  const struct theory *theory)
+{
+	const struct node *node = &fit->detail->nodes[i];
+
+	if (node->loose && !node->owner)
+		return;
+	if (algorithm_is_ordered(theory->algorithm))
+		check(fit, i, SHARE_EFFECTIVE, part_of(fit, i, node->owner));
+	else if (!theory->as_recorded)
+		check_effective(fit, i, node->effective_span);
+}
+
+void fit_check_columns(struct fit *fit)
+{
+	struct span *parts = fit->detail->scratch;
+
+	parts[0] = span_point(1);
+	for (int i = 1; (size_t)i < fit->model->assoc_count; i++) {
+		const struct node *node = &fit->detail->nodes[i];
+
+		/* The ratios must agree with each other as well, however
+		 * roughly RawUsage gives their scale. */
+		parts[i] = norm_usage(fit, i);
+		span_narrow(&parts[i], span_times(parts[node->owner],
+						  printed_level_usage(fit, i)));
+		check(fit, i, SHARE_NORM_USAGE, parts[i]);
+		span_narrow(&parts[i], share_span(&fit->model->assocs[i],
+						  SHARE_NORM_USAGE));
+		if (fit->detail->layout == LAYOUT_LEVEL)
+			check_level_columns(fit, i);
+		else if (node->owner || !node->loose)
+			check(fit, i, SHARE_NORM_SHARES,
+			      shareholder(fit, i)->norm_shares);
+	}
+}
+
+/* Check FairShare, and count a pass that was no foregone conclusion. */
+static bool check_fairshare(struct fit *fit, int i, struct span range,
+			    struct theory *theory)
+{
+	double recorded =
+		share_figure(&fit->model->assocs[i], SHARE_FAIRSHARE).value;
+
+	if (!check(fit, i, SHARE_FAIRSHARE, range))
+		return false;
+	theory->evidence += i > 0 && recorded > 0 && recorded < 1 &&
+			    range.high - range.low < TELLING_WIDTH;
+	return true;
+}
+
+/* Where the column is the factor itself, it sharpens what is known of it. */
+static void check_factor(struct fit *fit, int i, struct span range,
+			 struct theory *theory)
+{
+	struct node *node = &fit->detail->nodes[i];
+
+	if (check_fairshare(fit, i, range, theory))
+		span_narrow(
+			&node->factor_span,
+			share_span(&fit->model->assocs[i], SHARE_FAIRSHARE));
+	node->recomputed[SHARE_FAIRSHARE] = node->factor;
+}
+
+static void take_as_recorded(struct fit *fit, int i)
+{
+	const struct assoc *assoc = &fit->model->assocs[i];
+	struct node *node = &fit->detail->nodes[i];
+
+	node->factor = share_figure(assoc, SHARE_FAIRSHARE).value;
+	node->factor_span = share_span(assoc, SHARE_FAIRSHARE);
+	node->basis = isnan(node->factor) ? BASIS_UNKNOWN : BASIS_RECORDED;
+}
+
+/* The row's own E and S are all there is to go by. */
+static void check_loose_row(struct fit *fit, int i, struct theory *theory)
+{
+	const struct assoc *assoc = &fit->model->assocs[i];
+	struct node *node = &fit->detail->nodes[i];
+
+	check_fairshare(fit, i,
+			decayed_span(share_span(assoc, SHARE_EFFECTIVE),
+				     share_span(assoc, SHARE_NORM_SHARES),
+				     theory->dampening),
+			theory);
+	if (i == 0)
+		return;
+	take_as_recorded(fit, i);
+	if (theory->algorithm == ALGORITHM_TICKET) {
+		/* At any depth E is U, or a floor. */
+		struct span usage = share_span(assoc, SHARE_NORM_USAGE);
+
+		if (span_known(usage) && !assoc->uses_parent)
+			check(fit, i, SHARE_EFFECTIVE,
+			      (struct span){
+				      usage.low,
+				      fmax(usage.high, RANK_TICKET_FLOOR) });
+		node->factor_span = span_unknown();
+		node->basis = BASIS_ESTIMATED;
+		node->factor = NAN;
+	}
+}
+
+/* At ticket's floor the row's own shares cancel out of E/S, and their rounding
+ * with them. Unknown for a row that may be above it. */
+static struct span column_at_floor(const struct fit *fit, int i)
+{
+	const struct node *node = &fit->detail->nodes[i];
+
+	if (!node->owner || !(norm_usage(fit, i).high <
+			      RANK_TICKET_FLOOR * node->level_shares.low))
+		return span_unknown();
+	return decayed_span(span_computed(RANK_TICKET_FLOOR),
+			    fit->detail->nodes[node->owner].norm_shares, 1);
+}
+
+/* Slurm 2.6 shows not a job's factor but 2^(-E/S), and later releases S/E. */
+static void check_ticket_column(struct fit *fit, int i, struct span effective,
+				struct theory *theory)
+{
+	struct span shares = shareholder(fit, i)->norm_shares;
+	struct span recorded =
+		share_span(&fit->model->assocs[i], SHARE_FAIRSHARE);
+	const struct standing *standing =
+		&ranking_standings(fit->detail->ranking)[i];
+	double value = NAN;
+	struct span column = decayed_span(effective, shares, 1);
+	struct span ratio = span_over(
+		shares,
+		span_join(effective, fit->detail->nodes[i].effective_span));
+
+	span_narrow(&column, column_at_floor(fit, i));
+	if (!span_meets(column, recorded) && span_meets(ratio, recorded))
+		column = ratio;
+	else
+		value = rank_classic_factor(standing->effective_usage,
+					    standing->shares, 1);
+	check_fairshare(fit, i, column, theory);
+	if (span_holds(column, value))
+		fit->detail->nodes[i].recomputed[SHARE_FAIRSHARE] = value;
+}
+
+static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
+{
+	const struct assoc *assoc = &fit->model->assocs[i];
+	struct node *node = &fit->detail->nodes[i];
+	struct span effective = node->effective_span;
+	struct span recorded = share_span(assoc, SHARE_EFFECTIVE);
+	bool ticket = theory->algorithm == ALGORITHM_TICKET;
+
+	/* Stock Slurm shows U just under the root, whatever the row's jobs get.
+	 */
+	bool own_usage = !node->owner && (ticket || assoc->uses_parent) &&
+			 !span_meets(effective, recorded);
+	if (own_usage)
+		effective = norm_usage(fit, i);
+	else if (!node->owner && !ticket && !assoc->uses_parent)
+		span_narrow(&effective, share_span(assoc, SHARE_NORM_USAGE));
+	if (check_effective(fit, i, effective))
+		span_narrow(&effective, recorded);
+	if (ticket) {
+		check_ticket_column(fit, i, effective, theory);
+		return;
+	}
+
+	struct span column = decayed_span(
+		effective, shareholder(fit, i)->norm_shares, theory->dampening);
+	if (own_usage) {
+		fit->detail->root_parents +=
+			check_fairshare(fit, i, column, theory) &&
+			assoc->kind == KIND_USER;
+		return;
+	}
+	span_narrow(&column, node->factor_span);
+	check_factor(fit, i, column, theory);
+}
+
+/* Under strict, members that have but a trace of usage split a band that nobody
+ * else competes for. Only LevelFS shows in what ratio. */
+static bool splits_by_traces(const struct fit *fit, int i)
+{
+	const struct node *nodes = fit->detail->nodes;
+
+	for (; i > 0; i = nodes[i].owner) {
+		const struct node *owner = &nodes[nodes[i].owner];
+
+		if (!owner->has_earner && owner->printed_usage > 0 &&
+		    nodes[i].printed_usage == 0 && nodes[i].tie < 0 &&
+		    !fit->model->assocs[i].uses_parent &&
+		    nodes[i].level_shares.high > 0 &&
+		    nodes[i].level_shares.high < 1 &&
+		    !span_known(
+			    share_span(&fit->model->assocs[i], SHARE_LEVEL_FS)))
+			return true;
+	}
+	return false;
+}
+
+/* Under depth_oblivious a trace of usage can cost as much as plenty, and how
+ * much it is does not show. Beside real usage the envelope has its limit. */
+static bool has_faded(const struct fit *fit, int i, const struct theory *theory)
+{
+	const struct node *node = shareholder(fit, i);
+	const struct assoc *assoc = &fit->model->assocs[i];
+
+	if (theory->algorithm == ALGORITHM_STRICT)
+		return splits_by_traces(fit, i);
+	return theory->algorithm == ALGORITHM_DEPTH_OBLIVIOUS &&
+	       node->depth > 1 && node->printed_usage == 0 &&
+	       node->norm_shares.high > 0 &&
+	       node->usage.high > 2 * node->usage.low &&
+	       (share_figure(assoc, SHARE_FAIRSHARE).value < 1 ||
+		share_figure(assoc, SHARE_EFFECTIVE).value > 0) &&
+	       !(fit->detail->nodes[node->owner].has_earner &&
+		 1 - share_span(assoc, SHARE_FAIRSHARE).high >
+			 1.01 * (1 - fit->detail->nodes[i].factor_span.low));
+}
+
+/* Where the factor is a function of the row's own E, that sharpens it. */
+static struct span level_factor(const struct fit *fit, int i,
+				const struct theory *theory)
+{
+	const struct node *node = &fit->detail->nodes[i];
+	struct span effective = node->effective_span, factor;
+
+	if (theory->algorithm != ALGORITHM_CLASSIC &&
+	    theory->algorithm != ALGORITHM_DEPTH_OBLIVIOUS)
+		return node->factor_span;
+	span_narrow(&effective,
+		    share_span(&fit->model->assocs[i], SHARE_EFFECTIVE));
+	factor = decayed_span(effective, shareholder(fit, i)->norm_shares,
+			      theory->dampening);
+	span_narrow(&factor, node->factor_span);
+	return factor;
+}
+
+static void check_row(struct fit *fit, int i, struct theory *theory)
+{
+	const struct fit_detail *detail = fit->detail;
+	bool cluster = detail->layout == LAYOUT_CLUSTER;
+
+	/* With NO_FAIR_TREE sshare cannot show priority/ticket's factor. */
+	if (cluster && policy_runs(fit->policy, RUNS_TICKET))
+		return;
+	bool faded = has_faded(fit, i, theory);
+	bool alone = i == 0 || detail->nodes[i].loose || detail->blind;
+	if (!cluster && faded) {
+		take_as_recorded(fit, i);
+		detail->nodes[i].effective_span = span_unknown();
+	} else if (!cluster || algorithm_is_ordered(theory->algorithm)) {
+		if (fit->model->assocs[i].kind == KIND_USER)
+			check_factor(fit, i, level_factor(fit, i, theory),
+				     theory);
+	} else if (alone || faded) {
+		check_loose_row(fit, i, theory);
+	} else {
+		check_cluster_row(fit, i, theory);
+	}
+}
+
+/* Rank with tied siblings made alike: Fair Tree's ties hang on the last bit of
+ * a quotient, which the printed figures do not give. */
+static int run_fair_tree(struct fit *fit, const struct rank_options *options)
+{
+	struct assoc *assocs = fit->detail->model->assocs;
+	const struct node *nodes = fit->detail->nodes;
+	struct span *kept = fit->detail->scratch;
+	int again = 0;
+
+	for (size_t i = 0; i < fit->model->assoc_count; i++) {
+		kept[i] = (struct span){ assocs[i].shares, assocs[i].usage };
+		if (nodes[i].tie >= 0 && !assocs[i].uses_parent &&
+		    assocs[i].usage > 0) {
+			assocs[i].shares = assocs[nodes[i].tie].shares;
+			assocs[i].usage = assocs[nodes[i].tie].usage;
+		}
+	}
+	ranking_run(fit->detail->ranking, options);
+	if (fit->detail->has_childless &&
+	    (again = fit_place_empty_accounts(fit)) > 0)
+		ranking_run(fit->detail->ranking, options);
+	for (size_t i = 0; i < fit->model->assoc_count; i++) {
+		assocs[i].shares = kept[i].low;
+		assocs[i].usage = kept[i].high;
+	}
+	return again < 0 ? -1 : 0;
+}
+
+/* Take the factors of the last run. Returns whether they are worth an envelope.
+ */
+static bool take_factors(struct fit *fit)
+{
+	const struct standing *standings =
+		ranking_standings(fit->detail->ranking);
+	size_t near = 0, far = 0;
+
+	for (size_t i = 0; i < fit->model->assoc_count; i++) {
+		struct node *node = &fit->detail->nodes[i];
+		double gap = fabs(
+			standings[i].factor -
+			share_figure(&fit->model->assocs[i], SHARE_FAIRSHARE)
+				.value);
+
+		node->factor = standings[i].factor;
+		node->factor_span = span_widen(span_point(node->factor), 1e-9);
+		node->effective_span = span_widen(
+			span_point(standings[i].effective_usage), 1e-9);
+		node->basis = isnan(node->factor) ? BASIS_UNKNOWN
+			      : fit->partial      ? BASIS_ESTIMATED
+						  : BASIS_RECOMPUTED;
+		near += gap <= TELLING_WIDTH;
+		far += gap > TELLING_WIDTH;
+	}
+	return fit->model->assoc_count <= SMALL_TREE || near >= far;
+}
+
+static int rank_theory(struct fit *fit, const struct theory *theory,
+		       bool *active)
+{
+	struct rank_options options = {
+		.algorithm = theory->algorithm,
+		.dampening = theory->dampening,
+		.weight = span_roundest(theory->separation),
+		.tres = RANK_RAW_USAGE,
+		.active = active,
+	};
+	bool old_tickets = theory->algorithm == ALGORITHM_TICKET &&
+			   fit->detail->layout == LAYOUT_CLUSTER;
+
+	if (old_tickets && fit_ticket_names(fit, &options, active))
+		return -1;
+	if (theory->algorithm == ALGORITHM_TICKET)
+		fit_mark_active(fit, active);
+	if (theory->algorithm == ALGORITHM_STRICT &&
+	    fit_tell_idle(fit, &options))
+		return -1;
+	if (theory->algorithm == ALGORITHM_FAIR_TREE) {
+		if (run_fair_tree(fit, &options))
+			return -1;
+	} else {
+		ranking_run(fit->detail->ranking, &options);
+	}
+	if (!take_factors(fit) && !old_tickets)
+		return 0;
+	/* The recorded ranks have settled all that rounding leaves open. */
+	if (theory->algorithm == ALGORITHM_FAIR_TREE &&
+	    !isnan(fit->detail->nodes[0].best))
+		return 0;
+	return fit_envelope(fit, &options, theory->separation);
+}
+
+static int recompute(struct fit *fit, struct theory *theory)
+{
+	bool *active = array_create(fit->model->assoc_count, sizeof(*active));
+	int result = active ? rank_theory(fit, theory, active) : -1;
+
+	free(active);
+	for (int i = 0; !result && (size_t)i < fit->model->assoc_count; i++)
+		check_row(fit, i, theory);
+	return result;
+}
+
+int fit_try(struct fit *fit, struct theory *theory)
+{
+	struct fit_detail *detail = fit->detail;
+	unsigned own =
+		BIT(SHARE_FAIRSHARE) | BIT(SHARE_ORDER) | BIT(SHARE_EFFECTIVE);
+
+	detail->tried = theory->algorithm;
+	theory->misses = theory->evidence = detail->root_parents = 0;
+	for (size_t i = 0; i < detail->claim_count; i++) {
+		if (detail->claims[i].inferred)
+			detail->claims[i].assoc = -1;
+		detail->claims[i].inferred = false;
+	}
+	for (int i = 0; (size_t)i < fit->model->assoc_count; i++) {
+		detail->nodes[i].checked &= ~own;
+		detail->nodes[i].missed &= ~own;
+		take_as_recorded(fit, i);
+	}
+	if (fit_place_usage(fit, theory->algorithm))
+		return -1;
+	if (theory->as_recorded ? algorithm_is_ordered(theory->algorithm) &&
+					  fit_check_order(fit, theory)
+				: recompute(fit, theory))
+		return -1;
+	for (int i = 0; (size_t)i < fit->model->assoc_count; i++) {
+		if (i && detail->layout == LAYOUT_LEVEL)
+			check_level_effective(fit, i, theory);
+		theory->misses += (detail->nodes[i].missed & own) != 0;
+	}
+	return 0;
+}

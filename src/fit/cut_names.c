@@ -1,0 +1,434 @@
+/* Telling from the figures whose a job is, when its names are cut or missing.
+ */
+#include "config.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fit/fit_detail.h"
+#include "util/array.h"
+
+/* A claim that would take more comparisons than this is left as recorded. */
+#define SCAN_MAX 512
+/* Under Slurm 2.6's tickets: the most names that are tried in every
+ * combination, and the most rows that are ranked in doing so. */
+#define TICKET_NAMES_MAX 12
+#define TICKET_CHOICES_MAX 64
+#define TICKET_WORK_MAX 2e7
+
+struct entry {
+	const char *user;
+	double factor;
+	int assoc;
+};
+
+struct directory {
+	const struct fit *fit;
+	struct entry *by_name, *by_factor;
+	size_t count, ranked;
+	size_t shortest_cut; /* among the tree's user names */
+	double reach;        /* from a factor to the farthest end of its span */
+};
+
+struct range {
+	const struct entry *first;
+	size_t count;
+};
+
+static int compare_names(const void *a, const void *b)
+{
+	const struct entry *x = a, *y = b;
+	int order = strcmp(x->user, y->user);
+
+	return order ? order : x->assoc - y->assoc;
+}
+
+static int compare_factors(const void *a, const void *b)
+{
+	const struct entry *x = a, *y = b;
+
+	return (x->factor > y->factor) - (x->factor < y->factor);
+}
+
+static unsigned cuts_of(const struct assoc *assoc)
+{
+	return assoc->recorded ? assoc->recorded->cut : 0;
+}
+
+/* Of the part of a name that is sure, without the mark of a cut. */
+static size_t stem_length(const char *name, bool cut)
+{
+	size_t length = strlen(name);
+
+	return length - (cut && length && name[length - 1] == '+');
+}
+
+static int directory_open(struct directory *directory, const struct fit *fit)
+{
+	size_t count = fit->model->assoc_count;
+
+	*directory = (struct directory){ .fit = fit, .shortest_cut = SIZE_MAX };
+	directory->by_name = array_create(2 * count, sizeof(struct entry));
+	if (!directory->by_name)
+		return -1;
+	directory->by_factor = directory->by_name + count;
+	for (size_t i = 0; i < count; i++) {
+		const struct assoc *assoc = &fit->model->assocs[i];
+		const struct node *node = &fit->detail->nodes[i];
+		struct entry entry = { assoc->user, node->factor, (int)i };
+
+		if (assoc->kind != KIND_USER)
+			continue;
+		directory->by_name[directory->count++] = entry;
+		if (!isnan(node->factor))
+			directory->by_factor[directory->ranked++] = entry;
+		if ((cuts_of(assoc) & CUT_USER) &&
+		    stem_length(assoc->user, true) < directory->shortest_cut)
+			directory->shortest_cut =
+				stem_length(assoc->user, true);
+		directory->reach =
+			fmax(directory->reach,
+			     fmax(node->factor_span.high - node->factor,
+				  node->factor - node->factor_span.low));
+	}
+	qsort(directory->by_name, directory->count, sizeof(struct entry),
+	      compare_names);
+	qsort(directory->by_factor, directory->ranked, sizeof(struct entry),
+	      compare_factors);
+	return 0;
+}
+
+static bool names_fit(const char *a, bool a_cut, const char *b, bool b_cut)
+{
+	return !a || !b || a == b || names_agree(a, a_cut, b, b_cut);
+}
+
+static bool could_own(const struct model *model, const struct assoc *assoc,
+		      const struct job *job)
+{
+	unsigned cut = job->recorded ? job->recorded->cut : 0,
+		 own = cuts_of(assoc);
+	const char *partition =
+		job->partition < 0 ? NULL
+				   : model->partitions[job->partition].name;
+
+	return names_fit(assoc->user, own & CUT_USER, job->user,
+			 cut & CUT_USER) &&
+	       names_fit(assoc->account, own & CUT_ACCOUNT, job->account,
+			 cut & CUT_ACCOUNT) &&
+	       names_fit(assoc->partition, own & CUT_PARTITION, partition,
+			 cut & CUT_PARTITION);
+}
+
+/* How many names sort before a prefix, or with after, do not sort after it. */
+static size_t names_before(const struct directory *directory,
+			   const char *prefix, size_t length, bool after)
+{
+	size_t low = 0, high = directory->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strncmp(directory->by_name[middle].user, prefix, length) <
+		    (int)after)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static struct range by_name(const struct directory *directory,
+			    const struct job *job)
+{
+	if (!job->user)
+		return (struct range){ directory->by_name, directory->count };
+
+	bool cut = job->recorded && (job->recorded->cut & CUT_USER);
+	size_t length = stem_length(job->user, cut) + !cut;
+	if (length > directory->shortest_cut)
+		length = directory->shortest_cut;
+
+	size_t first = names_before(directory, job->user, length, false);
+	return (struct range){
+		directory->by_name + first,
+		names_before(directory, job->user, length, true) - first
+	};
+}
+
+static size_t factors_below(const struct directory *directory, double factor)
+{
+	size_t low = 0, high = directory->ranked;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (directory->by_factor[middle].factor < factor)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static struct range by_factor(const struct directory *directory,
+			      struct span factor)
+{
+	factor = span_widen(factor, directory->reach + 1e-9);
+
+	size_t first = factors_below(directory, factor.low);
+	return (struct range){ directory->by_factor + first,
+			       factors_below(directory, factor.high) - first };
+}
+
+struct owners {
+	size_t count; /* 2 stands for more, or for too many to look at */
+	int found, nearest;
+};
+
+/* Those whose names and factor both fit a claim. */
+static struct owners find_owners(const struct directory *directory,
+				 const struct claim *claim, double weight)
+{
+	const struct fit *fit = directory->fit;
+	const struct job *job = &fit->model->jobs[claim->job];
+	struct span factor = span_over(claim->points, span_point(weight));
+	struct range range = by_name(directory, job);
+	struct owners owners = { 0, -1, -1 };
+	double least = INFINITY;
+
+	span_narrow(&factor, claim->shown);
+	if (range.count > 16 && isfinite(factor.high)) {
+		struct range near = by_factor(directory, factor);
+
+		range = near.count < range.count ? near : range;
+	}
+	for (size_t k = 0; k < range.count && owners.count < 2; k++) {
+		const struct entry *entry = &range.first[k];
+		double gap = fabs(entry->factor - span_middle(factor));
+
+		if (k == SCAN_MAX)
+			return (struct owners){ 2, -1, -1 };
+		if (!could_own(fit->model, &fit->model->assocs[entry->assoc],
+			       job))
+			continue;
+		if (gap < least) {
+			least = gap;
+			owners.nearest = entry->assoc;
+		}
+		if (claim_fits(claim,
+			       fit->detail->nodes[entry->assoc].factor_span,
+			       weight)) {
+			owners.found = entry->assoc;
+			owners.count++;
+		}
+	}
+	return owners;
+}
+
+static bool is_open(const struct claim *claim)
+{
+	return claim->assoc < 0 && !claim->by_resource &&
+	       (span_known(claim->points) || span_known(claim->shown));
+}
+
+static bool weight_places_all(const struct directory *directory, double weight)
+{
+	const struct fit_detail *detail = directory->fit->detail;
+	bool any = false;
+
+	for (size_t i = 0; i < detail->claim_count; i++) {
+		if (!is_open(&detail->claims[i]))
+			continue;
+		if (!find_owners(directory, &detail->claims[i], weight).count)
+			return false;
+		any |= detail->claims[i].points.low > 0;
+	}
+	return any;
+}
+
+/* The one round weight under which every job has an owner, or NAN. */
+static double only_round_weight(const struct directory *directory)
+{
+	static const double leads[] = { 1, 2, 5 };
+	double found = NAN;
+
+	for (int digits = 2; digits <= 9; digits++) {
+		for (size_t k = 0; k < COUNT_OF(leads); k++) {
+			double weight = leads[k] * pow(10, digits);
+
+			if (!weight_places_all(directory, weight))
+				continue;
+			if (!isnan(found))
+				return NAN;
+			found = weight;
+		}
+	}
+	return found;
+}
+
+static bool has_open_claims(const struct fit_detail *detail)
+{
+	for (size_t i = 0; i < detail->claim_count; i++)
+		if (is_open(&detail->claims[i]))
+			return true;
+	return false;
+}
+
+static void resolve(struct fit *fit, const struct directory *directory,
+		    struct claim *claim)
+{
+	bool named = fit->model->jobs[claim->job].user;
+	struct owners owners = find_owners(directory, claim,
+					   fit->policy->weight[TERM_FAIRSHARE]);
+
+	/* In a whole tree a named job that nobody fits is a mismatch. */
+	if (owners.count == 1 && (named || !fit->partial))
+		claim->assoc = owners.found;
+	else if (!owners.count && named && !fit->partial)
+		claim->assoc = owners.nearest;
+	claim->inferred = claim->assoc >= 0;
+	fit->detail->ambiguous += named && owners.count > 1;
+}
+
+int fit_resolve_names(struct fit *fit)
+{
+	struct fit_detail *detail = fit->detail;
+	struct directory directory;
+
+	if (!has_open_claims(detail))
+		return 0;
+	if (directory_open(&directory, fit))
+		return -1;
+	if (fit->weight[TERM_FAIRSHARE] == BASIS_UNKNOWN && !fit->partial)
+		fit_infer_weight(fit, TERM_FAIRSHARE,
+				 span_point(only_round_weight(&directory)));
+	for (size_t i = 0; i < detail->claim_count; i++)
+		if (is_open(&detail->claims[i]))
+			resolve(fit, &directory, &detail->claims[i]);
+	free(directory.by_name);
+	return 0;
+}
+
+/* A claim, and the associations that its names allow. */
+struct dial {
+	struct claim *claim;
+	int choices[TICKET_CHOICES_MAX];
+	size_t count, at, best;
+	bool ambiguous;
+};
+
+/* Returns how many dials there are; 0 if they have too many settings. */
+static size_t set_up_dials(const struct directory *directory,
+			   struct dial *dials)
+{
+	const struct fit *fit = directory->fit;
+	double work = (double)(fit->model->assoc_count + fit->model->job_count);
+	size_t count = 0;
+
+	for (size_t i = 0; i < fit->detail->claim_count; i++) {
+		struct dial dial = { .claim = &fit->detail->claims[i] };
+		const struct job *job = &fit->model->jobs[dial.claim->job];
+		struct range range = by_name(directory, job);
+
+		if (!is_open(dial.claim))
+			continue;
+		if (range.count > TICKET_CHOICES_MAX ||
+		    count == TICKET_NAMES_MAX)
+			return 0;
+		for (size_t k = 0; k < range.count; k++)
+			if (could_own(fit->model,
+				      &fit->model->assocs[range.first[k].assoc],
+				      job))
+				dial.choices[dial.count++] =
+					range.first[k].assoc;
+		if (dial.count) {
+			work *= (double)dial.count;
+			dials[count++] = dial;
+		}
+	}
+	return work <= TICKET_WORK_MAX ? count : 0;
+}
+
+/* How far the claims' points are from one multiple of the factors. */
+static double ticket_misfit(struct fit *fit, const struct rank_options *options,
+			    bool *active)
+{
+	const struct fit_detail *detail = fit->detail;
+	double points = 0, factors = 0, misfit = 0;
+
+	fit_mark_active(fit, active);
+	ranking_run(detail->ranking, options);
+
+	const struct standing *standings = ranking_standings(detail->ranking);
+	for (int round = 0; round < 2; round++) {
+		for (size_t i = 0; i < detail->claim_count; i++) {
+			const struct claim *claim = &detail->claims[i];
+			double shown = span_middle(span_known(claim->points)
+							   ? claim->points
+							   : claim->shown);
+
+			if (claim->assoc < 0 || isnan(shown))
+				continue;
+			if (round) {
+				misfit += fabs(shown / points -
+					       standings[claim->assoc].factor /
+						       factors);
+			} else {
+				points += shown;
+				factors += standings[claim->assoc].factor;
+			}
+		}
+	}
+	return isnan(misfit) ? 2 : misfit;
+}
+
+static bool turn(struct dial *dials, size_t count)
+{
+	for (size_t k = 0; k < count; k++) {
+		if (++dials[k].at < dials[k].count)
+			return true;
+		dials[k].at = 0;
+	}
+	return false;
+}
+
+int fit_ticket_names(struct fit *fit, const struct rank_options *options,
+		     bool *active)
+{
+	struct dial dials[TICKET_NAMES_MAX];
+	struct directory directory;
+	double least = INFINITY;
+
+	if (!has_open_claims(fit->detail))
+		return 0;
+	if (directory_open(&directory, fit))
+		return -1;
+
+	size_t count = set_up_dials(&directory, dials);
+	free(directory.by_name);
+	for (bool more = count > 0; more; more = turn(dials, count)) {
+		for (size_t k = 0; k < count; k++)
+			dials[k].claim->assoc = dials[k].choices[dials[k].at];
+
+		double misfit = ticket_misfit(fit, options, active);
+		bool as_good = fabs(misfit - least) < 1e-6;
+		for (size_t k = 0; k < count && (as_good || misfit < least);
+		     k++) {
+			dials[k].ambiguous =
+				as_good && (dials[k].ambiguous ||
+					    dials[k].at != dials[k].best);
+			if (!as_good)
+				dials[k].best = dials[k].at;
+		}
+		least = fmin(least, misfit);
+	}
+	for (size_t k = 0; k < count; k++) {
+		dials[k].claim->inferred = !dials[k].ambiguous;
+		dials[k].claim->assoc =
+			dials[k].ambiguous ? -1
+					   : dials[k].choices[dials[k].best];
+	}
+	return 0;
+}

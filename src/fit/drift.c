@@ -1,0 +1,130 @@
+/* Jobs that ended since the pass, where the columns do not show whose they
+ * were: in a partial tree, under ticket's floor, or in an account that has
+ * nearly all the usage. */
+#include "config.h"
+
+#include <math.h>
+
+#include "fit/fit_detail.h"
+
+#define DOMINANT 0.99
+
+static struct span printed_usage(const struct fit *fit, size_t i)
+{
+	const struct recorded_assoc *row = fit->model->assocs[i].recorded;
+
+	return row ? span_of(row->raw_usage) : span_unknown();
+}
+
+/* A job is charged to every ancestor at once, so no account has less than its
+ * members. */
+static bool accounts_cover_members(struct fit *fit)
+{
+	struct span *sums = fit->detail->scratch;
+	size_t count = fit->model->assoc_count;
+
+	for (size_t i = 0; i < count; i++)
+		sums[i] = span_point(0);
+	for (size_t i = count; i-- > 0;) {
+		struct span own = printed_usage(fit, i);
+
+		if (sums[i].low > own.high * (1 + 1e-9))
+			return false;
+		if (i)
+			sums[fit->model->assocs[i].parent].low +=
+				fmax(own.low, 0);
+	}
+	return true;
+}
+
+/* Whether the usages at the pass rest on so little that any one figure can be
+ * off: the root's on a single account, or the users' on no column at all. */
+static bool rests_on_little(const struct fit *fit)
+{
+	const struct fit_detail *detail = fit->detail;
+	size_t tops = 0;
+	bool has_parts = false;
+
+	for (size_t i = 1; i < fit->model->assoc_count; i++) {
+		tops += !detail->nodes[i].owner &&
+			fit->model->assocs[i].recorded;
+		has_parts |= span_known(printed_level_usage(fit, (int)i));
+	}
+	return (tops == 1 && !fit->model->assocs[0].recorded) ||
+	       (detail->grown && !has_parts && detail->layout == LAYOUT_LEVEL);
+}
+
+bool fit_has_dominant(const struct fit *fit)
+{
+	const struct node *nodes = fit->detail->nodes;
+
+	for (size_t i = 1; !fit->detail->quiet && i < fit->model->assoc_count;
+	     i++)
+		if (!nodes[i].owner &&
+		    nodes[i].printed_usage >
+			    DOMINANT * nodes[0].printed_usage &&
+		    !span_known(share_span(&fit->model->assocs[i],
+					   SHARE_NORM_USAGE)))
+			return true;
+	return false;
+}
+
+bool fit_may_have_drifted(struct fit *fit)
+{
+	size_t misses[SHARE_FIGURES] = { 0 };
+
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		for (int which = 0; which < SHARE_FIGURES; which++)
+			misses[which] +=
+				fit->detail->nodes[i].missed >> which & 1;
+
+	size_t of_usage = misses[SHARE_NORM_USAGE] + misses[SHARE_EFFECTIVE];
+	size_t all = of_usage + misses[SHARE_FAIRSHARE];
+	if (!all || misses[SHARE_NORM_SHARES] || misses[SHARE_LEVEL_FS] ||
+	    fit->lacks_usage ||
+	    (fit->detail->odd == ODD_WRONG && !fit_has_dominant(fit)) ||
+	    !accounts_cover_members(fit))
+		return false;
+	/* Elsewhere one figure that stands alone is simply wrong. */
+	return rests_on_little(fit) || fit_has_dominant(fit) ||
+	       (all > 1 && (of_usage || fit->detail->grown));
+}
+
+static struct span root_with_drift(const struct fit *fit)
+{
+	struct span root = printed_usage(fit, 0);
+
+	if (span_known(root))
+		return (struct span){ root.low * (1 - UNSEEN_GROWTH),
+				      root.high };
+	for (size_t i = 1; i < fit->model->assoc_count; i++) {
+		struct span part = printed_norm_usage(fit, (int)i);
+
+		part.high += UNSEEN_GROWTH;
+		span_narrow(&root, span_over(printed_usage(fit, i), part));
+	}
+	return isfinite(root.high) ? root : fit->detail->nodes[0].usage;
+}
+
+void fit_allow_drift(struct fit *fit)
+{
+	struct node *nodes = fit->detail->nodes;
+
+	nodes[0].usage = root_with_drift(fit);
+
+	double growth = nodes[0].usage.high * UNSEEN_GROWTH;
+	for (size_t i = 1; i < fit->model->assoc_count; i++) {
+		struct span *usage = &nodes[i].usage;
+
+		if (span_known(printed_usage(fit, i)))
+			*usage = printed_usage(fit, i);
+		else
+			usage->high += growth;
+		usage->low = fmax(usage->low - growth, 0);
+		span_narrow(usage, span_times(share_span(&fit->model->assocs[i],
+							 SHARE_NORM_USAGE),
+					      nodes[0].usage));
+		nodes[i].checked = nodes[i].missed = 0;
+	}
+	fit_check_columns(fit);
+}

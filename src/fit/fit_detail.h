@@ -1,0 +1,334 @@
+/* What the steps of a fit share with each other, and with replay. */
+#ifndef FIT_FIT_DETAIL_H
+#define FIT_FIT_DETAIL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/rank/rank.h"
+#include "core/score/scorer.h"
+#include "fit/bounds.h"
+#include "fit/fit.h"
+
+#define BIT(number) (1U << (number))
+
+/* The most that the root's usage may have grown since the last pass where the
+ * figures cannot show whose jobs did it: six periods of five minutes, under a
+ * half-life of a week. */
+#define UNSEEN_GROWTH 2e-3
+
+/* What NormShares and EffectvUsage are parts of: the siblings' under Fair Tree
+ * and priority/ticket, the cluster's under stock Slurm's other algorithms. */
+enum layout {
+	LAYOUT_LEVEL,
+	LAYOUT_CLUSTER
+};
+
+/* The figures of an association that can be checked. */
+enum share_figure {
+	SHARE_NORM_SHARES,
+	SHARE_NORM_USAGE,
+	SHARE_EFFECTIVE,
+	SHARE_LEVEL_FS,
+	SHARE_FAIRSHARE,
+	SHARE_ORDER, /* that it ranks below the sibling before it */
+	SHARE_FIGURES,
+};
+
+/* How many ratios of usages do not follow from RawUsage, each taken alone. */
+enum oddness {
+	ODD_NONE,
+	ODD_WRONG, /* at most one, and no job that has ended can excuse it */
+	ODD_LONE,  /* one, which is excusable */
+	ODD_SEVERAL,
+};
+
+/* Those of a job are its terms, and these. */
+enum {
+	JOB_PRIORITY = TERM_COUNT,
+	JOB_REAL_PRIORITY,
+	JOB_FIGURES
+};
+
+/* What is known of one association. Its owner is its nearest ancestor that is
+ * not Fairshare=parent. */
+struct node {
+	int owner;
+	int rest; /* the KIND_REST among its children, or -1 */
+	unsigned depth;
+	struct span shares;       /* unknown where they are a mere guess */
+	struct span level_shares; /* s */
+	struct span norm_shares;  /* S */
+	struct span usage;        /* at the last pass */
+	double printed_usage;     /* as the input has it */
+	/* The input does not show how it hangs from the root. */
+	bool loose;
+	/* Some member has both shares of its own and usage that shows. */
+	bool has_earner;
+	/* The first of the siblings that it ties with, or -1. */
+	int tie;
+	/* The highest and lowest FairShare recorded for a user at or below it.
+	 */
+	double best, worst;
+
+	/* Under the algorithm that was tried last. */
+	double factor;
+	struct span factor_span, effective_span;
+	enum basis basis;
+	double recomputed[SHARE_FIGURES]; /* for SHARE_ORDER, the sibling */
+	/* A bit for each share_figure. */
+	unsigned char checked, missed;
+	unsigned char excusable; /* a job that has ended may move it alone */
+	unsigned char unproven;  /* it tells of what is not shown */
+};
+
+/* What all the jobs of one owner in one partition say of its factor. */
+struct claim {
+	size_t job; /* the first of them */
+	int assoc;
+	bool by_resource;          /* its partition is in FairShareBy */
+	bool inferred;             /* the figures singled the association out */
+	unsigned char basis;       /* that of the association's factor */
+	struct span points, shown; /* sprio's column, and that of sprio -n */
+	/* Unknown when the points must be taken as recorded. */
+	struct span factor_span;
+};
+
+struct job_fit {
+	uint32_t claim;
+	uint16_t checked, missed; /* a bit for each figure */
+	unsigned char basis[TERM_COUNT];
+	bool wrapped;  /* PRIORITY is a negative sum, printed without a sign */
+	bool own_site; /* only a site factor explains its priority */
+};
+
+/* One way to account for the fairshare figures, and how well it does. */
+struct theory {
+	enum algorithm algorithm;
+	double dampening;
+	struct span separation; /* the weight, for strict */
+	/* The factors are taken as recorded, and at most their order checked.
+	 */
+	bool as_recorded;
+	size_t misses;
+	size_t evidence; /* checks passed that could well have failed */
+};
+
+struct fit_detail {
+	struct model *model;
+	struct policy *policy;
+	struct ranking *ranking;
+	struct node *nodes;
+	struct claim *claims;
+	size_t claim_count;
+	struct job_fit *jobs;
+	/* During the fit, room for one of each association or job. */
+	struct span *scratch;
+
+	enum layout layout;
+	/* In the level layout EffectvUsage may be E, as priority/ticket has it
+	 * under the algorithms that have one. */
+	bool may_show_e;
+	bool has_columns;   /* more than shares and usage was recorded */
+	bool has_childless; /* an account shows no member */
+	bool blind;   /* some shares or usage are bounded by no figure at all */
+	size_t grown; /* users and accounts charged since the last pass */
+	/* The figures agree only if some were, and do not prove it. */
+	bool drifted;
+	enum oddness odd;
+	bool quiet; /* the listing of jobs shows that none has ended */
+
+	enum algorithm tried; /* the one that the nodes are under */
+	struct theory theory;
+	double user_count; /* the one behind Fair Tree's ranks, or NAN */
+	size_t unranked;   /* users to whom Fair Tree has given no rank yet */
+	/* The ranks count users of whom the tree shows no trace. */
+	bool miscounted;
+	size_t root_parents; /* rows with stock's quirk of parent under root */
+
+	/* priority/ticket made the figures, and ticket.conf is not at hand. */
+	bool lacks_conf;
+	bool lacks_tres_usage; /* FairShareBy wants it */
+	size_t claim_evidence;
+	size_t strays; /* claims that may be of an account that is not shown */
+	size_t ambiguous;       /* claims that several associations fit */
+	size_t unranked_claims; /* of a partition that ranks on something else
+				 */
+
+	struct span now;
+	double latest_event; /* the last time that any job's record names */
+	bool absent[TERM_WEIGHTED + 1];  /* sprio has no column for it */
+	bool demoted[TERM_WEIGHTED + 1]; /* no rule that is known fits it */
+	/* Its weight, its rule or the time rests on the one job that has it. */
+	bool self_made[TERM_WEIGHTED + 1];
+	bool all_raw; /* PriorityFlags came with NO_NORMAL_ALL */
+	size_t term_evidence;
+	size_t raised_cpus, updated_jobs, lifted_jobs, own_sites;
+};
+
+/* The steps, in their order. Those that return int give -1 when memory runs
+ * out. */
+
+/* Work out the layout and the shares, and add what the tree leaves out. */
+int fit_tree(struct fit *fit);
+/* Bound each usage at the last pass by all the figures that bear on it. */
+int fit_usage(struct fit *fit);
+int fit_claims(struct fit *fit);
+/* Choose the algorithm; leaves the nodes as it has them. */
+int fit_algorithm(struct fit *fit);
+/* Give jobs their associations, and settle the weight of fairshare. */
+int fit_fairshare(struct fit *fit);
+/* Remove each rest that was only there for the doubt whether there is one. */
+int fit_drop_empty_rests(struct fit *fit);
+/* Settle the other weights and rules, and the time of the pass. */
+int fit_rules(struct fit *fit);
+/* Check every job, and give it the terms that cannot be recomputed. */
+int fit_jobs(struct fit *fit);
+
+/* Parts of these steps. */
+
+/* Whether an algorithm goes by the order of siblings: strict and fair_tree. */
+bool algorithm_is_ordered(enum algorithm algorithm);
+
+/* Whether PriorityType is stated, and names this plugin. */
+bool policy_runs(const struct policy *policy, enum priority_plugin plugin);
+
+/* A figure of a row; one that was not printed if the row was not. */
+struct figure share_figure(const struct assoc *assoc, enum share_figure which);
+struct span share_span(const struct assoc *assoc, enum share_figure which);
+
+/* Usage over the owner's, and over the root's, as the row itself gives them. */
+struct span printed_level_usage(const struct fit *fit, int assoc);
+struct span printed_norm_usage(const struct fit *fit, int assoc);
+
+/* RawUsage as printed; without it, anything. */
+struct span fit_raw_usage(const struct fit *fit, size_t assoc);
+
+/* A row's usage over an ancestor's is at most 1, unless RawUsage says so. */
+struct span fit_cap_part(const struct fit *fit, int assoc, int whole,
+			 struct span part);
+
+/* Set quiet and odd, and excusable in the nodes. */
+void fit_find_odd(struct fit *fit);
+
+/* Whether the rows are too small a part of an unseen root to show in NormUsage,
+ * so that any of their usage may have come since the pass. */
+bool fit_lacks_scale(const struct fit *fit);
+
+/* Whether one account has so much of the usage that, without NormUsage, a job
+ * of its own could move any one E or factor alone. */
+bool fit_has_dominant(const struct fit *fit);
+
+/* Whether the misses of the theory that was tried last are of the kind that
+ * jobs which ended since the pass leave behind. */
+bool fit_may_have_drifted(struct fit *fit);
+
+/* Let every usage have been less at the pass, and check the columns anew. */
+void fit_allow_drift(struct fit *fit);
+
+/* Give the model a usage for each association within its bounds: under strict
+ * and fair_tree, one that orders and ties siblings as recorded if it can. */
+int fit_place_usage(struct fit *fit, enum algorithm algorithm);
+
+/* After a run of fair_tree: move accounts without users to where the ranks show
+ * that Slurm visited them. Returns whether to run it again, or -1. */
+int fit_place_empty_accounts(struct fit *fit);
+
+/* Before a run of strict: give a trace of usage to those that show none, where
+ * the factors say so. */
+int fit_tell_idle(struct fit *fit, const struct rank_options *options);
+
+/* The nearest ratio whose product with any usual shares is exact. */
+double exact_ratio(double ratio);
+
+/* Rank, and bound each factor and effective usage over the nodes' spans. */
+int fit_envelope(struct fit *fit, const struct rank_options *options,
+		 struct span separation);
+
+/* Check the columns that no algorithm has a part in. */
+void fit_check_columns(struct fit *fit);
+
+/* Try a theory on sshare's figures: fills in its counts, and the nodes. */
+int fit_try(struct fit *fit, struct theory *theory);
+
+/* Check that siblings rank by usage per share, and count into the theory. */
+int fit_check_order(struct fit *fit, struct theory *theory);
+
+/* The least count of users that makes each FairShare a whole rank; NAN when
+ * only chance would. */
+double fit_user_count(const struct fit *fit);
+
+/* How many different FairShare figures lie between 0 and 1, up to a few dozen.
+ */
+size_t fit_distinct_factors(const struct fit *fit);
+
+/* The users whose FairShare is 0, if all of them are without usage. */
+size_t fit_count_unranked(const struct fit *fit);
+
+/* Try each association that a cut name could be, under Slurm 2.6's tickets. */
+int fit_ticket_names(struct fit *fit, const struct rank_options *options,
+		     bool *active);
+
+/* Mark the associations that have a job that counts, as the claims have it. */
+void fit_mark_active(const struct fit *fit, bool *active);
+
+/* The weights that fit the claims, given the nodes' factors; and how many
+ * claims the best of them leaves unexplained. */
+struct span fit_claims_weight(const struct fit *fit, size_t *misses);
+
+/* Give each claim without an association the one that fits, if only one does.
+ * Finds the weight too, if it is unknown and only one round figure will do. */
+int fit_resolve_names(struct fit *fit);
+
+/* Set by_resource in the claims. */
+int fit_mark_by_resource(struct fit *fit);
+
+/* Rank the partitions of FairShareBy, stated or inferred, on their TRES. */
+int fit_by_resource(struct fit *fit);
+
+/* Whether a claim's figures follow from a factor and a weight. */
+bool claim_fits(const struct claim *claim, struct span factor, double weight);
+
+/* Whether a pass still brings the job's figures up to date. */
+bool job_is_current(const struct fit *fit, const struct job *job);
+
+/* Find the time of the last pass, from the ages. */
+void fit_time(struct fit *fit);
+
+/* The times at which a job had the age that is recorded for it. */
+struct span fit_implied_time(const struct fit *fit, const struct job *job);
+
+/* The most seconds between two passes, with room for a slow one. */
+double fit_pass_gap(const struct fit *fit);
+
+/* The times of the last pass that the ages allow. */
+struct span fit_pass_time(const struct fit *fit);
+
+/* Note a weight that the figures imply, unless they allow any. */
+void fit_infer_weight(struct fit *fit, enum term term, struct span weights);
+
+/* A scorer of the fitted model, ranked. NULL when memory runs out. */
+struct scorer *fit_scorer(const struct fit *fit, const struct policy *policy);
+
+/* What sprio printed of a job's term, and sprio -n. */
+static inline struct span job_points(const struct job *job, enum term term)
+{
+	return job->recorded ? span_of(job->recorded->points[term])
+			     : span_unknown();
+}
+
+static inline struct span job_factor(const struct job *job, enum term term)
+{
+	if (term >= TERM_WEIGHTED || !job->recorded || !job->recorded->factors)
+		return span_unknown();
+	return span_of(job->recorded->factors[term]);
+}
+
+/* A recomputed value, with room for the noise of floating point. */
+static inline struct span span_computed(double value)
+{
+	return span_widen(span_point(value), fabs(value) * 1e-12);
+}
+
+#endif

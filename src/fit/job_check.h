@@ -1,0 +1,55 @@
+/* One job while it is being checked. */
+#ifndef FIT_JOB_CHECK_H
+#define FIT_JOB_CHECK_H
+
+#include "fit/fit_detail.h"
+
+struct job_check {
+	struct fit *fit;
+	const struct scorer *scorer;
+	double cpu_grain;
+	size_t index;
+	struct job *job;
+	struct job_fit *result;
+	struct terms terms; /* as far as they can be recomputed */
+	/* What each column adds to the priority; unknown for one that is
+	 * neither recomputed nor recorded. */
+	struct span adds[TERM_NICE + 1];
+	struct given_terms given;
+	/* Columns that sprio lacks may hold points, as most jobs show. */
+	bool columns_hidden;
+	bool updated; /* its age shows that it was changed since the pass */
+};
+
+/* Note that a figure was compared, and how that came out. */
+void job_check_note(struct job_check *check, int figure, bool agrees);
+
+/* Stand points in for a term. */
+void job_check_give(struct job_check *check, enum term term, struct span points,
+		    enum basis basis);
+
+/* The most CPUs that a job can be given for each that it asks for. */
+double fit_cpu_grain(const struct snapshot *snapshot);
+
+/* Whether the job's record lets its size go by other CPUs than it shows. */
+bool job_may_count_other_cpus(const struct job_check *check);
+
+/* Find such a count that gives the recorded points, and keep it. */
+bool job_check_raise_cpus(struct job_check *check, const struct claim *claim,
+			  struct span recorded);
+
+/* A job that is changed is scored again at once, with its age at that time.
+ * Whether that could have changed its AGE, and no second figure of it. */
+bool job_may_show_later_age(const struct job_check *check);
+
+/* Take the age as recorded, if it is that of such a time. */
+bool job_check_update(struct job_check *check, const struct claim *claim);
+
+/* Check the priority against the sum of the columns, and work out one column
+ * that is missing from it. */
+void job_check_sum(struct job_check *check);
+
+/* Split SITE into the site's factor, the formula and the guard's lift. */
+void job_check_site(struct job_check *check);
+
+#endif

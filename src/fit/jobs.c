@@ -1,0 +1,377 @@
+/* Checking each job's terms, and standing in for those that cannot be. */
+#include "config.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/score/guard.h"
+#include "core/setting.h"
+#include "fit/job_check.h"
+#include "util/array.h"
+
+void job_check_note(struct job_check *check, int figure, bool agrees)
+{
+	check->result->checked |= BIT(figure);
+	if (!agrees)
+		check->result->missed |= BIT(figure);
+}
+
+void job_check_give(struct job_check *check, enum term term, struct span points,
+		    enum basis basis)
+{
+	check->given.points[term] = round(span_middle(points));
+	if (!span_holds(points, check->given.points[term]))
+		check->given.points[term] = span_middle(points);
+	check->result->basis[term] = basis;
+	if (term <= TERM_NICE)
+		check->adds[term] =
+			(struct span){ term <= TERM_TRES ? fmax(points.low, 0)
+							 : points.low,
+				       points.high };
+}
+
+/* In points: the ages may leave the time of the pass open by some seconds. */
+static double age_doubt(const struct fit *fit)
+{
+	struct span now = fit->detail->now;
+
+	return fmin(fmax(now.high - now.low, 0) / fit->policy->max_age_secs,
+		    1) *
+	       fit->policy->weight[TERM_AGE];
+}
+
+static struct span recomputed_factor(const struct job_check *check,
+				     enum term term)
+{
+	const struct fit_detail *detail = check->fit->detail;
+
+	if (detail->demoted[term])
+		return span_unknown();
+	if (term == TERM_FAIRSHARE)
+		return detail->claims[check->result->claim].factor_span;
+	return span_computed(check->terms.factor[term]);
+}
+
+static enum basis recomputed_basis(const struct job_check *check,
+				   enum term term)
+{
+	const struct fit *fit = check->fit;
+	const struct claim *claim = &fit->detail->claims[check->result->claim];
+
+	if (fit->detail->absent[term])
+		return BASIS_INFERRED;
+	/* Its figures may be those of any earlier pass, so they prove nothing.
+	 */
+	if (!job_is_current(fit, check->job) &&
+	    span_known(job_points(check->job, term)))
+		return BASIS_RECORDED;
+	if (fit->detail->self_made[term] &&
+	    span_known(job_points(check->job, term)))
+		return BASIS_INFERRED;
+	if (fit->policy->weight[term] > 0 &&
+	    span_known(job_points(check->job, term)) &&
+	    ((term == TERM_JOB_SIZE && job_may_count_other_cpus(check)) ||
+	     (term == TERM_AGE && job_may_show_later_age(check))))
+		return BASIS_ESTIMATED;
+	if (term != TERM_FAIRSHARE || fit->policy->weight[term] == 0 ||
+	    claim->by_resource)
+		return BASIS_RECOMPUTED;
+	if (claim->inferred && !check->job->user)
+		return BASIS_INFERRED;
+	return (enum basis)claim->basis;
+}
+
+static void check_weighted(struct job_check *check, enum term term)
+{
+	double weight = check->fit->policy->weight[term];
+	struct claim claim = { .points = job_points(check->job, term),
+			       .shown = job_factor(check->job, term) };
+	struct span factor =
+		weight == 0 ? span_point(0) : recomputed_factor(check, term);
+	struct span points = span_times(factor, span_point(weight));
+	struct span recorded = claim.points;
+
+	span_narrow(&recorded,
+		    weight == 0 ? span_unknown()
+				: span_times(claim.shown, span_point(weight)));
+	if (span_known(points)) {
+		check->adds[term] = points;
+		check->result->basis[term] = recomputed_basis(check, term);
+		if (!span_known(recorded))
+			return;
+		if (claim_fits(&claim, factor, weight)) {
+			if (term == TERM_AGE)
+				check->adds[term] = span_widen(
+					points, age_doubt(check->fit));
+			span_narrow(&check->adds[term], recorded);
+			job_check_note(check, term, true);
+			return;
+		}
+		if (term == TERM_JOB_SIZE && weight > 0 &&
+		    job_check_raise_cpus(check, &claim, recorded))
+			return;
+		if (job_is_current(check->fit, check->job)) {
+			if (term != TERM_AGE ||
+			    !job_check_update(check, &claim))
+				job_check_note(check, term, false);
+			return;
+		}
+	} else if (span_known(claim.points) && span_known(claim.shown) &&
+		   weight > 0) {
+		job_check_note(check, term,
+			       claim_fits(&claim, claim.shown, weight));
+	}
+	if (span_known(recorded))
+		job_check_give(check, term, recorded, BASIS_RECORDED);
+}
+
+static bool tres_parts_agree(const struct job_check *check)
+{
+	const struct recorded_job *row = check->job->recorded;
+
+	for (size_t k = 0; row && k < row->tres_count; k++) {
+		int id = (int)row->tres[k].id;
+		double weight = scorer_tres_weight(check->scorer, id);
+		struct claim claim = { .points = span_of(row->tres[k].points),
+				       .shown = span_of(row->tres[k].factor) };
+		double points =
+			scorer_tres_points(check->scorer, check->job, id);
+
+		if (!claim_fits(&claim,
+				span_computed(weight > 0 ? points / weight : 0),
+				weight))
+			return false;
+	}
+	return true;
+}
+
+static void check_tres(struct job_check *check)
+{
+	const struct recorded_job *row = check->job->recorded;
+	struct span points = span_computed(check->terms.points[TERM_TRES]);
+	struct span recorded = row && (row->cut & CUT_TRES)
+				       ? span_unknown()
+				       : job_points(check->job, TERM_TRES);
+
+	if (span_known(points) && !check->fit->detail->demoted[TERM_TRES]) {
+		struct span shared = points;
+		bool agrees = tres_parts_agree(check) &&
+			      span_narrow(&shared, recorded);
+
+		if (agrees || job_is_current(check->fit, check->job)) {
+			check->adds[TERM_TRES] = points;
+			check->result->basis[TERM_TRES] =
+				recomputed_basis(check, TERM_TRES);
+			if (span_known(recorded) || (row && row->tres_count))
+				job_check_note(check, TERM_TRES, agrees);
+			return;
+		}
+	}
+	if (span_known(recorded))
+		job_check_give(check, TERM_TRES, recorded, BASIS_RECORDED);
+}
+
+/* These two are a job's own, not results. */
+static void take_nice_and_site(struct job_check *check)
+{
+	struct job *job = check->job;
+	double site =
+		job->recorded ? job->recorded->points[TERM_SITE].value : NAN;
+	double nice =
+		job->recorded ? job->recorded->points[TERM_NICE].value : NAN;
+
+	if (!isnan(nice))
+		job->nice = nice;
+	if (!isnan(site))
+		job->site = site;
+	check->result->basis[TERM_NICE] =
+		isnan(job->nice) ? BASIS_DEFAULT : BASIS_STATED;
+	check->result->basis[TERM_SITE] =
+		isnan(job->site) ? BASIS_DEFAULT : BASIS_RECORDED;
+	job->nice = isnan(job->nice) ? 0 : job->nice;
+	job->site = isnan(job->site) ? 0 : job->site;
+	check->adds[TERM_NICE] = span_point(0 - job->nice);
+	check->adds[TERM_SITE] = span_point(job->site);
+}
+
+static int keep_given(struct job_check *check)
+{
+	struct given_terms *given;
+	int term = 0;
+
+	while (term < TERM_COUNT && isnan(check->given.points[term]))
+		term++;
+	check->job->given = NULL;
+	if (term == TERM_COUNT)
+		return 0;
+	given = pool_alloc(check->fit->model->pool, sizeof(*given));
+	if (!given)
+		return -1;
+	*given = check->given;
+	check->job->given = given;
+	return 0;
+}
+
+/* A priority that is set by hand is not the very one that the job would get. */
+static void doubt_fixed_priority(struct job_check *check)
+{
+	struct job *job = check->job;
+	uint32_t fixed = job->fixed_priority;
+	double sum = 0;
+
+	job->fixed_priority = 0;
+	scorer_job(check->scorer, job, check->fit->model->now, &check->terms);
+	for (int term = 0; term < TERM_COUNT; term++)
+		sum += isnan(check->terms.points[term])
+			       ? 0
+			       : check->terms.points[term];
+	if (priority_from_total(sum) != fixed)
+		job->fixed_priority = fixed;
+}
+
+static int check_job(struct job_check *check)
+{
+	struct job *job = check->job;
+
+	*check->result = (struct job_fit){ .claim = check->result->claim };
+	check->updated = false;
+	job->given = NULL;
+	take_nice_and_site(check);
+	if (job->fixed_priority && job_points(job, TERM_FAIRSHARE).low < 0)
+		doubt_fixed_priority(check);
+	if (job->fixed_priority || job->phase == PHASE_HELD) {
+		memset(check->result->basis, BASIS_RECORDED,
+		       sizeof(check->result->basis));
+		return 0;
+	}
+	for (int term = 0; term < TERM_COUNT; term++)
+		check->given.points[term] = NAN;
+	for (int term = 0; term <= TERM_TRES; term++)
+		check->adds[term] = span_unknown();
+	scorer_job(check->scorer, job, check->fit->model->now, &check->terms);
+	for (int term = 0; term < TERM_WEIGHTED; term++)
+		check_weighted(check, term);
+	check_tres(check);
+	job_check_sum(check);
+	job_check_site(check);
+	return keep_given(check);
+}
+
+static int check_all(struct fit *fit, const struct scorer *scorer,
+		     bool columns_hidden)
+{
+	struct fit_detail *detail = fit->detail;
+	struct job_check check = { .fit = fit,
+				   .scorer = scorer,
+				   .cpu_grain = fit_cpu_grain(fit->snapshot),
+				   .columns_hidden = columns_hidden };
+
+	detail->updated_jobs = detail->lifted_jobs = detail->own_sites = 0;
+	for (; check.index < fit->model->job_count; check.index++) {
+		check.job = model_job_in_turn(detail->model, check.index);
+		check.result = &detail->jobs[check.index];
+		if (check_job(&check))
+			return -1;
+	}
+	return 0;
+}
+
+/* Whether most sums are off and nothing else is, as when sprio -o leaves out a
+ * column that has weight. */
+static bool hides_columns(const struct fit *fit)
+{
+	size_t checked = 0, missed = 0;
+
+	for (size_t i = 0; i < fit->model->job_count; i++) {
+		const struct job_fit *result = &fit->detail->jobs[i];
+
+		checked += (result->checked & BIT(JOB_PRIORITY)) != 0;
+		missed += (result->missed & ~BIT(JOB_REAL_PRIORITY)) ==
+			  BIT(JOB_PRIORITY);
+	}
+	return 2 * missed > checked;
+}
+
+/* A site factor of a job's own is rare. When most jobs seem to have one, it is
+ * the formula, or the priority, that does not follow. */
+static void doubt_own_sites(struct fit *fit)
+{
+	const char *plugin =
+		snapshot_setting(fit->snapshot, "PrioritySiteFactorPlugin");
+	size_t agreed = 0;
+
+	if (plugin && *plugin && !strstr(plugin, "null") &&
+	    !strstr(plugin, "none"))
+		return;
+	for (size_t i = 0; i < fit->model->job_count; i++)
+		agreed +=
+			(fit->detail->jobs[i].checked &
+			 (BIT(TERM_FORMULA) | BIT(JOB_REAL_PRIORITY))) &&
+			fit->detail->jobs[i].basis[TERM_SITE] != BASIS_INFERRED;
+	if (fit->detail->own_sites <= agreed)
+		return;
+	for (size_t i = 0; i < fit->model->job_count; i++) {
+		struct job *job = &fit->detail->model->jobs[i];
+		struct job_fit *result = &fit->detail->jobs[i];
+
+		if (!result->own_site)
+			continue;
+		job->site = 0;
+		result->basis[TERM_SITE] = BASIS_DEFAULT;
+		result->missed |=
+			BIT(job->recorded->in_sprio ? TERM_FORMULA
+						    : JOB_REAL_PRIORITY);
+		result->checked |= result->missed;
+	}
+	fit->detail->own_sites = 0;
+}
+
+static bool is_lifted(const struct job *job)
+{
+	return job->given && job->given->points[TERM_LIFT] > 0;
+}
+
+/* The guard passes over jobs that a limit blocks and those of associations that
+ * it has just served. Neither shows, so go by whom it did lift. */
+static int pass_over_unlifted(struct fit *fit, const struct scorer *scorer)
+{
+	struct model *model = fit->detail->model;
+	double *lifted = array_create(model->partition_count, sizeof(*lifted));
+
+	if (!lifted)
+		return -1;
+	for (size_t i = 0; i < model->partition_count; i++)
+		lifted[i] = INFINITY;
+	for (size_t i = 0; i < model->job_count; i++)
+		if (is_lifted(&model->jobs[i]) && model->jobs[i].partition >= 0)
+			lifted[model->jobs[i].partition] =
+				model->jobs[i].eligible_time;
+	for (size_t i = 0; i < model->job_count; i++) {
+		struct job *job = model_job_in_turn(model, i);
+
+		if (job->recorded && job->recorded->in_sprio &&
+		    job->partition >= 0 && !is_lifted(job) &&
+		    job->eligible_time <= lifted[job->partition] &&
+		    guard_is_starved(scorer, job, model->now))
+			job->blocked = true;
+	}
+	free(lifted);
+	return 0;
+}
+
+int fit_jobs(struct fit *fit)
+{
+	struct scorer *scorer = fit_scorer(fit, fit->policy);
+	int result = scorer ? check_all(fit, scorer, false) : -1;
+
+	if (!result && !(fit->snapshot->shows & SHOWS_PLAIN_SPRIO) &&
+	    hides_columns(fit))
+		result = check_all(fit, scorer, true);
+	if (!result)
+		doubt_own_sites(fit);
+	if (!result && isfinite(fit->policy->starve_after_secs))
+		result = pass_over_unlifted(fit, scorer);
+	scorer_destroy(scorer);
+	return result;
+}

@@ -1,0 +1,140 @@
+/* Which of its two layouts sshare used, and which rows hang loose. */
+#include "config.h"
+
+#include "fit/sshare_dialect.h"
+
+#include <math.h>
+
+#include "core/setting.h"
+#include "fit/fit_detail.h"
+
+static bool printed(const struct assoc *assoc, enum share_figure which)
+{
+	return !isnan(share_figure(assoc, which).value);
+}
+
+/* Positive for the level layout, negative for the other. */
+static int row_vote(const struct model *model, const struct assoc *assoc)
+{
+	const struct assoc *parent = &model->assocs[assoc->parent];
+	struct span shares = share_span(assoc, SHARE_NORM_SHARES);
+	struct span above = share_span(parent, SHARE_NORM_SHARES);
+	double fairshare = share_figure(assoc, SHARE_FAIRSHARE).value;
+
+	if (share_figure(assoc, SHARE_LEVEL_FS).value > 0)
+		return 2;
+	if (assoc->parent > 0 && shares.low > above.high)
+		return 2;
+	return assoc->kind == KIND_ACCOUNT && fairshare > 0 ? -2 : 0;
+}
+
+/* Without account rows only the users' own figures can tell: Fair Tree's
+ * factor is no function of them, the others' is. */
+static bool factors_follow_from_rows(const struct model *model)
+{
+	size_t follow = 0, others = 0;
+
+	for (size_t i = 1; i < model->assoc_count; i++) {
+		const struct assoc *assoc = &model->assocs[i];
+		struct span factor =
+			decayed_span(share_span(assoc, SHARE_EFFECTIVE),
+				     share_span(assoc, SHARE_NORM_SHARES), 1);
+		struct span recorded = share_span(assoc, SHARE_FAIRSHARE);
+
+		if (!span_known(factor) || !span_known(recorded))
+			continue;
+		if (span_meets(factor, recorded))
+			follow += recorded.high < 1;
+		else
+			others += 1 + (recorded.high >= 1);
+	}
+	return follow > others;
+}
+
+enum layout layout_find(const struct model *model, const struct policy *policy)
+{
+	double root = share_figure(model->assocs, SHARE_NORM_SHARES).value;
+	long votes = isnan(root) ? 0 : root == 0 ? 3 : -3;
+
+	for (size_t i = 1; i < model->assoc_count; i++)
+		votes += row_vote(model, &model->assocs[i]);
+	if (votes)
+		return votes > 0 ? LAYOUT_LEVEL : LAYOUT_CLUSTER;
+	if (algorithm_from_flags(policy->flags) != ALGORITHM_FAIR_TREE)
+		return LAYOUT_CLUSTER;
+	if (policy_stated(policy, "PriorityFlags"))
+		return LAYOUT_LEVEL;
+	return factors_follow_from_rows(model) ? LAYOUT_CLUSTER : LAYOUT_LEVEL;
+}
+
+struct span decayed_span(struct span effective, struct span shares,
+			 double dampening)
+{
+	if (!span_known(effective) || !span_known(shares))
+		return span_unknown();
+	return (struct span){
+		rank_classic_factor(effective.high, fmax(shares.low, 0),
+				    dampening),
+		rank_classic_factor(fmax(effective.low, 0), shares.high,
+				    dampening),
+	};
+}
+
+/* Whether the rows under an unseen root could have one parent. */
+static bool tops_agree(const struct fit *fit)
+{
+	const struct model *model = fit->model;
+	struct span total = span_unknown(), usage = span_unknown();
+
+	for (size_t i = 1; i < model->assoc_count; i++) {
+		const struct assoc *top = &model->assocs[i];
+
+		if (fit->detail->nodes[i].owner != 0 || !top->recorded)
+			continue;
+		if (!top->uses_parent &&
+		    !span_narrow(&total,
+				 span_over(span_computed(top->shares),
+					   share_span(top, SHARE_NORM_SHARES))))
+			return false;
+		if (!span_narrow(&usage,
+				 span_over(span_of(top->recorded->raw_usage),
+					   share_span(top, SHARE_EFFECTIVE))))
+			return false;
+	}
+	return true;
+}
+
+/* sshare -A starts at any depth. Just under the root, and only there, the two
+ * usage columns are the same. */
+static bool is_loose_top(const struct assoc *top, bool agree)
+{
+	if (top->uses_parent)
+		return true;
+	if (printed(top, SHARE_NORM_USAGE) && printed(top, SHARE_EFFECTIVE))
+		return share_figure(top, SHARE_NORM_USAGE).value !=
+			       share_figure(top, SHARE_EFFECTIVE).value ||
+		       (!agree &&
+			share_figure(top, SHARE_NORM_USAGE).value == 0);
+	return !agree;
+}
+
+void layout_mark_loose(struct fit *fit)
+{
+	const struct assoc *assocs = fit->model->assocs;
+	struct node *nodes = fit->detail->nodes;
+	bool rootless = !assocs[0].recorded;
+	bool agree = !rootless || tops_agree(fit);
+
+	for (size_t i = 1; i < fit->model->assoc_count; i++) {
+		int owner = nodes[i].owner;
+
+		if (owner == 0)
+			nodes[i].loose = rootless && assocs[i].recorded &&
+					 is_loose_top(&assocs[i], agree);
+		else
+			nodes[i].loose =
+				nodes[owner].loose || !assocs[owner].recorded;
+		if (nodes[assocs[i].parent].loose)
+			nodes[i].loose = true;
+	}
+}

@@ -1,0 +1,17 @@
+/* What the normalised columns of sshare mean in one input. */
+#ifndef FIT_SSHARE_DIALECT_H
+#define FIT_SSHARE_DIALECT_H
+
+#include "fit/fit_detail.h"
+
+/* By the figures where they tell, and else by PriorityFlags. */
+enum layout layout_find(const struct model *model, const struct policy *policy);
+
+/* Set loose in the nodes, which must have their owners. */
+void layout_mark_loose(struct fit *fit);
+
+/* classic's factor over spans of E and S. */
+struct span decayed_span(struct span effective, struct span shares,
+			 double dampening);
+
+#endif

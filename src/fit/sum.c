@@ -1,0 +1,341 @@
+/* A job's priority against the sum of its columns, and what hides in SITE. */
+#include "config.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/score/guard.h"
+#include "fit/job_check.h"
+
+#define WRAP 4294967296.0
+/* Keeps a sum that was moved to a whole number from falling just short of it.
+ */
+#define CLEARANCE 1e-4
+/* How much a formula may magnify the doubt in a usage. */
+#define FORMULA_GAIN 4
+
+/* Of the columns that are known. */
+static struct span known_sum(const struct job_check *check, int *unknown,
+			     int *which)
+{
+	struct span sum = span_point(0);
+
+	*unknown = 0;
+	for (int term = 0; term <= TERM_NICE; term++) {
+		if (span_known(check->adds[term])) {
+			sum = span_plus(sum, check->adds[term]);
+		} else {
+			++*unknown;
+			*which = term;
+		}
+	}
+	return span_widen(sum, 1e-6);
+}
+
+/* The sums that come out as a priority: it is cut towards 0, and clamped. */
+static struct span sums_for(struct span priority, double value)
+{
+	if (value == 1)
+		return (struct span){ -INFINITY, 2 };
+	if (value == JOB_PRIORITY_MAX)
+		return (struct span){ value, INFINITY };
+	if (priority.high - priority.low > 2)
+		return priority;
+	return value < 0 ? (struct span){ value - 1, value }
+			 : (struct span){ value, value + 1 };
+}
+
+static double points_now(const struct job_check *check, int term)
+{
+	if (term >= TERM_SITE)
+		return check->adds[term].low;
+	return isnan(check->given.points[term]) ? check->terms.points[term]
+						: check->given.points[term];
+}
+
+/* Move rounded terms within their rounding, until they add up as recorded. */
+static void round_to(struct job_check *check, struct span sums)
+{
+	double sum = 0;
+
+	for (int term = 0; term <= TERM_NICE; term++)
+		sum += points_now(check, term);
+
+	double need = fmin(fmax(sum, sums.low), sums.high - CLEARANCE) - sum;
+	if (need > 0)
+		need += CLEARANCE;
+	/* A column of 0 most likely is 0, so those come last. */
+	for (int step = 0; step < 2 * (TERM_TRES + 1) && fabs(need) > 0;
+	     step++) {
+		int term = step % (TERM_TRES + 1);
+		double *points = &check->given.points[term];
+		struct span room = span_widen(check->adds[term], -CLEARANCE);
+
+		if (isnan(*points) || (*points == 0) != (step > TERM_TRES) ||
+		    room.low > room.high)
+			continue;
+
+		double moved =
+			fmin(fmax(*points + need, fmin(room.low, *points)),
+			     fmax(room.high, *points));
+		need -= moved - *points;
+		*points = moved;
+	}
+}
+
+/* The first column that sprio lacks and that could hold points. */
+static int open_column(const struct job_check *check)
+{
+	const struct fit_detail *detail = check->fit->detail;
+
+	for (int term = 0; check->columns_hidden && term <= TERM_TRES; term++)
+		if (detail->absent[term])
+			return term;
+	if (check->result->basis[TERM_NICE] == BASIS_DEFAULT)
+		return TERM_NICE;
+	if (check->columns_hidden &&
+	    check->result->basis[TERM_SITE] == BASIS_DEFAULT)
+		return TERM_SITE;
+	return -1;
+}
+
+/* Returns false when the column cannot hold that much or that little. */
+static bool put_remainder(struct job_check *check, int term,
+			  struct span remainder)
+{
+	struct job *job = check->job;
+
+	if (term <= TERM_TRES) {
+		struct span floor = { 0, INFINITY };
+
+		for (size_t k = 0;
+		     term == TERM_TRES && k < job->recorded->tres_count; k++)
+			floor.low += fmax(
+				span_of(job->recorded->tres[k].points).low, 0);
+		if (!span_narrow(&remainder, floor) &&
+		    check->result->basis[TERM_NICE] != BASIS_DEFAULT) {
+			job_check_give(check, term, span_point(floor.low),
+				       BASIS_INFERRED);
+			return false;
+		}
+		if (remainder.high < floor.low || isinf(remainder.high) ||
+		    job->recorded->priority.value == 1)
+			remainder = span_point(fmax(floor.low, remainder.low));
+		job_check_give(check, term, remainder, BASIS_INFERRED);
+		return true;
+	}
+
+	double points = isinf(remainder.low)    ? floor(remainder.high) - 1
+			: isinf(remainder.high) ? ceil(remainder.low)
+						: round(span_middle(remainder));
+	*(term == TERM_NICE ? &job->nice : &job->site) =
+		term == TERM_NICE ? 0 - points : points;
+	check->adds[term] = span_point(points);
+	check->result->basis[term] = BASIS_INFERRED;
+	return true;
+}
+
+static void check_printed_sum(struct job_check *check)
+{
+	struct figure priority = check->job->recorded->priority;
+	struct span sums = sums_for(span_of(priority), priority.value);
+	int unknown, which = -1;
+	struct span sum = known_sum(check, &unknown, &which);
+
+	if (unknown > 1)
+		return;
+	if (!unknown && !span_meets(sum, sums)) {
+		struct span negative = { sums.low - WRAP - 1,
+					 sums.high - WRAP - 1 };
+
+		check->result->wrapped =
+			sum.low < 0 && span_meets(sum, negative);
+		if (check->result->wrapped)
+			sums = negative;
+		else if (!check->result->missed)
+			which = open_column(check);
+	}
+	if (which < 0)
+		job_check_note(check, JOB_PRIORITY, span_meets(sum, sums));
+	else if (!put_remainder(check, which, span_minus(sums, sum)))
+		job_check_note(check, JOB_PRIORITY, false);
+	if (!check->result->missed)
+		round_to(check, sums);
+}
+
+/* scontrol and squeue have one priority for a job in several partitions. */
+static bool has_one_row(const struct job_check *check)
+{
+	const struct model *model = check->fit->model;
+	const char *id = check->job->id;
+
+	for (size_t i = check->index ? check->index - 1 : 0;
+	     i <= check->index + 1 && i < model->job_count; i++)
+		if (i != check->index && id && model->jobs[i].id &&
+		    !strcmp(id, model->jobs[i].id))
+			return false;
+	return true;
+}
+
+static void check_real_priority(struct job_check *check)
+{
+	const struct policy *policy = check->fit->policy;
+	const struct recorded_job *row = check->job->recorded;
+	struct span sums = sums_for(span_point(row->listing->real_priority),
+				    row->listing->real_priority);
+	int unknown, which;
+	struct span sum = known_sum(check, &unknown, &which);
+
+	if (unknown || !(row->listing->real_priority > 0) ||
+	    (policy->flags & FLAG_INCR_ONLY) ||
+	    !job_is_current(check->fit, check->job) || !has_one_row(check))
+		return;
+	if (row->in_sprio) {
+		job_check_note(check, JOB_REAL_PRIORITY, span_meets(sum, sums));
+		return;
+	}
+	/* Without SITE there is no telling what priority/ticket has added. */
+	if (*policy->formula || isfinite(policy->starve_after_secs) ||
+	    check->fit->detail->lacks_conf)
+		return;
+	if (span_meets(sum, sums)) {
+		job_check_note(check, JOB_REAL_PRIORITY, true);
+	} else if (check->job->phase == PHASE_ELIGIBLE) {
+		put_remainder(check, TERM_SITE, span_minus(sums, sum));
+		check->result->own_site = true;
+		check->fit->detail->own_sites++;
+	}
+}
+
+/* What SITE would show at some time, without a site factor or a lift. */
+static double site_column(const struct job_check *check, double now,
+			  double *formula)
+{
+	struct job job = *check->job;
+	struct terms terms;
+
+	job.site = 0;
+	job.given = &check->given;
+	scorer_job(check->scorer, &job, now, &terms);
+	*formula = terms.points[TERM_FORMULA];
+	return isnan(terms.total) ? *formula : terms_site_column(&terms);
+}
+
+/* By what part of itself the usage behind a job's factors may be off. */
+static double usage_doubt(const struct job_check *check)
+{
+	const struct fit *fit = check->fit;
+	const struct standing *standings = ranking_standings(
+		scorer_ranking(check->scorer, check->job->partition));
+	const struct claim *claim = &fit->detail->claims[check->result->claim];
+	double doubt = fit->partial ? 1e-3 : 1e-6;
+
+	if (claim->by_resource && check->job->assoc >= 0)
+		return fmin((claim->factor_span.high - claim->factor_span.low) /
+				    standings[check->job->assoc].factor,
+			    1) +
+		       doubt;
+	for (int i = check->job->assoc; i > 0;
+	     i = fit->detail->nodes[i].owner) {
+		const struct node *node = &fit->detail->nodes[i];
+		double scale =
+			node->printed_usage > 0
+				? node->usage.high
+				: fit->detail->nodes[node->owner].usage.high;
+
+		doubt = fmax(doubt,
+			     (node->usage.high - node->usage.low) / scale);
+	}
+	return doubt;
+}
+
+static struct span formula_span(const struct job_check *check, double *formula)
+{
+	const struct fit *fit = check->fit;
+	double early, late,
+		column = site_column(check, fit->model->now, formula);
+
+	site_column(check, fit->detail->now.low, &early);
+	site_column(check, fit->detail->now.high, &late);
+
+	struct span span =
+		span_join(span_join(span_point(early), span_point(late)),
+			  span_join(span_point(*formula), span_point(column)));
+	return span_widen(span, 1 + fabs(*formula) * FORMULA_GAIN *
+						usage_doubt(check));
+}
+
+/* Then the plugin sends PRIORITY by itself, and SITE tells nothing. */
+static bool formula_exceeds_site(const struct job_check *check)
+{
+	return fabs(check->terms.points[TERM_FORMULA]) > INT32_MAX;
+}
+
+void job_check_sum(struct job_check *check)
+{
+	double formula;
+
+	if (!check->job->recorded)
+		return;
+	if (formula_exceeds_site(check))
+		check->adds[TERM_SITE] = formula_span(check, &formula);
+	if (!isnan(check->job->recorded->priority.value))
+		check_printed_sum(check);
+	check_real_priority(check);
+}
+
+static bool is_lifted(const struct job_check *check)
+{
+	const struct fit *fit = check->fit;
+
+	return (isfinite(fit->policy->starve_after_secs) ||
+		fit->detail->lacks_conf) &&
+	       check->job->recorded->priority.value >= GUARD_PRIORITY &&
+	       check->job->site > GUARD_PRIORITY / 2.0;
+}
+
+void job_check_site(struct job_check *check)
+{
+	struct job *job = check->job;
+	unsigned char *basis = check->result->basis;
+	double shown = job->site, formula = 0;
+	struct span span = *check->fit->policy->formula
+				   ? formula_span(check, &formula)
+				   : span_point(0);
+
+	basis[TERM_FORMULA] = isnan(formula) ? BASIS_UNKNOWN : BASIS_RECOMPUTED;
+	basis[TERM_LIFT] = BASIS_DEFAULT;
+	if (!span_known(job_points(job, TERM_SITE)))
+		return;
+	if (formula_exceeds_site(check)) {
+		job->site = 0;
+		basis[TERM_SITE] = BASIS_DEFAULT;
+	} else if (is_lifted(check)) {
+		job->site = 0;
+		if (isnan(formula))
+			job_check_give(check, TERM_FORMULA, span_point(0),
+				       BASIS_UNKNOWN);
+		job_check_give(
+			check, TERM_LIFT,
+			span_point(shown - (isnan(formula) ? 0 : formula)),
+			BASIS_RECORDED);
+		check->fit->detail->lifted_jobs++;
+	} else if (!*check->fit->policy->formula) {
+		return;
+	} else if (isnan(formula) || span_holds(span, shown) ||
+		   !job_is_current(check->fit, job)) {
+		job->site = 0;
+		basis[TERM_SITE] = BASIS_DEFAULT;
+		if (fabs(formula - shown) <= 1)
+			job_check_note(check, TERM_FORMULA, true);
+		else
+			job_check_give(check, TERM_FORMULA, span_point(shown),
+				       BASIS_RECORDED);
+	} else {
+		job->site = shown - site_column(check, check->fit->model->now,
+						&formula);
+		basis[TERM_SITE] = BASIS_INFERRED;
+		check->result->own_site = true;
+		check->fit->detail->own_sites++;
+	}
+}

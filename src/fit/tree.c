@@ -1,0 +1,356 @@
+/* Completing a tree's shares from the normalised columns. */
+#include "config.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "fit/fit_detail.h"
+#include "fit/sshare_dialect.h"
+#include "util/array.h"
+
+/* What a level's shares add up to when the input gives none of them. */
+#define NOMINAL_SHARES 1000
+
+/* Those that divide an account's shares among them. */
+struct level {
+	int owner;
+	const int *members;
+	size_t count;
+	double shown; /* the sum of the shares that are given */
+	size_t given, missing;
+};
+
+static void start_node(struct fit *fit, int i)
+{
+	const struct assoc *assoc = &fit->model->assocs[i];
+	struct node *nodes = fit->detail->nodes, *node = &nodes[i];
+	int parent = assoc->parent;
+	double fairshare = share_figure(assoc, SHARE_FAIRSHARE).value;
+
+	*node = (struct node){
+		.owner = parent,
+		.rest = -1,
+		.shares = span_point(assoc->shares),
+		.level_shares = span_point(i ? NAN : 1),
+		.norm_shares = span_point(i ? NAN : 1),
+		.printed_usage = assoc->usage,
+		.best = assoc->kind == KIND_USER ? fairshare : NAN,
+		.worst = assoc->kind == KIND_USER ? fairshare : NAN,
+	};
+	if (parent > 0 && fit->model->assocs[parent].uses_parent)
+		node->owner = nodes[parent].owner;
+	if (parent >= 0)
+		node->depth = nodes[node->owner].depth + 1;
+	for (int which = 0; which < SHARE_ORDER; which++)
+		if (!isnan(share_figure(assoc, which).value))
+			fit->detail->has_columns = true;
+}
+
+/* Pass the users' factors up, and for now their usage where it is missing. */
+static int gather(struct fit *fit)
+{
+	struct assoc *assocs = fit->detail->model->assocs;
+	struct node *nodes = fit->detail->nodes;
+	bool *has_child = array_create(fit->model->assoc_count, sizeof(bool));
+
+	if (!has_child)
+		return -1;
+	for (size_t i = fit->model->assoc_count; i-- > 1;) {
+		int parent = assocs[i].parent;
+
+		if (assocs[i].kind == KIND_ACCOUNT && !has_child[i])
+			fit->detail->has_childless = true;
+		has_child[parent] = true;
+		if (!assocs[i].uses_parent && assocs[i].shares != 0 &&
+		    assocs[i].usage != 0)
+			nodes[nodes[i].owner].has_earner = true;
+		nodes[parent].best = fmax(nodes[parent].best, nodes[i].best);
+		nodes[parent].worst = fmin(nodes[parent].worst, nodes[i].worst);
+		if (isnan(nodes[parent].printed_usage) &&
+		    !isnan(assocs[i].usage))
+			assocs[parent].usage =
+				fmax(assocs[parent].usage, 0) + assocs[i].usage;
+	}
+	free(has_child);
+	return 0;
+}
+
+/* s as NormShares gives it. */
+static struct span printed_level_shares(const struct fit *fit, int i)
+{
+	const struct node *nodes = fit->detail->nodes;
+	struct span figure =
+		share_span(&fit->model->assocs[i], SHARE_NORM_SHARES);
+
+	if (fit->detail->layout == LAYOUT_LEVEL)
+		return figure;
+	return span_over(figure, nodes[nodes[i].owner].norm_shares);
+}
+
+/* s as LevelFS gives it, where there is no NormShares. */
+static struct span implied_level_shares(const struct fit *fit, int i)
+{
+	const struct assoc *assoc = &fit->model->assocs[i];
+	const struct assoc *owner =
+		&fit->model->assocs[fit->detail->nodes[i].owner];
+	struct span level_fs = share_span(assoc, SHARE_LEVEL_FS);
+	struct span shares = printed_level_shares(fit, i);
+
+	if (span_known(shares) || !isfinite(level_fs.high) ||
+	    !assoc->recorded || !owner->recorded ||
+	    fit->detail->layout != LAYOUT_LEVEL)
+		return shares;
+	return span_times(level_fs,
+			  span_over(span_of(assoc->recorded->raw_usage),
+				    span_of(owner->recorded->raw_usage)));
+}
+
+/* The shares of the whole level, those not shown included. */
+static struct span level_total(struct fit *fit, const struct level *level)
+{
+	struct span *totals = fit->detail->scratch;
+	struct span shown = { level->shown,
+			      level->missing ? INFINITY : level->shown };
+	size_t count = 0, complete = 0;
+
+	for (size_t k = 0; k < level->count; k++) {
+		int i = level->members[k];
+		const struct assoc *assoc = &fit->model->assocs[i];
+
+		if (assoc->uses_parent || !(assoc->shares > 0))
+			continue;
+		totals[count] = span_over(span_computed(assoc->shares),
+					  implied_level_shares(fit, i));
+		complete += span_holds(totals[count], level->shown);
+		count += span_known(totals[count]);
+	}
+
+	for (size_t k = 0; count == 1 && k < level->count; k++)
+		fit->detail->nodes[level->members[k]].unproven |=
+			BIT(SHARE_NORM_SHARES);
+
+	struct span total = span_whole(span_consensus(totals, count));
+	if (!(total.high > level->shown) || (fit->snapshot->seen & SEEN_PBS))
+		return shown;
+	/* Neither rounding nor one wrong figure may pass for a sibling that is
+	 * not shown. */
+	if (!fit->partial && !level->missing && complete > 0 &&
+	    complete + 1 >= count)
+		return shown;
+	total.low = fmax(total.low, level->shown);
+	return total;
+}
+
+/* A guess at s for one whose shares are not given, or NAN. */
+static double guess_level_shares(const struct fit *fit, int i)
+{
+	const struct assoc *assocs = fit->model->assocs;
+	struct span printed = printed_level_shares(fit, i);
+	double level_fs = share_figure(&assocs[i], SHARE_LEVEL_FS).value;
+	double usage =
+		assocs[i].usage / assocs[fit->detail->nodes[i].owner].usage;
+
+	if (isfinite(printed.high))
+		return fmax(span_middle(printed), 0);
+	return usage > 0 && isfinite(level_fs) ? fmin(level_fs * usage, 1)
+					       : NAN;
+}
+
+/* Fill in the shares that are not given. Returns the level's sum with them. */
+static double guess_shares(struct fit *fit, const struct level *level,
+			   double total)
+{
+	struct assoc *assocs = fit->detail->model->assocs;
+	double sum = level->shown;
+	size_t count = level->given;
+
+	for (size_t k = 0; k < level->count; k++) {
+		int i = level->members[k];
+
+		if (assocs[i].uses_parent || !isnan(assocs[i].shares))
+			continue;
+		assocs[i].shares = guess_level_shares(fit, i) * total;
+		if (!level->given)
+			fit->detail->nodes[i].shares =
+				span_times(printed_level_shares(fit, i),
+					   span_point(total));
+		if (!isfinite(fit->detail->nodes[i].shares.high)) {
+			fit->detail->nodes[i].shares = span_unknown();
+			fit->detail->blind = true;
+		}
+		if (!isnan(assocs[i].shares)) {
+			sum += assocs[i].shares;
+			count++;
+		}
+	}
+
+	double typical = sum > 0 ? sum / (double)count : 1;
+	for (size_t k = 0; k < level->count; k++) {
+		struct assoc *assoc = &assocs[level->members[k]];
+
+		if (!assoc->uses_parent && isnan(assoc->shares)) {
+			assoc->shares = typical;
+			sum += typical;
+		}
+	}
+	fit->lacks_shares = true;
+	return sum;
+}
+
+/* None if that will do, or else a multiple of what those shown hold each. */
+static double likeliest_shares(struct span shares, double unit)
+{
+	double multiple = round(span_middle(shares) / unit) * unit;
+
+	if (shares.low == 0 || isinf(shares.high))
+		return shares.low;
+	return span_holds(shares, multiple) && multiple == floor(multiple)
+		       ? multiple
+		       : round(span_middle(shares));
+}
+
+static int add_rest(struct fit *fit, int owner, struct span shares, double unit)
+{
+	struct model *model = fit->detail->model;
+	int rest = model_add_assoc(model, owner, model->assocs[owner].account,
+				   NULL);
+
+	if (rest < 0)
+		return -1;
+	model->assocs[rest].kind = KIND_REST;
+	model->assocs[rest].priority = 0;
+	model->assocs[rest].shares = likeliest_shares(shares, unit);
+	start_node(fit, rest);
+	fit->detail->nodes[rest].shares = shares;
+	fit->detail->nodes[owner].rest = rest;
+	fit->detail->blind |= isinf(shares.high);
+	fit->partial = true;
+	return 0;
+}
+
+static void normalise(struct fit *fit, int i, struct span total)
+{
+	const struct assoc *assoc = &fit->model->assocs[i];
+	struct node *node = &fit->detail->nodes[i];
+	const struct node *owner = &fit->detail->nodes[node->owner];
+	struct span printed = share_span(assoc, SHARE_NORM_SHARES);
+	bool level = fit->detail->layout == LAYOUT_LEVEL;
+
+	if (assoc->uses_parent)
+		return;
+	node->level_shares =
+		node->shares.high == 0
+			? span_point(0)
+			: span_over(span_widen(node->shares,
+					       node->shares.high * 1e-12),
+				    total);
+	if (level && node->loose && node->owner == 0)
+		node->level_shares = printed;
+	node->norm_shares = span_times(owner->norm_shares, node->level_shares);
+	if (level)
+		return;
+	if (node->loose && (node->owner == 0 || !span_known(node->norm_shares)))
+		node->norm_shares = printed;
+	span_narrow(&node->norm_shares, printed);
+}
+
+static int complete_level(struct fit *fit, struct level *level)
+{
+	for (size_t k = 0; k < level->count; k++) {
+		const struct assoc *assoc =
+			&fit->model->assocs[level->members[k]];
+
+		if (assoc->uses_parent)
+			continue;
+		level->missing += isnan(assoc->shares) != 0;
+		level->given += !isnan(assoc->shares);
+		level->shown += fmax(assoc->shares, 0);
+	}
+
+	struct span total = level->shown > 0 || !level->missing
+				    ? level_total(fit, level)
+				    : span_point(NOMINAL_SHARES);
+	double sum = level->shown;
+	if (level->missing)
+		sum = guess_shares(fit, level, total.low);
+	for (size_t k = 0; k < level->count; k++)
+		normalise(fit, level->members[k], total);
+
+	struct span rest = { fmax(total.low - sum, 0), total.high - sum };
+	if (level->missing &&
+	    (rest.low < 1 || sum == (double)level->missing ||
+	     isnan(fit->detail->nodes[level->owner].printed_usage)))
+		return 0;
+	return rest.high > 0
+		       ? add_rest(fit, level->owner, rest,
+				  sum / (double)(level->given + level->missing))
+		       : 0;
+}
+
+/* Parents come before their children, and so do their levels. */
+static int complete_levels(struct fit *fit)
+{
+	struct model tree = *fit->model;
+
+	tree.job_count = 0;
+
+	struct model *shown = model_copy(&tree);
+	struct ranking *ranking = shown ? ranking_create(shown) : NULL;
+	int result = ranking ? 0 : -1;
+
+	for (size_t i = 0; !result && i < shown->assoc_count; i++) {
+		struct level level = { .owner = (int)i };
+
+		level.members = ranking_children(ranking, (int)i, &level.count);
+		if (level.count)
+			result = complete_level(fit, &level);
+	}
+	ranking_destroy(ranking);
+	model_destroy(shown);
+	return result;
+}
+
+int fit_tree(struct fit *fit)
+{
+	struct fit_detail *detail = fit->detail;
+
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		start_node(fit, (int)i);
+	if (gather(fit))
+		return -1;
+	detail->layout = layout_find(fit->model, fit->policy);
+	layout_mark_loose(fit);
+	/* Even the root's own user is missing. */
+	fit->partial = detail->has_columns && !fit->model->assocs[0].recorded;
+	if (complete_levels(fit))
+		return -1;
+	detail->ranking = ranking_create(fit->model);
+	return detail->ranking ? 0 : -1;
+}
+
+int fit_drop_empty_rests(struct fit *fit)
+{
+	struct fit_detail *detail = fit->detail;
+	struct model *model = detail->model;
+	size_t kept = 0;
+
+	/* Rests come last, and nothing but their owners refers to them. */
+	for (size_t i = 0; i < model->assoc_count; i++) {
+		bool rest = model->assocs[i].kind == KIND_REST;
+		bool empty = rest && model->assocs[i].shares == 0;
+
+		if (rest)
+			detail->nodes[detail->nodes[i].owner].rest =
+				empty ? -1 : (int)kept;
+		if (empty)
+			continue;
+		model->assocs[kept] = model->assocs[i];
+		detail->nodes[kept++] = detail->nodes[i];
+	}
+	if (kept == model->assoc_count)
+		return 0;
+	model->assoc_count = kept;
+	ranking_destroy(detail->ranking);
+	detail->ranking = ranking_create(model);
+	return detail->ranking ? 0 : -1;
+}

@@ -1,0 +1,496 @@
+/* Bounding each usage by every figure that bears on it. RawUsage is cut to an
+ * integer, and the normalised columns often say much more. */
+#include "config.h"
+
+#include <math.h>
+
+#include "core/setting.h"
+#include "fit/fit_detail.h"
+
+/* Stands for "more than nothing": decay never quite ends. */
+#define TRACE_OF_USAGE 1e-250
+/* The root's usage when the input has only fractions of it. */
+#define NOMINAL_USAGE 1e9
+
+static struct span usage_by_level_fs(const struct fit *fit, int assoc)
+{
+	const struct assoc *row = &fit->model->assocs[assoc];
+	struct span shares = fit->detail->nodes[assoc].level_shares;
+	struct span level_fs = share_span(row, SHARE_LEVEL_FS);
+
+	if (row->uses_parent || !(shares.low > 0 && level_fs.low > 0))
+		return span_unknown();
+	return span_over(shares, level_fs);
+}
+
+struct span printed_level_usage(const struct fit *fit, int assoc)
+{
+	const struct assoc *row = &fit->model->assocs[assoc];
+	const struct node *node = &fit->detail->nodes[assoc];
+	struct span usage = fit->detail->may_show_e
+				    ? span_unknown()
+				    : share_span(row, SHARE_EFFECTIVE);
+	if (fit->detail->layout != LAYOUT_LEVEL ||
+	    (node->loose && !node->owner))
+		return span_unknown();
+	span_narrow(&usage, usage_by_level_fs(fit, assoc));
+	return usage;
+}
+
+struct span printed_norm_usage(const struct fit *fit, int assoc)
+{
+	const struct assoc *row = &fit->model->assocs[assoc];
+	const struct node *node = &fit->detail->nodes[assoc];
+	struct span usage = share_span(row, SHARE_NORM_USAGE);
+
+	if (span_known(usage) || node->owner || node->loose || row->uses_parent)
+		return usage;
+	/* Just under the root E is U, but that ticket has a floor for it. */
+	usage = share_span(row, SHARE_EFFECTIVE);
+	if (span_known(usage) && fit->detail->may_show_e &&
+	    usage.low <= RANK_TICKET_FLOOR * node->level_shares.high)
+		usage.low = 0;
+	return usage;
+}
+
+struct span fit_raw_usage(const struct fit *fit, size_t i)
+{
+	const struct recorded_assoc *row = fit->model->assocs[i].recorded;
+	double printed = fit->detail->nodes[i].printed_usage;
+
+	if (row && !isnan(row->raw_usage.value)) {
+		struct span span = span_of(row->raw_usage);
+
+		return (struct span){ fmax(span.low, 0), span.high };
+	}
+	return isnan(printed) ? (struct span){ 0, INFINITY }
+			      : span_point(printed);
+}
+
+struct span fit_cap_part(const struct fit *fit, int assoc, int whole,
+			 struct span part)
+{
+	const struct node *nodes = fit->detail->nodes;
+	const double most = 1 + 1e-12;
+
+	if (!(part.high > most && nodes[whole].printed_usage > 0 &&
+	      nodes[assoc].printed_usage <= nodes[whole].printed_usage))
+		return part;
+	return (struct span){ fmin(part.low, 1), most };
+}
+
+/* Narrow a part and its whole by their ratio. Returns whether they can agree.
+ */
+static bool relate(struct span *part, struct span ratio, struct span *whole)
+{
+	if (!span_known(ratio))
+		return true;
+	if (!span_narrow(part, span_times(ratio, *whole)))
+		return false;
+	span_narrow(whole, span_over(*part, ratio));
+	if (ratio.low > 0 && whole->high > 0) {
+		whole->low =
+			fmax(whole->low, fmin(TRACE_OF_USAGE, whole->high));
+		part->low = fmax(part->low, ratio.low * whole->low);
+	}
+	return true;
+}
+
+static bool relate_row(struct fit *fit, int i, bool fixed_root)
+{
+	struct node *nodes = fit->detail->nodes;
+	struct span root = nodes[0].usage;
+	struct span part = printed_level_usage(fit, i);
+	bool level =
+		relate(&nodes[i].usage, part, &nodes[nodes[i].owner].usage);
+	bool whole = relate(&nodes[i].usage, printed_norm_usage(fit, i),
+			    fixed_root ? &root : &nodes[0].usage);
+
+	return level && whole &&
+	       (!span_known(part) ||
+		span_narrow(&part, usage_by_level_fs(fit, i)));
+}
+
+/* Up the tree and down again, twice. Returns how many rows cannot agree. */
+static size_t propagate(struct fit *fit, bool fixed_root)
+{
+	int count = (int)fit->model->assoc_count;
+	size_t conflicts = 0;
+
+	for (int round = 0; round < 2; round++) {
+		for (int i = count - 1; i > 0; i--)
+			relate_row(fit, i, fixed_root);
+		conflicts = 0;
+		for (int i = 1; i < count; i++)
+			conflicts += !relate_row(fit, i, fixed_root);
+	}
+	return conflicts;
+}
+
+static size_t bound_as_printed(struct fit *fit)
+{
+	struct node *nodes = fit->detail->nodes;
+	struct span *roots = fit->detail->scratch;
+	size_t count = fit->model->assoc_count;
+
+	for (size_t i = 0; i < count; i++) {
+		nodes[i].usage = fit_raw_usage(fit, i);
+		roots[i] = i ? span_over(nodes[i].usage,
+					 printed_norm_usage(fit, (int)i))
+			     : span_unknown();
+	}
+	if (isnan(fit->model->assocs[0].usage))
+		nodes[0].usage = span_point(NOMINAL_USAGE);
+	else if (isnan(nodes[0].printed_usage))
+		span_narrow(&nodes[0].usage, span_consensus(roots, count));
+	return propagate(fit, false);
+}
+
+/* Whether every row tells what part of its account's usage it had at the pass.
+ */
+static bool shows_parts(const struct fit *fit)
+{
+	if (fit->detail->layout != LAYOUT_LEVEL)
+		return false;
+	for (int i = 1; (size_t)i < fit->model->assoc_count; i++)
+		if (span_known(printed_level_usage(fit, i)))
+			return true;
+	return false;
+}
+
+/* Keep the two narrowest. */
+static void note_bound(struct span sharpest[2], struct span bound)
+{
+	for (int k = 0; k < 2; k++) {
+		struct span kept = sharpest[k];
+
+		if (bound.high - bound.low < kept.high - kept.low) {
+			sharpest[k] = bound;
+			bound = kept;
+		}
+	}
+}
+
+/* The root's usage at the last pass, if some row has not grown since. Stock's
+ * classic works a user's figures out when asked, so only the top level tells.
+ */
+static struct span root_at_last_pass(struct fit *fit)
+{
+	const struct node *nodes = fit->detail->nodes;
+	struct span *parts = fit->detail->scratch;
+	struct span root = fit_raw_usage(fit, 0);
+	bool level = shows_parts(fit);
+
+	struct span sharpest[2] = { { 0, INFINITY }, { 0, INFINITY } };
+
+	parts[0] = span_point(1);
+	for (size_t i = 1; i < fit->model->assoc_count; i++) {
+		parts[i] = span_times(parts[nodes[i].owner],
+				      printed_level_usage(fit, (int)i));
+		if (level || !nodes[i].owner)
+			span_narrow(&parts[i], printed_norm_usage(fit, (int)i));
+
+		struct span bound = span_over(fit_raw_usage(fit, i), parts[i]);
+		if (bound.low > 0 && bound.high < root.high)
+			root = bound;
+		if (bound.low > 0)
+			note_bound(sharpest, bound);
+	}
+	/* An account that has nearly all the usage keeps its part however it
+	 * grows. */
+	if (!level)
+		root.low = fmin(root.low,
+				fmax(sharpest[1].low,
+				     root.low * (1 - UNSEEN_GROWTH / 2)));
+	return root;
+}
+
+static struct span growth(const struct fit *fit, size_t i)
+{
+	return span_minus(fit_raw_usage(fit, i), fit->detail->nodes[i].usage);
+}
+
+/* A job's usage goes to every ancestor alike, so an account has grown by what
+ * its members have. slack allows for an error of scale. */
+static bool growth_adds_up(struct fit *fit, double slack)
+{
+	const struct assoc *assocs = fit->model->assocs;
+	const struct node *nodes = fit->detail->nodes;
+	struct span *sums = fit->detail->scratch;
+	size_t count = fit->model->assoc_count;
+
+	for (size_t i = 0; i < count; i++)
+		sums[i] = span_unknown();
+	for (size_t i = count; i-- > 0;) {
+		struct span own = growth(fit, i);
+		int parent = assocs[i].parent;
+
+		if (span_known(sums[i]) && isfinite(nodes[i].printed_usage) &&
+		    !span_meets(span_widen(own, slack * nodes[i].usage.high),
+				sums[i]))
+			return false;
+		if (parent < 0)
+			break;
+		if (isnan(nodes[i].printed_usage))
+			own = (struct span){ 0, INFINITY };
+		sums[parent] = span_known(sums[parent])
+				       ? span_plus(sums[parent], own)
+				       : own;
+	}
+	return true;
+}
+
+static size_t count_grown(const struct fit *fit)
+{
+	size_t grown = 0;
+
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		grown += growth(fit, i).low > 0;
+	return grown;
+}
+
+/* A job that ends is charged at once, while the other columns keep the values
+ * of the last pass. Returns how many rows have grown, or 0 if that does not
+ * explain the figures. */
+static size_t bound_before_growth(struct fit *fit)
+{
+	struct node *nodes = fit->detail->nodes;
+	struct span root = root_at_last_pass(fit), now = fit_raw_usage(fit, 0);
+	bool level = shows_parts(fit);
+	double grown = isfinite(now.high) ? now.high - root.low
+					  : root.high * UNSEEN_GROWTH;
+
+	if (!(root.low > 0) ||
+	    (fit->partial && grown > root.high * UNSEEN_GROWTH))
+		return 0;
+	nodes[0].usage = root;
+	for (size_t i = 1; i < fit->model->assoc_count; i++) {
+		nodes[i].usage = fit_raw_usage(fit, i);
+		nodes[i].usage.low = fmax(nodes[i].usage.low - grown, 0);
+		if (!level && !nodes[i].owner &&
+		    !relate_row(fit, (int)i, false))
+			return 0;
+	}
+	if ((level && propagate(fit, false)) || !growth_adds_up(fit, 1e-7))
+		return 0;
+
+	size_t count = count_grown(fit);
+	if (level)
+		return count;
+	nodes[0].usage.high += grown;
+	return propagate(fit, true) ? 0 : count ? count : count_grown(fit);
+}
+
+/* Whether the columns are those of a pass at which nobody had any usage. */
+static bool was_idle_at_pass(const struct fit *fit)
+{
+	for (int i = 1; (size_t)i < fit->model->assoc_count; i++)
+		if (printed_level_usage(fit, i).low > 0 ||
+		    printed_norm_usage(fit, i).low > 0)
+			return false;
+	return fit->detail->odd == ODD_SEVERAL;
+}
+
+static size_t bound_as_idle(struct fit *fit)
+{
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		if (i || fit->model->assocs[0].recorded)
+			fit->detail->nodes[i].usage = span_point(0);
+	return count_grown(fit);
+}
+
+bool fit_lacks_scale(const struct fit *fit)
+{
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		if (fit->model->assocs[i].recorded &&
+		    share_figure(&fit->model->assocs[i], SHARE_NORM_USAGE)
+				    .value != 0)
+			return false;
+	return !fit->model->assocs[0].recorded && !fit->detail->quiet;
+}
+
+static size_t bound_without_scale(struct fit *fit)
+{
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		fit->detail->nodes[i].usage =
+			(struct span){ 0, fit_raw_usage(fit, i).high };
+	return propagate(fit, false) ? 0 : count_grown(fit);
+}
+
+/* Whether one job can have done it all: no two siblings have grown. */
+static bool grew_by_one_job(const struct fit *fit)
+{
+	for (size_t i = 0; i < fit->model->assoc_count; i++) {
+		size_t count, grown = 0;
+		const int *members =
+			ranking_children(fit->detail->ranking, (int)i, &count);
+
+		for (size_t k = 0; k < count; k++)
+			grown += growth(fit, (size_t)members[k]).low > 0;
+		if (grown > 1)
+			return false;
+	}
+	return true;
+}
+
+static bool bounds_agree(struct fit *fit)
+{
+	struct fit_detail *detail = fit->detail;
+	size_t conflicts = bound_as_printed(fit);
+
+	fit_find_odd(fit);
+	detail->grown = conflicts && detail->odd != ODD_WRONG
+				? bound_before_growth(fit)
+				: 0;
+	if (conflicts && !detail->grown && was_idle_at_pass(fit))
+		detail->grown = bound_as_idle(fit);
+	/* A lone row that is off may as well be wrong. It is, if all the others
+	 * would have had to grow in step. */
+	if (detail->grown && conflicts == 1 && !grew_by_one_job(fit))
+		detail->grown = 0;
+	detail->drifted =
+		detail->grown && (conflicts == 1 || detail->odd == ODD_LONE);
+	if (conflicts && !detail->grown && fit_lacks_scale(fit)) {
+		detail->grown = bound_without_scale(fit);
+		detail->drifted = detail->grown;
+	}
+	if (conflicts && !detail->grown)
+		bound_as_printed(fit);
+	return !conflicts || detail->grown;
+}
+
+static bool is_near(double a, double b)
+{
+	return fabs(a - b) < 0.01 * b;
+}
+
+/* Whether most rows below the top show a part of their account's usage as their
+ * EffectvUsage. Under an account that has it all, that could be an E too. */
+static bool effective_is_a_part(const struct fit *fit)
+{
+	const struct node *nodes = fit->detail->nodes;
+	long votes = 0;
+
+	for (size_t i = 1; i < fit->model->assoc_count; i++) {
+		double usage = nodes[i].printed_usage;
+		double shown =
+			share_figure(&fit->model->assocs[i], SHARE_EFFECTIVE)
+				.value;
+
+		if (!nodes[i].owner || !(usage > 0 && shown > 0))
+			continue;
+
+		int owner = nodes[i].owner;
+		double above = share_figure(&fit->model->assocs[owner],
+					    SHARE_EFFECTIVE)
+				       .value;
+		if (!is_near(shown, usage / nodes[owner].printed_usage))
+			votes--;
+		else if (above < 0.98)
+			votes++;
+	}
+	return votes > 1;
+}
+
+/* Any EffectvUsage passes for a part of the account's usage if nearly all usage
+ * may have come since the pass. */
+static bool grew_implausibly(const struct fit *fit)
+{
+	return fit->detail->grown && fit->detail->nodes[0].usage.high > 0 &&
+	       2 * fit->detail->nodes[0].usage.high < fit_raw_usage(fit, 0).low;
+}
+
+static void bound_usage(struct fit *fit)
+{
+	const struct policy *policy = fit->policy;
+	bool stated = policy_stated(policy, "Algorithm");
+
+	fit->detail->may_show_e =
+		stated && !algorithm_is_ordered(policy->algorithm);
+
+	bool agree = bounds_agree(fit);
+	if ((agree && !grew_implausibly(fit)) || stated ||
+	    policy_runs(policy, RUNS_MULTIFACTOR) ||
+	    fit->detail->layout != LAYOUT_LEVEL || effective_is_a_part(fit))
+		return;
+	fit->detail->may_show_e = true;
+	if (bounds_agree(fit) || !agree)
+		return;
+	fit->detail->may_show_e = false;
+	bounds_agree(fit);
+}
+
+/* Share what an account's listed members leave of its usage among those whose
+ * usage no figure bounds. */
+static void bound_the_unknown(struct fit *fit, int owner)
+{
+	struct assoc *assocs = fit->detail->model->assocs;
+	struct node *nodes = fit->detail->nodes;
+	size_t count;
+	const int *members =
+		ranking_children(fit->detail->ranking, owner, &count);
+	double left = assocs[owner].usage, room = nodes[owner].usage.high,
+	       shares = 0;
+
+	for (size_t k = 0; k < count; k++) {
+		int i = members[k];
+
+		if (isinf(nodes[i].usage.high)) {
+			shares += fmax(assocs[i].shares, 1);
+			continue;
+		}
+		if (isnan(nodes[i].printed_usage))
+			assocs[i].usage = span_middle(nodes[i].usage);
+		left -= assocs[i].usage;
+		room -= nodes[i].usage.low;
+	}
+	for (size_t k = 0; k < count; k++) {
+		int i = members[k];
+
+		if (!isinf(nodes[i].usage.high))
+			continue;
+		if (assocs[i].kind != KIND_REST)
+			fit->detail->blind = true;
+		if (isnan(assocs[i].usage))
+			assocs[i].usage = fmax(left, 0) *
+					  fmax(assocs[i].shares, 1) / shares;
+		nodes[i].usage.high = fmax(room, assocs[i].usage);
+		nodes[i].printed_usage = assocs[i].usage;
+	}
+}
+
+/* Whether a row that should have a usage has none. */
+static bool lacks_usage(const struct fit *fit)
+{
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		if (fit->model->assocs[i].kind != KIND_REST &&
+		    isnan(fit->model->assocs[i].usage))
+			return true;
+	return false;
+}
+
+int fit_usage(struct fit *fit)
+{
+	struct fit_detail *detail = fit->detail;
+	struct assoc *root = detail->model->assocs;
+
+	fit->lacks_usage = lacks_usage(fit);
+	if (isnan(root->usage) && !detail->has_columns) {
+		for (size_t i = 0; i < fit->model->assoc_count; i++)
+			detail->nodes[i].usage = span_unknown();
+		detail->blind = true;
+		return 0;
+	}
+	bound_usage(fit);
+	fit_check_columns(fit);
+	if (isinf(detail->nodes[0].usage.high)) {
+		root->usage = fmax(root->usage, detail->nodes[0].usage.low);
+		detail->nodes[0].usage = span_point(root->usage);
+		detail->blind |= fit->partial;
+	} else if (isnan(detail->nodes[0].printed_usage)) {
+		root->usage = span_middle(detail->nodes[0].usage);
+	}
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		bound_the_unknown(fit, (int)i);
+	return 0;
+}

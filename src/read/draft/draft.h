@@ -1,0 +1,127 @@
+/* What the readers of Slurm's formats share. Each adds to a draft, in whatever
+ * order the inputs come; read_finish() then makes one snapshot of it. */
+#ifndef READ_DRAFT_DRAFT_H
+#define READ_DRAFT_DRAFT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "core/snapshot.h"
+#include "read/draft/names.h"
+#include "read/table/rows.h"
+#include "util/diag.h"
+
+#define LIMIT_NAME_BYTES 1024
+#define LIMIT_TRES 1000   /* kinds */
+#define LIMIT_NAMED 10000 /* partitions, and QOS */
+#define LIMIT_NODES 1000000
+
+#define CLEAN_SSHARE "sshare -a -l -m -P"
+#define CLEAN_SPRIO "sprio -o \"%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T\""
+
+struct map_rule;
+struct view;
+struct job_row;
+struct listed_job;
+struct stated;
+struct node;
+struct partition_source;
+
+struct draft {
+	struct snapshot *snapshot;
+	struct model *model;
+	const char *file;    /* the input being read, in the model's pool */
+	int table;           /* counts the tables of all inputs */
+	const char *cluster; /* from a "CLUSTER:" line */
+	bool in_folder;      /* the input was not asked for by name */
+	struct diag unread;  /* why it may have given nothing, or empty */
+
+	struct view *views;
+	size_t view_count, view_room;
+
+	struct job_row *job_rows; /* beside the model's jobs */
+	size_t job_row_room;
+	struct names job_ids; /* empty while the ids rise */
+	int last_job;         /* the first row of the job that was added last */
+	struct listed_job *listed;
+	size_t listed_count, listed_room;
+	struct names listed_ids;
+
+	struct stated *stated;
+	size_t stated_count, stated_room;
+	struct names conf_files;
+	const char *slurm_conf;         /* the path of a whole one */
+	const char *beside_ticket_conf; /* that, or a file of that name */
+	bool lacks_node_groups; /* there was no room to list their partitions */
+
+	struct node *nodes;
+	size_t nodes_named; /* repeats included */
+	size_t node_count, node_room;
+	struct names node_names;
+	struct partition_source *sources; /* beside the model's partitions */
+	size_t source_room;
+	struct names partition_names, qos_names;
+
+	struct tres_list *tres_lists;
+	size_t tres_list_count, tres_list_room;
+	struct names tres_texts;
+
+	struct map_rule *rules;
+	size_t rule_count, rule_room;
+};
+
+/* Replace *name by the model's copy; an empty name or NULL becomes NULL. */
+int draft_name(struct draft *draft, const char **name, struct diag *err);
+
+/* A complete list of amounts; equal texts share one. */
+int draft_tres(struct draft *draft, const char *text, struct tres_list *list,
+	       struct diag *err);
+
+/* The same for the first length bytes of a text. */
+int draft_tres_part(struct draft *draft, const char *text, size_t length,
+		    struct tres_list *list, struct diag *err);
+
+/* The index of a TRES, which is added if it is new; or -1. */
+int draft_tres_id(struct draft *draft, const char *name, struct diag *err);
+int draft_check_tres_count(size_t count, struct diag *err);
+
+/* Fail, naming the limit, if there are too many. */
+int draft_check_assocs(size_t count, struct diag *err);
+int draft_check_jobs(size_t count, struct diag *err);
+
+/* What a snapshot's records point to is the readers' own, and theirs to change.
+ */
+void *draft_writable(const void *pointer);
+
+/* Whether a name ends in Slurm's mark of a cut one. */
+bool name_is_marked(const char *name);
+
+/* A figure that was rounded, or cut, to its last digit. */
+struct figure figure_rounded(struct printed printed);
+struct figure figure_cut(struct printed printed);
+
+/* Whether both could stand for one number. An unknown one agrees with any. */
+bool figures_agree(const struct figure *a, const struct figure *b);
+
+/* Keep the sharper of two views of a figure. Returns false, leaving *kept as it
+ * is, if they disagree. */
+bool figure_merge(struct figure *kept, const struct figure *other);
+
+/* Record such a disagreement, about "COLUMN of SUBJECT". One that a capture
+ * hands down has origins without lines. */
+int draft_conflict(struct draft *draft, struct conflict conflict,
+		   const char *column, const char *subject, struct diag *err);
+
+/* snapshot_note() with a failure message. */
+#define draft_note(draft, err, ...)                                            \
+	(snapshot_note((draft)->snapshot, __VA_ARGS__) < 0                     \
+		 ? diag_no_memory(err)                                         \
+		 : 0)
+
+/* Put "FILE:LINE: " before the message in err. Worth -1. */
+#define origin_wrap(origin, err)                                               \
+	diag_wrap(err, "%s:%zu", (origin).file, (origin).line)
+#define origin_fail(origin, err, ...)                                          \
+	(diag_set(err, __VA_ARGS__), origin_wrap(origin, err))
+
+#endif

@@ -1,0 +1,24 @@
+/* The settings that the inputs state. */
+#ifndef READ_DRAFT_STATED_SETTINGS_H
+#define READ_DRAFT_STATED_SETTINGS_H
+
+#include "read/draft/draft.h"
+
+/* A later source overrides an earlier one. */
+enum stated_by {
+	BY_SLURM_CONF,
+	BY_SPRIO,
+	BY_CONFIG,
+	BY_TICKET_CONF
+};
+
+int stated_add(struct draft *draft, enum stated_by by, const char *key,
+	       const char *value, struct origin origin, struct diag *err);
+
+/* The value that was given last, or NULL. */
+const char *stated_last(const struct draft *draft, const char *key);
+
+/* Fill the snapshot's settings and policy. */
+int stated_apply(struct draft *draft, struct diag *err);
+
+#endif

@@ -1,0 +1,247 @@
+#include "config.h"
+
+#include "read/draft/tree_listing.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/array.h"
+
+/* How Slurm stores Fairshare=parent. */
+#define SHARES_OF_PARENT 2147483647.0
+
+struct view *view_current(const struct draft *draft)
+{
+	return &draft->views[draft->view_count - 1];
+}
+
+struct view *view_begin(struct draft *draft, enum view_kind kind,
+			struct diag *err)
+{
+	if (array_reserve(&draft->views, &draft->view_room,
+			  draft->view_count + 1, sizeof(struct view)) < 0) {
+		diag_set(err, "out of memory");
+		return NULL;
+	}
+	draft->views[draft->view_count++] = (struct view){ .kind = kind };
+	return view_current(draft);
+}
+
+void views_release(struct draft *draft)
+{
+	for (size_t i = 0; i < draft->view_count; i++)
+		free(draft->views[i].branches);
+	free(draft->views);
+	draft->views = NULL;
+	draft->view_count = draft->view_room = 0;
+}
+
+struct branch *view_append(struct view *view, const struct branch *branch,
+			   struct diag *err)
+{
+	if (draft_check_assocs(view->count + 1, err) < 0)
+		return NULL;
+	if (array_reserve(&view->branches, &view->room, view->count + 1,
+			  sizeof(*branch)) < 0) {
+		diag_set(err, "out of memory");
+		return NULL;
+	}
+	view->branches[view->count] = *branch;
+	return &view->branches[view->count++];
+}
+
+struct branch branch_unshown(const char *account)
+{
+	const struct figure none = { NAN, 0, 0 };
+
+	return (struct branch){
+		.account = account,
+		.indent = -1,
+		.parent = -1,
+		.shares = NAN,
+		.priority = NAN,
+		.recorded = { { "", 0 },
+			      0,
+			      none,
+			      none,
+			      none,
+			      none,
+			      none,
+			      none },
+	};
+}
+
+int view_add(struct draft *draft, struct branch *branch, size_t line,
+	     struct diag *err)
+{
+	struct origin origin = { draft->file, line };
+
+	if (draft_name(draft, &branch->account, err) < 0 ||
+	    draft_name(draft, &branch->user, err) < 0 ||
+	    draft_name(draft, &branch->partition, err) < 0 ||
+	    draft_name(draft, &branch->parent_name, err) < 0 ||
+	    draft_name(draft, &branch->cluster, err) < 0)
+		return origin_wrap(origin, err);
+	if (!branch->account)
+		return origin_fail(origin, err, "this row names no account");
+	branch->shown = true;
+	branch->recorded.origin = origin;
+	branch->recorded.cut =
+		(name_is_marked(branch->account) ? CUT_ACCOUNT : 0) |
+		(name_is_marked(branch->user) ? CUT_USER : 0) |
+		(name_is_marked(branch->partition) ? CUT_PARTITION : 0);
+	if (!view_append(view_current(draft), branch, err))
+		return origin_wrap(origin, err);
+	return 0;
+}
+
+void branch_set_shares(struct branch *branch, double shares)
+{
+	branch->uses_parent = shares == SHARES_OF_PARENT;
+	branch->shares = branch->uses_parent ? 0 : shares;
+}
+
+int branch_read_shares(struct branch *branch, const char *text,
+		       struct diag *err)
+{
+	struct printed printed = { SHARES_OF_PARENT, 1 };
+	char mark = '\0';
+
+	if (text && strcasecmp(text, "parent") != 0 &&
+	    cell_number(text, CELL_SHARES, &mark, &printed, err) < 0)
+		return -1;
+	if (printed.value < 0 || printed.value > UINT32_MAX ||
+	    printed.value > floor(printed.value))
+		return diag_fail(err, "'%.80s' is not a number of shares",
+				 text);
+	branch_set_shares(branch, text ? printed.value : NAN);
+	return 0;
+}
+
+bool branch_is_root(const struct branch *branch)
+{
+	return !branch->user && !strcmp(branch->account, ROOT_ACCOUNT);
+}
+
+bool branch_same_account(const struct branch *a, const struct branch *b)
+{
+	return a->account == b->account ||
+	       names_agree(a->account, a->recorded.cut & CUT_ACCOUNT,
+			   b->account, b->recorded.cut & CUT_ACCOUNT);
+}
+
+int view_check_depth(const struct branch *branch, size_t depth,
+		     struct diag *err)
+{
+	if (depth > LIMIT_DEPTH)
+		return origin_fail(
+			branch->recorded.origin, err,
+			"the tree's depth is more than the limit of %d",
+			LIMIT_DEPTH);
+	return 0;
+}
+
+struct arranging {
+	const struct view *given;
+	struct view out;
+	struct names rows;   /* an account's row in given */
+	struct names placed; /* and in out */
+	bool *done;
+};
+
+/* Returns the row's new index. Its indent becomes its depth. */
+static int put(struct arranging *a, struct branch branch, int parent,
+	       struct diag *err)
+{
+	int index = (int)a->out.count, *place;
+
+	branch.parent = parent;
+	branch.indent = parent < 0 ? 0 : a->out.branches[parent].indent + 1;
+	if (view_check_depth(&branch, (size_t)branch.indent, err) < 0 ||
+	    !view_append(&a->out, &branch, err))
+		return -1;
+	if (branch.user)
+		return index;
+	place = names_place(&a->placed, 0, branch.account,
+			    strlen(branch.account));
+	if (!place)
+		return diag_no_memory(err);
+	return *place = index;
+}
+
+/* The index of the parent of a row, which is placed first if need be. */
+static int place_parent(struct arranging *a, const struct branch *child,
+			size_t height, struct diag *err)
+{
+	const char *name = child->user ? child->account : child->parent_name;
+	struct branch branch;
+	int index, row;
+
+	if (!name)
+		return 0;
+	index = names_find(&a->placed, 0, name, strlen(name));
+	if (index >= 0)
+		return index;
+	/* This also ends a circle of parents. */
+	if (view_check_depth(child, height, err) < 0)
+		return -1;
+	row = names_find(&a->rows, 0, name, strlen(name));
+	if (row < 0) {
+		branch = branch_unshown(name);
+		branch.recorded.cut = name_is_marked(name) ? CUT_ACCOUNT : 0;
+		return put(a, branch, 0, err);
+	}
+	a->done[row] = true;
+	index = place_parent(a, &a->given->branches[row], height + 1, err);
+	return index < 0 ? -1 : put(a, a->given->branches[row], index, err);
+}
+
+static int arrange(struct arranging *a, struct diag *err)
+{
+	const struct branch *rows = a->given->branches;
+	struct branch root = branch_unshown(ROOT_ACCOUNT);
+
+	for (size_t i = a->given->count; i-- > 0;) {
+		int *place;
+
+		if (rows[i].user)
+			continue;
+		place = names_place(&a->rows, 0, rows[i].account,
+				    strlen(rows[i].account));
+		if (!place)
+			return diag_no_memory(err);
+		*place = (int)i;
+		if ((a->done[i] = branch_is_root(&rows[i])))
+			root = rows[i];
+	}
+	if (put(a, root, -1, err) < 0)
+		return -1;
+	for (size_t i = 0; i < a->given->count; i++) {
+		int parent = a->done[i] ? 0 : place_parent(a, &rows[i], 1, err);
+
+		if (parent < 0 ||
+		    (!a->done[i] && put(a, rows[i], parent, err) < 0))
+			return -1;
+	}
+	return 0;
+}
+
+int view_arrange_by_names(struct draft *draft, struct diag *err)
+{
+	struct view *view = view_current(draft);
+	struct arranging a = {
+		.given = view,
+		.out = { view->kind, view->has_priority },
+		.done = array_create(view->count, sizeof(bool)),
+	};
+	int status = a.done ? arrange(&a, err) : diag_no_memory(err);
+
+	free(view->branches);
+	*view = a.out;
+	names_release(&a.rows);
+	names_release(&a.placed);
+	free(a.done);
+	return status;
+}

@@ -1,0 +1,134 @@
+/* The formats that are not tables. Each is offered the lines that the table
+ * reader has no use for. */
+#ifndef READ_FORMATS_LINE_FORMAT_H
+#define READ_FORMATS_LINE_FORMAT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "read/draft/draft.h"
+#include "read/text/input.h"
+#include "read/text/lines.h"
+#include "read/text/wrap.h"
+
+struct json_scan;
+struct conf_scan;
+
+enum record_kind {
+	RECORD_NONE,
+	RECORD_JOB,
+	RECORD_PARTITION,
+	RECORD_NODE,
+	RECORD_CONFIG, /* one setting, or all that have lost their line ends */
+};
+
+/* A record of scontrol's or an entry of a dump, which may take many lines. */
+struct record {
+	enum record_kind kind;
+	struct buffer text;
+	size_t line, last_line;
+	struct wrap wrap;
+	/* How its first line began. */
+	char prefix[PREFIX_MAX];
+	bool commented;
+	size_t indent;
+	bool in_doubt; /* it may be of a slurm.conf */
+	size_t sure;   /* the length without last lines that may be prose */
+	size_t lines, full_lines;
+	size_t widest_from; /* where the first of the full lines ends */
+};
+
+/* The reading of one input. Start from zeros but for the first two. */
+struct scan {
+	struct draft *draft;
+	struct input *input;
+	size_t listings;   /* about how many it has held */
+	size_t prose_line; /* the first that nobody knew, or 0 */
+	bool prose_first;  /* it came before any setting */
+	bool has_settings;
+	size_t ruler_line; /* the last that had only dashes, or 0 */
+
+	struct record record, entry;
+	bool in_config, config_flows;
+
+	/* A tree whose rows are still coming, by sacctmgr dump or by pbsfs. */
+	bool in_tree;
+	bool in_dump_sample; /* the examples with which a dump begins */
+	const char *dump_cluster, *dump_parent;
+	struct names pbs_groups;
+
+	struct json_scan *json;
+	struct conf_scan *conf;
+};
+
+/* A line, as it is and without quoting marks, line number, stamp and
+ * indentation. */
+struct scan_line {
+	char *whole, *text;
+	bool commented; /* one of the marks was # */
+	bool labelled;  /* a time, or a word of prose, came before it */
+	size_t marks;   /* their length */
+	size_t indent;  /* the blanks before text */
+	size_t number;
+};
+
+/* With stamped, what a log puts before its lines counts as marks too. */
+struct scan_line scan_line_of(char *whole, size_t number, bool stamped);
+
+bool text_begins_with(const char *text, const char *start);
+
+/* Begin a record with a line. */
+int record_begin(struct record *record, enum record_kind kind,
+		 const struct scan_line *line, struct diag *err);
+
+/* A further line without the marks of the first. Where that had none, what
+ * looks like them is the end of a word. */
+const char *record_text_of(const struct record *record,
+			   const struct scan_line *line);
+
+/* Add such a text, after seam. */
+int record_add(struct record *record, const char *seam, const char *text,
+	       const struct scan_line *line, struct diag *err);
+
+/* Refuse a line that holds listings of several kinds. Of other damage that no
+ * reader mends, leave the cause in the draft's unread. */
+int damage_check(struct scan *scan, const struct scan_line *line,
+		 struct diag *err);
+
+/* Each returns 1 if the line was its own, 0 if not, or -1. */
+int json_line(struct scan *scan, const struct scan_line *line,
+	      struct diag *err);
+int scontrol_line(struct scan *scan, const struct scan_line *line,
+		  struct diag *err);
+int dump_line(struct scan *scan, const struct scan_line *line,
+	      struct diag *err);
+int pbsfs_line(struct scan *scan, const struct scan_line *line,
+	       struct diag *err);
+int slurm_conf_line(struct scan *scan, const struct scan_line *line,
+		    struct diag *err);
+
+/* Each finishes what its format has under way, if anything. */
+int json_end(struct scan *scan, struct diag *err);
+int scontrol_end(struct scan *scan, struct diag *err);
+int dump_end(struct scan *scan, struct diag *err);
+int scan_end_tree(struct scan *scan, struct diag *err);
+int slurm_conf_end(struct scan *scan, struct diag *err);
+
+/* The parts of scontrol's reader. The texts are cut up in place. */
+int scontrol_read_record(struct scan *scan, enum record_kind kind, char *text,
+			 struct diag *err);
+int config_line(struct scan *scan, const struct scan_line *line,
+		struct diag *err);
+int config_read(struct scan *scan, char *text, struct diag *err);
+
+void json_release(struct scan *scan);
+void slurm_conf_release(struct scan *scan);
+
+/* Read a whole input as a ticket.conf, refusing all that is not. */
+int ticket_conf_read(struct draft *draft, struct input *input,
+		     struct diag *err);
+
+/* If a slurm.conf says priority/ticket, read the ticket.conf beside it. */
+int ticket_conf_find(struct draft *draft, struct diag *err);
+
+#endif

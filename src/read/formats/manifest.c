@@ -1,0 +1,70 @@
+#include "config.h"
+
+#include "read/formats/manifest.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "read/table/cell.h"
+#include "util/parse.h"
+
+static int take_count(const char *value, double *count, struct diag *err)
+{
+	if (parse_number(value, count) < 0 || *count < 0)
+		return diag_fail(err, "'%.80s' is not a count", value);
+	return 1;
+}
+
+static int take_conflict(struct draft *draft, const char *value,
+			 struct diag *err)
+{
+	struct conflict conflict = {
+		.origins = { { "the capture" },
+			     { "a listing that went into it" } }
+	};
+	char column[32], figure[32];
+	bool fits = parse_list_item(&value, column, sizeof(column)) > 0;
+
+	for (int i = 0; fits && i < 2; i++)
+		fits = parse_list_item(&value, figure, sizeof(figure)) > 0 &&
+		       parse_number(figure, &conflict.values[i]) == 0;
+	if (!fits)
+		return diag_fail(err, "expected COLUMN,FIGURE,FIGURE");
+	return draft_conflict(draft, conflict, column, "one row", err) < 0 ? -1
+									   : 1;
+}
+
+int capture_take_key(struct draft *draft, const char *key, const char *value,
+		     struct diag *err)
+{
+	struct snapshot *snapshot = draft->snapshot;
+	double format;
+
+	if (!strcasecmp(key, CAPTURE_TAKEN_KEY))
+		return cell_time(value, &snapshot->taken_time, err) < 0 ? -1
+									: 1;
+	if (!strcasecmp(key, CAPTURE_PASS_KEY))
+		return cell_time(value, &snapshot->last_pass_time, err) < 0 ? -1
+									    : 1;
+	if (!strcasecmp(key, CAPTURE_CONFLICT_KEY))
+		return take_conflict(draft, value, err);
+	if (!strcasecmp(key, CAPTURE_CPUS_KEY))
+		return take_count(value, &snapshot->model->cpus, err);
+	if (!strcasecmp(key, CAPTURE_NODES_KEY))
+		return take_count(value, &snapshot->model->nodes, err);
+	if (!strcasecmp(key, CAPTURE_PLAIN_KEY) && !strcasecmp(value, "yes"))
+		snapshot->shows |= SHOWS_PLAIN_SPRIO;
+	if (!strcasecmp(key, CAPTURE_LOST_KEY) && !strcasecmp(value, "yes"))
+		snapshot->seen |= SEEN_LOST_INCLUDE;
+	/* A later release may add keys without a new format. */
+	if (strcasecmp(key, CAPTURE_FORMAT_KEY) != 0)
+		return !strncasecmp(key, "Capture", strlen("Capture"));
+	if (parse_number(value, &format) < 0 || format != CAPTURE_FORMAT)
+		return diag_fail(
+			err,
+			"this capture is of format %.20s, and this sticket "
+			"reads format %d; use a newer one",
+			value, CAPTURE_FORMAT);
+	snapshot->seen |= SEEN_CAPTURE;
+	return 1;
+}

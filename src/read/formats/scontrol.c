@@ -1,0 +1,232 @@
+/* scontrol show job, partition and node: what a record says. */
+#include "config.h"
+
+#include "read/formats/line_format.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "read/draft/cluster.h"
+#include "read/draft/job_rows.h"
+#include "read/draft/pairs.h"
+#include "util/array.h"
+#include "util/parse.h"
+
+/* A job's name can hold anything, such as " Account=x". It ends at the last
+ * thing that looks like the user. A listing that has been cut down may lack
+ * that; slurmctld's log and error messages, which also say JobId=, lack the
+ * state too, and give NULL. */
+static char *after_job_name(char *text)
+{
+	char *found = NULL;
+
+	for (char *at = text; (at = strstr(at, " UserId=")); at++) {
+		char *end = at + 1 + strcspn(at + 1, " ");
+
+		if (end[-1] == ')' &&
+		    text_begins_with(end + strspn(end, " "), "GroupId="))
+			found = at;
+	}
+	if (!found && strstr(text, " JobState="))
+		found = text + strcspn(text, " ");
+	return found;
+}
+
+/* One end of "2-4". Large counts are printed as 1.50K. */
+static double range_end(const char *text, bool upper)
+{
+	const char *dash = text ? strchr(text, '-') : NULL;
+	double value = NAN;
+	size_t length;
+
+	if (!text)
+		return NAN;
+	text = upper && dash ? dash + 1 : text;
+	length = parse_number_prefix(text, &value);
+	return !length               ? NAN
+	       : text[length] == 'K' ? round(value * 1024)
+				     : value;
+}
+
+/* Where gres/gpu is not tracked, only the request shows the GPUs. */
+static double requested_gpus(const struct pairs *pairs, const struct job *job)
+{
+	const struct {
+		const char *key;
+		double times;
+	} ways[] = {
+		{ "TresPerJob", 1 },
+		{ "TresPerNode", job->nodes },
+		{ "Gres", job->nodes },
+		{ "TresPerTask",
+		  range_end(pairs_known(pairs, "NumTasks"), false) },
+		{ "TresPerSocket",
+		  job->nodes * fmax(range_end(pairs_known(pairs, "Socks/Node"),
+					      false),
+				    1) },
+	};
+	char name[RESOURCE_NAME_MAX];
+	double gpus = 0, count;
+
+	for (size_t i = 0; i < COUNT_OF(ways) && gpus == 0; i++) {
+		const char *text = pairs_known(pairs, ways[i].key);
+
+		while (text && cluster_next_gres(&text, name, &count))
+			gpus += cluster_is_gpu(name) ? count * ways[i].times
+						     : 0;
+	}
+	return gpus;
+}
+
+static float spread_cpus(const struct pairs *pairs)
+{
+	const char *shared = pairs_get(pairs, "OverSubscribe");
+	double nodes = range_end(pairs_known(pairs, "NumNodes"), true);
+	double on_each = range_end(pairs_known(pairs, "MinCPUsNode"), true);
+	double of_tasks = range_end(pairs_known(pairs, "NumTasks"), true) *
+			  range_end(pairs_known(pairs, "CPUs/Task"), true);
+
+	if (!shared)
+		return 0;
+	if (!strcmp(shared, "NO"))
+		return INFINITY;
+	return (float)fmin(fmax(fmax(nodes * on_each, of_tasks), 1),
+			   UINT32_MAX);
+}
+
+static int read_size(struct draft *draft, const struct pairs *pairs,
+		     struct listed_job *listed, struct diag *err)
+{
+	static const char *const keys[] = { "AllocTRES", "ReqTRES", "TRES" };
+	struct job *job = &listed->job;
+
+	job->cpus = range_end(pairs_known(pairs, "NumCPUs"), true);
+	job->nodes = range_end(pairs_known(pairs, "NumNodes"), false);
+	listed->spread_cpus = spread_cpus(pairs);
+	for (size_t i = 0; i < COUNT_OF(keys) && !job->tres.complete; i++)
+		if (listed_set_tres(draft, listed, pairs_known(pairs, keys[i]),
+				    err) < 0)
+			return pairs_wrap(pairs, keys[i], err);
+	if (!(job->gpus > 0) && !isnan(job->nodes))
+		job->gpus = requested_gpus(pairs, job);
+	return 0;
+}
+
+static int read_times(const struct pairs *pairs, struct listed_job *listed,
+		      struct diag *err)
+{
+	struct job *job = &listed->job;
+
+	if (pairs_get(pairs, "EligibleTime"))
+		job->eligible_time = INFINITY;
+	if (pairs_time(pairs, "EligibleTime", &job->eligible_time, err) < 0)
+		return -1;
+	/* Before 18.08 a job aged from when it became eligible. */
+	job->accrue_time =
+		pairs_get(pairs, "AccrueTime") ? INFINITY : job->eligible_time;
+	if (pairs_time(pairs, "AccrueTime", &job->accrue_time, err) < 0 ||
+	    pairs_time(pairs, "SubmitTime", &listed->submit_time, err) < 0 ||
+	    pairs_time(pairs, "StartTime", &listed->start_time, err) < 0)
+		return -1;
+	return pairs_duration(pairs, "TimeLimit", &job->time_limit_secs, err);
+}
+
+/* A list of tasks that is too long is cut, as Slurm cuts it. */
+static const char *part_id(const struct pairs *pairs,
+			   char text[LIMIT_NAME_BYTES + 1])
+{
+	bool array = pairs_known(pairs, "ArrayJobId") != NULL;
+	const char *whole =
+		pairs_known(pairs, array ? "ArrayJobId" : "HetJobId");
+	const char *part =
+		pairs_known(pairs, array ? "ArrayTaskId" : "HetJobOffset");
+
+	if (!whole || !part)
+		return NULL;
+	if (snprintf(text, LIMIT_NAME_BYTES + 1, "%s%c%s", whole,
+		     array ? '_' : '+', part) > LIMIT_NAME_BYTES)
+		memset(text + LIMIT_NAME_BYTES - 3, '.', 3);
+	return text;
+}
+
+static int read_job(struct draft *draft, const struct pairs *pairs,
+		    struct diag *err)
+{
+	struct listed_job listed = listed_job_unknown(FROM_SCONTROL);
+	const char *state = pairs_get(pairs, "JobState");
+	char user[LIMIT_NAME_BYTES + 2] = "", part[LIMIT_NAME_BYTES + 1];
+
+	listed.job.id = pairs->items[0].value;
+	if (!cell_fits(listed.job.id, CELL_ID))
+		return origin_fail(pairs->origin, err,
+				   "'%.80s' is not a job id", listed.job.id);
+	if (!state)
+		return origin_fail(
+			pairs->origin, err,
+			"the record of job %.80s breaks off; use the output "
+			"of 'scontrol show job', as it is",
+			listed.job.id);
+	if (pairs_get(pairs, "UserId"))
+		snprintf(user, sizeof(user), "%s", pairs_get(pairs, "UserId"));
+	user[strcspn(user, "(")] = '\0';
+	listed.job.user = user;
+	listed.job.account = pairs_get(pairs, "Account");
+	if (listed.job.account && !strcmp(listed.job.account, "(null)"))
+		listed.job.account = NULL;
+	listed.partitions = pairs_known(pairs, "Partition");
+	listed.qoses = pairs_known(pairs, "QOS");
+	listed.reason = pairs_known(pairs, "Reason");
+	listed.part_id = part_id(pairs, part);
+	listed.hosts = pairs_known(pairs, "NodeList");
+	if (pairs_number(pairs, "Priority", &listed.priority, err) < 0 ||
+	    pairs_number(pairs, "Nice", &listed.job.nice, err) < 0 ||
+	    read_times(pairs, &listed, err) < 0 ||
+	    read_size(draft, pairs, &listed, err) < 0)
+		return -1;
+	listed_set_state(&listed, state);
+	draft->snapshot->seen |= SEEN_JOBS;
+	return listed_add(draft, &listed, pairs->origin.line, err);
+}
+
+static bool has_lost_blanks(const char *text)
+{
+	size_t signs = 0;
+
+	for (; *text && *text != ' ' && *text != ','; text++)
+		signs += *text == '=';
+	return signs > 2;
+}
+
+int scontrol_read_record(struct scan *scan, enum record_kind kind, char *text,
+			 struct diag *err)
+{
+	char *rest = NULL;
+	struct pairs pairs;
+
+	if (has_lost_blanks(text))
+		return diag_fail(err,
+				 "%s:%zu: this record has lost its blanks; use "
+				 "the output of scontrol, as it is",
+				 scan->draft->file, scan->record.line);
+	if (kind == RECORD_JOB && !(rest = after_job_name(text)))
+		return 0;
+	pairs.count = 0;
+	pairs.origin = (struct origin){ scan->draft->file, scan->record.line };
+	if (rest) {
+		/* The ids of an array come before the name. */
+		char *name = strstr(text, " JobName=");
+
+		*(name && name < rest ? name : text + strcspn(text, " ")) =
+			'\0';
+	}
+	pairs_split(&pairs, text);
+	if (rest)
+		pairs_split(&pairs, rest + 1);
+	scan->listings++;
+	if (kind == RECORD_JOB)
+		return read_job(scan->draft, &pairs, err);
+	if (kind == RECORD_NODE)
+		return cluster_add_nodes(scan->draft, &pairs, true, err);
+	return cluster_add_partition(scan->draft, &pairs, true, err);
+}

@@ -1,0 +1,223 @@
+#include "config.h"
+
+#include "read/logs/trace.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/snapshot.h"
+#include "read/formats/sacct.h"
+#include "read/logs/trace_private.h"
+#include "util/array.h"
+
+/* A smaller number is a count of days, and not of seconds since 1970. */
+#define SACCT_TIME_MIN 1e5
+
+const struct trace_job trace_unknown_job = {
+	.submit_time = NAN,
+	.start_time = NAN,
+	.run_secs = NAN,
+	.limit_secs = NAN,
+	.cpus = NAN,
+	.mem_mib = NAN,
+	.gpus = NAN,
+	.nodes = NAN,
+	.billing = NAN,
+};
+
+struct trace *trace_create(void)
+{
+	struct trace *trace = array_create(1, sizeof(*trace));
+
+	if (trace && !(trace->pool = pool_create())) {
+		free(trace);
+		return NULL;
+	}
+	return trace;
+}
+
+void trace_destroy(struct trace *trace)
+{
+	if (!trace)
+		return;
+	pool_destroy(trace->pool);
+	free(trace->jobs);
+	free(trace);
+}
+
+static int keep(struct pool *pool, const char **name, bool recurs)
+{
+	if (!*name || !**name) {
+		*name = NULL;
+		return 0;
+	}
+	*name = (recurs ? pool_name : pool_text)(pool, *name, strlen(*name));
+	return *name ? 0 : -1;
+}
+
+int trace_add(struct trace *trace, struct trace_job job, struct diag *err)
+{
+	if (trace->count >= LIMIT_JOBS)
+		return diag_fail(err, "more than the limit of %d jobs",
+				 LIMIT_JOBS);
+	if (job.run_secs > TRACE_SECS_MAX)
+		return diag_fail(err, "a run time of %g seconds is too long",
+				 job.run_secs);
+	if (job.cpus > TRACE_AMOUNT_MAX || job.gpus > TRACE_AMOUNT_MAX ||
+	    job.mem_mib > TRACE_AMOUNT_MAX || job.billing > TRACE_AMOUNT_MAX)
+		return diag_fail(err, "an amount is above %g",
+				 TRACE_AMOUNT_MAX);
+	if (job.limit_secs > TRACE_SECS_MAX)
+		job.limit_secs = INFINITY;
+	if (keep(trace->pool, &job.id, false) ||
+	    keep(trace->pool, &job.user, true) ||
+	    keep(trace->pool, &job.account, true) ||
+	    keep(trace->pool, &job.partition, true) ||
+	    keep(trace->pool, &job.qos, true) ||
+	    array_reserve(&trace->jobs, &trace->room, trace->count + 1,
+			  sizeof(job)))
+		return diag_no_memory(err);
+	trace->jobs[trace->count++] = job;
+	return 0;
+}
+
+static double first_known(double value, double other)
+{
+	return isnan(value) ? other : value;
+}
+
+static double amount_of(const struct sacct_row *row, const char *name)
+{
+	return first_known(sacct_tres(row->alloc_tres, name, 1),
+			   sacct_tres(row->req_tres, name, 1));
+}
+
+static struct trace_job job_of_sacct(const struct sacct_row *row)
+{
+	struct trace_job job = {
+		.id = row->id,
+		.user = row->user,
+		.account = row->account,
+		.partition = row->partition,
+		.qos = row->qos,
+		.submit_time =
+			first_known(row->eligible_time, row->submit_time),
+		.start_time = row->start_time,
+		.run_secs = sacct_run_secs(row),
+		.limit_secs = row->time_limit_secs,
+		.cpus = first_known(amount_of(row, "cpu"), row->cpus),
+		.gpus = first_known(sacct_gpus(row->alloc_tres, NULL),
+				    sacct_gpus(row->req_tres, NULL)),
+		.nodes = first_known(amount_of(row, "node"), row->nodes),
+		.billing = amount_of(row, "billing"),
+	};
+	double times = row->req_mem_per == 'c'   ? job.cpus
+		       : row->req_mem_per == 'n' ? job.nodes
+						 : 1;
+
+	job.mem_mib =
+		first_known(amount_of(row, "mem"), row->req_mem_mib * times);
+	return job;
+}
+
+int trace_add_sacct(struct trace *trace, struct rows *rows, struct diag *err)
+{
+	struct sacct_row row;
+
+	if (sacct_read(rows, &row, err))
+		return -1;
+	if (row.step)
+		return 0;
+
+	struct trace_job job = job_of_sacct(&row);
+
+	if (!(fabs(job.submit_time) <= TRACE_SECS_MAX))
+		return rows_fail(rows, -1, err,
+				 "no time of submission; run sacct -aXP -o "
+				 "JobID,User,Account,Partition,QOS,Submit,"
+				 "Eligible,Start,Elapsed,Timelimit,AllocTRES");
+	if (job.submit_time < SACCT_TIME_MIN)
+		return rows_fail(rows, -1, err,
+				 "the time of submission is not a date; a "
+				 "spreadsheet may have changed it");
+	if (!trace_add(trace, job, err))
+		return 0;
+	rows_locate(rows, -1, err);
+	return -1;
+}
+
+static int refuse_left_out(const struct rows *rows, struct diag *err)
+{
+	const char *cause;
+	size_t line = rows_left_out(rows, &cause);
+
+	return line ? diag_fail(err, "%s:%zu: %s", rows_name(rows), line, cause)
+		    : 0;
+}
+
+static int read_rows(struct trace *trace, struct input *input,
+		     struct trace_table *table, struct diag *err)
+{
+	const struct layout *const layouts[] = { trace_table_layout(table),
+						 &sacct_layout, NULL };
+	struct rows *rows = rows_create(input, layouts);
+	size_t first = trace->count;
+	int more;
+
+	if (!rows)
+		return diag_no_memory(err);
+	while ((more = rows_next(rows, err)) > 0) {
+		more = rows_layout(rows) == &sacct_layout
+			       ? trace_add_sacct(trace, rows, err)
+			       : trace_table_add(table, trace, rows, err);
+		if (more)
+			break;
+	}
+	if (!more && !rows_table_count(rows))
+		more = diag_fail(
+			err,
+			"%s: not sacct's output, not SWF, and no header names "
+			"the columns for submit, run and cpus or gpus; "
+			"--column FIELD=HEADER names them",
+			input_name(input));
+	if (!more)
+		more = refuse_left_out(rows, err);
+	rows_destroy(rows);
+	if (!more && trace_table_finish(table, trace, first, err))
+		return diag_wrap(err, "%s", input_name(input));
+	return more;
+}
+
+static int read_any(struct trace *trace, struct input *input,
+		    struct trace_table *table, struct diag *err)
+{
+	const char *binary = input_binary_kind(input);
+
+	if (binary)
+		return diag_fail(err, "%s: this is %s, not a job log",
+				 input_name(input), binary);
+
+	int swf = trace_read_swf(trace, input, err);
+
+	if (swf)
+		return swf < 0 ? -1 : 0;
+	input_rewind(input);
+	return read_rows(trace, input, table, err);
+}
+
+int trace_read(struct trace *trace, const char *path, const char *const *rules,
+	       size_t rule_count, struct diag *err)
+{
+	struct trace_table *table = trace_table_create(rules, rule_count, err);
+	struct input *input = table ? input_open(path, err) : NULL;
+	size_t before = trace->count;
+	int result = input ? read_any(trace, input, table, err) : -1;
+
+	if (!result && trace->count == before)
+		result = diag_fail(err, "%s: it lists no jobs",
+				   input_name(input));
+	input_close(input);
+	trace_table_destroy(table);
+	return result;
+}

@@ -1,0 +1,241 @@
+/* Rows whose cells are parted by a separator. */
+#include "config.h"
+
+#include "read/table/split.h"
+
+#include <string.h>
+
+#define PIECES_MAX (2 * (size_t)FIELDS_MAX)
+
+struct pieces {
+	const char *text[PIECES_MAX];
+	int indent[PIECES_MAX];
+	size_t count;
+	size_t filled; /* the count without blank ones at the end */
+	bool open_quote;
+};
+
+bool split_is_numeric(enum cell_type type)
+{
+	return type != CELL_TEXT && type != CELL_WORD && type != CELL_WHEN &&
+	       type != CELL_TRES;
+}
+
+void split_clear(const char **cells, const struct header *header)
+{
+	memcpy(cells, header->blank_row,
+	       header->layout->count * sizeof(*cells));
+}
+
+const struct field *split_unfilled(const char *const *cells,
+				   const struct header *header)
+{
+	for (size_t i = 0; i < header->count; i++) {
+		const struct field *field = &header->fields[i];
+
+		if ((field->column->flags & COLUMN_FILLED) &&
+		    !*cells[field->index])
+			return field;
+	}
+	return NULL;
+}
+
+/* The quote that closes the one at text, or NULL. */
+static char *closing_quote(char *text)
+{
+	for (text++; (text = strchr(text, '"')) && text[1] == '"';)
+		text += 2;
+	return text;
+}
+
+/* Undouble the quotes from start to end in place. Returns the new end. */
+static char *unquote(char *start, const char *end)
+{
+	char *out = start;
+
+	for (const char *at = start; at < end; at += 1 + (*at == '"'))
+		*out++ = *at;
+	return out;
+}
+
+static void add_piece(struct pieces *pieces, char *start, char *end)
+{
+	int indent = 0;
+
+	for (; start < end && (*start == ' ' || *start == '\t'); start++)
+		indent++;
+	while (end > start && (end[-1] == ' ' || end[-1] == '\t'))
+		end--;
+	*end = '\0';
+	pieces->indent[pieces->count] = indent;
+	pieces->text[pieces->count++] = start;
+	if (*start)
+		pieces->filled = pieces->count;
+}
+
+static void cut_up(struct pieces *pieces, char *at, char separator)
+{
+	pieces->count = pieces->filled = 0;
+	pieces->open_quote = false;
+	for (bool more = true; more && pieces->count < PIECES_MAX;) {
+		char *start = at, *close = NULL, *end;
+
+		while (*at == ' ')
+			at++;
+		/* Slurm quotes nothing, so after | a lone quote is text. */
+		if (*at == '"' && !(close = closing_quote(at)))
+			pieces->open_quote = separator != '|';
+		end = close ? close + 1 + strspn(close + 1, " ") : at;
+		if (close && *end && *end != separator) {
+			close = NULL;
+			end = at;
+		}
+		while (*end && *end != separator)
+			end++;
+		more = *end != '\0';
+		if (close)
+			add_piece(pieces, at + 1, unquote(at + 1, close));
+		else
+			add_piece(pieces, start, end);
+		at = end + 1;
+	}
+}
+
+/* Lenient, as spreadsheets rewrite numbers; the caller reads them in full. */
+static bool piece_fits(const char *text, enum cell_type type)
+{
+	if (!split_is_numeric(type) || (*text >= '0' && *text <= '9'))
+		return true;
+	return cell_is_unknown(text) || cell_fits(text, type) ||
+	       cell_fits(text, CELL_NUMBER);
+}
+
+/* Deal the pieces, with the field at wide taking extra further ones. Only its
+ * first is kept. Returns whether all fit their types. */
+static bool deal(struct split *split, const struct header *header,
+		 const struct pieces *pieces, size_t wide, size_t extra)
+{
+	bool fits = true;
+
+	split_clear(split->cells, header);
+	for (size_t i = 0; i < header->count; i++) {
+		const struct field *field = &header->fields[i];
+		size_t piece = i > wide ? i + extra : i;
+
+		if (field->index < 0 || piece >= pieces->count)
+			continue;
+		split->cells[field->index] = pieces->text[piece];
+		split->indent[field->index] = pieces->indent[piece];
+		fits &= piece_fits(pieces->text[piece], field->column->type);
+	}
+	return fits;
+}
+
+/* Free text may hold the separator: fine, if only one column can be to blame.
+ */
+static bool deal_surplus(struct split *split, const struct header *header,
+			 const struct pieces *pieces)
+{
+	size_t extra = pieces->count - header->count, ways = 0, wide = 0;
+
+	for (size_t i = 0; i < header->count; i++)
+		if ((header->fields[i].column->flags & COLUMN_FREE) &&
+		    deal(split, header, pieces, i, extra)) {
+			wide = i;
+			ways++;
+		}
+	return ways == 1 && deal(split, header, pieces, wide, extra);
+}
+
+static bool has_free_text(const struct header *header)
+{
+	for (size_t i = 0; i < header->count; i++)
+		if (header->fields[i].column->flags & COLUMN_FREE)
+			return true;
+	return false;
+}
+
+/* Editors trim tabs, and people the columns that do not matter. */
+static bool may_end_at(const struct header *header, size_t count)
+{
+	for (size_t i = count; i < header->count; i++)
+		if (header->separator != '\t' && header->fields[i].index >= 0 &&
+		    !(header->fields[i].column->flags & COLUMN_SPARE))
+			return false;
+	return true;
+}
+
+/* A step of sacct may have no figure but its id and a size: 7.batch, 20M. */
+static bool has_number(const struct pieces *pieces)
+{
+	for (size_t i = 0; i < pieces->count; i++) {
+		const char *text = pieces->text[i];
+
+		if (*text && (cell_fits(text, CELL_NUMBER) ||
+			      (cell_fits(text, CELL_ID) && !strchr(text, ' '))))
+			return true;
+	}
+	return false;
+}
+
+static enum split_result wrong_count(const struct header *header,
+				     const struct pieces *pieces,
+				     struct diag *err)
+{
+	if (pieces->count < 2 || !has_number(pieces))
+		return SPLIT_PROSE;
+	diag_set(err, "this row has %zu cells, but the header has %zu",
+		 pieces->count, header->count);
+	return SPLIT_BAD;
+}
+
+/* Deal a row of any length. SPLIT_ROW here says only that the count is fine. */
+static enum split_result deal_any(struct split *split,
+				  const struct header *header,
+				  const struct pieces *pieces, struct diag *err)
+{
+	size_t count = pieces->count;
+
+	if (count > header->count && has_free_text(header) &&
+	    (pieces->filled > header->count || header->separator == '|') &&
+	    deal_surplus(split, header, pieces))
+		return SPLIT_ROW;
+	if (pieces->filled > header->count)
+		return wrong_count(header, pieces, err);
+	if (count >= header->count)
+		return deal(split, header, pieces, count, 0) ? SPLIT_ROW
+							     : SPLIT_ODD;
+	if (count < 2 || !deal(split, header, pieces, count, 0))
+		return wrong_count(header, pieces, err);
+	if (header->fields[count - 1].column->flags & COLUMN_FREE)
+		return SPLIT_OPEN;
+	if (!may_end_at(header, count) || !has_number(pieces))
+		return wrong_count(header, pieces, err);
+	return SPLIT_ROW;
+}
+
+enum split_result split_delimited(struct split *split,
+				  const struct header *header, const char *line,
+				  struct diag *err)
+{
+	const struct field *blank;
+	enum split_result result;
+	struct pieces pieces;
+
+	split->taken = strlen(line);
+	split->copy.length = 0;
+	if (buffer_add(&split->copy, line, split->taken, err) < 0)
+		return SPLIT_FAILED;
+	cut_up(&pieces, split->copy.text, header->separator);
+	if (pieces.open_quote && pieces.count > 1)
+		return SPLIT_OPEN;
+	result = deal_any(split, header, &pieces, err);
+	if (result != SPLIT_ROW && result != SPLIT_ODD)
+		return result;
+	blank = split_unfilled(split->cells, header);
+	if (blank) {
+		diag_set(err, "%s is blank", blank->heading);
+		return has_number(&pieces) ? SPLIT_BAD : SPLIT_PROSE;
+	}
+	return has_number(&pieces) ? result : SPLIT_ODD;
+}

@@ -1,0 +1,80 @@
+/* The lines of an input as their writer meant them: without HTML or Markdown,
+ * and with a look ahead for joining those that were wrapped. */
+#ifndef READ_TEXT_LINES_H
+#define READ_TEXT_LINES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "read/text/input.h"
+#include "util/diag.h"
+
+/* A terminated text that grows. Start from zeros; free() text. */
+struct buffer {
+	char *text;
+	size_t length, room;
+};
+
+int buffer_add(struct buffer *buffer, const char *text, size_t length,
+	       struct diag *err);
+
+#define FEED_AHEAD 32
+
+/* A line that has been looked at, and is still to be given. */
+struct feed_copy {
+	struct buffer line;
+	size_t number;
+};
+
+/* Start from { .input = input }. */
+struct feed {
+	struct input *input;
+	size_t line_number; /* of the line given last */
+	size_t read_number; /* of the one looked at last */
+	const char *marked; /* what is left of a line with markup */
+	bool had_markup;    /* in any line so far */
+	bool literal;       /* give the lines from here on as they are */
+	struct feed_copy ahead[FEED_AHEAD + 1]; /* a ring */
+	size_t first_ahead, ahead_count;
+	struct buffer plain;
+	struct buffer unfolded; /* rows that shared a line */
+	char *next_row;
+	size_t unfolded_line;
+};
+
+void feed_release(struct feed *feed);
+
+/* The next line, valid until the next call. Returns 1, 0 at the end, or -1. */
+int feed_line(struct feed *feed, char **line, struct diag *err);
+
+/* The line that comes after skipped others, below FEED_AHEAD, without taking
+ * it. The line given last becomes invalid. Returns as feed_line() does. */
+int feed_peek(struct feed *feed, size_t skipped, const char **line,
+	      struct diag *err);
+
+/* If the line just given is a whole table with | between its cells, make
+ * feed_line() give its rows in turn. Returns whether it is, or -1. */
+int feed_unfold(struct feed *feed, const char *line, struct diag *err);
+
+#define PREFIX_MAX 128
+
+/* The length of the quoting marks and line number that begin a line. */
+size_t prefix_length(const char *line);
+
+/* Pass over a beginning like prefix, whatever its numbers and blanks. Returns
+ * 0 if the line has none. */
+size_t prefix_match(const char *line, const char *prefix);
+
+/* The length of the blanks, and words of dashes, that begin a text. */
+size_t ruler_length(const char *text);
+
+/* Whether a line is blank, a ruler, a date or a sign of rows left out. */
+bool line_is_filler(const char *line);
+
+/* Take out Markdown's **, in place. */
+void take_out_bold(char *line);
+
+/* Cut off "<-- this one", and with hash "# this one". */
+void take_out_remark(char *line, bool hash);
+
+#endif

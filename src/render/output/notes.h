@@ -1,0 +1,38 @@
+/* The notes under an answer: a list in text, "notes" in JSON, and standard
+ * error with -P, where they would spoil the table. */
+#ifndef RENDER_OUTPUT_NOTES_H
+#define RENDER_OUTPUT_NOTES_H
+
+#include <stdbool.h>
+
+#include "analysis/missing_input.h"
+#include "fit/fit.h"
+#include "render/output/out_json.h"
+#include "render/output/output.h"
+
+struct remarks {
+	struct output *out;
+	struct emitter *json; /* with an open array; NULL unless in JSON */
+	bool started;
+};
+
+void remark(struct remarks *remarks, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* What the readers noted, and how far the input's own policy is known. */
+void remark_on_input(struct remarks *remarks, const struct fit *fit);
+
+/* Why factors that are computed anew are estimates, if they are. */
+void remark_on_estimate(struct remarks *remarks, const struct fit *fit);
+
+/* The sentence that ends a lead whose factors are estimates under a policy. */
+const char *remark_estimate_lead(const struct fit *fit,
+				 const struct policy *policy);
+
+/* The names in FairShareBy that the model, which has such names, lacks. */
+void remark_on_fairshare_by(struct remarks *remarks, const struct model *model,
+			    const struct policy *policy);
+
+/* A note for each term that some job lacks. */
+void remark_on_needs(struct remarks *remarks, const struct needs *needs);
+
+#endif

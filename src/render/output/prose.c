@@ -1,0 +1,136 @@
+#include "config.h"
+
+#include "render/output/prose.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+PRINTF_LIKE(2, 0)
+static void append(struct prose *prose, const char *format, va_list args)
+{
+	char *end = prose->text + prose->length;
+
+	if (vsnprintf(end, sizeof(prose->text) - prose->length, format, args) <
+	    0)
+		*end = '\0';
+	prose->length += strlen(end);
+}
+
+void prose_add(struct prose *prose, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	append(prose, format, args);
+	va_end(args);
+}
+
+void prose_sentence(struct prose *prose, const char *format, ...)
+{
+	va_list args;
+
+	if (prose->length)
+		prose_add(prose, " ");
+	va_start(args, format);
+	append(prose, format, args);
+	va_end(args);
+}
+
+const char *prose_joint(size_t index, size_t count)
+{
+	if (!index)
+		return "";
+	return index + 1 == count ? " and " : ", ";
+}
+
+const char *prose_plural(size_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+const char *prose_term(enum term term)
+{
+	static const char *const names[TERM_COUNT] = {
+		[TERM_ASSOC] = "association",
+		[TERM_JOB_SIZE] = "job size",
+		[TERM_QOS] = "QOS",
+		[TERM_TRES] = "TRES",
+		[TERM_LIFT] = "starvation guard",
+	};
+
+	return names[term] ? names[term] : term_name(term);
+}
+
+struct word word_factor(double factor)
+{
+	struct word word = { "" };
+	double size = fabs(factor);
+
+	if (size >= 1e9 || (size > 0 && size < 1e-8))
+		snprintf(word.text, sizeof(word.text), "%.3e", factor);
+	else if (!isnan(factor))
+		snprintf(word.text, sizeof(word.text), "%.*f",
+			 size > 0 && size < 0.001 ? 8 : 6, factor);
+	return word;
+}
+
+struct word word_percent(double fraction)
+{
+	struct word word = { "" };
+	double percent = 100 * fraction;
+
+	if (percent > 0 && percent < 1)
+		snprintf(word.text, sizeof(word.text), "%.2g%%", percent);
+	else if (percent > 99.9 && percent < 100)
+		snprintf(word.text, sizeof(word.text), ">99.9%%");
+	else if (!isnan(percent))
+		snprintf(word.text, sizeof(word.text), "%.3g%%", percent);
+	return word;
+}
+
+struct word word_ordinal(size_t place)
+{
+	static const char *const endings[] = { "th", "st", "nd", "rd" };
+	size_t digit = place / 10 % 10 == 1 ? 0 : place % 10;
+	struct word word;
+
+	snprintf(word.text, sizeof(word.text), "%zu%s", place,
+		 endings[digit < 4 ? digit : 0]);
+	return word;
+}
+
+struct word word_span(double secs)
+{
+	static const struct {
+		const char *name;
+		double secs;
+	} units[] = { { "day", 86400 },
+		      { "hour", 3600 },
+		      { "minute", 60 },
+		      { "second", 1 } };
+	struct word word;
+	size_t unit = 0;
+	double count;
+
+	while (units[unit].secs > fmax(secs, 1))
+		unit++;
+	count = round(secs / units[unit].secs * 10) / 10;
+	snprintf(word.text, sizeof(word.text), "%.10g %s%s", count,
+		 units[unit].name, count == 1 ? "" : "s");
+	return word;
+}
+
+struct word word_date(double time)
+{
+	struct word word = { "" };
+	time_t moment = fabs(time) < 1e12 ? (time_t)time : 0;
+	struct tm date;
+
+	if (!moment || !localtime_r(&moment, &date) ||
+	    !strftime(word.text, sizeof(word.text), "%Y-%m-%d %H:%M", &date))
+		word.text[0] = '\0';
+	return word;
+}

@@ -1,0 +1,40 @@
+/* The JSON keys that commands which score a snapshot have in common. */
+#ifndef RENDER_OUTPUT_SCORES_JSON_H
+#define RENDER_OUTPUT_SCORES_JSON_H
+
+#include <stddef.h>
+
+#include "core/model.h"
+#include "core/score/scores.h"
+#include "fit/fit.h"
+#include "render/output/out_json.h"
+
+struct scored {
+	const struct fit *fit;
+	/* The fitted model, or a changed copy of it. */
+	const struct model *model;
+	const struct scores *scores;
+	/* Each may be NULL. They add keys to the item of one row. */
+	void (*assoc_keys)(struct emitter *json, size_t assoc,
+			   const void *context);
+	void (*job_keys)(struct emitter *json, size_t job, const void *context);
+	const void *context;
+	bool reranked; /* a change has voided the recorded factors */
+};
+
+/* "algorithm", as scored, and "estimate". */
+void scored_emit_algorithm(struct emitter *json, const struct scored *scored);
+
+/* "associations", without those that stand for unseen ones. */
+void scored_emit_assocs(struct emitter *json, const struct scored *scored);
+
+/* "jobs": the rows that sprio lists, or would. */
+void scored_emit_jobs(struct emitter *json, const struct scored *scored);
+
+/* Whether a row is among those. */
+bool scored_lists_job(const struct scored *scored, size_t job);
+
+/* sprio's, or else that of scontrol or squeue, or NAN. */
+double scored_recorded_priority(const struct job *job);
+
+#endif

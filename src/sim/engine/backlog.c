@@ -1,0 +1,197 @@
+#include "config.h"
+
+#include "sim/engine/backlog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/array.h"
+
+int backlog_init(struct backlog *queue, size_t lane_count)
+{
+	*queue = (struct backlog){ 0 };
+	queue->lanes = array_create(lane_count, sizeof(*queue->lanes));
+	queue->busy = array_create(lane_count, sizeof(*queue->busy));
+	if (!queue->lanes || !queue->busy)
+		return -1;
+	queue->lane_count = lane_count;
+	return 0;
+}
+
+void backlog_release(struct backlog *queue)
+{
+	for (size_t i = 0; i < queue->lane_count; i++)
+		free(queue->lanes[i].waiters);
+	free(queue->lanes);
+	free(queue->busy);
+	heap_release(&queue->walk);
+	*queue = (struct backlog){ 0 };
+}
+
+static bool goes_before(const struct waiter *a, const struct waiter *b)
+{
+	return a->key < b->key || (a->key == b->key && a->job < b->job);
+}
+
+/* Where waiter belongs among those from the lane's first up to end. */
+static size_t place_of(const struct lane *lane, size_t end,
+		       const struct waiter *waiter)
+{
+	size_t low = lane->first;
+
+	while (low < end) {
+		size_t middle = (low + end) / 2;
+
+		if (goes_before(waiter, &lane->waiters[middle]))
+			end = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+static void shift(struct lane *lane, size_t to, size_t from, size_t count)
+{
+	if (count)
+		memmove(&lane->waiters[to], &lane->waiters[from],
+			count * sizeof(*lane->waiters));
+}
+
+int backlog_add(struct backlog *queue, size_t index, struct waiter waiter)
+{
+	struct lane *lane = &queue->lanes[index];
+	size_t count = lane->end - lane->first;
+
+	if (lane->end == lane->room && lane->first >= count) {
+		shift(lane, 0, lane->first, count);
+		lane->first = 0;
+		lane->end = count;
+	}
+	if (array_reserve(&lane->waiters, &lane->room, lane->end + 1,
+			  sizeof(waiter)))
+		return -1;
+
+	size_t place = place_of(lane, lane->end, &waiter);
+
+	if (lane->first && place - lane->first < lane->end - place) {
+		shift(lane, lane->first - 1, lane->first, place - lane->first);
+		lane->first--;
+		place--;
+	} else {
+		shift(lane, place + 1, place, lane->end++ - place);
+	}
+	lane->waiters[place] = waiter;
+	if (!count) {
+		lane->slot = queue->busy_count++;
+		queue->busy[lane->slot] = index;
+	}
+	queue->waiting++;
+	return 0;
+}
+
+static int in_order(const void *a, const void *b)
+{
+	return goes_before(b, a) - goes_before(a, b);
+}
+
+/* By insertion, as a pass moves few jobs, until that proves the slower way. */
+void backlog_sort(struct backlog *queue, size_t index)
+{
+	struct lane *lane = &queue->lanes[index];
+	size_t count = lane->end - lane->first, moved = 0;
+
+	for (size_t i = lane->first + 1; i < lane->end; i++) {
+		struct waiter waiter = lane->waiters[i];
+
+		if (!goes_before(&waiter, &lane->waiters[i - 1]))
+			continue;
+		if (moved > 100 * count) {
+			qsort(&lane->waiters[lane->first], count,
+			      sizeof(waiter), in_order);
+			return;
+		}
+
+		size_t place = place_of(lane, i, &waiter);
+
+		shift(lane, place + 1, place, i - place);
+		lane->waiters[place] = waiter;
+		moved += i - place;
+	}
+}
+
+/* An item's id is its job and then its lane, so ties go by job. */
+static int offer(struct backlog *queue, size_t index)
+{
+	const struct lane *lane = &queue->lanes[index];
+
+	if (lane->cursor == lane->end)
+		return 0;
+
+	const struct waiter *next = &lane->waiters[lane->cursor];
+
+	return heap_push(&queue->walk, next->key,
+			 next->job * queue->lane_count + index);
+}
+
+int backlog_walk(struct backlog *queue)
+{
+	queue->walk.count = 0;
+	for (size_t i = 0; i < queue->busy_count; i++) {
+		struct lane *lane = &queue->lanes[queue->busy[i]];
+
+		lane->cursor = lane->first;
+		if (offer(queue, queue->busy[i]))
+			return -1;
+	}
+	return 0;
+}
+
+size_t backlog_walk_lane(const struct backlog *queue, size_t index)
+{
+	return queue->walk.items[index].id % queue->lane_count;
+}
+
+const struct waiter *backlog_peek(const struct backlog *queue, size_t *index)
+{
+	if (!queue->walk.count)
+		return NULL;
+	*index = backlog_walk_lane(queue, 0);
+	return &queue->lanes[*index].waiters[queue->lanes[*index].cursor];
+}
+
+/* The heap has just given up an item, so it has room for one. */
+static void move_on(struct backlog *queue, size_t index)
+{
+	heap_pop(&queue->walk);
+	(void)offer(queue, index);
+}
+
+void backlog_take(struct backlog *queue)
+{
+	size_t index = backlog_walk_lane(queue, 0);
+	struct lane *lane = &queue->lanes[index];
+
+	shift(lane, lane->first + 1, lane->first, lane->cursor - lane->first);
+	lane->first++;
+	lane->cursor++;
+	if (lane->first == lane->end) {
+		size_t last = queue->busy[--queue->busy_count];
+
+		queue->busy[lane->slot] = last;
+		queue->lanes[last].slot = lane->slot;
+	}
+	queue->waiting--;
+	move_on(queue, index);
+}
+
+void backlog_pass(struct backlog *queue, double secs)
+{
+	size_t index = backlog_walk_lane(queue, 0);
+	struct lane *lane = &queue->lanes[index];
+
+	lane->cursor = secs > 0 ? lane->cursor + 1 : lane->end;
+	while (lane->cursor < lane->end &&
+	       lane->waiters[lane->cursor].secs >= secs)
+		lane->cursor++;
+	move_on(queue, index);
+}

@@ -1,0 +1,34 @@
+/* Keeps the queue in the order that the rules ask for. Priorities are those of
+ * the last pass, but are computed only when a decision depends on them. Calls
+ * that return int give -1 when memory runs out. */
+#ifndef SIM_ENGINE_RANKER_H
+#define SIM_ENGINE_RANKER_H
+
+#include <stddef.h>
+
+#include "sim/engine/backlog.h"
+#include "sim/engine/rules.h"
+#include "sim/work/workload.h"
+#include "util/diag.h"
+
+struct ranker;
+
+/* All that is given must outlive the ranker. Jobs are indices into jobs. */
+struct ranker *ranker_create(const struct workload *workload,
+			     const struct rules *rules, struct job_list *jobs,
+			     struct backlog *queue, struct diag *err);
+void ranker_destroy(struct ranker *ranker);
+
+/* Move the clock on, before anything else happens at that time. */
+void ranker_advance(struct ranker *ranker, double now);
+
+/* Put a new job in the queue. */
+int ranker_submit(struct ranker *ranker, size_t job);
+
+/* Take note of a job whose start and end have been set. */
+int ranker_start(struct ranker *ranker, size_t job);
+
+/* Make the queue's order true. */
+void ranker_refresh(struct ranker *ranker);
+
+#endif

@@ -1,0 +1,178 @@
+#include "config.h"
+
+#include "sim/stats/stats.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/array.h"
+
+#define BOOTSTRAP_ROUNDS 1000
+
+double stats_mean(const double *values, size_t count)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += values[i];
+	return count ? sum / (double)count : NAN;
+}
+
+double stats_deviation(const double *values, size_t count)
+{
+	double mean = stats_mean(values, count);
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += (values[i] - mean) * (values[i] - mean);
+	return count > 1 ? sqrt(sum / (double)(count - 1)) : NAN;
+}
+
+/* The 97.5% point of Student's t: past the table, Fisher's series, which is
+ * good to three decimals there. */
+static double student(size_t freedom)
+{
+	static const double table[] = { NAN,    12.7062, 4.3027, 3.1824,
+					2.7764, 2.5706,  2.4469, 2.3646 };
+	double n = (double)freedom;
+
+	if (freedom < COUNT_OF(table))
+		return table[freedom];
+	return 1.959964 + (2.372271 + (2.822499 + 2.55585 / n) / n) / n;
+}
+
+double stats_margin(const double *values, size_t count)
+{
+	if (count < 2)
+		return NAN;
+	return student(count - 1) * stats_deviation(values, count) /
+	       sqrt((double)count);
+}
+
+static int ascending(const void *left, const void *right)
+{
+	double a = *(const double *)left, b = *(const double *)right;
+
+	if (isnan(a) || isnan(b))
+		return !!isnan(a) - !!isnan(b);
+	return (a > b) - (a < b);
+}
+
+void stats_sort(double *values, size_t count)
+{
+	if (count)
+		qsort(values, count, sizeof(*values), ascending);
+}
+
+double stats_quantile(const double *sorted, size_t count, double fraction)
+{
+	if (!count)
+		return NAN;
+
+	double position = fraction * (double)(count - 1);
+	size_t below = (size_t)position;
+	double part = position - (double)below;
+
+	if (part == 0 || sorted[below] == sorted[below + 1])
+		return sorted[below];
+	return (1 - part) * sorted[below] + part * sorted[below + 1];
+}
+
+static void exchange(double *a, double *b)
+{
+	double kept = *a;
+
+	*a = *b;
+	*b = kept;
+}
+
+/* Put the value of the given rank in its place, with no larger one before it
+ * and no smaller one after. Random pivots leave no slow input. */
+static void settle(double *values, size_t count, size_t rank)
+{
+	size_t first = 0, end = count;
+	struct rng rng;
+
+	if (count < 2)
+		return;
+	rng_seed(&rng, 0, 0);
+	while (end - first > 1) {
+		double pivot = values[first + rng_below(&rng, end - first)];
+		size_t equal = first, above = end;
+
+		for (size_t i = first; i < above;) {
+			if (values[i] < pivot)
+				exchange(&values[i++], &values[equal++]);
+			else if (values[i] > pivot)
+				exchange(&values[i], &values[--above]);
+			else
+				i++;
+		}
+		if (rank < equal)
+			end = equal;
+		else if (rank >= above)
+			first = above;
+		else
+			return;
+	}
+}
+
+double stats_nth(double *values, size_t count, size_t rank)
+{
+	settle(values, count, rank);
+	return values[rank];
+}
+
+double stats_select(double *values, size_t count, double fraction)
+{
+	if (!count)
+		return NAN;
+
+	size_t below = (size_t)(fraction * (double)(count - 1));
+
+	settle(values, count, below);
+	settle(values + below + 1, count - below - 1, 0);
+	return stats_quantile(values, count, fraction);
+}
+
+double stats_slope(const double *x, const double *y, size_t count)
+{
+	double mean_x = stats_mean(x, count), mean_y = stats_mean(y, count);
+	double product = 0, square = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		product += (x[i] - mean_x) * (y[i] - mean_y);
+		square += (x[i] - mean_x) * (x[i] - mean_x);
+	}
+	return square > 0 ? product / square : NAN;
+}
+
+int stats_bootstrap(struct rng *rng, size_t count, double confidence,
+		    double (*statistic)(const size_t *picks, size_t count,
+					const void *context),
+		    const void *context, struct bounds *bounds)
+{
+	double values[BOOTSTRAP_ROUNDS];
+	double tail = (1 - confidence) / 2;
+
+	*bounds = (struct bounds){ NAN, NAN };
+	if (count < 2)
+		return 0;
+
+	size_t *picks = array_create(count, sizeof(*picks));
+
+	if (!picks)
+		return -1;
+	for (size_t round = 0; round < BOOTSTRAP_ROUNDS; round++) {
+		for (size_t i = 0; i < count; i++)
+			picks[i] = rng_below(rng, count);
+		values[round] = statistic(picks, count, context);
+	}
+	free(picks);
+	stats_sort(values, BOOTSTRAP_ROUNDS);
+	if (isnan(values[BOOTSTRAP_ROUNDS - 1]))
+		return 0;
+	bounds->low = stats_quantile(values, BOOTSTRAP_ROUNDS, tail);
+	bounds->high = stats_quantile(values, BOOTSTRAP_ROUNDS, 1 - tail);
+	return 0;
+}

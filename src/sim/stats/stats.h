@@ -1,0 +1,48 @@
+/* Summaries of samples. Too small a sample gives NAN. */
+#ifndef SIM_STATS_STATS_H
+#define SIM_STATS_STATS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "sim/stats/random.h"
+
+struct bounds {
+	double low, high;
+};
+
+double stats_mean(const double *values, size_t count);
+
+/* The sample's standard deviation, with count - 1 degrees of freedom. */
+double stats_deviation(const double *values, size_t count);
+
+/* Half the width of the mean's 95% confidence interval, by Student's t. */
+double stats_margin(const double *values, size_t count);
+
+/* Ascending, with NAN last. */
+void stats_sort(double *values, size_t count);
+
+/* The quantile at fraction (0 to 1), interpolated between neighbours as R and
+ * NumPy do by default. */
+double stats_quantile(const double *sorted, size_t count, double fraction);
+
+/* The same without a full sort, in linear time. Reorders values, none of which
+ * may be NAN. */
+double stats_select(double *values, size_t count, double fraction);
+
+/* Likewise the value with rank others before it; rank is below count. */
+double stats_nth(double *values, size_t count, size_t rank);
+
+/* The least-squares slope of y against x. */
+double stats_slope(const double *x, const double *y, size_t count);
+
+/* A percentile bootstrap. statistic() is called with count indices below count,
+ * drawn with replacement, so one that is drawn twice counts twice. The interval
+ * holds the given part (0.9, say) of its values, and is NAN if any of them is.
+ * Returns -1 when memory runs out. */
+int stats_bootstrap(struct rng *rng, size_t count, double confidence,
+		    double (*statistic)(const size_t *picks, size_t count,
+					const void *context),
+		    const void *context, struct bounds *bounds);
+
+#endif

@@ -1,0 +1,83 @@
+/* The simulated hardware, and how a job is spread over it. */
+#ifndef SIM_WORK_MACHINE_H
+#define SIM_WORK_MACHINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define MACHINE_NODES_MAX 1000000
+
+enum resource {
+	RESOURCE_CPU,
+	RESOURCE_MEM,
+	RESOURCE_GPU,
+	RESOURCE_COUNT
+};
+
+/* Whole numbers, so that sums are exact. Memory is in MiB. */
+struct amounts {
+	double of[RESOURCE_COUNT];
+};
+
+static inline bool amounts_fit(const struct amounts *need,
+			       const struct amounts *free)
+{
+	return need->of[RESOURCE_CPU] <= free->of[RESOURCE_CPU] &&
+	       need->of[RESOURCE_GPU] <= free->of[RESOURCE_GPU] &&
+	       need->of[RESOURCE_MEM] <= free->of[RESOURCE_MEM];
+}
+
+static inline void amounts_add(struct amounts *sum, const struct amounts *more,
+			       double times)
+{
+	for (int r = 0; r < RESOURCE_COUNT; r++)
+		sum->of[r] += times * more->of[r];
+}
+
+struct node_set {
+	size_t *nodes;
+	size_t count, room;
+	struct amounts total;
+};
+
+/* A resource that no node has is not counted: jobs may ask for any amount. A
+ * pool without topology is one large node. */
+struct machine {
+	struct amounts *nodes;
+	size_t node_count, node_room;
+	struct node_set *partitions; /* as in the model; they may overlap */
+	size_t partition_count;
+	struct amounts total;
+};
+
+/* What a job takes: the same on each of some nodes of one partition. */
+struct shape {
+	size_t partition;
+	size_t nodes;
+	size_t whole; /* not 0: it takes all that each node has */
+	struct amounts each;
+};
+
+static inline const struct amounts *shape_need(const struct shape *shape,
+					       const struct machine *machine,
+					       size_t node)
+{
+	return shape->whole ? &machine->nodes[node] : &shape->each;
+}
+
+/* These return -1 when memory runs out. */
+int machine_init(struct machine *machine, size_t partition_count);
+int machine_add_node(struct machine *machine, const struct amounts *size);
+/* Put the node added last in a partition. */
+int machine_join(struct machine *machine, size_t partition);
+
+void machine_release(struct machine *machine);
+
+/* Spread a request evenly, rounding up, over the fewest nodes that hold it and
+ * no fewer than asked for, if there are that many. If only unlike nodes hold it
+ * between them, it takes the whole partition. false when it is too wide. */
+bool machine_shape(const struct machine *machine, size_t partition,
+		   double nodes, const struct amounts *total,
+		   struct shape *shape);
+
+#endif

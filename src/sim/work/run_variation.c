@@ -1,0 +1,221 @@
+#include "config.h"
+
+#include "sim/work/run_variation.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/array.h"
+
+#define DAY_SECS 86400.0
+#define WEEK_SECS (7 * DAY_SECS)
+
+#define SETTLING_HALF_LIVES 4
+#define MEASURED_HALF_LIVES 8
+#define PASSES_MIN 20 /* in what is taken for a half-life */
+#define MEASURED_JOBS_MIN 2000
+#define SATURATING_JOBS_MAX 200000
+
+/* What the renewing jobs would do with the machine if each had an equal part of
+ * it. */
+struct pace {
+	double jobs_per_sec, billing;
+};
+
+static struct pace estimate_pace(const struct workload *workload)
+{
+	const struct job_list *queued = &workload->queued;
+	const struct amounts *all = &workload->machine.total;
+	struct pace pace = { 0, 0 };
+
+	for (size_t i = 0; i < queued->count; i++) {
+		const struct request *request =
+			&workload->requests[queued->at[i].request];
+		double copies = INFINITY;
+
+		for (int r = 0; r < RESOURCE_COUNT; r++)
+			if (all->of[r] > 0 && request->ask.total.of[r] > 0)
+				copies = fmin(copies,
+					      all->of[r] /
+						      request->ask.total.of[r]);
+		copies /= (double)queued->count;
+		pace.jobs_per_sec += copies / (0.75 * queued->at[i].limit_secs);
+		pace.billing += copies * workload_billing(workload, request, 0);
+	}
+	return pace;
+}
+
+static int lengthen(struct workload *workload, double factor)
+{
+	for (size_t i = 0; i < workload->queued.count; i++)
+		workload->queued.at[i].limit_secs *= factor;
+	return snapshot_note(workload->snapshot,
+			     "To keep a run to about %d jobs, each was made "
+			     "%.0f times as long. Waits grow with that; a "
+			     "smaller --cluster avoids it.",
+			     SATURATING_JOBS_MAX, factor);
+}
+
+double regime_time_scale(const struct policy *policy)
+{
+	return fmax(policy->half_life_secs > 0 ? policy->half_life_secs
+					       : WEEK_SECS,
+		    PASSES_MIN * policy->calc_period_secs);
+}
+
+static double settling_secs(const struct workload *workload, double half_life,
+			    double billing)
+{
+	double surplus =
+		workload->model->assocs[0].usage / (billing * half_life);
+	double fading = surplus > 1 ? fmin(ceil(log2(surplus)), 64) : 0;
+
+	return half_life * (SETTLING_HALF_LIVES + fading);
+}
+
+int regime_settle(struct regime *regime, struct workload *workload,
+		  const struct policy *policy, double secs, struct diag *err)
+{
+	const struct job_list *traced = &workload->traced;
+	struct pace pace = estimate_pace(workload);
+	double half_life = regime_time_scale(policy);
+
+	regime->from = settling_secs(workload, half_life, pace.billing);
+	regime->until =
+		regime->from + fmax(MEASURED_HALF_LIVES * half_life,
+				    MEASURED_JOBS_MIN / pace.jobs_per_sec);
+	if (secs > 0) {
+		regime->until = regime->from + secs;
+	} else if (traced->count) {
+		regime->until = fmax(traced->at[traced->count - 1].submit, 1);
+		regime->from = fmin(regime->from, regime->until / 2);
+	}
+
+	double excess = regime->until * pace.jobs_per_sec / SATURATING_JOBS_MAX;
+
+	if (excess > 1 && lengthen(workload, ceil(excess)))
+		return diag_no_memory(err);
+	if (policy->half_life_secs == 0 &&
+	    snapshot_note(workload->snapshot,
+			  "Usage does not decay, so what is in the snapshot "
+			  "weighs on the whole run."))
+		return diag_no_memory(err);
+	return 0;
+}
+
+/* Whole weeks keep the rhythm of days and weekends, but a shuffle needs several
+ * of whatever it moves. */
+static double block_secs(double span)
+{
+	if (span >= 8 * WEEK_SECS)
+		return fmax(WEEK_SECS,
+			    WEEK_SECS * floor(span / WEEK_SECS / 500));
+	return span >= 8 * DAY_SECS ? DAY_SECS : span / 8;
+}
+
+static size_t *sort_by_assoc(const struct job_list *jobs, size_t assoc_count)
+{
+	size_t *order = array_create(jobs->count, sizeof(*order));
+	size_t *next = array_create(assoc_count + 1, sizeof(*next));
+
+	if (!order || !next) {
+		free(order);
+		free(next);
+		return NULL;
+	}
+	for (size_t i = 0; i < jobs->count; i++)
+		next[jobs->at[i].assoc + 1]++;
+	for (size_t i = 0; i < assoc_count; i++)
+		next[i + 1] += next[i];
+	for (size_t i = 0; i < jobs->count; i++)
+		order[next[jobs->at[i].assoc]++] = i;
+	free(next);
+	return order;
+}
+
+/* A user's jobs come in order of time, and each block that holds any is sent to
+ * a place not yet taken. The last, partial block stays where it is. */
+static void move_blocks(struct job_list *jobs, const size_t *order, double secs,
+			size_t *places, size_t count, struct rng *rng)
+{
+	size_t taken = 0, block = 0;
+
+	for (size_t i = 0; i < jobs->count; i++) {
+		struct sim_job *job = &jobs->at[order[i]];
+		size_t own = (size_t)(job->submit / secs);
+
+		if (i && job->assoc != jobs->at[order[i - 1]].assoc)
+			taken = 0;
+		if (own >= count)
+			continue;
+		if (!taken || own != block) {
+			size_t pick = taken + rng_below(rng, count - taken);
+			size_t place = places[pick];
+
+			places[pick] = places[taken];
+			places[taken++] = place;
+			block = own;
+		}
+		job->submit += ((double)places[taken - 1] - (double)own) * secs;
+	}
+}
+
+static int resample(struct job_list *jobs, size_t assoc_count, struct rng *rng)
+{
+	double span = jobs->at[jobs->count - 1].submit - jobs->at[0].submit;
+
+	if (span < 1) {
+		rng_shuffle(rng, jobs->at, jobs->count, sizeof(*jobs->at));
+		return 0;
+	}
+	span = jobs->at[jobs->count - 1].submit;
+
+	double secs = block_secs(span);
+	size_t count = (size_t)(span / secs);
+	size_t *places = array_create(count, sizeof(*places));
+	size_t *order = sort_by_assoc(jobs, assoc_count);
+	int result = places && order ? 0 : -1;
+
+	if (!result) {
+		for (size_t i = 0; i < count; i++)
+			places[i] = i;
+		move_blocks(jobs, order, secs, places, count, rng);
+	}
+	free(places);
+	free(order);
+	return result;
+}
+
+static int append(struct job_list *to, const struct job_list *from)
+{
+	if (array_reserve(&to->at, &to->room, to->count + from->count,
+			  sizeof(*to->at)))
+		return -1;
+	for (size_t i = 0; i < from->count; i++)
+		to->at[to->count++] = from->at[i];
+	return 0;
+}
+
+int regime_draw(const struct regime *regime, const struct workload *workload,
+		size_t run, struct feed *feed)
+{
+	struct job_list *jobs = &feed->jobs;
+
+	*feed = (struct feed){ .stop_time = INFINITY };
+	rng_seed(&feed->rng, regime->seed, run);
+	if (append(jobs, &workload->traced) ||
+	    (run && jobs->count &&
+	     resample(jobs, workload->model->assoc_count, &feed->rng)) ||
+	    generator_draw(&regime->generator, &feed->rng, jobs) ||
+	    append(jobs, &workload->queued))
+		return -1;
+	if (regime->saturate)
+		feed->renew_until = regime->until;
+	if (run || regime->saturate)
+		for (size_t i = jobs->count - workload->queued.count;
+		     i < jobs->count; i++)
+			jobs->at[i].run_secs = arrivals_draw_run(
+				&feed->rng, jobs->at[i].limit_secs);
+	job_list_sort(jobs);
+	return 0;
+}

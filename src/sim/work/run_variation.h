@@ -1,0 +1,40 @@
+/* How the runs of a simulation differ: each draws its work from the seed and
+ * its own number, so every policy meets the same work. */
+#ifndef SIM_WORK_RUN_VARIATION_H
+#define SIM_WORK_RUN_VARIATION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sim/work/arrivals.h"
+#include "sim/work/generator.h"
+#include "sim/work/workload.h"
+#include "util/diag.h"
+
+struct regime {
+	uint64_t seed;
+	struct generator generator;
+	bool saturate;
+	/* Under saturation, the stretch of time that is measured. */
+	double from, until;
+};
+
+/* The half-life of usage, or a week without one; but no less than many passes.
+ */
+double regime_time_scale(const struct policy *policy);
+
+/* Choose that stretch for a workload of renewing jobs: it begins when the usage
+ * in the snapshot has faded, and lasts for secs, or if that is 0 for several of
+ * the policy's time scales. Jobs are made longer if a run would have too many.
+ */
+int regime_settle(struct regime *regime, struct workload *workload,
+		  const struct policy *policy, double secs, struct diag *err);
+
+/* Run 0 has a trace as it is, and a queue's jobs running to their limits. In
+ * the others each user's weeks are shuffled, and run times are drawn. The
+ * caller releases feed->jobs, whatever the result. -1 when memory runs out. */
+int regime_draw(const struct regime *regime, const struct workload *workload,
+		size_t run, struct feed *feed);
+
+#endif
