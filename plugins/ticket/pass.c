@@ -12,23 +12,24 @@
  * start or end in between. */
 static int find_and_account(struct pass *pass, enum pass_kind kind)
 {
-	struct roster *roster = &pass->roster;
+	struct job_scan *roster = &pass->roster;
 	bool accounts = kind != PASS_RANKING && slurm_with_slurmdbd();
 	int result;
 
 	timing_lock(&pass->timing, READ_LOCK);
-	lifts_watch(&pass->lifts, time(NULL));
-	result = roster_call(roster, &pass->draft.sheet, &pass->crew);
-	board_unmark(&pass->draft.sheet);
-	board_watch();
+	guard_history_watch(&pass->lifts, time(NULL));
+	result = job_scan_all(roster, &pass->draft.sheet, &pass->crew);
+	published_unmark(&pass->draft.sheet);
+	published_watch();
 	timing_charge(&pass->timing, STAGE_FIND);
 	accounts = accounts && !result;
 	if (accounts)
-		result = books_update(&pass->settings.policy, roster->started,
-				      roster->count, kind == PASS_RESTART);
+		result = accounting_update(&pass->settings.policy,
+					   roster->started, roster->count,
+					   kind == PASS_RESTART);
 	timing_unlock(&pass->timing, READ_LOCK);
 	if (accounts)
-		books_finish();
+		accounting_finish();
 	timing_charge(&pass->timing, STAGE_ACCOUNT);
 	timing_dismiss(&pass->timing, &pass->crew, STAGE_FIND);
 	return result;
@@ -46,32 +47,32 @@ static void update_site_factors(struct pass *pass)
 static int take_view(struct pass *pass, struct diag *err)
 {
 	slurmctld_lock_t locks = { .node = READ_LOCK, .part = READ_LOCK };
-	struct view **kept = &pass->draft.view, *begun;
+	struct cluster_copy **kept = &pass->draft.view, *begun;
 
 	lock_slurmctld(locks);
-	begun = view_begin(&pass->settings.policy, err);
+	begun = cluster_copy_begin(&pass->settings.policy, err);
 	unlock_slurmctld(locks);
-	if (begun && *kept && view_renew(*kept, begun)) {
-		view_destroy(begun);
+	if (begun && *kept && cluster_copy_renew(*kept, begun)) {
+		cluster_copy_destroy(begun);
 		return 0;
 	}
-	view_destroy(*kept);
+	cluster_copy_destroy(*kept);
 	*kept = begun;
-	if (begun && !view_finish(begun, err))
+	if (begun && !cluster_copy_finish(begun, err))
 		return 0;
-	view_destroy(begun);
+	cluster_copy_destroy(begun);
 	*kept = NULL;
 	return -1;
 }
 
 static int copy_tree(struct pass *pass, struct diag *err)
 {
-	struct draft *draft = &pass->draft;
+	struct pass_result *draft = &pass->draft;
 
 	if (take_view(pass, err))
 		return -1;
-	lifts_recall(&pass->lifts, draft->view);
-	pass->guarded |= view_guards(draft->view);
+	guard_history_recall(&pass->lifts, draft->view);
+	pass->guarded |= cluster_copy_guards(draft->view);
 	draft->scoring =
 		(struct scoring){ draft->view, time(NULL),
 				  pass->guarded ? FLOOR_UNLIFTED : FLOOR_KEPT,
@@ -83,9 +84,9 @@ static int copy_tree(struct pass *pass, struct diag *err)
 /* At once, while the associations are still in the cache. */
 static void publish_shares(struct pass *pass)
 {
-	const struct view *view = pass->draft.view;
+	const struct cluster_copy *view = pass->draft.view;
 
-	tree_publish(view);
+	assoc_copy_publish(view);
 	pass->fingerprint = view->fingerprint;
 	pass->assoc_count = view->model->assoc_count;
 	timing_charge(&pass->timing, STAGE_SHARES);
@@ -108,21 +109,21 @@ static void report_faults(const struct scoring *scoring)
 /* Returns the count of changed priorities, or -1. */
 static long publish(struct pass *pass, bool *settled)
 {
-	const struct contest *contest = &pass->contest;
+	const struct guard_pass *contest = &pass->contest;
 	long changes;
 
 	timing_lock(&pass->timing, WRITE_LOCK);
-	*settled = !lifts_watch(&pass->lifts, time(NULL));
-	changes = board_publish(&pass->draft, &pass->crew);
+	*settled = !guard_history_watch(&pass->lifts, time(NULL));
+	changes = published_replace(&pass->draft, &pass->crew);
 	if (changes >= 0) {
-		lifts_replace(&pass->lifts, contest->lifted,
-			      contest->lifted_count);
+		guard_history_replace(&pass->lifts, contest->lifted,
+				      contest->lifted_count);
 		pass->side = !pass->side;
 		pass->guarded = contest->guard != NULL;
 	}
 	/* A job that had to be scored again has missed its lift. */
 	for (size_t i = 0; i < contest->lifted_count; i++)
-		*settled = *settled && !board_is_recent(contest->lifted[i]);
+		*settled = *settled && !published_is_recent(contest->lifted[i]);
 	timing_unlock(&pass->timing, WRITE_LOCK);
 	*settled = *settled && changes >= 0;
 	timing_dismiss(&pass->timing, &pass->crew, STAGE_PUBLISH);
@@ -132,7 +133,7 @@ static long publish(struct pass *pass, bool *settled)
 static int draft_priorities(struct pass *pass, enum pass_kind kind,
 			    struct diag *err)
 {
-	struct draft *draft = &pass->draft;
+	struct pass_result *draft = &pass->draft;
 
 	if (kind != PASS_RANKING)
 		update_site_factors(pass);
@@ -145,28 +146,28 @@ static int draft_priorities(struct pass *pass, enum pass_kind kind,
 	if (reuse_choose(&pass->reuse, &draft->sheet, &draft->scoring))
 		return diag_no_memory(err);
 	timing_charge(&pass->timing, STAGE_SCORE);
-	slices_rank(pass);
+	pass_rank(pass);
 	publish_shares(pass);
-	return slices_score(pass) ? diag_no_memory(err) : 0;
+	return pass_score(pass) ? diag_no_memory(err) : 0;
 }
 
 static void tidy(struct pass *pass, bool published)
 {
-	struct draft *draft = &pass->draft;
+	struct pass_result *draft = &pass->draft;
 
 	if (published)
 		reuse_commit(&pass->reuse);
 	else
 		reuse_abandon(&pass->reuse, &draft->sheet);
-	sheet_clear(&draft->superseded);
+	pass_jobs_clear(&draft->superseded);
 	draft->read_count = 0;
-	contest_clear(&pass->contest);
+	guard_pass_clear(&pass->contest);
 	timing_charge(&pass->timing, STAGE_SCORE);
 }
 
 bool pass_run(struct pass *pass, enum pass_kind kind)
 {
-	const struct draft *draft = &pass->draft;
+	const struct pass_result *draft = &pass->draft;
 	bool settled = false;
 	size_t read = 0, reused = 0;
 	long changes = -1;
@@ -183,7 +184,7 @@ bool pass_run(struct pass *pass, enum pass_kind kind)
 		changes = publish(pass, &settled);
 	}
 	tidy(pass, changes >= 0);
-	books_save(pass->settings.state_folder);
+	accounting_save(pass->settings.state_folder);
 	timing_charge(&pass->timing, STAGE_SAVE);
 	timing_log(&pass->timing, kind == PASS_RANKING ? "ranking" : "full",
 		   read + reused, changes, reused);
@@ -197,7 +198,7 @@ bool pass_lifts_ended(struct pass *pass)
 	if (!pass->lifts.count)
 		return false;
 	timing_lock(&pass->timing, READ_LOCK);
-	ended = lifts_watch(&pass->lifts, time(NULL));
+	ended = guard_history_watch(&pass->lifts, time(NULL));
 	timing_unlock(&pass->timing, READ_LOCK);
 	return ended;
 }
@@ -206,18 +207,18 @@ void pass_settle(struct pass *pass)
 {
 	settings_get(&pass->settings);
 	if (!find_and_account(pass, PASS_FULL))
-		books_close(pass->settings.state_folder);
+		accounting_close(pass->settings.state_folder);
 }
 
 void pass_clear(struct pass *pass)
 {
-	roster_clear(&pass->roster);
-	batch_clear(&pass->batch);
+	job_scan_clear(&pass->roster);
+	job_copy_clear(&pass->batch);
 	reuse_clear(&pass->reuse);
-	view_destroy(pass->draft.view);
+	cluster_copy_destroy(pass->draft.view);
 	/* The cards are the board's. */
 	free(pass->draft.sheet.entries);
 	free(pass->draft.deck.slots);
-	lifts_clear(&pass->lifts);
+	guard_history_clear(&pass->lifts);
 	*pass = (struct pass){ 0 };
 }

@@ -26,12 +26,12 @@ enum pass_kind {
 /* What is kept from one pass to the next. It starts cleared. */
 struct pass {
 	struct settings settings;
-	struct roster roster;
-	struct batch batch;
+	struct job_scan roster;
+	struct job_copy batch;
 	struct reuse reuse;
-	struct draft draft;
-	struct lifts lifts;
-	struct contest contest;
+	struct pass_result draft;
+	struct guard_history lifts;
+	struct guard_pass contest;
 	struct crew crew;
 	struct timing timing;
 	bool side;    /* of the cards, as last published */

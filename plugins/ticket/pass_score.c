@@ -17,7 +17,7 @@ struct slice {
 	size_t count;
 };
 
-typedef int visit_f(struct pass *pass, struct entry *entry,
+typedef int visit_f(struct pass *pass, struct pass_job *entry,
 		    const job_record_t *job);
 
 PREFETCHER prefetch_record(const void *hint)
@@ -38,7 +38,8 @@ PREFETCHER prefetch_record(const void *hint)
 	PREFETCH(hint, job_record_t, tres_alloc_cnt);
 }
 
-PREFETCHER prefetch_parts(const job_record_t *job, const struct view *view)
+PREFETCHER prefetch_parts(const job_record_t *job,
+			  const struct cluster_copy *view)
 {
 	PREFETCH(job->details, compat_details_t, accrue_time);
 	PREFETCH(job->details, compat_details_t, depend_list);
@@ -61,7 +62,7 @@ static struct slice slice_at(const struct reuse *reuse, size_t first)
  */
 static int slice_visit(struct slice slice, struct pass *pass, visit_f *visit)
 {
-	struct entry *entries = pass->draft.sheet.entries;
+	struct pass_job *entries = pass->draft.sheet.entries;
 	const job_record_t *found[LAG] = { 0 };
 	int result = 0;
 
@@ -85,10 +86,10 @@ static int slice_visit(struct slice slice, struct pass *pass, visit_f *visit)
 	return result;
 }
 
-static int note_activity(struct pass *pass, struct entry *entry,
+static int note_activity(struct pass *pass, struct pass_job *entry,
 			 const job_record_t *job)
 {
-	struct view *view = pass->draft.view;
+	struct cluster_copy *view = pass->draft.view;
 	struct job row = { .phase =
 				   record_phase(job, pass->draft.scoring.now) };
 	int assoc = idmap_get(&view->assocs, job->assoc_id);
@@ -102,12 +103,12 @@ static int note_activity(struct pass *pass, struct entry *entry,
 /* A job that is reused is eligible, and so counts. */
 static void find_activity(struct pass *pass)
 {
-	const struct sheet *sheet = &pass->draft.sheet;
+	const struct pass_jobs *sheet = &pass->draft.sheet;
 
 	for (size_t i = 0; i < pass->reuse.unread_count; i += SLICE_JOBS)
 		slice_visit(slice_at(&pass->reuse, i), pass, note_activity);
 	for (size_t i = 0; i < sheet->count; i++) {
-		const struct entry *entry = &sheet->entries[i];
+		const struct pass_job *entry = &sheet->entries[i];
 
 		if (i + PREFETCH_AHEAD < sheet->count)
 			__builtin_prefetch(entry[PREFETCH_AHEAD].card);
@@ -116,9 +117,9 @@ static void find_activity(struct pass *pass)
 	}
 }
 
-void slices_rank(struct pass *pass)
+void pass_rank(struct pass *pass)
 {
-	struct view *view = pass->draft.view;
+	struct cluster_copy *view = pass->draft.view;
 
 	if (view->policy.algorithm == ALGORITHM_TICKET)
 		find_activity(pass);
@@ -126,15 +127,15 @@ void slices_rank(struct pass *pass)
 	timing_charge(&pass->timing, STAGE_RANK);
 }
 
-static int copy_job(struct pass *pass, struct entry *entry,
+static int copy_job(struct pass *pass, struct pass_job *entry,
 		    const job_record_t *job)
 {
-	struct batch *batch = &pass->batch;
+	struct job_copy *batch = &pass->batch;
 	size_t first_row = batch->count;
 
-	if (!board_scores(job, &pass->draft.scoring))
+	if (!published_scores(job, &pass->draft.scoring))
 		return 0;
-	if (entry_copy(entry, batch, job, &pass->draft.scoring))
+	if (pass_job_copy(entry, batch, job, &pass->draft.scoring))
 		return -1;
 	reuse_prepare(entry, job, batch->rows + first_row, pass->draft.view);
 	return 0;
@@ -142,18 +143,18 @@ static int copy_job(struct pass *pass, struct entry *entry,
 
 static void score_slice(struct pass *pass, struct slice slice)
 {
-	struct draft *draft = &pass->draft;
+	struct pass_result *draft = &pass->draft;
 	const struct job *rows = pass->batch.rows;
 
 	for (size_t i = 0; i < slice.count; i++) {
-		struct entry *entry = &draft->sheet.entries[slice.places[i]];
+		struct pass_job *entry = &draft->sheet.entries[slice.places[i]];
 
 		if (!entry->card)
 			continue;
-		entry_score(entry, &pass->batch, rows, &draft->scoring);
+		pass_job_score(entry, &pass->batch, rows, &draft->scoring);
 		if (pass->contest.guard)
-			contest_enter(&pass->contest, entry, rows,
-				      &draft->scoring);
+			guard_pass_enter(&pass->contest, entry, rows,
+					 &draft->scoring);
 		rows += entry->card->row_count;
 		draft->deck.slots[slice.places[i]] =
 			(struct deck_slot){ entry->id, entry->fixed,
@@ -163,11 +164,11 @@ static void score_slice(struct pass *pass, struct slice slice)
 	timing_charge(&pass->timing, STAGE_SCORE);
 }
 
-int slices_score(struct pass *pass)
+int pass_score(struct pass *pass)
 {
-	struct draft *draft = &pass->draft;
+	struct pass_result *draft = &pass->draft;
 
-	if (contest_begin(&pass->contest, draft->view) ||
+	if (guard_pass_begin(&pass->contest, draft->view) ||
 	    array_reserve(&draft->deck.slots, &draft->deck.room,
 			  draft->sheet.count + 1, sizeof(*draft->deck.slots)))
 		return -1;
@@ -176,13 +177,14 @@ int slices_score(struct pass *pass)
 	for (size_t i = 0; i < pass->reuse.unread_count; i += SLICE_JOBS) {
 		struct slice slice = slice_at(&pass->reuse, i);
 
-		if (batch_begin(&pass->batch, draft->view, SLICE_JOBS) ||
+		if (job_copy_begin(&pass->batch, draft->view, SLICE_JOBS) ||
 		    slice_visit(slice, pass, copy_job))
 			return -1;
 		score_slice(pass, slice);
 	}
 	if (pass->contest.guard)
-		contest_decide(&pass->contest, &draft->sheet, &draft->scoring);
+		guard_pass_decide(&pass->contest, &draft->sheet,
+				  &draft->scoring);
 	timing_charge(&pass->timing, STAGE_SCORE);
 	return 0;
 }

@@ -7,9 +7,9 @@
 #include "pass.h"
 
 /* Rank the view's tree. */
-void slices_rank(struct pass *pass);
+void pass_rank(struct pass *pass);
 
 /* Score the draft's sheet, lifts included. -1 when memory runs out. */
-int slices_score(struct pass *pass);
+int pass_score(struct pass *pass);
 
 #endif

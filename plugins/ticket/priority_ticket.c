@@ -39,7 +39,7 @@ int init(void)
 	if (settings_start() || compat_site_factor_start())
 		return SLURM_ERROR;
 	settings_get(&settings);
-	books_open(&settings);
+	accounting_open(&settings);
 	if (!COMPAT_HAS_THREAD_START && worker_start())
 		return SLURM_ERROR;
 	return SLURM_SUCCESS;
@@ -53,8 +53,8 @@ COMPAT_FINI_TYPE fini(void)
 	if (compat_in_controller()) {
 		worker_stop();
 		lock_slurmctld(locks);
-		board_clear();
-		books_release();
+		published_clear();
+		accounting_release();
 		unlock_slurmctld(locks);
 		compat_site_factor_stop();
 	}
@@ -95,7 +95,7 @@ uint32_t priority_p_set(uint32_t last_priority, job_record_t *job)
 
 	(void)last_priority;
 	site_factor_g_set(job);
-	priority = board_set(job, &outdated);
+	priority = published_set(job, &outdated);
 	if (outdated)
 		worker_request(WANT_RANKING);
 	return priority;
@@ -104,7 +104,7 @@ uint32_t priority_p_set(uint32_t last_priority, job_record_t *job)
 /* Job write. */
 void priority_p_job_end(job_record_t *job)
 {
-	books_end_job(job);
+	accounting_end_job(job);
 }
 
 /* Association read at most. Called for one that no pass has reached. */

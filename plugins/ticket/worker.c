@@ -32,12 +32,12 @@ static struct worker {
 			   */
 	struct pass pass;
 	bool has_passed;
-	struct moment last_full;
+	struct clock_reading last_full;
 	double next_full, next_ranking, next_tree_check; /* steady seconds */
 	time_t part_time;
 } worker;
 
-void worker_request(enum request request)
+void worker_request(enum pass_request request)
 {
 	pthread_mutex_lock(&mutex);
 	if (worker.running && !(worker.requests & request)) {
@@ -120,7 +120,8 @@ static bool partitions_changed(void)
 		return false;
 	lock_slurmctld(locks);
 	worker.part_time = last_part_update;
-	changed = !board_view() || !view_has_all_partitions(board_view());
+	changed = !published_cluster() ||
+		  !cluster_copy_has_all_partitions(published_cluster());
 	unlock_slurmctld(locks);
 	return changed;
 }
@@ -130,7 +131,7 @@ static bool tree_changed(void)
 	if (clock_steady_secs() < worker.next_tree_check)
 		return false;
 	plan_tree_check();
-	return tree_fingerprint() != worker.pass.fingerprint;
+	return assoc_copy_fingerprint() != worker.pass.fingerprint;
 }
 
 static void step(void)
@@ -161,7 +162,7 @@ static void *work(void *unused)
 		if (worker.books_stale) {
 			timing_lock(&worker.pass.timing, WRITE_LOCK);
 			settings_get(&worker.pass.settings);
-			books_open(&worker.pass.settings);
+			accounting_open(&worker.pass.settings);
 			timing_unlock(&worker.pass.timing, WRITE_LOCK);
 			worker.books_stale = false;
 		}

@@ -9,7 +9,7 @@ int worker_start(void);
 /* Join the thread and close the books. No lock may be held. */
 void worker_stop(void);
 
-enum request {
+enum pass_request {
 	/* A ranking pass, as soon as such passes are within their budget. */
 	WANT_RANKING = 1 << 0,
 	/* A full pass at once, for a new configuration. */
@@ -17,6 +17,6 @@ enum request {
 };
 
 /* From any thread and under any lock. */
-void worker_request(enum request request);
+void worker_request(enum pass_request request);
 
 #endif

@@ -89,7 +89,7 @@ static int scale_below(struct model *model, int top, double ratio)
 		struct assoc *row = &model->assocs[i];
 		struct tres_list own = row->tres_usage;
 
-		if (!who_is_within(model, (int)i, top))
+		if (!lookup_is_within(model, (int)i, top))
 			continue;
 		row->usage *= ratio;
 		if (add_tres(model->pool, &row->tres_usage, &own, ratio - 1) <
@@ -113,7 +113,7 @@ static int set_usage(struct edit *edit, int assoc, const struct change *change,
 		return diag_fail(err,
 				 "the input does not show the usage of %s; "
 				 "add the output of 'sshare -a -l -m -P'",
-				 who_label(model, assoc).text);
+				 lookup_label(model, assoc).text);
 	if (scale_below(model, assoc, ratio) < 0)
 		return diag_no_memory(err);
 	if (edit_add_usage(edit, assoc, usage - old, &own, ratio - 1, err) < 0)
@@ -125,8 +125,8 @@ static int set_usage(struct edit *edit, int assoc, const struct change *change,
 static int change_figure(struct edit *edit, const struct change *change,
 			 struct diag *err)
 {
-	int assoc =
-		who_find(edit->model, change->name, PREFER_ACCOUNT, NULL, err);
+	int assoc = lookup_assoc(edit->model, change->name, PREFER_ACCOUNT,
+				 NULL, err);
 
 	if (assoc < 0)
 		return -1;
@@ -153,7 +153,7 @@ static int find_parent(const struct model *model, const char *name,
 		return 0;
 	snprintf(account.text, sizeof(account.text), "%.*s",
 		 slash ? (int)(slash - name) + 1 : (int)strlen(name), name);
-	parent = who_find(model, account.text, PREFER_ACCOUNT, NULL, err);
+	parent = lookup_assoc(model, account.text, PREFER_ACCOUNT, NULL, err);
 	for (int at = parent; at > 0; at = model->assocs[at].parent)
 		if (++depth >= LIMIT_DEPTH)
 			return diag_fail(err, "a tree has at most %d levels",
@@ -247,8 +247,8 @@ static int remove_assocs(struct edit *edit, const struct change *change,
 {
 	int *moved = array_create(edit->model->assoc_count, sizeof(*moved));
 	struct matches found = { 0 };
-	int result = moved ? who_find_all(edit->model, change->name,
-					  PREFER_ACCOUNT, &found, err)
+	int result = moved ? lookup_all(edit->model, change->name,
+					PREFER_ACCOUNT, &found, err)
 			   : diag_no_memory(err);
 
 	for (size_t i = 0; result == 0 && i < found.count; i++)

@@ -49,7 +49,7 @@ static int choose_partition(struct model *model, const struct change *change,
 	if (name && !model->partition_count)
 		return 0;
 	if (name) {
-		job->partition = who_find_partition(model, name, err);
+		job->partition = lookup_partition(model, name, err);
 		return job->partition < 0 ? -1 : 0;
 	}
 	if (!latest && model->partition_count > 1)
@@ -159,8 +159,8 @@ static int plan_job(struct edit *edit, const struct change *change,
 	struct model *model = edit->model;
 
 	job_init(job);
-	job->assoc = who_find(model, change->name, PREFER_USER,
-			      change->partition, err);
+	job->assoc = lookup_assoc(model, change->name, PREFER_USER,
+				  change->partition, err);
 	if (job->assoc < 0)
 		return -1;
 	if (model->assocs[job->assoc].kind != KIND_USER)
@@ -303,7 +303,7 @@ int edit_job(struct edit *edit, const struct change *change,
 		return add_job(edit, change, policy, err);
 	if (change->kind == CHANGE_CHARGE)
 		return charge_job(edit, change, policy, err);
-	result = who_find_job(edit->model, change->name, &rows, err);
+	result = lookup_job(edit->model, change->name, &rows, err);
 	for (size_t i = 0; result == 0 && i < rows.count; i++)
 		result = change_row(edit, rows.items[i], change, err);
 	edit_sweep_jobs(edit);

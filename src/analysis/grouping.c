@@ -22,7 +22,7 @@ struct tally {
 };
 
 size_t grouping_width_class(const struct workload *workload,
-			    const struct request *request)
+			    const struct sim_request *request)
 {
 	double width = request->ask.total.of[workload->leading];
 
@@ -31,10 +31,10 @@ size_t grouping_width_class(const struct workload *workload,
 
 static int tally_work(struct grouping *grouping,
 		      const struct workload *workload,
-		      const struct regime *regime, struct tally *tallies)
+		      const struct run_variation *regime, struct tally *tallies)
 {
-	struct feed feed;
-	int result = regime_draw(regime, workload, 0, &feed);
+	struct arrivals feed;
+	int result = run_variation_draw(regime, workload, 0, &feed);
 
 	for (size_t i = 0; i < feed.jobs.count; i++) {
 		const struct sim_job *job = &feed.jobs.at[i];
@@ -196,7 +196,7 @@ static int find_light(struct grouping *grouping, const struct model *model,
 }
 
 int grouping_init(struct grouping *grouping, const struct workload *workload,
-		  const struct regime *regime, enum owner_level level,
+		  const struct run_variation *regime, enum owner_level level,
 		  double wide)
 {
 	const struct model *model = workload->model;

@@ -115,12 +115,12 @@ static int refuse_name(const struct model *model, const char *name,
 	return diag_fail(err,
 			 "no user or account '%s' in the input; did you mean "
 			 "'%s'?",
-			 name, who_label(model, best).text);
+			 name, lookup_label(model, best).text);
 }
 
-int who_find_all(const struct model *model, const char *name,
-		 enum who_prefer prefer, struct matches *found,
-		 struct diag *err)
+int lookup_all(const struct model *model, const char *name,
+	       enum lookup_prefer prefer, struct matches *found,
+	       struct diag *err)
 {
 	struct pattern pattern;
 
@@ -168,8 +168,8 @@ static int refuse_several(const struct model *model, const char *name,
 	char list[CHOICES_SHOWN * (sizeof(struct label) + 2)] = "";
 	size_t used = 0;
 
-	if (!strcmp(who_label(model, found->items[0]).text,
-		    who_label(model, found->items[1]).text))
+	if (!strcmp(lookup_label(model, found->items[0]).text,
+		    lookup_label(model, found->items[1]).text))
 		return diag_fail(err,
 				 "'%s' fits %zu rows that the input does not "
 				 "tell apart; 'sshare -a -l -m -P' shows full "
@@ -178,19 +178,20 @@ static int refuse_several(const struct model *model, const char *name,
 	for (size_t i = 0; i < found->count && i < CHOICES_SHOWN; i++)
 		used += (size_t)snprintf(
 			list + used, sizeof(list) - used, "%s%s", i ? ", " : "",
-			who_label(model, found->items[i]).text);
+			lookup_label(model, found->items[i]).text);
 	return diag_fail(err, "'%s' has %zu associations; name one: %s%s", name,
 			 found->count, list,
 			 found->count > CHOICES_SHOWN ? ", ..." : "");
 }
 
-int who_find(const struct model *model, const char *name,
-	     enum who_prefer prefer, const char *partition, struct diag *err)
+int lookup_assoc(const struct model *model, const char *name,
+		 enum lookup_prefer prefer, const char *partition,
+		 struct diag *err)
 {
 	struct matches found = { 0 };
 	int index = -1;
 
-	if (who_find_all(model, name, prefer, &found, err) == 0) {
+	if (lookup_all(model, name, prefer, &found, err) == 0) {
 		index = found.count == 1
 				? found.items[0]
 				: pick_charged(model, &found, partition);
@@ -211,8 +212,8 @@ static bool may_hold_task(const struct job *job, const char *id)
 	       id[length] == '_';
 }
 
-int who_find_job(const struct model *model, const char *id,
-		 struct matches *found, struct diag *err)
+int lookup_job(const struct model *model, const char *id, struct matches *found,
+	       struct diag *err)
 {
 	struct suggestion near = { .typed = id };
 	size_t length = strlen(id);
@@ -255,8 +256,8 @@ int who_find_job(const struct model *model, const char *id,
 			 id, suggest_text(&near));
 }
 
-int who_find_jobs_of(const struct model *model, const char *name,
-		     struct matches *found, struct diag *err)
+int lookup_jobs_of(const struct model *model, const char *name,
+		   struct matches *found, struct diag *err)
 {
 	struct pattern pattern;
 
@@ -274,8 +275,8 @@ int who_find_jobs_of(const struct model *model, const char *name,
 	return 0;
 }
 
-int who_find_partition(const struct model *model, const char *name,
-		       struct diag *err)
+int lookup_partition(const struct model *model, const char *name,
+		     struct diag *err)
 {
 	struct suggestion near = { .typed = name };
 	int index = model_find_partition(model, name);
@@ -300,7 +301,7 @@ static struct label make_label(const char *account, const char *user,
 	return label;
 }
 
-struct label who_label(const struct model *model, int assoc)
+struct label lookup_label(const struct model *model, int assoc)
 {
 	const struct assoc *row = &model->assocs[assoc];
 
@@ -310,14 +311,14 @@ struct label who_label(const struct model *model, int assoc)
 	return make_label(row->account, row->user, row->partition);
 }
 
-struct label who_owner(const struct model *model, const struct job *job)
+struct label lookup_owner(const struct model *model, const struct job *job)
 {
 	if (job->assoc >= 0)
-		return who_label(model, job->assoc);
+		return lookup_label(model, job->assoc);
 	return make_label(job->account, job->user, NULL);
 }
 
-bool who_is_within(const struct model *model, int assoc, int top)
+bool lookup_is_within(const struct model *model, int assoc, int top)
 {
 	while (assoc > top)
 		assoc = model->assocs[assoc].parent;

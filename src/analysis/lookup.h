@@ -13,7 +13,7 @@
 #include "util/diag.h"
 
 /* What a bare word means when it names both a user and an account. */
-enum who_prefer {
+enum lookup_prefer {
 	PREFER_USER,
 	PREFER_ACCOUNT
 };
@@ -25,29 +25,30 @@ struct matches {
 
 /* Every association that fits, into a cleared list. Fails, suggesting a name,
  * when there is none. */
-int who_find_all(const struct model *model, const char *name,
-		 enum who_prefer prefer, struct matches *found,
-		 struct diag *err);
+int lookup_all(const struct model *model, const char *name,
+	       enum lookup_prefer prefer, struct matches *found,
+	       struct diag *err);
 
 /* The one association that fits, or -1. Among several of one account,
  * partition (which may be NULL) picks the one that is charged there. */
-int who_find(const struct model *model, const char *name,
-	     enum who_prefer prefer, const char *partition, struct diag *err);
+int lookup_assoc(const struct model *model, const char *name,
+		 enum lookup_prefer prefer, const char *partition,
+		 struct diag *err);
 
 /* Every row of a job, into a cleared list. The id of an array stands for its
  * rows, and that of a task for the job that holds it. Fails, suggesting an id,
  * when there is none. */
-int who_find_job(const struct model *model, const char *id,
-		 struct matches *found, struct diag *err);
+int lookup_job(const struct model *model, const char *id, struct matches *found,
+	       struct diag *err);
 
 /* The rows whose user and account, as the job listing has them, fit the name.
  * For inputs without a tree. Fails only when memory runs out. */
-int who_find_jobs_of(const struct model *model, const char *name,
-		     struct matches *found, struct diag *err);
+int lookup_jobs_of(const struct model *model, const char *name,
+		   struct matches *found, struct diag *err);
 
 /* A partition's index, or -1 with a suggestion. */
-int who_find_partition(const struct model *model, const char *name,
-		       struct diag *err);
+int lookup_partition(const struct model *model, const char *name,
+		     struct diag *err);
 
 /* Returned by value, so that several can go into one printf(). */
 struct label {
@@ -55,12 +56,12 @@ struct label {
 };
 
 /* "ACCOUNT/USER", with its partition if it has one, or "ACCOUNT". */
-struct label who_label(const struct model *model, int assoc);
+struct label lookup_label(const struct model *model, int assoc);
 
 /* The same of a job's association, or as much of it as is known. */
-struct label who_owner(const struct model *model, const struct job *job);
+struct label lookup_owner(const struct model *model, const struct job *job);
 
 /* Whether assoc is top or lies below it. */
-bool who_is_within(const struct model *model, int assoc, int top);
+bool lookup_is_within(const struct model *model, int assoc, int top);
 
 #endif

@@ -71,7 +71,7 @@ static size_t groups_of(const struct survey *survey, const struct sim_job *job,
 /* Leaves sums where the means will be. */
 static void add_job(struct survey *survey, const struct sim_job *job)
 {
-	const struct request *request =
+	const struct sim_request *request =
 		&survey->workload->requests[job->request];
 	double ran = secs_within(survey->window, job->start, job->end);
 	double wait = job->start - job->submit;
@@ -248,7 +248,7 @@ static struct kind *find_kinds(const struct workload *workload, double wide,
 		array_create(workload->request_count, sizeof(*kinds));
 
 	for (size_t i = 0; kinds && i < workload->request_count; i++) {
-		const struct request *request = &workload->requests[i];
+		const struct sim_request *request = &workload->requests[i];
 
 		kinds[i] = (struct kind){
 			workload_billing(workload, request, flags),
@@ -260,7 +260,8 @@ static struct kind *find_kinds(const struct workload *workload, double wide,
 	return kinds;
 }
 
-int measure_run(const struct workload *workload, const struct regime *regime,
+int measure_run(const struct workload *workload,
+		const struct run_variation *regime,
 		const struct grouping *grouping, unsigned flags,
 		const struct job_list *jobs, double *row)
 {

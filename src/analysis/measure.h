@@ -9,7 +9,7 @@
 #include "sim/work/workload.h"
 
 /* A row begins with these. */
-enum total {
+enum run_total {
 	TOTAL_UTILIZATION, /* one for each enum resource */
 	TOTAL_SHARE_ERROR = TOTAL_UTILIZATION + RESOURCE_COUNT,
 	TOTAL_SPAN_SECS,
@@ -71,12 +71,12 @@ struct grouping {
  * it all; under saturation, those that do not saturate. -1 when memory runs
  * out; release the grouping whatever the result. */
 int grouping_init(struct grouping *grouping, const struct workload *workload,
-		  const struct regime *regime, enum owner_level level,
+		  const struct run_variation *regime, enum owner_level level,
 		  double wide);
 void grouping_release(struct grouping *grouping);
 
 size_t grouping_width_class(const struct workload *workload,
-			    const struct request *request);
+			    const struct sim_request *request);
 
 static inline size_t group_of_owner(const struct grouping *grouping,
 				    size_t owner)
@@ -96,7 +96,8 @@ static inline size_t measure_row_size(const struct grouping *grouping)
 }
 
 /* flags are the PriorityFlags, for billing. -1 when memory runs out. */
-int measure_run(const struct workload *workload, const struct regime *regime,
+int measure_run(const struct workload *workload,
+		const struct run_variation *regime,
 		const struct grouping *grouping, unsigned flags,
 		const struct job_list *jobs, double *row);
 

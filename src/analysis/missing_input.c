@@ -31,8 +31,9 @@ static const char *const remedies[TERM_COUNT] = {
 		      "sizes, from " JOBS " and " PARTITIONS,
 };
 
-bool needs_tres_usage(const struct policy *policy, const char *partition,
-		      char tres[RESOURCE_NAME_MAX])
+bool missing_input_tres_usage(const struct policy *policy,
+			      const char *partition,
+			      char tres[RESOURCE_NAME_MAX])
 {
 	const char *cursor = policy->fairshare_by;
 	struct fairshare_by entry;
@@ -45,7 +46,7 @@ bool needs_tres_usage(const struct policy *policy, const char *partition,
 	return false;
 }
 
-const char *needs_for_tree(const struct model *model)
+const char *missing_input_for_tree(const struct model *model)
 {
 	if (!model->assoc_count)
 		return "the account tree, from 'sshare -a -l -m -P'";
@@ -66,11 +67,11 @@ static const char *remedy_for(const struct model *model, const struct job *job,
 			      const struct policy *policy, enum term term)
 {
 	if (term == TERM_FAIRSHARE && !model->assoc_count)
-		return needs_for_tree(model);
+		return missing_input_for_tree(model);
 	if (term <= TERM_TRES && isnan(policy->weight[term]))
 		return "the weights, from 'sprio -w' or with --set";
 	if (term == TERM_FAIRSHARE && job->assoc >= 0)
-		return needs_for_tree(model);
+		return missing_input_for_tree(model);
 	return remedies[term];
 }
 
@@ -87,12 +88,12 @@ static bool may_be_starved(const struct model *model,
 	return isnan(size) || isnan(waited);
 }
 
-void needs_find(struct needs *needs, const struct model *model,
-		const struct scores *scores)
+void missing_input_find(struct missing_input *needs, const struct model *model,
+			const struct scores *scores)
 {
 	const struct policy *policy = scorer_policy(scores->scorer);
 
-	*needs = (struct needs){ 0 };
+	*needs = (struct missing_input){ 0 };
 	for (size_t i = 0; i < model->job_count; i++) {
 		const struct job *job = &model->jobs[i];
 

@@ -9,7 +9,7 @@
 #include "core/score/scores.h"
 #include "core/term.h"
 
-struct needs {
+struct missing_input {
 	/* For each term, how many of the queue's jobs have it unknown. For
 	 * TERM_LIFT, those that may or may not be starved. */
 	size_t jobs[TERM_COUNT];
@@ -17,15 +17,16 @@ struct needs {
 	const char *remedy[TERM_COUNT];
 };
 
-void needs_find(struct needs *needs, const struct model *model,
-		const struct scores *scores);
+void missing_input_find(struct missing_input *needs, const struct model *model,
+			const struct scores *scores);
 
 /* The same remedy for a tree that cannot be ranked. */
-const char *needs_for_tree(const struct model *model);
+const char *missing_input_for_tree(const struct model *model);
 
 /* The TRES that FairShareBy gives a partition, copied to tres. False when the
  * partition, which may be NULL, ranks on RawUsage. */
-bool needs_tres_usage(const struct policy *policy, const char *partition,
-		      char tres[RESOURCE_NAME_MAX]);
+bool missing_input_tres_usage(const struct policy *policy,
+			      const char *partition,
+			      char tres[RESOURCE_NAME_MAX]);
 
 #endif

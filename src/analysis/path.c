@@ -69,7 +69,7 @@ static struct path_step step_at(const struct path_source *source,
 	for (size_t i = (size_t)assoc; i < model->assoc_count; i++)
 		if (source->waiting[i] && model->assocs[i].kind == KIND_USER)
 			step.waiting_users +=
-				who_is_within(model, (int)i, assoc);
+				lookup_is_within(model, (int)i, assoc);
 	return step;
 }
 

@@ -31,7 +31,7 @@ struct path_source {
 	const struct model *model;
 	const struct ranking *ranking; /* has been run */
 	int tres;                      /* what it was run on */
-	const bool *waiting;           /* see ladder_waiting() */
+	const bool *waiting;           /* see position_waiting() */
 	bool as_recorded;              /* prefer sshare's own LevelFS */
 };
 

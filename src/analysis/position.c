@@ -10,8 +10,8 @@
 
 static int compare_rungs(const void *left, const void *right)
 {
-	const struct rung *a = *(struct rung *const *)left;
-	const struct rung *b = *(struct rung *const *)right;
+	const struct position_entry *a = *(struct position_entry *const *)left;
+	const struct position_entry *b = *(struct position_entry *const *)right;
 
 	if (a->group != b->group)
 		return a->group < b->group ? -1 : 1;
@@ -21,7 +21,7 @@ static int compare_rungs(const void *left, const void *right)
 }
 
 /* Place the group that begins the sorted list, and return its length. */
-static size_t place_group(struct rung **order, size_t count)
+static size_t place_group(struct position_entry **order, size_t count)
 {
 	size_t ahead = 0, end = 0, place = 1;
 
@@ -36,9 +36,10 @@ static size_t place_group(struct rung **order, size_t count)
 	return end;
 }
 
-int ladder_place(struct rung *rungs, size_t count)
+int position_place(struct position_entry *rungs, size_t count)
 {
-	struct rung **order = array_create(count, sizeof(struct rung *));
+	struct position_entry **order =
+		array_create(count, sizeof(struct position_entry *));
 	size_t known = 0;
 
 	if (!order)
@@ -48,18 +49,19 @@ int ladder_place(struct rung *rungs, size_t count)
 		if (!isnan(rungs[i].value))
 			order[known++] = &rungs[i];
 	}
-	qsort(order, known, sizeof(struct rung *), compare_rungs);
+	qsort(order, known, sizeof(struct position_entry *), compare_rungs);
 	for (size_t done = 0; done < known;)
 		done += place_group(order + done, known - done);
 	free(order);
 	return 0;
 }
 
-struct rung ladder_job(const struct job *job, double priority)
+struct position_entry position_job(const struct job *job, double priority)
 {
-	struct rung rung = { .group = job->partition,
-			     .value = priority,
-			     .competes = job->phase == PHASE_ELIGIBLE };
+	struct position_entry rung = { .group = job->partition,
+				       .value = priority,
+				       .competes =
+					       job->phase == PHASE_ELIGIBLE };
 
 	/* A job that has no number yet is the newest. */
 	if (!parse_number_prefix(job->id, &rung.tie))
@@ -67,7 +69,7 @@ struct rung ladder_job(const struct job *job, double priority)
 	return rung;
 }
 
-bool *ladder_waiting(const struct model *model, const struct policy *policy)
+bool *position_waiting(const struct model *model, const struct policy *policy)
 {
 	bool *waiting = array_create(model->assoc_count, sizeof(*waiting));
 

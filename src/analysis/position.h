@@ -7,7 +7,7 @@
 
 #include "core/model.h"
 
-struct rung {
+struct position_entry {
 	int group;     /* each group has a ladder of its own */
 	double value;  /* higher is better; NAN is unknown */
 	double tie;    /* among equal values, lower is better */
@@ -17,14 +17,14 @@ struct rung {
 };
 
 /* Fill in place and field. Returns -1 when memory runs out. */
-int ladder_place(struct rung *rungs, size_t count);
+int position_place(struct position_entry *rungs, size_t count);
 
 /* A job in its partition's queue. Only eligible jobs compete, and as in Slurm
  * the lower id wins a tie. */
-struct rung ladder_job(const struct job *job, double priority);
+struct position_entry position_job(const struct job *job, double priority);
 
 /* A flag for each association, for free(): whether a job at or below it counts
  * under the policy. NULL when memory runs out. */
-bool *ladder_waiting(const struct model *model, const struct policy *policy);
+bool *position_waiting(const struct model *model, const struct policy *policy);
 
 #endif

@@ -130,7 +130,7 @@ static int rate_subtree(struct projection *projection, int top, double rate,
 			double own = projection->usage[i];
 
 			if (model->assocs[i].kind == KIND_ACCOUNT ||
-			    !who_is_within(model, (int)i, top))
+			    !lookup_is_within(model, (int)i, top))
 				continue;
 			if (!share_out) {
 				usage += own;
@@ -161,13 +161,13 @@ static int set_rates(struct projection *projection,
 	projection->rate[projection->subject] = 0;
 	for (size_t i = 0; i < assume->rate_count; i++) {
 		const struct given_rate *given = &assume->rates[i];
-		int top =
-			who_find(model, given->name, PREFER_ACCOUNT, NULL, err);
+		int top = lookup_assoc(model, given->name, PREFER_ACCOUNT, NULL,
+				       err);
 
 		if (top < 0 ||
 		    rate_subtree(projection, top, given->rate, memory, err) < 0)
 			return diag_wrap(err, "--rate");
-		if (who_is_within(model, projection->subject, top))
+		if (lookup_is_within(model, projection->subject, top))
 			projection->own_rate = true;
 	}
 	for (size_t i = model->assoc_count - 1; i > 0; i--)
@@ -200,7 +200,7 @@ static void find_last_jobs(struct projection *projection)
 	}
 }
 
-int projection_begin(struct projection *projection, struct trial *trial,
+int projection_begin(struct projection *projection, struct rerank *trial,
 		     int subject, const struct policy *past,
 		     const struct policy *policy,
 		     const struct assumptions *assume, struct diag *err)

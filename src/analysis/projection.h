@@ -30,7 +30,7 @@ struct assumptions {
 };
 
 struct projection {
-	struct trial *trial;
+	struct rerank *trial;
 	const struct policy *policy;
 	double start;
 	int subject;
@@ -45,7 +45,7 @@ struct projection {
 
 /* Fails when the input cannot tell the rates that the assumptions call for.
  * Call projection_release() whatever the result. */
-int projection_begin(struct projection *projection, struct trial *trial,
+int projection_begin(struct projection *projection, struct rerank *trial,
 		     int subject, const struct policy *past,
 		     const struct policy *policy,
 		     const struct assumptions *assume, struct diag *err);

@@ -9,7 +9,7 @@
 #include "util/array.h"
 
 struct entry {
-	struct rung rung;
+	struct position_entry rung;
 	size_t row;
 };
 
@@ -24,18 +24,18 @@ static int by_place(const void *left, const void *right)
 	return (a->row > b->row) - (a->row < b->row);
 }
 
-static int fill(struct queue *queue, const struct model *model,
-		const struct scores *scores, struct rung *rungs,
+static int fill(struct ordered_queue *queue, const struct model *model,
+		const struct scores *scores, struct position_entry *rungs,
 		struct entry *entries)
 {
 	for (size_t i = 0; i < model->job_count; i++) {
 		const struct terms *terms = &scores->jobs[i];
 
-		rungs[i] = ladder_job(&model->jobs[i],
-				      terms->priority ? (double)terms->priority
-						      : NAN);
+		rungs[i] = position_job(
+			&model->jobs[i],
+			terms->priority ? (double)terms->priority : NAN);
 	}
-	if (ladder_place(rungs, model->job_count) < 0)
+	if (position_place(rungs, model->job_count) < 0)
 		return -1;
 	for (size_t i = 0; i < model->job_count; i++) {
 		if (rungs[i].competes && rungs[i].place > 0)
@@ -49,15 +49,16 @@ static int fill(struct queue *queue, const struct model *model,
 	return 0;
 }
 
-int queue_order(struct queue *queue, const struct model *model,
+int queue_order(struct ordered_queue *queue, const struct model *model,
 		const struct scores *scores)
 {
-	struct rung *rungs = array_create(model->job_count, sizeof(*rungs));
+	struct position_entry *rungs =
+		array_create(model->job_count, sizeof(*rungs));
 	struct entry *entries =
 		array_create(model->job_count, sizeof(*entries));
 	int result = -1;
 
-	*queue = (struct queue){ 0 };
+	*queue = (struct ordered_queue){ 0 };
 	queue->rows = array_create(model->job_count, sizeof(*queue->rows));
 	if (rungs && entries && queue->rows)
 		result = fill(queue, model, scores, rungs, entries);
@@ -66,7 +67,7 @@ int queue_order(struct queue *queue, const struct model *model,
 	return result;
 }
 
-void queue_release(struct queue *queue)
+void queue_release(struct ordered_queue *queue)
 {
 	free(queue->rows);
 }

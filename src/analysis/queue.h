@@ -7,15 +7,15 @@
 #include "core/model.h"
 #include "core/score/scores.h"
 
-struct queue {
+struct ordered_queue {
 	size_t *rows; /* of the model's jobs: by partition, then best first */
 	size_t count;
 	size_t unknown; /* left out, as their priority is unknown */
 };
 
 /* Returns -1 when memory runs out. Call queue_release() whatever the result. */
-int queue_order(struct queue *queue, const struct model *model,
+int queue_order(struct ordered_queue *queue, const struct model *model,
 		const struct scores *scores);
-void queue_release(struct queue *queue);
+void queue_release(struct ordered_queue *queue);
 
 #endif

@@ -10,7 +10,7 @@
 /* Each column of sprio can lose up to a point. */
 #define COLUMN_SLACK ((double)TERM_COUNT)
 
-static double known_sum(const struct reading *reading)
+static double known_sum(const struct shown_priority *reading)
 {
 	double sum = 0;
 
@@ -20,7 +20,7 @@ static double known_sum(const struct reading *reading)
 	return sum;
 }
 
-static void take_columns(struct reading *reading,
+static void take_columns(struct shown_priority *reading,
 			 const struct recorded_job *recorded)
 {
 	double *points = reading->points;
@@ -42,7 +42,7 @@ static void take_columns(struct reading *reading,
 	}
 }
 
-static void take_priority(struct reading *reading,
+static void take_priority(struct shown_priority *reading,
 			  const struct recorded_job *recorded)
 {
 	double printed = recorded->priority.value, sum = known_sum(reading);
@@ -56,7 +56,7 @@ static void take_priority(struct reading *reading,
 					     : fmin(printed, JOB_PRIORITY_MAX);
 }
 
-static void take_remainder(struct reading *reading)
+static void take_remainder(struct shown_priority *reading)
 {
 	double left = reading->priority - known_sum(reading);
 	enum term unknown = TERM_COUNT;
@@ -76,14 +76,15 @@ static void take_remainder(struct reading *reading)
 	reading->remainder = unknown;
 }
 
-struct reading reading_of(const struct job *job, const struct terms *computed,
-			  bool as_recorded)
+struct shown_priority shown_priority_of(const struct job *job,
+					const struct terms *computed,
+					bool as_recorded)
 {
-	struct reading reading = { .priority =
-					   isnan(computed->total)
-						   ? NAN
+	struct shown_priority reading = {
+		.priority = isnan(computed->total) ? NAN
 						   : (double)computed->priority,
-				   .remainder = TERM_COUNT };
+		.remainder = TERM_COUNT
+	};
 
 	for (enum term term = 0; term < TERM_COUNT; term++)
 		reading.points[term] = computed->points[term];
@@ -100,7 +101,8 @@ struct reading reading_of(const struct job *job, const struct terms *computed,
 	return reading;
 }
 
-double reading_share(const struct reading *reading, enum term term)
+double shown_priority_share(const struct shown_priority *reading,
+			    enum term term)
 {
 	double positive = 0;
 

@@ -8,7 +8,7 @@
 #include "core/model.h"
 #include "core/term.h"
 
-struct reading {
+struct shown_priority {
 	double priority; /* NAN when unknown; negative if an old Slurm's was */
 	double points[TERM_COUNT]; /* as in struct terms */
 	/* A term that is only known as what the others leave of the priority,
@@ -18,11 +18,13 @@ struct reading {
 };
 
 /* With as_recorded false, as under another policy, only computed counts. */
-struct reading reading_of(const struct job *job, const struct terms *computed,
-			  bool as_recorded);
+struct shown_priority shown_priority_of(const struct job *job,
+					const struct terms *computed,
+					bool as_recorded);
 
 /* A term's part of all the points that count for the job, from 0 to 1; NAN for
  * one that counts against it. */
-double reading_share(const struct reading *reading, enum term term);
+double shown_priority_share(const struct shown_priority *reading,
+			    enum term term);
 
 #endif

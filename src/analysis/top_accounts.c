@@ -41,13 +41,13 @@ static int largest_first(const void *left, const void *right, void *context)
 	return order ? order : compare_numbers(a, b);
 }
 
-int branches_find(struct branches *branches, const struct model *model,
-		  const struct ranking *ranking)
+int top_accounts_find(struct top_accounts *branches, const struct model *model,
+		      const struct ranking *ranking)
 {
 	const int *children;
 	size_t count;
 
-	*branches = (struct branches){ 0 };
+	*branches = (struct top_accounts){ 0 };
 	for (int next = 0; next >= 0; next = sole_user_of(model, ranking, next))
 		branches->trunk = next;
 	children = ranking_children(ranking, branches->trunk, &count);
@@ -70,7 +70,7 @@ int branches_find(struct branches *branches, const struct model *model,
 	return 0;
 }
 
-void branches_release(struct branches *branches)
+void top_accounts_release(struct top_accounts *branches)
 {
 	free(branches->items);
 	free(branches->of);

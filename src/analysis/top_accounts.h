@@ -7,7 +7,7 @@
 #include "core/model.h"
 #include "core/rank/rank.h"
 
-struct branches {
+struct top_accounts {
 	/* Their parent: the root, unless one account holds all usage, in which
 	 * case the contest is inside it. */
 	int trunk;
@@ -19,9 +19,9 @@ struct branches {
 };
 
 /* The tree must have been ranked. Returns -1 when memory runs out. Call
- * branches_release() whatever the result. */
-int branches_find(struct branches *branches, const struct model *model,
-		  const struct ranking *ranking);
-void branches_release(struct branches *branches);
+ * top_accounts_release() whatever the result. */
+int top_accounts_find(struct top_accounts *branches, const struct model *model,
+		      const struct ranking *ranking);
+void top_accounts_release(struct top_accounts *branches);
 
 #endif

@@ -113,11 +113,11 @@ int load_check_partition(const struct model *model, const struct policy *policy,
 	const char *partition = args_get(args, "partition");
 	char tres[RESOURCE_NAME_MAX];
 
-	if (!partition || needs_tres_usage(policy, partition, tres))
+	if (!partition || missing_input_tres_usage(policy, partition, tres))
 		return 0;
 	for (size_t i = 0; i < model->assoc_count; i++)
 		if (model->assocs[i].partition &&
 		    !strcmp(model->assocs[i].partition, partition))
 			return 0;
-	return who_find_partition(model, partition, err) < 0 ? -1 : 0;
+	return lookup_partition(model, partition, err) < 0 ? -1 : 0;
 }

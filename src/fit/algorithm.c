@@ -15,7 +15,8 @@
 struct search {
 	struct fit *fit;
 	bool stated;
-	struct span weight; /* of fairshare, as far as it is known beforehand */
+	struct bounds
+		weight; /* of fairshare, as far as it is known beforehand */
 	struct theory best;
 	bool found, best_is_last, only_with_e;
 	unsigned rivals;
@@ -30,7 +31,7 @@ static int consider(struct search *search, struct theory theory)
 	search->best_is_last = false;
 	if (search->found && theory.misses > search->best.misses)
 		return 0;
-	fit_claims_weight(search->fit, &claim_misses);
+	fit_owner_weight(search->fit, &claim_misses);
 	theory.misses += claim_misses;
 	if (!search->found || theory.misses < search->best.misses) {
 		search->best = theory;
@@ -48,7 +49,7 @@ static double implied_dampening(const struct fit *fit)
 {
 	const struct standing *standings =
 		ranking_standings(fit->detail->ranking);
-	struct span *implied = fit->detail->scratch;
+	struct bounds *implied = fit->detail->scratch;
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
@@ -62,9 +63,9 @@ static double implied_dampening(const struct fit *fit)
 				standings[i].shares;
 		if (factor > 0 && factor < 1 && isfinite(ratio))
 			implied[count++] =
-				span_point(round(-ratio / log2(factor)));
+				bounds_point(round(-ratio / log2(factor)));
 	}
-	return span_consensus(implied, count).low;
+	return bounds_consensus(implied, count).low;
 }
 
 static int consider_dampenings(struct search *search, struct theory theory)
@@ -82,9 +83,9 @@ static int consider_dampenings(struct search *search, struct theory theory)
 }
 
 /* Separation leaves users exactly one point apart, or one point above 0. */
-static struct span weight_from_gaps(const struct fit *fit)
+static struct bounds weight_from_gaps(const struct fit *fit)
 {
-	struct span *factors = fit->detail->scratch;
+	struct bounds *factors = fit->detail->scratch;
 	double gap = 1, last = 0;
 	size_t count = 0;
 
@@ -92,15 +93,15 @@ static struct span weight_from_gaps(const struct fit *fit)
 		if (fit->model->assocs[i].kind == KIND_USER &&
 		    fit->detail->nodes[i].best > 0)
 			factors[count++] =
-				span_point(fit->detail->nodes[i].best);
-	span_sort(factors, count);
+				bounds_point(fit->detail->nodes[i].best);
+	bounds_sort(factors, count);
 	for (size_t k = 0; k < count; k++) {
 		if (factors[k].low > last)
 			gap = fmin(gap, factors[k].low - last);
 		last = factors[k].low;
 	}
-	return span_whole(
-		(struct span){ 1 / (gap + 1e-6), 1 / fmax(gap - 1e-6, 1e-7) });
+	return bounds_whole((struct bounds){ 1 / (gap + 1e-6),
+					     1 / fmax(gap - 1e-6, 1e-7) });
 }
 
 /* How many users strict gives their FairShare under a weight, near enough. */
@@ -149,7 +150,7 @@ static int consider_separations(struct search *search, struct theory theory)
 	}
 	for (size_t k = 0; k < COUNT_OF(weights) && (!k || search->best.misses);
 	     k++) {
-		theory.separation = span_point(
+		theory.separation = bounds_point(
 			weights[(likeliest + k) % COUNT_OF(weights)]);
 		if (consider(search, theory))
 			return -1;
@@ -266,7 +267,7 @@ static enum algorithm likeliest_order(const struct search *search, double users)
 static bool a_row_shows_its_part(const struct fit *fit)
 {
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		const struct node *node = &fit->detail->nodes[i];
+		const struct assoc_fit *node = &fit->detail->nodes[i];
 		double part = node->recomputed[SHARE_EFFECTIVE];
 		struct figure shown =
 			share_figure(&fit->model->assocs[i], SHARE_EFFECTIVE);
@@ -372,10 +373,10 @@ static int search_theories(struct search *search)
 	size_t misses;
 
 	search->weight = fit->weight_span[TERM_FAIRSHARE];
-	if (!span_known(search->weight)) {
+	if (!bounds_known(search->weight)) {
 		if (fit_try(fit, &recorded))
 			return -1;
-		search->weight = fit_claims_weight(fit, &misses);
+		search->weight = fit_owner_weight(fit, &misses);
 	}
 	if (consider_all(search))
 		return -1;
@@ -410,7 +411,7 @@ static int consider_drift(struct search *search)
 {
 	struct fit_detail *detail = search->fit->detail;
 	size_t count = search->fit->model->assoc_count;
-	struct node *kept = array_create(count, sizeof(*kept));
+	struct assoc_fit *kept = array_create(count, sizeof(*kept));
 	struct search again = *search;
 
 	if (!kept)
@@ -473,7 +474,7 @@ static void name_algorithm(struct fit *fit, enum algorithm algorithm)
 static void mark_unproven(const struct search *search)
 {
 	struct fit *fit = search->fit;
-	struct node *nodes = fit->detail->nodes;
+	struct assoc_fit *nodes = fit->detail->nodes;
 	size_t parts = 0;
 	unsigned figures = 0;
 
@@ -514,7 +515,7 @@ static void adopt(struct search *search)
 	/* LevelFS is still that of the pass before they came. */
 	for (size_t i = 0; fit->detail->unranked && i < fit->model->assoc_count;
 	     i++) {
-		struct node *node = &fit->detail->nodes[i];
+		struct assoc_fit *node = &fit->detail->nodes[i];
 
 		node->checked &= ~(node->missed & BIT(SHARE_LEVEL_FS));
 		node->missed &= ~BIT(SHARE_LEVEL_FS);
@@ -525,8 +526,8 @@ static void adopt(struct search *search)
 static bool has_claims(const struct fit_detail *detail)
 {
 	for (size_t i = 0; i < detail->claim_count; i++)
-		if (span_known(detail->claims[i].points) ||
-		    span_known(detail->claims[i].shown))
+		if (bounds_known(detail->claims[i].points) ||
+		    bounds_known(detail->claims[i].shown))
 			return true;
 	return false;
 }

@@ -5,12 +5,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct span span_over(struct span a, struct span b)
+struct bounds bounds_over(struct bounds a, struct bounds b)
 {
-	if (!span_known(a) || !span_known(b))
-		return span_unknown();
+	if (!bounds_known(a) || !bounds_known(b))
+		return bounds_unknown();
 
-	struct span result = { 0, INFINITY };
+	struct bounds result = { 0, INFINITY };
 	if (a.low > 0 && isfinite(b.high))
 		result.low = b.high > 0 ? a.low / b.high : INFINITY;
 	if (b.low > 0 && isfinite(a.high))
@@ -18,43 +18,43 @@ struct span span_over(struct span a, struct span b)
 	return result;
 }
 
-struct span span_whole(struct span span)
+struct bounds bounds_whole(struct bounds span)
 {
-	struct span whole = { ceil(span.low), floor(span.high) };
+	struct bounds whole = { ceil(span.low), floor(span.high) };
 
-	return whole.low <= whole.high ? whole : span_unknown();
+	return whole.low <= whole.high ? whole : bounds_unknown();
 }
 
-double span_roundest(struct span span)
+double bounds_roundest(struct bounds span)
 {
-	if (span_holds(span, 0))
+	if (bounds_holds(span, 0))
 		return 0;
 	if (isinf(span.high))
 		return ceil(span.low);
 	for (int digits = 18; digits > 0; digits--) {
 		double unit = pow(10, digits);
-		double nearest = round(span_middle(span) / unit) * unit;
+		double nearest = round(bounds_middle(span) / unit) * unit;
 
-		if (span_holds(span, nearest))
+		if (bounds_holds(span, nearest))
 			return nearest;
 	}
-	return round(span_middle(span));
+	return round(bounds_middle(span));
 }
 
 static int by_low(const void *a, const void *b)
 {
-	const struct span *x = a, *y = b;
+	const struct bounds *x = a, *y = b;
 
 	return (x->low > y->low) - (x->low < y->low);
 }
 
-void span_sort(struct span *spans, size_t count)
+void bounds_sort(struct bounds *spans, size_t count)
 {
 	qsort(spans, count, sizeof(*spans), by_low);
 }
 
 /* Restore the heap, lowest high end first, of the first count spans. */
-static void sink(struct span *heap, size_t count, size_t at)
+static void sink(struct bounds *heap, size_t count, size_t at)
 {
 	for (size_t child; (child = 2 * at + 1) < count; at = child) {
 		if (child + 1 < count &&
@@ -71,12 +71,12 @@ static void sink(struct span *heap, size_t count, size_t at)
 
 /* Sweep the low ends upwards, and the high ends after them. Those are sorted in
  * place by a heap sort, which leaves the highest first. */
-static struct span most_shared(struct span *spans, size_t count)
+static struct bounds most_shared(struct bounds *spans, size_t count)
 {
-	struct span best = span_unknown();
+	struct bounds best = bounds_unknown();
 	size_t most = 0, closed = 0;
 
-	span_sort(spans, count);
+	bounds_sort(spans, count);
 	for (size_t i = count / 2; i-- > 0;)
 		sink(spans, count, i);
 	for (size_t size = count; size-- > 1;) {
@@ -99,16 +99,16 @@ static struct span most_shared(struct span *spans, size_t count)
 	return best;
 }
 
-struct span span_consensus(struct span *spans, size_t count)
+struct bounds bounds_consensus(struct bounds *spans, size_t count)
 {
-	struct span all = span_unknown();
+	struct bounds all = bounds_unknown();
 	size_t known = 0;
 	bool agree = true;
 
 	for (size_t i = 0; i < count; i++) {
-		if (!span_known(spans[i]))
+		if (!bounds_known(spans[i]))
 			continue;
-		agree = span_narrow(&all, spans[i]) && agree;
+		agree = bounds_narrow(&all, spans[i]) && agree;
 		spans[known++] = spans[i];
 	}
 	return agree ? all : most_shared(spans, known);

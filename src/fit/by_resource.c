@@ -34,7 +34,7 @@ static int *partition_tres(const struct fit *fit)
 	return tres;
 }
 
-static int partition_of(const struct fit *fit, const struct claim *claim)
+static int partition_of(const struct fit *fit, const struct owner_factor *claim)
 {
 	return fit->model->jobs[claim->job].partition;
 }
@@ -46,7 +46,7 @@ int fit_mark_by_resource(struct fit *fit)
 	if (!tres)
 		return -1;
 	for (size_t i = 0; i < fit->detail->claim_count; i++) {
-		struct claim *claim = &fit->detail->claims[i];
+		struct owner_factor *claim = &fit->detail->claims[i];
 		int partition = partition_of(fit, claim);
 
 		claim->by_resource =
@@ -61,11 +61,11 @@ static void swap_usage(struct fit *twin, int tres)
 {
 	for (size_t i = 0; i < twin->model->assoc_count; i++) {
 		struct assoc *assoc = &twin->detail->model->assocs[i];
-		struct node *node = &twin->detail->nodes[i];
+		struct assoc_fit *node = &twin->detail->nodes[i];
 
 		assoc->usage = tres_list_get(&assoc->tres_usage, tres);
-		node->usage = (struct span){ assoc->usage,
-					     assoc->usage + TRES_USAGE_UNIT };
+		node->usage = (struct bounds){ assoc->usage,
+					       assoc->usage + TRES_USAGE_UNIT };
 		assoc->recorded = NULL; /* its figures are of RawUsage */
 		node->printed_usage = assoc->usage;
 		node->tie = -1;
@@ -75,7 +75,7 @@ static void swap_usage(struct fit *twin, int tres)
 
 /* Nodes whose factor_span is that of a ranking on the TRES; unknown if the
  * input lacks its usage. For free(). */
-static struct node *rank_on(const struct fit *fit, int tres)
+static struct assoc_fit *rank_on(const struct fit *fit, int tres)
 {
 	size_t count = fit->model->assoc_count;
 	struct fit_detail detail = *fit->detail;
@@ -101,7 +101,7 @@ static struct node *rank_on(const struct fit *fit, int tres)
 		fit_mark_active(fit, active);
 		swap_usage(&twin, tres);
 	}
-	if (!ready || fit_envelope(&twin, &options, span_unknown())) {
+	if (!ready || fit_rounding(&twin, &options, bounds_unknown())) {
 		free(detail.nodes);
 		detail.nodes = NULL;
 	}
@@ -116,22 +116,22 @@ struct tally {
 };
 
 /* How each partition's claims fare under some factors. */
-static void tally_claims(const struct fit *fit, const struct node *nodes,
+static void tally_claims(const struct fit *fit, const struct assoc_fit *nodes,
 			 struct tally *tallies)
 {
 	memset(tallies, 0, fit->model->partition_count * sizeof(*tallies));
 	for (size_t i = 0; i < fit->detail->claim_count; i++) {
-		const struct claim *claim = &fit->detail->claims[i];
+		const struct owner_factor *claim = &fit->detail->claims[i];
 		int partition = partition_of(fit, claim);
 
 		if (partition < 0 || claim->assoc < 0 ||
-		    !span_known(claim->points) ||
-		    !span_known(nodes[claim->assoc].factor_span))
+		    !bounds_known(claim->points) ||
+		    !bounds_known(nodes[claim->assoc].factor_span))
 			continue;
 		tallies[partition].claims++;
-		tallies[partition].misses +=
-			!claim_fits(claim, nodes[claim->assoc].factor_span,
-				    fit->policy->weight[TERM_FAIRSHARE]);
+		tallies[partition].misses += !owner_factor_fits(
+			claim, nodes[claim->assoc].factor_span,
+			fit->policy->weight[TERM_FAIRSHARE]);
 	}
 }
 
@@ -172,7 +172,7 @@ static int infer_setting(struct fit *fit, struct tally *raw,
 		if (!(tres_list_get(&model->assocs[0].tres_usage, tres) > 0))
 			continue;
 
-		struct node *nodes = rank_on(fit, tres);
+		struct assoc_fit *nodes = rank_on(fit, tres);
 		if (!nodes)
 			return -1;
 		tally_claims(fit, nodes, tried);
@@ -204,12 +204,12 @@ static int spot_resources(struct fit *fit)
 
 	int result = misses ? infer_setting(fit, raw, raw + count) : 0;
 	for (size_t i = 0; misses && i < fit->detail->claim_count; i++) {
-		struct claim *claim = &fit->detail->claims[i];
+		struct owner_factor *claim = &fit->detail->claims[i];
 		int partition = partition_of(fit, claim);
 
 		if (partition >= 0 && raw[partition].misses &&
 		    2 * raw[partition].misses >= raw[partition].claims) {
-			claim->factor_span = span_unknown();
+			claim->factor_span = bounds_unknown();
 			fit->detail->unranked_claims++;
 		}
 	}
@@ -219,20 +219,20 @@ static int spot_resources(struct fit *fit)
 
 static int rank_partitions(struct fit *fit, int *partitions, int tres)
 {
-	struct node *nodes = NULL;
+	struct assoc_fit *nodes = NULL;
 
 	if (has_usage(fit->model, tres) && !fit->partial &&
 	    !(nodes = rank_on(fit, tres)))
 		return -1;
 	for (size_t i = 0; i < fit->detail->claim_count; i++) {
-		struct claim *claim = &fit->detail->claims[i];
+		struct owner_factor *claim = &fit->detail->claims[i];
 
 		if (!claim->by_resource ||
 		    partitions[partition_of(fit, claim)] != tres)
 			continue;
 		claim->factor_span = nodes && claim->assoc >= 0
 					     ? nodes[claim->assoc].factor_span
-					     : span_unknown();
+					     : bounds_unknown();
 		fit->detail->lacks_tres_usage |= !nodes;
 	}
 	for (size_t i = 0; i < fit->model->partition_count; i++)

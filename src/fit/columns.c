@@ -16,21 +16,21 @@
 
 /* Returns whether the figure was there to check, and agreed. */
 static bool check(struct fit *fit, int i, enum share_figure which,
-		  struct span range)
+		  struct bounds range)
 {
-	struct node *node = &fit->detail->nodes[i];
-	struct span recorded = share_span(&fit->model->assocs[i], which);
+	struct assoc_fit *node = &fit->detail->nodes[i];
+	struct bounds recorded = share_bounds(&fit->model->assocs[i], which);
 
-	if (!span_known(recorded) || !span_known(range) ||
+	if (!bounds_known(recorded) || !bounds_known(range) ||
 	    (range.low <= 0 && isinf(range.high)))
 		return false;
 	node->checked |= BIT(which);
-	node->recomputed[which] = span_middle(range);
-	if (span_meets(recorded, range))
+	node->recomputed[which] = bounds_middle(range);
+	if (bounds_meets(recorded, range))
 		return true;
 	if ((node->excusable & BIT(which)) && fit->detail->odd == ODD_LONE &&
-	    span_meets(span_widen(recorded, recorded.high - recorded.low),
-		       range)) {
+	    bounds_meets(bounds_widen(recorded, recorded.high - recorded.low),
+			 range)) {
 		fit->detail->drifted = true;
 		return false;
 	}
@@ -39,33 +39,33 @@ static bool check(struct fit *fit, int i, enum share_figure which,
 }
 
 /* An envelope is lopsided, so show the ranking's own E, not its middle. */
-static bool check_effective(struct fit *fit, int i, struct span range)
+static bool check_effective(struct fit *fit, int i, struct bounds range)
 {
 	double own = ranking_standings(fit->detail->ranking)[i].effective_usage;
 	bool agrees = check(fit, i, SHARE_EFFECTIVE, range);
 
-	if (span_holds(range, own))
+	if (bounds_holds(range, own))
 		fit->detail->nodes[i].recomputed[SHARE_EFFECTIVE] = own;
 	return agrees;
 }
 
 /* A Fairshare=parent row shows the shares of its owner. */
-static const struct node *shareholder(const struct fit *fit, int i)
+static const struct assoc_fit *shareholder(const struct fit *fit, int i)
 {
-	const struct node *nodes = fit->detail->nodes;
+	const struct assoc_fit *nodes = fit->detail->nodes;
 
 	return &nodes[fit->model->assocs[i].uses_parent ? nodes[i].owner : i];
 }
 
-static struct span part_of(const struct fit *fit, int i, int whole)
+static struct bounds part_of(const struct fit *fit, int i, int whole)
 {
-	const struct node *nodes = fit->detail->nodes;
+	const struct assoc_fit *nodes = fit->detail->nodes;
 
 	return fit_cap_part(fit, i, whole,
-			    span_over(nodes[i].usage, nodes[whole].usage));
+			    bounds_over(nodes[i].usage, nodes[whole].usage));
 }
 
-static struct span norm_usage(const struct fit *fit, int i)
+static struct bounds norm_usage(const struct fit *fit, int i)
 {
 	return part_of(fit, i, 0);
 }
@@ -73,36 +73,37 @@ static struct span norm_usage(const struct fit *fit, int i)
 static void check_level_columns(struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	const struct node *node = &fit->detail->nodes[i];
-	struct span usage = part_of(fit, i, node->owner);
+	const struct assoc_fit *node = &fit->detail->nodes[i];
+	struct bounds usage = part_of(fit, i, node->owner);
 
 	if (node->loose && !node->owner) {
-		usage = share_span(assoc, SHARE_EFFECTIVE);
+		usage = share_bounds(assoc, SHARE_EFFECTIVE);
 		/* Or it is under the root after all, and that is ticket's
 		 * floor. */
-		if (span_meets(usage,
-			       span_times(node->level_shares,
-					  span_point(RANK_TICKET_FLOOR))))
-			usage = span_join(usage,
-					  share_span(assoc, SHARE_NORM_USAGE));
+		if (bounds_meets(usage,
+				 bounds_times(node->level_shares,
+					      bounds_point(RANK_TICKET_FLOOR))))
+			usage = bounds_join(
+				usage, share_bounds(assoc, SHARE_NORM_USAGE));
 	} else {
 		if (node->owner || !assoc->uses_parent)
 			check(fit, i, SHARE_NORM_SHARES,
 			      shareholder(fit, i)->level_shares);
 		if (!fit->detail->may_show_e)
-			span_narrow(&usage, share_span(assoc, SHARE_EFFECTIVE));
+			bounds_narrow(&usage,
+				      share_bounds(assoc, SHARE_EFFECTIVE));
 	}
 	if (!assoc->uses_parent)
 		check(fit, i, SHARE_LEVEL_FS,
 		      node->level_shares.high == 0
-			      ? span_point(0)
-			      : span_over(node->level_shares, usage));
+			      ? bounds_point(0)
+			      : bounds_over(node->level_shares, usage));
 }
 
 static void check_level_effective(struct fit *fit, int i,
 				  const struct theory *theory)
 {
-	const struct node *node = &fit->detail->nodes[i];
+	const struct assoc_fit *node = &fit->detail->nodes[i];
 
 	if (node->loose && !node->owner)
 		return;
@@ -114,20 +115,21 @@ static void check_level_effective(struct fit *fit, int i,
 
 void fit_check_columns(struct fit *fit)
 {
-	struct span *parts = fit->detail->scratch;
+	struct bounds *parts = fit->detail->scratch;
 
-	parts[0] = span_point(1);
+	parts[0] = bounds_point(1);
 	for (int i = 1; (size_t)i < fit->model->assoc_count; i++) {
-		const struct node *node = &fit->detail->nodes[i];
+		const struct assoc_fit *node = &fit->detail->nodes[i];
 
 		/* The ratios must agree with each other as well, however
 		 * roughly RawUsage gives their scale. */
 		parts[i] = norm_usage(fit, i);
-		span_narrow(&parts[i], span_times(parts[node->owner],
-						  printed_level_usage(fit, i)));
+		bounds_narrow(&parts[i],
+			      bounds_times(parts[node->owner],
+					   printed_level_usage(fit, i)));
 		check(fit, i, SHARE_NORM_USAGE, parts[i]);
-		span_narrow(&parts[i], share_span(&fit->model->assocs[i],
-						  SHARE_NORM_USAGE));
+		bounds_narrow(&parts[i], share_bounds(&fit->model->assocs[i],
+						      SHARE_NORM_USAGE));
 		if (fit->detail->layout == LAYOUT_LEVEL)
 			check_level_columns(fit, i);
 		else if (node->owner || !node->loose)
@@ -137,7 +139,7 @@ void fit_check_columns(struct fit *fit)
 }
 
 /* Check FairShare, and count a pass that was no foregone conclusion. */
-static bool check_fairshare(struct fit *fit, int i, struct span range,
+static bool check_fairshare(struct fit *fit, int i, struct bounds range,
 			    struct theory *theory)
 {
 	double recorded =
@@ -151,25 +153,25 @@ static bool check_fairshare(struct fit *fit, int i, struct span range,
 }
 
 /* Where the column is the factor itself, it sharpens what is known of it. */
-static void check_factor(struct fit *fit, int i, struct span range,
+static void check_factor(struct fit *fit, int i, struct bounds range,
 			 struct theory *theory)
 {
-	struct node *node = &fit->detail->nodes[i];
+	struct assoc_fit *node = &fit->detail->nodes[i];
 
 	if (check_fairshare(fit, i, range, theory))
-		span_narrow(
+		bounds_narrow(
 			&node->factor_span,
-			share_span(&fit->model->assocs[i], SHARE_FAIRSHARE));
+			share_bounds(&fit->model->assocs[i], SHARE_FAIRSHARE));
 	node->recomputed[SHARE_FAIRSHARE] = node->factor;
 }
 
 static void take_as_recorded(struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	struct node *node = &fit->detail->nodes[i];
+	struct assoc_fit *node = &fit->detail->nodes[i];
 
 	node->factor = share_figure(assoc, SHARE_FAIRSHARE).value;
-	node->factor_span = share_span(assoc, SHARE_FAIRSHARE);
+	node->factor_span = share_bounds(assoc, SHARE_FAIRSHARE);
 	node->basis = isnan(node->factor) ? BASIS_UNKNOWN : BASIS_RECORDED;
 }
 
@@ -177,26 +179,26 @@ static void take_as_recorded(struct fit *fit, int i)
 static void check_loose_row(struct fit *fit, int i, struct theory *theory)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	struct node *node = &fit->detail->nodes[i];
+	struct assoc_fit *node = &fit->detail->nodes[i];
 
 	check_fairshare(fit, i,
-			decayed_span(share_span(assoc, SHARE_EFFECTIVE),
-				     share_span(assoc, SHARE_NORM_SHARES),
-				     theory->dampening),
+			decayed_bounds(share_bounds(assoc, SHARE_EFFECTIVE),
+				       share_bounds(assoc, SHARE_NORM_SHARES),
+				       theory->dampening),
 			theory);
 	if (i == 0)
 		return;
 	take_as_recorded(fit, i);
 	if (theory->algorithm == ALGORITHM_TICKET) {
 		/* At any depth E is U, or a floor. */
-		struct span usage = share_span(assoc, SHARE_NORM_USAGE);
+		struct bounds usage = share_bounds(assoc, SHARE_NORM_USAGE);
 
-		if (span_known(usage) && !assoc->uses_parent)
+		if (bounds_known(usage) && !assoc->uses_parent)
 			check(fit, i, SHARE_EFFECTIVE,
-			      (struct span){
+			      (struct bounds){
 				      usage.low,
 				      fmax(usage.high, RANK_TICKET_FLOOR) });
-		node->factor_span = span_unknown();
+		node->factor_span = bounds_unknown();
 		node->basis = BASIS_ESTIMATED;
 		node->factor = NAN;
 	}
@@ -204,67 +206,68 @@ static void check_loose_row(struct fit *fit, int i, struct theory *theory)
 
 /* At ticket's floor the row's own shares cancel out of E/S, and their rounding
  * with them. Unknown for a row that may be above it. */
-static struct span column_at_floor(const struct fit *fit, int i)
+static struct bounds column_at_floor(const struct fit *fit, int i)
 {
-	const struct node *node = &fit->detail->nodes[i];
+	const struct assoc_fit *node = &fit->detail->nodes[i];
 
 	if (!node->owner || !(norm_usage(fit, i).high <
 			      RANK_TICKET_FLOOR * node->level_shares.low))
-		return span_unknown();
-	return decayed_span(span_computed(RANK_TICKET_FLOOR),
-			    fit->detail->nodes[node->owner].norm_shares, 1);
+		return bounds_unknown();
+	return decayed_bounds(bounds_computed(RANK_TICKET_FLOOR),
+			      fit->detail->nodes[node->owner].norm_shares, 1);
 }
 
 /* Slurm 2.6 shows not a job's factor but 2^(-E/S), and later releases S/E. */
-static void check_ticket_column(struct fit *fit, int i, struct span effective,
+static void check_ticket_column(struct fit *fit, int i, struct bounds effective,
 				struct theory *theory)
 {
-	struct span shares = shareholder(fit, i)->norm_shares;
-	struct span recorded =
-		share_span(&fit->model->assocs[i], SHARE_FAIRSHARE);
+	struct bounds shares = shareholder(fit, i)->norm_shares;
+	struct bounds recorded =
+		share_bounds(&fit->model->assocs[i], SHARE_FAIRSHARE);
 	const struct standing *standing =
 		&ranking_standings(fit->detail->ranking)[i];
 	double value = NAN;
-	struct span column = decayed_span(effective, shares, 1);
-	struct span ratio = span_over(
+	struct bounds column = decayed_bounds(effective, shares, 1);
+	struct bounds ratio = bounds_over(
 		shares,
-		span_join(effective, fit->detail->nodes[i].effective_span));
+		bounds_join(effective, fit->detail->nodes[i].effective_span));
 
-	span_narrow(&column, column_at_floor(fit, i));
-	if (!span_meets(column, recorded) && span_meets(ratio, recorded))
+	bounds_narrow(&column, column_at_floor(fit, i));
+	if (!bounds_meets(column, recorded) && bounds_meets(ratio, recorded))
 		column = ratio;
 	else
 		value = rank_classic_factor(standing->effective_usage,
 					    standing->shares, 1);
 	check_fairshare(fit, i, column, theory);
-	if (span_holds(column, value))
+	if (bounds_holds(column, value))
 		fit->detail->nodes[i].recomputed[SHARE_FAIRSHARE] = value;
 }
 
 static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	struct node *node = &fit->detail->nodes[i];
-	struct span effective = node->effective_span;
-	struct span recorded = share_span(assoc, SHARE_EFFECTIVE);
+	struct assoc_fit *node = &fit->detail->nodes[i];
+	struct bounds effective = node->effective_span;
+	struct bounds recorded = share_bounds(assoc, SHARE_EFFECTIVE);
 	bool ticket = theory->algorithm == ALGORITHM_TICKET;
 
 	/* Stock Slurm shows U just under the root, whatever the row's jobs get.
 	 */
 	bool own_usage = !node->owner && (ticket || assoc->uses_parent) &&
-			 !span_meets(effective, recorded);
+			 !bounds_meets(effective, recorded);
 	if (own_usage)
 		effective = norm_usage(fit, i);
 	else if (!node->owner && !ticket && !assoc->uses_parent)
-		span_narrow(&effective, share_span(assoc, SHARE_NORM_USAGE));
+		bounds_narrow(&effective,
+			      share_bounds(assoc, SHARE_NORM_USAGE));
 	if (check_effective(fit, i, effective))
-		span_narrow(&effective, recorded);
+		bounds_narrow(&effective, recorded);
 	if (ticket) {
 		check_ticket_column(fit, i, effective, theory);
 		return;
 	}
 
-	struct span column = decayed_span(
+	struct bounds column = decayed_bounds(
 		effective, shareholder(fit, i)->norm_shares, theory->dampening);
 	if (own_usage) {
 		fit->detail->root_parents +=
@@ -272,7 +275,7 @@ static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
 			assoc->kind == KIND_USER;
 		return;
 	}
-	span_narrow(&column, node->factor_span);
+	bounds_narrow(&column, node->factor_span);
 	check_factor(fit, i, column, theory);
 }
 
@@ -280,18 +283,18 @@ static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
  * else competes for. Only LevelFS shows in what ratio. */
 static bool splits_by_traces(const struct fit *fit, int i)
 {
-	const struct node *nodes = fit->detail->nodes;
+	const struct assoc_fit *nodes = fit->detail->nodes;
 
 	for (; i > 0; i = nodes[i].owner) {
-		const struct node *owner = &nodes[nodes[i].owner];
+		const struct assoc_fit *owner = &nodes[nodes[i].owner];
 
 		if (!owner->has_earner && owner->printed_usage > 0 &&
 		    nodes[i].printed_usage == 0 && nodes[i].tie < 0 &&
 		    !fit->model->assocs[i].uses_parent &&
 		    nodes[i].level_shares.high > 0 &&
 		    nodes[i].level_shares.high < 1 &&
-		    !span_known(
-			    share_span(&fit->model->assocs[i], SHARE_LEVEL_FS)))
+		    !bounds_known(share_bounds(&fit->model->assocs[i],
+					       SHARE_LEVEL_FS)))
 			return true;
 	}
 	return false;
@@ -301,7 +304,7 @@ static bool splits_by_traces(const struct fit *fit, int i)
  * much it is does not show. Beside real usage the envelope has its limit. */
 static bool has_faded(const struct fit *fit, int i, const struct theory *theory)
 {
-	const struct node *node = shareholder(fit, i);
+	const struct assoc_fit *node = shareholder(fit, i);
 	const struct assoc *assoc = &fit->model->assocs[i];
 
 	if (theory->algorithm == ALGORITHM_STRICT)
@@ -313,25 +316,25 @@ static bool has_faded(const struct fit *fit, int i, const struct theory *theory)
 	       (share_figure(assoc, SHARE_FAIRSHARE).value < 1 ||
 		share_figure(assoc, SHARE_EFFECTIVE).value > 0) &&
 	       !(fit->detail->nodes[node->owner].has_earner &&
-		 1 - share_span(assoc, SHARE_FAIRSHARE).high >
+		 1 - share_bounds(assoc, SHARE_FAIRSHARE).high >
 			 1.01 * (1 - fit->detail->nodes[i].factor_span.low));
 }
 
 /* Where the factor is a function of the row's own E, that sharpens it. */
-static struct span level_factor(const struct fit *fit, int i,
-				const struct theory *theory)
+static struct bounds level_factor(const struct fit *fit, int i,
+				  const struct theory *theory)
 {
-	const struct node *node = &fit->detail->nodes[i];
-	struct span effective = node->effective_span, factor;
+	const struct assoc_fit *node = &fit->detail->nodes[i];
+	struct bounds effective = node->effective_span, factor;
 
 	if (theory->algorithm != ALGORITHM_CLASSIC &&
 	    theory->algorithm != ALGORITHM_DEPTH_OBLIVIOUS)
 		return node->factor_span;
-	span_narrow(&effective,
-		    share_span(&fit->model->assocs[i], SHARE_EFFECTIVE));
-	factor = decayed_span(effective, shareholder(fit, i)->norm_shares,
-			      theory->dampening);
-	span_narrow(&factor, node->factor_span);
+	bounds_narrow(&effective,
+		      share_bounds(&fit->model->assocs[i], SHARE_EFFECTIVE));
+	factor = decayed_bounds(effective, shareholder(fit, i)->norm_shares,
+				theory->dampening);
+	bounds_narrow(&factor, node->factor_span);
 	return factor;
 }
 
@@ -347,7 +350,7 @@ static void check_row(struct fit *fit, int i, struct theory *theory)
 	bool alone = i == 0 || detail->nodes[i].loose || detail->blind;
 	if (!cluster && faded) {
 		take_as_recorded(fit, i);
-		detail->nodes[i].effective_span = span_unknown();
+		detail->nodes[i].effective_span = bounds_unknown();
 	} else if (!cluster || algorithm_is_ordered(theory->algorithm)) {
 		if (fit->model->assocs[i].kind == KIND_USER)
 			check_factor(fit, i, level_factor(fit, i, theory),
@@ -364,12 +367,12 @@ static void check_row(struct fit *fit, int i, struct theory *theory)
 static int run_fair_tree(struct fit *fit, const struct rank_options *options)
 {
 	struct assoc *assocs = fit->detail->model->assocs;
-	const struct node *nodes = fit->detail->nodes;
-	struct span *kept = fit->detail->scratch;
+	const struct assoc_fit *nodes = fit->detail->nodes;
+	struct bounds *kept = fit->detail->scratch;
 	int again = 0;
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
-		kept[i] = (struct span){ assocs[i].shares, assocs[i].usage };
+		kept[i] = (struct bounds){ assocs[i].shares, assocs[i].usage };
 		if (nodes[i].tie >= 0 && !assocs[i].uses_parent &&
 		    assocs[i].usage > 0) {
 			assocs[i].shares = assocs[nodes[i].tie].shares;
@@ -396,16 +399,17 @@ static bool take_factors(struct fit *fit)
 	size_t near = 0, far = 0;
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
-		struct node *node = &fit->detail->nodes[i];
+		struct assoc_fit *node = &fit->detail->nodes[i];
 		double gap = fabs(
 			standings[i].factor -
 			share_figure(&fit->model->assocs[i], SHARE_FAIRSHARE)
 				.value);
 
 		node->factor = standings[i].factor;
-		node->factor_span = span_widen(span_point(node->factor), 1e-9);
-		node->effective_span = span_widen(
-			span_point(standings[i].effective_usage), 1e-9);
+		node->factor_span =
+			bounds_widen(bounds_point(node->factor), 1e-9);
+		node->effective_span = bounds_widen(
+			bounds_point(standings[i].effective_usage), 1e-9);
 		node->basis = isnan(node->factor) ? BASIS_UNKNOWN
 			      : fit->partial      ? BASIS_ESTIMATED
 						  : BASIS_RECOMPUTED;
@@ -421,7 +425,7 @@ static int rank_theory(struct fit *fit, const struct theory *theory,
 	struct rank_options options = {
 		.algorithm = theory->algorithm,
 		.dampening = theory->dampening,
-		.weight = span_roundest(theory->separation),
+		.weight = bounds_roundest(theory->separation),
 		.tres = RANK_RAW_USAGE,
 		.active = active,
 	};
@@ -447,7 +451,7 @@ static int rank_theory(struct fit *fit, const struct theory *theory,
 	if (theory->algorithm == ALGORITHM_FAIR_TREE &&
 	    !isnan(fit->detail->nodes[0].best))
 		return 0;
-	return fit_envelope(fit, &options, theory->separation);
+	return fit_rounding(fit, &options, theory->separation);
 }
 
 static int recompute(struct fit *fit, struct theory *theory)

@@ -75,7 +75,7 @@ static int directory_open(struct directory *directory, const struct fit *fit)
 	directory->by_factor = directory->by_name + count;
 	for (size_t i = 0; i < count; i++) {
 		const struct assoc *assoc = &fit->model->assocs[i];
-		const struct node *node = &fit->detail->nodes[i];
+		const struct assoc_fit *node = &fit->detail->nodes[i];
 		struct entry entry = { assoc->user, node->factor, (int)i };
 
 		if (assoc->kind != KIND_USER)
@@ -173,9 +173,9 @@ static size_t factors_below(const struct directory *directory, double factor)
 }
 
 static struct range by_factor(const struct directory *directory,
-			      struct span factor)
+			      struct bounds factor)
 {
-	factor = span_widen(factor, directory->reach + 1e-9);
+	factor = bounds_widen(factor, directory->reach + 1e-9);
 
 	size_t first = factors_below(directory, factor.low);
 	return (struct range){ directory->by_factor + first,
@@ -189,16 +189,17 @@ struct owners {
 
 /* Those whose names and factor both fit a claim. */
 static struct owners find_owners(const struct directory *directory,
-				 const struct claim *claim, double weight)
+				 const struct owner_factor *claim,
+				 double weight)
 {
 	const struct fit *fit = directory->fit;
 	const struct job *job = &fit->model->jobs[claim->job];
-	struct span factor = span_over(claim->points, span_point(weight));
+	struct bounds factor = bounds_over(claim->points, bounds_point(weight));
 	struct range range = by_name(directory, job);
 	struct owners owners = { 0, -1, -1 };
 	double least = INFINITY;
 
-	span_narrow(&factor, claim->shown);
+	bounds_narrow(&factor, claim->shown);
 	if (range.count > 16 && isfinite(factor.high)) {
 		struct range near = by_factor(directory, factor);
 
@@ -206,7 +207,7 @@ static struct owners find_owners(const struct directory *directory,
 	}
 	for (size_t k = 0; k < range.count && owners.count < 2; k++) {
 		const struct entry *entry = &range.first[k];
-		double gap = fabs(entry->factor - span_middle(factor));
+		double gap = fabs(entry->factor - bounds_middle(factor));
 
 		if (k == SCAN_MAX)
 			return (struct owners){ 2, -1, -1 };
@@ -217,9 +218,9 @@ static struct owners find_owners(const struct directory *directory,
 			least = gap;
 			owners.nearest = entry->assoc;
 		}
-		if (claim_fits(claim,
-			       fit->detail->nodes[entry->assoc].factor_span,
-			       weight)) {
+		if (owner_factor_fits(
+			    claim, fit->detail->nodes[entry->assoc].factor_span,
+			    weight)) {
 			owners.found = entry->assoc;
 			owners.count++;
 		}
@@ -227,10 +228,10 @@ static struct owners find_owners(const struct directory *directory,
 	return owners;
 }
 
-static bool is_open(const struct claim *claim)
+static bool is_open(const struct owner_factor *claim)
 {
 	return claim->assoc < 0 && !claim->by_resource &&
-	       (span_known(claim->points) || span_known(claim->shown));
+	       (bounds_known(claim->points) || bounds_known(claim->shown));
 }
 
 static bool weight_places_all(const struct directory *directory, double weight)
@@ -277,7 +278,7 @@ static bool has_open_claims(const struct fit_detail *detail)
 }
 
 static void resolve(struct fit *fit, const struct directory *directory,
-		    struct claim *claim)
+		    struct owner_factor *claim)
 {
 	bool named = fit->model->jobs[claim->job].user;
 	struct owners owners = find_owners(directory, claim,
@@ -303,7 +304,7 @@ int fit_resolve_names(struct fit *fit)
 		return -1;
 	if (fit->weight[TERM_FAIRSHARE] == BASIS_UNKNOWN && !fit->partial)
 		fit_infer_weight(fit, TERM_FAIRSHARE,
-				 span_point(only_round_weight(&directory)));
+				 bounds_point(only_round_weight(&directory)));
 	for (size_t i = 0; i < detail->claim_count; i++)
 		if (is_open(&detail->claims[i]))
 			resolve(fit, &directory, &detail->claims[i]);
@@ -313,7 +314,7 @@ int fit_resolve_names(struct fit *fit)
 
 /* A claim, and the associations that its names allow. */
 struct dial {
-	struct claim *claim;
+	struct owner_factor *claim;
 	int choices[TICKET_CHOICES_MAX];
 	size_t count, at, best;
 	bool ambiguous;
@@ -364,10 +365,10 @@ static double ticket_misfit(struct fit *fit, const struct rank_options *options,
 	const struct standing *standings = ranking_standings(detail->ranking);
 	for (int round = 0; round < 2; round++) {
 		for (size_t i = 0; i < detail->claim_count; i++) {
-			const struct claim *claim = &detail->claims[i];
-			double shown = span_middle(span_known(claim->points)
-							   ? claim->points
-							   : claim->shown);
+			const struct owner_factor *claim = &detail->claims[i];
+			double shown = bounds_middle(bounds_known(claim->points)
+							     ? claim->points
+							     : claim->shown);
 
 			if (claim->assoc < 0 || isnan(shown))
 				continue;

@@ -9,24 +9,24 @@
 
 #define DOMINANT 0.99
 
-static struct span printed_usage(const struct fit *fit, size_t i)
+static struct bounds printed_usage(const struct fit *fit, size_t i)
 {
 	const struct recorded_assoc *row = fit->model->assocs[i].recorded;
 
-	return row ? span_of(row->raw_usage) : span_unknown();
+	return row ? bounds_of(row->raw_usage) : bounds_unknown();
 }
 
 /* A job is charged to every ancestor at once, so no account has less than its
  * members. */
 static bool accounts_cover_members(struct fit *fit)
 {
-	struct span *sums = fit->detail->scratch;
+	struct bounds *sums = fit->detail->scratch;
 	size_t count = fit->model->assoc_count;
 
 	for (size_t i = 0; i < count; i++)
-		sums[i] = span_point(0);
+		sums[i] = bounds_point(0);
 	for (size_t i = count; i-- > 0;) {
-		struct span own = printed_usage(fit, i);
+		struct bounds own = printed_usage(fit, i);
 
 		if (sums[i].low > own.high * (1 + 1e-9))
 			return false;
@@ -48,7 +48,7 @@ static bool rests_on_little(const struct fit *fit)
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
 		tops += !detail->nodes[i].owner &&
 			fit->model->assocs[i].recorded;
-		has_parts |= span_known(printed_level_usage(fit, (int)i));
+		has_parts |= bounds_known(printed_level_usage(fit, (int)i));
 	}
 	return (tops == 1 && !fit->model->assocs[0].recorded) ||
 	       (detail->grown && !has_parts && detail->layout == LAYOUT_LEVEL);
@@ -56,15 +56,15 @@ static bool rests_on_little(const struct fit *fit)
 
 bool fit_has_dominant(const struct fit *fit)
 {
-	const struct node *nodes = fit->detail->nodes;
+	const struct assoc_fit *nodes = fit->detail->nodes;
 
 	for (size_t i = 1; !fit->detail->quiet && i < fit->model->assoc_count;
 	     i++)
 		if (!nodes[i].owner &&
 		    nodes[i].printed_usage >
 			    DOMINANT * nodes[0].printed_usage &&
-		    !span_known(share_span(&fit->model->assocs[i],
-					   SHARE_NORM_USAGE)))
+		    !bounds_known(share_bounds(&fit->model->assocs[i],
+					       SHARE_NORM_USAGE)))
 			return true;
 	return false;
 }
@@ -90,40 +90,41 @@ bool fit_may_have_drifted(struct fit *fit)
 	       (all > 1 && (of_usage || fit->detail->grown));
 }
 
-static struct span root_with_drift(const struct fit *fit)
+static struct bounds root_with_drift(const struct fit *fit)
 {
-	struct span root = printed_usage(fit, 0);
+	struct bounds root = printed_usage(fit, 0);
 
-	if (span_known(root))
-		return (struct span){ root.low * (1 - UNSEEN_GROWTH),
-				      root.high };
+	if (bounds_known(root))
+		return (struct bounds){ root.low * (1 - UNSEEN_GROWTH),
+					root.high };
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		struct span part = printed_norm_usage(fit, (int)i);
+		struct bounds part = printed_norm_usage(fit, (int)i);
 
 		part.high += UNSEEN_GROWTH;
-		span_narrow(&root, span_over(printed_usage(fit, i), part));
+		bounds_narrow(&root, bounds_over(printed_usage(fit, i), part));
 	}
 	return isfinite(root.high) ? root : fit->detail->nodes[0].usage;
 }
 
 void fit_allow_drift(struct fit *fit)
 {
-	struct node *nodes = fit->detail->nodes;
+	struct assoc_fit *nodes = fit->detail->nodes;
 
 	nodes[0].usage = root_with_drift(fit);
 
 	double growth = nodes[0].usage.high * UNSEEN_GROWTH;
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		struct span *usage = &nodes[i].usage;
+		struct bounds *usage = &nodes[i].usage;
 
-		if (span_known(printed_usage(fit, i)))
+		if (bounds_known(printed_usage(fit, i)))
 			*usage = printed_usage(fit, i);
 		else
 			usage->high += growth;
 		usage->low = fmax(usage->low - growth, 0);
-		span_narrow(usage, span_times(share_span(&fit->model->assocs[i],
-							 SHARE_NORM_USAGE),
-					      nodes[0].usage));
+		bounds_narrow(usage,
+			      bounds_times(share_bounds(&fit->model->assocs[i],
+							SHARE_NORM_USAGE),
+					   nodes[0].usage));
 		nodes[i].checked = nodes[i].missed = 0;
 	}
 	fit_check_columns(fit);

@@ -34,21 +34,21 @@ static bool was_never_scheduled(const struct job *job)
 /* Once the scheduler has looked at a job, its size goes by the CPUs that it
  * would get, which no listing shows until it runs. GPUs can bring their own. A
  * job that is changed keeps its count until the scheduler looks again. */
-static struct span possible_cpus(const struct job_check *check)
+static struct bounds possible_cpus(const struct job_check *check)
 {
 	const struct job *job = check->job;
 	double all = check->fit->model->cpus;
 
 	if (check->fit->policy->job_size != SIZE_SLURM || !job->recorded ||
 	    job->phase >= PHASE_RUNNING || was_never_scheduled(job))
-		return span_point(job->cpus);
+		return bounds_point(job->cpus);
 	if (check->updated)
-		return (struct span){ 1, all };
+		return (struct bounds){ 1, all };
 
 	double spread = job->recorded->spread_cpus;
 	if (spread == 0)
-		return (struct span){ job->cpus, all };
-	return (struct span){
+		return (struct bounds){ job->cpus, all };
+	return (struct bounds){
 		fmin(job->cpus, spread),
 		job->gpus > 0
 			? all
@@ -58,7 +58,7 @@ static struct span possible_cpus(const struct job_check *check)
 
 bool job_may_count_other_cpus(const struct job_check *check)
 {
-	struct span cpus = possible_cpus(check);
+	struct bounds cpus = possible_cpus(check);
 
 	return cpus.low < cpus.high;
 }
@@ -73,13 +73,14 @@ static double size_factor(const struct job_check *check, double cpus)
 	return terms.factor[TERM_JOB_SIZE];
 }
 
-bool job_check_raise_cpus(struct job_check *check, const struct claim *claim,
-			  struct span recorded)
+bool job_check_raise_cpus(struct job_check *check,
+			  const struct owner_factor *claim,
+			  struct bounds recorded)
 {
 	const struct fit *fit = check->fit;
 	double sign = fit->policy->favor_small ? -1 : 1;
 	double weight = fit->policy->weight[TERM_JOB_SIZE];
-	struct span counts = possible_cpus(check);
+	struct bounds counts = possible_cpus(check);
 	double low = counts.low, high = counts.high;
 
 	for (int step = 0; step < 64 && low <= high; step++) {
@@ -87,15 +88,15 @@ bool job_check_raise_cpus(struct job_check *check, const struct claim *claim,
 		double factor = size_factor(check, cpus);
 		double points = factor * weight;
 
-		if (claim_fits(claim, span_computed(factor), weight)) {
+		if (owner_factor_fits(claim, bounds_computed(factor), weight)) {
 			check->job->cpus = cpus;
 			check->terms.points[TERM_JOB_SIZE] = points;
-			check->adds[TERM_JOB_SIZE] = span_computed(points);
+			check->adds[TERM_JOB_SIZE] = bounds_computed(points);
 			check->result->basis[TERM_JOB_SIZE] = BASIS_RECORDED;
 			fit->detail->raised_cpus++;
 			return true;
 		}
-		if (sign * points < sign * span_middle(recorded))
+		if (sign * points < sign * bounds_middle(recorded))
 			low = cpus + 1;
 		else
 			high = cpus - 1;
@@ -105,51 +106,53 @@ bool job_check_raise_cpus(struct job_check *check, const struct claim *claim,
 
 /* The seconds after the pass that the listings show to have gone by. Where the
  * age's factor bears its points out, any will do until the next pass. */
-static struct span time_since_pass(const struct job_check *check)
+static struct bounds time_since_pass(const struct job_check *check)
 {
 	const struct fit *fit = check->fit;
 	double now = fit->model->now, listed = fit->snapshot->taken_time;
 	double next = now + fit_pass_gap(fit);
 
-	if (span_known(job_factor(check->job, TERM_AGE)))
+	if (bounds_known(job_factor(check->job, TERM_AGE)))
 		listed = next;
-	return (struct span){ floor(now) + 1,
-			      fmax(fit->detail->latest_event,
-				   listed <= next ? listed : NAN) };
+	return (struct bounds){ floor(now) + 1,
+				fmax(fit->detail->latest_event,
+				     listed <= next ? listed : NAN) };
 }
 
-static struct span age_points(const struct job_check *check, struct span time)
+static struct bounds age_points(const struct job_check *check,
+				struct bounds time)
 {
 	const struct policy *policy = check->fit->policy;
-	struct span age =
-		span_over(span_minus(time, span_point(check->job->accrue_time)),
-			  span_point(policy->max_age_secs));
+	struct bounds age = bounds_over(
+		bounds_minus(time, bounds_point(check->job->accrue_time)),
+		bounds_point(policy->max_age_secs));
 
-	age = (struct span){ fmin(age.low, 1), fmin(age.high, 1) };
-	return span_times(age, span_point(policy->weight[TERM_AGE]));
+	age = (struct bounds){ fmin(age.low, 1), fmin(age.high, 1) };
+	return bounds_times(age, bounds_point(policy->weight[TERM_AGE]));
 }
 
 bool job_may_show_later_age(const struct job_check *check)
 {
-	struct span later = time_since_pass(check);
+	struct bounds later = time_since_pass(check);
 
 	/* sprio -n would have to say so too. */
 	return later.low <= later.high &&
-	       !span_known(job_factor(check->job, TERM_AGE)) &&
+	       !bounds_known(job_factor(check->job, TERM_AGE)) &&
 	       age_points(check, later).high >=
 		       job_points(check->job, TERM_AGE).high - 1e-3;
 }
 
-bool job_check_update(struct job_check *check, const struct claim *claim)
+bool job_check_update(struct job_check *check, const struct owner_factor *claim)
 {
-	struct span later = time_since_pass(check);
-	struct span time = span_whole(fit_implied_time(check->fit, check->job));
+	struct bounds later = time_since_pass(check);
+	struct bounds time =
+		bounds_whole(fit_implied_time(check->fit, check->job));
 
-	if (!(later.low <= later.high) || !span_meets(time, later) ||
-	    !claim_fits(claim, claim->shown,
-			check->fit->policy->weight[TERM_AGE]))
+	if (!(later.low <= later.high) || !bounds_meets(time, later) ||
+	    !owner_factor_fits(claim, claim->shown,
+			       check->fit->policy->weight[TERM_AGE]))
 		return false;
-	span_narrow(&time, later);
+	bounds_narrow(&time, later);
 	job_check_give(check, TERM_AGE, age_points(check, time),
 		       BASIS_RECORDED);
 	check->updated = true;

@@ -48,9 +48,9 @@ struct figure share_figure(const struct assoc *assoc, enum share_figure which)
 	}
 }
 
-struct span share_span(const struct assoc *assoc, enum share_figure which)
+struct bounds share_bounds(const struct assoc *assoc, enum share_figure which)
 {
-	return span_of(share_figure(assoc, which));
+	return bounds_of(share_figure(assoc, which));
 }
 
 bool algorithm_is_ordered(enum algorithm algorithm)
@@ -78,11 +78,11 @@ bool job_is_current(const struct fit *fit, const struct job *job)
 	return job_is_scored(job, policy);
 }
 
-void fit_infer_weight(struct fit *fit, enum term term, struct span weights)
+void fit_infer_weight(struct fit *fit, enum term term, struct bounds weights)
 {
 	if (fit->weight[term] == BASIS_STATED || !isfinite(weights.high))
 		return;
-	fit->detail->policy->weight[term] = span_roundest(weights);
+	fit->detail->policy->weight[term] = bounds_roundest(weights);
 	fit->weight[term] = BASIS_INFERRED;
 	fit->weight_span[term] = weights;
 }
@@ -118,13 +118,13 @@ static struct fit *fit_create(struct snapshot *snapshot)
 
 		fit->weight[term] =
 			isnan(weight) ? BASIS_UNKNOWN : BASIS_STATED;
-		fit->weight_span[term] = span_point(weight);
+		fit->weight_span[term] = bounds_point(weight);
 		fit->rule[term] = BASIS_DEFAULT;
 	}
 	detail->user_count = NAN;
 	if (isnan(model->now))
 		model->now = snapshot->last_pass_time;
-	detail->now = span_point(model->now);
+	detail->now = bounds_point(model->now);
 	return fit;
 }
 
@@ -152,7 +152,7 @@ static int run_steps(struct fit *fit)
 		return -1;
 	if (model->assoc_count && (fit_tree(fit) || fit_usage(fit)))
 		return -1;
-	if (fit_claims(fit) || fit_algorithm(fit) || fit_fairshare(fit))
+	if (fit_owner_factors(fit) || fit_algorithm(fit) || fit_fairshare(fit))
 		return -1;
 	/* Scoring needs it for given_fairshare while the rest is settled. */
 	model->given_policy = given;

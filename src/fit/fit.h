@@ -40,7 +40,7 @@ struct fit {
 	enum basis dampening;
 	/* A weight that stays unknown is NAN in the policy. */
 	enum basis weight[TERM_WEIGHTED + 1];
-	struct span weight_span[TERM_WEIGHTED + 1];
+	struct bounds weight_span[TERM_WEIGHTED + 1];
 	/* What else decides a term: its flags, JobSize, FairShareBy. */
 	enum basis rule[TERM_WEIGHTED + 1];
 	/* Of model->now, the time of the last pass. It stays NAN when no job

@@ -20,7 +20,7 @@
 
 /* What NormShares and EffectvUsage are parts of: the siblings' under Fair Tree
  * and priority/ticket, the cluster's under stock Slurm's other algorithms. */
-enum layout {
+enum sshare_dialect {
 	LAYOUT_LEVEL,
 	LAYOUT_CLUSTER
 };
@@ -53,15 +53,15 @@ enum {
 
 /* What is known of one association. Its owner is its nearest ancestor that is
  * not Fairshare=parent. */
-struct node {
+struct assoc_fit {
 	int owner;
 	int rest; /* the KIND_REST among its children, or -1 */
 	unsigned depth;
-	struct span shares;       /* unknown where they are a mere guess */
-	struct span level_shares; /* s */
-	struct span norm_shares;  /* S */
-	struct span usage;        /* at the last pass */
-	double printed_usage;     /* as the input has it */
+	struct bounds shares;       /* unknown where they are a mere guess */
+	struct bounds level_shares; /* s */
+	struct bounds norm_shares;  /* S */
+	struct bounds usage;        /* at the last pass */
+	double printed_usage;       /* as the input has it */
 	/* The input does not show how it hangs from the root. */
 	bool loose;
 	/* Some member has both shares of its own and usage that shows. */
@@ -74,7 +74,7 @@ struct node {
 
 	/* Under the algorithm that was tried last. */
 	double factor;
-	struct span factor_span, effective_span;
+	struct bounds factor_span, effective_span;
 	enum basis basis;
 	double recomputed[SHARE_FIGURES]; /* for SHARE_ORDER, the sibling */
 	/* A bit for each share_figure. */
@@ -84,15 +84,15 @@ struct node {
 };
 
 /* What all the jobs of one owner in one partition say of its factor. */
-struct claim {
+struct owner_factor {
 	size_t job; /* the first of them */
 	int assoc;
-	bool by_resource;          /* its partition is in FairShareBy */
-	bool inferred;             /* the figures singled the association out */
-	unsigned char basis;       /* that of the association's factor */
-	struct span points, shown; /* sprio's column, and that of sprio -n */
+	bool by_resource;    /* its partition is in FairShareBy */
+	bool inferred;       /* the figures singled the association out */
+	unsigned char basis; /* that of the association's factor */
+	struct bounds points, shown; /* sprio's column, and that of sprio -n */
 	/* Unknown when the points must be taken as recorded. */
-	struct span factor_span;
+	struct bounds factor_span;
 };
 
 struct job_fit {
@@ -107,7 +107,7 @@ struct job_fit {
 struct theory {
 	enum algorithm algorithm;
 	double dampening;
-	struct span separation; /* the weight, for strict */
+	struct bounds separation; /* the weight, for strict */
 	/* The factors are taken as recorded, and at most their order checked.
 	 */
 	bool as_recorded;
@@ -119,14 +119,14 @@ struct fit_detail {
 	struct model *model;
 	struct policy *policy;
 	struct ranking *ranking;
-	struct node *nodes;
-	struct claim *claims;
+	struct assoc_fit *nodes;
+	struct owner_factor *claims;
 	size_t claim_count;
 	struct job_fit *jobs;
 	/* During the fit, room for one of each association or job. */
-	struct span *scratch;
+	struct bounds *scratch;
 
-	enum layout layout;
+	enum sshare_dialect layout;
 	/* In the level layout EffectvUsage may be E, as priority/ticket has it
 	 * under the algorithms that have one. */
 	bool may_show_e;
@@ -156,7 +156,7 @@ struct fit_detail {
 	size_t unranked_claims; /* of a partition that ranks on something else
 				 */
 
-	struct span now;
+	struct bounds now;
 	double latest_event; /* the last time that any job's record names */
 	bool absent[TERM_WEIGHTED + 1];  /* sprio has no column for it */
 	bool demoted[TERM_WEIGHTED + 1]; /* no rule that is known fits it */
@@ -174,7 +174,7 @@ struct fit_detail {
 int fit_tree(struct fit *fit);
 /* Bound each usage at the last pass by all the figures that bear on it. */
 int fit_usage(struct fit *fit);
-int fit_claims(struct fit *fit);
+int fit_owner_factors(struct fit *fit);
 /* Choose the algorithm; leaves the nodes as it has them. */
 int fit_algorithm(struct fit *fit);
 /* Give jobs their associations, and settle the weight of fairshare. */
@@ -196,18 +196,18 @@ bool policy_runs(const struct policy *policy, enum priority_plugin plugin);
 
 /* A figure of a row; one that was not printed if the row was not. */
 struct figure share_figure(const struct assoc *assoc, enum share_figure which);
-struct span share_span(const struct assoc *assoc, enum share_figure which);
+struct bounds share_bounds(const struct assoc *assoc, enum share_figure which);
 
 /* Usage over the owner's, and over the root's, as the row itself gives them. */
-struct span printed_level_usage(const struct fit *fit, int assoc);
-struct span printed_norm_usage(const struct fit *fit, int assoc);
+struct bounds printed_level_usage(const struct fit *fit, int assoc);
+struct bounds printed_norm_usage(const struct fit *fit, int assoc);
 
 /* RawUsage as printed; without it, anything. */
-struct span fit_raw_usage(const struct fit *fit, size_t assoc);
+struct bounds fit_raw_usage(const struct fit *fit, size_t assoc);
 
 /* A row's usage over an ancestor's is at most 1, unless RawUsage says so. */
-struct span fit_cap_part(const struct fit *fit, int assoc, int whole,
-			 struct span part);
+struct bounds fit_cap_part(const struct fit *fit, int assoc, int whole,
+			   struct bounds part);
 
 /* Set quiet and odd, and excusable in the nodes. */
 void fit_find_odd(struct fit *fit);
@@ -243,8 +243,8 @@ int fit_tell_idle(struct fit *fit, const struct rank_options *options);
 double exact_ratio(double ratio);
 
 /* Rank, and bound each factor and effective usage over the nodes' spans. */
-int fit_envelope(struct fit *fit, const struct rank_options *options,
-		 struct span separation);
+int fit_rounding(struct fit *fit, const struct rank_options *options,
+		 struct bounds separation);
 
 /* Check the columns that no algorithm has a part in. */
 void fit_check_columns(struct fit *fit);
@@ -275,7 +275,7 @@ void fit_mark_active(const struct fit *fit, bool *active);
 
 /* The weights that fit the claims, given the nodes' factors; and how many
  * claims the best of them leaves unexplained. */
-struct span fit_claims_weight(const struct fit *fit, size_t *misses);
+struct bounds fit_owner_weight(const struct fit *fit, size_t *misses);
 
 /* Give each claim without an association the one that fits, if only one does.
  * Finds the weight too, if it is unknown and only one round figure will do. */
@@ -288,7 +288,8 @@ int fit_mark_by_resource(struct fit *fit);
 int fit_by_resource(struct fit *fit);
 
 /* Whether a claim's figures follow from a factor and a weight. */
-bool claim_fits(const struct claim *claim, struct span factor, double weight);
+bool owner_factor_fits(const struct owner_factor *claim, struct bounds factor,
+		       double weight);
 
 /* Whether a pass still brings the job's figures up to date. */
 bool job_is_current(const struct fit *fit, const struct job *job);
@@ -297,38 +298,38 @@ bool job_is_current(const struct fit *fit, const struct job *job);
 void fit_time(struct fit *fit);
 
 /* The times at which a job had the age that is recorded for it. */
-struct span fit_implied_time(const struct fit *fit, const struct job *job);
+struct bounds fit_implied_time(const struct fit *fit, const struct job *job);
 
 /* The most seconds between two passes, with room for a slow one. */
 double fit_pass_gap(const struct fit *fit);
 
 /* The times of the last pass that the ages allow. */
-struct span fit_pass_time(const struct fit *fit);
+struct bounds fit_pass_time(const struct fit *fit);
 
 /* Note a weight that the figures imply, unless they allow any. */
-void fit_infer_weight(struct fit *fit, enum term term, struct span weights);
+void fit_infer_weight(struct fit *fit, enum term term, struct bounds weights);
 
 /* A scorer of the fitted model, ranked. NULL when memory runs out. */
 struct scorer *fit_scorer(const struct fit *fit, const struct policy *policy);
 
 /* What sprio printed of a job's term, and sprio -n. */
-static inline struct span job_points(const struct job *job, enum term term)
+static inline struct bounds job_points(const struct job *job, enum term term)
 {
-	return job->recorded ? span_of(job->recorded->points[term])
-			     : span_unknown();
+	return job->recorded ? bounds_of(job->recorded->points[term])
+			     : bounds_unknown();
 }
 
-static inline struct span job_factor(const struct job *job, enum term term)
+static inline struct bounds job_factor(const struct job *job, enum term term)
 {
 	if (term >= TERM_WEIGHTED || !job->recorded || !job->recorded->factors)
-		return span_unknown();
-	return span_of(job->recorded->factors[term]);
+		return bounds_unknown();
+	return bounds_of(job->recorded->factors[term]);
 }
 
 /* A recomputed value, with room for the noise of floating point. */
-static inline struct span span_computed(double value)
+static inline struct bounds bounds_computed(double value)
 {
-	return span_widen(span_point(value), fabs(value) * 1e-12);
+	return bounds_widen(bounds_point(value), fabs(value) * 1e-12);
 }
 
 #endif

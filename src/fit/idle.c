@@ -24,7 +24,7 @@ struct idle_search {
 static bool is_open(const struct fit *fit, size_t i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	const struct node *node = &fit->detail->nodes[i];
+	const struct assoc_fit *node = &fit->detail->nodes[i];
 
 	return assoc->usage == 0 && node->usage.high > 0 && node->tie < 0 &&
 	       assoc->shares > 0 && !assoc->uses_parent && !isnan(node->best) &&
@@ -65,7 +65,7 @@ static void flip(struct fit *fit, size_t i)
 static int judge_of(const struct idle_search *search, size_t i, unsigned depth,
 		    bool in_pairs)
 {
-	const struct node *nodes = search->fit->detail->nodes;
+	const struct assoc_fit *nodes = search->fit->detail->nodes;
 
 	if (search->open[i] && nodes[i].depth == depth)
 		return nodes[i].owner;

@@ -14,7 +14,7 @@ struct job_check {
 	struct terms terms; /* as far as they can be recomputed */
 	/* What each column adds to the priority; unknown for one that is
 	 * neither recomputed nor recorded. */
-	struct span adds[TERM_NICE + 1];
+	struct bounds adds[TERM_NICE + 1];
 	struct given_terms given;
 	/* Columns that sprio lacks may hold points, as most jobs show. */
 	bool columns_hidden;
@@ -25,8 +25,8 @@ struct job_check {
 void job_check_note(struct job_check *check, int figure, bool agrees);
 
 /* Stand points in for a term. */
-void job_check_give(struct job_check *check, enum term term, struct span points,
-		    enum basis basis);
+void job_check_give(struct job_check *check, enum term term,
+		    struct bounds points, enum basis basis);
 
 /* The most CPUs that a job can be given for each that it asks for. */
 double fit_cpu_grain(const struct snapshot *snapshot);
@@ -35,15 +35,17 @@ double fit_cpu_grain(const struct snapshot *snapshot);
 bool job_may_count_other_cpus(const struct job_check *check);
 
 /* Find such a count that gives the recorded points, and keep it. */
-bool job_check_raise_cpus(struct job_check *check, const struct claim *claim,
-			  struct span recorded);
+bool job_check_raise_cpus(struct job_check *check,
+			  const struct owner_factor *claim,
+			  struct bounds recorded);
 
 /* A job that is changed is scored again at once, with its age at that time.
  * Whether that could have changed its AGE, and no second figure of it. */
 bool job_may_show_later_age(const struct job_check *check);
 
 /* Take the age as recorded, if it is that of such a time. */
-bool job_check_update(struct job_check *check, const struct claim *claim);
+bool job_check_update(struct job_check *check,
+		      const struct owner_factor *claim);
 
 /* Check the priority against the sum of the columns, and work out one column
  * that is missing from it. */

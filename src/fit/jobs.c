@@ -17,60 +17,61 @@ void job_check_note(struct job_check *check, int figure, bool agrees)
 		check->result->missed |= BIT(figure);
 }
 
-void job_check_give(struct job_check *check, enum term term, struct span points,
-		    enum basis basis)
+void job_check_give(struct job_check *check, enum term term,
+		    struct bounds points, enum basis basis)
 {
-	check->given.points[term] = round(span_middle(points));
-	if (!span_holds(points, check->given.points[term]))
-		check->given.points[term] = span_middle(points);
+	check->given.points[term] = round(bounds_middle(points));
+	if (!bounds_holds(points, check->given.points[term]))
+		check->given.points[term] = bounds_middle(points);
 	check->result->basis[term] = basis;
 	if (term <= TERM_NICE)
 		check->adds[term] =
-			(struct span){ term <= TERM_TRES ? fmax(points.low, 0)
-							 : points.low,
-				       points.high };
+			(struct bounds){ term <= TERM_TRES ? fmax(points.low, 0)
+							   : points.low,
+					 points.high };
 }
 
 /* In points: the ages may leave the time of the pass open by some seconds. */
 static double age_doubt(const struct fit *fit)
 {
-	struct span now = fit->detail->now;
+	struct bounds now = fit->detail->now;
 
 	return fmin(fmax(now.high - now.low, 0) / fit->policy->max_age_secs,
 		    1) *
 	       fit->policy->weight[TERM_AGE];
 }
 
-static struct span recomputed_factor(const struct job_check *check,
-				     enum term term)
+static struct bounds recomputed_factor(const struct job_check *check,
+				       enum term term)
 {
 	const struct fit_detail *detail = check->fit->detail;
 
 	if (detail->demoted[term])
-		return span_unknown();
+		return bounds_unknown();
 	if (term == TERM_FAIRSHARE)
 		return detail->claims[check->result->claim].factor_span;
-	return span_computed(check->terms.factor[term]);
+	return bounds_computed(check->terms.factor[term]);
 }
 
 static enum basis recomputed_basis(const struct job_check *check,
 				   enum term term)
 {
 	const struct fit *fit = check->fit;
-	const struct claim *claim = &fit->detail->claims[check->result->claim];
+	const struct owner_factor *claim =
+		&fit->detail->claims[check->result->claim];
 
 	if (fit->detail->absent[term])
 		return BASIS_INFERRED;
 	/* Its figures may be those of any earlier pass, so they prove nothing.
 	 */
 	if (!job_is_current(fit, check->job) &&
-	    span_known(job_points(check->job, term)))
+	    bounds_known(job_points(check->job, term)))
 		return BASIS_RECORDED;
 	if (fit->detail->self_made[term] &&
-	    span_known(job_points(check->job, term)))
+	    bounds_known(job_points(check->job, term)))
 		return BASIS_INFERRED;
 	if (fit->policy->weight[term] > 0 &&
-	    span_known(job_points(check->job, term)) &&
+	    bounds_known(job_points(check->job, term)) &&
 	    ((term == TERM_JOB_SIZE && job_may_count_other_cpus(check)) ||
 	     (term == TERM_AGE && job_may_show_later_age(check))))
 		return BASIS_ESTIMATED;
@@ -85,26 +86,27 @@ static enum basis recomputed_basis(const struct job_check *check,
 static void check_weighted(struct job_check *check, enum term term)
 {
 	double weight = check->fit->policy->weight[term];
-	struct claim claim = { .points = job_points(check->job, term),
-			       .shown = job_factor(check->job, term) };
-	struct span factor =
-		weight == 0 ? span_point(0) : recomputed_factor(check, term);
-	struct span points = span_times(factor, span_point(weight));
-	struct span recorded = claim.points;
+	struct owner_factor claim = { .points = job_points(check->job, term),
+				      .shown = job_factor(check->job, term) };
+	struct bounds factor =
+		weight == 0 ? bounds_point(0) : recomputed_factor(check, term);
+	struct bounds points = bounds_times(factor, bounds_point(weight));
+	struct bounds recorded = claim.points;
 
-	span_narrow(&recorded,
-		    weight == 0 ? span_unknown()
-				: span_times(claim.shown, span_point(weight)));
-	if (span_known(points)) {
+	bounds_narrow(&recorded, weight == 0
+					 ? bounds_unknown()
+					 : bounds_times(claim.shown,
+							bounds_point(weight)));
+	if (bounds_known(points)) {
 		check->adds[term] = points;
 		check->result->basis[term] = recomputed_basis(check, term);
-		if (!span_known(recorded))
+		if (!bounds_known(recorded))
 			return;
-		if (claim_fits(&claim, factor, weight)) {
+		if (owner_factor_fits(&claim, factor, weight)) {
 			if (term == TERM_AGE)
-				check->adds[term] = span_widen(
+				check->adds[term] = bounds_widen(
 					points, age_doubt(check->fit));
-			span_narrow(&check->adds[term], recorded);
+			bounds_narrow(&check->adds[term], recorded);
 			job_check_note(check, term, true);
 			return;
 		}
@@ -117,12 +119,12 @@ static void check_weighted(struct job_check *check, enum term term)
 				job_check_note(check, term, false);
 			return;
 		}
-	} else if (span_known(claim.points) && span_known(claim.shown) &&
+	} else if (bounds_known(claim.points) && bounds_known(claim.shown) &&
 		   weight > 0) {
 		job_check_note(check, term,
-			       claim_fits(&claim, claim.shown, weight));
+			       owner_factor_fits(&claim, claim.shown, weight));
 	}
-	if (span_known(recorded))
+	if (bounds_known(recorded))
 		job_check_give(check, term, recorded, BASIS_RECORDED);
 }
 
@@ -133,14 +135,17 @@ static bool tres_parts_agree(const struct job_check *check)
 	for (size_t k = 0; row && k < row->tres_count; k++) {
 		int id = (int)row->tres[k].id;
 		double weight = scorer_tres_weight(check->scorer, id);
-		struct claim claim = { .points = span_of(row->tres[k].points),
-				       .shown = span_of(row->tres[k].factor) };
+		struct owner_factor claim = {
+			.points = bounds_of(row->tres[k].points),
+			.shown = bounds_of(row->tres[k].factor)
+		};
 		double points =
 			scorer_tres_points(check->scorer, check->job, id);
 
-		if (!claim_fits(&claim,
-				span_computed(weight > 0 ? points / weight : 0),
-				weight))
+		if (!owner_factor_fits(
+			    &claim,
+			    bounds_computed(weight > 0 ? points / weight : 0),
+			    weight))
 			return false;
 	}
 	return true;
@@ -149,26 +154,26 @@ static bool tres_parts_agree(const struct job_check *check)
 static void check_tres(struct job_check *check)
 {
 	const struct recorded_job *row = check->job->recorded;
-	struct span points = span_computed(check->terms.points[TERM_TRES]);
-	struct span recorded = row && (row->cut & CUT_TRES)
-				       ? span_unknown()
-				       : job_points(check->job, TERM_TRES);
+	struct bounds points = bounds_computed(check->terms.points[TERM_TRES]);
+	struct bounds recorded = row && (row->cut & CUT_TRES)
+					 ? bounds_unknown()
+					 : job_points(check->job, TERM_TRES);
 
-	if (span_known(points) && !check->fit->detail->demoted[TERM_TRES]) {
-		struct span shared = points;
+	if (bounds_known(points) && !check->fit->detail->demoted[TERM_TRES]) {
+		struct bounds shared = points;
 		bool agrees = tres_parts_agree(check) &&
-			      span_narrow(&shared, recorded);
+			      bounds_narrow(&shared, recorded);
 
 		if (agrees || job_is_current(check->fit, check->job)) {
 			check->adds[TERM_TRES] = points;
 			check->result->basis[TERM_TRES] =
 				recomputed_basis(check, TERM_TRES);
-			if (span_known(recorded) || (row && row->tres_count))
+			if (bounds_known(recorded) || (row && row->tres_count))
 				job_check_note(check, TERM_TRES, agrees);
 			return;
 		}
 	}
-	if (span_known(recorded))
+	if (bounds_known(recorded))
 		job_check_give(check, TERM_TRES, recorded, BASIS_RECORDED);
 }
 
@@ -191,8 +196,8 @@ static void take_nice_and_site(struct job_check *check)
 		isnan(job->site) ? BASIS_DEFAULT : BASIS_RECORDED;
 	job->nice = isnan(job->nice) ? 0 : job->nice;
 	job->site = isnan(job->site) ? 0 : job->site;
-	check->adds[TERM_NICE] = span_point(0 - job->nice);
-	check->adds[TERM_SITE] = span_point(job->site);
+	check->adds[TERM_NICE] = bounds_point(0 - job->nice);
+	check->adds[TERM_SITE] = bounds_point(job->site);
 }
 
 static int keep_given(struct job_check *check)
@@ -248,7 +253,7 @@ static int check_job(struct job_check *check)
 	for (int term = 0; term < TERM_COUNT; term++)
 		check->given.points[term] = NAN;
 	for (int term = 0; term <= TERM_TRES; term++)
-		check->adds[term] = span_unknown();
+		check->adds[term] = bounds_unknown();
 	scorer_job(check->scorer, job, check->fit->model->now, &check->terms);
 	for (int term = 0; term < TERM_WEIGHTED; term++)
 		check_weighted(check, term);

@@ -33,32 +33,32 @@ static bool no_job_has_ended(const struct fit *fit)
 		    fit->snapshot->taken_time - fit_pass_time(fit).low);
 }
 
-static struct span raw_part(const struct fit *fit, int i, int whole)
+static struct bounds raw_part(const struct fit *fit, int i, int whole)
 {
 	return fit_cap_part(fit, i, whole,
-			    span_over(fit_raw_usage(fit, (size_t)i),
-				      fit_raw_usage(fit, (size_t)whole)));
+			    bounds_over(fit_raw_usage(fit, (size_t)i),
+					fit_raw_usage(fit, (size_t)whole)));
 }
 
 /* What RawUsage makes of a figure. Unknown unless it is a ratio of usages. */
-static struct span by_raw_usage(const struct fit *fit, int i,
-				enum share_figure which)
+static struct bounds by_raw_usage(const struct fit *fit, int i,
+				  enum share_figure which)
 {
 	const struct fit_detail *detail = fit->detail;
-	const struct node *node = &detail->nodes[i];
+	const struct assoc_fit *node = &detail->nodes[i];
 	bool own = !fit->model->assocs[i].uses_parent;
 	bool level = detail->layout == LAYOUT_LEVEL;
-	struct span part = raw_part(fit, i, node->owner);
+	struct bounds part = raw_part(fit, i, node->owner);
 
 	if (which == SHARE_NORM_USAGE)
 		return raw_part(fit, i, 0);
 	if (which == SHARE_LEVEL_FS)
 		return level && own && node->level_shares.low > 0
-			       ? span_over(node->level_shares, part)
-			       : span_unknown();
+			       ? bounds_over(node->level_shares, part)
+			       : bounds_unknown();
 	return (level && !detail->may_show_e) || (!node->owner && own)
 		       ? part
-		       : span_unknown();
+		       : bounds_unknown();
 }
 
 static double last_digit(struct figure figure)
@@ -74,7 +74,7 @@ static double last_digit(struct figure figure)
 static double grain(const struct fit *fit, int i, enum share_figure which)
 {
 	struct figure figure = share_figure(&fit->model->assocs[i], which);
-	struct span value = by_raw_usage(fit, i, which);
+	struct bounds value = by_raw_usage(fit, i, which);
 
 	if (isnan(figure.value) || !(value.low > 0) ||
 	    fit->detail->nodes[i].printed_usage == 0)
@@ -88,7 +88,7 @@ static bool is_on_edge(const struct fit *fit, int i, enum share_figure which,
 {
 	struct figure figure = share_figure(&fit->model->assocs[i], which);
 	double digit = last_digit(figure);
-	struct span value = by_raw_usage(fit, i, which);
+	struct bounds value = by_raw_usage(fit, i, which);
 
 	return round(value.low * (1 - change) / digit) !=
 	       round(value.high * (1 + change) / digit);
@@ -121,15 +121,15 @@ void fit_find_odd(struct fit *fit)
 
 	fit->detail->quiet = quiet;
 	for (int i = 1; (size_t)i < fit->model->assoc_count; i++) {
-		struct node *node = &fit->detail->nodes[i];
+		struct assoc_fit *node = &fit->detail->nodes[i];
 
 		node->excusable = quiet ? 0 : first_to_notice(fit, i);
 		for (int which = SHARE_NORM_USAGE; which <= SHARE_LEVEL_FS;
 		     which++) {
-			struct span shown =
-				share_span(&fit->model->assocs[i], which);
+			struct bounds shown =
+				share_bounds(&fit->model->assocs[i], which);
 
-			if (span_narrow(&shown, by_raw_usage(fit, i, which)))
+			if (bounds_narrow(&shown, by_raw_usage(fit, i, which)))
 				continue;
 			count++;
 			excusable = node->excusable & BIT(which);

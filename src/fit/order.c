@@ -19,7 +19,7 @@
 struct place {
 	int assoc;
 	double best, worst;
-	struct span ratio;
+	struct bounds ratio;
 	bool ties; /* with the one before it */
 };
 
@@ -35,24 +35,26 @@ double exact_ratio(double ratio)
 static void choose_usage(struct fit *fit, int i)
 {
 	struct assoc *assocs = fit->detail->model->assocs;
-	const struct node *node = &fit->detail->nodes[i];
-	struct span span = node->usage;
+	const struct assoc_fit *node = &fit->detail->nodes[i];
+	struct bounds span = node->usage;
 
 	if (!isfinite(span.high))
 		return;
 	if (i > 0) {
-		span_narrow(&span,
-			    span_times(printed_level_usage(fit, i),
-				       span_point(assocs[node->owner].usage)));
-		span_narrow(&span, span_times(printed_norm_usage(fit, i),
-					      span_point(assocs[0].usage)));
+		bounds_narrow(
+			&span,
+			bounds_times(printed_level_usage(fit, i),
+				     bounds_point(assocs[node->owner].usage)));
+		bounds_narrow(&span,
+			      bounds_times(printed_norm_usage(fit, i),
+					   bounds_point(assocs[0].usage)));
 	}
-	if (span_holds(span, node->printed_usage))
+	if (bounds_holds(span, node->printed_usage))
 		assocs[i].usage = node->printed_usage;
 	else
 		assocs[i].usage = span.low == 0 && node->printed_usage > 0
 					  ? 0
-					  : span_middle(span);
+					  : bounds_middle(span);
 }
 
 static int descending(double a, double b)
@@ -87,7 +89,7 @@ static double settle_run(struct fit *fit, const struct place *run, size_t count,
 			 double last)
 {
 	struct assoc *assocs = fit->detail->model->assocs;
-	struct span room = run->ratio;
+	struct bounds room = run->ratio;
 	double ratio = ratio_of(&assocs[run->assoc]);
 	double faint = FAINT *
 		       assocs[fit->detail->nodes[run->assoc].owner].usage /
@@ -99,10 +101,10 @@ static double settle_run(struct fit *fit, const struct place *run, size_t count,
 	room.low = fmax(room.low, last * (1 + STEP));
 	if (room.low > room.high)
 		return last;
-	if (count == 1 && span_holds(room, ratio))
+	if (count == 1 && bounds_holds(room, ratio))
 		return ratio;
 
-	bool as_is = span_holds(room, ratio);
+	bool as_is = bounds_holds(room, ratio);
 	for (size_t k = 1; k < count; k++)
 		as_is &= assocs[run[k].assoc].usage ==
 				 assocs[run->assoc].usage &&
@@ -133,7 +135,7 @@ static void settle_cluster(struct fit *fit, struct place *places, size_t count)
 	for (size_t k = 0; k < count; k++) {
 		places[k].ties =
 			places[k].best >= worst &&
-			span_narrow(&places[first].ratio, places[k].ratio);
+			bounds_narrow(&places[first].ratio, places[k].ratio);
 		if (!places[k].ties)
 			first = k;
 		worst = fmin(worst, places[k].worst);
@@ -141,7 +143,7 @@ static void settle_cluster(struct fit *fit, struct place *places, size_t count)
 	for (size_t k = count; k-- > 0;) {
 		if (places[k].ties)
 			continue;
-		span_narrow(&places[k].ratio, (struct span){ 0, ceiling });
+		bounds_narrow(&places[k].ratio, (struct bounds){ 0, ceiling });
 		ceiling = places[k].ratio.high * (1 - 2 * STEP);
 	}
 	for (size_t k = 0, end; k < count; k = end) {
@@ -151,29 +153,30 @@ static void settle_cluster(struct fit *fit, struct place *places, size_t count)
 	}
 }
 
-static struct span ratio_span(const struct fit *fit, int i)
+static struct bounds ratio_span(const struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	const struct node *node = &fit->detail->nodes[i];
+	const struct assoc_fit *node = &fit->detail->nodes[i];
 
 	if (assoc->uses_parent || (node->usage.high == 0 && assoc->shares > 0))
-		return span_point(0);
+		return bounds_point(0);
 	if (!(assoc->shares > 0))
-		return span_point(INFINITY);
+		return bounds_point(INFINITY);
 
-	struct span ratio = span_over(node->usage, node->shares);
-	return (struct span){ ratio.low * (1 - 4 * STEP),
-			      ratio.high * (1 + 4 * STEP) };
+	struct bounds ratio = bounds_over(node->usage, node->shares);
+	return (struct bounds){ ratio.low * (1 - 4 * STEP),
+				ratio.high * (1 + 4 * STEP) };
 }
 
 /* The inverse of LevelFS, up to a factor that siblings share. */
-static struct span served(const struct fit *fit, int i, bool by_level_fs)
+static struct bounds served(const struct fit *fit, int i, bool by_level_fs)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
 
 	if (!by_level_fs || assoc->uses_parent)
 		return ratio_span(fit, i);
-	return span_over(span_point(1), share_span(assoc, SHARE_LEVEL_FS));
+	return bounds_over(bounds_point(1),
+			   share_bounds(assoc, SHARE_LEVEL_FS));
 }
 
 /* Those members whose ratio and rank are both known, by their lowest ratio. To
@@ -188,7 +191,7 @@ static size_t list_places(const struct fit *fit, int owner, bool to_check,
 		ranking_children(fit->detail->ranking, owner, &count);
 
 	for (size_t k = 0; k < count; k++) {
-		const struct node *node = &fit->detail->nodes[members[k]];
+		const struct assoc_fit *node = &fit->detail->nodes[members[k]];
 		struct place place = { members[k], node->best, node->worst,
 				       served(fit, members[k], by_level_fs),
 				       false };
@@ -196,7 +199,7 @@ static size_t list_places(const struct fit *fit, int owner, bool to_check,
 			to_check ? place.worst > 0 && (owner || !node->loose)
 				 : !isnan(place.best);
 
-		if (ranked && span_known(place.ratio))
+		if (ranked && bounds_known(place.ratio))
 			places[listed++] = place;
 	}
 	qsort(places, listed, sizeof(*places), by_ratio);
@@ -258,7 +261,7 @@ static bool lead_with_empty(struct fit *fit, int owner, const double *best)
 {
 	const struct standing *standings =
 		ranking_standings(fit->detail->ranking);
-	const struct node *nodes = fit->detail->nodes;
+	const struct assoc_fit *nodes = fit->detail->nodes;
 	size_t count;
 	const int *members =
 		ranking_children(fit->detail->ranking, owner, &count);
@@ -310,7 +313,7 @@ static void check_level(struct fit *fit, int owner, struct place *places,
 	for (size_t k = 1; k < count; k++) {
 		const struct place *ahead = &places[k - 1],
 				   *behind = &places[k];
-		struct node *node = &fit->detail->nodes[behind->assoc];
+		struct assoc_fit *node = &fit->detail->nodes[behind->assoc];
 		bool holds = behind->best <= ahead->worst;
 
 		if (ahead->ratio.high >= behind->ratio.low || (!holds && !sure))

@@ -39,7 +39,8 @@ struct claim_key {
 	const char *user, *account; /* NULL where the association is known */
 };
 
-static struct claim_key key_of(const struct claim *claim, const struct job *job)
+static struct claim_key key_of(const struct owner_factor *claim,
+			       const struct job *job)
 {
 	return (struct claim_key){
 		job->assoc,
@@ -96,12 +97,12 @@ static void spot_fixed_priority(struct job *job)
 		job->fixed_priority = (uint32_t)row->priority.value;
 }
 
-static struct claim claim_of(const struct fit *fit, size_t index)
+static struct owner_factor claim_of(const struct fit *fit, size_t index)
 {
 	const struct job *job = &fit->model->jobs[index];
-	struct claim claim = { .job = index, .assoc = job->assoc };
+	struct owner_factor claim = { .job = index, .assoc = job->assoc };
 
-	claim.points = claim.shown = claim.factor_span = span_unknown();
+	claim.points = claim.shown = claim.factor_span = bounds_unknown();
 	if (job_is_current(fit, job)) {
 		claim.points = job_points(job, TERM_FAIRSHARE);
 		claim.shown = job_factor(job, TERM_FAIRSHARE);
@@ -119,7 +120,7 @@ struct claim_table {
 static int file_claim(struct fit *fit, struct claim_table *known, size_t job)
 {
 	struct fit_detail *detail = fit->detail;
-	struct claim claim = claim_of(fit, job);
+	struct owner_factor claim = claim_of(fit, job);
 	struct claim_key key = key_of(&claim, &fit->model->jobs[job]);
 	size_t at = hash_key(&key) & (known->size - 1);
 	size_t count = detail->claim_count;
@@ -141,7 +142,7 @@ static int file_claim(struct fit *fit, struct claim_table *known, size_t job)
 	return 0;
 }
 
-int fit_claims(struct fit *fit)
+int fit_owner_factors(struct fit *fit)
 {
 	struct claim_table known = { .size = 1 };
 	int result;
@@ -184,19 +185,21 @@ void fit_mark_active(const struct fit *fit, bool *active)
 	}
 }
 
-bool claim_fits(const struct claim *claim, struct span factor, double weight)
+bool owner_factor_fits(const struct owner_factor *claim, struct bounds factor,
+		       double weight)
 {
-	if (weight != 0 && !span_narrow(&factor, claim->shown))
+	if (weight != 0 && !bounds_narrow(&factor, claim->shown))
 		return false;
 
-	struct span points = span_times(factor, span_point(weight));
-	return span_narrow(&points, claim->points);
+	struct bounds points = bounds_times(factor, bounds_point(weight));
+	return bounds_narrow(&points, claim->points);
 }
 
-static struct span factor_of(const struct fit *fit, const struct claim *claim)
+static struct bounds factor_of(const struct fit *fit,
+			       const struct owner_factor *claim)
 {
 	if (claim->assoc < 0 || claim->by_resource)
-		return span_unknown();
+		return bounds_unknown();
 	return fit->detail->nodes[claim->assoc].factor_span;
 }
 
@@ -207,48 +210,52 @@ static bool scale_is_open(const struct fit *fit)
 	       fit->detail->tried == ALGORITHM_TICKET;
 }
 
-struct span fit_claims_weight(const struct fit *fit, size_t *misses)
+struct bounds fit_owner_weight(const struct fit *fit, size_t *misses)
 {
 	const struct fit_detail *detail = fit->detail;
-	struct span weights = fit->weight_span[TERM_FAIRSHARE];
+	struct bounds weights = fit->weight_span[TERM_FAIRSHARE];
 
 	if (fit->weight[TERM_FAIRSHARE] != BASIS_STATED || scale_is_open(fit)) {
 		for (size_t i = 0; i < detail->claim_count; i++) {
-			struct span factor = factor_of(fit, &detail->claims[i]);
+			struct bounds factor =
+				factor_of(fit, &detail->claims[i]);
 
 			if (!scale_is_open(fit) &&
 			    detail->claims[i].shown.low > 0)
-				span_narrow(&factor, detail->claims[i].shown);
+				bounds_narrow(&factor, detail->claims[i].shown);
 			detail->scratch[i] =
-				span_over(detail->claims[i].points, factor);
+				bounds_over(detail->claims[i].points, factor);
 		}
-		weights = span_consensus(detail->scratch, detail->claim_count);
+		weights =
+			bounds_consensus(detail->scratch, detail->claim_count);
 	}
 
-	double weight = scale_is_open(fit) ? span_middle(weights)
-					   : span_roundest(weights);
+	double weight = scale_is_open(fit) ? bounds_middle(weights)
+					   : bounds_roundest(weights);
 	*misses = 0;
 	for (size_t i = 0; i < detail->claim_count; i++) {
-		struct claim claim = detail->claims[i];
+		struct owner_factor claim = detail->claims[i];
 
 		if (scale_is_open(fit))
-			claim.shown = span_unknown();
-		*misses += !claim_fits(&claim, factor_of(fit, &claim), weight);
+			claim.shown = bounds_unknown();
+		*misses += !owner_factor_fits(&claim, factor_of(fit, &claim),
+					      weight);
 	}
 	return weights;
 }
 
 /* The weight that the points show is the true one times the factor of the best
  * user shown. Unless the weight is given, only their product is known. */
-static void scale_tickets(struct fit *fit, struct span weights)
+static void scale_tickets(struct fit *fit, struct bounds weights)
 {
 	struct fit_detail *detail = fit->detail;
 
 	for (size_t i = 0; i < detail->claim_count; i++)
-		detail->scratch[i] = span_over(detail->claims[i].points,
-					       detail->claims[i].shown);
-	fit_infer_weight(fit, TERM_FAIRSHARE,
-			 span_consensus(detail->scratch, detail->claim_count));
+		detail->scratch[i] = bounds_over(detail->claims[i].points,
+						 detail->claims[i].shown);
+	fit_infer_weight(
+		fit, TERM_FAIRSHARE,
+		bounds_consensus(detail->scratch, detail->claim_count));
 	if (fit->weight[TERM_FAIRSHARE] == BASIS_UNKNOWN &&
 	    isfinite(weights.high)) {
 		fit_infer_weight(fit, TERM_FAIRSHARE, weights);
@@ -257,23 +264,23 @@ static void scale_tickets(struct fit *fit, struct span weights)
 
 	double weight = fit->policy->weight[TERM_FAIRSHARE];
 	if (!(weight > 0) || !isfinite(weights.high) ||
-	    span_holds(weights, weight))
+	    bounds_holds(weights, weight))
 		return;
 
-	double scale = span_middle(weights) / weight;
+	double scale = bounds_middle(weights) / weight;
 	if (fit->weight[TERM_FAIRSHARE] != BASIS_ESTIMATED)
 		scale = fmin(scale, 1);
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
 		detail->nodes[i].factor *= scale;
-		detail->nodes[i].factor_span = span_times(
-			detail->nodes[i].factor_span, span_point(scale));
+		detail->nodes[i].factor_span = bounds_times(
+			detail->nodes[i].factor_span, bounds_point(scale));
 	}
 }
 
 static int settle_weight(struct fit *fit)
 {
 	size_t misses;
-	struct span weights = fit_claims_weight(fit, &misses);
+	struct bounds weights = fit_owner_weight(fit, &misses);
 
 	if (scale_is_open(fit)) {
 		scale_tickets(fit, weights);
@@ -284,7 +291,7 @@ static int settle_weight(struct fit *fit)
 		return 0;
 	if (fit_resolve_names(fit))
 		return -1;
-	fit_infer_weight(fit, TERM_FAIRSHARE, fit_claims_weight(fit, &misses));
+	fit_infer_weight(fit, TERM_FAIRSHARE, fit_owner_weight(fit, &misses));
 	return 0;
 }
 
@@ -299,7 +306,7 @@ static bool tickets_are_open(const struct fit *fit)
 		return false;
 	for (size_t i = 0; i < detail->claim_count; i++)
 		if (detail->claims[i].assoc < 0 &&
-		    span_known(detail->claims[i].points))
+		    bounds_known(detail->claims[i].points))
 			return true;
 	return false;
 }
@@ -311,21 +318,21 @@ static void weigh_claims(struct fit *fit)
 	bool open = fit->model->assoc_count && tickets_are_open(fit);
 
 	for (size_t i = 0; i < detail->claim_count; i++) {
-		struct claim *claim = &detail->claims[i];
+		struct owner_factor *claim = &detail->claims[i];
 		const struct job *job = &fit->model->jobs[claim->job];
 
 		if (claim->assoc < 0)
 			continue;
-		if (claim_fits(claim, claim->factor_span, weight)) {
+		if (owner_factor_fits(claim, claim->factor_span, weight)) {
 			detail->claim_evidence +=
 				claim->points.low > 0 &&
-				span_known(claim->factor_span) &&
+				bounds_known(claim->factor_span) &&
 				detail->nodes[claim->assoc].basis !=
 					BASIS_RECORDED &&
 				(job->user || !claim->inferred);
 		} else if (open || (fit->partial && !job->account &&
 				    !scale_is_open(fit))) {
-			claim->factor_span = span_unknown();
+			claim->factor_span = bounds_unknown();
 			detail->strays++;
 		}
 	}
@@ -366,7 +373,7 @@ static int give_factors(struct fit *fit)
 	if (!scorer)
 		return -1;
 	for (int i = 0; (size_t)i < fit->model->assoc_count; i++) {
-		const struct node *node = &fit->detail->nodes[i];
+		const struct assoc_fit *node = &fit->detail->nodes[i];
 
 		if (!isnan(node->factor) &&
 		    (node->basis == BASIS_RECORDED ||
@@ -385,7 +392,7 @@ static bool weight_rests_on_one_job(const struct fit *fit)
 	size_t count = 0;
 
 	for (size_t i = 0; count < 2 && i < fit->model->job_count; i++) {
-		const struct claim *claim =
+		const struct owner_factor *claim =
 			&detail->claims[detail->jobs[i].claim];
 
 		count += claim->points.low > 0 &&
@@ -401,7 +408,7 @@ int fit_fairshare(struct fit *fit)
 	if (settle_weight(fit))
 		return -1;
 	for (size_t i = 0; i < detail->claim_count; i++) {
-		struct claim *claim = &detail->claims[i];
+		struct owner_factor *claim = &detail->claims[i];
 
 		claim->factor_span = factor_of(fit, claim);
 		claim->basis = fit_fairshare_basis(fit, claim->assoc);

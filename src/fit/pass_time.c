@@ -6,18 +6,18 @@
 #include "core/setting.h"
 #include "fit/fit_detail.h"
 
-struct span fit_implied_time(const struct fit *fit, const struct job *job)
+struct bounds fit_implied_time(const struct fit *fit, const struct job *job)
 {
 	double weight = fit->policy->weight[TERM_AGE];
-	struct span age =
-		span_over(job_points(job, TERM_AGE), span_point(weight));
+	struct bounds age =
+		bounds_over(job_points(job, TERM_AGE), bounds_point(weight));
 
 	if (weight == 0 || !isfinite(job->accrue_time))
-		return span_unknown();
-	span_narrow(&age, job_factor(job, TERM_AGE));
-	if (!span_known(age))
+		return bounds_unknown();
+	bounds_narrow(&age, job_factor(job, TERM_AGE));
+	if (!bounds_known(age))
 		return age;
-	return (struct span){
+	return (struct bounds){
 		age.low <= 0 ? -INFINITY
 			     : job->accrue_time +
 				       age.low * fit->policy->max_age_secs,
@@ -55,10 +55,10 @@ double fit_pass_gap(const struct fit *fit)
 
 /* What most jobs allow, and in earliest the first time that both figures of a
  * job's age give. */
-static struct span implied_by_most(const struct fit *fit, bool whole,
-				   struct span *earliest)
+static struct bounds implied_by_most(const struct fit *fit, bool whole,
+				     struct bounds *earliest)
 {
-	struct span *times = fit->detail->scratch;
+	struct bounds *times = fit->detail->scratch;
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
@@ -67,33 +67,33 @@ static struct span implied_by_most(const struct fit *fit, bool whole,
 		if (!isfinite(job->accrue_time) || !job_is_current(fit, job))
 			continue;
 
-		struct span time = fit_implied_time(fit, job);
+		struct bounds time = fit_implied_time(fit, job);
 		if (job_factor(job, TERM_AGE).low > 0 &&
 		    time.high < earliest->high)
 			*earliest = time;
-		times[count++] = whole ? span_whole(time) : time;
+		times[count++] = whole ? bounds_whole(time) : time;
 	}
-	return span_consensus(times, count);
+	return bounds_consensus(times, count);
 }
 
-struct span fit_pass_time(const struct fit *fit)
+struct bounds fit_pass_time(const struct fit *fit)
 {
-	struct span earliest = span_point(INFINITY);
-	struct span time = implied_by_most(fit, false, &earliest);
+	struct bounds earliest = bounds_point(INFINITY);
+	struct bounds time = implied_by_most(fit, false, &earliest);
 
 	/* Slurm counts in seconds. Two ages a point apart meet between them. */
-	if (span_known(time) && !span_known(span_whole(time)) &&
+	if (bounds_known(time) && !bounds_known(bounds_whole(time)) &&
 	    fit->weight[TERM_AGE] == BASIS_STATED) {
-		struct span second = implied_by_most(fit, true, &earliest);
+		struct bounds second = implied_by_most(fit, true, &earliest);
 
-		time = span_known(second) ? second : time;
+		time = bounds_known(second) ? second : time;
 	}
 	/* Jobs that were changed since the pass can outnumber the rest. */
 	if (earliest.high < time.low && earliest.high - earliest.low < 1 &&
-	    span_known(span_whole(earliest)) &&
+	    bounds_known(bounds_whole(earliest)) &&
 	    time.low - earliest.high < fit_pass_gap(fit))
 		time = earliest;
-	span_narrow(&time, span_whole(time));
+	bounds_narrow(&time, bounds_whole(time));
 	return time;
 }
 
@@ -101,19 +101,20 @@ void fit_time(struct fit *fit)
 {
 	struct fit_detail *detail = fit->detail;
 	double stated = fit->model->now, period = fit->policy->calc_period_secs;
-	struct span time = fit_pass_time(fit);
+	struct bounds time = fit_pass_time(fit);
 
 	detail->latest_event = fmax(latest_event(fit->model), stated);
-	if (!isnan(stated) && (!span_known(time) || span_holds(time, stated))) {
+	if (!isnan(stated) &&
+	    (!bounds_known(time) || bounds_holds(time, stated))) {
 		fit->now = BASIS_STATED;
-		detail->now = span_widen(span_point(stated), period);
-		span_narrow(&detail->now, time);
+		detail->now = bounds_widen(bounds_point(stated), period);
+		bounds_narrow(&detail->now, time);
 	} else if (isfinite(time.low) && isfinite(time.high)) {
-		double middle = span_middle(time);
+		double middle = bounds_middle(time);
 
 		fit->now = BASIS_INFERRED;
 		detail->now = time;
-		detail->model->now = span_holds(time, floor(middle))
+		detail->model->now = bounds_holds(time, floor(middle))
 					     ? floor(middle)
 					     : middle;
 	} else if (!isnan(detail->latest_event)) {
@@ -124,10 +125,10 @@ void fit_time(struct fit *fit)
 						    fit->snapshot->taken_time),
 					       time.low),
 					  time.high);
-		detail->now = (struct span){
+		detail->now = (struct bounds){
 			fmin(detail->latest_event, fit->model->now) - period,
 			fit->model->now + 365 * 86400.0
 		};
-		span_narrow(&detail->now, time);
+		bounds_narrow(&detail->now, time);
 	}
 }

@@ -12,11 +12,11 @@
 #define SAMPLE 32
 
 struct sample {
-	struct span factors[SAMPLE];
+	struct bounds factors[SAMPLE];
 	size_t count, users;
 };
 
-static bool is_rank(struct span factor, double users)
+static bool is_rank(struct bounds factor, double users)
 {
 	return ceil(factor.low * users) <= factor.high * users;
 }
@@ -25,7 +25,7 @@ static void take_sample(const struct fit *fit, struct sample *sample)
 {
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
 		const struct assoc *assoc = &fit->model->assocs[i];
-		struct span factor = share_span(assoc, SHARE_FAIRSHARE);
+		struct bounds factor = share_bounds(assoc, SHARE_FAIRSHARE);
 		size_t k = 0;
 
 		if (assoc->kind != KIND_USER || !(factor.low > 0))

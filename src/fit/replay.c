@@ -58,18 +58,18 @@ static size_t first_pass_rows(const struct fit *fit)
 		return 0;
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
 		const struct assoc *assoc = &fit->model->assocs[i];
-		const struct node *node = &fit->detail->nodes[i];
-		struct span own =
-			decayed_span(share_span(assoc, SHARE_EFFECTIVE),
-				     share_span(assoc, SHARE_NORM_SHARES),
-				     fit->policy->dampening);
+		const struct assoc_fit *node = &fit->detail->nodes[i];
+		struct bounds own =
+			decayed_bounds(share_bounds(assoc, SHARE_EFFECTIVE),
+				       share_bounds(assoc, SHARE_NORM_SHARES),
+				       fit->policy->dampening);
 
 		if (!node->missed)
 			continue;
 		if (node->depth < 2 ||
 		    (node->missed &
 		     ~(BIT(SHARE_EFFECTIVE) | BIT(SHARE_FAIRSHARE))) ||
-		    !span_meets(own, share_span(assoc, SHARE_FAIRSHARE)))
+		    !bounds_meets(own, share_bounds(assoc, SHARE_FAIRSHARE)))
 			return 0;
 		rows += (node->missed & BIT(SHARE_EFFECTIVE)) != 0;
 	}
@@ -253,7 +253,7 @@ void replay_destroy(struct replay *replay)
 }
 
 /* Whether other values would have passed, for what the input does not show. */
-static bool is_estimate(const struct fit *fit, const struct node *node,
+static bool is_estimate(const struct fit *fit, const struct assoc_fit *node,
 			enum share_figure figure)
 {
 	bool of_root = figure == SHARE_NORM_USAGE ||
@@ -271,7 +271,7 @@ struct comparison replay_share(const struct replay *replay, size_t assoc,
 		"NormShares", "NormUsage", "EffectvUsage",
 		"LevelFS",    "FairShare", "Order",
 	};
-	const struct node *node = &replay->fit->detail->nodes[assoc];
+	const struct assoc_fit *node = &replay->fit->detail->nodes[assoc];
 	struct comparison result = {
 		.name = replay->pbs && figure == SHARE_NORM_SHARES
 				? "Perc"

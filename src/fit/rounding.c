@@ -25,8 +25,9 @@
 struct probe {
 	double point; /* the value that is being moved */
 	unsigned group;
-	double factor, effective;                /* at the point */
-	struct span factor_move, effective_move; /* within the present group */
+	double factor, effective; /* at the point */
+	struct bounds factor_move,
+		effective_move; /* within the present group */
 };
 
 struct envelope {
@@ -73,19 +74,19 @@ static void run_and_note(struct envelope *envelope)
 	for (size_t i = 0; i < envelope->count; i++) {
 		struct probe *probe = &envelope->probes[i];
 
-		probe->factor_move = span_join(
+		probe->factor_move = bounds_join(
 			probe->factor_move,
-			span_point(standings[i].factor - probe->factor));
+			bounds_point(standings[i].factor - probe->factor));
 		probe->effective_move =
-			span_join(probe->effective_move,
-				  span_point(standings[i].effective_usage -
-					     probe->effective));
+			bounds_join(probe->effective_move,
+				    bounds_point(standings[i].effective_usage -
+						 probe->effective));
 	}
 }
 
 /* Only a move that comes on top of others can bend. */
-static double safety_for(const struct envelope *envelope, struct span span,
-			 struct span move)
+static double safety_for(const struct envelope *envelope, struct bounds span,
+			 struct bounds move)
 {
 	double moved = span.high - span.low;
 
@@ -94,23 +95,23 @@ static double safety_for(const struct envelope *envelope, struct span span,
 	if (moved < 3 * NOISE)
 		return 1;
 	moved += move.high - move.low;
-	return fmin(envelope->safety + BEND * moved / fabs(span_middle(span)),
+	return fmin(envelope->safety + BEND * moved / fabs(bounds_middle(span)),
 		    SAFETY);
 }
 
-static void add_move(const struct envelope *envelope, struct span *span,
-		     struct span *move)
+static void add_move(const struct envelope *envelope, struct bounds *span,
+		     struct bounds *move)
 {
 	double safety = safety_for(envelope, *span, *move);
 
 	span->low += safety * move->low;
 	span->high += safety * move->high;
-	*move = span_point(0);
+	*move = bounds_point(0);
 }
 
 static void close_group(struct envelope *envelope)
 {
-	struct node *nodes = envelope->fit->detail->nodes;
+	struct assoc_fit *nodes = envelope->fit->detail->nodes;
 
 	for (size_t i = 0; i < envelope->count; i++) {
 		add_move(envelope, &nodes[i].factor_span,
@@ -120,33 +121,33 @@ static void close_group(struct envelope *envelope)
 	}
 }
 
-static struct span as_part(const struct envelope *envelope, size_t i)
+static struct bounds as_part(const struct envelope *envelope, size_t i)
 {
-	const struct node *nodes = envelope->fit->detail->nodes;
-	struct span part = span_over(nodes[i].usage, nodes[0].usage);
+	const struct assoc_fit *nodes = envelope->fit->detail->nodes;
+	struct bounds part = bounds_over(nodes[i].usage, nodes[0].usage);
 
-	span_narrow(&part, share_span(&envelope->fit->model->assocs[i],
-				      SHARE_NORM_USAGE));
-	return span_times(part, span_point(envelope->probes[0].point));
+	bounds_narrow(&part, share_bounds(&envelope->fit->model->assocs[i],
+					  SHARE_NORM_USAGE));
+	return bounds_times(part, bounds_point(envelope->probes[0].point));
 }
 
 /* The ends of a usage or of shares; unknown if it stays put. Under strict the
  * ranks have settled who ties and who has no usage at all. */
-static struct span ends(const struct envelope *envelope, size_t i, bool usage)
+static struct bounds ends(const struct envelope *envelope, size_t i, bool usage)
 {
-	const struct node *node = &envelope->fit->detail->nodes[i];
-	struct span span = usage ? node->usage : node->shares;
+	const struct assoc_fit *node = &envelope->fit->detail->nodes[i];
+	struct bounds span = usage ? node->usage : node->shares;
 	double point = envelope->probes[i].point;
 
 	if (usage && envelope->in_parts)
-		span = i ? as_part(envelope, i) : span_unknown();
+		span = i ? as_part(envelope, i) : bounds_unknown();
 	if (!isfinite(span.high) || span.high - span.low <= point * 1e-11)
-		return span_unknown();
+		return bounds_unknown();
 	if (envelope->options.algorithm == ALGORITHM_STRICT &&
 	    !isnan(node->best) &&
 	    !envelope->fit->model->assocs[i].uses_parent) {
 		if (point == 0)
-			return span_unknown();
+			return bounds_unknown();
 		span.low = fmax(span.low, point * 1e-3);
 	}
 	return span;
@@ -173,12 +174,12 @@ static bool move_group(struct envelope *envelope, unsigned group, bool usage,
 	bool moved = false;
 
 	for (size_t i = 0; i < envelope->count; i++) {
-		struct span span = envelope->probes[i].group == group
-					   ? ends(envelope, i, usage)
-					   : span_unknown();
+		struct bounds span = envelope->probes[i].group == group
+					     ? ends(envelope, i, usage)
+					     : bounds_unknown();
 
 		*value_of(envelope, i, usage) = envelope->probes[i].point;
-		if (!span_known(span) || moves_with_ties(envelope, i, usage))
+		if (!bounds_known(span) || moves_with_ties(envelope, i, usage))
 			continue;
 		*value_of(envelope, i, usage) =
 			high ? span.high : fmax(span.low, 0);
@@ -194,9 +195,9 @@ static void move_ties(struct envelope *envelope)
 	double part = 0;
 
 	for (size_t i = 0; i < envelope->count; i++) {
-		struct span span = ends(envelope, i, true);
+		struct bounds span = ends(envelope, i, true);
 
-		if (moves_with_ties(envelope, i, true) && span_known(span))
+		if (moves_with_ties(envelope, i, true) && bounds_known(span))
 			part = fmax(part, (span.high - span.low) / span.high);
 	}
 	for (int sign = -1; part > 0 && sign <= 1; sign += 2) {
@@ -230,7 +231,7 @@ static void move_all(struct envelope *envelope, bool usage)
 	move_group(envelope, GROUPS(envelope->count), usage, false);
 }
 
-static void move_separation(struct envelope *envelope, struct span weights)
+static void move_separation(struct envelope *envelope, struct bounds weights)
 {
 	if (!(weights.low < weights.high))
 		return;
@@ -266,7 +267,7 @@ static double least_safety(const struct envelope *envelope)
 	    envelope->options.algorithm == ALGORITHM_STRICT)
 		return SAFETY;
 	for (size_t i = 0; i < envelope->count; i++) {
-		struct span usage = fit->detail->nodes[i].usage;
+		struct bounds usage = fit->detail->nodes[i].usage;
 
 		if (fit->detail->nodes[i].printed_usage != 0 || !i)
 			widest = fmax(widest, 1 - usage.low / usage.high);
@@ -277,19 +278,19 @@ static double least_safety(const struct envelope *envelope)
 static bool goes_by_parts(const struct fit *fit, enum algorithm algorithm)
 {
 	for (size_t i = 1; i < fit->model->assoc_count; i++)
-		if (!span_known(share_span(&fit->model->assocs[i],
-					   SHARE_NORM_USAGE)))
+		if (!bounds_known(share_bounds(&fit->model->assocs[i],
+					       SHARE_NORM_USAGE)))
 			return false;
 	return !algorithm_is_ordered(algorithm) &&
 	       fit->detail->nodes[0].usage.low > 0;
 }
 
-int fit_envelope(struct fit *fit, const struct rank_options *options,
-		 struct span separation)
+int fit_rounding(struct fit *fit, const struct rank_options *options,
+		 struct bounds separation)
 {
 	struct envelope envelope = { fit, *options, NULL,
 				     fit->model->assoc_count };
-	struct node *nodes = fit->detail->nodes;
+	struct assoc_fit *nodes = fit->detail->nodes;
 
 	double margin = base_margin(&envelope);
 
@@ -305,9 +306,9 @@ int fit_envelope(struct fit *fit, const struct rank_options *options,
 		envelope.probes[i].factor = standings[i].factor;
 		envelope.probes[i].effective = standings[i].effective_usage;
 		nodes[i].factor_span =
-			span_widen(span_point(standings[i].factor), margin);
-		nodes[i].effective_span = span_widen(
-			span_point(standings[i].effective_usage), NOISE);
+			bounds_widen(bounds_point(standings[i].factor), margin);
+		nodes[i].effective_span = bounds_widen(
+			bounds_point(standings[i].effective_usage), NOISE);
 	}
 	envelope.safety = least_safety(&envelope);
 	envelope.in_parts = goes_by_parts(fit, options->algorithm);

@@ -17,8 +17,8 @@ static bool printed(const struct assoc *assoc, enum share_figure which)
 static int row_vote(const struct model *model, const struct assoc *assoc)
 {
 	const struct assoc *parent = &model->assocs[assoc->parent];
-	struct span shares = share_span(assoc, SHARE_NORM_SHARES);
-	struct span above = share_span(parent, SHARE_NORM_SHARES);
+	struct bounds shares = share_bounds(assoc, SHARE_NORM_SHARES);
+	struct bounds above = share_bounds(parent, SHARE_NORM_SHARES);
 	double fairshare = share_figure(assoc, SHARE_FAIRSHARE).value;
 
 	if (share_figure(assoc, SHARE_LEVEL_FS).value > 0)
@@ -36,14 +36,14 @@ static bool factors_follow_from_rows(const struct model *model)
 
 	for (size_t i = 1; i < model->assoc_count; i++) {
 		const struct assoc *assoc = &model->assocs[i];
-		struct span factor =
-			decayed_span(share_span(assoc, SHARE_EFFECTIVE),
-				     share_span(assoc, SHARE_NORM_SHARES), 1);
-		struct span recorded = share_span(assoc, SHARE_FAIRSHARE);
+		struct bounds factor = decayed_bounds(
+			share_bounds(assoc, SHARE_EFFECTIVE),
+			share_bounds(assoc, SHARE_NORM_SHARES), 1);
+		struct bounds recorded = share_bounds(assoc, SHARE_FAIRSHARE);
 
-		if (!span_known(factor) || !span_known(recorded))
+		if (!bounds_known(factor) || !bounds_known(recorded))
 			continue;
-		if (span_meets(factor, recorded))
+		if (bounds_meets(factor, recorded))
 			follow += recorded.high < 1;
 		else
 			others += 1 + (recorded.high >= 1);
@@ -51,7 +51,8 @@ static bool factors_follow_from_rows(const struct model *model)
 	return follow > others;
 }
 
-enum layout layout_find(const struct model *model, const struct policy *policy)
+enum sshare_dialect sshare_dialect_find(const struct model *model,
+					const struct policy *policy)
 {
 	double root = share_figure(model->assocs, SHARE_NORM_SHARES).value;
 	long votes = isnan(root) ? 0 : root == 0 ? 3 : -3;
@@ -67,12 +68,12 @@ enum layout layout_find(const struct model *model, const struct policy *policy)
 	return factors_follow_from_rows(model) ? LAYOUT_CLUSTER : LAYOUT_LEVEL;
 }
 
-struct span decayed_span(struct span effective, struct span shares,
-			 double dampening)
+struct bounds decayed_bounds(struct bounds effective, struct bounds shares,
+			     double dampening)
 {
-	if (!span_known(effective) || !span_known(shares))
-		return span_unknown();
-	return (struct span){
+	if (!bounds_known(effective) || !bounds_known(shares))
+		return bounds_unknown();
+	return (struct bounds){
 		rank_classic_factor(effective.high, fmax(shares.low, 0),
 				    dampening),
 		rank_classic_factor(fmax(effective.low, 0), shares.high,
@@ -84,7 +85,7 @@ struct span decayed_span(struct span effective, struct span shares,
 static bool tops_agree(const struct fit *fit)
 {
 	const struct model *model = fit->model;
-	struct span total = span_unknown(), usage = span_unknown();
+	struct bounds total = bounds_unknown(), usage = bounds_unknown();
 
 	for (size_t i = 1; i < model->assoc_count; i++) {
 		const struct assoc *top = &model->assocs[i];
@@ -92,13 +93,15 @@ static bool tops_agree(const struct fit *fit)
 		if (fit->detail->nodes[i].owner != 0 || !top->recorded)
 			continue;
 		if (!top->uses_parent &&
-		    !span_narrow(&total,
-				 span_over(span_computed(top->shares),
-					   share_span(top, SHARE_NORM_SHARES))))
+		    !bounds_narrow(
+			    &total,
+			    bounds_over(bounds_computed(top->shares),
+					share_bounds(top, SHARE_NORM_SHARES))))
 			return false;
-		if (!span_narrow(&usage,
-				 span_over(span_of(top->recorded->raw_usage),
-					   share_span(top, SHARE_EFFECTIVE))))
+		if (!bounds_narrow(
+			    &usage,
+			    bounds_over(bounds_of(top->recorded->raw_usage),
+					share_bounds(top, SHARE_EFFECTIVE))))
 			return false;
 	}
 	return true;
@@ -118,10 +121,10 @@ static bool is_loose_top(const struct assoc *top, bool agree)
 	return !agree;
 }
 
-void layout_mark_loose(struct fit *fit)
+void sshare_dialect_mark_loose(struct fit *fit)
 {
 	const struct assoc *assocs = fit->model->assocs;
-	struct node *nodes = fit->detail->nodes;
+	struct assoc_fit *nodes = fit->detail->nodes;
 	bool rootless = !assocs[0].recorded;
 	bool agree = !rootless || tops_agree(fit);
 

@@ -5,13 +5,14 @@
 #include "fit/fit_detail.h"
 
 /* By the figures where they tell, and else by PriorityFlags. */
-enum layout layout_find(const struct model *model, const struct policy *policy);
+enum sshare_dialect sshare_dialect_find(const struct model *model,
+					const struct policy *policy);
 
 /* Set loose in the nodes, which must have their owners. */
-void layout_mark_loose(struct fit *fit);
+void sshare_dialect_mark_loose(struct fit *fit);
 
 /* classic's factor over spans of E and S. */
-struct span decayed_span(struct span effective, struct span shares,
-			 double dampening);
+struct bounds decayed_bounds(struct bounds effective, struct bounds shares,
+			     double dampening);
 
 #endif

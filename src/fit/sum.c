@@ -15,34 +15,34 @@
 #define FORMULA_GAIN 4
 
 /* Of the columns that are known. */
-static struct span known_sum(const struct job_check *check, int *unknown,
-			     int *which)
+static struct bounds known_sum(const struct job_check *check, int *unknown,
+			       int *which)
 {
-	struct span sum = span_point(0);
+	struct bounds sum = bounds_point(0);
 
 	*unknown = 0;
 	for (int term = 0; term <= TERM_NICE; term++) {
-		if (span_known(check->adds[term])) {
-			sum = span_plus(sum, check->adds[term]);
+		if (bounds_known(check->adds[term])) {
+			sum = bounds_plus(sum, check->adds[term]);
 		} else {
 			++*unknown;
 			*which = term;
 		}
 	}
-	return span_widen(sum, 1e-6);
+	return bounds_widen(sum, 1e-6);
 }
 
 /* The sums that come out as a priority: it is cut towards 0, and clamped. */
-static struct span sums_for(struct span priority, double value)
+static struct bounds sums_for(struct bounds priority, double value)
 {
 	if (value == 1)
-		return (struct span){ -INFINITY, 2 };
+		return (struct bounds){ -INFINITY, 2 };
 	if (value == JOB_PRIORITY_MAX)
-		return (struct span){ value, INFINITY };
+		return (struct bounds){ value, INFINITY };
 	if (priority.high - priority.low > 2)
 		return priority;
-	return value < 0 ? (struct span){ value - 1, value }
-			 : (struct span){ value, value + 1 };
+	return value < 0 ? (struct bounds){ value - 1, value }
+			 : (struct bounds){ value, value + 1 };
 }
 
 static double points_now(const struct job_check *check, int term)
@@ -54,7 +54,7 @@ static double points_now(const struct job_check *check, int term)
 }
 
 /* Move rounded terms within their rounding, until they add up as recorded. */
-static void round_to(struct job_check *check, struct span sums)
+static void round_to(struct job_check *check, struct bounds sums)
 {
 	double sum = 0;
 
@@ -69,7 +69,8 @@ static void round_to(struct job_check *check, struct span sums)
 	     step++) {
 		int term = step % (TERM_TRES + 1);
 		double *points = &check->given.points[term];
-		struct span room = span_widen(check->adds[term], -CLEARANCE);
+		struct bounds room =
+			bounds_widen(check->adds[term], -CLEARANCE);
 
 		if (isnan(*points) || (*points == 0) != (step > TERM_TRES) ||
 		    room.low > room.high)
@@ -101,36 +102,39 @@ static int open_column(const struct job_check *check)
 
 /* Returns false when the column cannot hold that much or that little. */
 static bool put_remainder(struct job_check *check, int term,
-			  struct span remainder)
+			  struct bounds remainder)
 {
 	struct job *job = check->job;
 
 	if (term <= TERM_TRES) {
-		struct span floor = { 0, INFINITY };
+		struct bounds floor = { 0, INFINITY };
 
 		for (size_t k = 0;
 		     term == TERM_TRES && k < job->recorded->tres_count; k++)
 			floor.low += fmax(
-				span_of(job->recorded->tres[k].points).low, 0);
-		if (!span_narrow(&remainder, floor) &&
+				bounds_of(job->recorded->tres[k].points).low,
+				0);
+		if (!bounds_narrow(&remainder, floor) &&
 		    check->result->basis[TERM_NICE] != BASIS_DEFAULT) {
-			job_check_give(check, term, span_point(floor.low),
+			job_check_give(check, term, bounds_point(floor.low),
 				       BASIS_INFERRED);
 			return false;
 		}
 		if (remainder.high < floor.low || isinf(remainder.high) ||
 		    job->recorded->priority.value == 1)
-			remainder = span_point(fmax(floor.low, remainder.low));
+			remainder =
+				bounds_point(fmax(floor.low, remainder.low));
 		job_check_give(check, term, remainder, BASIS_INFERRED);
 		return true;
 	}
 
-	double points = isinf(remainder.low)    ? floor(remainder.high) - 1
-			: isinf(remainder.high) ? ceil(remainder.low)
-						: round(span_middle(remainder));
+	double points = isinf(remainder.low) ? floor(remainder.high) - 1
+			: isinf(remainder.high)
+				? ceil(remainder.low)
+				: round(bounds_middle(remainder));
 	*(term == TERM_NICE ? &job->nice : &job->site) =
 		term == TERM_NICE ? 0 - points : points;
-	check->adds[term] = span_point(points);
+	check->adds[term] = bounds_point(points);
 	check->result->basis[term] = BASIS_INFERRED;
 	return true;
 }
@@ -138,26 +142,26 @@ static bool put_remainder(struct job_check *check, int term,
 static void check_printed_sum(struct job_check *check)
 {
 	struct figure priority = check->job->recorded->priority;
-	struct span sums = sums_for(span_of(priority), priority.value);
+	struct bounds sums = sums_for(bounds_of(priority), priority.value);
 	int unknown, which = -1;
-	struct span sum = known_sum(check, &unknown, &which);
+	struct bounds sum = known_sum(check, &unknown, &which);
 
 	if (unknown > 1)
 		return;
-	if (!unknown && !span_meets(sum, sums)) {
-		struct span negative = { sums.low - WRAP - 1,
-					 sums.high - WRAP - 1 };
+	if (!unknown && !bounds_meets(sum, sums)) {
+		struct bounds negative = { sums.low - WRAP - 1,
+					   sums.high - WRAP - 1 };
 
 		check->result->wrapped =
-			sum.low < 0 && span_meets(sum, negative);
+			sum.low < 0 && bounds_meets(sum, negative);
 		if (check->result->wrapped)
 			sums = negative;
 		else if (!check->result->missed)
 			which = open_column(check);
 	}
 	if (which < 0)
-		job_check_note(check, JOB_PRIORITY, span_meets(sum, sums));
-	else if (!put_remainder(check, which, span_minus(sums, sum)))
+		job_check_note(check, JOB_PRIORITY, bounds_meets(sum, sums));
+	else if (!put_remainder(check, which, bounds_minus(sums, sum)))
 		job_check_note(check, JOB_PRIORITY, false);
 	if (!check->result->missed)
 		round_to(check, sums);
@@ -181,27 +185,28 @@ static void check_real_priority(struct job_check *check)
 {
 	const struct policy *policy = check->fit->policy;
 	const struct recorded_job *row = check->job->recorded;
-	struct span sums = sums_for(span_point(row->listing->real_priority),
-				    row->listing->real_priority);
+	struct bounds sums = sums_for(bounds_point(row->listing->real_priority),
+				      row->listing->real_priority);
 	int unknown, which;
-	struct span sum = known_sum(check, &unknown, &which);
+	struct bounds sum = known_sum(check, &unknown, &which);
 
 	if (unknown || !(row->listing->real_priority > 0) ||
 	    (policy->flags & FLAG_INCR_ONLY) ||
 	    !job_is_current(check->fit, check->job) || !has_one_row(check))
 		return;
 	if (row->in_sprio) {
-		job_check_note(check, JOB_REAL_PRIORITY, span_meets(sum, sums));
+		job_check_note(check, JOB_REAL_PRIORITY,
+			       bounds_meets(sum, sums));
 		return;
 	}
 	/* Without SITE there is no telling what priority/ticket has added. */
 	if (*policy->formula || isfinite(policy->starve_after_secs) ||
 	    check->fit->detail->lacks_conf)
 		return;
-	if (span_meets(sum, sums)) {
+	if (bounds_meets(sum, sums)) {
 		job_check_note(check, JOB_REAL_PRIORITY, true);
 	} else if (check->job->phase == PHASE_ELIGIBLE) {
-		put_remainder(check, TERM_SITE, span_minus(sums, sum));
+		put_remainder(check, TERM_SITE, bounds_minus(sums, sum));
 		check->result->own_site = true;
 		check->fit->detail->own_sites++;
 	}
@@ -227,7 +232,8 @@ static double usage_doubt(const struct job_check *check)
 	const struct fit *fit = check->fit;
 	const struct standing *standings = ranking_standings(
 		scorer_ranking(check->scorer, check->job->partition));
-	const struct claim *claim = &fit->detail->claims[check->result->claim];
+	const struct owner_factor *claim =
+		&fit->detail->claims[check->result->claim];
 	double doubt = fit->partial ? 1e-3 : 1e-6;
 
 	if (claim->by_resource && check->job->assoc >= 0)
@@ -237,7 +243,7 @@ static double usage_doubt(const struct job_check *check)
 		       doubt;
 	for (int i = check->job->assoc; i > 0;
 	     i = fit->detail->nodes[i].owner) {
-		const struct node *node = &fit->detail->nodes[i];
+		const struct assoc_fit *node = &fit->detail->nodes[i];
 		double scale =
 			node->printed_usage > 0
 				? node->usage.high
@@ -249,7 +255,8 @@ static double usage_doubt(const struct job_check *check)
 	return doubt;
 }
 
-static struct span formula_span(const struct job_check *check, double *formula)
+static struct bounds formula_span(const struct job_check *check,
+				  double *formula)
 {
 	const struct fit *fit = check->fit;
 	double early, late,
@@ -258,11 +265,11 @@ static struct span formula_span(const struct job_check *check, double *formula)
 	site_column(check, fit->detail->now.low, &early);
 	site_column(check, fit->detail->now.high, &late);
 
-	struct span span =
-		span_join(span_join(span_point(early), span_point(late)),
-			  span_join(span_point(*formula), span_point(column)));
-	return span_widen(span, 1 + fabs(*formula) * FORMULA_GAIN *
-						usage_doubt(check));
+	struct bounds span = bounds_join(
+		bounds_join(bounds_point(early), bounds_point(late)),
+		bounds_join(bounds_point(*formula), bounds_point(column)));
+	return bounds_widen(span, 1 + fabs(*formula) * FORMULA_GAIN *
+						  usage_doubt(check));
 }
 
 /* Then the plugin sends PRIORITY by itself, and SITE tells nothing. */
@@ -299,13 +306,13 @@ void job_check_site(struct job_check *check)
 	struct job *job = check->job;
 	unsigned char *basis = check->result->basis;
 	double shown = job->site, formula = 0;
-	struct span span = *check->fit->policy->formula
-				   ? formula_span(check, &formula)
-				   : span_point(0);
+	struct bounds span = *check->fit->policy->formula
+				     ? formula_span(check, &formula)
+				     : bounds_point(0);
 
 	basis[TERM_FORMULA] = isnan(formula) ? BASIS_UNKNOWN : BASIS_RECOMPUTED;
 	basis[TERM_LIFT] = BASIS_DEFAULT;
-	if (!span_known(job_points(job, TERM_SITE)))
+	if (!bounds_known(job_points(job, TERM_SITE)))
 		return;
 	if (formula_exceeds_site(check)) {
 		job->site = 0;
@@ -313,23 +320,23 @@ void job_check_site(struct job_check *check)
 	} else if (is_lifted(check)) {
 		job->site = 0;
 		if (isnan(formula))
-			job_check_give(check, TERM_FORMULA, span_point(0),
+			job_check_give(check, TERM_FORMULA, bounds_point(0),
 				       BASIS_UNKNOWN);
 		job_check_give(
 			check, TERM_LIFT,
-			span_point(shown - (isnan(formula) ? 0 : formula)),
+			bounds_point(shown - (isnan(formula) ? 0 : formula)),
 			BASIS_RECORDED);
 		check->fit->detail->lifted_jobs++;
 	} else if (!*check->fit->policy->formula) {
 		return;
-	} else if (isnan(formula) || span_holds(span, shown) ||
+	} else if (isnan(formula) || bounds_holds(span, shown) ||
 		   !job_is_current(check->fit, job)) {
 		job->site = 0;
 		basis[TERM_SITE] = BASIS_DEFAULT;
 		if (fabs(formula - shown) <= 1)
 			job_check_note(check, TERM_FORMULA, true);
 		else
-			job_check_give(check, TERM_FORMULA, span_point(shown),
+			job_check_give(check, TERM_FORMULA, bounds_point(shown),
 				       BASIS_RECORDED);
 	} else {
 		job->site = shown - site_column(check, check->fit->model->now,

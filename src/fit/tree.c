@@ -23,16 +23,16 @@ struct level {
 static void start_node(struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	struct node *nodes = fit->detail->nodes, *node = &nodes[i];
+	struct assoc_fit *nodes = fit->detail->nodes, *node = &nodes[i];
 	int parent = assoc->parent;
 	double fairshare = share_figure(assoc, SHARE_FAIRSHARE).value;
 
-	*node = (struct node){
+	*node = (struct assoc_fit){
 		.owner = parent,
 		.rest = -1,
-		.shares = span_point(assoc->shares),
-		.level_shares = span_point(i ? NAN : 1),
-		.norm_shares = span_point(i ? NAN : 1),
+		.shares = bounds_point(assoc->shares),
+		.level_shares = bounds_point(i ? NAN : 1),
+		.norm_shares = bounds_point(i ? NAN : 1),
 		.printed_usage = assoc->usage,
 		.best = assoc->kind == KIND_USER ? fairshare : NAN,
 		.worst = assoc->kind == KIND_USER ? fairshare : NAN,
@@ -50,7 +50,7 @@ static void start_node(struct fit *fit, int i)
 static int gather(struct fit *fit)
 {
 	struct assoc *assocs = fit->detail->model->assocs;
-	struct node *nodes = fit->detail->nodes;
+	struct assoc_fit *nodes = fit->detail->nodes;
 	bool *has_child = array_create(fit->model->assoc_count, sizeof(bool));
 
 	if (!has_child)
@@ -76,41 +76,41 @@ static int gather(struct fit *fit)
 }
 
 /* s as NormShares gives it. */
-static struct span printed_level_shares(const struct fit *fit, int i)
+static struct bounds printed_level_shares(const struct fit *fit, int i)
 {
-	const struct node *nodes = fit->detail->nodes;
-	struct span figure =
-		share_span(&fit->model->assocs[i], SHARE_NORM_SHARES);
+	const struct assoc_fit *nodes = fit->detail->nodes;
+	struct bounds figure =
+		share_bounds(&fit->model->assocs[i], SHARE_NORM_SHARES);
 
 	if (fit->detail->layout == LAYOUT_LEVEL)
 		return figure;
-	return span_over(figure, nodes[nodes[i].owner].norm_shares);
+	return bounds_over(figure, nodes[nodes[i].owner].norm_shares);
 }
 
 /* s as LevelFS gives it, where there is no NormShares. */
-static struct span implied_level_shares(const struct fit *fit, int i)
+static struct bounds implied_level_shares(const struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
 	const struct assoc *owner =
 		&fit->model->assocs[fit->detail->nodes[i].owner];
-	struct span level_fs = share_span(assoc, SHARE_LEVEL_FS);
-	struct span shares = printed_level_shares(fit, i);
+	struct bounds level_fs = share_bounds(assoc, SHARE_LEVEL_FS);
+	struct bounds shares = printed_level_shares(fit, i);
 
-	if (span_known(shares) || !isfinite(level_fs.high) ||
+	if (bounds_known(shares) || !isfinite(level_fs.high) ||
 	    !assoc->recorded || !owner->recorded ||
 	    fit->detail->layout != LAYOUT_LEVEL)
 		return shares;
-	return span_times(level_fs,
-			  span_over(span_of(assoc->recorded->raw_usage),
-				    span_of(owner->recorded->raw_usage)));
+	return bounds_times(level_fs,
+			    bounds_over(bounds_of(assoc->recorded->raw_usage),
+					bounds_of(owner->recorded->raw_usage)));
 }
 
 /* The shares of the whole level, those not shown included. */
-static struct span level_total(struct fit *fit, const struct level *level)
+static struct bounds level_total(struct fit *fit, const struct level *level)
 {
-	struct span *totals = fit->detail->scratch;
-	struct span shown = { level->shown,
-			      level->missing ? INFINITY : level->shown };
+	struct bounds *totals = fit->detail->scratch;
+	struct bounds shown = { level->shown,
+				level->missing ? INFINITY : level->shown };
 	size_t count = 0, complete = 0;
 
 	for (size_t k = 0; k < level->count; k++) {
@@ -119,17 +119,17 @@ static struct span level_total(struct fit *fit, const struct level *level)
 
 		if (assoc->uses_parent || !(assoc->shares > 0))
 			continue;
-		totals[count] = span_over(span_computed(assoc->shares),
-					  implied_level_shares(fit, i));
-		complete += span_holds(totals[count], level->shown);
-		count += span_known(totals[count]);
+		totals[count] = bounds_over(bounds_computed(assoc->shares),
+					    implied_level_shares(fit, i));
+		complete += bounds_holds(totals[count], level->shown);
+		count += bounds_known(totals[count]);
 	}
 
 	for (size_t k = 0; count == 1 && k < level->count; k++)
 		fit->detail->nodes[level->members[k]].unproven |=
 			BIT(SHARE_NORM_SHARES);
 
-	struct span total = span_whole(span_consensus(totals, count));
+	struct bounds total = bounds_whole(bounds_consensus(totals, count));
 	if (!(total.high > level->shown) || (fit->snapshot->seen & SEEN_PBS))
 		return shown;
 	/* Neither rounding nor one wrong figure may pass for a sibling that is
@@ -145,13 +145,13 @@ static struct span level_total(struct fit *fit, const struct level *level)
 static double guess_level_shares(const struct fit *fit, int i)
 {
 	const struct assoc *assocs = fit->model->assocs;
-	struct span printed = printed_level_shares(fit, i);
+	struct bounds printed = printed_level_shares(fit, i);
 	double level_fs = share_figure(&assocs[i], SHARE_LEVEL_FS).value;
 	double usage =
 		assocs[i].usage / assocs[fit->detail->nodes[i].owner].usage;
 
 	if (isfinite(printed.high))
-		return fmax(span_middle(printed), 0);
+		return fmax(bounds_middle(printed), 0);
 	return usage > 0 && isfinite(level_fs) ? fmin(level_fs * usage, 1)
 					       : NAN;
 }
@@ -172,10 +172,10 @@ static double guess_shares(struct fit *fit, const struct level *level,
 		assocs[i].shares = guess_level_shares(fit, i) * total;
 		if (!level->given)
 			fit->detail->nodes[i].shares =
-				span_times(printed_level_shares(fit, i),
-					   span_point(total));
+				bounds_times(printed_level_shares(fit, i),
+					     bounds_point(total));
 		if (!isfinite(fit->detail->nodes[i].shares.high)) {
-			fit->detail->nodes[i].shares = span_unknown();
+			fit->detail->nodes[i].shares = bounds_unknown();
 			fit->detail->blind = true;
 		}
 		if (!isnan(assocs[i].shares)) {
@@ -198,18 +198,19 @@ static double guess_shares(struct fit *fit, const struct level *level,
 }
 
 /* None if that will do, or else a multiple of what those shown hold each. */
-static double likeliest_shares(struct span shares, double unit)
+static double likeliest_shares(struct bounds shares, double unit)
 {
-	double multiple = round(span_middle(shares) / unit) * unit;
+	double multiple = round(bounds_middle(shares) / unit) * unit;
 
 	if (shares.low == 0 || isinf(shares.high))
 		return shares.low;
-	return span_holds(shares, multiple) && multiple == floor(multiple)
+	return bounds_holds(shares, multiple) && multiple == floor(multiple)
 		       ? multiple
-		       : round(span_middle(shares));
+		       : round(bounds_middle(shares));
 }
 
-static int add_rest(struct fit *fit, int owner, struct span shares, double unit)
+static int add_rest(struct fit *fit, int owner, struct bounds shares,
+		    double unit)
 {
 	struct model *model = fit->detail->model;
 	int rest = model_add_assoc(model, owner, model->assocs[owner].account,
@@ -228,30 +229,32 @@ static int add_rest(struct fit *fit, int owner, struct span shares, double unit)
 	return 0;
 }
 
-static void normalise(struct fit *fit, int i, struct span total)
+static void normalise(struct fit *fit, int i, struct bounds total)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	struct node *node = &fit->detail->nodes[i];
-	const struct node *owner = &fit->detail->nodes[node->owner];
-	struct span printed = share_span(assoc, SHARE_NORM_SHARES);
+	struct assoc_fit *node = &fit->detail->nodes[i];
+	const struct assoc_fit *owner = &fit->detail->nodes[node->owner];
+	struct bounds printed = share_bounds(assoc, SHARE_NORM_SHARES);
 	bool level = fit->detail->layout == LAYOUT_LEVEL;
 
 	if (assoc->uses_parent)
 		return;
 	node->level_shares =
 		node->shares.high == 0
-			? span_point(0)
-			: span_over(span_widen(node->shares,
-					       node->shares.high * 1e-12),
-				    total);
+			? bounds_point(0)
+			: bounds_over(bounds_widen(node->shares,
+						   node->shares.high * 1e-12),
+				      total);
 	if (level && node->loose && node->owner == 0)
 		node->level_shares = printed;
-	node->norm_shares = span_times(owner->norm_shares, node->level_shares);
+	node->norm_shares =
+		bounds_times(owner->norm_shares, node->level_shares);
 	if (level)
 		return;
-	if (node->loose && (node->owner == 0 || !span_known(node->norm_shares)))
+	if (node->loose &&
+	    (node->owner == 0 || !bounds_known(node->norm_shares)))
 		node->norm_shares = printed;
-	span_narrow(&node->norm_shares, printed);
+	bounds_narrow(&node->norm_shares, printed);
 }
 
 static int complete_level(struct fit *fit, struct level *level)
@@ -267,16 +270,16 @@ static int complete_level(struct fit *fit, struct level *level)
 		level->shown += fmax(assoc->shares, 0);
 	}
 
-	struct span total = level->shown > 0 || !level->missing
-				    ? level_total(fit, level)
-				    : span_point(NOMINAL_SHARES);
+	struct bounds total = level->shown > 0 || !level->missing
+				      ? level_total(fit, level)
+				      : bounds_point(NOMINAL_SHARES);
 	double sum = level->shown;
 	if (level->missing)
 		sum = guess_shares(fit, level, total.low);
 	for (size_t k = 0; k < level->count; k++)
 		normalise(fit, level->members[k], total);
 
-	struct span rest = { fmax(total.low - sum, 0), total.high - sum };
+	struct bounds rest = { fmax(total.low - sum, 0), total.high - sum };
 	if (level->missing &&
 	    (rest.low < 1 || sum == (double)level->missing ||
 	     isnan(fit->detail->nodes[level->owner].printed_usage)))
@@ -318,8 +321,8 @@ int fit_tree(struct fit *fit)
 		start_node(fit, (int)i);
 	if (gather(fit))
 		return -1;
-	detail->layout = layout_find(fit->model, fit->policy);
-	layout_mark_loose(fit);
+	detail->layout = sshare_dialect_find(fit->model, fit->policy);
+	sshare_dialect_mark_loose(fit);
 	/* Even the root's own user is missing. */
 	fit->partial = detail->has_columns && !fit->model->assocs[0].recorded;
 	if (complete_levels(fit))

@@ -12,82 +12,84 @@
 /* The root's usage when the input has only fractions of it. */
 #define NOMINAL_USAGE 1e9
 
-static struct span usage_by_level_fs(const struct fit *fit, int assoc)
+static struct bounds usage_by_level_fs(const struct fit *fit, int assoc)
 {
 	const struct assoc *row = &fit->model->assocs[assoc];
-	struct span shares = fit->detail->nodes[assoc].level_shares;
-	struct span level_fs = share_span(row, SHARE_LEVEL_FS);
+	struct bounds shares = fit->detail->nodes[assoc].level_shares;
+	struct bounds level_fs = share_bounds(row, SHARE_LEVEL_FS);
 
 	if (row->uses_parent || !(shares.low > 0 && level_fs.low > 0))
-		return span_unknown();
-	return span_over(shares, level_fs);
+		return bounds_unknown();
+	return bounds_over(shares, level_fs);
 }
 
-struct span printed_level_usage(const struct fit *fit, int assoc)
+struct bounds printed_level_usage(const struct fit *fit, int assoc)
 {
 	const struct assoc *row = &fit->model->assocs[assoc];
-	const struct node *node = &fit->detail->nodes[assoc];
-	struct span usage = fit->detail->may_show_e
-				    ? span_unknown()
-				    : share_span(row, SHARE_EFFECTIVE);
+	const struct assoc_fit *node = &fit->detail->nodes[assoc];
+	struct bounds usage = fit->detail->may_show_e
+				      ? bounds_unknown()
+				      : share_bounds(row, SHARE_EFFECTIVE);
 	if (fit->detail->layout != LAYOUT_LEVEL ||
 	    (node->loose && !node->owner))
-		return span_unknown();
-	span_narrow(&usage, usage_by_level_fs(fit, assoc));
+		return bounds_unknown();
+	bounds_narrow(&usage, usage_by_level_fs(fit, assoc));
 	return usage;
 }
 
-struct span printed_norm_usage(const struct fit *fit, int assoc)
+struct bounds printed_norm_usage(const struct fit *fit, int assoc)
 {
 	const struct assoc *row = &fit->model->assocs[assoc];
-	const struct node *node = &fit->detail->nodes[assoc];
-	struct span usage = share_span(row, SHARE_NORM_USAGE);
+	const struct assoc_fit *node = &fit->detail->nodes[assoc];
+	struct bounds usage = share_bounds(row, SHARE_NORM_USAGE);
 
-	if (span_known(usage) || node->owner || node->loose || row->uses_parent)
+	if (bounds_known(usage) || node->owner || node->loose ||
+	    row->uses_parent)
 		return usage;
 	/* Just under the root E is U, but that ticket has a floor for it. */
-	usage = share_span(row, SHARE_EFFECTIVE);
-	if (span_known(usage) && fit->detail->may_show_e &&
+	usage = share_bounds(row, SHARE_EFFECTIVE);
+	if (bounds_known(usage) && fit->detail->may_show_e &&
 	    usage.low <= RANK_TICKET_FLOOR * node->level_shares.high)
 		usage.low = 0;
 	return usage;
 }
 
-struct span fit_raw_usage(const struct fit *fit, size_t i)
+struct bounds fit_raw_usage(const struct fit *fit, size_t i)
 {
 	const struct recorded_assoc *row = fit->model->assocs[i].recorded;
 	double printed = fit->detail->nodes[i].printed_usage;
 
 	if (row && !isnan(row->raw_usage.value)) {
-		struct span span = span_of(row->raw_usage);
+		struct bounds span = bounds_of(row->raw_usage);
 
-		return (struct span){ fmax(span.low, 0), span.high };
+		return (struct bounds){ fmax(span.low, 0), span.high };
 	}
-	return isnan(printed) ? (struct span){ 0, INFINITY }
-			      : span_point(printed);
+	return isnan(printed) ? (struct bounds){ 0, INFINITY }
+			      : bounds_point(printed);
 }
 
-struct span fit_cap_part(const struct fit *fit, int assoc, int whole,
-			 struct span part)
+struct bounds fit_cap_part(const struct fit *fit, int assoc, int whole,
+			   struct bounds part)
 {
-	const struct node *nodes = fit->detail->nodes;
+	const struct assoc_fit *nodes = fit->detail->nodes;
 	const double most = 1 + 1e-12;
 
 	if (!(part.high > most && nodes[whole].printed_usage > 0 &&
 	      nodes[assoc].printed_usage <= nodes[whole].printed_usage))
 		return part;
-	return (struct span){ fmin(part.low, 1), most };
+	return (struct bounds){ fmin(part.low, 1), most };
 }
 
 /* Narrow a part and its whole by their ratio. Returns whether they can agree.
  */
-static bool relate(struct span *part, struct span ratio, struct span *whole)
+static bool relate(struct bounds *part, struct bounds ratio,
+		   struct bounds *whole)
 {
-	if (!span_known(ratio))
+	if (!bounds_known(ratio))
 		return true;
-	if (!span_narrow(part, span_times(ratio, *whole)))
+	if (!bounds_narrow(part, bounds_times(ratio, *whole)))
 		return false;
-	span_narrow(whole, span_over(*part, ratio));
+	bounds_narrow(whole, bounds_over(*part, ratio));
 	if (ratio.low > 0 && whole->high > 0) {
 		whole->low =
 			fmax(whole->low, fmin(TRACE_OF_USAGE, whole->high));
@@ -98,17 +100,17 @@ static bool relate(struct span *part, struct span ratio, struct span *whole)
 
 static bool relate_row(struct fit *fit, int i, bool fixed_root)
 {
-	struct node *nodes = fit->detail->nodes;
-	struct span root = nodes[0].usage;
-	struct span part = printed_level_usage(fit, i);
+	struct assoc_fit *nodes = fit->detail->nodes;
+	struct bounds root = nodes[0].usage;
+	struct bounds part = printed_level_usage(fit, i);
 	bool level =
 		relate(&nodes[i].usage, part, &nodes[nodes[i].owner].usage);
 	bool whole = relate(&nodes[i].usage, printed_norm_usage(fit, i),
 			    fixed_root ? &root : &nodes[0].usage);
 
 	return level && whole &&
-	       (!span_known(part) ||
-		span_narrow(&part, usage_by_level_fs(fit, i)));
+	       (!bounds_known(part) ||
+		bounds_narrow(&part, usage_by_level_fs(fit, i)));
 }
 
 /* Up the tree and down again, twice. Returns how many rows cannot agree. */
@@ -129,20 +131,20 @@ static size_t propagate(struct fit *fit, bool fixed_root)
 
 static size_t bound_as_printed(struct fit *fit)
 {
-	struct node *nodes = fit->detail->nodes;
-	struct span *roots = fit->detail->scratch;
+	struct assoc_fit *nodes = fit->detail->nodes;
+	struct bounds *roots = fit->detail->scratch;
 	size_t count = fit->model->assoc_count;
 
 	for (size_t i = 0; i < count; i++) {
 		nodes[i].usage = fit_raw_usage(fit, i);
-		roots[i] = i ? span_over(nodes[i].usage,
-					 printed_norm_usage(fit, (int)i))
-			     : span_unknown();
+		roots[i] = i ? bounds_over(nodes[i].usage,
+					   printed_norm_usage(fit, (int)i))
+			     : bounds_unknown();
 	}
 	if (isnan(fit->model->assocs[0].usage))
-		nodes[0].usage = span_point(NOMINAL_USAGE);
+		nodes[0].usage = bounds_point(NOMINAL_USAGE);
 	else if (isnan(nodes[0].printed_usage))
-		span_narrow(&nodes[0].usage, span_consensus(roots, count));
+		bounds_narrow(&nodes[0].usage, bounds_consensus(roots, count));
 	return propagate(fit, false);
 }
 
@@ -153,16 +155,16 @@ static bool shows_parts(const struct fit *fit)
 	if (fit->detail->layout != LAYOUT_LEVEL)
 		return false;
 	for (int i = 1; (size_t)i < fit->model->assoc_count; i++)
-		if (span_known(printed_level_usage(fit, i)))
+		if (bounds_known(printed_level_usage(fit, i)))
 			return true;
 	return false;
 }
 
 /* Keep the two narrowest. */
-static void note_bound(struct span sharpest[2], struct span bound)
+static void note_bound(struct bounds sharpest[2], struct bounds bound)
 {
 	for (int k = 0; k < 2; k++) {
-		struct span kept = sharpest[k];
+		struct bounds kept = sharpest[k];
 
 		if (bound.high - bound.low < kept.high - kept.low) {
 			sharpest[k] = bound;
@@ -174,23 +176,25 @@ static void note_bound(struct span sharpest[2], struct span bound)
 /* The root's usage at the last pass, if some row has not grown since. Stock's
  * classic works a user's figures out when asked, so only the top level tells.
  */
-static struct span root_at_last_pass(struct fit *fit)
+static struct bounds root_at_last_pass(struct fit *fit)
 {
-	const struct node *nodes = fit->detail->nodes;
-	struct span *parts = fit->detail->scratch;
-	struct span root = fit_raw_usage(fit, 0);
+	const struct assoc_fit *nodes = fit->detail->nodes;
+	struct bounds *parts = fit->detail->scratch;
+	struct bounds root = fit_raw_usage(fit, 0);
 	bool level = shows_parts(fit);
 
-	struct span sharpest[2] = { { 0, INFINITY }, { 0, INFINITY } };
+	struct bounds sharpest[2] = { { 0, INFINITY }, { 0, INFINITY } };
 
-	parts[0] = span_point(1);
+	parts[0] = bounds_point(1);
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		parts[i] = span_times(parts[nodes[i].owner],
-				      printed_level_usage(fit, (int)i));
+		parts[i] = bounds_times(parts[nodes[i].owner],
+					printed_level_usage(fit, (int)i));
 		if (level || !nodes[i].owner)
-			span_narrow(&parts[i], printed_norm_usage(fit, (int)i));
+			bounds_narrow(&parts[i],
+				      printed_norm_usage(fit, (int)i));
 
-		struct span bound = span_over(fit_raw_usage(fit, i), parts[i]);
+		struct bounds bound =
+			bounds_over(fit_raw_usage(fit, i), parts[i]);
 		if (bound.low > 0 && bound.high < root.high)
 			root = bound;
 		if (bound.low > 0)
@@ -205,9 +209,9 @@ static struct span root_at_last_pass(struct fit *fit)
 	return root;
 }
 
-static struct span growth(const struct fit *fit, size_t i)
+static struct bounds growth(const struct fit *fit, size_t i)
 {
-	return span_minus(fit_raw_usage(fit, i), fit->detail->nodes[i].usage);
+	return bounds_minus(fit_raw_usage(fit, i), fit->detail->nodes[i].usage);
 }
 
 /* A job's usage goes to every ancestor alike, so an account has grown by what
@@ -215,26 +219,27 @@ static struct span growth(const struct fit *fit, size_t i)
 static bool growth_adds_up(struct fit *fit, double slack)
 {
 	const struct assoc *assocs = fit->model->assocs;
-	const struct node *nodes = fit->detail->nodes;
-	struct span *sums = fit->detail->scratch;
+	const struct assoc_fit *nodes = fit->detail->nodes;
+	struct bounds *sums = fit->detail->scratch;
 	size_t count = fit->model->assoc_count;
 
 	for (size_t i = 0; i < count; i++)
-		sums[i] = span_unknown();
+		sums[i] = bounds_unknown();
 	for (size_t i = count; i-- > 0;) {
-		struct span own = growth(fit, i);
+		struct bounds own = growth(fit, i);
 		int parent = assocs[i].parent;
 
-		if (span_known(sums[i]) && isfinite(nodes[i].printed_usage) &&
-		    !span_meets(span_widen(own, slack * nodes[i].usage.high),
-				sums[i]))
+		if (bounds_known(sums[i]) && isfinite(nodes[i].printed_usage) &&
+		    !bounds_meets(
+			    bounds_widen(own, slack * nodes[i].usage.high),
+			    sums[i]))
 			return false;
 		if (parent < 0)
 			break;
 		if (isnan(nodes[i].printed_usage))
-			own = (struct span){ 0, INFINITY };
-		sums[parent] = span_known(sums[parent])
-				       ? span_plus(sums[parent], own)
+			own = (struct bounds){ 0, INFINITY };
+		sums[parent] = bounds_known(sums[parent])
+				       ? bounds_plus(sums[parent], own)
 				       : own;
 	}
 	return true;
@@ -254,8 +259,9 @@ static size_t count_grown(const struct fit *fit)
  * explain the figures. */
 static size_t bound_before_growth(struct fit *fit)
 {
-	struct node *nodes = fit->detail->nodes;
-	struct span root = root_at_last_pass(fit), now = fit_raw_usage(fit, 0);
+	struct assoc_fit *nodes = fit->detail->nodes;
+	struct bounds root = root_at_last_pass(fit),
+		      now = fit_raw_usage(fit, 0);
 	bool level = shows_parts(fit);
 	double grown = isfinite(now.high) ? now.high - root.low
 					  : root.high * UNSEEN_GROWTH;
@@ -295,7 +301,7 @@ static size_t bound_as_idle(struct fit *fit)
 {
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		if (i || fit->model->assocs[0].recorded)
-			fit->detail->nodes[i].usage = span_point(0);
+			fit->detail->nodes[i].usage = bounds_point(0);
 	return count_grown(fit);
 }
 
@@ -313,7 +319,7 @@ static size_t bound_without_scale(struct fit *fit)
 {
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		fit->detail->nodes[i].usage =
-			(struct span){ 0, fit_raw_usage(fit, i).high };
+			(struct bounds){ 0, fit_raw_usage(fit, i).high };
 	return propagate(fit, false) ? 0 : count_grown(fit);
 }
 
@@ -368,7 +374,7 @@ static bool is_near(double a, double b)
  * EffectvUsage. Under an account that has it all, that could be an E too. */
 static bool effective_is_a_part(const struct fit *fit)
 {
-	const struct node *nodes = fit->detail->nodes;
+	const struct assoc_fit *nodes = fit->detail->nodes;
 	long votes = 0;
 
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
@@ -425,7 +431,7 @@ static void bound_usage(struct fit *fit)
 static void bound_the_unknown(struct fit *fit, int owner)
 {
 	struct assoc *assocs = fit->detail->model->assocs;
-	struct node *nodes = fit->detail->nodes;
+	struct assoc_fit *nodes = fit->detail->nodes;
 	size_t count;
 	const int *members =
 		ranking_children(fit->detail->ranking, owner, &count);
@@ -440,7 +446,7 @@ static void bound_the_unknown(struct fit *fit, int owner)
 			continue;
 		}
 		if (isnan(nodes[i].printed_usage))
-			assocs[i].usage = span_middle(nodes[i].usage);
+			assocs[i].usage = bounds_middle(nodes[i].usage);
 		left -= assocs[i].usage;
 		room -= nodes[i].usage.low;
 	}
@@ -477,7 +483,7 @@ int fit_usage(struct fit *fit)
 	fit->lacks_usage = lacks_usage(fit);
 	if (isnan(root->usage) && !detail->has_columns) {
 		for (size_t i = 0; i < fit->model->assoc_count; i++)
-			detail->nodes[i].usage = span_unknown();
+			detail->nodes[i].usage = bounds_unknown();
 		detail->blind = true;
 		return 0;
 	}
@@ -485,10 +491,10 @@ int fit_usage(struct fit *fit)
 	fit_check_columns(fit);
 	if (isinf(detail->nodes[0].usage.high)) {
 		root->usage = fmax(root->usage, detail->nodes[0].usage.low);
-		detail->nodes[0].usage = span_point(root->usage);
+		detail->nodes[0].usage = bounds_point(root->usage);
 		detail->blind |= fit->partial;
 	} else if (isnan(detail->nodes[0].printed_usage)) {
-		root->usage = span_middle(detail->nodes[0].usage);
+		root->usage = bounds_middle(detail->nodes[0].usage);
 	}
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		bound_the_unknown(fit, (int)i);

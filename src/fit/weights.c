@@ -13,7 +13,7 @@
 
 /* How a term's recorded figures fare under one policy. */
 struct trial {
-	struct span weights;
+	struct bounds weights;
 	size_t compared, misses, distinct;
 	size_t with_points;
 };
@@ -27,8 +27,8 @@ static const unsigned raw_flags[TERM_WEIGHTED + 1] = {
 
 static bool is_shown(const struct job *job, enum term term)
 {
-	return span_known(job_points(job, term)) ||
-	       span_known(job_factor(job, term)) ||
+	return bounds_known(job_points(job, term)) ||
+	       bounds_known(job_factor(job, term)) ||
 	       (term == TERM_TRES && job->recorded &&
 		job->recorded->tres_count);
 }
@@ -78,54 +78,55 @@ static int compute_factors(const struct fit *fit, const struct policy *policy,
 	return 0;
 }
 
-static struct span implied_weights(const struct fit *fit, enum term term,
-				   const double *factors)
+static struct bounds implied_weights(const struct fit *fit, enum term term,
+				     const double *factors)
 {
-	struct span *weights = fit->detail->scratch;
+	struct bounds *weights = fit->detail->scratch;
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
 		const struct job *job = model_job_in_turn(fit->model, i);
-		struct span factor =
-			factors ? span_computed(factors[i]) : span_unknown();
+		struct bounds factor = factors ? bounds_computed(factors[i])
+					       : bounds_unknown();
 
-		if (!span_known(factor))
+		if (!bounds_known(factor))
 			factor = job_factor(job, term);
 		if (factor.low > 0 && job_is_current(fit, job))
 			weights[count++] =
-				span_over(job_points(job, term), factor);
+				bounds_over(job_points(job, term), factor);
 	}
-	return span_consensus(weights, count);
+	return bounds_consensus(weights, count);
 }
 
 /* The part of a TRES cell that was not cut off is a floor. */
-static struct span recorded_points(const struct job *job, enum term term)
+static struct bounds recorded_points(const struct job *job, enum term term)
 {
-	struct span points = job_points(job, term);
+	struct bounds points = job_points(job, term);
 
 	if (term != TERM_TRES || !(job->recorded->cut & CUT_TRES))
 		return points;
-	points = (struct span){ 0, INFINITY };
+	points = (struct bounds){ 0, INFINITY };
 	for (size_t k = 0; k < job->recorded->tres_count; k++)
 		points.low +=
-			fmax(span_of(job->recorded->tres[k].points).low, 0);
+			fmax(bounds_of(job->recorded->tres[k].points).low, 0);
 	return points;
 }
 
 static void count_misses(const struct fit *fit, enum term term,
 			 const double *factors, struct trial *trial)
 {
-	double weight = span_roundest(trial->weights), seen[DISTINCT_MAX];
+	double weight = bounds_roundest(trial->weights), seen[DISTINCT_MAX];
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
 		if (isnan(factors[i]))
 			continue;
 
 		const struct job *job = &fit->model->jobs[i];
-		struct claim claim = { .points = recorded_points(job, term),
-				       .shown = job_factor(job, term) };
-		bool fits =
-			claim_fits(&claim, span_computed(factors[i]), weight);
+		struct owner_factor claim = { .points = recorded_points(job,
+									term),
+					      .shown = job_factor(job, term) };
+		bool fits = owner_factor_fits(
+			&claim, bounds_computed(factors[i]), weight);
 		size_t k = 0;
 
 		trial->compared++;
@@ -197,7 +198,7 @@ static int fit_term(struct fit *fit, enum term term, double *factors)
 {
 	struct fit_detail *detail = fit->detail;
 	const struct policy stated = *fit->policy;
-	struct trial best = { span_unknown(), 0, SIZE_MAX };
+	struct trial best = { bounds_unknown(), 0, SIZE_MAX };
 	size_t parameters = fit->weight[term] != BASIS_STATED ||
 			    (term == TERM_AGE && fit->now != BASIS_STATED);
 
@@ -270,7 +271,7 @@ static void spot_absent_columns(struct fit *fit, const struct survey *survey)
 		if (survey->shown[term] || fit->weight[term] != BASIS_UNKNOWN)
 			continue;
 		fit->detail->absent[term] = true;
-		fit_infer_weight(fit, term, span_point(term == TERM_TRES));
+		fit_infer_weight(fit, term, bounds_point(term == TERM_TRES));
 	}
 }
 

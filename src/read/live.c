@@ -58,7 +58,7 @@ static int add_part(struct live *live, const char *file, struct input *input)
 static int ask(struct live *live, const char *file, const char *const *argv,
 	       struct diag *err)
 {
-	return add_part(live, file, run_program(argv, err));
+	return add_part(live, file, subprocess_output(argv, err));
 }
 
 /* Without it answers are thinner, but not wrong. */
@@ -146,7 +146,7 @@ static struct input *ask_sshare(const struct site *site, struct diag *err)
 	bool fair_tree = !strstr(site->flags, "NO_FAIR_TREE") &&
 			 !strstr(site->flags, "DEPTH_OBLIVIOUS");
 
-	return run_program(
+	return subprocess_output(
 		WORDS("sshare", "-a", "-m", "-P", "-o",
 		      fair_tree ? SSHARE_FIELDS ",LevelFS" : SSHARE_FIELDS),
 		err);

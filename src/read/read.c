@@ -38,7 +38,7 @@ void read_abandon(struct draft *draft)
 {
 	if (!draft)
 		return;
-	views_release(draft);
+	tree_listings_release(draft);
 	free(draft->job_rows);
 	free(draft->listed);
 	free(draft->stated);
@@ -57,16 +57,16 @@ void read_abandon(struct draft *draft)
 	free(draft);
 }
 
-int scan_end_tree(struct scan *scan, struct diag *err)
+int line_formats_end_tree(struct line_formats *scan, struct diag *err)
 {
 	bool under_way = scan->in_tree;
 
 	scan->in_tree = false;
-	return under_way ? view_arrange_by_names(scan->draft, err) : 0;
+	return under_way ? tree_listing_arrange_by_names(scan->draft, err) : 0;
 }
 
 struct reading {
-	struct scan scan;
+	struct line_formats scan;
 	struct rows *rows;
 	const struct table_format *format; /* of the table under way, or NULL */
 	struct table_state state;
@@ -82,8 +82,8 @@ static int end_table(struct reading *r, struct diag *err)
 }
 
 /* With -M, Slurm's commands print a table for each cluster. */
-static int cluster_line(struct scan *scan, const struct scan_line *line,
-			struct diag *err)
+static int cluster_line(struct line_formats *scan,
+			const struct offered_line *line, struct diag *err)
 {
 	struct draft *draft = scan->draft;
 	const char *name = line->text + strlen("CLUSTER: ");
@@ -111,7 +111,7 @@ static int other_line(char *whole, void *context, struct diag *err)
 {
 	/* The listings of some have a word and a colon before a line. */
 	static const struct {
-		int (*read)(struct scan *, const struct scan_line *,
+		int (*read)(struct line_formats *, const struct offered_line *,
 			    struct diag *);
 		bool stamped;
 	} readers[] = {
@@ -120,15 +120,15 @@ static int other_line(char *whole, void *context, struct diag *err)
 		{ cluster_line, false }, { slurm_conf_line, true },
 	};
 	struct reading *r = context;
-	struct scan *scan = &r->scan;
+	struct line_formats *scan = &r->scan;
 	size_t number = rows_line(r->rows);
-	struct scan_line lines[2];
-	const struct scan_line *line = &lines[true];
+	struct offered_line lines[2];
+	const struct offered_line *line = &lines[true];
 	int known = 0;
 
 	take_out_remark(whole, false);
-	lines[false] = scan_line_of(whole, number, false);
-	lines[true] = scan_line_of(whole, number, true);
+	lines[false] = offered_line_of(whole, number, false);
+	lines[true] = offered_line_of(whole, number, true);
 	if (!*lines[false].text && !scan->record.kind &&
 	    !scan->entry.text.length)
 		return 0;
@@ -170,7 +170,7 @@ static int read_row(struct reading *r, struct diag *err)
 
 	if (!r->format || rows_table_count(r->rows) != r->table) {
 		if (end_table(r, err) < 0 || dump_end(&r->scan, err) < 0 ||
-		    scan_end_tree(&r->scan, err) < 0 ||
+		    line_formats_end_tree(&r->scan, err) < 0 ||
 		    json_end(&r->scan, err) < 0)
 			return -1;
 		r->format = format_of(r->rows);
@@ -204,7 +204,7 @@ static int note_left_out(const struct reading *r, struct diag *err)
 
 static int read_all(struct reading *r, struct diag *err)
 {
-	struct scan *scan = &r->scan;
+	struct line_formats *scan = &r->scan;
 	int status;
 
 	rows_on_other_line(r->rows, other_line, r);
@@ -212,7 +212,7 @@ static int read_all(struct reading *r, struct diag *err)
 		if (read_row(r, err) < 0)
 			return -1;
 	if (status < 0 || end_table(r, err) < 0 || dump_end(scan, err) < 0 ||
-	    scan_end_tree(scan, err) < 0 || json_end(scan, err) < 0 ||
+	    line_formats_end_tree(scan, err) < 0 || json_end(scan, err) < 0 ||
 	    scontrol_end(scan, err) < 0 || note_left_out(r, err) < 0)
 		return -1;
 	/* An empty queue is a header alone. */
@@ -377,11 +377,13 @@ struct snapshot *read_finish(struct draft *draft, struct diag *err)
 
 	if (ticket_conf_find(draft, err) < 0 || stated_apply(draft, err) < 0 ||
 	    cluster_finish(draft, err) < 0 ||
-	    views_merge(draft, snapshot_setting(snapshot, "ClusterName"), err) <
-		    0 ||
-	    note_excess_usage(draft, err) < 0 || listed_apply(draft, err) < 0 ||
-	    map_apply(draft, err) < 0 || link_jobs(draft, err) < 0 ||
-	    map_check(draft, err) < 0 || cluster_keep_hosts(draft, err) < 0)
+	    tree_listings_merge(draft,
+				snapshot_setting(snapshot, "ClusterName"),
+				err) < 0 ||
+	    note_excess_usage(draft, err) < 0 ||
+	    job_details_apply(draft, err) < 0 || map_apply(draft, err) < 0 ||
+	    job_resolve_all(draft, err) < 0 || map_check(draft, err) < 0 ||
+	    cluster_keep_hosts(draft, err) < 0)
 		snapshot = NULL;
 	else
 		draft->snapshot = NULL;

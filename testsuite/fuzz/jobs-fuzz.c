@@ -71,13 +71,13 @@ static void read_task_times(const char *path)
 
 static void read_footprints(const char *path)
 {
-	struct footprints found;
+	struct memory_log found;
 	struct diag err = { "" };
-	int status = footprints_read(&found, &path, 1, &err);
+	int status = memory_log_read(&found, &path, 1, &err);
 
 	require(status == 0 || *err.text);
 	for (size_t i = 0; status == 0 && i < found.count; i++) {
-		const struct footprint *job = &found.jobs[i];
+		const struct job_memory *job = &found.jobs[i];
 
 		require(job->id && job->peak_mib >= 0 &&
 			isfinite(job->peak_mib));
@@ -85,7 +85,7 @@ static void read_footprints(const char *path)
 		check_name(job->user);
 		check_name(job->name);
 	}
-	footprints_release(&found);
+	memory_log_release(&found);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

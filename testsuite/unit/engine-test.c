@@ -20,7 +20,7 @@
 struct rig {
 	struct snapshot *snapshot;
 	struct workload *workload;
-	struct feed feed;
+	struct arrivals feed;
 	struct schedule schedule;
 	struct rules rules;
 };
@@ -33,7 +33,7 @@ static void rig_up(struct rig *rig, const struct node_group *groups,
 			     .rules.depth = RULES_DEPTH,
 			     .rules.policy = unit_policy(policy) };
 	rig->workload = workload_create(rig->snapshot);
-	ck_assert(!fleet_build(rig->workload, groups, count, NULL, NULL));
+	ck_assert(!machine_build(rig->workload, groups, count, NULL, NULL));
 }
 
 static void rig_down(struct rig *rig)
@@ -189,7 +189,7 @@ struct slow {
 	struct amounts free[NODES][SECS];
 };
 
-static const struct request *slow_request(const struct slow *slow, int job)
+static const struct sim_request *slow_request(const struct slow *slow, int job)
 {
 	return &slow->rig->workload
 			->requests[slow->rig->feed.jobs.at[job].request];

@@ -65,7 +65,7 @@ static double rect(const char *text, int n, const char *attribute)
 
 START_TEST(prose_and_tables_are_escaped)
 {
-	const struct column column = { nasty, COLUMN_TREE, false };
+	const struct table_column column = { nasty, COLUMN_TREE, false };
 	struct page *page = begin(nasty);
 	struct output *out = page_output(page);
 	struct table *table;
@@ -199,7 +199,7 @@ END_TEST
 
 START_TEST(a_long_table_is_cut_with_a_count)
 {
-	const struct column column = { "n", COLUMN_NUMBER, false };
+	const struct table_column column = { "n", COLUMN_NUMBER, false };
 	struct page *page = begin("table");
 	struct table *table;
 	const char *text;

@@ -137,7 +137,7 @@ static double mean_pick(const size_t *picks, size_t count, const void *context)
  * index once would give about 2.2. */
 START_TEST(bootstrap_draws_with_replacement)
 {
-	struct bounds bounds;
+	struct confidence_interval bounds;
 	struct rng rng;
 
 	rng_seed(&rng, 1, 0);
@@ -193,10 +193,10 @@ START_TEST(tasks_run_once_and_report_the_first_failure)
 	int runs[60] = { 0 };
 	struct diag err;
 
-	ck_assert(!tasks_run(&workers, 40, count_or_fail, runs, &err));
+	ck_assert(!parallel_run(&workers, 40, count_or_fail, runs, &err));
 	for (int i = 0; i < 60; i++)
 		ck_assert_int_eq(runs[i], i < 40);
-	ck_assert(tasks_run(&workers, 60, count_or_fail, runs, &err));
+	ck_assert(parallel_run(&workers, 60, count_or_fail, runs, &err));
 	ck_assert_str_eq(err.text, "task 40");
 }
 END_TEST

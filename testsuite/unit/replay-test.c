@@ -155,16 +155,17 @@ END_TEST
 
 START_TEST(one_wrong_span_does_not_move_the_consensus)
 {
-	struct span spans[] = {
+	struct bounds spans[] = {
 		{ 8, 12 }, { 40, 41 }, { NAN, NAN }, { 9, 20 }, { 0, 11 }
 	};
-	struct span shared = span_consensus(spans, COUNT_OF(spans));
+	struct bounds shared = bounds_consensus(spans, COUNT_OF(spans));
 
 	ck_assert_double_eq(shared.low, 9);
 	ck_assert_double_eq(shared.high, 11);
-	ck_assert_double_eq(span_roundest(shared), 10);
-	ck_assert_double_eq(span_roundest((struct span){ 8540, 10439 }), 10000);
-	ck_assert(!span_known(span_consensus(spans, 0)));
+	ck_assert_double_eq(bounds_roundest(shared), 10);
+	ck_assert_double_eq(bounds_roundest((struct bounds){ 8540, 10439 }),
+			    10000);
+	ck_assert(!bounds_known(bounds_consensus(spans, 0)));
 }
 END_TEST
 

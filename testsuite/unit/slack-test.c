@@ -13,8 +13,8 @@
 
 static const char *const users[] = { "ann", "bob" };
 
-static struct footprint runs[JOBS];
-static const struct footprints input = { .jobs = runs, .count = JOBS };
+static struct job_memory runs[JOBS];
+static const struct memory_log input = { .jobs = runs, .count = JOBS };
 
 /* The first ten are ann's. */
 static struct slack_options draw_runs(uint64_t seed)
@@ -24,13 +24,13 @@ static struct slack_options draw_runs(uint64_t seed)
 
 	rng_seed(&rng, seed, 0);
 	for (unsigned i = 0; i < JOBS; i++) {
-		struct footprint *run = &runs[i];
+		struct job_memory *run = &runs[i];
 
 		snprintf(ids[i], sizeof(ids[i]), "%u", i);
-		*run = (struct footprint){ .id = ids[i],
-					   .user = users[i >= 10],
-					   .nodes = 1,
-					   .has_job_row = true };
+		*run = (struct job_memory){ .id = ids[i],
+					    .user = users[i >= 10],
+					    .nodes = 1,
+					    .has_job_row = true };
 		run->start_time = 1000 * rng_uniform(&rng);
 		run->elapsed_secs = 1000 * rng_uniform(&rng);
 		run->end_time = run->start_time + run->elapsed_secs;
@@ -85,7 +85,7 @@ START_TEST(a_suggestion_is_lower_and_fits_every_such_job)
 	for (size_t i = 0; i < slack.offender_count; i++) {
 		const struct slack_offender *offender = &slack.offenders[i];
 
-		for (const struct footprint *run = runs;
+		for (const struct job_memory *run = runs;
 		     offender->advice == ADVICE_LOWER && run < runs + JOBS;
 		     run++) {
 			if (run->user != offender->worst->user ||

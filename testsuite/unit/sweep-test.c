@@ -195,7 +195,7 @@ static void sweep_share(struct sweep *sweep, size_t i, enum share_figure which)
 		figure->value += size_at(sweep, k) * last_digit(figure);
 		if (figure->value >= 0)
 			judge(sweep, row,
-			      who_label(sweep->input->model, (int)i).text,
+			      lookup_label(sweep->input->model, (int)i).text,
 			      marked.name, size_at(sweep, k));
 	}
 	*figure = kept;

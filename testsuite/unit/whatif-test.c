@@ -49,8 +49,8 @@ static bool play(const char *text)
 
 static const struct assoc *after(const char *name)
 {
-	int index = who_find(whatif->model[AFTER], name, PREFER_ACCOUNT, NULL,
-			     &err);
+	int index = lookup_assoc(whatif->model[AFTER], name, PREFER_ACCOUNT,
+				 NULL, &err);
 
 	ck_assert_msg(index >= 0, "%s", err.text);
 	return &whatif->model[AFTER]->assocs[index];
@@ -72,7 +72,7 @@ START_TEST(an_account_keeps_the_usage_of_a_removed_user)
 	ck_assert_double_eq(after("a")->usage, 400);
 	ck_assert_uint_eq(whatif->model[AFTER]->job_count, 1);
 	ck_assert_str_eq(
-		who_owner(whatif->model[AFTER], whatif->model[AFTER]->jobs)
+		lookup_owner(whatif->model[AFTER], whatif->model[AFTER]->jobs)
 			.text,
 		"b/bob");
 }
@@ -122,13 +122,13 @@ END_TEST
 START_TEST(a_bare_word_can_be_a_user_or_an_account)
 {
 	model = unit_tree(tree);
-	ck_assert_int_eq(who_find(model, "b", PREFER_USER, NULL, &err),
+	ck_assert_int_eq(lookup_assoc(model, "b", PREFER_USER, NULL, &err),
 			 unit_assoc(model, "@b"));
-	ck_assert_int_eq(who_find(model, "b", PREFER_ACCOUNT, NULL, &err),
+	ck_assert_int_eq(lookup_assoc(model, "b", PREFER_ACCOUNT, NULL, &err),
 			 unit_assoc(model, "b"));
-	ck_assert_int_eq(who_find(model, "b/", PREFER_USER, NULL, &err),
+	ck_assert_int_eq(lookup_assoc(model, "b/", PREFER_USER, NULL, &err),
 			 unit_assoc(model, "b"));
-	ck_assert_int_eq(who_find(model, "b/b", PREFER_ACCOUNT, NULL, &err),
+	ck_assert_int_eq(lookup_assoc(model, "b/b", PREFER_ACCOUNT, NULL, &err),
 			 unit_assoc(model, "@b"));
 }
 END_TEST
@@ -151,7 +151,7 @@ START_TEST(overtaking_is_counted_as_pair_by_pair)
 	rng_seed(&rng, (uint64_t)_i, 0);
 	for (size_t i = 0; i < moves.count; i++)
 		for (int moment = BEFORE; moment <= AFTER; moment++)
-			items[i].at[moment] = (struct rung){
+			items[i].at[moment] = (struct position_entry){
 				.group = (int)i % 3,
 				.value = (double)rng_below(&rng, 9),
 				.competes = rng_below(&rng, 8) > 0

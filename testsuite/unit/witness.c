@@ -30,7 +30,7 @@ struct witness {
 	struct ranking *ranking;
 	/* What each RawUsage was cut by, and last what the weight is off by. */
 	double point[UNKNOWNS_MAX];
-	struct span room[UNKNOWNS_MAX];
+	struct bounds room[UNKNOWNS_MAX];
 	size_t unknowns;
 	struct bound bounds[BOUNDS_MAX];
 	size_t count;
@@ -257,7 +257,7 @@ static void linearise(struct witness *witness, struct tableau *table)
 		table->cells[2 * k + 1][limit] = at[k].value - at[k].low;
 	}
 	for (size_t i = 0; i < witness->unknowns; i++) {
-		struct span room = witness->room[i];
+		struct bounds room = witness->room[i];
 		double from = witness->point[i];
 
 		witness->point[i] += room.low < room.high ? NUDGE : 0;
@@ -327,7 +327,7 @@ static bool search_near_weight(struct witness *witness, double weight)
 	size_t last = witness->unknowns - 1;
 
 	witness->point[last] = weight;
-	witness->room[last] = span_point(weight);
+	witness->room[last] = bounds_point(weight);
 	return search(witness);
 }
 
@@ -357,12 +357,12 @@ static void settle_trace(struct witness *witness, size_t i)
 		witness->point[i] = pow(10, (low + high) / 2);
 		evaluate(witness);
 		*(ranking_standings(witness->ranking)[i].factor >
-				  span_of(row->fairshare).high - 1e-8
+				  bounds_of(row->fairshare).high - 1e-8
 			  ? &low
 			  : &high) = (low + high) / 2;
 	}
 	if (row->fairshare.value < 1)
-		witness->room[i] = span_point(witness->point[i]);
+		witness->room[i] = bounds_point(witness->point[i]);
 }
 
 bool witness_exists(const struct snapshot *input, const struct replay *honest,
@@ -381,7 +381,8 @@ bool witness_exists(const struct snapshot *input, const struct replay *honest,
 	}
 	if (!only && !honest->fit->partial &&
 	    isnan(input->policy.weight[TERM_FAIRSHARE]))
-		witness.room[rows] = (struct span){ -WEIGHT_ROOM, WEIGHT_ROOM };
+		witness.room[rows] =
+			(struct bounds){ -WEIGHT_ROOM, WEIGHT_ROOM };
 	for (size_t i = 0; i < rows; i++)
 		settle_trace(&witness, i);
 

@@ -44,7 +44,7 @@ static int mix_qos(void *item, void *context)
 	return 0;
 }
 
-uint64_t tree_fingerprint(void)
+uint64_t assoc_copy_fingerprint(void)
 {
 	uint64_t sum = 0;
 
@@ -57,7 +57,7 @@ uint64_t tree_fingerprint(void)
 	return sum;
 }
 
-static int copy_usage(struct view *view, struct assoc *assoc,
+static int copy_usage(struct cluster_copy *view, struct assoc *assoc,
 		      const slurmdb_assoc_usage_t *usage)
 {
 	size_t room = view->model->tres_count;
@@ -80,8 +80,8 @@ static int copy_usage(struct view *view, struct assoc *assoc,
 	return 0;
 }
 
-static int add_assoc(struct view *view, const slurmdb_assoc_rec_t *record,
-		     int parent)
+static int add_assoc(struct cluster_copy *view,
+		     const slurmdb_assoc_rec_t *record, int parent)
 {
 	struct model *model = view->model;
 	/* A user shares its account's name, and nothing here needs its own. */
@@ -104,12 +104,12 @@ static int add_assoc(struct view *view, const slurmdb_assoc_rec_t *record,
 	assoc->uses_parent =
 		parent >= 0 && record->shares_raw == SLURMDB_FS_USE_PARENT;
 	assoc->shares = record->shares_raw;
-	assoc->priority = view_priority(record->priority);
+	assoc->priority = cluster_copy_priority(record->priority);
 	return copy_usage(view, assoc, record->usage) ? -1 : at;
 }
 
 struct copying {
-	struct view *view;
+	struct cluster_copy *view;
 	const slurmdb_assoc_rec_t **path;
 	size_t path_room, most;
 };
@@ -119,7 +119,7 @@ static int copy_assoc(void *item, void *context)
 {
 	const slurmdb_assoc_rec_t *record = item;
 	struct copying *copying = context;
-	struct view *view = copying->view;
+	struct cluster_copy *view = copying->view;
 	size_t depth = 0;
 	int at = -1;
 
@@ -141,7 +141,7 @@ static int copy_assoc(void *item, void *context)
 }
 
 struct numbering {
-	struct view *view;
+	struct cluster_copy *view;
 	int next;
 };
 
@@ -169,13 +169,13 @@ static int number_children(void *item, void *view)
 	return 0;
 }
 
-static void number_all_children(struct view *view)
+static void number_all_children(struct cluster_copy *view)
 {
 	if (view->policy.algorithm == ALGORITHM_FAIR_TREE)
 		list_for_each_ro(assoc_mgr_assoc_list, number_children, view);
 }
 
-static int copy_assocs(struct view *view)
+static int copy_assocs(struct cluster_copy *view)
 {
 	struct copying copying = { .view = view };
 	int result = -1;
@@ -197,7 +197,7 @@ static int copy_assocs(struct view *view)
 static int copy_qos(void *item, void *context)
 {
 	const slurmdb_qos_rec_t *record = item;
-	struct view *view = context;
+	struct cluster_copy *view = context;
 	int at = model_add_qos(view->model, record->name ? record->name : "");
 	struct qos *qos;
 
@@ -205,13 +205,13 @@ static int copy_qos(void *item, void *context)
 	if (at < 0 || idmap_put(&view->qoses, record->id, at))
 		return -1;
 	qos = &view->model->qoses[at];
-	qos->priority = view_priority(record->priority);
+	qos->priority = cluster_copy_priority(record->priority);
 	qos->usage_factor = record->usage_factor;
 	qos->usage_threshold = usage_threshold(record);
 	return 0;
 }
 
-int tree_copy(struct view *view)
+int assoc_copy_make(struct cluster_copy *view)
 {
 	int result;
 
@@ -226,13 +226,13 @@ int tree_copy(struct view *view)
 
 /* A walk over Slurm's list, which the model mostly follows in its order. */
 struct walk {
-	const struct view *view;
+	const struct cluster_copy *view;
 	size_t next;
 };
 
 static int walk_to(struct walk *walk, const slurmdb_assoc_rec_t *record)
 {
-	const struct view *view = walk->view;
+	const struct cluster_copy *view = walk->view;
 	bool in_order = walk->next < view->model->assoc_count &&
 			view->assoc_ids[walk->next] == record->id;
 	int at = in_order ? (int)walk->next
@@ -244,7 +244,7 @@ static int walk_to(struct walk *walk, const slurmdb_assoc_rec_t *record)
 }
 
 struct renewal {
-	struct view *view;
+	struct cluster_copy *view;
 	struct walk walk;
 	uint64_t fingerprint;
 };
@@ -265,7 +265,7 @@ static int renew_assoc(void *item, void *context)
 	return copy_usage(renewal->view, assoc, record->usage);
 }
 
-bool tree_renew(struct view *view)
+bool assoc_copy_renew(struct cluster_copy *view)
 {
 	struct renewal renewal = { view, { view } };
 	bool same;
@@ -293,7 +293,7 @@ static int publish_assoc(void *item, void *context)
 	slurmdb_assoc_rec_t *record = item;
 	slurmdb_assoc_usage_t *usage = record->usage;
 	struct walk *walk = context;
-	const struct view *view = walk->view;
+	const struct cluster_copy *view = walk->view;
 	int at = walk_to(walk, record);
 	bool level = !(view->policy.flags & FLAG_NO_FAIR_TREE);
 	const struct standing *standing;
@@ -319,7 +319,7 @@ static int publish_assoc(void *item, void *context)
 	return 0;
 }
 
-void tree_publish(const struct view *view)
+void assoc_copy_publish(const struct cluster_copy *view)
 {
 	assoc_mgr_lock_t locks = { .assoc = WRITE_LOCK };
 	struct walk walk = { view };

@@ -10,16 +10,16 @@
 #include "copy/cluster_copy.h"
 
 /* Returns -1 when memory runs out. */
-int tree_copy(struct view *view);
+int assoc_copy_make(struct cluster_copy *view);
 
 /* Copy only the usage again. False if the tree's fingerprint has changed. */
-bool tree_renew(struct view *view);
+bool assoc_copy_renew(struct cluster_copy *view);
 
 /* Put the view's standings where sshare finds them. */
-void tree_publish(const struct view *view);
+void assoc_copy_publish(const struct cluster_copy *view);
 
 /* Changes when an association or a QOS comes, goes, or changes in more than its
  * usage and limits. A view holds the figure for its own tree. */
-uint64_t tree_fingerprint(void);
+uint64_t assoc_copy_fingerprint(void);
 
 #endif

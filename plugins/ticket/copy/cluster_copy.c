@@ -57,7 +57,7 @@ static int copy_partition_tres(struct model *model, struct partition *partition,
 static int copy_partition(void *item, void *context)
 {
 	const part_record_t *part = item;
-	struct view *view = context;
+	struct cluster_copy *view = context;
 	int at = model_add_partition(view->model, part->name);
 	struct partition *partition;
 
@@ -76,7 +76,7 @@ static int copy_partition(void *item, void *context)
 	return 0;
 }
 
-static int copy_cluster(struct view *view)
+static int copy_cluster(struct cluster_copy *view)
 {
 	const struct policy *policy = &view->policy;
 
@@ -88,7 +88,7 @@ static int copy_cluster(struct view *view)
 	view->conf_time = slurm_conf.last_update;
 	view->gpu_tres = model_find_tres(view->model, "gres/gpu");
 	view->needs_gpus = policy->job_size != SIZE_SLURM ||
-			   policy->formula[0] || view_guards(view);
+			   policy->formula[0] || cluster_copy_guards(view);
 	if (part_list && list_for_each_ro(part_list, copy_partition, view) < 0)
 		return -1;
 	return 0;
@@ -113,7 +113,7 @@ static uint64_t mix_partition(uint64_t sum, const struct partition *partition)
 			&partition->billing_weights);
 }
 
-static uint64_t hash_cluster(const struct view *view)
+static uint64_t hash_cluster(const struct cluster_copy *view)
 {
 	const struct model *model = view->model;
 	const unsigned char *policy = (const unsigned char *)&view->policy;
@@ -135,9 +135,10 @@ static uint64_t hash_cluster(const struct view *view)
 	return sum;
 }
 
-struct view *view_begin(const struct policy *policy, struct diag *err)
+struct cluster_copy *cluster_copy_begin(const struct policy *policy,
+					struct diag *err)
 {
-	struct view *view = calloc(1, sizeof(*view));
+	struct cluster_copy *view = calloc(1, sizeof(*view));
 
 	if (view) {
 		view->policy = *policy;
@@ -146,7 +147,7 @@ struct view *view_begin(const struct policy *policy, struct diag *err)
 			return view;
 		}
 	}
-	view_destroy(view);
+	cluster_copy_destroy(view);
 	diag_set(err, "out of memory");
 	return NULL;
 }
@@ -154,11 +155,11 @@ struct view *view_begin(const struct policy *policy, struct diag *err)
 /* More inputs than this are not worth their memory. */
 #define KEPT_INPUTS_MAX 32
 
-int view_finish(struct view *view, struct diag *err)
+int cluster_copy_finish(struct cluster_copy *view, struct diag *err)
 {
 	size_t tres_count = view->model->tres_count;
 
-	if (tree_copy(view))
+	if (assoc_copy_make(view))
 		return diag_no_memory(err);
 	view->active = array_create(view->model->assoc_count, sizeof(bool));
 	view->weighted = array_create(tres_count, sizeof(int));
@@ -186,15 +187,16 @@ int view_finish(struct view *view, struct diag *err)
 	return 0;
 }
 
-bool view_renew(struct view *old, const struct view *begun)
+bool cluster_copy_renew(struct cluster_copy *old,
+			const struct cluster_copy *begun)
 {
-	if (old->cluster_hash != begun->cluster_hash || !tree_renew(old))
+	if (old->cluster_hash != begun->cluster_hash || !assoc_copy_renew(old))
 		return false;
 	memset(old->active, 0, old->model->assoc_count * sizeof(*old->active));
 	return true;
 }
 
-void view_destroy(struct view *view)
+void cluster_copy_destroy(struct cluster_copy *view)
 {
 	if (!view)
 		return;
@@ -211,9 +213,10 @@ void view_destroy(struct view *view)
 	free(view);
 }
 
-bool view_has_partition(const struct view *view, const part_record_t *part)
+bool cluster_copy_has_partition(const struct cluster_copy *view,
+				const part_record_t *part)
 {
-	int at = view_partition(view, part);
+	int at = cluster_copy_partition(view, part);
 	const struct partition *partition;
 
 	if (at < 0)
@@ -226,10 +229,10 @@ bool view_has_partition(const struct view *view, const part_record_t *part)
 
 static int check_partition(void *part, void *view)
 {
-	return view_has_partition(view, part) ? 0 : -1;
+	return cluster_copy_has_partition(view, part) ? 0 : -1;
 }
 
-bool view_has_all_partitions(const struct view *view)
+bool cluster_copy_has_all_partitions(const struct cluster_copy *view)
 {
 	int count = part_list ? list_for_each_ro(part_list, check_partition,
 						 (void *)view)

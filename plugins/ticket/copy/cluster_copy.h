@@ -13,7 +13,7 @@
 #include "core/score/scorer.h"
 #include "host/idmap.h"
 
-struct view {
+struct cluster_copy {
 	struct policy policy;
 	struct model *model; /* its TRES are in Slurm's order */
 	struct scorer *scorer;
@@ -22,8 +22,8 @@ struct view {
 	size_t assoc_id_room;
 	struct idmap assocs, qoses; /* by id */
 	struct idmap partitions;    /* by address */
-	uint64_t fingerprint;       /* see tree_fingerprint() */
-	uint64_t cluster_hash;      /* of all that view_begin() copies */
+	uint64_t fingerprint;       /* see assoc_copy_fingerprint() */
+	uint64_t cluster_hash; /* of all that cluster_copy_begin() copies */
 	/* Differs between views in which a job's lasting terms could. */
 	uint64_t signature;
 	size_t kept_inputs; /* of the formula, for each row */
@@ -43,34 +43,37 @@ struct view {
  * partitions, under the caller's node and partition locks. The second copies
  * associations and QOS, and needs none of the controller's. After them fill in
  * active, and call scorer_rank(). */
-struct view *view_begin(const struct policy *policy, struct diag *err);
-int view_finish(struct view *view, struct diag *err);
-void view_destroy(struct view *view);
+struct cluster_copy *cluster_copy_begin(const struct policy *policy,
+					struct diag *err);
+int cluster_copy_finish(struct cluster_copy *view, struct diag *err);
+void cluster_copy_destroy(struct cluster_copy *view);
 
 /* Instead of finishing a view, bring an old one up to date, which keeps its
  * memory and the order of its siblings. Nobody else may be using it. Returns
  * false, and leaves it of no use, if more than usage has changed. */
-bool view_renew(struct view *old, const struct view *begun);
+bool cluster_copy_renew(struct cluster_copy *old,
+			const struct cluster_copy *begun);
 
 /* The index of a partition, or -1. The record is not read. */
-static inline int view_partition(const struct view *view,
-				 const part_record_t *part)
+static inline int cluster_copy_partition(const struct cluster_copy *view,
+					 const part_record_t *part)
 {
 	return idmap_get(&view->partitions, (uintptr_t)part);
 }
 
 /* Whether the view has this partition, or all of them, as they now are. These
  * need the partition lock. */
-bool view_has_partition(const struct view *view, const part_record_t *part);
-bool view_has_all_partitions(const struct view *view);
+bool cluster_copy_has_partition(const struct cluster_copy *view,
+				const part_record_t *part);
+bool cluster_copy_has_all_partitions(const struct cluster_copy *view);
 
 /* The priority of an association or a QOS, which Slurm may leave unset. */
-static inline double view_priority(uint32_t priority)
+static inline double cluster_copy_priority(uint32_t priority)
 {
 	return priority >= NO_VAL ? 0 : priority;
 }
 
-static inline bool view_guards(const struct view *view)
+static inline bool cluster_copy_guards(const struct cluster_copy *view)
 {
 	return isfinite(view->policy.starve_after_secs);
 }

@@ -10,7 +10,7 @@
 #include "copy/gpus.h"
 
 struct listing {
-	struct places *places;
+	struct job_places *places;
 	const job_record_t *job;
 	part_record_t *part;
 };
@@ -18,7 +18,7 @@ struct listing {
 static inline int add_place(void *qos, void *context)
 {
 	struct listing *listing = context;
-	struct places *places = listing->places;
+	struct job_places *places = listing->places;
 	uint64_t sum = places->shape ^ (uintptr_t)listing->part;
 
 	if (places->count == places->room &&
@@ -28,7 +28,8 @@ static inline int add_place(void *qos, void *context)
 	if (listing->part == listing->job->part_ptr &&
 	    qos == listing->job->qos_ptr)
 		places->own = places->count;
-	places->items[places->count++] = (struct place){ listing->part, qos };
+	places->items[places->count++] =
+		(struct job_place){ listing->part, qos };
 	sum = (sum * 31 + (uintptr_t)qos) * 0x9e3779b97f4a7c15U;
 	places->shape = (uint32_t)(sum >> 32);
 	return 0;
@@ -45,7 +46,7 @@ static inline int add_places_in(void *part, void *context)
 	return add_place(listing->job->qos_ptr, listing);
 }
 
-int places_list(struct places *places, const job_record_t *job)
+int job_places_list(struct job_places *places, const job_record_t *job)
 {
 	struct listing listing = { places, job, job->part_ptr };
 
@@ -106,7 +107,8 @@ bool record_is_blocked(const job_record_t *job)
 	}
 }
 
-int batch_begin(struct batch *batch, const struct view *view, size_t jobs)
+int job_copy_begin(struct job_copy *batch, const struct cluster_copy *view,
+		   size_t jobs)
 {
 	batch->count = batch->amount_count = 0;
 	if (batch->names) {
@@ -122,7 +124,8 @@ int batch_begin(struct batch *batch, const struct view *view, size_t jobs)
 			     sizeof(*batch->amounts));
 }
 
-static struct tres_list read_tres(struct batch *batch, const struct view *view,
+static struct tres_list read_tres(struct job_copy *batch,
+				  const struct cluster_copy *view,
 				  const job_record_t *job)
 {
 	const uint64_t *held = job->tres_alloc_cnt, *asked = job->tres_req_cnt;
@@ -162,7 +165,7 @@ static double time_or_never(time_t when)
 }
 
 /* Only a formula asks for the account's name. */
-static int read_account(struct batch *batch, const struct view *view,
+static int read_account(struct job_copy *batch, const struct cluster_copy *view,
 			const job_record_t *job, struct job *row)
 {
 	if (row->assoc >= 0) {
@@ -179,7 +182,7 @@ static int read_account(struct batch *batch, const struct view *view,
 	return row->account ? 0 : -1;
 }
 
-static int read_job(struct batch *batch, const struct view *view,
+static int read_job(struct job_copy *batch, const struct cluster_copy *view,
 		    const job_record_t *job, time_t now, struct job *row)
 {
 	const compat_details_t *details = job->details;
@@ -210,13 +213,13 @@ static int read_job(struct batch *batch, const struct view *view,
 				       : 0;
 }
 
-int batch_add(struct batch *batch, const struct view *view,
-	      const job_record_t *job, time_t now)
+int job_copy_add(struct job_copy *batch, const struct cluster_copy *view,
+		 const job_record_t *job, time_t now)
 {
-	const struct places *places = &batch->places;
+	const struct job_places *places = &batch->places;
 	struct job *rows;
 
-	if (places_list(&batch->places, job) ||
+	if (job_places_list(&batch->places, job) ||
 	    (batch->count + places->count > batch->room &&
 	     array_reserve(&batch->rows, &batch->room,
 			   batch->count + places->count, sizeof(*rows))))
@@ -225,12 +228,12 @@ int batch_add(struct batch *batch, const struct view *view,
 	if (read_job(batch, view, job, now, rows))
 		return -1;
 	for (size_t i = 0; i < places->count; i++) {
-		const struct place *place = &places->items[i];
+		const struct job_place *place = &places->items[i];
 		struct job *row = &rows[i];
 
 		if (i)
 			*row = rows[0];
-		row->partition = view_partition(view, place->part);
+		row->partition = cluster_copy_partition(view, place->part);
 		if (compat_job_qos_list(job) && place->qos)
 			row->qos = idmap_get(&view->qoses, place->qos->id);
 		if (job->time_limit == NO_VAL && row->partition >= 0)
@@ -242,7 +245,7 @@ int batch_add(struct batch *batch, const struct view *view,
 	return 0;
 }
 
-void batch_clear(struct batch *batch)
+void job_copy_clear(struct job_copy *batch)
 {
 	free(batch->rows);
 	free(batch->amounts);
@@ -250,5 +253,5 @@ void batch_clear(struct batch *batch)
 	free(batch->places.items);
 	if (batch->names)
 		pool_destroy(batch->names);
-	*batch = (struct batch){ 0 };
+	*batch = (struct job_copy){ 0 };
 }

@@ -11,15 +11,15 @@
 #include "core/model.h"
 #include "copy/cluster_copy.h"
 
-struct place {
+struct job_place {
 	part_record_t *part;
 	slurmdb_qos_rec_t *qos; /* either may be NULL */
 };
 
 /* Where one job may run, in the order of its array of priorities. Valid under
  * the job and partition locks. A cleared one is empty. */
-struct places {
-	struct place *items;
+struct job_places {
+	struct job_place *items;
 	size_t count, room;
 	bool several;   /* slurmctld expects an array */
 	size_t own;     /* the one that the job's single priority stands for */
@@ -27,10 +27,10 @@ struct places {
 };
 
 /* There is always at least one. Returns -1 when memory runs out. */
-int places_list(struct places *places, const job_record_t *job);
+int job_places_list(struct job_places *places, const job_record_t *job);
 
 /* A cleared batch is empty. */
-struct batch {
+struct job_copy {
 	struct job *rows;
 	size_t count, room;
 	struct tres_amount *amounts;
@@ -38,19 +38,20 @@ struct batch {
 	double *tres_parts; /* scratch for scoring: one for each TRES */
 	size_t tres_part_room;
 	struct pool *names;
-	struct places places; /* of the job last added */
+	struct job_places places; /* of the job last added */
 };
 
 /* Empty it and make room for a number of jobs. These two return -1 when memory
  * runs out. */
-int batch_begin(struct batch *batch, const struct view *view, size_t jobs);
+int job_copy_begin(struct job_copy *batch, const struct cluster_copy *view,
+		   size_t jobs);
 
 /* Append the rows of a job that has details, as if it were not held. Needs the
  * job and partition locks. */
-int batch_add(struct batch *batch, const struct view *view,
-	      const job_record_t *job, time_t now);
+int job_copy_add(struct job_copy *batch, const struct cluster_copy *view,
+		 const job_record_t *job, time_t now);
 
-void batch_clear(struct batch *batch);
+void job_copy_clear(struct job_copy *batch);
 
 /* These read the job record, and need the job lock. */
 enum job_phase record_phase(const job_record_t *job, time_t now);

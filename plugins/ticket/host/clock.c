@@ -29,7 +29,7 @@ double clock_thread_cpu_secs(void)
 	return read_secs(CLOCK_THREAD_CPUTIME_ID);
 }
 
-struct moment clock_moment(void)
+struct clock_reading clock_moment(void)
 {
 	double steady, wall;
 
@@ -38,10 +38,10 @@ struct moment clock_moment(void)
 		steady = clock_steady_secs();
 		wall = read_secs(CLOCK_REALTIME);
 	} while (clock_steady_secs() - steady > LEAST_JUMP_SECS / 4.0);
-	return (struct moment){ (time_t)wall, wall - steady };
+	return (struct clock_reading){ (time_t)wall, wall - steady };
 }
 
-time_t clock_jump_secs(struct moment from, struct moment to)
+time_t clock_jump_secs(struct clock_reading from, struct clock_reading to)
 {
 	double jump = to.offset_secs - from.offset_secs;
 

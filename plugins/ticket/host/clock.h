@@ -5,17 +5,17 @@
 #include <stdint.h>
 #include <time.h>
 
-struct moment {
+struct clock_reading {
 	time_t wall;
 	/* The time of day less the time since boot, which only a jump changes.
 	 * NAN when it is from another boot. */
 	double offset_secs;
 };
 
-struct moment clock_moment(void);
+struct clock_reading clock_moment(void);
 
 /* How far the time of day was moved between two moments; 0 if unknown. */
-time_t clock_jump_secs(struct moment from, struct moment to);
+time_t clock_jump_secs(struct clock_reading from, struct clock_reading to);
 
 double clock_steady_secs(void);
 double clock_thread_cpu_secs(void);

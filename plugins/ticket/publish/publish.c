@@ -5,19 +5,19 @@
 #include "host/prefetch.h"
 
 struct sweep {
-	struct entry *entries;
+	struct pass_job *entries;
 	const struct scoring *scoring;
 	atomic_size_t changes, put_off;
 };
 
-static bool has_array(const struct entry *entry, const job_record_t *job)
+static bool has_array(const struct pass_job *entry, const job_record_t *job)
 {
 	return compat_priorities(job, entry->card->row_count) != NULL;
 }
 
 /* Holds, starts and 'scontrol top' come without a word to us. A job that has
  * just started may as well take its priority, unless that is a lift. */
-static inline bool is_overtaken(const struct entry *entry,
+static inline bool is_overtaken(const struct pass_job *entry,
 				const job_record_t *job,
 				const struct scoring *scoring)
 {
@@ -27,14 +27,14 @@ static inline bool is_overtaken(const struct entry *entry,
 		IS_JOB_PENDING(job) != entry->pending);
 }
 
-static inline bool needs_new_array(const struct entry *entry,
+static inline bool needs_new_array(const struct pass_job *entry,
 				   const job_record_t *job)
 {
 	return entry->several &&
 	       (!has_array(entry, job) || compat_priorities_outdated(job));
 }
 
-PREFETCHER prefetch_target(const struct entry *entry)
+PREFETCHER prefetch_target(const struct pass_job *entry)
 {
 	prefetch_stream(entry);
 	if (!entry->changed && !entry->threshold)
@@ -48,7 +48,7 @@ PREFETCHER prefetch_target(const struct entry *entry)
 }
 
 /* Once the record has come. */
-static inline void prefetch_priorities(const struct entry *entry)
+static inline void prefetch_priorities(const struct pass_job *entry)
 {
 	const job_record_t *job = entry->several && entry->changed
 					  ? find_job_record(entry->id)
@@ -60,7 +60,7 @@ static inline void prefetch_priorities(const struct entry *entry)
 
 /* Neighbours mostly share a line of the page table, and the sweep would wait
  * for those lines one by one. */
-PREFETCHER prefetch_page_table(const struct entry *entries, size_t count)
+PREFETCHER prefetch_page_table(const struct pass_job *entries, size_t count)
 {
 	for (size_t i = 0; i < count; i += 8)
 		if (entries[i].changed)
@@ -71,12 +71,12 @@ PREFETCHER prefetch_page_table(const struct entry *entries, size_t count)
 static void write_plain(void *context, size_t first, size_t end)
 {
 	struct sweep *sweep = context;
-	struct entry *entries = sweep->entries;
+	struct pass_job *entries = sweep->entries;
 	size_t changes = 0, put_off = 0;
 
 	prefetch_page_table(entries + first, end - first);
 	for (size_t i = first; i < end; i++) {
-		struct entry *entry = &entries[i];
+		struct pass_job *entry = &entries[i];
 		job_record_t *job;
 
 		if (i + PREFETCH_NEAR < end)
@@ -94,7 +94,8 @@ static void write_plain(void *context, size_t first, size_t end)
 		}
 		job->priority =
 			entry->several || entry->threshold
-				? entry_write(entry, sweep->scoring->side, job)
+				? pass_job_write(entry, sweep->scoring->side,
+						 job)
 				: entry->priority;
 		changes += entry->changed;
 	}
@@ -102,8 +103,8 @@ static void write_plain(void *context, size_t first, size_t end)
 	atomic_fetch_add(&sweep->put_off, put_off);
 }
 
-size_t publish_sheet(struct sheet *sheet, const struct scoring *scoring,
-		     publish_afresh_f *afresh, struct crew *crew)
+size_t publish_jobs(struct pass_jobs *sheet, const struct scoring *scoring,
+		    publish_afresh_f *afresh, struct crew *crew)
 {
 	struct sweep sweep = { .entries = sheet->entries, .scoring = scoring };
 	size_t changes, put_off;
@@ -111,7 +112,7 @@ size_t publish_sheet(struct sheet *sheet, const struct scoring *scoring,
 	crew_run(crew, sheet->count, write_plain, &sweep);
 	changes = atomic_load(&sweep.changes);
 	put_off = atomic_load(&sweep.put_off);
-	for (struct entry *entry = sheet->entries; put_off; entry++) {
+	for (struct pass_job *entry = sheet->entries; put_off; entry++) {
 		job_record_t *job;
 
 		prefetch_stream(entry);
@@ -123,7 +124,8 @@ size_t publish_sheet(struct sheet *sheet, const struct scoring *scoring,
 		if (is_overtaken(entry, job, scoring)) {
 			changes += afresh(job, scoring);
 		} else {
-			job->priority = entry_write(entry, scoring->side, job);
+			job->priority =
+				pass_job_write(entry, scoring->side, job);
 			changes += entry->changed;
 		}
 	}

@@ -14,7 +14,7 @@ typedef bool publish_afresh_f(job_record_t *job, const struct scoring *scoring);
  * Those that events have overtaken go to afresh instead. Returns how many
  * priorities changed. Needs the job write lock; the caller dismisses the crew.
  */
-size_t publish_sheet(struct sheet *sheet, const struct scoring *scoring,
-		     publish_afresh_f *afresh, struct crew *crew);
+size_t publish_jobs(struct pass_jobs *sheet, const struct scoring *scoring,
+		    publish_afresh_f *afresh, struct crew *crew);
 
 #endif

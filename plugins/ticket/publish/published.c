@@ -10,12 +10,12 @@
 #include "score/job_scan.h"
 #include "host/settings.h"
 
-static struct board {
-	struct view *view;
-	struct deck passed;
-	struct sheet recent; /* on the first side of their cards */
+static struct published {
+	struct cluster_copy *view;
+	struct score_index passed;
+	struct pass_jobs recent; /* on the first side of their cards */
 	struct idmap recent_by_id;
-	struct batch batch;
+	struct job_copy batch;
 
 	/* The jobs that have changed during the pass under way. */
 	bool watching, lost_track;
@@ -23,23 +23,24 @@ static struct board {
 	size_t changed_count, changed_room;
 } board;
 
-const struct view *board_view(void)
+const struct cluster_copy *published_cluster(void)
 {
 	return board.view;
 }
 
-void board_clear(void)
+void published_clear(void)
 {
-	sheet_clear(&board.recent);
+	pass_jobs_clear(&board.recent);
 	idmap_clear(&board.recent_by_id);
-	view_destroy(board.view);
-	deck_clear(&board.passed);
-	batch_clear(&board.batch);
+	cluster_copy_destroy(board.view);
+	score_index_clear(&board.passed);
+	job_copy_clear(&board.batch);
 	free(board.changed_ids);
-	board = (struct board){ 0 };
+	board = (struct published){ 0 };
 }
 
-static void carry_activity(struct view *view, const struct view *old)
+static void carry_activity(struct cluster_copy *view,
+			   const struct cluster_copy *old)
 {
 	for (size_t i = 0; i < old->assocs.room; i++) {
 		const struct idmap_slot *slot = &old->assocs.slots[i];
@@ -55,20 +56,20 @@ static void carry_activity(struct view *view, const struct view *old)
 static void renew_view(void)
 {
 	struct settings settings;
-	struct view *view;
+	struct cluster_copy *view;
 
 	settings_get(&settings);
 	/* The cards' columns go with the policy of the last pass. */
-	view = view_begin(board.view ? &board.view->policy : &settings.policy,
-			  NULL);
-	if (!view || view_finish(view, NULL)) {
-		view_destroy(view);
+	view = cluster_copy_begin(
+		board.view ? &board.view->policy : &settings.policy, NULL);
+	if (!view || cluster_copy_finish(view, NULL)) {
+		cluster_copy_destroy(view);
 		return;
 	}
 	if (board.view)
 		carry_activity(view, board.view);
 	scorer_rank(view->scorer, view->active);
-	view_destroy(board.view);
+	cluster_copy_destroy(board.view);
 	board.view = view;
 }
 
@@ -77,25 +78,25 @@ static bool view_has_qos(const slurmdb_qos_rec_t *qos)
 	int at = idmap_get(&board.view->qoses, qos->id);
 
 	return at >= 0 && board.view->model->qoses[at].priority ==
-				  view_priority(qos->priority);
+				  cluster_copy_priority(qos->priority);
 }
 
 static bool view_fits(const job_record_t *job)
 {
 	assoc_mgr_lock_t locks = { .qos = READ_LOCK };
-	struct places *places = &board.batch.places;
+	struct job_places *places = &board.batch.places;
 	bool fits = true;
 
 	if (!board.view)
 		return false;
-	if (places_list(places, job))
+	if (job_places_list(places, job))
 		return true;
 	assoc_mgr_lock(&locks);
 	for (size_t i = 0; fits && i < places->count; i++) {
-		const struct place *place = &places->items[i];
+		const struct job_place *place = &places->items[i];
 
 		fits = (!place->part ||
-			view_has_partition(board.view, place->part)) &&
+			cluster_copy_has_partition(board.view, place->part)) &&
 		       (!place->qos || view_has_qos(place->qos));
 	}
 	assoc_mgr_unlock(&locks);
@@ -103,19 +104,19 @@ static bool view_fits(const job_record_t *job)
 }
 
 /* Its rows are left in the batch. NULL when memory runs out. */
-static struct entry *score_now(job_record_t *job, time_t now,
-			       enum scoring_floor floor)
+static struct pass_job *score_now(job_record_t *job, time_t now,
+				  enum scoring_floor floor)
 {
 	struct scoring scoring = { board.view, now, floor };
-	struct entry *entry = sheet_note(&board.recent, job);
+	struct pass_job *entry = pass_jobs_note(&board.recent, job);
 
 	compat_sort_partitions(job);
-	if (!entry || batch_begin(&board.batch, board.view, 1) ||
-	    entry_copy(entry, &board.batch, job, &scoring) ||
+	if (!entry || job_copy_begin(&board.batch, board.view, 1) ||
+	    pass_job_copy(entry, &board.batch, job, &scoring) ||
 	    idmap_put(&board.recent_by_id, job->job_id,
 		      (int)(entry - board.recent.entries)))
 		return NULL;
-	entry_score(entry, &board.batch, board.batch.rows, &scoring);
+	pass_job_score(entry, &board.batch, board.batch.rows, &scoring);
 	return entry;
 }
 
@@ -132,7 +133,7 @@ static void note_change(const job_record_t *job)
 
 static bool needs_ranking(const job_record_t *job, time_t now)
 {
-	const struct view *view = board.view;
+	const struct cluster_copy *view = board.view;
 	const struct job *rows = board.batch.rows;
 
 	if (rows->assoc < 0)
@@ -140,20 +141,21 @@ static bool needs_ranking(const job_record_t *job, time_t now)
 	if (view->policy.algorithm == ALGORITHM_TICKET &&
 	    !view->active[rows->assoc] && job_counts(rows, &view->policy))
 		return true;
-	for (size_t i = 0; view_guards(view) && i < board.batch.count; i++)
+	for (size_t i = 0; cluster_copy_guards(view) && i < board.batch.count;
+	     i++)
 		if (guard_is_starved(view->scorer, &rows[i], (double)now))
 			return true;
 	return false;
 }
 
-uint32_t board_set(job_record_t *job, bool *outdated)
+uint32_t published_set(job_record_t *job, bool *outdated)
 {
 	time_t now = time(NULL);
-	struct entry *entry = NULL;
+	struct pass_job *entry = NULL;
 
 	note_change(job);
 	if (job->direct_set_prio && job->priority) {
-		sheet_note(&board.recent, job); /* not to be reused */
+		pass_jobs_note(&board.recent, job); /* not to be reused */
 		compat_priorities_drop(job);
 		return job->priority;
 	}
@@ -173,28 +175,29 @@ uint32_t board_set(job_record_t *job, bool *outdated)
 	}
 	*outdated |= needs_ranking(job, now);
 	entry->threshold = true;
-	return entry_write(entry, false, job);
+	return pass_job_write(entry, false, job);
 }
 
-static struct card *card_by_id(uint32_t id, const struct places *places,
-			       bool *side)
+static struct job_scores *
+card_by_id(uint32_t id, const struct job_places *places, bool *side)
 {
 	int at = idmap_get(&board.recent_by_id, id);
-	struct card *card = at >= 0 ? board.recent.entries[at].card
-				    : deck_find(&board.passed, id);
+	struct job_scores *card = at >= 0 ? board.recent.entries[at].card
+					  : score_index_find(&board.passed, id);
 
 	*side = at < 0 && board.passed.side;
 	if (!card || card->shape != places->shape ||
 	    card->row_count != places->count ||
-	    card->column_bytes != card_column_bytes(board.view))
+	    card->column_bytes != job_scores_column_bytes(board.view))
 		return NULL;
 	return card;
 }
 
-struct card *board_card(const job_record_t *job, const struct places *places,
-			bool *side)
+struct job_scores *published_job_scores(const job_record_t *job,
+					const struct job_places *places,
+					bool *side)
 {
-	struct card *card = card_by_id(job->job_id, places, side);
+	struct job_scores *card = card_by_id(job->job_id, places, side);
 
 	/* A task that has left its array took the array's priority along. */
 	if (!card && job->array_job_id)
@@ -202,12 +205,12 @@ struct card *board_card(const job_record_t *job, const struct places *places,
 	return card;
 }
 
-bool board_is_recent(uint32_t id)
+bool published_is_recent(uint32_t id)
 {
 	return idmap_get(&board.recent_by_id, id) >= 0;
 }
 
-bool board_scores(const job_record_t *job, const struct scoring *scoring)
+bool published_scores(const job_record_t *job, const struct scoring *scoring)
 {
 	if (!job->priority || !job->details || IS_JOB_FINISHED(job) ||
 	    IS_JOB_POWER_UP_NODE(job))
@@ -218,18 +221,18 @@ bool board_scores(const job_record_t *job, const struct scoring *scoring)
 		job->priority >= GUARD_PRIORITY);
 }
 
-void board_unmark(struct sheet *sheet)
+void published_unmark(struct pass_jobs *sheet)
 {
 	for (size_t i = 0; i < board.recent.count; i++) {
-		struct entry *entry =
-			sheet_find(sheet, board.recent.entries[i].id);
+		struct pass_job *entry =
+			pass_jobs_find(sheet, board.recent.entries[i].id);
 
 		if (entry)
 			entry->mark = 0;
 	}
 }
 
-void board_watch(void)
+void published_watch(void)
 {
 	board.watching = true;
 	board.lost_track = false;
@@ -239,18 +242,18 @@ void board_watch(void)
 /* Returns whether the priority changed. */
 static bool publish_afresh(job_record_t *job, const struct scoring *scoring)
 {
-	struct entry *entry;
+	struct pass_job *entry;
 
-	if (!job || !board_scores(job, scoring) || job->direct_set_prio)
+	if (!job || !published_scores(job, scoring) || job->direct_set_prio)
 		return false;
 	entry = score_now(job, time(NULL), scoring->floor);
 	if (!entry || !(entry->changed || entry->threshold))
 		return false;
-	job->priority = entry_write(entry, false, job);
+	job->priority = pass_job_write(entry, false, job);
 	return entry->changed;
 }
 
-static size_t publish_latecomers(struct draft *draft)
+static size_t publish_latecomers(struct pass_result *draft)
 {
 	const struct scoring *scoring = &draft->scoring;
 	uint32_t id = draft->sheet.highest_id;
@@ -258,8 +261,8 @@ static size_t publish_latecomers(struct draft *draft)
 	size_t changes = 0;
 
 	for (size_t i = 0; i < board.changed_count; i++) {
-		struct entry *entry =
-			sheet_find(&draft->sheet, board.changed_ids[i]);
+		struct pass_job *entry =
+			pass_jobs_find(&draft->sheet, board.changed_ids[i]);
 
 		if (entry) {
 			entry->changed = entry->threshold = false;
@@ -269,31 +272,31 @@ static size_t publish_latecomers(struct draft *draft)
 					  scoring);
 	}
 	/* Tasks split from an array have new ids, and come without a word. */
-	while ((job = roster_next_new(&id)))
-		if (!board_is_recent(id))
+	while ((job = job_scan_next_new(&id)))
+		if (!published_is_recent(id))
 			changes += publish_afresh(job, scoring);
 	return changes;
 }
 
-long board_publish(struct draft *draft, struct crew *crew)
+long published_replace(struct pass_result *draft, struct crew *crew)
 {
-	struct view *old_view = board.view;
-	struct deck old_deck = board.passed;
+	struct cluster_copy *old_view = board.view;
+	struct score_index old_deck = board.passed;
 	size_t changes;
 
 	board.watching = false;
-	if (board.lost_track || !view_has_all_partitions(draft->view))
+	if (board.lost_track || !cluster_copy_has_all_partitions(draft->view))
 		return -1;
 	board.view = draft->view;
 	draft->view = old_view;
 	board.passed = draft->deck;
 	draft->deck = old_deck;
 	draft->superseded = board.recent;
-	board.recent = (struct sheet){ 0 };
+	board.recent = (struct pass_jobs){ 0 };
 	idmap_clear(&board.recent_by_id);
 	changes = publish_latecomers(draft);
-	changes += publish_sheet(&draft->sheet, &draft->scoring, publish_afresh,
-				 crew);
+	changes += publish_jobs(&draft->sheet, &draft->scoring, publish_afresh,
+				crew);
 	/* Once the lock is let go, a submission may replace the view. */
 	draft->scoring.view = NULL;
 	/* Backfill starts over when this moves. */

@@ -15,47 +15,48 @@
 
 /* Score a new or changed job, and return its priority. *outdated is set when
  * the job makes a ranking pass worth while. */
-uint32_t board_set(job_record_t *job, bool *outdated);
+uint32_t published_set(job_record_t *job, bool *outdated);
 
 /* NULL until a job has been scored. */
-const struct view *board_view(void);
+const struct cluster_copy *published_cluster(void);
 
 /* A job's last card and its published side, if the card is for these places and
  * fits the view. Otherwise NULL. */
-struct card *board_card(const job_record_t *job, const struct places *places,
-			bool *side);
+struct job_scores *published_job_scores(const job_record_t *job,
+					const struct job_places *places,
+					bool *side);
 
 /* A pass's work, from the copy to the publishing. */
-struct draft {
-	struct view *view;  /* between passes, a spare one or NULL */
-	struct sheet sheet; /* lasts from pass to pass */
-	struct deck deck;   /* only the published one owns its cards */
+struct pass_result {
+	struct cluster_copy *view; /* between passes, a spare one or NULL */
+	struct pass_jobs sheet;    /* lasts from pass to pass */
+	struct score_index deck;   /* only the published one owns its cards */
 	struct scoring scoring;
 	size_t read_count; /* of the jobs scored from their records */
-	struct sheet
+	struct pass_jobs
 		superseded; /* the recent scores that publishing has replaced */
 };
 
 /* Take the mark from the jobs that have been scored since the last pass. The
  * job read lock is enough. */
-void board_unmark(struct sheet *sheet);
+void published_unmark(struct pass_jobs *sheet);
 
 /* From here on, note which jobs change. The job read lock is enough. */
-void board_watch(void);
+void published_watch(void);
 
 /* Write a draft's priorities, but score again the jobs that have changed or
- * appeared since board_watch(). The draft is left with the view and the deck
- * that it replaces, and the caller dismisses the crew. Returns how many jobs'
- * priorities changed; or -1, with nothing done, when the draft is out of date
- * as a whole. */
-long board_publish(struct draft *draft, struct crew *crew);
+ * appeared since published_watch(). The draft is left with the view and the
+ * deck that it replaces, and the caller dismisses the crew. Returns how many
+ * jobs' priorities changed; or -1, with nothing done, when the draft is out of
+ * date as a whole. */
+long published_replace(struct pass_result *draft, struct crew *crew);
 
 /* Whether a job's scores are newer than the last pass's. */
-bool board_is_recent(uint32_t id);
+bool published_is_recent(uint32_t id);
 
 /* Whether a pass is to score the job. */
-bool board_scores(const job_record_t *job, const struct scoring *scoring);
+bool published_scores(const job_record_t *job, const struct scoring *scoring);
 
-void board_clear(void);
+void published_clear(void);
 
 #endif

@@ -13,14 +13,15 @@ struct answer {
 	bool sees_all;
 	struct sprio_filter filter;
 	time_t now;
-	const struct view *view;
+	const struct cluster_copy *view;
 	compat_list_t *rows;
-	struct places places;
-	struct card *card; /* of the job in hand; NULL if it has no columns */
+	struct job_places places;
+	struct job_scores
+		*card; /* of the job in hand; NULL if it has no columns */
 	bool side;
 	/* To score a job that the board does not have. */
-	struct batch batch;
-	struct entry entry;
+	struct job_copy batch;
+	struct pass_job entry;
 };
 
 static int is_same_id(void *item, void *key)
@@ -76,24 +77,26 @@ static bool may_see(const struct answer *answer, const job_record_t *job)
 static void find_card(struct answer *answer, const job_record_t *job)
 {
 	struct scoring scoring = { answer->view, answer->now, FLOOR_NONE };
-	struct batch *batch = &answer->batch;
+	struct job_copy *batch = &answer->batch;
 
 	answer->card = NULL;
 	if (job->direct_set_prio || !answer->view)
 		return;
-	answer->card = board_card(job, &answer->places, &answer->side);
-	if (answer->card || batch_begin(batch, answer->view, 1))
+	answer->card =
+		published_job_scores(job, &answer->places, &answer->side);
+	if (answer->card || job_copy_begin(batch, answer->view, 1))
 		return;
 	free(answer->entry.card);
-	if (entry_copy(&answer->entry, batch, job, &scoring))
+	if (pass_job_copy(&answer->entry, batch, job, &scoring))
 		return;
-	entry_score(&answer->entry, batch, batch->rows, &scoring);
+	pass_job_score(&answer->entry, batch, batch->rows, &scoring);
 	answer->card = answer->entry.card;
 	answer->side = scoring.side;
 }
 
-static void fill_factors(compat_factors_t *factors, const struct view *view,
-			 const struct card_columns *columns, bool side)
+static void fill_factors(compat_factors_t *factors,
+			 const struct cluster_copy *view,
+			 const struct score_columns *columns, bool side)
 {
 	factors->priority_age = columns->age[side];
 	factors->priority_assoc = columns->assoc;
@@ -144,10 +147,10 @@ static bool settle_site(compat_factors_t *factors, double site,
 static void add_row(struct answer *answer, const job_record_t *job, size_t at,
 		    uint32_t priority)
 {
-	const struct place *place = &answer->places.items[at];
-	const struct card_columns *columns =
-		answer->card ? card_columns(answer->card, at) : NULL;
-	const struct view *view = answer->view;
+	const struct job_place *place = &answer->places.items[at];
+	const struct score_columns *columns =
+		answer->card ? job_scores_columns(answer->card, at) : NULL;
+	const struct cluster_copy *view = answer->view;
 	size_t tres_count =
 		columns && view->weighted_count ? view->model->tres_count : 0;
 	compat_factors_t *factors;
@@ -170,19 +173,19 @@ static int add_job(void *item, void *context)
 {
 	const job_record_t *job = item;
 	struct answer *answer = context;
-	const struct places *places = &answer->places;
+	const struct job_places *places = &answer->places;
 	const uint32_t *array = NULL;
 
 	if (!is_listed(job, answer->now) ||
 	    !lets_id(answer->filter.job_ids, job->job_id) ||
 	    !lets_id(answer->filter.uids, job->user_id) ||
-	    !may_see(answer, job) || places_list(&answer->places, job))
+	    !may_see(answer, job) || job_places_list(&answer->places, job))
 		return 0;
 	find_card(answer, job);
 	if (places->several)
 		array = compat_priorities(job, places->count);
 	for (size_t i = 0; i < places->count; i++) {
-		const struct place *place = &places->items[i];
+		const struct job_place *place = &places->items[i];
 
 		if (place->part &&
 		    lets_name(answer->filter.partitions, place->part->name))
@@ -200,13 +203,13 @@ compat_list_t *sprio_list(uid_t uid, struct sprio_filter filter)
 			    validate_operator(uid),
 		.filter = filter,
 		.now = time(NULL),
-		.view = board_view(),
+		.view = published_cluster(),
 	};
 
 	if (job_list)
 		list_for_each_ro(job_list, add_job, &answer);
 	free(answer.places.items);
-	batch_clear(&answer.batch);
+	job_copy_clear(&answer.batch);
 	free(answer.entry.card);
 	return answer.rows;
 }

@@ -12,7 +12,8 @@ static uint32_t pending_tasks(const job_record_t *job)
 	return job->array_recs ? job->array_recs->task_cnt : 0;
 }
 
-static void note_start(struct lifts *lifts, uint32_t assoc_id, time_t now)
+static void note_start(struct guard_history *lifts, uint32_t assoc_id,
+		       time_t now)
 {
 	int at = idmap_get(&lifts->start_by_assoc, assoc_id);
 
@@ -36,7 +37,7 @@ static bool has_started(const struct lift *lift, const job_record_t *job)
 	return job->tres_alloc_cnt != NULL;
 }
 
-bool lifts_watch(struct lifts *lifts, time_t now)
+bool guard_history_watch(struct guard_history *lifts, time_t now)
 {
 	size_t count = lifts->count;
 
@@ -54,7 +55,8 @@ bool lifts_watch(struct lifts *lifts, time_t now)
 	return lifts->count < count;
 }
 
-void lifts_recall(const struct lifts *lifts, struct view *view)
+void guard_history_recall(const struct guard_history *lifts,
+			  struct cluster_copy *view)
 {
 	for (size_t i = 0; i < lifts->start_count; i++) {
 		int at = idmap_get(&view->assocs, lifts->starts[i].assoc_id);
@@ -65,7 +67,8 @@ void lifts_recall(const struct lifts *lifts, struct view *view)
 	}
 }
 
-void lifts_replace(struct lifts *lifts, const uint32_t *job_ids, size_t count)
+void guard_history_replace(struct guard_history *lifts, const uint32_t *job_ids,
+			   size_t count)
 {
 	lifts->count = 0;
 	if (array_reserve(&lifts->items, &lifts->room, count + 1,
@@ -81,10 +84,10 @@ void lifts_replace(struct lifts *lifts, const uint32_t *job_ids, size_t count)
 	}
 }
 
-void lifts_clear(struct lifts *lifts)
+void guard_history_clear(struct guard_history *lifts)
 {
 	free(lifts->items);
 	free(lifts->starts);
 	idmap_clear(&lifts->start_by_assoc);
-	*lifts = (struct lifts){ 0 };
+	*lifts = (struct guard_history){ 0 };
 }

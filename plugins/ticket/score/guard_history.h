@@ -22,7 +22,7 @@ struct lift_start {
 };
 
 /* Cleared, it is empty. */
-struct lifts {
+struct guard_history {
 	struct lift *items;
 	size_t count, room;
 	struct lift_start *starts;
@@ -32,14 +32,16 @@ struct lifts {
 
 /* Whether a lifted job has started or stopped qualifying since the last call.
  * Needs the job lock. */
-bool lifts_watch(struct lifts *lifts, time_t now);
+bool guard_history_watch(struct guard_history *lifts, time_t now);
 
 /* Give the model each association's last start. */
-void lifts_recall(const struct lifts *lifts, struct view *view);
+void guard_history_recall(const struct guard_history *lifts,
+			  struct cluster_copy *view);
 
 /* Watch these jobs from now on. Needs the job lock. */
-void lifts_replace(struct lifts *lifts, const uint32_t *job_ids, size_t count);
+void guard_history_replace(struct guard_history *lifts, const uint32_t *job_ids,
+			   size_t count);
 
-void lifts_clear(struct lifts *lifts);
+void guard_history_clear(struct guard_history *lifts);
 
 #endif

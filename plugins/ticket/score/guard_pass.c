@@ -9,11 +9,12 @@
 /* For the rows of reused jobs, which cannot win. */
 #define NO_ROW SIZE_MAX
 
-int contest_begin(struct contest *contest, const struct view *view)
+int guard_pass_begin(struct guard_pass *contest,
+		     const struct cluster_copy *view)
 {
 	size_t partitions = view->model->partition_count;
 
-	if (!view_guards(view))
+	if (!cluster_copy_guards(view))
 		return 0;
 	contest->guard = guard_create(partitions);
 	contest->lifted = array_create(partitions, sizeof(*contest->lifted));
@@ -23,8 +24,8 @@ int contest_begin(struct contest *contest, const struct view *view)
 	return 0;
 }
 
-void contest_enter(struct contest *contest, const struct entry *entry,
-		   const struct job *rows, const struct scoring *scoring)
+void guard_pass_enter(struct guard_pass *contest, const struct pass_job *entry,
+		      const struct job *rows, const struct scoring *scoring)
 {
 	for (size_t i = 0; i < entry->card->row_count; i++)
 		guard_offer(contest->guard, scoring->view->scorer, &rows[i],
@@ -33,12 +34,12 @@ void contest_enter(struct contest *contest, const struct entry *entry,
 }
 
 /* A lift must top the reused jobs too. */
-static uint32_t highest_reused(const struct sheet *sheet)
+static uint32_t highest_reused(const struct pass_jobs *sheet)
 {
 	uint32_t highest = 0;
 
 	for (size_t i = 0; i < sheet->count; i++) {
-		const struct entry *entry = &sheet->entries[i];
+		const struct pass_job *entry = &sheet->entries[i];
 
 		if (!entry->reused)
 			continue;
@@ -50,10 +51,10 @@ static uint32_t highest_reused(const struct sheet *sheet)
 	return highest;
 }
 
-static void adjust(struct contest *contest, struct entry *entry,
+static void adjust(struct guard_pass *contest, struct pass_job *entry,
 		   size_t first_row)
 {
-	struct card *card = entry->card;
+	struct job_scores *card = entry->card;
 
 	for (size_t i = 0; i < card->row_count; i++) {
 		struct card_row *row = &card->rows[i];
@@ -75,8 +76,8 @@ static void adjust(struct contest *contest, struct entry *entry,
 	entry->priority = card->rows[card->own].priority;
 }
 
-void contest_decide(struct contest *contest, struct sheet *sheet,
-		    const struct scoring *scoring)
+void guard_pass_decide(struct guard_pass *contest, struct pass_jobs *sheet,
+		       const struct scoring *scoring)
 {
 	static const struct job narrow = { .partition = -1 };
 	uint32_t highest = highest_reused(sheet);
@@ -85,7 +86,7 @@ void contest_decide(struct contest *contest, struct sheet *sheet,
 	guard_offer(contest->guard, scoring->view->scorer, &narrow,
 		    (double)scoring->now, NO_ROW, highest);
 	for (size_t i = 0; i < sheet->count; i++) {
-		struct entry *entry = &sheet->entries[i];
+		struct pass_job *entry = &sheet->entries[i];
 
 		/* Others give way only at the very top of the range. */
 		if (!entry->card ||
@@ -98,10 +99,10 @@ void contest_decide(struct contest *contest, struct sheet *sheet,
 	}
 }
 
-void contest_clear(struct contest *contest)
+void guard_pass_clear(struct guard_pass *contest)
 {
 	if (contest->guard)
 		guard_destroy(contest->guard);
 	free(contest->lifted);
-	*contest = (struct contest){ 0 };
+	*contest = (struct guard_pass){ 0 };
 }

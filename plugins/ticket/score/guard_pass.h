@@ -10,7 +10,7 @@
 #include "score/pass_jobs.h"
 
 /* A cleared one is not held. */
-struct contest {
+struct guard_pass {
 	struct guard *guard; /* NULL unless the policy has one */
 	size_t row_count;    /* entered so far */
 	uint32_t *lifted;    /* job ids, one for each partition at most */
@@ -18,17 +18,18 @@ struct contest {
 };
 
 /* -1 when memory runs out. */
-int contest_begin(struct contest *contest, const struct view *view);
+int guard_pass_begin(struct guard_pass *contest,
+		     const struct cluster_copy *view);
 
 /* Enter each job that was read and scored, in the order of the sheet. Those
  * that are reused are never wide. */
-void contest_enter(struct contest *contest, const struct entry *entry,
-		   const struct job *rows, const struct scoring *scoring);
+void guard_pass_enter(struct guard_pass *contest, const struct pass_job *entry,
+		      const struct job *rows, const struct scoring *scoring);
 
 /* Lift the winners in the sheet, and list them. */
-void contest_decide(struct contest *contest, struct sheet *sheet,
-		    const struct scoring *scoring);
+void guard_pass_decide(struct guard_pass *contest, struct pass_jobs *sheet,
+		       const struct scoring *scoring);
 
-void contest_clear(struct contest *contest);
+void guard_pass_clear(struct guard_pass *contest);
 
 #endif

@@ -12,7 +12,7 @@
 /* Refused submissions use up ids. */
 #define LONGEST_GAP 256
 
-job_record_t *roster_next_new(uint32_t *id)
+job_record_t *job_scan_next_new(uint32_t *id)
 {
 	for (uint32_t step = 1; step <= LONGEST_GAP && *id < NO_VAL - step;
 	     step++) {
@@ -50,14 +50,14 @@ static uint32_t mark_of(const job_record_t *job, bool site_factors)
 	return (uint32_t)(sum >> (64 - ENTRY_MARK_BITS)) | 1;
 }
 
-uint32_t roster_mark(const job_record_t *job)
+uint32_t job_scan_mark(const job_record_t *job)
 {
 	return mark_of(job, has_site_factors());
 }
 
 struct call {
-	struct roster *roster;
-	struct sheet *sheet;
+	struct job_scan *roster;
+	struct pass_jobs *sheet;
 	bool site_factors;
 	/* On a cache line of their own, since the crew writes them. */
 	_Alignas(64) atomic_size_t started;
@@ -71,7 +71,7 @@ static inline void note_started(struct call *call, job_record_t *job)
 			job;
 }
 
-PREFETCHER prefetch_marked(const struct entry *entry, bool site_factors)
+PREFETCHER prefetch_marked(const struct pass_job *entry, bool site_factors)
 {
 	prefetch_stream(entry);
 	PREFETCH(entry->record, job_record_t, job_id);
@@ -85,13 +85,15 @@ PREFETCHER prefetch_marked(const struct entry *entry, bool site_factors)
 }
 
 /* Whether the job has one of the priorities that it was given. */
-static inline bool follow_priority(struct entry *entry, const job_record_t *job)
+static inline bool follow_priority(struct pass_job *entry,
+				   const job_record_t *job)
 {
 	int row;
 
 	if (job->priority == entry->priority)
 		return true;
-	row = entry->several ? card_row_with(entry->card, job->priority) : -1;
+	row = entry->several ? job_scores_row_with(entry->card, job->priority)
+			     : -1;
 	if (row < 0)
 		return false;
 	entry->card->own = (uint32_t)row;
@@ -99,7 +101,7 @@ static inline bool follow_priority(struct entry *entry, const job_record_t *job)
 	return true;
 }
 
-static inline void call_one(struct call *call, struct entry *entry)
+static inline void call_one(struct call *call, struct pass_job *entry)
 {
 	job_record_t *job = find_job_record(entry->id);
 
@@ -119,7 +121,7 @@ static inline void call_one(struct call *call, struct entry *entry)
 static void call_known(void *context, size_t first, size_t end)
 {
 	struct call *call = context;
-	struct entry *entries = call->sheet->entries;
+	struct pass_job *entries = call->sheet->entries;
 
 	for (size_t i = first; i < end; i++) {
 		if (i + PREFETCH_NEAR < end)
@@ -131,20 +133,20 @@ static void call_known(void *context, size_t first, size_t end)
 
 static void add_new(struct call *call, job_record_t *job)
 {
-	call->sheet->entries[call->sheet->count++] = entry_of(job);
+	call->sheet->entries[call->sheet->count++] = pass_job_of(job);
 	note_started(call, job);
 }
 
 struct search {
 	struct call *call;
-	struct sheet known;
+	struct pass_jobs known;
 	size_t wanted;
 };
 
 static int add_if_missed(void *item, void *context)
 {
 	struct search *search = context;
-	struct sheet *sheet = search->call->sheet;
+	struct pass_jobs *sheet = search->call->sheet;
 	job_record_t *job = item;
 
 	/* A federation takes the id from a job that it has revoked. */
@@ -152,23 +154,24 @@ static int add_if_missed(void *item, void *context)
 		return 0;
 	sheet->highest_id = MAX(sheet->highest_id, job->job_id);
 	if (sheet->count < search->wanted &&
-	    !sheet_find(&search->known, job->job_id))
+	    !pass_jobs_find(&search->known, job->job_id))
 		add_new(search->call, job);
 	return 0;
 }
 
 static void search_list(struct call *call, size_t wanted)
 {
-	struct sheet *sheet = call->sheet;
+	struct pass_jobs *sheet = call->sheet;
 	struct search search = { call, *sheet, wanted };
 
 	sheet->highest_id = 0;
 	list_for_each_ro(job_list, add_if_missed, &search);
 	if (sheet->count > search.known.count)
-		sheet_sort(sheet);
+		pass_jobs_sort(sheet);
 }
 
-int roster_call(struct roster *roster, struct sheet *sheet, struct crew *crew)
+int job_scan_all(struct job_scan *roster, struct pass_jobs *sheet,
+		 struct crew *crew)
 {
 	struct call call = { roster, sheet, has_site_factors() };
 	size_t total = (size_t)list_count(job_list), wanted;
@@ -179,14 +182,14 @@ int roster_call(struct roster *roster, struct sheet *sheet, struct crew *crew)
 		return -1;
 	crew_run(crew, sheet->count, call_known, &call);
 	wanted = total + atomic_load(&call.purged);
-	if (sheet_reserve(sheet, wanted))
+	if (pass_jobs_reserve(sheet, wanted))
 		return -1;
 	/* To stay in order, even after an entry that a failed pass has left. */
 	if (sheet->count)
 		sheet->highest_id = MAX(sheet->highest_id,
 					sheet->entries[sheet->count - 1].id);
 	while (sheet->count < wanted &&
-	       (job = roster_next_new(&sheet->highest_id)))
+	       (job = job_scan_next_new(&sheet->highest_id)))
 		add_new(&call, job);
 	/* Ids have wrapped, or come from another cluster of a federation. */
 	if (sheet->count < wanted)
@@ -195,8 +198,8 @@ int roster_call(struct roster *roster, struct sheet *sheet, struct crew *crew)
 	return 0;
 }
 
-void roster_clear(struct roster *roster)
+void job_scan_clear(struct job_scan *roster)
 {
 	free(roster->started);
-	*roster = (struct roster){ 0 };
+	*roster = (struct job_scan){ 0 };
 }

@@ -12,7 +12,7 @@
 
 #include "copy/cluster_copy.h"
 
-struct card_columns {
+struct score_columns {
 	int32_t site[2];
 	double age[2], fairshare[2];
 	double assoc, job_size, partition, qos;
@@ -20,7 +20,7 @@ struct card_columns {
 	double more[];
 };
 
-struct card {
+struct job_scores {
 	uint32_t row_count, own, shape; /* see struct places */
 	uint32_t column_bytes;          /* of each row */
 	int assoc;
@@ -32,27 +32,31 @@ struct card {
 	} rows[];                  /* their columns follow */
 };
 
-static inline size_t card_column_bytes(const struct view *view)
+static inline size_t job_scores_column_bytes(const struct cluster_copy *view)
 {
-	return sizeof(struct card_columns) +
+	return sizeof(struct score_columns) +
 	       (view->weighted_count + view->kept_inputs) * sizeof(double);
 }
 
-static inline size_t card_bytes(const struct view *view, size_t row_count)
+static inline size_t job_scores_bytes(const struct cluster_copy *view,
+				      size_t row_count)
 {
-	return sizeof(struct card) +
-	       row_count * (sizeof(struct card_row) + card_column_bytes(view));
+	return sizeof(struct job_scores) +
+	       row_count * (sizeof(struct card_row) +
+			    job_scores_column_bytes(view));
 }
 
-static inline struct card_columns *card_columns(struct card *card, size_t row)
+static inline struct score_columns *job_scores_columns(struct job_scores *card,
+						       size_t row)
 {
-	return (struct card_columns *)((char *)&card->rows[card->row_count] +
-				       row * card->column_bytes);
+	return (struct score_columns *)((char *)&card->rows[card->row_count] +
+					row * card->column_bytes);
 }
 
 /* The first row that has a priority, or -1. The scheduler moves a job's single
  * priority from row to row. */
-static inline int card_row_with(const struct card *card, uint32_t priority)
+static inline int job_scores_row_with(const struct job_scores *card,
+				      uint32_t priority)
 {
 	for (uint32_t i = 0; i < card->row_count; i++)
 		if (card->rows[i].priority == priority)

@@ -7,7 +7,7 @@
 
 #include "core/score/guard.h"
 
-static bool is_sorted(const struct places *places)
+static bool is_sorted(const struct job_places *places)
 {
 	for (size_t i = 1; i < places->count; i++)
 		if (places->items[i].part && places->items[i - 1].part &&
@@ -17,23 +17,24 @@ static bool is_sorted(const struct places *places)
 	return true;
 }
 
-int entry_copy(struct entry *entry, struct batch *batch,
-	       const job_record_t *job, const struct scoring *scoring)
+int pass_job_copy(struct pass_job *entry, struct job_copy *batch,
+		  const job_record_t *job, const struct scoring *scoring)
 {
-	const struct view *view = scoring->view;
-	const struct places *places = &batch->places;
+	const struct cluster_copy *view = scoring->view;
+	const struct job_places *places = &batch->places;
 	const uint32_t *array = NULL;
-	struct card *card;
+	struct job_scores *card;
 
-	*entry = entry_of(job);
-	if (batch_add(batch, view, job, scoring->now) ||
-	    !(entry->card = card = malloc(card_bytes(view, places->count))))
+	*entry = pass_job_of(job);
+	if (job_copy_add(batch, view, job, scoring->now) ||
+	    !(entry->card = card =
+		      malloc(job_scores_bytes(view, places->count))))
 		return -1;
-	*card = (struct card){
+	*card = (struct job_scores){
 		.row_count = (uint32_t)places->count,
 		.own = (uint32_t)places->own,
 		.shape = places->shape,
-		.column_bytes = (uint32_t)card_column_bytes(view),
+		.column_bytes = (uint32_t)job_scores_column_bytes(view),
 	};
 	entry->fixed = job->direct_set_prio && job->priority;
 	if (places->several) {
@@ -71,8 +72,9 @@ static int32_t site_column(const struct terms *terms)
 }
 
 /* Set a row's moving columns and its priority. Returns whether that changed. */
-static inline bool settle_row(const struct entry *entry, struct card_row *row,
-			      struct card_columns *columns,
+static inline bool settle_row(const struct pass_job *entry,
+			      struct card_row *row,
+			      struct score_columns *columns,
 			      const struct terms *terms,
 			      struct scoring *scoring)
 {
@@ -94,13 +96,14 @@ static inline bool settle_row(const struct entry *entry, struct card_row *row,
 }
 
 /* changed says whether a row has. */
-static inline void settle(struct entry *entry, bool changed)
+static inline void settle(struct pass_job *entry, bool changed)
 {
-	const struct card *card = entry->card;
+	const struct job_scores *card = entry->card;
 
 	entry->priority = card->rows[card->own].priority;
-	entry->changed = !entry->fixed &&
-			 (changed || card_row_with(card, entry->before) < 0);
+	entry->changed =
+		!entry->fixed &&
+		(changed || job_scores_row_with(card, entry->before) < 0);
 }
 
 /* A job without an association, say, gets nothing for the terms that need one.
@@ -113,9 +116,9 @@ static void drop_unknown_terms(struct terms *terms)
 	terms_add_up(terms);
 }
 
-static void fill_lasting(struct card_columns *columns, const struct view *view,
-			 const struct job *row, const struct terms *terms,
-			 const double *tres_parts)
+static void fill_lasting(struct score_columns *columns,
+			 const struct cluster_copy *view, const struct job *row,
+			 const struct terms *terms, const double *tres_parts)
 {
 	columns->assoc = terms->points[TERM_ASSOC];
 	columns->job_size = terms->points[TERM_JOB_SIZE];
@@ -131,11 +134,11 @@ static void fill_lasting(struct card_columns *columns, const struct view *view,
 	}
 }
 
-static bool score_row(struct entry *entry, size_t at, const struct job *row,
+static bool score_row(struct pass_job *entry, size_t at, const struct job *row,
 		      double *tres_parts, struct scoring *scoring)
 {
-	const struct view *view = scoring->view;
-	struct card_columns *columns = card_columns(entry->card, at);
+	const struct cluster_copy *view = scoring->view;
+	struct score_columns *columns = job_scores_columns(entry->card, at);
 	struct score_parts parts = { tres_parts };
 	struct terms terms;
 
@@ -155,10 +158,10 @@ static bool score_row(struct entry *entry, size_t at, const struct job *row,
 			  scoring);
 }
 
-void entry_score(struct entry *entry, struct batch *batch,
-		 const struct job *rows, struct scoring *scoring)
+void pass_job_score(struct pass_job *entry, struct job_copy *batch,
+		    const struct job *rows, struct scoring *scoring)
 {
-	struct card *card = entry->card;
+	struct job_scores *card = entry->card;
 	bool changed = entry->changed;
 
 	for (size_t i = 0; i < card->row_count; i++) {
@@ -172,10 +175,10 @@ void entry_score(struct entry *entry, struct batch *batch,
 	settle(entry, changed);
 }
 
-void entry_score_again(struct entry *entry, struct scoring *scoring)
+void pass_job_score_again(struct pass_job *entry, struct scoring *scoring)
 {
-	const struct view *view = scoring->view;
-	struct card *card = entry->card;
+	const struct cluster_copy *view = scoring->view;
+	struct job_scores *card = entry->card;
 	bool changed = false;
 	struct terms terms;
 	struct job job; /* scorer_job_again() reads three members */
@@ -186,7 +189,7 @@ void entry_score_again(struct entry *entry, struct scoring *scoring)
 	terms.points[TERM_SITE] = card->site;
 	terms.points[TERM_NICE] = 0 - (double)card->nice;
 	for (size_t i = 0; i < card->row_count; i++) {
-		struct card_columns *columns = card_columns(card, i);
+		struct score_columns *columns = job_scores_columns(card, i);
 		double tres = 0;
 
 		for (size_t k = 0; k < view->weighted_count; k++)
@@ -205,9 +208,10 @@ void entry_score_again(struct entry *entry, struct scoring *scoring)
 	settle(entry, changed);
 }
 
-uint32_t entry_write(const struct entry *entry, bool side, job_record_t *job)
+uint32_t pass_job_write(const struct pass_job *entry, bool side,
+			job_record_t *job)
 {
-	struct card *card = entry->card;
+	struct job_scores *card = entry->card;
 
 	if (entry->several) {
 		uint32_t *array = compat_priorities_make(job, card->row_count);
@@ -218,6 +222,6 @@ uint32_t entry_write(const struct entry *entry, bool side, job_record_t *job)
 	/* The only factor that slurmctld reads from the record. */
 	if (entry->threshold && job->prio_factors)
 		job->prio_factors->priority_fs =
-			card_columns(card, card->own)->fairshare[side];
+			job_scores_columns(card, card->own)->fairshare[side];
 	return entry->priority;
 }

@@ -13,11 +13,11 @@
 #define ENTRY_MARK_BITS 24
 
 /* Small, because every step of a pass goes through all of them. */
-struct entry {
+struct pass_job {
 	uint32_t id;
 	uint32_t before;   /* the job's priority when it was scored */
 	uint32_t priority; /* the single one that it is to have */
-	/* Its roster_mark(), or 0 if it is not to be reused. */
+	/* Its job_scan_mark(), or 0 if it is not to be reused. */
 	unsigned mark : ENTRY_MARK_BITS;
 	bool pending : 1;   /* when it was copied */
 	bool several : 1;   /* it has an array of priorities */
@@ -27,7 +27,7 @@ struct entry {
 	bool reused : 1;    /* it is not read from its record; see reuse.h */
 	bool changed : 1;   /* there is something to write */
 	bool put_off : 1;   /* publishing has yet to deal with it */
-	struct card *card;  /* NULL when there was nothing to score */
+	struct job_scores *card; /* NULL when there was nothing to score */
 	/* Once the job lock has been let go, this is only to prefetch. */
 	const job_record_t *record;
 };
@@ -46,7 +46,7 @@ enum scoring_floor {
 
 /* How jobs are to be scored, and what went wrong with them. */
 struct scoring {
-	const struct view *view;
+	const struct cluster_copy *view;
 	time_t now;
 	enum scoring_floor floor;
 	bool side; /* of the cards */
@@ -54,28 +54,29 @@ struct scoring {
 };
 
 /* An entry without a card. Needs the job lock. */
-static inline struct entry entry_of(const job_record_t *job)
+static inline struct pass_job pass_job_of(const job_record_t *job)
 {
-	return (struct entry){ .id = job->job_id,
-			       .before = job->priority,
-			       .pending = IS_JOB_PENDING(job),
-			       .record = job };
+	return (struct pass_job){ .id = job->job_id,
+				  .before = job->priority,
+				  .pending = IS_JOB_PENDING(job),
+				  .record = job };
 }
 
 /* Fill an entry, with a new card, and append the job's rows to a batch. Needs
  * the job and partition locks. -1, and no card, when memory runs out. */
-int entry_copy(struct entry *entry, struct batch *batch,
-	       const job_record_t *job, const struct scoring *scoring);
+int pass_job_copy(struct pass_job *entry, struct job_copy *batch,
+		  const job_record_t *job, const struct scoring *scoring);
 
 /* Score it from those rows, of which the first is given. Needs no lock. */
-void entry_score(struct entry *entry, struct batch *batch,
-		 const struct job *rows, struct scoring *scoring);
+void pass_job_score(struct pass_job *entry, struct job_copy *batch,
+		    const struct job *rows, struct scoring *scoring);
 
 /* Score it from its card alone. Needs no lock. */
-void entry_score_again(struct entry *entry, struct scoring *scoring);
+void pass_job_score_again(struct pass_job *entry, struct scoring *scoring);
 
 /* Give the job all but its single priority, which is returned. Needs the job
  * write lock. Allocates only for an array that is missing or outdated. */
-uint32_t entry_write(const struct entry *entry, bool side, job_record_t *job);
+uint32_t pass_job_write(const struct pass_job *entry, bool side,
+			job_record_t *job);
 
 #endif

@@ -6,17 +6,18 @@
 
 #include "util/array.h"
 
-int sheet_reserve(struct sheet *sheet, size_t count)
+int pass_jobs_reserve(struct pass_jobs *sheet, size_t count)
 {
 	return array_reserve(&sheet->entries, &sheet->room, count,
 			     sizeof(*sheet->entries));
 }
 
-struct entry *sheet_note(struct sheet *sheet, const job_record_t *job)
+struct pass_job *pass_jobs_note(struct pass_jobs *sheet,
+				const job_record_t *job)
 {
-	if (sheet_reserve(sheet, sheet->count + 1))
+	if (pass_jobs_reserve(sheet, sheet->count + 1))
 		return NULL;
-	sheet->entries[sheet->count] = entry_of(job);
+	sheet->entries[sheet->count] = pass_job_of(job);
 	return &sheet->entries[sheet->count++];
 }
 
@@ -33,26 +34,26 @@ static void *find(const void *items, size_t count, size_t size, uint32_t id)
 	return count ? bsearch(&id, items, count, size, compare_ids) : NULL;
 }
 
-struct entry *sheet_find(const struct sheet *sheet, uint32_t id)
+struct pass_job *pass_jobs_find(const struct pass_jobs *sheet, uint32_t id)
 {
 	return find(sheet->entries, sheet->count, sizeof(*sheet->entries), id);
 }
 
-void sheet_sort(struct sheet *sheet)
+void pass_jobs_sort(struct pass_jobs *sheet)
 {
 	qsort(sheet->entries, sheet->count, sizeof(*sheet->entries),
 	      compare_ids);
 }
 
-void sheet_clear(struct sheet *sheet)
+void pass_jobs_clear(struct pass_jobs *sheet)
 {
 	for (size_t i = 0; i < sheet->count; i++)
 		free(sheet->entries[i].card);
 	free(sheet->entries);
-	*sheet = (struct sheet){ 0 };
+	*sheet = (struct pass_jobs){ 0 };
 }
 
-struct card *deck_find(const struct deck *deck, uint32_t id)
+struct job_scores *score_index_find(const struct score_index *deck, uint32_t id)
 {
 	const struct deck_slot *slot =
 		find(deck->slots, deck->count, sizeof(*slot), id);
@@ -60,10 +61,10 @@ struct card *deck_find(const struct deck *deck, uint32_t id)
 	return slot && !slot->fixed ? slot->card : NULL;
 }
 
-void deck_clear(struct deck *deck)
+void score_index_clear(struct score_index *deck)
 {
 	for (size_t i = 0; i < deck->count; i++)
 		free(deck->slots[i].card);
 	free(deck->slots);
-	*deck = (struct deck){ 0 };
+	*deck = (struct score_index){ 0 };
 }

@@ -8,43 +8,45 @@
 #include "score/pass_job.h"
 
 /* A cleared sheet is empty. That of a pass has every job, in order of id. */
-struct sheet {
-	struct entry *entries;
+struct pass_jobs {
+	struct pass_job *entries;
 	size_t count, room;
 	uint32_t highest_id; /* that has been looked for */
 };
 
 /* Make room for this many entries in all; -1 when memory runs out. */
-int sheet_reserve(struct sheet *sheet, size_t count);
+int pass_jobs_reserve(struct pass_jobs *sheet, size_t count);
 
 /* Append an entry without a card. NULL when memory runs out. */
-struct entry *sheet_note(struct sheet *sheet, const job_record_t *job);
+struct pass_job *pass_jobs_note(struct pass_jobs *sheet,
+				const job_record_t *job);
 
 /* The entry of a job in the sheet of a pass, or NULL. */
-struct entry *sheet_find(const struct sheet *sheet, uint32_t id);
+struct pass_job *pass_jobs_find(const struct pass_jobs *sheet, uint32_t id);
 
 /* Put it in order of id. */
-void sheet_sort(struct sheet *sheet);
+void pass_jobs_sort(struct pass_jobs *sheet);
 
 /* Free it with all its cards. */
-void sheet_clear(struct sheet *sheet);
+void pass_jobs_clear(struct pass_jobs *sheet);
 
 /* The cards of a pass's sheet, in the same order, for sprio to find while the
  * next pass works on the sheet. A cleared deck is empty. */
-struct deck {
+struct score_index {
 	struct deck_slot {
 		uint32_t id;
 		bool fixed;
-		struct card *card; /* may be NULL */
+		struct job_scores *card; /* may be NULL */
 	} * slots;
 	size_t count, room;
 	bool side;
 };
 
 /* A job's card, if it has columns; otherwise NULL. */
-struct card *deck_find(const struct deck *deck, uint32_t id);
+struct job_scores *score_index_find(const struct score_index *deck,
+				    uint32_t id);
 
 /* Free it with all its cards. */
-void deck_clear(struct deck *deck);
+void score_index_clear(struct score_index *deck);
 
 #endif

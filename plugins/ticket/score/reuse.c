@@ -23,47 +23,48 @@ static bool is_plain(const job_record_t *job, const struct job *row)
 }
 
 /* The guard has to know what a wide job waits for. */
-static bool may_starve(const struct entry *entry, const struct job *rows,
-		       const struct view *view)
+static bool may_starve(const struct pass_job *entry, const struct job *rows,
+		       const struct cluster_copy *view)
 {
-	for (size_t i = 0; view_guards(view) && i < entry->card->row_count; i++)
+	for (size_t i = 0;
+	     cluster_copy_guards(view) && i < entry->card->row_count; i++)
 		if (guard_is_wide(view->scorer, &rows[i]))
 			return true;
 	return false;
 }
 
-void reuse_prepare(struct entry *entry, const job_record_t *job,
-		   const struct job *rows, const struct view *view)
+void reuse_prepare(struct pass_job *entry, const job_record_t *job,
+		   const struct job *rows, const struct cluster_copy *view)
 {
 	if (!view->keeps_scores || entry->fixed || entry->unsorted ||
 	    !is_plain(job, rows) || may_starve(entry, rows, view))
 		return;
-	entry->mark = roster_mark(job);
+	entry->mark = job_scan_mark(job);
 	entry->card->assoc = rows->assoc;
 	entry->card->accrue_time = (uint32_t)job->details->accrue_time;
 	entry->card->site = (int32_t)rows->site;
 	entry->card->nice = (int32_t)rows->nice;
 }
 
-static bool is_due(const struct reuse *reuse, const struct entry *entry)
+static bool is_due(const struct reuse *reuse, const struct pass_job *entry)
 {
 	return (entry->id / REREAD_RUN + reuse->turn) % REREAD_PASSES == 0;
 }
 
-/* Whether board_scores() can hold for a job that is not pending. */
+/* Whether published_scores() can hold for a job that is not pending. */
 static bool scoring_reaches_started(const struct scoring *scoring)
 {
 	return (scoring->view->policy.flags & FLAG_CALCULATE_RUNNING) ||
 	       scoring->floor == FLOOR_UNLIFTED;
 }
 
-int reuse_choose(struct reuse *reuse, struct sheet *sheet,
+int reuse_choose(struct reuse *reuse, struct pass_jobs *sheet,
 		 const struct scoring *scoring)
 {
-	const struct view *view = scoring->view;
+	const struct cluster_copy *view = scoring->view;
 	bool reads_started = scoring_reaches_started(scoring);
 	bool holds = reuse->signature == view->signature;
-	struct entry *entries = sheet->entries;
+	struct pass_job *entries = sheet->entries;
 	size_t count = sheet->count, kept = 0, reused = 0;
 
 	reuse->signature = view->signature;
@@ -72,10 +73,10 @@ int reuse_choose(struct reuse *reuse, struct sheet *sheet,
 			  sizeof(*reuse->unread)) ||
 	    array_reserve(&reuse->retired, &reuse->retired_room,
 			  reuse->retired_count + count + 1,
-			  sizeof(struct card *)))
+			  sizeof(struct job_scores *)))
 		return -1;
 	for (size_t i = 0; i < count; i++) {
-		struct entry *entry = &entries[i];
+		struct pass_job *entry = &entries[i];
 
 		prefetch_stream(entry);
 		if (holds && entry->mark && !is_due(reuse, entry)) {
@@ -93,8 +94,8 @@ int reuse_choose(struct reuse *reuse, struct sheet *sheet,
 			continue;
 		if (entry->pending || reads_started)
 			reuse->unread[reuse->unread_count++] = kept;
-		entries[kept++] = (struct entry){ .id = entry->id,
-						  .record = entry->record };
+		entries[kept++] = (struct pass_job){ .id = entry->id,
+						     .record = entry->record };
 	}
 	sheet->count = kept;
 	reuse->count = reused;
@@ -108,10 +109,10 @@ void reuse_commit(struct reuse *reuse)
 	reuse->retired_count = reuse->unread_count = 0;
 }
 
-void reuse_abandon(struct reuse *reuse, struct sheet *sheet)
+void reuse_abandon(struct reuse *reuse, struct pass_jobs *sheet)
 {
 	for (size_t i = 0; i < reuse->unread_count; i++) {
-		struct entry *entry = &sheet->entries[reuse->unread[i]];
+		struct pass_job *entry = &sheet->entries[reuse->unread[i]];
 
 		free(entry->card);
 		entry->card = NULL;
@@ -122,17 +123,17 @@ void reuse_abandon(struct reuse *reuse, struct sheet *sheet)
 	reuse->signature = 0;
 }
 
-void reuse_score(struct sheet *sheet, struct deck *deck,
+void reuse_score(struct pass_jobs *sheet, struct score_index *deck,
 		 struct scoring *scoring)
 {
-	size_t bytes = card_bytes(scoring->view, 1);
+	size_t bytes = job_scores_bytes(scoring->view, 1);
 
 	for (size_t i = 0; i < sheet->count; i++) {
-		struct entry *entry = &sheet->entries[i];
+		struct pass_job *entry = &sheet->entries[i];
 
 		prefetch_stream(entry);
 		if (i + PREFETCH_AHEAD < sheet->count) {
-			const struct entry *ahead = entry + PREFETCH_AHEAD;
+			const struct pass_job *ahead = entry + PREFETCH_AHEAD;
 
 			prefetch_array(ahead->card,
 				       ahead->several ? 3 * bytes : bytes);
@@ -141,7 +142,7 @@ void reuse_score(struct sheet *sheet, struct deck *deck,
 		deck->slots[i] =
 			(struct deck_slot){ entry->id, false, entry->card };
 		if (entry->reused)
-			entry_score_again(entry, scoring);
+			pass_job_score_again(entry, scoring);
 	}
 	deck->count = sheet->count;
 	deck->side = scoring->side;

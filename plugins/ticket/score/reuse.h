@@ -24,30 +24,30 @@ struct reuse {
 	size_t unread_count, unread_room;
 	size_t count; /* of those that it reuses */
 	/* The published cards that it has no use for. */
-	struct card **retired;
+	struct job_scores **retired;
 	size_t retired_count, retired_room;
 };
 
 /* Note in a copied entry what it takes to reuse it, if the job allows that.
  * This alone needs the job lock. */
-void reuse_prepare(struct entry *entry, const job_record_t *job,
-		   const struct job *rows, const struct view *view);
+void reuse_prepare(struct pass_job *entry, const job_record_t *job,
+		   const struct job *rows, const struct cluster_copy *view);
 
-/* Decide for each entry that roster_call() has left whether it is reused; list
+/* Decide for each entry that job_scan_all() has left whether it is reused; list
  * the others that may need a score, and drop those of purged jobs. -1 when
  * memory runs out. */
-int reuse_choose(struct reuse *reuse, struct sheet *sheet,
+int reuse_choose(struct reuse *reuse, struct pass_jobs *sheet,
 		 const struct scoring *scoring);
 
 /* Score the reused entries, and give a deck with room enough the cards that the
  * sheet has so far. */
-void reuse_score(struct sheet *sheet, struct deck *deck,
+void reuse_score(struct pass_jobs *sheet, struct score_index *deck,
 		 struct scoring *scoring);
 
 /* After a pass that has published, or one that has not: free the cards that the
  * board does not have. */
 void reuse_commit(struct reuse *reuse);
-void reuse_abandon(struct reuse *reuse, struct sheet *sheet);
+void reuse_abandon(struct reuse *reuse, struct pass_jobs *sheet);
 
 void reuse_clear(struct reuse *reuse);
 

@@ -76,15 +76,15 @@ static struct meter meter_of(const job_record_t *job)
 			       0 };
 }
 
-void books_release(void)
+void accounting_release(void)
 {
 	meters_clear(&books.meters);
 	state_clear(&books.state);
 }
 
-void books_open(const struct settings *settings)
+void accounting_open(const struct settings *settings)
 {
-	books_release();
+	accounting_release();
 	books = (struct books){ .half_life_secs =
 					settings->policy.half_life_secs };
 	state_read(&books.state, settings, &books.stamp);
@@ -115,15 +115,15 @@ static void charge(job_record_t *job, time_t until, int64_t run_secs)
 
 /* The present as the clock of the last update would have it, had it not been
  * moved. */
-static time_t steady_now(struct moment now)
+static time_t steady_now(struct clock_reading now)
 {
 	return MAX(books.stamp.charged.wall,
 		   now.wall - clock_jump_secs(books.stamp.charged, now));
 }
 
-void books_end_job(job_record_t *job)
+void accounting_end_job(job_record_t *job)
 {
-	struct moment now = clock_moment();
+	struct clock_reading now = clock_moment();
 	time_t until;
 
 	if (job->end_time_exp == ENDED)
@@ -275,12 +275,12 @@ PREFETCHER prefetch_jobs(const struct update *update, job_record_t *const *jobs,
 		prefetch_tres_usage(jobs[STAGE]->assoc_ptr);
 }
 
-int books_update(const struct policy *policy, job_record_t *const *jobs,
-		 size_t count, bool restarted)
+int accounting_update(const struct policy *policy, job_record_t *const *jobs,
+		      size_t count, bool restarted)
 {
 	struct update update = { 0 };
 	struct stamp *stamp = &books.stamp;
-	struct moment now;
+	struct clock_reading now;
 	time_t jump_secs;
 
 	usage_lock();
@@ -309,13 +309,13 @@ int books_update(const struct policy *policy, job_record_t *const *jobs,
 	}
 	meters_clear(&books.meters);
 	books.meters = update.meters;
-	stamp->charged = (struct moment){ update.now, now.offset_secs };
+	stamp->charged = (struct clock_reading){ update.now, now.offset_secs };
 	stamp->decayed = update.now;
 	books.updated = true;
 	return 0;
 }
 
-void books_finish(void)
+void accounting_finish(void)
 {
 	if (books.unfinished) {
 		state_begin(&books.state, &books.stamp, false);
@@ -326,7 +326,7 @@ void books_finish(void)
 	usage_unlock();
 }
 
-void books_save(const char *folder)
+void accounting_save(const char *folder)
 {
 	if (books.unsaved)
 		state_write(&books.state, folder);
@@ -337,11 +337,11 @@ void books_save(const char *folder)
 		books.census_dumped = books.census;
 }
 
-void books_close(const char *folder)
+void accounting_close(const char *folder)
 {
 	if (!books.updated)
 		return;
-	books_save(folder);
+	accounting_save(folder);
 	if (dump_assoc_mgr_state())
 		return;
 	state_begin(&books.state, &books.stamp, true);

@@ -10,29 +10,29 @@
 #include "host/settings.h"
 
 /* Read the state files. Takes no lock, so nothing else may be running. */
-void books_open(const struct settings *settings);
+void accounting_open(const struct settings *settings);
 
 /* Free everything. */
-void books_release(void);
+void accounting_release(void);
 
 /* Reset, decay, and charge the jobs, which must be all that are not pending.
  * restarted says that PriorityUsageResetPeriod=NOW is to act. The caller holds
- * the job and partition locks, and calls books_finish() once it has let go of
- * them: usage_lock() stays held until then, for the associations without jobs
- * decay only there, and what is saved must be of one instant.
- * Returns -1, with nothing done, when memory runs out. */
-int books_update(const struct policy *policy, job_record_t *const *jobs,
-		 size_t count, bool restarted);
-void books_finish(void);
+ * the job and partition locks, and calls accounting_finish() once it has let go
+ * of them: usage_lock() stays held until then, for the associations without
+ * jobs decay only there, and what is saved must be of one instant. Returns -1,
+ * with nothing done, when memory runs out. */
+int accounting_update(const struct policy *policy, job_record_t *const *jobs,
+		      size_t count, bool restarted);
+void accounting_finish(void);
 
-/* Write what books_finish() has kept. Only the updating thread may. */
-void books_save(const char *folder);
+/* Write what accounting_finish() has kept. Only the updating thread may. */
+void accounting_save(const char *folder);
 
 /* Have Slurm save the usage, and note that its files are the ones to trust. */
-void books_close(const char *folder);
+void accounting_close(const char *folder);
 
 /* Charge the rest of a job that ends or changes size, and give back what is
  * left of its time limit. The caller holds the job write lock. */
-void books_end_job(job_record_t *job);
+void accounting_end_job(job_record_t *job);
 
 #endif

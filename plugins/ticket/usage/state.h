@@ -19,8 +19,8 @@
 
 /* How far the books have been kept. */
 struct stamp {
-	struct moment charged; /* jobs are charged up to here */
-	time_t decayed;        /* the usage is decayed up to here */
+	struct clock_reading charged; /* jobs are charged up to here */
+	time_t decayed;               /* the usage is decayed up to here */
 	time_t last_reset;
 	time_t reset_checked; /* no reset is due up to here */
 	/* Clock jumps that resets do not believe yet, and the steady time from

@@ -85,7 +85,7 @@ static void cell_row(struct table *table, const struct boundary_spec *spec,
 static void tabulate(struct output *out, const struct boundary_spec *spec,
 		     const struct boundary *boundary)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ "WIDTH", COLUMN_NUMBER, false },
 		{ "JOBS", COLUMN_NUMBER, false },
 		{ "T_FIRST", COLUMN_NUMBER, false },
@@ -113,7 +113,7 @@ static void tabulate_classes(struct output *out,
 			     const struct boundary_spec *spec,
 			     const struct boundary *boundary)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ "WIDTH", COLUMN_NUMBER, false },
 		{ "CLASS", COLUMN_NUMBER, false },
 		{ "JOBS", COLUMN_NUMBER, false },

@@ -15,7 +15,7 @@
 struct evidence {
 	const struct boundary_spec *spec;
 	const struct boundary_cell *cells;
-	const struct sample *samples;
+	const struct boundary_run *samples;
 	const size_t *all_seeds;
 	/* What a statistic is about. */
 	size_t cell, class;
@@ -55,8 +55,8 @@ double boundary_crossing(const double *widths, const double *alphas,
 	return last == count ? NAN : INFINITY;
 }
 
-static const struct sample *samples_of(const struct evidence *evidence,
-				       size_t horizon)
+static const struct boundary_run *samples_of(const struct evidence *evidence,
+					     size_t horizon)
 {
 	return &evidence->samples[sample_index(evidence->spec, evidence->cell,
 					       horizon, 0)];
@@ -69,8 +69,8 @@ static double mean_over(const double *first, const size_t *seeds, size_t count)
 	double sum = 0, known = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		const void *figure =
-			(const char *)first + seeds[i] * sizeof(struct sample);
+		const void *figure = (const char *)first +
+				     seeds[i] * sizeof(struct boundary_run);
 		double value = *(const double *)figure;
 
 		if (!isnan(value)) {
@@ -143,7 +143,7 @@ static double crossing_over(const size_t *seeds, size_t count,
 
 static int estimate(const struct evidence *evidence,
 		    double (*statistic)(const size_t *, size_t, const void *),
-		    double *value, struct bounds *bounds)
+		    double *value, struct confidence_interval *bounds)
 {
 	size_t count = evidence->spec->seed_count;
 	struct rng rng;
@@ -176,7 +176,7 @@ static int judge_class(const struct evidence *evidence,
 static bool is_overloaded(const struct evidence *evidence)
 {
 	const struct boundary_spec *spec = evidence->spec;
-	const struct sample *samples = samples_of(evidence, 0);
+	const struct boundary_run *samples = samples_of(evidence, 0);
 
 	for (size_t i = 0; i < spec->horizon_count * spec->seed_count; i++)
 		if (samples[i].overloaded)
@@ -185,10 +185,10 @@ static bool is_overloaded(const struct evidence *evidence)
 }
 
 /* Runs that were stopped would bias the others, so none of them counts. */
-static void forget(struct sample *samples, size_t count)
+static void forget(struct boundary_run *samples, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		struct sample *sample = &samples[i];
+		struct boundary_run *sample = &samples[i];
 
 		for (size_t k = 0; k < MIXTURE_CLASSES_MAX; k++)
 			sample->jobs[k] = sample->response[k] = NAN;
@@ -199,10 +199,10 @@ static void forget(struct sample *samples, size_t count)
 
 static int judge_cell(struct evidence *evidence, struct boundary_cell *cell)
 {
-	const struct sample *first = samples_of(evidence, 0);
+	const struct boundary_run *first = samples_of(evidence, 0);
 
 	for (size_t i = 0; i < evidence->spec->horizon_count; i++) {
-		const struct sample *samples = samples_of(evidence, i);
+		const struct boundary_run *samples = samples_of(evidence, i);
 
 		cell->flow[i] = mean_of(evidence, &samples->flow);
 		cell->other_response[i] =
@@ -229,7 +229,7 @@ static int judge_cell(struct evidence *evidence, struct boundary_cell *cell)
 }
 
 static int judge(struct boundary *boundary, struct evidence *evidence,
-		 struct sample *samples)
+		 struct boundary_run *samples)
 {
 	const struct boundary_spec *spec = evidence->spec;
 
@@ -283,7 +283,7 @@ struct boundary *boundary_find(const struct boundary_spec *spec,
 			       const struct workers *workers, struct diag *err)
 {
 	struct boundary *boundary = array_create(1, sizeof(*boundary));
-	struct sample *samples = array_create(
+	struct boundary_run *samples = array_create(
 		sample_index(spec, spec->cell_count, 0, 0), sizeof(*samples));
 	size_t seeds[BOUNDARY_SEEDS_MAX] = { 0 };
 	struct evidence evidence = { spec, NULL, samples, seeds, 0, 0 };

@@ -52,7 +52,7 @@ struct boundary_class {
 	double jobs; /* measured in a run of the first horizon */
 	double response[BOUNDARY_HORIZONS_MAX];
 	double alpha;
-	struct bounds bounds; /* over resampled seeds */
+	struct confidence_interval bounds; /* over resampled seeds */
 	enum fate fate;
 };
 
@@ -73,7 +73,7 @@ struct boundary_cell {
  * width, INFINITY past the last, NAN if it cannot be told. */
 struct crossing {
 	double width;
-	struct bounds bounds;
+	struct confidence_interval bounds;
 };
 
 struct boundary {

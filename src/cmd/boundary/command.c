@@ -64,8 +64,9 @@ static int read_widths(struct boundary_spec *spec, const char *list,
 			 BOUNDARY_CELLS_MAX);
 }
 
-static int from_trace(struct mixture_spec *mixture, const struct work *work,
-		      bool has_pool, struct diag *err)
+static int from_trace(struct mixture_spec *mixture,
+		      const struct simulated_work *work, bool has_pool,
+		      struct diag *err)
 {
 	struct node_group pool;
 
@@ -101,7 +102,8 @@ static int check_mixture(const struct mixture_spec *mixture, bool has_trace,
 	return 0;
 }
 
-static int read_mixture(struct mixture_spec *mixture, const struct work *work,
+static int read_mixture(struct mixture_spec *mixture,
+			const struct simulated_work *work,
 			const struct args *args, struct diag *err)
 {
 	uint64_t pool = 256;
@@ -156,7 +158,7 @@ static int read_effort(struct boundary_spec *spec, const struct args *args,
 }
 
 /* Whoever gives a policy means to have it tried. */
-static int read_rules(struct rules *rules, const struct work *work,
+static int read_rules(struct rules *rules, const struct simulated_work *work,
 		      const struct args *args, struct diag *err)
 {
 	bool has_policy = args->input_count || load_has_settings(args);
@@ -202,7 +204,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 	const char *widths = args_get(args, "width");
 	struct boundary_spec spec = { 0 };
 	struct workers workers;
-	struct work work;
+	struct simulated_work work;
 	bool failed =
 		work_read(&work, args, false, err) ||
 		read_mixture(&spec.mixture, &work, args, err) ||

@@ -15,7 +15,7 @@
 struct study {
 	const struct boundary_spec *spec;
 	const struct boundary_cell *cells;
-	struct sample *samples;
+	struct boundary_run *samples;
 	struct workload *workload;
 	int requests[BOUNDARY_CELLS_MAX][MIXTURE_CLASSES_MAX];
 	int first_user; /* the large class's; the others follow it */
@@ -24,7 +24,7 @@ struct study {
 /* A seed gives every cell and horizon the same gaps and run times, so that less
  * of the difference between them is noise. */
 static int draw(const struct study *study, size_t cell, size_t count,
-		size_t seed, struct feed *feed)
+		size_t seed, struct arrivals *feed)
 {
 	const struct boundary_spec *spec = study->spec;
 	const struct classes *mix = &study->cells[cell].mix;
@@ -32,7 +32,7 @@ static int draw(const struct study *study, size_t cell, size_t count,
 	struct sim_job job = { 0 };
 	struct rng rng;
 
-	*feed = (struct feed){ .backlog_max = BOUNDARY_BACKLOG_MAX };
+	*feed = (struct arrivals){ .backlog_max = BOUNDARY_BACKLOG_MAX };
 	if (array_reserve(&feed->jobs.at, &feed->jobs.room, count, sizeof(job)))
 		return -1;
 	rng_seed(&rng, spec->seed, seed);
@@ -63,7 +63,7 @@ static size_t class_of(const int *requests, const struct sim_job *job)
 }
 
 static void measure_use(const struct study *study, const struct job_list *jobs,
-			double from, double until, struct sample *sample)
+			double from, double until, struct boundary_run *sample)
 {
 	for (size_t i = 0; i < jobs->count; i++) {
 		const struct sim_job *job = &jobs->at[i];
@@ -88,7 +88,7 @@ static double ratio(double sum, double count)
 }
 
 static void measure(const struct study *study, size_t cell,
-		    const struct job_list *jobs, struct sample *sample)
+		    const struct job_list *jobs, struct boundary_run *sample)
 {
 	size_t first = (size_t)(WARM_UP * (double)jobs->count);
 	size_t large = study->cells[cell].mix.count - 1;
@@ -127,10 +127,10 @@ static int run_one(size_t task, void *context, struct diag *err)
 	size_t seed = task / spec->horizon_count % spec->seed_count;
 	size_t horizon = task % spec->horizon_count;
 	size_t cell = task / spec->horizon_count / spec->seed_count;
-	struct sample *sample =
+	struct boundary_run *sample =
 		&study->samples[sample_index(spec, cell, horizon, seed)];
 	struct schedule schedule = { 0 };
-	struct feed feed;
+	struct arrivals feed;
 
 	if (isnan(study->cells[cell].theta))
 		return 0;
@@ -190,7 +190,7 @@ static int populate(struct study *study)
 
 int boundary_run(const struct boundary_spec *spec,
 		 const struct boundary_cell *cells,
-		 const struct workers *workers, struct sample *samples,
+		 const struct workers *workers, struct boundary_run *samples,
 		 struct diag *err)
 {
 	const struct node_group pool = { .gpus = spec->mixture.pool };
@@ -202,13 +202,13 @@ int boundary_run(const struct boundary_spec *spec,
 
 	study.workload = snapshot ? workload_create(snapshot) : NULL;
 	if (!study.workload ||
-	    fleet_build(study.workload, &pool, 1, NULL, err) ||
+	    machine_build(study.workload, &pool, 1, NULL, err) ||
 	    populate(&study))
 		result = diag_no_memory(err);
 	else
-		result = tasks_run(workers,
-				   sample_index(spec, spec->cell_count, 0, 0),
-				   run_one, &study, err);
+		result = parallel_run(
+			workers, sample_index(spec, spec->cell_count, 0, 0),
+			run_one, &study, err);
 	workload_destroy(study.workload);
 	snapshot_destroy(snapshot);
 	return result;

@@ -5,7 +5,7 @@
 #include "cmd/boundary/boundary.h"
 
 /* What one run came to. NAN is unknown. */
-struct sample {
+struct boundary_run {
 	double jobs[MIXTURE_CLASSES_MAX], response[MIXTURE_CLASSES_MAX];
 	double other_response, flow, concurrency, utilization;
 	bool overloaded;
@@ -21,7 +21,7 @@ static inline size_t sample_index(const struct boundary_spec *spec, size_t cell,
 /* Fill the samples of every cell that has a theta. */
 int boundary_run(const struct boundary_spec *spec,
 		 const struct boundary_cell *cells,
-		 const struct workers *workers, struct sample *samples,
+		 const struct workers *workers, struct boundary_run *samples,
 		 struct diag *err);
 
 #endif

@@ -22,7 +22,7 @@ struct alias_entry {
 	unsigned children;
 };
 
-static int entry_of(struct aliases *aliases, struct names *names,
+static int entry_of(struct aliases *aliases, struct name_table *names,
 		    enum alias_kind kind, const char *name, size_t length)
 {
 	int *place = names_place(names, (int)kind, name, length);

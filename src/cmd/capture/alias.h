@@ -24,7 +24,7 @@ struct aliases {
 	FILE *key;
 	bool gathering; /* a first round, which only collects the cut names */
 	bool failed;    /* memory ran out */
-	struct names wholes, stems;
+	struct name_table wholes, stems;
 	struct alias_entry *entries;
 	size_t count, room;
 	unsigned counts[ALIAS_KINDS];

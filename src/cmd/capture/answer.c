@@ -16,29 +16,29 @@ void capture_count(struct capture_summary *summary,
 	summary->note_count = snapshot->note_count;
 }
 
-static void emit_texts(struct emitter *json, const char *key,
+static void emit_texts(struct out_json *json, const char *key,
 		       const char *const *texts, size_t count)
 {
-	emit_array(json, key);
+	out_json_array(json, key);
 	for (size_t i = 0; i < count; i++)
-		emit_string(json, NULL, texts[i]);
-	emit_close(json);
+		out_json_string(json, NULL, texts[i]);
+	out_json_close(json);
 }
 
 static void emit_capture(struct output *out,
 			 const struct capture_summary *summary,
 			 const struct snapshot *snapshot)
 {
-	struct emitter *json = emit_begin(out);
+	struct out_json *json = out_json_begin(out);
 
-	emit_string(json, "folder", summary->folder);
-	emit_string(json, "key", summary->key);
+	out_json_string(json, "folder", summary->folder);
+	out_json_string(json, "key", summary->key);
 	emit_texts(json, "files", summary->files, summary->file_count);
-	emit_number(json, "association_rows", (double)summary->assoc_count);
-	emit_number(json, "job_rows", (double)summary->job_count);
-	emit_number(json, "last_pass_time", snapshot->last_pass_time);
+	out_json_number(json, "association_rows", (double)summary->assoc_count);
+	out_json_number(json, "job_rows", (double)summary->job_count);
+	out_json_number(json, "last_pass_time", snapshot->last_pass_time);
 	emit_texts(json, "notes", snapshot->notes, summary->note_count);
-	emit_end(json);
+	out_json_end(json);
 }
 
 void render_capture(struct output *out, const struct capture_summary *summary,

@@ -265,7 +265,7 @@ int save_jobs(FILE *out, const struct snapshot *snapshot)
 {
 	const struct model *model = snapshot->model;
 	int *next = array_create(model->job_count, sizeof(*next));
-	struct names firsts = { 0 };
+	struct name_table firsts = { 0 };
 	int status = next ? 0 : -1;
 
 	for (size_t i = model->job_count; status == 0 && i-- > 0;) {

@@ -101,7 +101,7 @@ static void add_row(struct table *table, const struct checks *checks,
 
 static void print_parsable(struct output *out, const struct checks *checks)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ .name = "Id" },       { .name = "Status" },
 		{ .name = "Severity" }, { .name = "Message" },
 		{ .name = "Remedy" },   { .name = "Needs" },
@@ -137,7 +137,7 @@ void findings_print(struct output *out, const struct checks *checks)
 
 static void draw_outcomes(struct page *page, const struct checks *checks)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ .name = "Check" },
 		{ .name = "Looks for" },
 		{ .name = "Result" },
@@ -179,28 +179,29 @@ void findings_draw(struct page *page, const struct checks *checks)
 	draw_outcomes(page, checks);
 }
 
-void findings_emit(struct emitter *json, const struct checks *checks)
+void findings_emit(struct out_json *json, const struct checks *checks)
 {
-	emit_array(json, "findings");
+	out_json_array(json, "findings");
 	for (size_t i = 0; i < checks->count; i++) {
 		const struct finding *finding = &checks->findings[i];
 
-		emit_object(json, NULL);
-		emit_string(json, "id", check_kind(finding->check)->id);
-		emit_string(json, "severity",
-			    severity(check_kind(finding->check)));
-		emit_string(json, "message", finding->message);
-		emit_string(json, "remedy", finding->remedy);
-		emit_close(json);
+		out_json_object(json, NULL);
+		out_json_string(json, "id", check_kind(finding->check)->id);
+		out_json_string(json, "severity",
+				severity(check_kind(finding->check)));
+		out_json_string(json, "message", finding->message);
+		out_json_string(json, "remedy", finding->remedy);
+		out_json_close(json);
 	}
-	emit_close(json);
-	emit_array(json, "checks");
+	out_json_close(json);
+	out_json_array(json, "checks");
 	for (int i = 0; i < CHECK_COUNT; i++) {
-		emit_object(json, NULL);
-		emit_string(json, "name", check_kind((enum check_id)i)->id);
-		emit_string(json, "status", outcome_names[checks->outcome[i]]);
-		emit_string(json, "needs", checks->needs[i]);
-		emit_close(json);
+		out_json_object(json, NULL);
+		out_json_string(json, "name", check_kind((enum check_id)i)->id);
+		out_json_string(json, "status",
+				outcome_names[checks->outcome[i]]);
+		out_json_string(json, "needs", checks->needs[i]);
+		out_json_close(json);
 	}
-	emit_close(json);
+	out_json_close(json);
 }

@@ -195,7 +195,7 @@ void check_names(struct checker *c)
 
 void check_formula(struct checker *c)
 {
-	struct names failed = { 0 };
+	struct name_list failed = { 0 };
 	size_t tried = 0;
 
 	if (!c->policy->formula[0])

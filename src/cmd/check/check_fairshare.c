@@ -25,7 +25,7 @@
 
 static const char *label(struct checker *c, int assoc)
 {
-	return checker_text(c, "%s", who_label(c->model, assoc).text);
+	return checker_text(c, "%s", lookup_label(c->model, assoc).text);
 }
 
 static void find_inversion(struct checker *c, int partition,
@@ -189,7 +189,7 @@ void check_separation(struct checker *c)
 /* The accounts that compete for much of the cluster's usage, and have had more
  * than their shares. */
 struct heavy {
-	struct names names;
+	struct name_list names;
 	double usage, shares;
 	double best_factor; /* of their users who have usage */
 };
@@ -209,9 +209,9 @@ static struct heavy find_heavy(struct checker *c)
 	const struct ranking *ranking = scorer_ranking(c->scorer, -1);
 	const struct standing *standings = ranking_standings(ranking);
 	struct heavy heavy = { 0 };
-	struct branches branches;
+	struct top_accounts branches;
 
-	c->failed |= branches_find(&branches, c->model, ranking) < 0;
+	c->failed |= top_accounts_find(&branches, c->model, ranking) < 0;
 	for (size_t i = 0; i < branches.count; i++) {
 		int branch = branches.items[i];
 
@@ -232,7 +232,7 @@ static struct heavy find_heavy(struct checker *c)
 				fmax(heavy.best_factor,
 				     scorer_fairshare(c->scorer, (int)i, -1));
 	}
-	branches_release(&branches);
+	top_accounts_release(&branches);
 	return heavy;
 }
 

@@ -76,7 +76,7 @@ static bool ranks_by_resource(const struct policy *policy,
 
 void check_gpu_billing(struct checker *c)
 {
-	struct names names = { 0 };
+	struct name_list names = { 0 };
 
 	if (!checker_uses_fairshare(c) || !checker_has_partitions(c))
 		return;
@@ -127,7 +127,7 @@ static bool gpus_add_priority(struct checker *c)
 void check_gpu_size(struct checker *c)
 {
 	enum size_rule rule = c->policy->job_size;
-	struct names names = { 0 };
+	struct name_list names = { 0 };
 
 	if (rule == SIZE_GPU || rule == SIZE_DOMINANT || gpus_add_priority(c) ||
 	    !checker_weighs(c, TERM_JOB_SIZE) || !checker_has_partitions(c))
@@ -231,11 +231,11 @@ static void find_arrivals(const struct checker *c, double *arrival)
 }
 
 /* Wide jobs that age has done all it can for, and that new jobs still pass. */
-static struct names find_stuck(struct checker *c, double patience_secs)
+static struct name_list find_stuck(struct checker *c, double patience_secs)
 {
 	double *arrival =
 		array_create(c->model->partition_count, sizeof(*arrival));
-	struct names stuck = { 0 };
+	struct name_list stuck = { 0 };
 
 	if (!arrival) {
 		c->failed = true;
@@ -283,7 +283,7 @@ void check_wide(struct checker *c)
 	double patience_secs = fmax(c->policy->max_age_secs, DAY_SECS);
 	char wait[DURATION_TEXT_MAX];
 	const char *danger;
-	struct names stuck;
+	struct name_list stuck;
 
 	if (isfinite(c->policy->starve_after_secs) &&
 	    c->policy->starve_width < 1)

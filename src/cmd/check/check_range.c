@@ -97,7 +97,7 @@ void check_overflow(struct checker *c)
 {
 	static const char remedy[] = "Divide all weights by the same figure: "
 				     "only their ratios matter.";
-	struct names clamped = { 0 };
+	struct name_list clamped = { 0 };
 	size_t scored = 0;
 	bool whole;
 	double reach = priority_reach(c, &whole);

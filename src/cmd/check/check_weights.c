@@ -135,8 +135,8 @@ static bool find_constant(struct checker *c, enum term term)
 
 /* If every job would still lead the next without the term, the order is the
  * same without it. */
-static void find_outweighed(struct checker *c, const struct queue *queue,
-			    enum term term)
+static void find_outweighed(struct checker *c,
+			    const struct ordered_queue *queue, enum term term)
 {
 	const struct terms *terms = c->input->scores->jobs;
 	const struct job *jobs = c->model->jobs;
@@ -164,7 +164,7 @@ static void find_outweighed(struct checker *c, const struct queue *queue,
 		"should, or set it to 0.");
 }
 
-static bool find_age_spent(struct checker *c, const struct queue *queue)
+static bool find_age_spent(struct checker *c, const struct ordered_queue *queue)
 {
 	char age[DURATION_TEXT_MAX];
 
@@ -186,7 +186,7 @@ static bool find_age_spent(struct checker *c, const struct queue *queue)
 
 void check_idle_weight(struct checker *c)
 {
-	struct queue queue;
+	struct ordered_queue queue;
 
 	c->failed |= queue_order(&queue, c->model, c->input->scores) < 0;
 	for (int i = 0; i <= TERM_TRES && !c->failed; i++) {

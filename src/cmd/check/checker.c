@@ -138,14 +138,14 @@ bool checker_list_has(const char *list, const char *word)
 	return false;
 }
 
-void names_add(struct names *names, const char *name)
+void names_add(struct name_list *names, const char *name)
 {
 	if (names->count < NAMES_SHOWN)
 		names->shown[names->count] = name;
 	names->count++;
 }
 
-const char *names_text(struct checker *c, const struct names *names)
+const char *names_text(struct checker *c, const struct name_list *names)
 {
 	const char *text = names->shown[0];
 

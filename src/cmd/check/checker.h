@@ -68,12 +68,12 @@ bool checker_list_has(const char *list, const char *word);
 
 /* "a, b, c and 2 more". Start from a cleared one. */
 #define NAMES_SHOWN 4
-struct names {
+struct name_list {
 	const char *shown[NAMES_SHOWN];
 	size_t count;
 };
 
-void names_add(struct names *names, const char *name);
-const char *names_text(struct checker *c, const struct names *names);
+void names_add(struct name_list *names, const char *name);
+const char *names_text(struct checker *c, const struct name_list *names);
 
 #endif

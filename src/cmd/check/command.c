@@ -9,20 +9,20 @@
 #include "render/output/notes.h"
 #include "render/output/out_json.h"
 
-static void add_remarks(struct remarks *remarks, const struct fit *fit,
+static void add_remarks(struct notes *remarks, const struct fit *fit,
 			const struct check_input *input)
 {
 	if (fit->lacks_shares || fit->lacks_usage ||
 	    fit_is_estimate(fit, input->policy))
-		remark_on_estimate(remarks, fit);
-	remark_on_input(remarks, fit);
+		notes_on_estimate(remarks, fit);
+	notes_on_input(remarks, fit);
 }
 
 static void print(struct output *out, const struct checks *checks,
 		  const struct check_input *input, const struct fit *fit)
 {
-	struct remarks remarks = { .out = out };
-	struct emitter *json;
+	struct notes remarks = { .out = out };
+	struct out_json *json;
 
 	if (out->format != FORMAT_JSON) {
 		findings_lead(out, checks, input);
@@ -30,17 +30,17 @@ static void print(struct output *out, const struct checks *checks,
 		add_remarks(&remarks, fit, input);
 		return;
 	}
-	json = remarks.json = emit_begin(out);
-	emit_string(json, "algorithm",
-		    input->algorithm_known
-			    ? algorithm_name(input->policy->algorithm)
-			    : NULL);
-	emit_bool(json, "estimate", fit_is_estimate(fit, input->policy));
+	json = remarks.json = out_json_begin(out);
+	out_json_string(json, "algorithm",
+			input->algorithm_known
+				? algorithm_name(input->policy->algorithm)
+				: NULL);
+	out_json_bool(json, "estimate", fit_is_estimate(fit, input->policy));
 	findings_emit(json, checks);
-	emit_array(json, "notes");
+	out_json_array(json, "notes");
 	add_remarks(&remarks, fit, input);
-	emit_close(json);
-	emit_end(json);
+	out_json_close(json);
+	out_json_end(json);
 }
 
 static int run(const struct args *args, struct output *out, struct diag *err)

@@ -17,7 +17,7 @@ bool explain_is_estimate(const struct explanation *explanation)
 	if (!explanation->query.as_recorded)
 		return fit_is_estimate(fit, explain_policy(explanation));
 	for (size_t i = 0; i < explanation->side_count; i++) {
-		const struct side *side = &explanation->sides[i];
+		const struct explained *side = &explanation->sides[i];
 
 		if (side->assoc >= 0 && !isnan(side->factor) &&
 		    fit_fairshare_basis(fit, side->assoc) == BASIS_ESTIMATED)
@@ -27,7 +27,7 @@ bool explain_is_estimate(const struct explanation *explanation)
 }
 
 /* Leave out what is 0 for every job in sight. */
-static bool is_in_play(const struct side *side, enum term term)
+static bool is_in_play(const struct explained *side, enum term term)
 {
 	return side->reading.points[term] != 0 || side->range[term].least < 0 ||
 	       side->range[term].most > 0;
@@ -35,11 +35,11 @@ static bool is_in_play(const struct side *side, enum term term)
 
 static void show_terms(struct output *out,
 		       const struct explanation *explanation,
-		       const struct side *side)
+		       const struct explained *side)
 {
 	const struct policy *policy = explain_policy(explanation);
 	const struct terms *terms = &explanation->scores->jobs[side->job];
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ "TERM", COLUMN_TEXT, false },
 		{ "POINTS", COLUMN_NUMBER, false },
 		{ "SHARE", COLUMN_NUMBER, false },
@@ -57,9 +57,9 @@ static void show_terms(struct output *out,
 			continue;
 		table_text(table, term_name(term));
 		table_number(table, side->reading.points[term], 0);
-		table_text(
-			table,
-			word_percent(reading_share(&side->reading, term)).text);
+		table_text(table, word_percent(shown_priority_share(
+						       &side->reading, term))
+					  .text);
 		table_text(
 			table,
 			word_factor(weighted ? terms->factor[term] : NAN).text);
@@ -87,9 +87,9 @@ static void show_both_terms(struct output *out,
 			    const struct explanation *explanation)
 {
 	const struct job *jobs = explanation->fit->model->jobs;
-	const struct side *a = &explanation->sides[0],
-			  *b = &explanation->sides[1];
-	const struct column columns[] = {
+	const struct explained *a = &explanation->sides[0],
+			       *b = &explanation->sides[1];
+	const struct table_column columns[] = {
 		{ "TERM", COLUMN_TEXT, false },
 		{ jobs[a->job].id, COLUMN_NUMBER, false },
 		{ jobs[b->job].id, COLUMN_NUMBER, false },
@@ -119,7 +119,7 @@ static void show_both_terms(struct output *out,
 
 static void show_rows(struct output *out, const struct explanation *explanation)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ "JOBID", COLUMN_TEXT, false },
 		{ "PARTITION", COLUMN_TEXT, false },
 		{ "PRIORITY", COLUMN_NUMBER, false },
@@ -132,8 +132,8 @@ static void show_rows(struct output *out, const struct explanation *explanation)
 			 explanation->side_count);
 	table = table_begin(out, columns, COUNT_OF(columns));
 	for (size_t i = 0; i < explanation->side_count; i++) {
-		const struct side *side = &explanation->sides[i];
-		const struct rung *rung = &side->in_queue;
+		const struct explained *side = &explanation->sides[i];
+		const struct position_entry *rung = &side->in_queue;
 
 		if (!table_row(table))
 			continue;
@@ -188,14 +188,14 @@ static bool speaks_pbs(const struct explanation *explanation)
 }
 
 static void show_path(struct output *out, const struct explanation *explanation,
-		      const struct side *side)
+		      const struct explained *side)
 {
 	enum algorithm algorithm = explain_policy(explanation)->algorithm;
 	bool ticket = algorithm == ALGORITHM_TICKET;
 	bool strict = algorithm == ALGORITHM_STRICT;
 	bool pbs = speaks_pbs(explanation);
 	bool own = !pbs || algorithm != ALGORITHM_CLASSIC;
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ "NAME", COLUMN_TREE, false },
 		{ "SHARES", COLUMN_NUMBER, false },
 		{ "USAGE", COLUMN_NUMBER, false },
@@ -236,36 +236,37 @@ static void show_path(struct output *out, const struct explanation *explanation,
 	table_end(table);
 }
 
-static void remark_on_side(struct remarks *remarks,
+static void remark_on_side(struct notes *remarks,
 			   const struct explanation *explanation,
-			   const struct side *side)
+			   const struct explained *side)
 {
 	const struct job *job = &explanation->fit->model->jobs[side->job];
 	enum term remainder = side->reading.remainder;
 
 	if (remainder == TERM_TRES && job->recorded &&
 	    (job->recorded->cut & CUT_TRES))
-		remark(remarks,
-		       "sprio cut the TRES term of job %s short: what is cut "
-		       "off is not zero, "
-		       "and %.0f is what the other terms leave of the "
-		       "priority. "
-		       "sprio -o with a wider %%T shows it.",
-		       job->id, side->reading.points[remainder]);
+		notes_add(
+			remarks,
+			"sprio cut the TRES term of job %s short: what is cut "
+			"off is not zero, "
+			"and %.0f is what the other terms leave of the "
+			"priority. "
+			"sprio -o with a wider %%T shows it.",
+			job->id, side->reading.points[remainder]);
 	else if (remainder != TERM_COUNT)
-		remark(remarks,
-		       "The %s term of job %s is not shown in full; %.0f is "
-		       "what the others leave of its priority.",
-		       prose_term(remainder), job->id,
-		       side->reading.points[remainder]);
+		notes_add(remarks,
+			  "The %s term of job %s is not shown in full; %.0f is "
+			  "what the others leave of its priority.",
+			  prose_term(remainder), job->id,
+			  side->reading.points[remainder]);
 }
 
-void explain_remarks(struct remarks *remarks,
+void explain_remarks(struct notes *remarks,
 		     const struct explanation *explanation)
 {
 	const struct explain_query *query = &explanation->query;
 	size_t count = query->rival ? 2 : 1;
-	struct needs needs = explanation->needs;
+	struct missing_input needs = explanation->needs;
 	bool has_path = false;
 
 	for (enum term term = 0; term < TERM_COUNT; term++) {
@@ -278,9 +279,9 @@ void explain_remarks(struct remarks *remarks,
 		if (!lacking && (term != TERM_LIFT || query->as_recorded))
 			needs.jobs[term] = 0;
 	}
-	remark_on_fairshare_by(remarks, explanation->fit->model,
-			       explain_policy(explanation));
-	remark_on_needs(remarks, &needs);
+	notes_on_fairshare_by(remarks, explanation->fit->model,
+			      explain_policy(explanation));
+	notes_on_needs(remarks, &needs);
 	for (size_t i = 0; i < count; i++) {
 		has_path |= explanation->sides[i].assoc >= 0;
 		if (explanation->sides[i].job >= 0)
@@ -290,19 +291,20 @@ void explain_remarks(struct remarks *remarks,
 	if (!query->of_job && !query->partition &&
 	    !explanation->contest.by_jobs &&
 	    explain_policy(explanation)->fairshare_by[0])
-		remark(remarks, "This is the ranking on RawUsage; --partition "
-				"chooses one of FairShareBy's.");
+		notes_add(remarks,
+			  "This is the ranking on RawUsage; --partition "
+			  "chooses one of FairShareBy's.");
 	if (explain_is_estimate(explanation) ||
 	    (has_path && explanation->fit->lacks_shares))
-		remark_on_estimate(remarks, explanation->fit);
-	remark_on_input(remarks, explanation->fit);
+		notes_on_estimate(remarks, explanation->fit);
+	notes_on_input(remarks, explanation->fit);
 }
 
 static void show_figures(struct output *out,
 			 const struct explanation *explanation)
 {
 	const struct explain_query *query = &explanation->query;
-	const struct side *sides = explanation->sides;
+	const struct explained *sides = explanation->sides;
 	const struct job *jobs = explanation->fit->model->jobs;
 	size_t count =
 		query->of_job && !query->rival ? 1 : explanation->side_count;
@@ -330,7 +332,7 @@ static void show_figures(struct output *out,
 
 void explain_render(struct output *out, const struct explanation *explanation)
 {
-	struct remarks remarks = { .out = out };
+	struct notes remarks = { .out = out };
 	struct explain_words words = { 0 };
 
 	explain_word(&words, explanation);

@@ -28,11 +28,11 @@ void explain_word_obstacle(struct prose *lead, const struct job *job);
  * the paths of two sides part. */
 void explain_word_standing(struct prose *prose,
 			   const struct explanation *explanation,
-			   const struct side *side);
+			   const struct explained *side);
 void explain_word_fork(struct prose *prose,
 		       const struct explanation *explanation);
 
-void explain_remarks(struct remarks *remarks,
+void explain_remarks(struct notes *remarks,
 		     const struct explanation *explanation);
 void explain_emit(struct output *out, const struct explanation *explanation,
 		  const struct explain_words *words);
@@ -44,8 +44,8 @@ const struct policy *explain_policy(const struct explanation *explanation);
 
 /* The user or account of a side, and the partition of its job or NULL. */
 struct label explain_name(const struct explanation *explanation,
-			  const struct side *side);
+			  const struct explained *side);
 const char *explain_partition(const struct explanation *explanation,
-			      const struct side *side);
+			      const struct explained *side);
 
 #endif

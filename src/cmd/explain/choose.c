@@ -22,7 +22,7 @@ struct candidates {
 
 static bool is_better(const struct chooser *chooser, int a, int b)
 {
-	const struct rung *queue = chooser->explanation->queue;
+	const struct position_entry *queue = chooser->explanation->queue;
 
 	if (b < 0)
 		return true;
@@ -90,13 +90,13 @@ static int find_candidates(const struct chooser *chooser, const char *name,
 	int result;
 
 	if (chooser->explanation->query.of_job)
-		result = who_find_job(model, name, &found->jobs, chooser->err);
-	else if (who_find_all(model, name, PREFER_USER, &found->assocs,
-			      chooser->err) == 0)
+		result = lookup_job(model, name, &found->jobs, chooser->err);
+	else if (lookup_all(model, name, PREFER_USER, &found->assocs,
+			    chooser->err) == 0)
 		result = find_jobs_of_assocs(chooser, found);
 	else /* sprio alone knows users too; if not this one, err stands. */
-		result = who_find_jobs_of(model, name, &found->jobs,
-					  chooser->err) < 0 ||
+		result = lookup_jobs_of(model, name, &found->jobs,
+					chooser->err) < 0 ||
 					 !found->jobs.count
 				 ? -1
 				 : 0;
@@ -115,7 +115,7 @@ static void set_side(const struct chooser *chooser, int assoc, int job)
 {
 	struct explanation *explanation = chooser->explanation;
 
-	explanation->sides[explanation->side_count++] = (struct side){
+	explanation->sides[explanation->side_count++] = (struct explained){
 		.assoc = job >= 0 ? chooser->model->jobs[job].assoc : assoc,
 		.job = job
 	};
@@ -156,7 +156,7 @@ static int choose_pair(const struct chooser *chooser,
 {
 	const struct explanation *explanation = chooser->explanation;
 	const struct explain_query *query = &explanation->query;
-	const struct side *sides = explanation->sides;
+	const struct explained *sides = explanation->sides;
 	int partition = common_partition(chooser, found);
 
 	for (int i = 0; i < 2; i++) {
@@ -164,10 +164,10 @@ static int choose_pair(const struct chooser *chooser,
 		int assoc = -1;
 
 		if (job < 0)
-			assoc = who_find(chooser->model,
-					 i ? query->rival : query->subject,
-					 PREFER_USER, query->partition,
-					 chooser->err);
+			assoc = lookup_assoc(chooser->model,
+					     i ? query->rival : query->subject,
+					     PREFER_USER, query->partition,
+					     chooser->err);
 		if (job < 0 && assoc < 0)
 			return -1;
 		set_side(chooser, assoc, job);

@@ -9,12 +9,12 @@
 #include "analysis/rerank.h"
 #include "util/array.h"
 
-static struct reading read_job(const struct explanation *explanation,
-			       size_t row)
+static struct shown_priority read_job(const struct explanation *explanation,
+				      size_t row)
 {
-	return reading_of(&explanation->fit->model->jobs[row],
-			  &explanation->scores->jobs[row],
-			  explanation->query.as_recorded);
+	return shown_priority_of(&explanation->fit->model->jobs[row],
+				 &explanation->scores->jobs[row],
+				 explanation->query.as_recorded);
 }
 
 static int place_jobs(struct explanation *explanation)
@@ -26,15 +26,15 @@ static int place_jobs(struct explanation *explanation)
 	if (!explanation->queue)
 		return -1;
 	for (size_t i = 0; i < model->job_count; i++)
-		explanation->queue[i] = ladder_job(
+		explanation->queue[i] = position_job(
 			&model->jobs[i], read_job(explanation, i).priority);
-	return ladder_place(explanation->queue, model->job_count);
+	return position_place(explanation->queue, model->job_count);
 }
 
-static void widen(struct term_range *range, const struct reading *reading,
-		  enum term term)
+static void widen(struct term_range *range,
+		  const struct shown_priority *reading, enum term term)
 {
-	double share = reading_share(reading, term);
+	double share = shown_priority_share(reading, term);
 
 	range->least = fmin(range->least, reading->points[term]);
 	range->most = fmax(range->most, reading->points[term]);
@@ -43,7 +43,7 @@ static void widen(struct term_range *range, const struct reading *reading,
 }
 
 static void describe_job(const struct explanation *explanation,
-			 struct side *side)
+			 struct explained *side)
 {
 	const struct model *model = explanation->fit->model;
 
@@ -52,7 +52,7 @@ static void describe_job(const struct explanation *explanation,
 	for (enum term term = 0; term < TERM_COUNT; term++)
 		side->range[term] = (struct term_range){ NAN, NAN, NAN, NAN };
 	for (size_t i = 0; i < model->job_count; i++) {
-		struct reading reading;
+		struct shown_priority reading;
 
 		if (!explanation->queue[i].competes ||
 		    explanation->queue[i].group != side->in_queue.group ||
@@ -64,8 +64,8 @@ static void describe_job(const struct explanation *explanation,
 	}
 }
 
-static void place_user(const struct explanation *explanation, struct side *side,
-		       int partition)
+static void place_user(const struct explanation *explanation,
+		       struct explained *side, int partition)
 {
 	const struct model *model = explanation->fit->model;
 	size_t all = 0, waiting = 0;
@@ -96,21 +96,21 @@ static double factor_if_waiting(const struct explanation *explanation,
 		scorer_policy(explanation->scores->scorer);
 	const struct model *model = explanation->fit->model;
 	double factor = NAN;
-	struct trial trial;
+	struct rerank trial;
 
 	if (policy->algorithm != ALGORITHM_TICKET ||
 	    model->assocs[assoc].kind != KIND_USER)
 		return NAN;
-	if (trial_begin(&trial, model, policy, partition, NULL) == 0 &&
-	    trial_assume_waiting(&trial, assoc))
-		factor = trial_run(&trial)[assoc].factor;
-	trial_release(&trial);
+	if (rerank_begin(&trial, model, policy, partition, NULL) == 0 &&
+	    rerank_assume_waiting(&trial, assoc))
+		factor = rerank_run(&trial)[assoc].factor;
+	rerank_release(&trial);
 	return factor;
 }
 
 /* The partition whose ranking counts: a user's is RawUsage's unless asked. */
 static int partition_of(const struct explanation *explanation,
-			const struct side *side)
+			const struct explained *side)
 {
 	const struct model *model = explanation->fit->model;
 	const struct explain_query *query = &explanation->query;
@@ -123,7 +123,7 @@ static int partition_of(const struct explanation *explanation,
 }
 
 static int describe_assoc(const struct explanation *explanation,
-			  struct side *side)
+			  struct explained *side)
 {
 	const struct model *model = explanation->fit->model;
 	const struct scorer *scorer = explanation->scores->scorer;
@@ -134,7 +134,7 @@ static int describe_assoc(const struct explanation *explanation,
 				      RANK_RAW_USAGE, explanation->waiting,
 				      explanation->query.as_recorded };
 
-	if (needs_tres_usage(scorer_policy(scorer), name, side->tres))
+	if (missing_input_tres_usage(scorer_policy(scorer), name, side->tres))
 		source.tres = model_find_tres(model, side->tres);
 	side->factor = scorer_fairshare(scorer, side->assoc, partition);
 	side->if_waiting = factor_if_waiting(explanation, side->assoc, name);
@@ -142,7 +142,7 @@ static int describe_assoc(const struct explanation *explanation,
 	return path_trace(&side->path, &source, side->assoc);
 }
 
-static void name_winner(struct contest *contest, double first, double second)
+static void name_winner(struct lead *contest, double first, double second)
 {
 	contest->known = !isnan(first) && !isnan(second);
 	contest->winner =
@@ -151,7 +151,7 @@ static void name_winner(struct contest *contest, double first, double second)
 
 /* Slurm stops updating it when the job starts, so today's terms are not its. */
 static bool has_stale_priority(const struct explanation *explanation,
-			       const struct side *side)
+			       const struct explained *side)
 {
 	const struct job *job = &explanation->fit->model->jobs[side->job];
 
@@ -161,9 +161,9 @@ static bool has_stale_priority(const struct explanation *explanation,
 
 static void judge_jobs(struct explanation *explanation)
 {
-	struct contest *contest = &explanation->contest;
+	struct lead *contest = &explanation->contest;
 	const struct job *jobs = explanation->fit->model->jobs;
-	const struct side *sides = explanation->sides, *won, *lost;
+	const struct explained *sides = explanation->sides, *won, *lost;
 	double unexplained, best = 0;
 	bool all_known = true;
 
@@ -192,7 +192,7 @@ static void judge_jobs(struct explanation *explanation)
 		contest->term = TERM_COUNT;
 }
 
-static double tickets_of(const struct side *side)
+static double tickets_of(const struct explained *side)
 {
 	const struct path *path = &side->path;
 
@@ -204,8 +204,8 @@ static void judge_assocs(struct explanation *explanation)
 {
 	enum algorithm algorithm =
 		scorer_policy(explanation->scores->scorer)->algorithm;
-	struct contest *contest = &explanation->contest;
-	const struct side *sides = explanation->sides;
+	struct lead *contest = &explanation->contest;
+	const struct explained *sides = explanation->sides;
 
 	name_winner(contest, sides[0].factor, sides[1].factor);
 	/* Under ticket an account's factor stops at 1; its tickets do not. */
@@ -228,14 +228,14 @@ static void judge_assocs(struct explanation *explanation)
 
 static void judge(struct explanation *explanation)
 {
-	struct contest *contest = &explanation->contest;
+	struct lead *contest = &explanation->contest;
 	int *fork = contest->fork;
 
 	fork[0] = explanation->sides[0].assoc;
 	fork[1] = explanation->sides[1].assoc;
 	if (fork[0] < 0 || fork[1] < 0 ||
-	    !trial_fork(scorer_ranking(explanation->scores->scorer, -1),
-			&fork[0], &fork[1]))
+	    !rerank_fork(scorer_ranking(explanation->scores->scorer, -1),
+			 &fork[0], &fork[1]))
 		fork[0] = fork[1] = -1;
 	contest->term = TERM_COUNT;
 	if (contest->by_jobs)
@@ -252,7 +252,7 @@ static int explain(struct explanation *explanation, const struct policy *policy,
 	explanation->scores = scores_create(model, policy, err);
 	if (!explanation->scores)
 		return -1;
-	explanation->waiting = ladder_waiting(model, policy);
+	explanation->waiting = position_waiting(model, policy);
 	if (!explanation->waiting || place_jobs(explanation) < 0)
 		return diag_no_memory(err);
 	if (explain_choose(explanation, err) < 0)
@@ -261,7 +261,7 @@ static int explain(struct explanation *explanation, const struct policy *policy,
 				       explanation->sides[0].job >= 0 &&
 				       explanation->sides[1].job >= 0;
 	for (size_t i = 0; i < explanation->side_count; i++) {
-		struct side *side = &explanation->sides[i];
+		struct explained *side = &explanation->sides[i];
 
 		side->factor = side->if_waiting = NAN;
 		if (side->job >= 0)
@@ -271,7 +271,7 @@ static int explain(struct explanation *explanation, const struct policy *policy,
 	}
 	if (explanation->query.rival)
 		judge(explanation);
-	needs_find(&explanation->needs, model, explanation->scores);
+	missing_input_find(&explanation->needs, model, explanation->scores);
 	return 0;
 }
 

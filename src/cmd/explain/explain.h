@@ -31,21 +31,22 @@ struct term_range {
 
 /* One association, one row of a job, or a user's association with its best
  * job. Either index may be -1, not both. */
-struct side {
+struct explained {
 	int assoc, job;
 
 	double factor;     /* the association's, in the job's partition */
 	double if_waiting; /* under ticket, an idle user's with a job; or NAN */
-	struct rung among_all, among_waiting; /* the users of the input */
-	char tres[RESOURCE_NAME_MAX];         /* under FairShareBy; or "" */
+	struct position_entry among_all,
+		among_waiting;        /* the users of the input */
+	char tres[RESOURCE_NAME_MAX]; /* under FairShareBy; or "" */
 	struct path path;
 
-	struct reading reading;
-	struct rung in_queue;
+	struct shown_priority reading;
+	struct position_entry in_queue;
 	struct term_range range[TERM_COUNT];
 };
 
-struct contest {
+struct lead {
 	int winner; /* 0 or 1; -1 for a tie, or when unknown */
 	bool known;
 	bool by_jobs;   /* else by the associations' factors */
@@ -60,13 +61,13 @@ struct explanation {
 	struct scores *scores;
 	/* With a rival, the two. Otherwise each row of the job, best placed
 	 * first, or each association of the user. */
-	struct side *sides;
+	struct explained *sides;
 	size_t side_count;
-	struct contest contest; /* with a rival */
-	struct needs needs;
+	struct lead contest; /* with a rival */
+	struct missing_input needs;
 
-	struct rung *queue; /* for each job of the model */
-	bool *waiting;      /* see ladder_waiting() */
+	struct position_entry *queue; /* for each job of the model */
+	bool *waiting;                /* see position_waiting() */
 };
 
 /* The fit, and what the query points to, must outlive the result. */

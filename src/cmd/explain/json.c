@@ -5,45 +5,46 @@
 
 #include <math.h>
 
-static void emit_place(struct emitter *json, const char *key,
-		       const struct rung *rung)
+static void emit_place(struct out_json *json, const char *key,
+		       const struct position_entry *rung)
 {
-	emit_object(json, key);
-	emit_number(json, "place", rung->place ? (double)rung->place : NAN);
-	emit_number(json, "of", rung->place ? (double)rung->field : NAN);
-	emit_close(json);
+	out_json_object(json, key);
+	out_json_number(json, "place", rung->place ? (double)rung->place : NAN);
+	out_json_number(json, "of", rung->place ? (double)rung->field : NAN);
+	out_json_close(json);
 }
 
-static void emit_terms(struct emitter *json, const char *key,
+static void emit_terms(struct out_json *json, const char *key,
 		       const double *points)
 {
-	emit_object(json, key);
+	out_json_object(json, key);
 	for (enum term term = 0; term < TERM_COUNT; term++)
-		emit_number(json, term_name(term), points[term]);
-	emit_close(json);
+		out_json_number(json, term_name(term), points[term]);
+	out_json_close(json);
 }
 
-static void emit_job(struct emitter *json,
+static void emit_job(struct out_json *json,
 		     const struct explanation *explanation,
-		     const struct side *side)
+		     const struct explained *side)
 {
 	static const char *const phases[] = { "eligible", "deferred", "held",
 					      "running", "finished" };
 	const struct job *job = &explanation->fit->model->jobs[side->job];
 
-	emit_object(json, "job");
-	emit_string(json, "id", job->id);
-	emit_string(json, "partition", explain_partition(explanation, side));
-	emit_string(json, "state", phases[job->phase]);
-	emit_string(json, "reason",
-		    job->recorded ? job->recorded->listing->reason : NULL);
-	emit_number(json, "priority", side->reading.priority);
+	out_json_object(json, "job");
+	out_json_string(json, "id", job->id);
+	out_json_string(json, "partition",
+			explain_partition(explanation, side));
+	out_json_string(json, "state", phases[job->phase]);
+	out_json_string(json, "reason",
+			job->recorded ? job->recorded->listing->reason : NULL);
+	out_json_number(json, "priority", side->reading.priority);
 	emit_terms(json, "points", side->reading.points);
 	emit_place(json, "in_queue", &side->in_queue);
-	emit_close(json);
+	out_json_close(json);
 }
 
-static void emit_step(struct emitter *json, const struct fit *fit,
+static void emit_step(struct out_json *json, const struct fit *fit,
 		      const struct path_step *step, double factor)
 {
 	const struct assoc *assoc = &fit->model->assocs[step->assoc];
@@ -51,37 +52,37 @@ static void emit_step(struct emitter *json, const struct fit *fit,
 	bool has_shares =
 		step->assoc && !assoc->uses_parent && !fit->lacks_shares;
 
-	emit_object(json, NULL);
-	emit_string(json, "account", assoc->account);
-	emit_string(json, "user", assoc->user);
-	emit_number(json, "raw_shares", has_shares ? assoc->shares : NAN);
-	emit_number(json, "usage", step->usage);
-	emit_number(json, "level_fs", standing->level_fs);
-	emit_number(json, "waiting_users", (double)step->waiting_users);
-	emit_number(json, "tickets", standing->tickets);
-	emit_number(json, "band_low", standing->band_low);
-	emit_number(json, "band_high", standing->band_high);
-	emit_number(json, "fairshare", factor);
-	emit_number(json, "fairshare_perc", step->perc);
-	emit_number(json, "fairshare_tree_usage", step->tree_usage);
-	emit_number(json, "fairshare_factor", step->pbs_factor);
-	emit_close(json);
+	out_json_object(json, NULL);
+	out_json_string(json, "account", assoc->account);
+	out_json_string(json, "user", assoc->user);
+	out_json_number(json, "raw_shares", has_shares ? assoc->shares : NAN);
+	out_json_number(json, "usage", step->usage);
+	out_json_number(json, "level_fs", standing->level_fs);
+	out_json_number(json, "waiting_users", (double)step->waiting_users);
+	out_json_number(json, "tickets", standing->tickets);
+	out_json_number(json, "band_low", standing->band_low);
+	out_json_number(json, "band_high", standing->band_high);
+	out_json_number(json, "fairshare", factor);
+	out_json_number(json, "fairshare_perc", step->perc);
+	out_json_number(json, "fairshare_tree_usage", step->tree_usage);
+	out_json_number(json, "fairshare_factor", step->pbs_factor);
+	out_json_close(json);
 }
 
-static void emit_side(struct emitter *json,
+static void emit_side(struct out_json *json,
 		      const struct explanation *explanation,
-		      const struct side *side)
+		      const struct explained *side)
 {
-	emit_object(json, NULL);
-	emit_string(json, "name", explain_name(explanation, side).text);
-	emit_number(json, "fairshare", side->factor);
+	out_json_object(json, NULL);
+	out_json_string(json, "name", explain_name(explanation, side).text);
+	out_json_number(json, "fairshare", side->factor);
 	emit_place(json, "among_users", &side->among_all);
 	emit_place(json, "among_waiting_users", &side->among_waiting);
 	if (side->job >= 0)
 		emit_job(json, explanation, side);
 	else
-		emit_string(json, "job", NULL);
-	emit_array(json, "path");
+		out_json_string(json, "job", NULL);
+	out_json_array(json, "path");
 	for (size_t i = 0; i < side->path.count; i++) {
 		const struct path_step *step = &side->path.steps[i];
 
@@ -89,14 +90,14 @@ static void emit_side(struct emitter *json,
 			  step->assoc == side->assoc ? side->factor
 						     : step->standing.factor);
 	}
-	emit_close(json);
-	emit_close(json);
+	out_json_close(json);
+	out_json_close(json);
 }
 
-static void emit_contest(struct emitter *json,
+static void emit_contest(struct out_json *json,
 			 const struct explanation *explanation)
 {
-	const struct contest *contest = &explanation->contest;
+	const struct lead *contest = &explanation->contest;
 	const struct explain_query *query = &explanation->query;
 	const struct ranking *ranking =
 		scorer_ranking(explanation->scores->scorer, -1);
@@ -105,39 +106,39 @@ static void emit_contest(struct emitter *json,
 			     : ranking_parent(ranking, contest->fork[0]);
 	const char *const names[] = { NULL, query->subject, query->rival };
 
-	emit_string(json, "winner", names[contest->winner + 1]);
-	emit_string(json, "decided_by",
-		    contest->term == TERM_COUNT ? NULL
-						: term_name(contest->term));
+	out_json_string(json, "winner", names[contest->winner + 1]);
+	out_json_string(json, "decided_by",
+			contest->term == TERM_COUNT ? NULL
+						    : term_name(contest->term));
 	emit_terms(json, "margins", contest->gap);
-	emit_string(json, "paths_part_below",
-		    parent < 0
-			    ? NULL
-			    : explanation->fit->model->assocs[parent].account);
+	out_json_string(
+		json, "paths_part_below",
+		parent < 0 ? NULL
+			   : explanation->fit->model->assocs[parent].account);
 }
 
 void explain_emit(struct output *out, const struct explanation *explanation,
 		  const struct explain_words *words)
 {
-	struct emitter *json = emit_begin(out);
-	struct remarks remarks = { .out = out, .json = json };
+	struct out_json *json = out_json_begin(out);
+	struct notes remarks = { .out = out, .json = json };
 
-	emit_string(json, "summary", words->lead.text);
-	emit_string(json, "reasons", words->reasons.text);
-	emit_string(
+	out_json_string(json, "summary", words->lead.text);
+	out_json_string(json, "reasons", words->reasons.text);
+	out_json_string(
 		json, "algorithm",
 		explanation->fit->model->assoc_count
 			? algorithm_name(explain_policy(explanation)->algorithm)
 			: NULL);
-	emit_bool(json, "estimate", explain_is_estimate(explanation));
+	out_json_bool(json, "estimate", explain_is_estimate(explanation));
 	if (explanation->query.rival)
 		emit_contest(json, explanation);
-	emit_array(json, "subjects");
+	out_json_array(json, "subjects");
 	for (size_t i = 0; i < explanation->side_count; i++)
 		emit_side(json, explanation, &explanation->sides[i]);
-	emit_close(json);
-	emit_array(json, "notes");
+	out_json_close(json);
+	out_json_array(json, "notes");
 	explain_remarks(&remarks, explanation);
-	emit_close(json);
-	emit_end(json);
+	out_json_close(json);
+	out_json_end(json);
 }

@@ -14,22 +14,23 @@ const struct policy *explain_policy(const struct explanation *explanation)
 }
 
 static const struct job *job_of(const struct explanation *explanation,
-				const struct side *side)
+				const struct explained *side)
 {
 	return &explanation->fit->model->jobs[side->job];
 }
 
 struct label explain_name(const struct explanation *explanation,
-			  const struct side *side)
+			  const struct explained *side)
 {
 	const struct model *model = explanation->fit->model;
 
-	return side->assoc >= 0 ? who_label(model, side->assoc)
-				: who_owner(model, job_of(explanation, side));
+	return side->assoc >= 0
+		       ? lookup_label(model, side->assoc)
+		       : lookup_owner(model, job_of(explanation, side));
 }
 
 const char *explain_partition(const struct explanation *explanation,
-			      const struct side *side)
+			      const struct explained *side)
 {
 	int partition =
 		side->job >= 0 ? job_of(explanation, side)->partition : -1;
@@ -40,7 +41,7 @@ const char *explain_partition(const struct explanation *explanation,
 }
 
 static void add_wrap(struct prose *prose, const struct explanation *explanation,
-		     const struct side *side)
+		     const struct explained *side)
 {
 	if (side->reading.wrapped)
 		prose_sentence(
@@ -52,7 +53,7 @@ static void add_wrap(struct prose *prose, const struct explanation *explanation,
 			job_of(explanation, side)->id, side->reading.priority);
 }
 
-static enum term largest_term(const struct reading *reading)
+static enum term largest_term(const struct shown_priority *reading)
 {
 	enum term largest = TERM_COUNT;
 
@@ -65,7 +66,7 @@ static enum term largest_term(const struct reading *reading)
 }
 
 /* The term in which the job trails the best of its queue most. */
-static enum term weakest_term(const struct side *side)
+static enum term weakest_term(const struct explained *side)
 {
 	enum term weakest = TERM_COUNT;
 	double widest = 0;
@@ -83,7 +84,7 @@ static enum term weakest_term(const struct side *side)
 static void add_idle_term(struct prose *prose, enum term term, double least,
 			  double most, const char *for_whom)
 {
-	struct word low = word_percent(least), high = word_percent(most);
+	struct phrase low = word_percent(least), high = word_percent(most);
 
 	prose_sentence(prose, "The %s term is %s", prose_term(term), low.text);
 	if (strcmp(low.text, high.text) != 0)
@@ -94,7 +95,7 @@ static void add_idle_term(struct prose *prose, enum term term, double least,
 		  for_whom);
 }
 
-static bool is_equal_in_queue(const struct side *side, enum term term)
+static bool is_equal_in_queue(const struct explained *side, enum term term)
 {
 	const struct term_range *range = &side->range[term];
 
@@ -102,9 +103,9 @@ static bool is_equal_in_queue(const struct side *side, enum term term)
 	       range->least == range->most && range->least > 0;
 }
 
-static void add_terms(struct prose *prose, const struct side *side)
+static void add_terms(struct prose *prose, const struct explained *side)
 {
-	const struct reading *reading = &side->reading;
+	const struct shown_priority *reading = &side->reading;
 	enum term largest = largest_term(reading), weakest = weakest_term(side);
 
 	if (largest == TERM_COUNT)
@@ -117,7 +118,8 @@ static void add_terms(struct prose *prose, const struct side *side)
 		prose_sentence(
 			prose, "Its largest term is %s, with %.0f points (%s).",
 			prose_term(largest), reading->points[largest],
-			word_percent(reading_share(reading, largest)).text);
+			word_percent(shown_priority_share(reading, largest))
+				.text);
 	else
 		prose_sentence(prose, "Its %s term costs it %.0f points.",
 			       prose_term(largest), -reading->points[largest]);
@@ -131,10 +133,10 @@ static void add_terms(struct prose *prose, const struct side *side)
 }
 
 static void add_place(struct prose *lead, const struct explanation *explanation,
-		      const struct side *side)
+		      const struct explained *side)
 {
 	const char *partition = explain_partition(explanation, side);
-	const struct rung *rung = &side->in_queue;
+	const struct position_entry *rung = &side->in_queue;
 
 	if (rung->field == rung->competes)
 		prose_add(lead, "; the input shows no other eligible job");
@@ -150,7 +152,7 @@ static void add_place(struct prose *lead, const struct explanation *explanation,
 
 static void word_job(struct explain_words *words,
 		     const struct explanation *explanation,
-		     const struct side *side)
+		     const struct explained *side)
 {
 	const struct job *job = job_of(explanation, side);
 	struct label name = explain_name(explanation, side);
@@ -182,7 +184,7 @@ static void word_assocs(struct prose *lead,
 	prose_add(lead, "%s has %zu associations, with a fairshare factor of ",
 		  explanation->query.subject, count);
 	for (size_t i = 0; i < named; i++) {
-		const struct side *side = &explanation->sides[i];
+		const struct explained *side = &explanation->sides[i];
 		const struct assoc *assoc = &assocs[side->assoc];
 
 		prose_add(lead, "%s%s under %s%s%s", prose_joint(i, count),
@@ -203,7 +205,7 @@ static void word_assocs(struct prose *lead,
 static void word_user(struct explain_words *words,
 		      const struct explanation *explanation)
 {
-	const struct side *side = explanation->sides;
+	const struct explained *side = explanation->sides;
 	struct explain_words best = { 0 };
 
 	if (side->assoc < 0) {
@@ -255,7 +257,7 @@ static size_t add_gaps(struct prose *prose, const double *gap, double sign,
 
 static void add_job_name(struct prose *prose,
 			 const struct explanation *explanation,
-			 const struct side *side)
+			 const struct explained *side)
 {
 	struct label name = explain_name(explanation, side);
 
@@ -265,9 +267,10 @@ static void add_job_name(struct prose *prose,
 
 static void add_margin(struct prose *lead,
 		       const struct explanation *explanation,
-		       const struct side *won, const struct side *lost)
+		       const struct explained *won,
+		       const struct explained *lost)
 {
-	const struct contest *contest = &explanation->contest;
+	const struct lead *contest = &explanation->contest;
 
 	prose_sentence(lead, "Job ");
 	add_job_name(lead, explanation, won);
@@ -295,9 +298,9 @@ static void add_margin(struct prose *lead,
 
 /* Where a sum is out of range, the terms do not add up to the margin. */
 static void add_cut(struct prose *lead, const struct explanation *explanation,
-		    const struct side *side)
+		    const struct explained *side)
 {
-	const struct reading *reading = &side->reading;
+	const struct shown_priority *reading = &side->reading;
 	double sum = 0;
 
 	for (enum term term = 0; term < TERM_COUNT; term++)
@@ -335,9 +338,10 @@ static void add_partitions(struct prose *prose,
 static void word_jobs(struct explain_words *words,
 		      const struct explanation *explanation)
 {
-	const struct contest *contest = &explanation->contest;
-	const struct side *won = &explanation->sides[contest->winner == 1];
-	const struct side *lost = &explanation->sides[contest->winner != 1];
+	const struct lead *contest = &explanation->contest;
+	const struct explained *won = &explanation->sides[contest->winner == 1];
+	const struct explained *lost =
+		&explanation->sides[contest->winner != 1];
 	enum term largest = largest_term(&won->reading);
 
 	for (int i = 0; i < 2; i++)
@@ -356,16 +360,18 @@ static void word_jobs(struct explain_words *words,
 	if (largest != TERM_COUNT && contest->gap[largest] == 0 &&
 	    won->reading.points[largest] > 0)
 		add_idle_term(&words->reasons, largest,
-			      reading_share(&won->reading, largest),
-			      reading_share(&lost->reading, largest), "both");
+			      shown_priority_share(&won->reading, largest),
+			      shown_priority_share(&lost->reading, largest),
+			      "both");
 }
 
 static void word_factors(struct prose *lead,
 			 const struct explanation *explanation)
 {
-	const struct contest *contest = &explanation->contest;
-	const struct side *won = &explanation->sides[contest->winner == 1];
-	const struct side *lost = &explanation->sides[contest->winner != 1];
+	const struct lead *contest = &explanation->contest;
+	const struct explained *won = &explanation->sides[contest->winner == 1];
+	const struct explained *lost =
+		&explanation->sides[contest->winner != 1];
 	struct label first = explain_name(explanation, won);
 	struct label second = explain_name(explanation, lost);
 
@@ -434,6 +440,6 @@ void explain_word(struct explain_words *words,
 	      (query->of_job || explanation->contest.by_jobs)))
 		prose_sentence(
 			&words->lead, "%s",
-			remark_estimate_lead(explanation->fit,
-					     explain_policy(explanation)));
+			notes_estimate_lead(explanation->fit,
+					    explain_policy(explanation)));
 }

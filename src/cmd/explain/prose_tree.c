@@ -43,7 +43,7 @@ static void add_service(struct prose *prose, const struct model *model,
 
 /* Under Fair Tree the factor is a rank over the number of users. */
 static void add_rank(struct prose *prose, const struct explanation *explanation,
-		     const struct side *side)
+		     const struct explained *side)
 {
 	const struct model *model = explanation->fit->model;
 	double users = 0, rank;
@@ -69,9 +69,9 @@ static void add_rank(struct prose *prose, const struct explanation *explanation,
 
 static void add_factor(struct prose *prose,
 		       const struct explanation *explanation,
-		       const struct side *side)
+		       const struct explained *side)
 {
-	const struct rung *waiting = &side->among_waiting;
+	const struct position_entry *waiting = &side->among_waiting;
 	enum algorithm algorithm = explain_policy(explanation)->algorithm;
 
 	prose_add(prose, " a fairshare factor of %s",
@@ -117,7 +117,7 @@ static bool hidden_above(const struct path *path)
 
 static void add_cause(struct prose *prose,
 		      const struct explanation *explanation,
-		      const struct side *side)
+		      const struct explained *side)
 {
 	const struct model *model = explanation->fit->model;
 	const struct path *path = &side->path;
@@ -128,13 +128,14 @@ static void add_cause(struct prose *prose,
 
 	if (isnan(own->standing.level_fs))
 		return;
-	prose_sentence(prose, "Within %s it ",
-		       who_label(model, model->assocs[own->assoc].parent).text);
+	prose_sentence(
+		prose, "Within %s it ",
+		lookup_label(model, model->assocs[own->assoc].parent).text);
 	add_service(prose, model, own);
 	if (worst) {
 		prose_add(prose, ", %s account %s ",
 			  own->standing.level_fs >= 1 ? "but" : "and",
-			  who_label(model, worst->assoc).text);
+			  lookup_label(model, worst->assoc).text);
 		add_service(prose, model, worst);
 	}
 	if (first && orders_strictly(explanation))
@@ -150,7 +151,7 @@ static void add_cause(struct prose *prose,
 
 void explain_word_standing(struct prose *prose,
 			   const struct explanation *explanation,
-			   const struct side *side)
+			   const struct explained *side)
 {
 	const struct model *model = explanation->fit->model;
 	enum algorithm algorithm = explain_policy(explanation)->algorithm;
@@ -171,7 +172,7 @@ void explain_word_standing(struct prose *prose,
 		prose_add(prose,
 			  " a fairshare factor that this input does not tell; "
 			  "supply %s",
-			  needs_for_tree(model));
+			  missing_input_for_tree(model));
 	prose_add(prose, ".");
 	add_cause(prose, explanation, side);
 	if (algorithm == ALGORITHM_FAIR_TREE && side->factor > 0)
@@ -186,7 +187,7 @@ void explain_word_standing(struct prose *prose,
 
 /* The two sides of a fork; the one with the higher factor is first. */
 struct fork {
-	const struct side *side[2];
+	const struct explained *side[2];
 	const struct path_step *step[2];
 	struct label name[2], branch[2];
 };
@@ -194,10 +195,10 @@ struct fork {
 static void add_branches(struct prose *prose, const struct model *model,
 			 const struct ranking *ranking, const struct fork *fork)
 {
-	prose_sentence(
-		prose, "Their paths part below %s, where ",
-		who_label(model, ranking_parent(ranking, fork->step[0]->assoc))
-			.text);
+	prose_sentence(prose, "Their paths part below %s, where ",
+		       lookup_label(model, ranking_parent(ranking,
+							  fork->step[0]->assoc))
+			       .text);
 	for (int i = 0; i < 2; i++) {
 		const struct path_step *step = fork->step[i];
 
@@ -212,7 +213,7 @@ static void add_branches(struct prose *prose, const struct model *model,
 	prose_add(prose, ".");
 }
 
-static double own_usage(const struct side *side)
+static double own_usage(const struct explained *side)
 {
 	return side->path.steps[side->path.count - 1].usage;
 }
@@ -302,8 +303,8 @@ void explain_word_fork(struct prose *prose,
 		       const struct explanation *explanation)
 {
 	const struct model *model = explanation->fit->model;
-	const struct contest *contest = &explanation->contest;
-	const struct side *sides = explanation->sides;
+	const struct lead *contest = &explanation->contest;
+	const struct explained *sides = explanation->sides;
 	int ahead = contest->by_jobs ? sides[1].factor > sides[0].factor
 				     : contest->winner == 1;
 	struct fork fork;
@@ -316,7 +317,7 @@ void explain_word_fork(struct prose *prose,
 		fork.side[i] = &sides[at];
 		fork.step[i] = path_step_of(&sides[at].path, contest->fork[at]);
 		fork.name[i] = explain_name(explanation, &sides[at]);
-		fork.branch[i] = who_label(model, contest->fork[at]);
+		fork.branch[i] = lookup_label(model, contest->fork[at]);
 		if (isnan(fork.step[i]->standing.level_fs))
 			return;
 	}

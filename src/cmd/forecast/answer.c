@@ -34,7 +34,7 @@ static void add_condition(struct prose *lead, const struct forecast_view *view)
 	else
 		prose_add(lead, "If ");
 	prose_add(lead, "%s %s and the others %s%s, ",
-		  who_label(forecast->model, forecast->assoc).text,
+		  lookup_label(forecast->model, forecast->assoc).text,
 		  forecast->own_rate ? "uses the rate given"
 				     : "starts no more jobs",
 		  others[assume->others],
@@ -92,14 +92,14 @@ void forecast_lead(struct prose *lead, const struct forecast_view *view)
 	add_goal(lead, forecast, forecast->target_secs, reach, target.text);
 	if (forecast->rival >= 0)
 		add_goal(lead, forecast, forecast->pass_secs, pass,
-			 who_label(forecast->model, forecast->rival).text);
+			 lookup_label(forecast->model, forecast->rival).text);
 	if (fit_guesses_tree(view->fit))
 		prose_sentence(
 			lead, "%s",
-			remark_estimate_lead(view->fit, &forecast->policy));
+			notes_estimate_lead(view->fit, &forecast->policy));
 }
 
-static void remark_on_decay(struct remarks *remarks,
+static void remark_on_decay(struct notes *remarks,
 			    const struct forecast_view *view)
 {
 	const struct forecast *forecast = view->forecast;
@@ -107,90 +107,98 @@ static void remark_on_decay(struct remarks *remarks,
 	double start = forecast->query.assume.start;
 
 	if (policy->half_life_secs > 0)
-		remark(remarks,
-		       "Usage halves every %s%s. Decay alone changes no ratio: "
-		       "only what the others go on using lifts a factor.",
-		       word_span(policy->half_life_secs).text,
-		       policy_stated(policy, "PriorityDecayHalfLife")
-			       ? ""
-			       : " (Slurm's default, as the input does not "
-				 "say; --set PriorityDecayHalfLife changes "
-				 "it)");
+		notes_add(remarks,
+			  "Usage halves every %s%s. Decay alone changes no "
+			  "ratio: "
+			  "only what the others go on using lifts a factor.",
+			  word_span(policy->half_life_secs).text,
+			  policy_stated(policy, "PriorityDecayHalfLife")
+				  ? ""
+				  : " (Slurm's default, as the input does not "
+				    "say; --set PriorityDecayHalfLife changes "
+				    "it)");
 	else
-		remark(remarks, "Usage does not decay.");
+		notes_add(remarks, "Usage does not decay.");
 	if (view->rates_unknown)
-		remark(remarks, "Usage that is never reset either does not "
-				"tell how fast it grows. Say what the others "
-				"will use with --rate NAME=FIGURE.");
+		notes_add(remarks,
+			  "Usage that is never reset either does not "
+			  "tell how fast it grows. Say what the others "
+			  "will use with --rate NAME=FIGURE.");
 	if (isfinite(forecast->reset_secs))
-		remark(remarks, "All usage is next reset on %s, after %s.",
-		       word_date(start + forecast->reset_secs).text,
-		       word_span(forecast->reset_secs).text);
+		notes_add(remarks, "All usage is next reset on %s, after %s.",
+			  word_date(start + forecast->reset_secs).text,
+			  word_span(forecast->reset_secs).text);
 	if (view->start_assumed)
-		remark(remarks, "The input has no date, so the forecast starts "
-				"now; --from changes that.");
+		notes_add(remarks,
+			  "The input has no date, so the forecast starts "
+			  "now; --from changes that.");
 }
 
-static void remark_on_rates(struct remarks *remarks,
+static void remark_on_rates(struct notes *remarks,
 			    const struct forecast *forecast)
 {
 	const struct assumptions *assume = &forecast->query.assume;
 
 	for (size_t i = 0; i < assume->rate_count; i++)
 		if (isnan(assume->rates[i].rate))
-			remark(remarks, "%s goes on as it has.",
-			       assume->rates[i].name);
+			notes_add(remarks, "%s goes on as it has.",
+				  assume->rates[i].name);
 		else
-			remark(remarks, "%s keeps %g %s in use.",
-			       assume->rates[i].name, assume->rates[i].rate,
-			       forecast->tres[0] ? forecast->tres
-						 : "billing units");
+			notes_add(remarks, "%s keeps %g %s in use.",
+				  assume->rates[i].name, assume->rates[i].rate,
+				  forecast->tres[0] ? forecast->tres
+						    : "billing units");
 	if (assume->others == OTHERS_STEADY)
-		remark(remarks, "To go on as one has is to use the even rate "
-				"that would have built one's present usage.");
+		notes_add(remarks,
+			  "To go on as one has is to use the even rate "
+			  "that would have built one's present usage.");
 	if (forecast->running > 0)
-		remark(remarks,
-		       "The user's running jobs, which use %g, are charged up "
-		       "to their time limits.",
-		       forecast->running);
+		notes_add(
+			remarks,
+			"The user's running jobs, which use %g, are charged up "
+			"to their time limits.",
+			forecast->running);
 }
 
-void forecast_remarks(struct remarks *remarks, const struct forecast_view *view)
+void forecast_remarks(struct notes *remarks, const struct forecast_view *view)
 {
 	const struct forecast *forecast = view->forecast;
 	const struct model *model = forecast->model;
 	double given = model->assocs[forecast->assoc].given_fairshare;
 
 	if (forecast->burden >= 0 && last_point(forecast)->place > 1)
-		remark(remarks,
-		       "Account %s is still over its share at the end, which "
-		       "holds the user back.",
-		       who_label(model, forecast->burden).text);
-	remark_on_fairshare_by(remarks, model, &forecast->policy);
+		notes_add(
+			remarks,
+			"Account %s is still over its share at the end, which "
+			"holds the user back.",
+			lookup_label(model, forecast->burden).text);
+	notes_on_fairshare_by(remarks, model, &forecast->policy);
 	remark_on_rates(remarks, forecast);
 	remark_on_decay(remarks, view);
 	if (forecast->tres[0])
-		remark(remarks, "Partition %s ranks on the usage of %s.",
-		       forecast->query.partition, forecast->tres);
+		notes_add(remarks, "Partition %s ranks on the usage of %s.",
+			  forecast->query.partition, forecast->tres);
 	else if (forecast->policy.fairshare_by[0])
-		remark(remarks, "This is the ranking on RawUsage; --partition "
-				"chooses one of FairShareBy's.");
+		notes_add(remarks,
+			  "This is the ranking on RawUsage; --partition "
+			  "chooses one of FairShareBy's.");
 	if (forecast->policy.algorithm == ALGORITHM_TICKET)
-		remark(remarks,
-		       "Under ticket the factor depends on who waits: those "
-		       "who do now%s are taken to go on waiting.",
-		       forecast->waiting_assumed ? ", and those named," : "");
-	remark_on_estimate(remarks, view->fit);
+		notes_add(remarks,
+			  "Under ticket the factor depends on who waits: those "
+			  "who do now%s are taken to go on waiting.",
+			  forecast->waiting_assumed ? ", and those named,"
+						    : "");
+	notes_on_estimate(remarks, view->fit);
 	if (!isnan(given) &&
 	    forecast->policy.algorithm == view->fit->policy->algorithm)
-		remark(remarks, "Slurm's own figure at the start is %s.",
-		       word_factor(given).text);
-	remark_on_input(remarks, view->fit);
+		notes_add(remarks, "Slurm's own figure at the start is %s.",
+			  word_factor(given).text);
+	notes_on_input(remarks, view->fit);
 }
 
 void forecast_table(struct output *out, const struct forecast *forecast)
 {
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ "DAY", COLUMN_NUMBER, false },
 		{ "DATE", COLUMN_TEXT, false },
 		{ "USAGE", COLUMN_NUMBER, false },
@@ -220,22 +228,22 @@ void forecast_table(struct output *out, const struct forecast *forecast)
 	table_end(table);
 }
 
-static void emit_points(struct emitter *json, const struct forecast *forecast)
+static void emit_points(struct out_json *json, const struct forecast *forecast)
 {
-	emit_array(json, "points");
+	out_json_array(json, "points");
 	for (size_t i = 0; i < forecast->point_count; i++) {
 		const struct forecast_point *point = &forecast->points[i];
 
-		emit_object(json, NULL);
-		emit_number(json, "secs", point->secs);
-		emit_number(json, "usage", point->usage);
-		emit_number(json, "fairshare", point->factor);
-		emit_number(json, "place", (double)point->place);
-		emit_number(json, "rival_fairshare", point->rival_factor);
-		emit_bool(json, "reset", point->reset);
-		emit_close(json);
+		out_json_object(json, NULL);
+		out_json_number(json, "secs", point->secs);
+		out_json_number(json, "usage", point->usage);
+		out_json_number(json, "fairshare", point->factor);
+		out_json_number(json, "place", (double)point->place);
+		out_json_number(json, "rival_fairshare", point->rival_factor);
+		out_json_bool(json, "reset", point->reset);
+		out_json_close(json);
 	}
-	emit_close(json);
+	out_json_close(json);
 }
 
 static void emit_forecast(struct output *out, const struct forecast_view *view,
@@ -243,30 +251,30 @@ static void emit_forecast(struct output *out, const struct forecast_view *view,
 {
 	const struct forecast *forecast = view->forecast;
 	const struct assoc *assoc = &forecast->model->assocs[forecast->assoc];
-	struct emitter *json = emit_begin(out);
-	struct remarks remarks = { .out = out, .json = json };
+	struct out_json *json = out_json_begin(out);
+	struct notes remarks = { .out = out, .json = json };
 
-	emit_string(json, "summary", summary);
-	emit_string(json, "algorithm",
-		    algorithm_name(forecast->policy.algorithm));
-	emit_bool(json, "estimate", fit_guesses_tree(view->fit));
-	emit_string(json, "account", assoc->account);
-	emit_string(json, "user", assoc->user);
-	emit_number(json, "start", floor(forecast->query.assume.start));
-	emit_number(json, "users", (double)forecast->field);
-	emit_number(json, "target_secs", ceil(forecast->target_secs));
-	emit_number(json, "pass_secs", ceil(forecast->pass_secs));
-	emit_number(json, "reset_secs", ceil(forecast->reset_secs));
+	out_json_string(json, "summary", summary);
+	out_json_string(json, "algorithm",
+			algorithm_name(forecast->policy.algorithm));
+	out_json_bool(json, "estimate", fit_guesses_tree(view->fit));
+	out_json_string(json, "account", assoc->account);
+	out_json_string(json, "user", assoc->user);
+	out_json_number(json, "start", floor(forecast->query.assume.start));
+	out_json_number(json, "users", (double)forecast->field);
+	out_json_number(json, "target_secs", ceil(forecast->target_secs));
+	out_json_number(json, "pass_secs", ceil(forecast->pass_secs));
+	out_json_number(json, "reset_secs", ceil(forecast->reset_secs));
 	emit_points(json, forecast);
-	emit_array(json, "notes");
+	out_json_array(json, "notes");
 	forecast_remarks(&remarks, view);
-	emit_close(json);
-	emit_end(json);
+	out_json_close(json);
+	out_json_end(json);
 }
 
 void forecast_render(struct output *out, const struct forecast_view *view)
 {
-	struct remarks remarks = { .out = out };
+	struct notes remarks = { .out = out };
 	struct prose lead = { 0 };
 
 	forecast_lead(&lead, view);

@@ -25,7 +25,6 @@ void forecast_render(struct output *out, const struct forecast_view *view);
 /* Its parts: the sentences that lead, the table, and the assumptions. */
 void forecast_lead(struct prose *lead, const struct forecast_view *view);
 void forecast_table(struct output *out, const struct forecast *forecast);
-void forecast_remarks(struct remarks *remarks,
-		      const struct forecast_view *view);
+void forecast_remarks(struct notes *remarks, const struct forecast_view *view);
 
 #endif

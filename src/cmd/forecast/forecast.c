@@ -17,14 +17,14 @@
 
 struct work {
 	struct forecast *forecast;
-	struct trial trial;
+	struct rerank trial;
 	struct projection projection;
 };
 
 static const struct standing *rank_at(struct work *work, double secs)
 {
 	projection_move(&work->projection, secs);
-	return trial_run(&work->trial);
+	return rerank_run(&work->trial);
 }
 
 static bool reaches_target(struct work *work, double secs)
@@ -36,8 +36,8 @@ static bool reaches_target(struct work *work, double secs)
 static bool passes_rival(struct work *work, double secs)
 {
 	rank_at(work, secs);
-	return trial_is_ahead(&work->trial, work->forecast->assoc,
-			      work->forecast->rival);
+	return rerank_is_ahead(&work->trial, work->forecast->assoc,
+			       work->forecast->rival);
 }
 
 /* The next moment to try: steps grow with the distance, and stop on both sides
@@ -152,8 +152,8 @@ static int find_people(struct forecast *forecast, struct diag *err)
 	const struct forecast_query *query = &forecast->query;
 	const struct model *model = forecast->model;
 
-	forecast->assoc = who_find(model, query->user, PREFER_USER,
-				   query->partition, err);
+	forecast->assoc = lookup_assoc(model, query->user, PREFER_USER,
+				       query->partition, err);
 	if (forecast->assoc < 0)
 		return -1;
 	if (model->assocs[forecast->assoc].kind != KIND_USER)
@@ -163,11 +163,11 @@ static int find_people(struct forecast *forecast, struct diag *err)
 	forecast->rival = -1;
 	if (!query->rival)
 		return 0;
-	forecast->rival = who_find(model, query->rival, PREFER_USER,
-				   query->partition, err);
+	forecast->rival = lookup_assoc(model, query->rival, PREFER_USER,
+				       query->partition, err);
 	if (forecast->rival < 0)
 		return -1;
-	if (who_is_within(model, forecast->assoc, forecast->rival))
+	if (lookup_is_within(model, forecast->assoc, forecast->rival))
 		return diag_fail(err,
 				 "%s cannot pass %s: one is part of the "
 				 "other",
@@ -181,16 +181,16 @@ static int run(struct work *work, const struct policy *past, struct diag *err)
 	const struct forecast_query *query = &forecast->query;
 
 	if (find_people(forecast, err) < 0 ||
-	    trial_begin(&work->trial, forecast->model, &forecast->policy,
-			query->partition, err) < 0 ||
+	    rerank_begin(&work->trial, forecast->model, &forecast->policy,
+			 query->partition, err) < 0 ||
 	    projection_begin(&work->projection, &work->trial, forecast->assoc,
 			     past, &forecast->policy, &query->assume, err) < 0)
 		return -1;
 	forecast->waiting_assumed =
-		trial_assume_waiting(&work->trial, forecast->assoc);
+		rerank_assume_waiting(&work->trial, forecast->assoc);
 	if (forecast->rival >= 0)
 		forecast->waiting_assumed |=
-			trial_assume_waiting(&work->trial, forecast->rival);
+			rerank_assume_waiting(&work->trial, forecast->rival);
 	snprintf(forecast->tres, sizeof(forecast->tres), "%s",
 		 work->trial.tres);
 	forecast->own_rate = work->projection.own_rate;
@@ -225,7 +225,7 @@ struct forecast *forecast_create(const struct model *model,
 		forecast = NULL;
 	}
 	projection_release(&work.projection);
-	trial_release(&work.trial);
+	rerank_release(&work.trial);
 	return forecast;
 }
 

@@ -49,7 +49,7 @@ struct forecast {
 	char tres[RESOURCE_NAME_MAX]; /* whose usage counts; "" for RawUsage */
 	double running;               /* the user's running jobs' rate */
 	bool own_rate;                /* a rate was given for the user */
-	bool waiting_assumed;         /* see trial_assume_waiting() */
+	bool waiting_assumed;         /* see rerank_assume_waiting() */
 	/* The highest account above the user that is still over-served at the
 	 * end, or -1. */
 	int burden;

@@ -83,7 +83,7 @@ static void show_summary(struct output *out, const struct place_view *view)
 
 static void show_algorithms(struct output *out, const struct place_view *view)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ "Algorithm", COLUMN_TEXT },
 		{ "Makespan", COLUMN_NUMBER },
 		{ "OverBound", COLUMN_NUMBER },
@@ -112,7 +112,7 @@ static void show_algorithms(struct output *out, const struct place_view *view)
 
 static void show_assignment(struct output *out, const struct place_view *view)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ "Task", COLUMN_TEXT },        { "Kind", COLUMN_TEXT },
 		{ "Processor", COLUMN_NUMBER }, { "Start", COLUMN_NUMBER },
 		{ "End", COLUMN_NUMBER },
@@ -137,7 +137,7 @@ static void show_assignment(struct output *out, const struct place_view *view)
 
 static void show_source(struct output *out, const struct task_times *times)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ "LeftOut", COLUMN_TEXT }, { "CompletedOnlyOn", COLUMN_TEXT }
 	};
 
@@ -165,73 +165,74 @@ static void show_source(struct output *out, const struct task_times *times)
 	table_end(table);
 }
 
-static void emit_algorithms(struct emitter *json,
+static void emit_algorithms(struct out_json *json,
 			    const struct placement *result)
 {
-	emit_array(json, "algorithms");
+	out_json_array(json, "algorithms");
 	for (enum place_algorithm i = 0; i < PLACE_ALGORITHMS; i++) {
-		emit_object(json, NULL);
-		emit_string(json, "name", place_about(i)->name);
-		emit_number(json, "makespan", result->makespan[i]);
-		emit_number(json, "over_bound",
-			    result->makespan[i] / result->lower_bound);
-		emit_bool(json, "skipped", isnan(result->makespan[i]));
-		emit_string(json, "reconstructed",
-			    place_about(i)->reconstructed);
-		emit_close(json);
+		out_json_object(json, NULL);
+		out_json_string(json, "name", place_about(i)->name);
+		out_json_number(json, "makespan", result->makespan[i]);
+		out_json_number(json, "over_bound",
+				result->makespan[i] / result->lower_bound);
+		out_json_bool(json, "skipped", isnan(result->makespan[i]));
+		out_json_string(json, "reconstructed",
+				place_about(i)->reconstructed);
+		out_json_close(json);
 	}
-	emit_close(json);
+	out_json_close(json);
 }
 
-static void emit_assignment(struct emitter *json, const struct place_view *view)
+static void emit_assignment(struct out_json *json,
+			    const struct place_view *view)
 {
-	emit_array(json, "assignment");
+	out_json_array(json, "assignment");
 	for (size_t i = 0; i < view->times->count; i++) {
 		size_t task = view->result->order[i];
 		const struct place_slot *slot = &view->result->slots[task];
 
-		emit_object(json, NULL);
-		emit_string(json, "task", view->times->names[task]);
-		emit_string(json, "kind", place_kind_name(slot->kind));
-		emit_number(json, "processor", slot->processor);
-		emit_number(json, "start", slot->start);
-		emit_number(json, "end", end_of(view, task));
-		emit_close(json);
+		out_json_object(json, NULL);
+		out_json_string(json, "task", view->times->names[task]);
+		out_json_string(json, "kind", place_kind_name(slot->kind));
+		out_json_number(json, "processor", slot->processor);
+		out_json_number(json, "start", slot->start);
+		out_json_number(json, "end", end_of(view, task));
+		out_json_close(json);
 	}
-	emit_close(json);
+	out_json_close(json);
 }
 
-static void emit_source(struct emitter *json, const struct task_times *times)
+static void emit_source(struct out_json *json, const struct task_times *times)
 {
-	emit_number(json, "files_passed_over", times->files_passed);
-	emit_number(json, "incomplete_jobs", times->jobs_incomplete);
-	emit_array(json, "left_out");
+	out_json_number(json, "files_passed_over", times->files_passed);
+	out_json_number(json, "incomplete_jobs", times->jobs_incomplete);
+	out_json_array(json, "left_out");
 	for (size_t i = 0; i < times->lone_count; i++) {
-		emit_object(json, NULL);
-		emit_string(json, "task", times->lone[i].name);
-		emit_string(json, "completed_only_on",
-			    place_kind_name(times->lone[i].on_gpu));
-		emit_close(json);
+		out_json_object(json, NULL);
+		out_json_string(json, "task", times->lone[i].name);
+		out_json_string(json, "completed_only_on",
+				place_kind_name(times->lone[i].on_gpu));
+		out_json_close(json);
 	}
-	emit_close(json);
+	out_json_close(json);
 }
 
 static void emit_placement(struct output *out, const struct place_view *view)
 {
 	const struct placement *result = view->result;
-	struct emitter *json = emit_begin(out);
+	struct out_json *json = out_json_begin(out);
 
-	emit_number(json, "tasks", view->times->count);
-	emit_number(json, "cpus", view->problem->processors[PLACE_CPU]);
-	emit_number(json, "gpus", view->problem->processors[PLACE_GPU]);
-	emit_number(json, "lower_bound", result->lower_bound);
-	emit_number(json, "area_bound", result->area_bound);
-	emit_number(json, "balance_bound", result->balance_bound);
-	emit_string(json, "best", place_about(result->best)->name);
+	out_json_number(json, "tasks", view->times->count);
+	out_json_number(json, "cpus", view->problem->processors[PLACE_CPU]);
+	out_json_number(json, "gpus", view->problem->processors[PLACE_GPU]);
+	out_json_number(json, "lower_bound", result->lower_bound);
+	out_json_number(json, "area_bound", result->area_bound);
+	out_json_number(json, "balance_bound", result->balance_bound);
+	out_json_string(json, "best", place_about(result->best)->name);
 	emit_algorithms(json, result);
 	emit_assignment(json, view);
 	emit_source(json, view->times);
-	emit_end(json);
+	out_json_end(json);
 }
 
 void render_placement(struct output *out, const struct place_view *view)

@@ -64,7 +64,7 @@ static void show_medians(struct output *out,
 	enum {
 		SETTING_COLUMNS = 5
 	};
-	struct column columns[SETTING_COLUMNS + PLACE_ALGORITHMS] = {
+	struct table_column columns[SETTING_COLUMNS + PLACE_ALGORITHMS] = {
 		{ "Experiment", COLUMN_TEXT, out->format != FORMAT_PARSABLE },
 		{ "Tasks", COLUMN_NUMBER },
 		{ "CPU+GPU", COLUMN_NUMBER },
@@ -74,7 +74,8 @@ static void show_medians(struct output *out,
 
 	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++)
 		columns[SETTING_COLUMNS + a] =
-			(struct column){ place_about(a)->name, COLUMN_NUMBER };
+			(struct table_column){ place_about(a)->name,
+					       COLUMN_NUMBER };
 	if (out->format == FORMAT_TEXT) { /* to fit the width */
 		columns[SETTING_COLUMNS + PLACE_BALANCED_ESTIMATE].name =
 			"BalEst";
@@ -103,8 +104,9 @@ static void show_medians(struct output *out,
 
 static void show_wins(struct output *out, const struct place_study *study)
 {
-	static const struct column columns[] = { { "Algorithm", COLUMN_TEXT },
-						 { "Wins%", COLUMN_NUMBER } };
+	static const struct table_column columns[] = {
+		{ "Algorithm", COLUMN_TEXT }, { "Wins%", COLUMN_NUMBER }
+	};
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 
 	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++) {
@@ -115,57 +117,57 @@ static void show_wins(struct output *out, const struct place_study *study)
 	table_end(table);
 }
 
-static void emit_outcome(struct emitter *json, enum place_algorithm algorithm,
+static void emit_outcome(struct out_json *json, enum place_algorithm algorithm,
 			 const struct place_outcome *outcome)
 {
-	emit_object(json, NULL);
-	emit_string(json, "name", place_about(algorithm)->name);
-	emit_number(json, "min", outcome->least);
-	emit_number(json, "q1", outcome->q1);
-	emit_number(json, "median", outcome->median);
-	emit_number(json, "q3", outcome->q3);
-	emit_number(json, "max", outcome->most);
-	emit_number(json, "wins", outcome->wins);
-	emit_close(json);
+	out_json_object(json, NULL);
+	out_json_string(json, "name", place_about(algorithm)->name);
+	out_json_number(json, "min", outcome->least);
+	out_json_number(json, "q1", outcome->q1);
+	out_json_number(json, "median", outcome->median);
+	out_json_number(json, "q3", outcome->q3);
+	out_json_number(json, "max", outcome->most);
+	out_json_number(json, "wins", outcome->wins);
+	out_json_close(json);
 }
 
-static void emit_trial(struct emitter *json, const char *experiment,
+static void emit_trial(struct out_json *json, const char *experiment,
 		       const struct place_trial *trial)
 {
 	const struct place_setting *setting = &trial->setting;
 
-	emit_object(json, NULL);
-	emit_string(json, "experiment", experiment);
-	emit_number(json, "tasks", setting->tasks);
-	emit_number(json, "cpus", setting->processors[PLACE_CPU]);
-	emit_number(json, "gpus", setting->processors[PLACE_GPU]);
-	emit_number(json, "cpu_mean", setting->cpu_mean);
-	emit_number(json, "cpu_cv", setting->variation[PLACE_CPU]);
-	emit_number(json, "gpu_cv", setting->variation[PLACE_GPU]);
-	emit_array(json, "algorithms");
+	out_json_object(json, NULL);
+	out_json_string(json, "experiment", experiment);
+	out_json_number(json, "tasks", setting->tasks);
+	out_json_number(json, "cpus", setting->processors[PLACE_CPU]);
+	out_json_number(json, "gpus", setting->processors[PLACE_GPU]);
+	out_json_number(json, "cpu_mean", setting->cpu_mean);
+	out_json_number(json, "cpu_cv", setting->variation[PLACE_CPU]);
+	out_json_number(json, "gpu_cv", setting->variation[PLACE_GPU]);
+	out_json_array(json, "algorithms");
 	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++)
 		emit_outcome(json, a, &trial->outcomes[a]);
-	emit_close(json);
-	emit_close(json);
+	out_json_close(json);
+	out_json_close(json);
 }
 
 static void emit_study(struct output *out, const struct place_study *study)
 {
-	struct emitter *json = emit_begin(out);
+	struct out_json *json = out_json_begin(out);
 
-	emit_number(json, "instances", study->instances);
-	emit_number(json, "seed", study->seed);
-	emit_array(json, "algorithms");
+	out_json_number(json, "instances", study->instances);
+	out_json_number(json, "seed", study->seed);
+	out_json_array(json, "algorithms");
 	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++) {
-		emit_object(json, NULL);
-		emit_string(json, "name", place_about(a)->name);
-		emit_number(json, "wins", study->wins[a]);
-		emit_string(json, "reconstructed",
-			    place_about(a)->reconstructed);
-		emit_close(json);
+		out_json_object(json, NULL);
+		out_json_string(json, "name", place_about(a)->name);
+		out_json_number(json, "wins", study->wins[a]);
+		out_json_string(json, "reconstructed",
+				place_about(a)->reconstructed);
+		out_json_close(json);
 	}
-	emit_close(json);
-	emit_array(json, "settings");
+	out_json_close(json);
+	out_json_array(json, "settings");
 	for (size_t i = 0; i < PLACE_EXPERIMENTS; i++) {
 		const struct place_experiment *experiment =
 			&study->experiments[i];
@@ -174,8 +176,8 @@ static void emit_study(struct output *out, const struct place_study *study)
 			emit_trial(json, experiment->name,
 				   &experiment->trials[j]);
 	}
-	emit_close(json);
-	emit_end(json);
+	out_json_close(json);
+	out_json_end(json);
 }
 
 void render_place_study(struct output *out, const struct place_study *study)

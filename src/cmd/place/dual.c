@@ -70,9 +70,10 @@ static bool fill(const struct placer *placer, double guess,
 }
 
 /* The greatest guess that failed, and the least that passed. */
-static struct bounds bisect(const struct placer *placer, enum filling filling)
+static struct confidence_interval bisect(const struct placer *placer,
+					 enum filling filling)
 {
-	struct bounds guess = { 0, placer->horizon };
+	struct confidence_interval guess = { 0, placer->horizon };
 
 	for (int i = 0; i < BISECTIONS; i++) {
 		double middle = (guess.low + guess.high) / 2;

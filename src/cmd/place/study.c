@@ -171,7 +171,7 @@ int place_study_run(struct place_study *study, const struct workers *workers,
 
 	for (size_t i = 0; i < PLACE_EXPERIMENTS; i++)
 		count += lay_out(&study->experiments[i], &plans[i]);
-	if (tasks_run(workers, count, run_trial, study, err))
+	if (parallel_run(workers, count, run_trial, study, err))
 		return -1;
 	for (size_t a = 0; a < PLACE_ALGORITHMS; a++) {
 		double wins = 0;

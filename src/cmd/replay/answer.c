@@ -14,7 +14,7 @@
 #include "render/output/text.h"
 #include "util/array.h"
 
-void replay_say(struct remarks *to, const char *format, ...)
+void replay_say(struct notes *to, const char *format, ...)
 {
 	va_list args;
 
@@ -25,7 +25,7 @@ void replay_say(struct remarks *to, const char *format, ...)
 	if (!text)
 		to->out->failed = true;
 	else if (to->json)
-		emit_string(to->json, NULL, text);
+		out_json_string(to->json, NULL, text);
 	else
 		output_paragraph(to->out, "%s", text);
 	free(text);
@@ -47,7 +47,7 @@ static enum basis basis_of_rule(const struct fit *fit, const char *name,
 
 /* BASIS_DEFAULT for one that is not worth showing. */
 static enum basis basis_of(const struct fit *fit, const struct setting *setting,
-			   struct span *span)
+			   struct bounds *span)
 {
 	const struct policy *policy = fit->policy;
 	const char *name = setting->name;
@@ -93,7 +93,7 @@ bool replay_next_setting(const struct replay *replay, size_t *cursor,
 	const struct setting *setting;
 
 	while ((setting = setting_at((*cursor)++))) {
-		fitted->span = span_unknown();
+		fitted->span = bounds_unknown();
 		fitted->name = setting->name;
 		fitted->basis = basis_of(replay->fit, setting, &fitted->span);
 		if (fitted->basis != BASIS_DEFAULT &&
@@ -159,11 +159,11 @@ static void name_first_miss(struct prose *prose, const struct replay *replay)
 		for (int figure = 0; !miss.missed && figure < SHARE_FIGURES;
 		     figure++)
 			if ((miss = replay_share(replay, i, figure)).missed)
-				prose_sentence(prose, "The %s of %s",
-					       figure == SHARE_ORDER
-						       ? "best FairShare"
-						       : miss.name,
-					       who_label(model, (int)i).text);
+				prose_sentence(
+					prose, "The %s of %s",
+					figure == SHARE_ORDER ? "best FairShare"
+							      : miss.name,
+					lookup_label(model, (int)i).text);
 	for (size_t i = 0; !miss.missed && i < model->job_count; i++)
 		for (int figure = 0;
 		     !miss.missed && replay->fit->detail->jobs[i].missed &&
@@ -269,7 +269,7 @@ static void say_undetermined(struct prose *prose, const struct replay *replay)
 	}
 }
 
-void replay_say_verdict(struct remarks *to, const struct replay *replay)
+void replay_say_verdict(struct notes *to, const struct replay *replay)
 {
 	struct prose prose = { .length = 0 };
 
@@ -285,7 +285,7 @@ void replay_say_verdict(struct remarks *to, const struct replay *replay)
 
 void replay_render(struct output *out, const struct replay *replay)
 {
-	struct remarks remarks = { .out = out };
+	struct notes remarks = { .out = out };
 
 	if (out->format == FORMAT_JSON) {
 		replay_emit(out, replay);
@@ -295,10 +295,11 @@ void replay_render(struct output *out, const struct replay *replay)
 		replay_say_verdict(&remarks, replay);
 		replay_say_why(&remarks, replay);
 	} else {
-		remark(&remarks, "verdict: %s", verdict_name(replay->verdict));
+		notes_add(&remarks, "verdict: %s",
+			  verdict_name(replay->verdict));
 	}
 	replay_print_tables(out, replay);
 	replay_say_notes(&remarks, replay);
 	if (out->format == FORMAT_TEXT)
-		replay_say_wants(&(struct remarks){ .out = out }, replay);
+		replay_say_wants(&(struct notes){ .out = out }, replay);
 }

@@ -17,24 +17,24 @@ void replay_render(struct output *out, const struct replay *replay);
 /* The parts of it. Prose goes to the open array of to->json if there is one. */
 
 /* The verdict in words. */
-void replay_say_verdict(struct remarks *to, const struct replay *replay);
+void replay_say_verdict(struct notes *to, const struct replay *replay);
 
 /* What the figures mean for those who wait. */
-void replay_say_why(struct remarks *to, const struct replay *replay);
+void replay_say_why(struct notes *to, const struct replay *replay);
 
 /* Two parts of that: priorities that wrapped around, and why the first job is
  * first. */
-void replay_say_wrapped(struct remarks *to, const struct replay *replay);
-void replay_say_queue(struct remarks *to, const struct replay *replay);
+void replay_say_wrapped(struct notes *to, const struct replay *replay);
+void replay_say_queue(struct notes *to, const struct replay *replay);
 
 /* What is odd about the input, and what was inferred from it. */
-void replay_say_notes(struct remarks *to, const struct replay *replay);
+void replay_say_notes(struct notes *to, const struct replay *replay);
 
 /* The commands whose output would let more be checked. */
-void replay_say_wants(struct remarks *to, const struct replay *replay);
+void replay_say_wants(struct notes *to, const struct replay *replay);
 
 /* A paragraph. With -P it is dropped. */
-void replay_say(struct remarks *to, const char *format, ...) PRINTF_LIKE(2, 3);
+void replay_say(struct notes *to, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* A quirk's name in JSON, and its sentence. */
 const char *quirk_id(enum quirk quirk);
@@ -45,7 +45,8 @@ struct fitted_setting {
 	const char *name;
 	char value[POLICY_TEXT_MAX + 1];
 	enum basis basis;
-	struct span span; /* of the values that fit; unknown unless inferred */
+	struct bounds
+		span; /* of the values that fit; unknown unless inferred */
 };
 
 /* Each in turn, from *cursor = 0; false after the last. */

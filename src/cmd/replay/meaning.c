@@ -13,7 +13,7 @@
 #include "util/array.h"
 
 struct telling {
-	struct remarks *to;
+	struct notes *to;
 	const struct replay *replay;
 	const struct fit *fit;
 	const struct model *model;
@@ -24,10 +24,10 @@ struct telling {
 };
 
 /* As sprio shows it, or else as sshare does. */
-static struct word word_standing(const struct telling *telling, int user)
+static struct phrase word_standing(const struct telling *telling, int user)
 {
 	double weight = telling->fit->policy->weight[TERM_FAIRSHARE];
-	struct word word;
+	struct phrase word;
 
 	if (!telling->queue || !(weight > 0))
 		return word_factor(telling->factors[user]);
@@ -44,7 +44,7 @@ static size_t count_below(const struct telling *telling, int top, double limit,
 
 	for (int i = top; (size_t)i < telling->model->assoc_count; i++) {
 		if (!(telling->factors[i] < limit) ||
-		    !who_is_within(telling->model, i, top))
+		    !lookup_is_within(telling->model, i, top))
 			continue;
 		if (named && count < NAMED_MAX)
 			named[count] = i;
@@ -58,8 +58,8 @@ static void tell_service(struct prose *prose, const struct telling *telling,
 {
 	const struct assoc *more = &telling->model->assocs[pair->more_served];
 	const struct assoc *less = &telling->model->assocs[pair->less_served];
-	struct label winner = who_label(telling->model, pair->more_served);
-	struct label loser = who_label(telling->model, pair->less_served);
+	struct label winner = lookup_label(telling->model, pair->more_served);
+	struct label loser = lookup_label(telling->model, pair->less_served);
 	double times =
 		more->usage * less->shares / (less->usage * more->shares);
 
@@ -91,7 +91,7 @@ static void tell_losers(struct prose *prose, const struct telling *telling,
 
 	prose_sentence(
 		prose, "Yet %s (%s%s) outranks ",
-		who_label(telling->model, pair->winner).text,
+		lookup_label(telling->model, pair->winner).text,
 		word_standing(telling, pair->winner).text,
 		telling->queue &&
 				telling->fit->policy->weight[TERM_FAIRSHARE] > 0
@@ -100,7 +100,7 @@ static void tell_losers(struct prose *prose, const struct telling *telling,
 	for (size_t k = 0; k < named; k++)
 		prose_add(prose, "%s%s (%s)",
 			  prose_joint(k, named + (named < count)),
-			  who_label(telling->model, losers[k]).text,
+			  lookup_label(telling->model, losers[k]).text,
 			  word_standing(telling, losers[k]).text);
 	if (named < count)
 		prose_add(prose, " and %zu more", count - named);
@@ -110,8 +110,8 @@ static void tell_losers(struct prose *prose, const struct telling *telling,
 static void tell_tickets(struct prose *prose, const struct telling *telling,
 			 const struct inversion *pair)
 {
-	struct label more = who_label(telling->model, pair->more_served);
-	struct label less = who_label(telling->model, pair->less_served);
+	struct label more = lookup_label(telling->model, pair->more_served);
+	struct label less = lookup_label(telling->model, pair->less_served);
 	double won = telling->standings[pair->more_served].tickets,
 	       lost = telling->standings[pair->less_served].tickets;
 	size_t few = count_below(telling, pair->more_served, INFINITY, NULL);
@@ -172,7 +172,7 @@ static bool tell_inversion(const struct telling *telling)
 			"Under Algorithm=strict or fair_tree every user of %s "
 			"would be ahead: 'sticket whatif --set "
 			"Algorithm=strict' shows it.",
-			who_label(telling->model, found->less_served).text);
+			lookup_label(telling->model, found->less_served).text);
 		replay_say(telling->to, "%s", what.text);
 		replay_say(telling->to, "%s", why.text);
 	}
@@ -196,7 +196,7 @@ static double printed_usage(const struct telling *telling, int assoc)
 
 /* The siblings under which two users part. Returns false if they are the users.
  */
-static bool part_ways(const struct node *nodes, int *a, int *b)
+static bool part_ways(const struct assoc_fit *nodes, int *a, int *b)
 {
 	int user = *a;
 
@@ -241,14 +241,14 @@ static void tell_account_order(const struct telling *telling)
 		   "accounts first: the LevelFS of %s, %.6f, "
 		   "is above the %.6f of %s. A user's own usage only counts "
 		   "among the members of one account.",
-		   who_label(telling->model, heavy).text,
+		   lookup_label(telling->model, heavy).text,
 		   printed_usage(telling, heavy),
-		   who_label(telling->model, light).text,
+		   lookup_label(telling->model, light).text,
 		   printed_usage(telling, light),
 		   algorithm_name(telling->fit->policy->algorithm),
-		   who_label(telling->model, ahead).text,
+		   lookup_label(telling->model, ahead).text,
 		   level_fs(telling, ahead), level_fs(telling, behind),
-		   who_label(telling->model, behind).text);
+		   lookup_label(telling->model, behind).text);
 }
 
 /* A user who is far under the share, and yet has a low factor. */
@@ -266,7 +266,8 @@ static void tell_low_rank(const struct telling *telling)
 			user = i;
 	if (user < 0)
 		return;
-	prose_add(&prose, "%s has used ", who_label(telling->model, user).text);
+	prose_add(&prose, "%s has used ",
+		  lookup_label(telling->model, user).text);
 	if (printed_usage(telling, user) == 0)
 		prose_add(&prose, "nothing (LevelFS %.6g)",
 			  level_fs(telling, user));
@@ -365,7 +366,7 @@ static void find_factors(struct telling *telling)
 	}
 }
 
-void replay_say_why(struct remarks *to, const struct replay *replay)
+void replay_say_why(struct notes *to, const struct replay *replay)
 {
 	const struct fit *fit = replay->fit;
 	struct telling telling = {

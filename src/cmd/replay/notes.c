@@ -78,9 +78,9 @@ const char *quirk_message(enum quirk quirk)
 	return quirks[quirk].message;
 }
 
-static void note_partial(struct remarks *to, const struct fit *fit)
+static void note_partial(struct notes *to, const struct fit *fit)
 {
-	const struct node *nodes = fit->detail->nodes;
+	const struct assoc_fit *nodes = fit->detail->nodes;
 	struct prose prose = { .length = 0 };
 	size_t named = 0, count = 0;
 
@@ -103,17 +103,18 @@ static void note_partial(struct remarks *to, const struct fit *fit)
 			if (member[k] != (int)i &&
 			    !fit->model->assocs[member[k]].uses_parent)
 				total += fit->model->assocs[member[k]].shares;
-		prose_add(&prose,
-			  "%s under %s the rows shown hold %.0f of %s%.0f "
-			  "shares (%.6f)",
-			  named++ ? ";" : ":",
-			  nodes[i].owner || fit->model->assocs[0].recorded
-				  ? who_label(fit->model, nodes[i].owner).text
-				  : "the unseen top",
-			  total - rest->shares,
-			  nodes[i].shares.low < nodes[i].shares.high ? "about "
-								     : "",
-			  total, 1 - rest->shares / total);
+		prose_add(
+			&prose,
+			"%s under %s the rows shown hold %.0f of %s%.0f "
+			"shares (%.6f)",
+			named++ ? ";" : ":",
+			nodes[i].owner || fit->model->assocs[0].recorded
+				? lookup_label(fit->model, nodes[i].owner).text
+				: "the unseen top",
+			total - rest->shares,
+			nodes[i].shares.low < nodes[i].shares.high ? "about "
+								   : "",
+			total, 1 - rest->shares / total);
 	}
 	if (named < count)
 		prose_add(&prose, "; and so on in %zu more", count - named);
@@ -121,7 +122,7 @@ static void note_partial(struct remarks *to, const struct fit *fit)
 		prose_add(&prose, ". What is left out of an account counts as "
 				  "one further member, and results that rest "
 				  "on it are marked as estimated");
-	remark(to, "%s.", prose.text);
+	notes_add(to, "%s.", prose.text);
 }
 
 /* The longest run of rows with the same names. */
@@ -146,7 +147,7 @@ static size_t count_twins(const struct model *model, int *first)
 	return longest;
 }
 
-static void note_faded(struct remarks *to, const struct fit *fit)
+static void note_faded(struct notes *to, const struct fit *fit)
 {
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
 		double level_fs =
@@ -155,17 +156,18 @@ static void note_faded(struct remarks *to, const struct fit *fit)
 
 		if (fit->detail->nodes[i].printed_usage == 0 && level_fs > 0 &&
 		    isfinite(level_fs)) {
-			remark(to,
-			       "%s has RawUsage 0 but a finite LevelFS: "
-			       "decayed usage under 1 is cut to 0 when it is "
-			       "printed.",
-			       who_label(fit->model, (int)i).text);
+			notes_add(
+				to,
+				"%s has RawUsage 0 but a finite LevelFS: "
+				"decayed usage under 1 is cut to 0 when it is "
+				"printed.",
+				lookup_label(fit->model, (int)i).text);
 			return;
 		}
 	}
 }
 
-static void note_tree(struct remarks *to, const struct fit *fit)
+static void note_tree(struct notes *to, const struct fit *fit)
 {
 	int twin;
 	size_t twins = count_twins(fit->model, &twin);
@@ -173,55 +175,60 @@ static void note_tree(struct remarks *to, const struct fit *fit)
 	if (fit->partial)
 		note_partial(to, fit);
 	if (!isnan(fit->detail->user_count))
-		remark(to,
-		       "The factors are ranks in steps of 1/%.0f, so the "
-		       "cluster probably has %.0f user associations.",
-		       fit->detail->user_count, fit->detail->user_count);
+		notes_add(to,
+			  "The factors are ranks in steps of 1/%.0f, so the "
+			  "cluster probably has %.0f user associations.",
+			  fit->detail->user_count, fit->detail->user_count);
 	if (fit->lacks_shares || fit->lacks_usage)
-		remark(to,
-		       "%s absent, so a what-if cannot be computed exactly.",
-		       fit->lacks_shares ? "Shares are" : "Usage is");
+		notes_add(to,
+			  "%s absent, so a what-if cannot be computed exactly.",
+			  fit->lacks_shares ? "Shares are" : "Usage is");
 	if (twins > 1)
-		remark(to,
-		       "The %zu rows of %s are per-partition associations, and "
-		       "are kept apart; 'sshare -m' shows their partitions.",
-		       twins, who_label(fit->model, twin).text);
+		notes_add(to,
+			  "The %zu rows of %s are per-partition associations, "
+			  "and "
+			  "are kept apart; 'sshare -m' shows their partitions.",
+			  twins, lookup_label(fit->model, twin).text);
 	note_faded(to, fit);
 	if (fit->policy->algorithm == ALGORITHM_TICKET &&
 	    fit->detail->layout == LAYOUT_CLUSTER)
-		remark(to, "Under Slurm's own ticket algorithm the FairShare "
-			   "of sshare is not the factor that jobs get; both "
-			   "were recomputed.");
+		notes_add(to,
+			  "Under Slurm's own ticket algorithm the FairShare "
+			  "of sshare is not the factor that jobs get; both "
+			  "were recomputed.");
 	if (fit->weight[TERM_FAIRSHARE] == BASIS_ESTIMATED)
-		remark(to,
-		       "The cluster's best user may not be shown, so only the "
-		       "ratios of the fairshare points can be checked. They "
-		       "are "
-		       "scaled to the highest, %.0f; the weight is at least "
-		       "that.",
-		       fit->policy->weight[TERM_FAIRSHARE]);
+		notes_add(
+			to,
+			"The cluster's best user may not be shown, so only the "
+			"ratios of the fairshare points can be checked. They "
+			"are "
+			"scaled to the highest, %.0f; the weight is at least "
+			"that.",
+			fit->policy->weight[TERM_FAIRSHARE]);
 }
 
-static void note_names(struct remarks *to, const struct fit *fit)
+static void note_names(struct notes *to, const struct fit *fit)
 {
 	for (size_t i = 0; i < fit->detail->claim_count; i++) {
-		const struct claim *claim = &fit->detail->claims[i];
+		const struct owner_factor *claim = &fit->detail->claims[i];
 		const struct job *job = &fit->model->jobs[claim->job];
 
 		if (claim->inferred && job->user &&
 		    !fit->detail->jobs[claim->job].missed) {
-			remark(to,
-			       "Where a job's names fit several associations, "
-			       "the figures chose: '%s' in job %s is %s.",
-			       job->user, job->id ? job->id : "?",
-			       who_label(fit->model, claim->assoc).text);
+			notes_add(
+				to,
+				"Where a job's names fit several associations, "
+				"the figures chose: '%s' in job %s is %s.",
+				job->user, job->id ? job->id : "?",
+				lookup_label(fit->model, claim->assoc).text);
 			break;
 		}
 	}
 	if (fit->detail->ambiguous)
-		remark(to,
-		       "Some jobs fit several associations equally; their "
-		       "fairshare is taken as recorded. --map can name them.");
+		notes_add(
+			to,
+			"Some jobs fit several associations equally; their "
+			"fairshare is taken as recorded. --map can name them.");
 }
 
 /* The first job whose TRES had to be worked out from its priority, or -1. */
@@ -237,7 +244,7 @@ static long first_cut_tres(const struct fit *fit)
 	return -1;
 }
 
-static void note_cut_tres(struct remarks *to, const struct replay *replay)
+static void note_cut_tres(struct notes *to, const struct replay *replay)
 {
 	long first = first_cut_tres(replay->fit);
 
@@ -249,12 +256,13 @@ static void note_cut_tres(struct remarks *to, const struct replay *replay)
 	for (size_t k = 0; k < job->recorded->tres_count; k++)
 		hidden -= fmax(job->recorded->tres[k].points.value, 0);
 	if (hidden >= 0.5)
-		remark(to,
-		       "sprio has cut the TRES column: what follows, such as "
-		       "the GPU term, is cut off, not zero. For job %s the "
-		       "priority "
-		       "leaves about %.0f points for it.",
-		       job->id ? job->id : "?", hidden);
+		notes_add(
+			to,
+			"sprio has cut the TRES column: what follows, such as "
+			"the GPU term, is cut off, not zero. For job %s the "
+			"priority "
+			"leaves about %.0f points for it.",
+			job->id ? job->id : "?", hidden);
 }
 
 static size_t count_inferred_nice(const struct fit *fit)
@@ -267,72 +275,76 @@ static size_t count_inferred_nice(const struct fit *fit)
 	return count;
 }
 
-static void note_jobs(struct remarks *to, const struct replay *replay)
+static void note_jobs(struct notes *to, const struct replay *replay)
 {
 	const struct fit_detail *detail = replay->fit->detail;
 	size_t niced = count_inferred_nice(replay->fit);
 
 	if (niced)
-		remark(to,
-		       "The columns of %zu job%s do not add up to PRIORITY. "
-		       "That is put down to NICE, which only 'sprio -l' shows.",
-		       niced, prose_plural(niced));
+		notes_add(to,
+			  "The columns of %zu job%s do not add up to PRIORITY. "
+			  "That is put down to NICE, which only 'sprio -l' "
+			  "shows.",
+			  niced, prose_plural(niced));
 	note_names(to, replay->fit);
 	note_cut_tres(to, replay);
 	for (int term = 0; term <= TERM_TRES; term++)
 		if (detail->demoted[term])
-			remark(to,
-			       "The %s term follows from no rule that the "
-			       "input allows, and its settings are not all "
-			       "given; it is "
-			       "taken as recorded.",
-			       prose_term(term));
+			notes_add(to,
+				  "The %s term follows from no rule that the "
+				  "input allows, and its settings are not all "
+				  "given; it is "
+				  "taken as recorded.",
+				  prose_term(term));
 	if (detail->lifted_jobs)
-		remark(to,
-		       "The starvation guard has lifted %zu job%s; the lift, "
-		       "in SITE, is taken as recorded.",
-		       detail->lifted_jobs, prose_plural(detail->lifted_jobs));
+		notes_add(
+			to,
+			"The starvation guard has lifted %zu job%s; the lift, "
+			"in SITE, is taken as recorded.",
+			detail->lifted_jobs, prose_plural(detail->lifted_jobs));
 	if (detail->own_sites)
-		remark(to,
-		       "%zu job%s more or fewer points than the policy gives, "
-		       "which is put down to a site factor.",
-		       detail->own_sites,
-		       detail->own_sites == 1 ? " has" : "s have");
+		notes_add(
+			to,
+			"%zu job%s more or fewer points than the policy gives, "
+			"which is put down to a site factor.",
+			detail->own_sites,
+			detail->own_sites == 1 ? " has" : "s have");
 }
 
 /* Honest causes of a mismatch that no figure can prove. */
-static void note_causes(struct remarks *to, const struct replay *replay)
+static void note_causes(struct notes *to, const struct replay *replay)
 {
 	size_t in_tree = 0;
 
 	for (int figure = 0; figure < SHARE_FIGURES; figure++)
 		in_tree += replay->share_misses[figure];
 	if (!in_tree && replay->job_misses[TERM_FAIRSHARE])
-		remark(to,
-		       "sshare agrees with itself, but not with sprio. %sIf "
-		       "they were not run together, a pass may have come "
-		       "between them.",
-		       replay->fit->policy->algorithm == ALGORITHM_TICKET
-			       ? "A held job counts for tickets without "
-				 "showing in sprio. "
-			       : "");
+		notes_add(to,
+			  "sshare agrees with itself, but not with sprio. %sIf "
+			  "they were not run together, a pass may have come "
+			  "between them.",
+			  replay->fit->policy->algorithm == ALGORITHM_TICKET
+				  ? "A held job counts for tickets without "
+				    "showing in sprio. "
+				  : "");
 	if (replay->job_misses[TERM_PARTITION] ||
 	    replay->job_misses[TERM_QOS] || replay->job_misses[TERM_ASSOC])
-		remark(to, "Partition, QOS and association priorities are "
-			   "scaled by the highest of the cluster, so one that "
-			   "is hidden or left "
-			   "out changes them all.");
+		notes_add(to,
+			  "Partition, QOS and association priorities are "
+			  "scaled by the highest of the cluster, so one that "
+			  "is hidden or left "
+			  "out changes them all.");
 }
 
-void replay_say_notes(struct remarks *to, const struct replay *replay)
+void replay_say_notes(struct notes *to, const struct replay *replay)
 {
 	const struct fit *fit = replay->fit;
 
 	for (size_t i = 0; i < fit->snapshot->note_count; i++)
-		remark(to, "%s", fit->snapshot->notes[i]);
+		notes_add(to, "%s", fit->snapshot->notes[i]);
 	for (int quirk = QUIRK_STALE_SHARES; quirk < QUIRK_COUNT; quirk++)
 		if (replay->quirks[quirk] && quirk != QUIRK_WRAPPED)
-			remark(to, "%s", quirk_message(quirk));
+			notes_add(to, "%s", quirk_message(quirk));
 	if (fit->model->assoc_count)
 		note_tree(to, fit);
 	note_jobs(to, replay);
@@ -340,13 +352,13 @@ void replay_say_notes(struct remarks *to, const struct replay *replay)
 		note_causes(to, replay);
 }
 
-static void want(struct remarks *to, const char *command, const char *reason)
+static void want(struct notes *to, const char *command, const char *reason)
 {
 	if (to->json) {
-		emit_object(to->json, NULL);
-		emit_string(to->json, "command", command);
-		emit_string(to->json, "reason", reason);
-		emit_close(to->json);
+		out_json_object(to->json, NULL);
+		out_json_string(to->json, "command", command);
+		out_json_string(to->json, "reason", reason);
+		out_json_close(to->json);
 		return;
 	}
 	if (!to->started)
@@ -376,7 +388,7 @@ static unsigned terms_taken(const struct fit *fit, bool *listed)
 	return terms;
 }
 
-void replay_say_wants(struct remarks *to, const struct replay *replay)
+void replay_say_wants(struct notes *to, const struct replay *replay)
 {
 	const struct fit *fit = replay->fit;
 	const struct fit_detail *detail = fit->detail;

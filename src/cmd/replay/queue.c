@@ -9,14 +9,14 @@
 #include "render/output/prose.h"
 
 static bool read_job(const struct replay *replay, size_t i,
-		     struct reading *reading)
+		     struct shown_priority *reading)
 {
 	const struct job *job = &replay->fit->model->jobs[i];
 
 	if (job->phase != PHASE_ELIGIBLE || job->fixed_priority || !job->id ||
 	    !job->recorded || !job->recorded->in_sprio)
 		return false;
-	*reading = reading_of(job, &replay->scores->jobs[i], true);
+	*reading = shown_priority_of(job, &replay->scores->jobs[i], true);
 	return !isnan(reading->priority);
 }
 
@@ -28,9 +28,9 @@ static bool prints_at_most(const struct job *job, double priority)
 
 /* The best job with a priority under a limit, in a partition or in any (-2). */
 static bool best_under(const struct replay *replay, int partition, double limit,
-		       size_t *job, struct reading *best)
+		       size_t *job, struct shown_priority *best)
 {
-	struct reading reading;
+	struct shown_priority reading;
 	bool found = false;
 
 	for (size_t i = 0; i < replay->fit->model->job_count; i++) {
@@ -50,11 +50,11 @@ static bool best_under(const struct replay *replay, int partition, double limit,
 	return found;
 }
 
-static void tell_lead(struct remarks *to, const struct replay *replay)
+static void tell_lead(struct notes *to, const struct replay *replay)
 {
 	const struct job *jobs = replay->fit->model->jobs;
 	struct prose prose = { .length = 0 };
-	struct reading lead, next;
+	struct shown_priority lead, next;
 	size_t first, second, parts = 0;
 	int decisive = 0;
 
@@ -83,24 +83,26 @@ static void tell_lead(struct remarks *to, const struct replay *replay)
 }
 
 /* The term that looks as if it mattered most, but is the same for all. */
-static void tell_idle_term(struct remarks *to, const struct replay *replay)
+static void tell_idle_term(struct notes *to, const struct replay *replay)
 {
-	struct span points[TERM_COUNT], shares[TERM_COUNT];
-	struct reading reading;
+	struct bounds points[TERM_COUNT], shares[TERM_COUNT];
+	struct shown_priority reading;
 	size_t jobs = 0;
 
 	for (int term = 0; term < TERM_COUNT; term++)
-		points[term] = shares[term] = span_unknown();
+		points[term] = shares[term] = bounds_unknown();
 	for (size_t i = 0; i < replay->fit->model->job_count; i++) {
 		bool open = !jobs;
 
 		if (!read_job(replay, i, &reading))
 			continue;
 		for (int term = 0; term < TERM_COUNT; term++) {
-			points[term] = span_join(
-				points[term], span_point(reading.points[term]));
-			shares[term] = span_join(
-				shares[term], span_point(reading.points[term] /
+			points[term] =
+				bounds_join(points[term],
+					    bounds_point(reading.points[term]));
+			shares[term] =
+				bounds_join(shares[term],
+					    bounds_point(reading.points[term] /
 							 reading.priority));
 			open |= points[term].low == points[term].high &&
 				shares[term].low > 0.5;
@@ -122,7 +124,7 @@ static void tell_idle_term(struct remarks *to, const struct replay *replay)
 				   100 * shares[term].high);
 }
 
-void replay_say_wrapped(struct remarks *to, const struct replay *replay)
+void replay_say_wrapped(struct notes *to, const struct replay *replay)
 {
 	size_t count = replay->quirks[QUIRK_WRAPPED], named = 0;
 	size_t shown = count > NAMED_MAX ? NAMED_MAX : count;
@@ -150,7 +152,7 @@ void replay_say_wrapped(struct remarks *to, const struct replay *replay)
 			   sum - (JOB_PRIORITY_MAX + 1.0));
 }
 
-void replay_say_queue(struct remarks *to, const struct replay *replay)
+void replay_say_queue(struct notes *to, const struct replay *replay)
 {
 	tell_idle_term(to, replay);
 	tell_lead(to, replay);

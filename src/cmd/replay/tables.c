@@ -27,9 +27,9 @@ static const char *partition_name(const struct model *model,
 
 static void print_settings(struct output *out, const struct replay *replay)
 {
-	static const struct column columns[] = { { "Setting" },
-						 { "Value" },
-						 { "Basis" } };
+	static const struct table_column columns[] = { { "Setting" },
+						       { "Value" },
+						       { "Basis" } };
 	const struct fit *fit = replay->fit;
 	struct fitted_setting setting;
 	size_t cursor = 0;
@@ -39,7 +39,7 @@ static void print_settings(struct output *out, const struct replay *replay)
 
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 	do {
-		struct span span = span_whole(setting.span);
+		struct bounds span = bounds_whole(setting.span);
 
 		table_row(table);
 		table_text(table, setting.name);
@@ -85,7 +85,7 @@ static void print_figures(struct output *out, const struct replay *replay,
 {
 	const struct model *model = replay->fit->model;
 	const struct fit_detail *detail = replay->fit->detail;
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ "JobID", COLUMN_TEXT, !all && !model->job_count },
 		{ "Partition", COLUMN_TEXT, !all && !model->job_count },
 		{ "Association" },
@@ -101,7 +101,7 @@ static void print_figures(struct output *out, const struct replay *replay,
 		if (!all && !detail->nodes[i].missed)
 			continue;
 
-		struct label label = who_label(model, (int)i);
+		struct label label = lookup_label(model, (int)i);
 		for (int which = 0; which < SHARE_FIGURES; which++) {
 			struct comparison figure =
 				replay_share(replay, i, which);
@@ -116,7 +116,7 @@ static void print_figures(struct output *out, const struct replay *replay,
 		if (!all && !detail->jobs[i].missed)
 			continue;
 
-		struct label label = who_owner(model, &model->jobs[i]);
+		struct label label = lookup_owner(model, &model->jobs[i]);
 		for (int which = 0; which < JOB_FIGURES; which++) {
 			struct comparison figure = replay_job(replay, i, which);
 
@@ -142,7 +142,7 @@ static void claim_row(struct table *table, const struct replay *replay,
 	const struct model *model = replay->fit->model;
 	struct comparison points = replay_job(replay, job, TERM_FAIRSHARE);
 
-	table_text(table, who_owner(model, &model->jobs[job]).text);
+	table_text(table, lookup_owner(model, &model->jobs[job]).text);
 	table_text(table, partition_name(model, &model->jobs[job]));
 	table_number(table, replay->scores->jobs[job].factor[TERM_FAIRSHARE],
 		     6);
@@ -156,7 +156,7 @@ static void claim_row(struct table *table, const struct replay *replay,
 static void print_claims(struct output *out, const struct replay *replay)
 {
 	const struct fit_detail *detail = replay->fit->detail;
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ "Waiting user" },
 		{ "Partition", COLUMN_TEXT,
 		  !has_partitions(replay->fit->model) },
@@ -169,9 +169,9 @@ static void print_claims(struct output *out, const struct replay *replay)
 	struct table *table = NULL;
 
 	for (size_t i = 0; i < detail->claim_count; i++) {
-		const struct claim *claim = &detail->claims[i];
+		const struct owner_factor *claim = &detail->claims[i];
 
-		if (!span_known(claim->points) ||
+		if (!bounds_known(claim->points) ||
 		    (!claim->by_resource &&
 		     replay->fit->policy->algorithm != ALGORITHM_TICKET))
 			continue;
@@ -187,7 +187,7 @@ static void print_claims(struct output *out, const struct replay *replay)
 static void pbs_cells(struct table *table, const struct replay *replay, int i)
 {
 	const struct standing *standing = &ranking_standings(replay->pbs)[i];
-	const struct node *node = &replay->fit->detail->nodes[i];
+	const struct assoc_fit *node = &replay->fit->detail->nodes[i];
 
 	table_number(
 		table,
@@ -201,7 +201,7 @@ static void pbs_cells(struct table *table, const struct replay *replay, int i)
 static struct table *begin_assocs(struct output *out,
 				  const struct replay *replay)
 {
-	static const struct column slurm[] = {
+	static const struct table_column slurm[] = {
 		{ "Association", COLUMN_TREE },
 		{ "RawShares", COLUMN_NUMBER },
 		{ "RawUsage", COLUMN_NUMBER },
@@ -210,7 +210,7 @@ static struct table *begin_assocs(struct output *out,
 		{ "Basis" },
 		{ "Check" },
 	};
-	static const struct column pbs[] = {
+	static const struct table_column pbs[] = {
 		{ "Entity", COLUMN_TREE },       { "Shares", COLUMN_NUMBER },
 		{ "Usage", COLUMN_NUMBER },      { "Perc", COLUMN_NUMBER },
 		{ "Recomputed", COLUMN_NUMBER }, { "TreeUsage", COLUMN_NUMBER },
@@ -224,7 +224,7 @@ static struct table *begin_assocs(struct output *out,
 static void assoc_row(struct table *table, const struct replay *replay, int i)
 {
 	const struct assoc *assoc = &replay->fit->model->assocs[i];
-	const struct node *node = &replay->fit->detail->nodes[i];
+	const struct assoc_fit *node = &replay->fit->detail->nodes[i];
 	struct comparison factor =
 		replay_share(replay, (size_t)i, SHARE_FAIRSHARE);
 	bool guess = assoc_is_unseen(assoc);
@@ -240,7 +240,7 @@ static void assoc_row(struct table *table, const struct replay *replay, int i)
 		table_text(table, "parent");
 	else
 		table_number(table,
-			     i && span_known(node->shares) &&
+			     i && bounds_known(node->shares) &&
 					     !replay->fit->lacks_shares
 				     ? assoc->shares
 				     : NAN,
@@ -323,8 +323,8 @@ static void job_row(struct table *table, const struct replay *replay, size_t i)
 
 	table_text(table, model->jobs[i].id);
 	table_text(table, partition_name(model, &model->jobs[i]));
-	table_text(table, who_owner(model, &model->jobs[i]).text);
-	table_number(table, scored_recorded_priority(&model->jobs[i]), 0);
+	table_text(table, lookup_owner(model, &model->jobs[i]).text);
+	table_number(table, scores_json_recorded_priority(&model->jobs[i]), 0);
 	table_number(table, replay_job(replay, i, JOB_PRIORITY).recomputed, 0);
 	for (int term = 0; term < TERM_COUNT; term++) {
 		struct comparison points = replay_job(replay, i, term);
@@ -344,8 +344,8 @@ static void job_row(struct table *table, const struct replay *replay, size_t i)
 static void print_jobs(struct output *out, const struct replay *replay)
 {
 	const struct model *model = replay->fit->model;
-	struct scored scored = { replay->fit, model, replay->scores };
-	struct column columns[5 + TERM_COUNT + 1] = {
+	struct scores_json scored = { replay->fit, model, replay->scores };
+	struct table_column columns[5 + TERM_COUNT + 1] = {
 		{ "JobID" },
 		{ "Partition", COLUMN_TEXT, !has_partitions(model) },
 		{ "Association" },
@@ -357,10 +357,10 @@ static void print_jobs(struct output *out, const struct replay *replay)
 
 	for (int term = 0; term < TERM_COUNT; term++)
 		columns[5 + term] =
-			(struct column){ replay_job(replay, 0, term).name,
-					 COLUMN_NUMBER, true };
+			(struct table_column){ replay_job(replay, 0, term).name,
+					       COLUMN_NUMBER, true };
 	for (size_t i = 0; i < model->job_count; i++) {
-		if (!scored_lists_job(&scored, i))
+		if (!scores_json_lists_job(&scored, i))
 			continue;
 		listed++;
 		for (int term = 0; term < TERM_COUNT; term++)
@@ -372,7 +372,7 @@ static void print_jobs(struct output *out, const struct replay *replay)
 
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 	for (size_t i = 0; i < model->job_count; i++)
-		if (scored_lists_job(&scored, i) && table_row(table))
+		if (scores_json_lists_job(&scored, i) && table_row(table))
 			job_row(table, replay, i);
 	table_end(table);
 	output_paragraph(

@@ -98,11 +98,11 @@ static int analyse(struct work *work, const struct args *args, struct diag *err)
 static void tell(struct output *out, const struct work *work, const char *path)
 {
 	if (out->format == FORMAT_JSON) {
-		struct emitter *json = emit_begin(out);
+		struct out_json *json = out_json_begin(out);
 
-		emit_string(json, "file", path);
+		out_json_string(json, "file", path);
 		findings_emit(json, &work->checks);
-		emit_end(json);
+		out_json_end(json);
 	} else if (out->format == FORMAT_PARSABLE) {
 		findings_print(out, &work->checks);
 	} else if (strcmp(path, "-") != 0) {

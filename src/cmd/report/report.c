@@ -55,7 +55,7 @@ static void draw_figures(struct page *page, const struct report *report)
 
 /* The branch whose usage is furthest above its shares. */
 static void name_most_served(struct page *page, const struct report *report,
-			     const struct branches *branches)
+			     const struct top_accounts *branches)
 {
 	const struct model *model = report->shown->model;
 	const struct standing *standings = ranking_standings(
@@ -79,7 +79,7 @@ static void name_most_served(struct page *page, const struct report *report,
 			page_output(page),
 			"Of the top-level accounts, %s is furthest over its "
 			"share, with %s of the usage on %s of the shares.",
-			who_label(model, found).text,
+			lookup_label(model, found).text,
 			word_percent(standings[found].level_usage).text,
 			word_percent(standings[found].level_shares).text);
 }
@@ -87,12 +87,12 @@ static void name_most_served(struct page *page, const struct report *report,
 /* A what-if or a forecast brings these notes itself. */
 static void draw_notes(struct page *page, const struct report *report)
 {
-	struct remarks remarks = { .out = page_output(page) };
+	struct notes remarks = { .out = page_output(page) };
 
 	if (report->whatif || report->forecast)
 		return;
-	remark_on_estimate(&remarks, report->fit);
-	remark_on_input(&remarks, report->fit);
+	notes_on_estimate(&remarks, report->fit);
+	notes_on_input(&remarks, report->fit);
 }
 
 /* Whether a value is worth a row: chosen by someone, and not merely "off". */
@@ -134,7 +134,7 @@ static void add_setting(struct table *table, const struct report *report,
 
 static void draw_policy(struct page *page, const struct report *report)
 {
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ .name = "Setting" },
 		{ .name = "Value" },
 		{ .name = "Before", .hidden = !report->shown->old },
@@ -154,7 +154,7 @@ static void draw_policy(struct page *page, const struct report *report)
 }
 
 static void draw_sections(struct page *page, const struct report *report,
-			  const struct branches *branches)
+			  const struct top_accounts *branches)
 {
 	struct output *out = page_output(page);
 
@@ -189,7 +189,7 @@ struct page *report_draw(const struct report *report, struct diag *err)
 		snapshot_setting(report->shown->snapshot, "ClusterName");
 	const struct ranking *ranking =
 		scorer_ranking(report->shown->scores->scorer, -1);
-	struct branches branches = { 0 };
+	struct top_accounts branches = { 0 };
 	struct page *page;
 	char title[160];
 
@@ -201,9 +201,9 @@ struct page *report_draw(const struct report *report, struct diag *err)
 	page_output(page)->all_rows = report->all_rows;
 	if (report->shown->model->assoc_count > 1 &&
 	    !isnan(ranking_standings(ranking)[1].usage) &&
-	    branches_find(&branches, report->shown->model, ranking) < 0)
+	    top_accounts_find(&branches, report->shown->model, ranking) < 0)
 		page_output(page)->failed = true;
 	draw_sections(page, report, &branches);
-	branches_release(&branches);
+	top_accounts_release(&branches);
 	return page;
 }

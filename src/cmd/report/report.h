@@ -30,9 +30,9 @@ struct page *report_draw(const struct report *report, struct diag *err);
 /* The sections, for the report's own source files. Like the page's calls, they
  * leave lack of memory to page_save(). */
 void report_tree(struct page *page, const struct report *report,
-		 const struct branches *branches);
+		 const struct top_accounts *branches);
 void report_factors(struct page *page, const struct report *report,
-		    const struct branches *branches);
+		    const struct top_accounts *branches);
 void report_queue(struct page *page, const struct report *report);
 void report_whatif(struct page *page, const struct report *report);
 void report_forecast(struct page *page, const struct report *report);

@@ -46,7 +46,7 @@ static void draw_moves(struct page *page, const struct chart *chart,
 void report_whatif(struct page *page, const struct report *report)
 {
 	const struct whatif *whatif = report->whatif->whatif;
-	struct remarks remarks = { .out = page_output(page) };
+	struct notes remarks = { .out = page_output(page) };
 	struct prose lead = { 0 };
 	bool users_moved = false;
 
@@ -54,7 +54,7 @@ void report_whatif(struct page *page, const struct report *report)
 	whatif_lead(&lead, report->whatif);
 	output_paragraph(remarks.out, "%s", lead.text);
 	for (size_t i = 0; i < whatif->board_count; i++) {
-		const struct board *board = &whatif->boards[i];
+		const struct user_order *board = &whatif->boards[i];
 		struct prose title = { 0 };
 		const struct chart chart = { .title = title.text,
 					     .x.label = "fairshare factor" };
@@ -83,9 +83,9 @@ static void draw_forecast(struct page *page, const struct forecast *forecast,
 	size_t count = forecast->point_count;
 	double *days = figures, *own = days + count, *other = own + count;
 	bool has_rival = forecast->rival >= 0;
-	struct label user = who_label(forecast->model, forecast->assoc);
+	struct label user = lookup_label(forecast->model, forecast->assoc);
 	struct label rival =
-		who_label(forecast->model, has_rival ? forecast->rival : 0);
+		lookup_label(forecast->model, has_rival ? forecast->rival : 0);
 	const struct line_series series[] = {
 		{ user.text, LINE_WITH_POINTS, days, own, .count = count },
 		{ rival.text, LINE_WITH_POINTS, days, other, .count = count },
@@ -116,7 +116,7 @@ void report_forecast(struct page *page, const struct report *report)
 	const struct forecast *forecast = report->forecast->forecast;
 	double *figures =
 		array_create(forecast->point_count, 3 * sizeof(*figures));
-	struct remarks remarks = { .out = page_output(page) };
+	struct notes remarks = { .out = page_output(page) };
 	struct prose lead = { 0 };
 
 	page_section(page, "Forecast");

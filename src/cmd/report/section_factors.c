@@ -11,11 +11,11 @@
 
 #define LEVELS_SHOWN 6
 
-struct view {
+struct factors_section {
 	struct page *page;
 	const struct model *model;
 	const struct policy *policy;
-	const struct branches *branches;
+	const struct top_accounts *branches;
 	const struct scorer *scorer;
 	const struct ranking *ranking;
 	const struct standing *standings;
@@ -52,7 +52,7 @@ static const char *const in_a_word[ALGORITHM_COUNT] = {
 };
 
 /* NAN for all but the users who have one: under ticket, those who wait. */
-static double user_factor(const struct view *view, size_t index)
+static double user_factor(const struct factors_section *view, size_t index)
 {
 	double factor = scorer_fairshare(view->scorer, (int)index, -1);
 
@@ -73,7 +73,7 @@ static int best_first(const void *left, const void *right, void *context)
 
 /* Returns false, and draws nothing, if the users are too many for a bar each.
  */
-static bool draw_each_user(const struct view *view)
+static bool draw_each_user(const struct factors_section *view)
 {
 	static const struct chart chart = { .title = "The factor of each user",
 					    .x.label = "fairshare factor" };
@@ -91,7 +91,8 @@ static bool draw_each_user(const struct view *view)
 	}
 	qsort_r(users, count, sizeof(int), best_first, (void *)view);
 	for (size_t i = 0; i < count; i++) {
-		report_row(&rows, "%s", who_label(view->model, users[i]).text);
+		report_row(&rows, "%s",
+			   lookup_label(view->model, users[i]).text);
 		factors[i] = user_factor(view, users[i]);
 	}
 	if (count > 0)
@@ -107,7 +108,7 @@ static int least_served_first(const void *left, const void *right,
 			       *(const int *)right);
 }
 
-static struct box box_of_branch(const struct view *view, int branch,
+static struct box box_of_branch(const struct factors_section *view, int branch,
 				double *factors)
 {
 	size_t count = 0;
@@ -118,7 +119,7 @@ static struct box box_of_branch(const struct view *view, int branch,
 	return box_of(factors, count);
 }
 
-static void draw_by_branch(const struct view *view)
+static void draw_by_branch(const struct factors_section *view)
 {
 	static const struct chart chart = {
 		.title = "The factors of the users in the largest accounts, "
@@ -148,7 +149,8 @@ static void draw_by_branch(const struct view *view)
 		if (!isnan(box.median))
 			boxes[report_row(
 				&rows, "%s",
-				who_label(view->model, shown[i]).text)] = box;
+				lookup_label(view->model, shown[i]).text)] =
+				box;
 	}
 	if (rows.rows.count > 0)
 		chart_boxes(view->page, &chart, &rows.rows,
@@ -157,7 +159,7 @@ static void draw_by_branch(const struct view *view)
 }
 
 /* levels is scratch, one for each association. Returns the count of bands. */
-static size_t list_bands(const struct view *view, size_t *levels,
+static size_t list_bands(const struct factors_section *view, size_t *levels,
 			 struct interval *bands)
 {
 	size_t count = 0;
@@ -185,7 +187,7 @@ static size_t list_bands(const struct view *view, size_t *levels,
 	return count;
 }
 
-static void draw_bands(const struct view *view)
+static void draw_bands(const struct factors_section *view)
 {
 	static const struct chart chart = {
 		.title = "The bands",
@@ -215,17 +217,19 @@ static void draw_bands(const struct view *view)
 }
 
 void report_factors(struct page *page, const struct report *report,
-		    const struct branches *branches)
+		    const struct top_accounts *branches)
 {
 	const struct ranking *ranking =
 		scorer_ranking(report->shown->scores->scorer, -1);
-	const struct view view = { .page = page,
-				   .model = report->shown->model,
-				   .policy = report->shown->policy,
-				   .branches = branches,
-				   .scorer = report->shown->scores->scorer,
-				   .ranking = ranking,
-				   .standings = ranking_standings(ranking) };
+	const struct factors_section view = {
+		.page = page,
+		.model = report->shown->model,
+		.policy = report->shown->policy,
+		.branches = branches,
+		.scorer = report->shown->scores->scorer,
+		.ranking = ranking,
+		.standings = ranking_standings(ranking)
+	};
 
 	page_section(page, "Fairshare");
 	output_paragraph(page_output(page), "%s",

@@ -22,7 +22,7 @@ struct lane {
 	size_t count;
 };
 
-struct view {
+struct queue_section {
 	struct page *page;
 	const struct model *model;
 	const struct terms *terms;
@@ -42,7 +42,8 @@ static void limit_depth(struct axis *axis, double least, double most)
 
 /* One box for each term: its points over all waiting jobs. The guard's would
  * dwarf the rest. */
-static void draw_spread(const struct view *view, const struct queue *queue)
+static void draw_spread(const struct queue_section *view,
+			const struct ordered_queue *queue)
 {
 	struct chart chart = {
 		.title = "What each term gives the waiting jobs",
@@ -106,7 +107,8 @@ static void fit_stacks(struct axis *axis, const struct bar_series *series,
 	limit_depth(axis, least, most);
 }
 
-static void draw_stacks(const struct view *view, const struct lane *lane)
+static void draw_stacks(const struct queue_section *view,
+			const struct lane *lane)
 {
 	double points[TERM_LIFT][REPORT_CHART_ROWS];
 	struct bar_series series[TERM_LIFT];
@@ -127,7 +129,7 @@ static void draw_stacks(const struct view *view, const struct lane *lane)
 			   terms->points[TERM_LIFT] > 0 ? " (lifted)"
 			   : job->fixed_priority        ? " (by hand)"
 							: "",
-			   job->id, who_owner(view->model, job).text);
+			   job->id, lookup_owner(view->model, job).text);
 		for (int term = 0; term < TERM_LIFT; term++)
 			points[term][i] = terms->points[term];
 	}
@@ -139,12 +141,13 @@ static void draw_stacks(const struct view *view, const struct lane *lane)
 	chart_stacks(view->page, &chart, &rows.rows, series, TERM_LIFT);
 }
 
-static void draw_table(const struct view *view, const struct lane *lane)
+static void draw_table(const struct queue_section *view,
+		       const struct lane *lane)
 {
 	enum {
 		FIXED = 4
 	};
-	struct column columns[FIXED + TERM_COUNT] = {
+	struct table_column columns[FIXED + TERM_COUNT] = {
 		{ .name = "Place", .kind = COLUMN_NUMBER },
 		{ .name = "Job" },
 		{ .name = "Owner" },
@@ -154,8 +157,9 @@ static void draw_table(const struct view *view, const struct lane *lane)
 
 	for (int term = 0; term < TERM_COUNT; term++)
 		columns[FIXED + term] =
-			(struct column){ prose_term((enum term)term),
-					 COLUMN_NUMBER, !view->used[term] };
+			(struct table_column){ prose_term((enum term)term),
+					       COLUMN_NUMBER,
+					       !view->used[term] };
 	table = table_begin(page_output(view->page), columns,
 			    COUNT_OF(columns));
 	for (size_t i = 0; i < lane->count; i++) {
@@ -166,7 +170,7 @@ static void draw_table(const struct view *view, const struct lane *lane)
 			continue;
 		table_number(table, (double)i + 1, 0);
 		table_text(table, job->id);
-		table_text(table, who_owner(view->model, job).text);
+		table_text(table, lookup_owner(view->model, job).text);
 		table_number(table, terms->priority, 0);
 		for (int term = 0; term < TERM_COUNT; term++)
 			table_number(table, terms->points[term], 0);
@@ -183,8 +187,8 @@ static int longest_first(const void *left, const void *right)
 	return (a->rows > b->rows) - (a->rows < b->rows);
 }
 
-static size_t split(const struct model *model, const struct queue *queue,
-		    struct lane *lanes)
+static size_t split(const struct model *model,
+		    const struct ordered_queue *queue, struct lane *lanes)
 {
 	size_t count = 0;
 
@@ -206,8 +210,8 @@ static size_t split(const struct model *model, const struct queue *queue,
 	return count;
 }
 
-static void draw_lanes(const struct view *view, const struct queue *queue,
-		       bool all)
+static void draw_lanes(const struct queue_section *view,
+		       const struct ordered_queue *queue, bool all)
 {
 	struct lane *lanes =
 		array_create(view->model->partition_count + 1, sizeof(*lanes));
@@ -235,7 +239,8 @@ static void draw_lanes(const struct view *view, const struct queue *queue,
 	free(lanes);
 }
 
-static void introduce(const struct view *view, const struct queue *queue)
+static void introduce(const struct queue_section *view,
+		      const struct ordered_queue *queue)
 {
 	size_t phases[PHASE_FINISHED + 1] = { 0 };
 
@@ -267,11 +272,11 @@ static void introduce(const struct view *view, const struct queue *queue)
 
 void report_queue(struct page *page, const struct report *report)
 {
-	struct view view = { .page = page,
-			     .model = report->shown->model,
-			     .terms = report->shown->scores->jobs };
-	struct queue queue;
-	struct needs needs;
+	struct queue_section view = { .page = page,
+				      .model = report->shown->model,
+				      .terms = report->shown->scores->jobs };
+	struct ordered_queue queue;
+	struct missing_input needs;
 
 	if (view.model->job_count == 0)
 		return;
@@ -284,9 +289,9 @@ void report_queue(struct page *page, const struct report *report)
 				fabs(view.terms[queue.rows[i]].points[term]) >
 				0;
 	introduce(&view, &queue);
-	needs_find(&needs, view.model, report->shown->scores);
-	remark_on_needs(
-		&(struct remarks){ .out = page_output(page), .started = true },
+	missing_input_find(&needs, view.model, report->shown->scores);
+	notes_on_needs(
+		&(struct notes){ .out = page_output(page), .started = true },
 		&needs);
 	draw_spread(&view, &queue);
 	draw_lanes(&view, &queue, report->all_rows);

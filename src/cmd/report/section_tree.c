@@ -13,7 +13,7 @@
 /* How many accounts of a large tree get a table of their own. */
 #define ACCOUNTS_SHOWN 40
 
-struct view {
+struct tree_section {
 	struct page *page;
 	const struct model *model;
 	const struct scorer *scorer;
@@ -24,8 +24,8 @@ struct view {
 	size_t *first;
 };
 
-static void draw_branches(const struct view *view,
-			  const struct branches *branches)
+static void draw_branches(const struct tree_section *view,
+			  const struct top_accounts *branches)
 {
 	double shares[REPORT_CHART_ROWS] = { 0 };
 	double usage[REPORT_CHART_ROWS] = { 0 };
@@ -49,8 +49,9 @@ static void draw_branches(const struct view *view,
 
 		if (i + 1 < REPORT_CHART_ROWS ||
 		    branches->count == REPORT_CHART_ROWS)
-			row = report_row(&rows, "%s",
-					 who_label(view->model, branch).text);
+			row = report_row(
+				&rows, "%s",
+				lookup_label(view->model, branch).text);
 		else if (i + 1 == REPORT_CHART_ROWS)
 			row = report_row(&rows, "%zu others",
 					 branches->count - i);
@@ -62,7 +63,7 @@ static void draw_branches(const struct view *view,
 }
 
 /* Few users need no picture: their table says it all. */
-static void draw_users(const struct view *view)
+static void draw_users(const struct tree_section *view)
 {
 	const struct chart chart = {
 		.title = "Every user who has usage",
@@ -119,7 +120,7 @@ static int by_parent(const void *left, const void *right, void *context)
 		      : heaviest_first(left, right, context);
 }
 
-static void index_children(struct view *view)
+static void index_children(struct tree_section *view)
 {
 	size_t count = view->model->assoc_count;
 
@@ -133,7 +134,8 @@ static void index_children(struct view *view)
 		view->model->assocs);
 }
 
-static void add_cells(const struct view *view, struct table *table, int index)
+static void add_cells(const struct tree_section *view, struct table *table,
+		      int index)
 {
 	const struct assoc *assoc = &view->model->assocs[index];
 	const struct standing *at = &view->standings[index];
@@ -168,7 +170,7 @@ static void add_cells(const struct view *view, struct table *table, int index)
 }
 
 /* Only small trees are shown deep, which bounds the recursion. */
-static void add_children(const struct view *view, struct table *table,
+static void add_children(const struct tree_section *view, struct table *table,
 			 int parent, size_t depth, bool deep)
 {
 	for (size_t i = view->first[parent]; i < view->first[parent + 1]; i++) {
@@ -180,9 +182,9 @@ static void add_children(const struct view *view, struct table *table,
 	}
 }
 
-static void draw_table(const struct view *view, int parent, bool deep)
+static void draw_table(const struct tree_section *view, int parent, bool deep)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ "Account or user", COLUMN_TREE, false },
 		{ "Shares", COLUMN_NUMBER, false },
 		{ "Usage", COLUMN_NUMBER, false },
@@ -198,7 +200,7 @@ static void draw_table(const struct view *view, int parent, bool deep)
 	table_end(table);
 }
 
-static void fold_account(const struct view *view, int index)
+static void fold_account(const struct tree_section *view, int index)
 {
 	const struct assoc *account = &view->model->assocs[index];
 	size_t members = view->first[index + 1] - view->first[index];
@@ -213,7 +215,7 @@ static void fold_account(const struct view *view, int index)
 	page_close(view->page);
 }
 
-static void fold_accounts(const struct view *view, bool all)
+static void fold_accounts(const struct tree_section *view, bool all)
 {
 	int *accounts = array_create(view->model->assoc_count, sizeof(int));
 	size_t count = 0;
@@ -239,7 +241,7 @@ static void fold_accounts(const struct view *view, bool all)
 	free(accounts);
 }
 
-static void draw_tables(const struct view *view, bool all)
+static void draw_tables(const struct tree_section *view, bool all)
 {
 	size_t count = view->model->assoc_count;
 
@@ -255,10 +257,10 @@ static void draw_tables(const struct view *view, bool all)
 }
 
 void report_tree(struct page *page, const struct report *report,
-		 const struct branches *branches)
+		 const struct top_accounts *branches)
 {
 	const struct model *model = report->shown->model;
-	struct view view = {
+	struct tree_section view = {
 		.page = page,
 		.model = model,
 		.scorer = report->shown->scores->scorer,

@@ -94,7 +94,7 @@ static void describe_machine(const struct workload *workload, char *text,
 static void describe_runs(struct output *out,
 			  const struct simulation *simulation)
 {
-	const struct regime *regime = &simulation->regime;
+	const struct run_variation *regime = &simulation->regime;
 	size_t runs = simulation->run_count;
 	char text[AXIS_TEXT_MAX];
 
@@ -157,7 +157,7 @@ void simulation_preamble(struct output *out,
 static void one_policy(struct output *out, const struct simulation *simulation,
 		       const struct quantity *headlines)
 {
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ "MEASURE", COLUMN_TEXT, false },
 		{ "VALUE", COLUMN_NUMBER, false },
 		{ "+/-", COLUMN_NUMBER, simulation->run_count == 1 },
@@ -182,12 +182,12 @@ static void all_policies(struct output *out,
 			 const struct simulation *simulation,
 			 const struct quantity *headlines)
 {
-	struct column columns[HEADLINES_MAX] = { { "POLICY", COLUMN_TEXT,
-						   false } };
+	struct table_column columns[HEADLINES_MAX] = { { "POLICY", COLUMN_TEXT,
+							 false } };
 
 	for (size_t i = 0; headlines[i].key; i++)
-		columns[i + 1] = (struct column){ headlines[i].header,
-						  COLUMN_NUMBER, false };
+		columns[i + 1] = (struct table_column){ headlines[i].header,
+							COLUMN_NUMBER, false };
 
 	struct table *table = table_begin(out, columns, HEADLINES_MAX);
 
@@ -205,7 +205,7 @@ static void all_policies(struct output *out,
 static void differences(struct output *out, const struct simulation *simulation,
 			const struct quantity *headlines)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ "POLICY", COLUMN_TEXT, false },
 		{ "MEASURE", COLUMN_TEXT, false },
 		{ "DIFFERENCE", COLUMN_NUMBER, false },
@@ -293,7 +293,7 @@ void simulation_group_table(struct output *out,
 			    const struct simulation *simulation, bool owners)
 {
 	bool gpus = simulation->workload->leading == RESOURCE_GPU;
-	struct column columns[MEASURE_COUNT + 3] = {
+	struct table_column columns[MEASURE_COUNT + 3] = {
 		{ owners ? "ACCOUNT"
 		  : gpus ? "GPUS"
 			 : "CPUS",
@@ -305,9 +305,10 @@ void simulation_group_table(struct output *out,
 	size_t *groups = simulation_groups(simulation, owners, &count);
 
 	for (const struct quantity *of = group_quantities; of->key; of++)
-		columns[used++] =
-			(struct column){ of->header, COLUMN_NUMBER, false };
-	columns[used++] = (struct column){ "ENTITLED", COLUMN_NUMBER, !owners };
+		columns[used++] = (struct table_column){ of->header,
+							 COLUMN_NUMBER, false };
+	columns[used++] =
+		(struct table_column){ "ENTITLED", COLUMN_NUMBER, !owners };
 
 	struct table *table = table_begin(out, columns, used);
 
@@ -349,7 +350,7 @@ static void start_row(struct output *out, struct table *table,
 void simulation_start_table(struct output *out,
 			    const struct simulation *simulation)
 {
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ "POLICY", COLUMN_TEXT, simulation->variant_count == 1 },
 		{ "JOBID", COLUMN_TEXT, false },
 		{ "USER", COLUMN_TEXT, false },

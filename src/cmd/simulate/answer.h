@@ -49,7 +49,7 @@ extern const struct oddity_name oddity_names[ODD_COUNT];
 #define GROUP_LABEL_MAX 160
 
 /* The least and the most of the leading resource in a width class. */
-struct bounds width_class_bounds(size_t width_class);
+struct confidence_interval width_class_bounds(size_t width_class);
 
 const char *simulation_group_label(const struct simulation *simulation,
 				   size_t group, char buffer[GROUP_LABEL_MAX]);

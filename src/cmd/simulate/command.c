@@ -143,14 +143,16 @@ static const struct policy *slowest(const struct variants *variants)
 	for (size_t i = 1; i < variants->count; i++) {
 		const struct policy *policy = &variants->at[i].rules.policy;
 
-		if (regime_time_scale(policy) > regime_time_scale(worst))
+		if (run_variation_time_scale(policy) >
+		    run_variation_time_scale(worst))
 			worst = policy;
 	}
 	return worst;
 }
 
-static int choose_variants(struct variants *variants, struct work *work,
-			   const struct args *args, struct diag *err)
+static int choose_variants(struct variants *variants,
+			   struct simulated_work *work, const struct args *args,
+			   struct diag *err)
 {
 	struct rules base = { .order = ORDER_PRIORITY,
 			      .backfill = BACKFILL_CONSERVATIVE,
@@ -166,7 +168,7 @@ static int choose_variants(struct variants *variants, struct work *work,
 }
 
 static int prepare(struct simulation *simulation,
-		   const struct variants *variants, struct work *work,
+		   const struct variants *variants, struct simulated_work *work,
 		   const struct args *args, struct diag *err)
 {
 	static const char *const levels[] = { "top", "account", "user", NULL };
@@ -248,7 +250,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 {
 	struct simulation simulation = { 0 };
 	struct variants variants = { 0 };
-	struct work work;
+	struct simulated_work work;
 
 	if (check_options(args, err))
 		return -1;

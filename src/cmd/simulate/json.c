@@ -10,7 +10,7 @@
 
 /* The results of one variant. */
 struct subject {
-	struct emitter *json;
+	struct out_json *json;
 	const struct simulation *simulation;
 	size_t variant;
 	struct quantity headlines[HEADLINES_MAX];
@@ -24,14 +24,15 @@ static struct estimate estimate_of(const struct subject *of, size_t index)
 static void put_quantities(const struct subject *of, size_t group,
 			   const struct quantity *list, size_t offset)
 {
-	emit_number(of->json, "jobs",
-		    round(estimate_of(of, measure_index(group, MEASURE_JOBS))
-				  .mean));
+	out_json_number(
+		of->json, "jobs",
+		round(estimate_of(of, measure_index(group, MEASURE_JOBS))
+			      .mean));
 	for (; list->key; list++) {
 		struct estimate value = estimate_of(of, offset + list->index);
 
-		emit_number(of->json, list->key, value.mean);
-		emit_number(of->json, list->margin_key, value.margin);
+		out_json_number(of->json, list->key, value.mean);
+		out_json_number(of->json, list->margin_key, value.margin);
 	}
 }
 
@@ -40,83 +41,85 @@ static void put_groups(const struct subject *of)
 	const struct grouping *grouping = &of->simulation->grouping;
 	const struct assoc *assocs = of->simulation->workload->model->assocs;
 
-	emit_array(of->json, "widths");
+	out_json_array(of->json, "widths");
 	for (size_t i = 0; i < grouping->width_count; i++) {
 		size_t group = GROUP_FIRST_WIDTH + i;
 
 		if (!estimate_of(of, measure_index(group, MEASURE_JOBS)).mean)
 			continue;
-		emit_object(of->json, NULL);
-		emit_number(of->json, "from", width_class_bounds(i).low);
-		emit_number(of->json, "to", width_class_bounds(i).high);
+		out_json_object(of->json, NULL);
+		out_json_number(of->json, "from", width_class_bounds(i).low);
+		out_json_number(of->json, "to", width_class_bounds(i).high);
 		put_quantities(of, group, group_quantities,
 			       measure_index(group, 0));
-		emit_close(of->json);
+		out_json_close(of->json);
 	}
-	emit_close(of->json);
-	emit_array(of->json, "accounts");
+	out_json_close(of->json);
+	out_json_array(of->json, "accounts");
 	for (size_t i = 0; i < grouping->owner_count; i++) {
 		const struct owner *owner = &grouping->owners[i];
 		size_t group = group_of_owner(grouping, i);
 
-		emit_object(of->json, NULL);
-		emit_string(of->json, "account", assocs[owner->assoc].account);
-		emit_string(of->json, "user", assocs[owner->assoc].user);
+		out_json_object(of->json, NULL);
+		out_json_string(of->json, "account",
+				assocs[owner->assoc].account);
+		out_json_string(of->json, "user", assocs[owner->assoc].user);
 		put_quantities(of, group, group_quantities,
 			       measure_index(group, 0));
-		emit_number(of->json, "entitled_share", owner->entitled);
-		emit_close(of->json);
+		out_json_number(of->json, "entitled_share", owner->entitled);
+		out_json_close(of->json);
 	}
-	emit_close(of->json);
+	out_json_close(of->json);
 }
 
-static void put_rules(struct emitter *json, const struct rules *rules)
+static void put_rules(struct out_json *json, const struct rules *rules)
 {
 	const struct setting *setting;
 	char buffer[POLICY_TEXT_MAX + 1];
 
-	emit_string(json, "order", order_names[rules->order]);
-	emit_string(json, "backfill",
-		    rules->order == ORDER_SRPT
-			    ? NULL
-			    : backfill_names[rules->backfill]);
-	emit_string(json, "algorithm", algorithm_name(rules->policy.algorithm));
-	emit_object(json, "settings");
+	out_json_string(json, "order", order_names[rules->order]);
+	out_json_string(json, "backfill",
+			rules->order == ORDER_SRPT
+				? NULL
+				: backfill_names[rules->backfill]);
+	out_json_string(json, "algorithm",
+			algorithm_name(rules->policy.algorithm));
+	out_json_object(json, "settings");
 	for (size_t i = 0; (setting = setting_at(i)); i++)
-		emit_string(json, setting->name,
-			    policy_get(&rules->policy, setting, buffer));
-	emit_close(json);
+		out_json_string(json, setting->name,
+				policy_get(&rules->policy, setting, buffer));
+	out_json_close(json);
 }
 
 static void put_runs(const struct subject *of)
 {
-	emit_array(of->json, "runs");
+	out_json_array(of->json, "runs");
 	for (size_t run = 0; run < of->simulation->run_count; run++) {
-		emit_object(of->json, NULL);
+		out_json_object(of->json, NULL);
 		for (const struct quantity *q = of->headlines; q->key; q++)
-			emit_number(of->json, q->key,
-				    simulation_value(of->simulation,
-						     of->variant, run,
-						     q->index));
-		emit_close(of->json);
+			out_json_number(of->json, q->key,
+					simulation_value(of->simulation,
+							 of->variant, run,
+							 q->index));
+		out_json_close(of->json);
 	}
-	emit_close(of->json);
+	out_json_close(of->json);
 }
 
 static void put_differences(const struct subject *of)
 {
-	emit_object(of->json, "differences");
+	out_json_object(of->json, "differences");
 	for (const struct quantity *q = of->headlines; q->key; q++) {
 		struct estimate by = simulation_difference(
 			of->simulation, of->variant, q->index);
 
-		emit_object(of->json, q->key);
-		emit_number(of->json, "difference", by.mean);
-		emit_number(of->json, "margin", by.margin);
-		emit_string(of->json, "verdict", estimate_verdict(by));
-		emit_close(of->json);
+		out_json_object(of->json, q->key);
+		out_json_number(of->json, "difference", by.mean);
+		out_json_number(of->json, "margin", by.margin);
+		out_json_string(of->json, "verdict", estimate_verdict(by));
+		out_json_close(of->json);
 	}
-	emit_close(of->json);
+	out_json_close(of->json);
 }
 
 static void put_variant(const struct subject *of)
@@ -126,18 +129,18 @@ static void put_variant(const struct subject *of)
 					    "gpu_utilization" };
 	const struct variant *variant = &of->simulation->variants[of->variant];
 
-	emit_object(of->json, NULL);
-	emit_string(of->json, "label", variant->label);
+	out_json_object(of->json, NULL);
+	out_json_string(of->json, "label", variant->label);
 	put_rules(of->json, &variant->rules);
 	put_quantities(of, GROUP_ALL, of->headlines, 0);
 	for (size_t r = 0; r < RESOURCE_COUNT; r++)
-		emit_number(of->json, keys[r],
-			    estimate_of(of, TOTAL_UTILIZATION + r).mean);
+		out_json_number(of->json, keys[r],
+				estimate_of(of, TOTAL_UTILIZATION + r).mean);
 	if (of->variant)
 		put_differences(of);
 	put_groups(of);
 	put_runs(of);
-	emit_close(of->json);
+	out_json_close(of->json);
 }
 
 static int put_starts(const struct subject *of)
@@ -154,18 +157,19 @@ static int put_starts(const struct subject *of)
 		const struct sim_job *job = starts[i];
 		int partition = workload->requests[job->request].ask.partition;
 
-		emit_object(of->json, NULL);
-		emit_number(of->json, "policy", (double)of->variant);
-		emit_string(of->json, "id", job->id);
-		emit_string(of->json, "user", model->assocs[job->assoc].user);
-		emit_string(of->json, "account",
-			    model->assocs[job->assoc].account);
-		emit_string(of->json, "partition",
-			    model->partitions[partition].name);
-		emit_number(of->json, "submit_secs", job->submit);
-		emit_number(of->json, "start_secs", job->start);
-		emit_number(of->json, "end_secs", job->end);
-		emit_close(of->json);
+		out_json_object(of->json, NULL);
+		out_json_number(of->json, "policy", (double)of->variant);
+		out_json_string(of->json, "id", job->id);
+		out_json_string(of->json, "user",
+				model->assocs[job->assoc].user);
+		out_json_string(of->json, "account",
+				model->assocs[job->assoc].account);
+		out_json_string(of->json, "partition",
+				model->partitions[partition].name);
+		out_json_number(of->json, "submit_secs", job->submit);
+		out_json_number(of->json, "start_secs", job->start);
+		out_json_number(of->json, "end_secs", job->end);
+		out_json_close(of->json);
 	}
 	free(starts);
 	return 0;
@@ -175,52 +179,53 @@ static void put_setting(const struct subject *of)
 {
 	const struct workload *workload = of->simulation->workload;
 	const struct amounts *all = &workload->machine.total;
-	struct emitter *json = of->json;
+	struct out_json *json = of->json;
 
-	emit_number(json, "seeds", (double)of->simulation->run_count);
-	emit_number(json, "span_secs", estimate_of(of, TOTAL_SPAN_SECS).mean);
-	emit_object(json, "cluster");
-	emit_number(json, "nodes",
-		    workload->pooled ? NAN
-				     : (double)workload->machine.node_count);
-	emit_number(json, "cpus", all->of[RESOURCE_CPU]);
-	emit_number(json, "mem_mib", all->of[RESOURCE_MEM]);
-	emit_number(json, "gpus", all->of[RESOURCE_GPU]);
-	emit_close(json);
-	emit_object(json, "skipped");
+	out_json_number(json, "seeds", (double)of->simulation->run_count);
+	out_json_number(json, "span_secs",
+			estimate_of(of, TOTAL_SPAN_SECS).mean);
+	out_json_object(json, "cluster");
+	out_json_number(
+		json, "nodes",
+		workload->pooled ? NAN : (double)workload->machine.node_count);
+	out_json_number(json, "cpus", all->of[RESOURCE_CPU]);
+	out_json_number(json, "mem_mib", all->of[RESOURCE_MEM]);
+	out_json_number(json, "gpus", all->of[RESOURCE_GPU]);
+	out_json_close(json);
+	out_json_object(json, "skipped");
 	for (int odd = 0; odd < ODD_COUNT; odd++) {
 		if (odd == ODD_SKIPS)
-			emit_close(json);
-		emit_number(json, oddity_names[odd].key,
-			    (double)workload->oddities[odd]);
+			out_json_close(json);
+		out_json_number(json, oddity_names[odd].key,
+				(double)workload->oddities[odd]);
 	}
-	emit_number(json, "running_left_out",
-		    estimate_of(of, TOTAL_UNPLACED).mean);
-	emit_array(json, "notes");
+	out_json_number(json, "running_left_out",
+			estimate_of(of, TOTAL_UNPLACED).mean);
+	out_json_array(json, "notes");
 	for (size_t i = 0; i < workload->snapshot->note_count; i++)
-		emit_string(json, NULL, workload->snapshot->notes[i]);
-	emit_close(json);
+		out_json_string(json, NULL, workload->snapshot->notes[i]);
+	out_json_close(json);
 }
 
 void simulation_json(struct output *out, const struct simulation *simulation,
 		     bool starts)
 {
-	struct subject of = { .json = emit_begin(out),
+	struct subject of = { .json = out_json_begin(out),
 			      .simulation = simulation };
 
 	simulation_headlines(simulation, of.headlines);
 	put_quantities(&of, GROUP_ALL, of.headlines, 0);
 	put_setting(&of);
-	emit_array(of.json, "policies");
+	out_json_array(of.json, "policies");
 	for (; of.variant < simulation->variant_count; of.variant++)
 		put_variant(&of);
-	emit_close(of.json);
+	out_json_close(of.json);
 	if (starts) {
-		emit_array(of.json, "starts");
+		out_json_array(of.json, "starts");
 		for (of.variant = 0; of.variant < simulation->variant_count;
 		     of.variant++)
 			out->failed |= put_starts(&of) < 0;
-		emit_close(of.json);
+		out_json_close(of.json);
 	}
-	emit_end(of.json);
+	out_json_end(of.json);
 }

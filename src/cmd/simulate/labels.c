@@ -66,11 +66,12 @@ void simulation_headlines(const struct simulation *simulation,
 		headlines[count++] = others[i];
 }
 
-struct bounds width_class_bounds(size_t width_class)
+struct confidence_interval width_class_bounds(size_t width_class)
 {
 	double most = floor(ldexp(1, (int)width_class - 1));
 
-	return (struct bounds){ most ? floor(most / 2) + 1 : 0, most };
+	return (struct confidence_interval){ most ? floor(most / 2) + 1 : 0,
+					     most };
 }
 
 const char *simulation_group_label(const struct simulation *simulation,
@@ -80,7 +81,7 @@ const char *simulation_group_label(const struct simulation *simulation,
 	size_t first_owner = group_of_owner(grouping, 0);
 
 	if (group < first_owner) {
-		struct bounds of =
+		struct confidence_interval of =
 			width_class_bounds(group - GROUP_FIRST_WIDTH);
 
 		snprintf(buffer, GROUP_LABEL_MAX,

@@ -60,9 +60,9 @@ static int run_task(size_t index, void *context, struct diag *err)
 	size_t run = task % simulation->run_count;
 	const struct rules *rules = &simulation->variants[variant].rules;
 	struct schedule schedule = { 0 };
-	struct feed feed;
-	int result = regime_draw(&simulation->regime, simulation->workload, run,
-				 &feed)
+	struct arrivals feed;
+	int result = run_variation_draw(&simulation->regime,
+					simulation->workload, run, &feed)
 			     ? diag_no_memory(err)
 			     : engine_run(simulation->workload, rules, &feed,
 					  &schedule, err);
@@ -88,7 +88,7 @@ int simulation_run(struct simulation *simulation, struct shard shard,
 	size_t count = (simulation->task_count + shard.count - shard.number) /
 		       shard.count;
 
-	return tasks_run(workers, count, run_task, &batch, err);
+	return parallel_run(workers, count, run_task, &batch, err);
 }
 
 #define HASH_NUMBERS(hash, ...)                                                \
@@ -142,7 +142,7 @@ static uint64_t hash_cluster(uint64_t hash, const struct workload *workload)
 			hash, model->assocs[i].parent, model->assocs[i].shares,
 			model->assocs[i].usage, model->assocs[i].priority);
 	for (size_t i = 0; i < workload->request_count; i++) {
-		const struct request *request = &workload->requests[i];
+		const struct sim_request *request = &workload->requests[i];
 
 		hash = hash_bytes(hash, &request->ask, sizeof(request->ask));
 		hash = HASH_NUMBERS(hash, request->job.nice,
@@ -154,10 +154,10 @@ static uint64_t hash_cluster(uint64_t hash, const struct workload *workload)
 int simulation_fingerprint(const struct simulation *simulation,
 			   uint64_t *fingerprint)
 {
-	const struct regime *regime = &simulation->regime;
+	const struct run_variation *regime = &simulation->regime;
 	uint64_t hash = hash_cluster(regime->seed, simulation->workload);
-	struct feed feed;
-	int result = regime_draw(regime, simulation->workload, 0, &feed);
+	struct arrivals feed;
+	int result = run_variation_draw(regime, simulation->workload, 0, &feed);
 
 	for (size_t i = 0; i < feed.jobs.count; i++) {
 		const struct sim_job *job = &feed.jobs.at[i];

@@ -33,7 +33,7 @@ struct shard {
 struct simulation {
 	/* The caller sets these, and owns what they point to. */
 	const struct workload *workload;
-	struct regime regime;
+	struct run_variation regime;
 	const struct variant *variants; /* the first is the baseline */
 	size_t variant_count, run_count;
 	bool keeps_schedules;

@@ -14,7 +14,7 @@
 #include "sim/work/machine_build.h"
 #include "util/array.h"
 
-static int read_traces(struct work *work, const struct args *args,
+static int read_traces(struct simulated_work *work, const struct args *args,
 		       struct diag *err)
 {
 	const char **rules = array_create(args->option_count, sizeof(*rules));
@@ -74,10 +74,10 @@ static int suggest_trace(const struct args *args, struct diag *err)
 	return -1;
 }
 
-int work_read(struct work *work, const struct args *args, bool live,
+int work_read(struct simulated_work *work, const struct args *args, bool live,
 	      struct diag *err)
 {
-	*work = (struct work){ 0 };
+	*work = (struct simulated_work){ 0 };
 	if (args->input_count || live
 		    ? load(&work->loaded, args, LOAD_AS_CHANGES, err)
 		    : load_nothing(&work->loaded, args, err))
@@ -91,14 +91,14 @@ int work_read(struct work *work, const struct args *args, bool live,
 	return args_get(args, "trace") ? read_traces(work, args, err) : 0;
 }
 
-void work_release(struct work *work)
+void work_release(struct simulated_work *work)
 {
 	workload_destroy(work->workload);
 	trace_destroy(work->trace);
 	load_release(&work->loaded);
 }
 
-static int stated_cluster(struct work *work, const struct args *args,
+static int stated_cluster(struct simulated_work *work, const struct args *args,
 			  struct diag *err)
 {
 	struct pool *pool = work->workload->model->pool;
@@ -110,12 +110,12 @@ static int stated_cluster(struct work *work, const struct args *args,
 	if (!groups)
 		return diag_no_memory(err);
 	while ((text = args_next(args, "cluster", &cursor)))
-		if (fleet_parse(text, pool, &groups[count++], err))
+		if (machine_parse(text, pool, &groups[count++], err))
 			return diag_wrap(err, "--cluster %.80s", text);
-	return fleet_build(work->workload, groups, count, work->trace, err);
+	return machine_build(work->workload, groups, count, work->trace, err);
 }
 
-static int build_cluster(struct work *work, const struct args *args,
+static int build_cluster(struct simulated_work *work, const struct args *args,
 			 struct diag *err)
 {
 	static const struct node_group for_generator = { .nodes = 16,
@@ -128,10 +128,10 @@ static int build_cluster(struct work *work, const struct args *args,
 	if (args_get(args, "cluster"))
 		result = stated_cluster(work, args, err);
 	else if (args_get(args, "generate") && !args->input_count)
-		result = fleet_build(work->workload, &for_generator, 1, NULL,
-				     err);
+		result = machine_build(work->workload, &for_generator, 1, NULL,
+				       err);
 	else
-		result = fleet_infer(work->workload, work->trace, err);
+		result = machine_infer(work->workload, work->trace, err);
 	if (result || !billing)
 		return result;
 	if (model_parse_tres(model, billing, FIGURES_WEIGHTS, &weights, err))
@@ -141,8 +141,8 @@ static int build_cluster(struct work *work, const struct args *args,
 	return 0;
 }
 
-static int take_jobs(struct work *work, const struct args *args,
-		     struct regime *regime, struct diag *err)
+static int take_jobs(struct simulated_work *work, const struct args *args,
+		     struct run_variation *regime, struct diag *err)
 {
 	struct generator *generator = &regime->generator;
 	uint64_t generated = 0;
@@ -160,12 +160,13 @@ static int take_jobs(struct work *work, const struct args *args,
 	if (generated)
 		return generator_prepare(generator, work->workload, err);
 	if (regime->saturate &&
-	    intake_saturating(work->workload, run_secs, err))
+	    job_import_saturating(work->workload, run_secs, err))
 		return -1;
 	if (work->trace)
-		return intake_trace(work->workload, work->trace, err);
-	return regime->saturate ? 0
-				: intake_queue(work->workload, run_secs, err);
+		return job_import_trace(work->workload, work->trace, err);
+	return regime->saturate
+		       ? 0
+		       : job_import_queue(work->workload, run_secs, err);
 }
 
 static bool has_waiting_job(const struct job_list *jobs)
@@ -176,8 +177,8 @@ static bool has_waiting_job(const struct job_list *jobs)
 	return false;
 }
 
-static int check_work(const struct work *work, const struct regime *regime,
-		      struct diag *err)
+static int check_work(const struct simulated_work *work,
+		      const struct run_variation *regime, struct diag *err)
 {
 	const struct workload *workload = work->workload;
 	const size_t *odd = workload->oddities;
@@ -211,15 +212,15 @@ static int note_uncounted(const struct workload *workload)
 	return 0;
 }
 
-int work_build(struct work *work, const struct args *args,
-	       const struct policy *slowest, struct regime *regime,
+int work_build(struct simulated_work *work, const struct args *args,
+	       const struct policy *slowest, struct run_variation *regime,
 	       struct diag *err)
 {
 	double duration = 0;
 
-	*regime = (struct regime){ .seed = 1,
-				   .saturate =
-					   args_get(args, "saturate") != NULL };
+	*regime = (struct run_variation){
+		.seed = 1, .saturate = args_get(args, "saturate") != NULL
+	};
 	work->workload = workload_create(work->loaded.snapshot);
 	if (!work->workload)
 		return diag_no_memory(err);
@@ -232,5 +233,6 @@ int work_build(struct work *work, const struct args *args,
 		return diag_no_memory(err);
 	if (!regime->saturate)
 		return 0;
-	return regime_settle(regime, work->workload, slowest, duration, err);
+	return run_variation_settle(regime, work->workload, slowest, duration,
+				    err);
 }

@@ -10,7 +10,7 @@
 #include "sim/work/workload.h"
 #include "util/diag.h"
 
-struct work {
+struct simulated_work {
 	struct loaded loaded; /* its snapshot is empty if there is no input */
 	struct trace *trace;  /* NULL without --trace */
 	struct workload *workload;
@@ -18,15 +18,15 @@ struct work {
 
 /* Read each --trace into work->trace, and the inputs or, if live is set and
  * there are none, the live cluster. Call work_release() whatever the result. */
-int work_read(struct work *work, const struct args *args, bool live,
+int work_read(struct simulated_work *work, const struct args *args, bool live,
 	      struct diag *err);
 
 /* Then build the workload and its regime. Under --saturate they allow this
  * policy time to settle. */
-int work_build(struct work *work, const struct args *args,
-	       const struct policy *slowest, struct regime *regime,
+int work_build(struct simulated_work *work, const struct args *args,
+	       const struct policy *slowest, struct run_variation *regime,
 	       struct diag *err);
 
-void work_release(struct work *work);
+void work_release(struct simulated_work *work);
 
 #endif

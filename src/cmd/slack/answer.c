@@ -85,7 +85,7 @@ static void show_summary(struct output *out, const struct slack *slack)
 
 static void show_spreads(struct output *out, const struct slack_group *all)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ "Slack%", COLUMN_TEXT },   { "Mean", COLUMN_NUMBER },
 		{ "P10", COLUMN_NUMBER },    { "P25", COLUMN_NUMBER },
 		{ "Median", COLUMN_NUMBER }, { "P75", COLUMN_NUMBER },
@@ -129,7 +129,7 @@ static void show_groups(struct output *out, const struct slack *slack)
 	static const char *const headings[] = { "Cluster", "Account", "User",
 						"Partition", "Group" };
 	bool trim = out->format == FORMAT_TEXT;
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ headings[slack->options.by], COLUMN_TEXT },
 		{ "Jobs", COLUMN_NUMBER },
 		{ "OutOf", COLUMN_NUMBER, trim && !slack->options.sample },
@@ -196,7 +196,7 @@ static void show_offenders(struct output *out, const struct slack *slack)
 		"is for each node: the highest peak of such jobs, plus %.0f%%.",
 		count, slack->offender_count, 100 * SLACK_MARGIN);
 
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ "User", COLUMN_TEXT },
 		{ "JobName", COLUMN_TEXT, trim && !named },
 		{ "Jobs", COLUMN_NUMBER },
@@ -234,7 +234,7 @@ static void put_job(struct table *table, const struct output *out,
 
 static void show_jobs(struct output *out, const struct slack *slack)
 {
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ "JobID", COLUMN_TEXT },
 		{ "User", COLUMN_TEXT },
 		{ "Status", COLUMN_TEXT },
@@ -266,9 +266,10 @@ static void note_as_row(const char *note, void *table)
 
 static void show_selection(struct output *out, const struct slack *slack)
 {
-	static const struct column columns[] = { { "Jobs", COLUMN_NUMBER },
-						 { "Status", COLUMN_TEXT } };
-	static const struct column note = { "Note", COLUMN_TEXT };
+	static const struct table_column columns[] = {
+		{ "Jobs", COLUMN_NUMBER }, { "Status", COLUMN_TEXT }
+	};
+	static const struct table_column note = { "Note", COLUMN_TEXT };
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 
 	for (enum slack_fate fate = 0; fate < SLACK_FATES; fate++) {

@@ -120,20 +120,20 @@ static int read_options(const struct args *args, struct slack_options *options,
 }
 
 static int read_jobs(const struct args *args, struct slack_options *options,
-		     struct footprints *jobs, struct diag *err)
+		     struct memory_log *jobs, struct diag *err)
 {
 	if (args->input_count) {
-		if (footprints_read(jobs, args->inputs, args->input_count, err))
+		if (memory_log_read(jobs, args->inputs, args->input_count, err))
 			return -1;
 		return jobs->count ? 0 : diag_fail(err, "the input has no job");
 	}
-	if (footprints_ask(jobs, options->since, options->until, err))
+	if (memory_log_ask(jobs, options->since, options->until, err))
 		return diag_wrap(err,
 				 "with no input, slack asks the live cluster");
 	/* Without it there is only no figure in nodes, and the output says so.
 	 */
 	if (isnan(options->node_mib))
-		options->node_mib = footprints_ask_node();
+		options->node_mib = memory_log_ask_node();
 	return 0;
 }
 
@@ -148,7 +148,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 					 .node_mib = NAN,
 					 .seed = 1 };
 	struct gpu_size sizes[GPU_SIZES_MAX];
-	struct footprints jobs;
+	struct memory_log jobs;
 	struct slack slack = { .jobs = NULL };
 	int status = -1;
 
@@ -162,7 +162,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 	if (!status)
 		render_slack(out, &slack, args_get(args, "jobs"));
 	slack_release(&slack);
-	footprints_release(&jobs);
+	memory_log_release(&jobs);
 	return status < 0 ? -1 : STATUS_FINE;
 }
 

@@ -102,7 +102,7 @@ static void note_choice(const struct speaker *to, const struct slack *slack)
 
 static void note_input(const struct speaker *to, const struct slack *slack)
 {
-	const struct footprints *input = slack->input;
+	const struct memory_log *input = slack->input;
 
 	if (input->lines_passed)
 		note(to,

@@ -11,8 +11,8 @@
 
 #define MIB_PER_GIB 1024
 
-static int compare_requests(const struct footprint *a,
-			    const struct footprint *b)
+static int compare_requests(const struct job_memory *a,
+			    const struct job_memory *b)
 {
 	int order = compare_numbers(a->limit_mib, b->limit_mib);
 
@@ -27,8 +27,8 @@ static int compare_requests(const struct footprint *a,
 
 static int by_request(const void *left, const void *right)
 {
-	const struct footprint *a = (*(struct slack_job *const *)left)->run;
-	const struct footprint *b = (*(struct slack_job *const *)right)->run;
+	const struct job_memory *a = (*(struct slack_job *const *)left)->run;
+	const struct job_memory *b = (*(struct slack_job *const *)right)->run;
 	int order = compare_requests(a, b);
 
 	return order ? order : slack_compare_runs(a, b);
@@ -55,12 +55,12 @@ static double round_request(double mib)
 static void advise(struct slack_offender *offender,
 		   struct slack_job *const *jobs, size_t count)
 {
-	const struct footprint *worst = offender->worst;
+	const struct job_memory *worst = offender->worst;
 	bool killed = false, unseen = false;
 	double node_peak_mib = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct footprint *run = jobs[i]->run;
+		const struct job_memory *run = jobs[i]->run;
 
 		killed |= run->out_of_memory;
 		unseen |=

@@ -18,7 +18,7 @@ const char *const slack_by_names[] = {
 	[SLACK_BY_NOTHING] = NULL,
 };
 
-int slack_compare_runs(const struct footprint *a, const struct footprint *b)
+int slack_compare_runs(const struct job_memory *a, const struct job_memory *b)
 {
 	int order = strcmp(a->id, b->id);
 
@@ -39,8 +39,8 @@ int slack_compare_runs(const struct footprint *a, const struct footprint *b)
 /* Of the copies of a run, the most complete comes last. */
 static int by_run(const void *left, const void *right)
 {
-	const struct footprint *a = (*(struct slack_job *const *)left)->run;
-	const struct footprint *b = (*(struct slack_job *const *)right)->run;
+	const struct job_memory *a = (*(struct slack_job *const *)left)->run;
+	const struct job_memory *b = (*(struct slack_job *const *)right)->run;
 	int order = slack_compare_runs(a, b);
 
 	if (!order)
@@ -50,19 +50,19 @@ static int by_run(const void *left, const void *right)
 	return order ? order : (a > b) - (a < b);
 }
 
-static double end_of(const struct footprint *run)
+static double end_of(const struct job_memory *run)
 {
 	return isnan(run->end_time) ? run->start_time + run->elapsed_secs
 				    : run->end_time;
 }
 
-static double start_of(const struct footprint *run)
+static double start_of(const struct job_memory *run)
 {
 	return isnan(run->start_time) ? run->end_time - run->elapsed_secs
 				      : run->start_time;
 }
 
-static enum slack_fate fate_of(const struct footprint *run,
+static enum slack_fate fate_of(const struct job_memory *run,
 			       const struct slack_options *options)
 {
 	if (!run->has_job_row)
@@ -82,7 +82,7 @@ static enum slack_fate fate_of(const struct footprint *run,
 
 /* The run time that lies in the period. Where the job was suspended is not
  * recorded, so that is spread evenly. */
-static double secs_within(const struct footprint *run,
+static double secs_within(const struct job_memory *run,
 			  const struct slack_options *options)
 {
 	double start = start_of(run), end = end_of(run);
@@ -94,7 +94,7 @@ static double secs_within(const struct footprint *run,
 		(end - start));
 }
 
-static double gpu_size_of(const struct footprint *run,
+static double gpu_size_of(const struct job_memory *run,
 			  const struct slack_options *options)
 {
 	double typed = NAN, other = NAN;
@@ -114,7 +114,7 @@ static double gpu_size_of(const struct footprint *run,
 static void measure_gpus(struct slack_job *job,
 			 const struct slack_options *options)
 {
-	const struct footprint *run = job->run;
+	const struct job_memory *run = job->run;
 	double granted = run->gpus * gpu_size_of(run, options);
 
 	job->gpu_relative = job->gpu_peak_use = NAN;
@@ -127,7 +127,7 @@ static void measure_gpus(struct slack_job *job,
 		job->gpu_relative = fmax(1 - run->gpu_peak_mib / granted, 0);
 }
 
-static void measure_job(struct slack_job *job, const struct footprint *run,
+static void measure_job(struct slack_job *job, const struct job_memory *run,
 			const struct slack_options *options)
 {
 	const char *const groups[] = {
@@ -198,7 +198,7 @@ static void count_fates(struct slack *slack)
 	}
 }
 
-int slack_measure(struct slack *slack, const struct footprints *input,
+int slack_measure(struct slack *slack, const struct memory_log *input,
 		  const struct slack_options *options, struct diag *err)
 {
 	struct slack_job **order =

@@ -58,7 +58,7 @@ enum slack_fate {
 /* Here and below what is unknown is NAN. The figures are those of counted jobs.
  */
 struct slack_job {
-	const struct footprint *run;
+	const struct job_memory *run;
 	const char *group; /* NULL if it has none */
 	enum slack_fate fate;
 	bool unseen_nodes; /* it had several, and only the first was measured */
@@ -99,7 +99,7 @@ enum slack_advice {
 
 /* The jobs of one user that have the same name and the same grant. */
 struct slack_offender {
-	const struct footprint *worst;
+	const struct job_memory *worst;
 	size_t jobs;
 	double peak_mib, idle_mib_secs;
 	enum slack_advice advice;
@@ -107,7 +107,7 @@ struct slack_offender {
 };
 
 struct slack {
-	const struct footprints *input;
+	const struct memory_log *input;
 	struct slack_options options;
 	struct slack_job *jobs; /* one for each of the input's */
 	size_t fates[SLACK_FATES];
@@ -123,7 +123,7 @@ struct slack {
 };
 
 /* The result borrows from both. Call slack_release() whatever the result. */
-int slack_measure(struct slack *slack, const struct footprints *input,
+int slack_measure(struct slack *slack, const struct memory_log *input,
 		  const struct slack_options *options, struct diag *err);
 void slack_release(struct slack *slack);
 

@@ -6,7 +6,7 @@
 #include "cmd/slack/slack.h"
 
 /* By cluster, id and times. 0 if they are one run, seen twice. */
-int slack_compare_runs(const struct footprint *a, const struct footprint *b);
+int slack_compare_runs(const struct job_memory *a, const struct job_memory *b);
 
 /* Draw the sample, and sum up each group and all. */
 int slack_group_jobs(struct slack *slack, struct slack_job **jobs, size_t count,

@@ -13,9 +13,9 @@
 
 static void put_places(struct table *table, const struct move *move)
 {
-	const struct rung *at = move->at;
+	const struct position_entry *at = move->at;
 
-	for (enum moment moment = BEFORE; moment <= AFTER; moment++)
+	for (enum before_after moment = BEFORE; moment <= AFTER; moment++)
 		table_number(table,
 			     at[moment].competes && at[moment].place
 				     ? (double)at[moment].place
@@ -69,9 +69,9 @@ static void show_climbers(struct output *out, const struct whatif *whatif,
 }
 
 static void show_board(struct output *out, const struct whatif *whatif,
-		       const struct board *board)
+		       const struct user_order *board)
 {
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ "USER", COLUMN_TEXT, false },
 		{ "PARTITION", COLUMN_TEXT, whatif->board_count == 1 },
 		{ "FACTOR_BEFORE", COLUMN_NUMBER, false },
@@ -113,7 +113,7 @@ static void show_board(struct output *out, const struct whatif *whatif,
 static void put_job(struct table *table, const struct whatif *whatif,
 		    const struct move *move)
 {
-	enum moment moment = whatif_moment(move);
+	enum before_after moment = whatif_moment(move);
 	const struct model *model = whatif->model[moment];
 	const struct job *job = &model->jobs[move->row[moment]];
 
@@ -121,7 +121,7 @@ static void put_job(struct table *table, const struct whatif *whatif,
 	table_text(table, job->partition >= 0
 				  ? model->partitions[job->partition].name
 				  : NULL);
-	table_text(table, who_owner(model, job).text);
+	table_text(table, lookup_owner(model, job).text);
 	table_number(table, move->at[BEFORE].value, 0);
 	table_number(table, move->at[AFTER].value, 0);
 	put_places(table, move);
@@ -129,7 +129,7 @@ static void put_job(struct table *table, const struct whatif *whatif,
 
 static bool job_moves(const struct move *move)
 {
-	const struct rung *at = move->at;
+	const struct position_entry *at = move->at;
 
 	return move_changed(move) || at[BEFORE].place != at[AFTER].place ||
 	       at[BEFORE].competes != at[AFTER].competes ||
@@ -150,7 +150,7 @@ static size_t count_shown(const struct output *out, const struct moves *jobs)
 
 static void show_jobs(struct output *out, const struct whatif *whatif)
 {
-	const struct column columns[] = {
+	const struct table_column columns[] = {
 		{ "JOBID", COLUMN_TEXT, false },
 		{ "PARTITION", COLUMN_TEXT,
 		  !whatif->model[AFTER]->partition_count },
@@ -187,7 +187,7 @@ static void show_jobs(struct output *out, const struct whatif *whatif)
 
 static void show_solution(struct output *out, const struct whatif_view *view)
 {
-	static const struct column columns[] = {
+	static const struct table_column columns[] = {
 		{ "NAME", COLUMN_TEXT, false },
 		{ "SHARES", COLUMN_NUMBER, false },
 		{ "USAGE", COLUMN_NUMBER, false },
@@ -201,7 +201,7 @@ static void show_solution(struct output *out, const struct whatif_view *view)
 		const struct assoc *assoc = &model->assocs[rows[i]];
 
 		table_row(table);
-		table_text(table, who_label(model, rows[i]).text);
+		table_text(table, lookup_label(model, rows[i]).text);
 		table_number(table, assoc->uses_parent ? NAN : assoc->shares,
 			     0);
 		table_number(table, assoc->usage, 0);
@@ -219,7 +219,7 @@ void whatif_tables(struct output *out, const struct whatif *whatif)
 
 void whatif_render(struct output *out, const struct whatif_view *view)
 {
-	struct remarks remarks = { .out = out };
+	struct notes remarks = { .out = out };
 	struct prose lead = { 0 };
 
 	if (out->format == FORMAT_JSON) {

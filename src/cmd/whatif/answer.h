@@ -24,7 +24,7 @@ void whatif_render(struct output *out, const struct whatif_view *view);
  * object. */
 void whatif_lead(struct prose *lead, const struct whatif_view *view);
 void whatif_tables(struct output *out, const struct whatif *whatif);
-void whatif_remarks(struct remarks *remarks, const struct whatif_view *view);
+void whatif_remarks(struct notes *remarks, const struct whatif_view *view);
 void whatif_emit(struct output *out, const struct whatif_view *view);
 
 /* Whether the factors rest on guesses about the tree. */
@@ -32,7 +32,7 @@ bool whatif_is_estimate(const struct whatif_view *view);
 
 /* False when the news is all in the jobs. */
 bool whatif_board_matters(const struct whatif *whatif,
-			  const struct board *board);
+			  const struct user_order *board);
 
 /* The user, or the job's id, that a move is about. */
 const char *whatif_job_id(const struct whatif *whatif, const struct move *move);

@@ -38,16 +38,17 @@ bool move_overtakes(const struct move *a, const struct move *b)
 	       a->at[AFTER].place < b->at[AFTER].place;
 }
 
-static int place_all(struct moves *moves, enum moment moment)
+static int place_all(struct moves *moves, enum before_after moment)
 {
-	struct rung *rungs = array_create(moves->count, sizeof(*rungs));
+	struct position_entry *rungs =
+		array_create(moves->count, sizeof(*rungs));
 	int result;
 
 	if (!rungs)
 		return -1;
 	for (size_t i = 0; i < moves->count; i++)
 		rungs[i] = moves->items[i].at[moment];
-	result = ladder_place(rungs, moves->count);
+	result = position_place(rungs, moves->count);
 	for (size_t i = 0; i < moves->count; i++)
 		moves->items[i].at[moment] = rungs[i];
 	free(rungs);
@@ -118,8 +119,8 @@ static int count_overtaken(struct moves *moves)
 /* Joining or leaving the race counts as the largest move. */
 static double places_moved(const struct move *move)
 {
-	const struct rung *before = &move->at[BEFORE],
-			  *after = &move->at[AFTER];
+	const struct position_entry *before = &move->at[BEFORE],
+				    *after = &move->at[AFTER];
 
 	if (before->competes != after->competes)
 		return INFINITY;

@@ -7,7 +7,7 @@
 
 #include "analysis/position.h"
 
-enum moment {
+enum before_after {
 	BEFORE,
 	AFTER,
 	MOMENT_COUNT
@@ -17,7 +17,7 @@ struct move {
 	/* Its row in each model; -1 where it does not exist. */
 	int row[MOMENT_COUNT];
 	/* The value is a fairshare factor or a priority; NAN without a row. */
-	struct rung at[MOMENT_COUNT];
+	struct position_entry at[MOMENT_COUNT];
 	bool named;      /* a change was about it */
 	size_t overtook; /* how many it was behind and is now ahead of */
 };

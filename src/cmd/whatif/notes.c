@@ -9,8 +9,7 @@
 #include "core/setting.h"
 
 /* Another algorithm has another scale, which the weights may not suit. */
-static void remark_on_scale(struct remarks *remarks,
-			    const struct whatif *whatif)
+static void remark_on_scale(struct notes *remarks, const struct whatif *whatif)
 {
 	const double *before = whatif->spread[BEFORE];
 	const double *after = whatif->spread[AFTER];
@@ -21,16 +20,17 @@ static void remark_on_scale(struct remarks *remarks,
 		if (before[TERM_FAIRSHARE] > before[term] &&
 		    after[TERM_FAIRSHARE] < after[term] &&
 		    after[term] <= before[term])
-			remark(remarks,
-			       "Fairshare now parts two jobs by at most %.0f "
-			       "points (it was %.0f), and %s by %.0f. Raise "
-			       "PriorityWeightFairshare if fairshare is to "
-			       "decide.",
-			       after[TERM_FAIRSHARE], before[TERM_FAIRSHARE],
-			       prose_term(term), after[term]);
+			notes_add(
+				remarks,
+				"Fairshare now parts two jobs by at most %.0f "
+				"points (it was %.0f), and %s by %.0f. Raise "
+				"PriorityWeightFairshare if fairshare is to "
+				"decide.",
+				after[TERM_FAIRSHARE], before[TERM_FAIRSHARE],
+				prose_term(term), after[term]);
 }
 
-static void remark_on_weights(struct remarks *remarks,
+static void remark_on_weights(struct notes *remarks,
 			      const struct whatif *whatif)
 {
 	const struct policy *policy = whatif->policy;
@@ -39,10 +39,11 @@ static void remark_on_weights(struct remarks *remarks,
 		if (policy[AFTER].weight[term] == 0 &&
 		    !policy[AFTER].formula[0] &&
 		    !policy_same_rule(&policy[BEFORE], &policy[AFTER], term))
-			remark(remarks,
-			       "%s is 0, so the new rule for %s changes no "
-			       "priority.",
-			       setting_of_weight(term)->name, prose_term(term));
+			notes_add(remarks,
+				  "%s is 0, so the new rule for %s changes no "
+				  "priority.",
+				  setting_of_weight(term)->name,
+				  prose_term(term));
 }
 
 /* The rows of one job stand together. */
@@ -55,79 +56,84 @@ static bool has_job_of_several_rows(const struct model *model)
 	return false;
 }
 
-static void remark_on_jobs(struct remarks *remarks, const struct whatif *whatif)
+static void remark_on_jobs(struct notes *remarks, const struct whatif *whatif)
 {
 	const struct policy *after = &whatif->policy[AFTER];
 
 	if (has_job_of_several_rows(whatif->model[AFTER]))
-		remark(remarks, "A job that waits in several partitions counts "
-				"once for each.");
+		notes_add(remarks,
+			  "A job that waits in several partitions counts "
+			  "once for each.");
 	if (whatif->lifted ||
 	    (isfinite(after->starve_after_secs) && whatif->jobs.count &&
 	     !whatif->needs.jobs[TERM_LIFT]))
-		remark(remarks, "The starvation guard lifts %zu job%s.",
-		       whatif->lifted, prose_plural(whatif->lifted));
+		notes_add(remarks, "The starvation guard lifts %zu job%s.",
+			  whatif->lifted, prose_plural(whatif->lifted));
 	if (whatif->formula_faults)
-		remark(remarks,
-		       "The formula fails, and so counts as 0, for %zu job%s.",
-		       whatif->formula_faults,
-		       prose_plural(whatif->formula_faults));
+		notes_add(
+			remarks,
+			"The formula fails, and so counts as 0, for %zu job%s.",
+			whatif->formula_faults,
+			prose_plural(whatif->formula_faults));
 	if (whatif->overflows)
-		remark(remarks,
-		       "The sum passes the highest priority, and is cut to "
-		       "it, for %zu job%s.",
-		       whatif->overflows, prose_plural(whatif->overflows));
+		notes_add(remarks,
+			  "The sum passes the highest priority, and is cut to "
+			  "it, for %zu job%s.",
+			  whatif->overflows, prose_plural(whatif->overflows));
 	if (whatif->jobs.changed && (after->flags & FLAG_INCR_ONLY))
-		remark(remarks, "Under INCR_ONLY a queued job keeps its "
-				"priority where these figures are lower.");
+		notes_add(remarks, "Under INCR_ONLY a queued job keeps its "
+				   "priority where these figures are lower.");
 	if (!whatif->model[AFTER]->job_count &&
 	    (after->formula[0] || after->job_size != SIZE_SLURM ||
 	     isfinite(after->starve_after_secs)))
-		remark(remarks, "Formula, JobSize and StarveAfter act on jobs, "
-				"and the input has none; supply 'scontrol -o "
-				"show job', or use --add-job.");
+		notes_add(remarks,
+			  "Formula, JobSize and StarveAfter act on jobs, "
+			  "and the input has none; supply 'scontrol -o "
+			  "show job', or use --add-job.");
 }
 
-static void remark_on_assumptions(struct remarks *remarks,
+static void remark_on_assumptions(struct notes *remarks,
 				  const struct whatif_view *view)
 {
 	const struct whatif *whatif = view->whatif;
 	const struct policy *policy = whatif->policy;
 
 	if (view->solution && view->solution->waiting_assumed)
-		remark(remarks,
-		       "Under ticket only those who wait hold tickets, "
-		       "so both are taken to have waiting jobs.");
+		notes_add(remarks,
+			  "Under ticket only those who wait hold tickets, "
+			  "so both are taken to have waiting jobs.");
 	else if (policy[AFTER].algorithm == ALGORITHM_TICKET &&
 		 !whatif->has_queue && whatif->boards->users.count)
-		remark(remarks, "Under ticket only users with a waiting job "
-				"hold tickets, and the input shows none; "
-				"supply 'sprio -l', or use --add-job.");
+		notes_add(remarks, "Under ticket only users with a waiting job "
+				   "hold tickets, and the input shows none; "
+				   "supply 'sprio -l', or use --add-job.");
 	if (whatif->edit.charged > 0)
-		remark(remarks,
-		       "The planned work adds %.0f to RawUsage%s, all at once "
-		       "and with everybody else standing still.",
-		       whatif->edit.charged,
-		       whatif->edit.billing_assumed
-			       ? " (CPU-seconds, as the input has no "
-				 "TRESBillingWeights)"
-			       : "");
+		notes_add(
+			remarks,
+			"The planned work adds %.0f to RawUsage%s, all at once "
+			"and with everybody else standing still.",
+			whatif->edit.charged,
+			whatif->edit.billing_assumed
+				? " (CPU-seconds, as the input has no "
+				  "TRESBillingWeights)"
+				: "");
 	if (policy[BEFORE].half_life_secs != policy[AFTER].half_life_secs ||
 	    policy[BEFORE].reset != policy[AFTER].reset)
-		remark(remarks, "A new half-life or reset period acts on usage "
-				"from then on; 'sticket forecast' shows how.");
+		notes_add(remarks,
+			  "A new half-life or reset period acts on usage "
+			  "from then on; 'sticket forecast' shows how.");
 }
 
-void whatif_remarks(struct remarks *remarks, const struct whatif_view *view)
+void whatif_remarks(struct notes *remarks, const struct whatif_view *view)
 {
-	remark_on_fairshare_by(remarks, view->fit->model,
-			       &view->whatif->policy[AFTER]);
-	remark_on_needs(remarks, &view->whatif->needs);
+	notes_on_fairshare_by(remarks, view->fit->model,
+			      &view->whatif->policy[AFTER]);
+	notes_on_needs(remarks, &view->whatif->needs);
 	remark_on_scale(remarks, view->whatif);
 	remark_on_weights(remarks, view->whatif);
 	remark_on_jobs(remarks, view->whatif);
 	remark_on_assumptions(remarks, view);
 	if (whatif_is_estimate(view))
-		remark_on_estimate(remarks, view->fit);
-	remark_on_input(remarks, view->fit);
+		notes_on_estimate(remarks, view->fit);
+	notes_on_input(remarks, view->fit);
 }

@@ -12,16 +12,16 @@
 
 const char *whatif_job_id(const struct whatif *whatif, const struct move *move)
 {
-	enum moment moment = whatif_moment(move);
+	enum before_after moment = whatif_moment(move);
 
 	return whatif->model[moment]->jobs[move->row[moment]].id;
 }
 
 struct label whatif_user(const struct whatif *whatif, const struct move *move)
 {
-	enum moment moment = whatif_moment(move);
+	enum before_after moment = whatif_moment(move);
 
-	return who_label(whatif->model[moment], move->row[moment]);
+	return lookup_label(whatif->model[moment], move->row[moment]);
 }
 
 static void describe_change(struct prose *prose, const struct change *change)
@@ -110,7 +110,7 @@ static const struct move *largest_move(const struct moves *moves)
 }
 
 /* The board with most to tell. */
-static const struct board *leading_board(const struct whatif *whatif)
+static const struct user_order *leading_board(const struct whatif *whatif)
 {
 	for (size_t i = whatif->board_count; i-- > 0;)
 		if (whatif->boards[i].users.climbers ||
@@ -122,7 +122,7 @@ static const struct board *leading_board(const struct whatif *whatif)
 	return whatif->boards;
 }
 
-static void add_standing(struct prose *lead, const struct rung *rung)
+static void add_standing(struct prose *lead, const struct position_entry *rung)
 {
 	prose_add(lead, "%s", word_factor(rung->value).text);
 	if (rung->competes)
@@ -184,14 +184,14 @@ static bool known_before(const struct moves *moves)
 }
 
 static void add_board(struct prose *lead, const struct whatif *whatif,
-		      const struct board *board)
+		      const struct user_order *board)
 {
 	if (board->partition)
 		prose_add(lead, "in partition %s ", board->partition);
 	if (board->users.unknown)
 		prose_add(lead,
 			  "the fairshare factors cannot be computed: supply %s",
-			  needs_for_tree(whatif->model[AFTER]));
+			  missing_input_for_tree(whatif->model[AFTER]));
 	else if (whatif->policy[AFTER].algorithm == ALGORITHM_TICKET &&
 		 !whatif->has_queue)
 		prose_add(lead, "every factor is 0, as the input shows nobody "
@@ -229,7 +229,7 @@ static void add_jobs(struct prose *lead, const struct whatif *whatif,
 }
 
 bool whatif_board_matters(const struct whatif *whatif,
-			  const struct board *board)
+			  const struct user_order *board)
 {
 	const struct moves *users = &board->users;
 
@@ -245,7 +245,7 @@ static void add_new_jobs(struct prose *lead, const struct whatif *whatif)
 	for (size_t i = 0; i < whatif->jobs.count && named < CHANGES_NAMED;
 	     i++) {
 		const struct move *move = &whatif->jobs.items[i];
-		const struct rung *rung = &move->at[AFTER];
+		const struct position_entry *rung = &move->at[AFTER];
 
 		if (move->at[BEFORE].competes || !rung->competes ||
 		    !rung->place)
@@ -260,7 +260,7 @@ static void add_new_jobs(struct prose *lead, const struct whatif *whatif)
 }
 
 static void add_moves(struct prose *lead, const struct whatif *whatif,
-		      const struct board *board)
+		      const struct user_order *board)
 {
 	const struct move *job = largest_move(&whatif->jobs);
 	bool users = whatif_board_matters(whatif, board);
@@ -282,8 +282,8 @@ static void add_solution(struct prose *lead, const struct whatif_view *view)
 {
 	const struct solution *solution = view->solution;
 	const struct model *model = view->whatif->model[AFTER];
-	struct label subject = who_label(model, solution->subject);
-	struct label rival = who_label(model, solution->rival);
+	struct label subject = lookup_label(model, solution->subject);
+	struct label rival = lookup_label(model, solution->rival);
 	double shares = model->assocs[solution->subject].shares;
 
 	if (isnan(solution->shares))
@@ -301,7 +301,7 @@ static void add_solution(struct prose *lead, const struct whatif_view *view)
 		prose_sentence(lead,
 			       "The two part higher in the tree, where the "
 			       "shares of account %s count.",
-			       who_label(model, solution->fork).text);
+			       lookup_label(model, solution->fork).text);
 }
 
 bool whatif_is_estimate(const struct whatif_view *view)
@@ -314,7 +314,7 @@ bool whatif_is_estimate(const struct whatif_view *view)
 void whatif_lead(struct prose *lead, const struct whatif_view *view)
 {
 	const struct whatif *whatif = view->whatif;
-	const struct board *board = leading_board(whatif);
+	const struct user_order *board = leading_board(whatif);
 	struct prose changes = { 0 };
 
 	if (whatif_describe(&changes, whatif->scenario, &whatif->policy[BEFORE],
@@ -331,7 +331,7 @@ void whatif_lead(struct prose *lead, const struct whatif_view *view)
 		add_moves(lead, whatif, board);
 	}
 	if (!board->users.unknown && whatif_is_estimate(view))
-		prose_sentence(lead, "%s",
-			       remark_estimate_lead(view->fit,
-						    &whatif->policy[AFTER]));
+		prose_sentence(
+			lead, "%s",
+			notes_estimate_lead(view->fit, &whatif->policy[AFTER]));
 }

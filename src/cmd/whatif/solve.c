@@ -8,16 +8,17 @@
 #include "analysis/rerank.h"
 #include "analysis/scenario.h"
 
-static bool passes_with(struct trial *trial, const struct solution *solution,
+static bool passes_with(struct rerank *trial, const struct solution *solution,
 			double shares)
 {
 	trial->model->assocs[solution->subject].shares = shares;
-	trial_run(trial);
-	return trial_is_ahead(trial, solution->subject, solution->rival);
+	rerank_run(trial);
+	return rerank_is_ahead(trial, solution->subject, solution->rival);
 }
 
 /* More shares never lower an association, so halve the range. */
-static double least_shares(struct trial *trial, const struct solution *solution)
+static double least_shares(struct rerank *trial,
+			   const struct solution *solution)
 {
 	double too_few = -1, enough = SHARES_MAX;
 
@@ -34,35 +35,35 @@ static double least_shares(struct trial *trial, const struct solution *solution)
 	return enough;
 }
 
-static int search(struct trial *trial, struct solution *solution,
+static int search(struct rerank *trial, struct solution *solution,
 		  struct diag *err)
 {
 	const struct model *model = trial->model;
 	int subject = solution->subject, rival = solution->rival;
 
-	if (who_is_within(model, subject, rival) ||
-	    who_is_within(model, rival, subject))
+	if (lookup_is_within(model, subject, rival) ||
+	    lookup_is_within(model, rival, subject))
 		return diag_fail(err,
 				 "%s cannot pass %s: one is part of the other",
-				 who_label(model, subject).text,
-				 who_label(model, rival).text);
+				 lookup_label(model, subject).text,
+				 lookup_label(model, rival).text);
 	if (model->assocs[subject].uses_parent ||
 	    (model->assocs[rival].uses_parent && !model->assocs[rival].user))
 		return diag_fail(
 			err,
 			"%s has Fairshare=parent, so it has no "
 			"shares of its own",
-			who_label(model, model->assocs[subject].uses_parent
-						 ? subject
-						 : rival)
+			lookup_label(model, model->assocs[subject].uses_parent
+						    ? subject
+						    : rival)
 				.text);
-	solution->waiting_assumed = trial_assume_waiting(trial, subject);
-	solution->waiting_assumed |= trial_assume_waiting(trial, rival);
+	solution->waiting_assumed = rerank_assume_waiting(trial, subject);
+	solution->waiting_assumed |= rerank_assume_waiting(trial, rival);
 	solution->ahead_now =
 		passes_with(trial, solution, model->assocs[subject].shares);
 	solution->shares = least_shares(trial, solution);
 	solution->fork = subject;
-	if (!trial_fork(trial->ranking, &solution->fork, &rival))
+	if (!rerank_fork(trial->ranking, &solution->fork, &rival))
 		solution->fork = subject;
 	return 0;
 }
@@ -71,21 +72,21 @@ int solve_shares(struct solution *solution, const struct model *model,
 		 const struct policy *policy, const char *subject,
 		 const char *rival, const char *partition, struct diag *err)
 {
-	struct trial trial;
+	struct rerank trial;
 	int result;
 
 	*solution = (struct solution){ 0 };
 	solution->subject =
-		who_find(model, subject, PREFER_ACCOUNT, partition, err);
+		lookup_assoc(model, subject, PREFER_ACCOUNT, partition, err);
 	if (solution->subject < 0)
 		return -1;
 	solution->rival =
-		who_find(model, rival, PREFER_ACCOUNT, partition, err);
+		lookup_assoc(model, rival, PREFER_ACCOUNT, partition, err);
 	if (solution->rival < 0)
 		return -1;
-	result = trial_begin(&trial, model, policy, partition, err);
+	result = rerank_begin(&trial, model, policy, partition, err);
 	if (result == 0)
 		result = search(&trial, solution, err);
-	trial_release(&trial);
+	rerank_release(&trial);
 	return result;
 }

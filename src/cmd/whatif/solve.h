@@ -16,7 +16,7 @@ struct solution {
 	double shares;
 	/* The account, at or above the subject, that meets the rival's side. */
 	int fork;
-	bool waiting_assumed; /* see trial_assume_waiting() */
+	bool waiting_assumed; /* see rerank_assume_waiting() */
 };
 
 /* partition, which may be NULL, chooses the ranking under FairShareBy. */

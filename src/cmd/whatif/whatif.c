@@ -10,7 +10,7 @@
 #include "core/snapshot.h"
 #include "util/array.h"
 
-enum moment whatif_moment(const struct move *move)
+enum before_after whatif_moment(const struct move *move)
 {
 	return move->row[AFTER] >= 0 ? AFTER : BEFORE;
 }
@@ -62,7 +62,7 @@ static int add_board(struct whatif *whatif, const char *name, size_t *room)
 			  sizeof(*whatif->boards)) < 0)
 		return -1;
 	whatif->boards[whatif->board_count++] =
-		(struct board){ .partition = name };
+		(struct user_order){ .partition = name };
 	return 0;
 }
 
@@ -113,8 +113,8 @@ static int pair_rows(struct moves *moves, const struct trail *trail,
 	return 0;
 }
 
-static void rate_users(const struct whatif *whatif, struct board *board,
-		       enum moment moment, const bool *waiting)
+static void rate_users(const struct whatif *whatif, struct user_order *board,
+		       enum before_after moment, const bool *waiting)
 {
 	const struct model *model = whatif->model[moment];
 	int partition = board->partition
@@ -133,7 +133,7 @@ static void rate_users(const struct whatif *whatif, struct board *board,
 	}
 }
 
-static int fill_board(const struct whatif *whatif, struct board *board)
+static int fill_board(const struct whatif *whatif, struct user_order *board)
 {
 	struct moves *users = &board->users;
 	size_t kept = 0;
@@ -143,16 +143,16 @@ static int fill_board(const struct whatif *whatif, struct board *board)
 		      whatif->model[AFTER]->assoc_count) < 0)
 		return -1;
 	for (size_t i = 0; i < users->count; i++) {
-		enum moment moment = whatif_moment(&users->items[i]);
+		enum before_after moment = whatif_moment(&users->items[i]);
 		int row = users->items[i].row[moment];
 
 		if (whatif->model[moment]->assocs[row].kind == KIND_USER)
 			users->items[kept++] = users->items[i];
 	}
 	users->count = kept;
-	for (enum moment moment = BEFORE; moment <= AFTER; moment++) {
-		bool *waiting = ladder_waiting(whatif->model[moment],
-					       &whatif->policy[moment]);
+	for (enum before_after moment = BEFORE; moment <= AFTER; moment++) {
+		bool *waiting = position_waiting(whatif->model[moment],
+						 &whatif->policy[moment]);
 
 		if (!waiting)
 			return -1;
@@ -162,7 +162,7 @@ static int fill_board(const struct whatif *whatif, struct board *board)
 	return moves_finish(users);
 }
 
-static double priority_at(const struct whatif *whatif, enum moment moment,
+static double priority_at(const struct whatif *whatif, enum before_after moment,
 			  int row)
 {
 	const struct job *job = &whatif->model[moment]->jobs[row];
@@ -189,7 +189,8 @@ static int fill_jobs(struct whatif *whatif)
 		struct move move = jobs->items[i];
 		bool pending = false;
 
-		for (enum moment moment = BEFORE; moment <= AFTER; moment++) {
+		for (enum before_after moment = BEFORE; moment <= AFTER;
+		     moment++) {
 			int row = move.row[moment];
 			const struct job *job;
 
@@ -197,7 +198,7 @@ static int fill_jobs(struct whatif *whatif)
 				continue;
 			job = &whatif->model[moment]->jobs[row];
 			pending = job->phase < PHASE_RUNNING;
-			move.at[moment] = ladder_job(
+			move.at[moment] = position_job(
 				job, priority_at(whatif, moment, row));
 		}
 		if (pending)
@@ -207,7 +208,7 @@ static int fill_jobs(struct whatif *whatif)
 	return moves_finish(jobs);
 }
 
-static void measure_spread(struct whatif *whatif, enum moment moment)
+static void measure_spread(struct whatif *whatif, enum before_after moment)
 {
 	const struct model *model = whatif->model[moment];
 
@@ -240,7 +241,7 @@ static void survey(struct whatif *whatif)
 		whatif->formula_faults += terms->formula_failed;
 		whatif->overflows += terms->overflowed;
 	}
-	for (enum moment moment = BEFORE; moment <= AFTER; moment++) {
+	for (enum before_after moment = BEFORE; moment <= AFTER; moment++) {
 		model = whatif->model[moment];
 		for (size_t i = 0; i < model->job_count; i++)
 			if (model->jobs[i].assoc >= 0 &&
@@ -248,7 +249,8 @@ static void survey(struct whatif *whatif)
 				whatif->has_queue = true;
 		measure_spread(whatif, moment);
 	}
-	needs_find(&whatif->needs, whatif->model[AFTER], whatif->scores[AFTER]);
+	missing_input_find(&whatif->needs, whatif->model[AFTER],
+			   whatif->scores[AFTER]);
 }
 
 static int compare(struct whatif *whatif, struct diag *err)
@@ -262,7 +264,7 @@ static int compare(struct whatif *whatif, struct diag *err)
 
 	if (!whatif->model[BEFORE] || add_boards(whatif) < 0)
 		return diag_no_memory(err);
-	for (enum moment moment = BEFORE; moment <= AFTER; moment++) {
+	for (enum before_after moment = BEFORE; moment <= AFTER; moment++) {
 		/* On both sides, or an estimate's error would pass for the
 		 * change's effect. */
 		if (whatif->reranked &&

@@ -16,7 +16,7 @@
 
 /* The users, by the fairshare factor of one ranking. When the input has
  * pending jobs only their users compete for places; otherwise all do. */
-struct board {
+struct user_order {
 	const char *partition; /* one of FairShareBy; NULL for all the others */
 	struct moves users;    /* rows are associations */
 };
@@ -27,13 +27,14 @@ struct whatif {
 	struct model *model[MOMENT_COUNT];
 	struct scores *scores[MOMENT_COUNT];
 
-	struct board *boards; /* at least one; the first has no partition */
+	struct user_order
+		*boards; /* at least one; the first has no partition */
 	size_t board_count;
 	bool has_queue;    /* places are among waiting users */
 	struct moves jobs; /* pending ones; values are priorities */
 
 	bool reranked; /* tree or queue changed: no recorded factor holds */
-	struct needs needs; /* what the input lacks, afterwards */
+	struct missing_input needs; /* what the input lacks, afterwards */
 	/* The widest gap that each term opens between two eligible jobs. */
 	double spread[MOMENT_COUNT][TERM_COUNT];
 	size_t lifted, formula_faults, overflows; /* jobs, afterwards */
@@ -49,6 +50,6 @@ struct whatif *whatif_create(const struct model *model,
 void whatif_destroy(struct whatif *whatif);
 
 /* The moment whose model holds a move's row: AFTER, unless it was removed. */
-enum moment whatif_moment(const struct move *move);
+enum before_after whatif_moment(const struct move *move);
 
 #endif

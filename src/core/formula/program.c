@@ -84,7 +84,7 @@ static int build_step(struct builder *builder, enum opcode op,
 			builder->slots[operands[i]].readers--;
 	}
 	if (array_reserve(&formula->steps, &formula->step_room,
-			  formula->step_count + 1, sizeof(struct step)))
+			  formula->step_count + 1, sizeof(struct formula_step)))
 		return diag_no_memory(builder->err);
 
 	int to = free_temporary(builder);
@@ -92,7 +92,8 @@ static int build_step(struct builder *builder, enum opcode op,
 		return -1;
 	builder->slots[to].readers = 1;
 	formula->steps[formula->step_count++] =
-		(struct step){ op, to, operands[0], operands[1], operands[2] };
+		(struct formula_step){ op, to, operands[0], operands[1],
+				       operands[2] };
 	return to;
 }
 
@@ -109,10 +110,11 @@ static bool add_to_product(struct builder *builder, int a, int product)
 	if (a < 0 || !formula->step_count)
 		return false;
 
-	struct step *last = &formula->steps[formula->step_count - 1];
+	struct formula_step *last = &formula->steps[formula->step_count - 1];
 	if (last->op != OP_MULTIPLY || last->to != product)
 		return false;
-	*last = (struct step){ OP_ADD_PRODUCT, last->to, a, last->a, last->b };
+	*last = (struct formula_step){ OP_ADD_PRODUCT, last->to, a, last->a,
+				       last->b };
 	if (builder->slots[a].kind == SLOT_TEMPORARY)
 		builder->slots[a].readers--;
 	return true;
@@ -234,7 +236,7 @@ static double apply(enum opcode op, double a, double b, const double *c)
 bool formula_evaluate(const struct formula *formula, const double *inputs,
 		      double *value)
 {
-	const struct step *step = formula->steps;
+	const struct formula_step *step = formula->steps;
 	double slots[SLOTS_MAX];
 
 	memcpy(slots, formula->initial, formula->slot_count * sizeof(*slots));

@@ -42,7 +42,7 @@ enum opcode {
 };
 
 /* slot[to] = op(slot[a], slot[b], slot[c]); unused operands repeat a. */
-struct step {
+struct formula_step {
 	uint16_t op, to, a, b, c;
 };
 
@@ -50,7 +50,7 @@ struct step {
  * condition are computed, a fault gives NAN, and NAN spreads through every
  * operation but the side that is not chosen. */
 struct formula {
-	struct step *steps;
+	struct formula_step *steps;
 	size_t step_count, step_room;
 	struct formula_input inputs[FORMULA_INPUTS_MAX];
 	uint16_t input_slots[FORMULA_INPUTS_MAX];

@@ -54,13 +54,13 @@ void scorer_destroy(struct scorer *scorer)
 }
 
 /* Find or add. NULL when memory runs out. */
-static const struct basis *basis_for(struct scorer *scorer, int tres)
+static const struct usage_ranking *basis_for(struct scorer *scorer, int tres)
 {
 	for (size_t i = 0; i < scorer->basis_count; i++)
 		if (scorer->bases[i].tres == tres)
 			return &scorer->bases[i];
 
-	struct basis *basis = &scorer->bases[scorer->basis_count++];
+	struct usage_ranking *basis = &scorer->bases[scorer->basis_count++];
 	basis->tres = tres;
 	basis->ranking = ranking_create(scorer->model);
 	basis->factors =
@@ -240,7 +240,7 @@ const struct model *scorer_model(const struct scorer *scorer)
 	return scorer->model;
 }
 
-static void rank_basis(const struct scorer *scorer, struct basis *basis,
+static void rank_basis(const struct scorer *scorer, struct usage_ranking *basis,
 		       const bool *active)
 {
 	const struct model *model = scorer->model;

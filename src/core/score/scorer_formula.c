@@ -59,7 +59,7 @@ static double tree_value(const struct scorer *scorer, const struct job *job,
 	if (job->assoc < 0)
 		return NAN;
 
-	const struct basis *basis =
+	const struct usage_ranking *basis =
 		scorer_partition(scorer, job->partition)->basis;
 	const struct standing *standing =
 		&ranking_standings(basis->classic)[job->assoc];

@@ -6,7 +6,7 @@
 #include "core/score/scorer.h"
 
 /* The tree ranked on one kind of usage. */
-struct basis {
+struct usage_ranking {
 	int tres;
 	struct ranking *ranking;
 	struct ranking
@@ -16,7 +16,7 @@ struct basis {
 };
 
 struct bound_partition {
-	const struct basis *basis;
+	const struct usage_ranking *basis;
 	double factor;
 	double cpus, billing;
 	/* Points for each unit of a TRES are weight / total. */
@@ -27,7 +27,7 @@ struct scorer {
 	const struct model *model;
 	struct policy policy;
 
-	struct basis *bases; /* the first is on RawUsage */
+	struct usage_ranking *bases; /* the first is on RawUsage */
 	size_t basis_count;
 	struct bound_partition *partitions;
 	struct bound_partition no_partition; /* all unknown */

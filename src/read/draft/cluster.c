@@ -29,7 +29,7 @@ static const char **name_at(struct model *model, unsigned kind, size_t index)
 			       : &model->partitions[index].name;
 }
 
-static struct names *names_of(struct draft *draft, unsigned kind)
+static struct name_table *names_of(struct draft *draft, unsigned kind)
 {
 	return kind == CUT_QOS ? &draft->qos_names : &draft->partition_names;
 }

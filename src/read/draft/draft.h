@@ -20,11 +20,11 @@
 #define CLEAN_SPRIO "sprio -o \"%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T\""
 
 struct map_rule;
-struct view;
+struct tree_listing;
 struct job_row;
-struct listed_job;
+struct job_details;
 struct stated;
-struct node;
+struct draft_node;
 struct partition_source;
 
 struct draft {
@@ -36,35 +36,35 @@ struct draft {
 	bool in_folder;      /* the input was not asked for by name */
 	struct diag unread;  /* why it may have given nothing, or empty */
 
-	struct view *views;
+	struct tree_listing *views;
 	size_t view_count, view_room;
 
 	struct job_row *job_rows; /* beside the model's jobs */
 	size_t job_row_room;
-	struct names job_ids; /* empty while the ids rise */
-	int last_job;         /* the first row of the job that was added last */
-	struct listed_job *listed;
+	struct name_table job_ids; /* empty while the ids rise */
+	int last_job; /* the first row of the job that was added last */
+	struct job_details *listed;
 	size_t listed_count, listed_room;
-	struct names listed_ids;
+	struct name_table listed_ids;
 
 	struct stated *stated;
 	size_t stated_count, stated_room;
-	struct names conf_files;
+	struct name_table conf_files;
 	const char *slurm_conf;         /* the path of a whole one */
 	const char *beside_ticket_conf; /* that, or a file of that name */
 	bool lacks_node_groups; /* there was no room to list their partitions */
 
-	struct node *nodes;
+	struct draft_node *nodes;
 	size_t nodes_named; /* repeats included */
 	size_t node_count, node_room;
-	struct names node_names;
+	struct name_table node_names;
 	struct partition_source *sources; /* beside the model's partitions */
 	size_t source_room;
-	struct names partition_names, qos_names;
+	struct name_table partition_names, qos_names;
 
 	struct tres_list *tres_lists;
 	size_t tres_list_count, tres_list_room;
-	struct names tres_texts;
+	struct name_table tres_texts;
 
 	struct map_rule *rules;
 	size_t rule_count, rule_room;

@@ -12,9 +12,9 @@
 
 #define NAMES_OF_A_JOB 256
 
-struct listed_job listed_job_unknown(enum job_source source)
+struct job_details job_details_unknown(enum job_source source)
 {
-	struct listed_job listed = { .source = source };
+	struct job_details listed = { .source = source };
 
 	job_init(&listed.job);
 	listed.priority = listed.submit_time = listed.start_time = NAN;
@@ -43,7 +43,7 @@ static bool has_word(const char *list, const char *word, size_t length)
 	return false;
 }
 
-static void refine_pending(struct listed_job *listed)
+static void refine_pending(struct job_details *listed)
 {
 	static const char *const held[] = { "JobHeld", NULL };
 	static const char *const deferred[] = { "Dependency", "BeginTime",
@@ -63,7 +63,7 @@ static void refine_pending(struct listed_job *listed)
 	listed->job.blocked = begins_with_any(listed->reason, limits);
 }
 
-bool listed_set_state(struct listed_job *listed, const char *state)
+bool job_details_set_state(struct job_details *listed, const char *state)
 {
 	static const char *const states[] = {
 		[PHASE_ELIGIBLE] = "PENDING PD REQUEUED RQ REQUEUE_FED RF",
@@ -92,8 +92,8 @@ bool listed_set_state(struct listed_job *listed, const char *state)
 	return false;
 }
 
-int listed_set_tres(struct draft *draft, struct listed_job *listed,
-		    const char *text, struct diag *err)
+int job_details_set_tres(struct draft *draft, struct job_details *listed,
+			 const char *text, struct diag *err)
 {
 	struct job *job = &listed->job;
 	double cpus, nodes;
@@ -113,8 +113,8 @@ int listed_set_tres(struct draft *draft, struct listed_job *listed,
 	return 0;
 }
 
-int listed_add(struct draft *draft, struct listed_job *listed, size_t line,
-	       struct diag *err)
+int job_details_add(struct draft *draft, struct job_details *listed,
+		    size_t line, struct diag *err)
 {
 	struct job *job = &listed->job;
 	int *place;
@@ -174,11 +174,11 @@ static int take_from_list(struct draft *draft, const char **name, unsigned *cut,
 		if (draft_name(draft, &only, err) < 0)
 			return -1;
 	}
-	queue_take_name(name, cut, only, only_cut, flag);
+	job_rows_take_name(name, cut, only, only_cut, flag);
 	return 0;
 }
 
-static int apply_to_row(struct draft *draft, const struct listed_job *listed,
+static int apply_to_row(struct draft *draft, const struct job_details *listed,
 			const struct job_listing *listing, int index,
 			struct diag *err)
 {
@@ -193,10 +193,10 @@ static int apply_to_row(struct draft *draft, const struct listed_job *listed,
 	job->recorded = recorded;
 	job->site = isnan(job->site) ? before.site : job->site;
 	job->nice = isnan(job->nice) ? before.nice : job->nice;
-	queue_take_name(&job->user, &recorded->cut, listed->job.user,
-			listed->cut, CUT_USER);
-	queue_take_name(&job->account, &recorded->cut, listed->job.account,
-			listed->cut, CUT_ACCOUNT);
+	job_rows_take_name(&job->user, &recorded->cut, listed->job.user,
+			   listed->cut, CUT_USER);
+	job_rows_take_name(&job->account, &recorded->cut, listed->job.account,
+			   listed->cut, CUT_ACCOUNT);
 	recorded->listing = listing;
 	recorded->spread_cpus = listed->spread_cpus;
 	if (take_from_list(draft, &row->partition, &recorded->cut,
@@ -208,7 +208,7 @@ static int apply_to_row(struct draft *draft, const struct listed_job *listed,
 }
 
 /* As sprio would have them: one for each partition. */
-static int add_rows(struct draft *draft, const struct listed_job *listed,
+static int add_rows(struct draft *draft, const struct job_details *listed,
 		    struct diag *err)
 {
 	const char *list = listed->partitions ? listed->partitions : "";
@@ -220,7 +220,7 @@ static int add_rows(struct draft *draft, const struct listed_job *listed,
 
 		if (parse_list_item(&list, item, sizeof(item)) <= 0 && count)
 			break;
-		index = queue_new_row(draft, listed->job.id, err);
+		index = job_rows_new(draft, listed->job.id, err);
 		if (index < 0)
 			return origin_wrap(listed->origin, err);
 		row = &draft->job_rows[index];
@@ -236,7 +236,7 @@ static int add_rows(struct draft *draft, const struct listed_job *listed,
 /* squeue and sacct call an array's task 5_3, and the others by a number of its
  * own, so it would count twice. */
 static bool is_listed_elsewhere(const struct draft *draft,
-				const struct listed_job *listed)
+				const struct job_details *listed)
 {
 	unsigned seen = draft->snapshot->seen;
 
@@ -250,7 +250,7 @@ static bool is_listed_elsewhere(const struct draft *draft,
 }
 
 static const struct job_listing *keep_listing(struct draft *draft,
-					      const struct listed_job *listed)
+					      const struct job_details *listed)
 {
 	struct job_listing *listing =
 		pool_alloc(draft->model->pool, sizeof(*listing));
@@ -267,17 +267,17 @@ static const struct job_listing *keep_listing(struct draft *draft,
 	return listing;
 }
 
-int listed_apply(struct draft *draft, struct diag *err)
+int job_details_apply(struct draft *draft, struct diag *err)
 {
 	for (size_t i = 0; i < draft->listed_count; i++) {
-		const struct listed_job *listed = &draft->listed[i];
+		const struct job_details *listed = &draft->listed[i];
 		const char *id = listed->job.id;
 		const struct job_listing *listing = keep_listing(draft, listed);
 		int at;
 
 		if (!listing)
 			return diag_no_memory(err);
-		if (queue_first_row(draft, id, &at, err) < 0)
+		if (job_rows_first(draft, id, &at, err) < 0)
 			return -1;
 		if (at < 0 && !is_listed_elsewhere(draft, listed)) {
 			at = (int)draft->model->job_count;

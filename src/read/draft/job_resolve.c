@@ -30,7 +30,7 @@ struct linker {
 	size_t count;
 	bool any_marked;
 	struct pool *keys;
-	struct names answers; /* by the bytes of a key; stored 3 higher */
+	struct name_table answers; /* by the bytes of a key; stored 3 higher */
 };
 
 /* The best candidates so far. Slurm prefers one that is tied to the partition,
@@ -170,10 +170,10 @@ static int link_job(struct linker *l, struct draft *draft, int first)
 		unsigned *cut = &draft->job_rows[at].recorded->cut;
 
 		jobs[at].assoc = assoc;
-		queue_take_name(&jobs[at].user, cut, charged->user,
-				cuts_of(charged), CUT_USER);
-		queue_take_name(&jobs[at].account, cut, charged->account,
-				cuts_of(charged), CUT_ACCOUNT);
+		job_rows_take_name(&jobs[at].user, cut, charged->user,
+				   cuts_of(charged), CUT_USER);
+		job_rows_take_name(&jobs[at].account, cut, charged->account,
+				   cuts_of(charged), CUT_ACCOUNT);
 	}
 	return 0;
 }
@@ -225,7 +225,7 @@ static int link_named(struct draft *draft, bool cut_ones, struct diag *err)
 	return 0;
 }
 
-int link_jobs(struct draft *draft, struct diag *err)
+int job_resolve_all(struct draft *draft, struct diag *err)
 {
 	struct linker l = {
 		.assocs = draft->model->assocs,

@@ -35,8 +35,8 @@ static int index_row(struct draft *draft, int row)
 
 /* sprio lists jobs by id. While they come so, the last says all about the next,
  * and a table of ids would take a tenth of the time to read them. */
-int queue_first_row(struct draft *draft, const char *id, int *first,
-		    struct diag *err)
+int job_rows_first(struct draft *draft, const char *id, int *first,
+		   struct diag *err)
 {
 	const struct model *model = draft->model;
 
@@ -85,17 +85,17 @@ static int add_row(struct draft *draft, const char *id, int first,
 		}
 }
 
-int queue_new_row(struct draft *draft, const char *id, struct diag *err)
+int job_rows_new(struct draft *draft, const char *id, struct diag *err)
 {
 	int first;
 
-	return queue_first_row(draft, id, &first, err) < 0
+	return job_rows_first(draft, id, &first, err) < 0
 		       ? -1
 		       : add_row(draft, id, first, err);
 }
 
-void queue_take_name(const char **name, unsigned *cut, const char *other,
-		     unsigned other_cut, unsigned flag)
+void job_rows_take_name(const char **name, unsigned *cut, const char *other,
+			unsigned other_cut, unsigned flag)
 {
 	if (!other || (*name && !(*cut & flag)) ||
 	    (*name && (other_cut & flag) && strlen(other) <= strlen(*name)))
@@ -281,8 +281,8 @@ static int merge_figures(const struct merge *m, struct diag *err)
 	return merge_factors(m, err);
 }
 
-int queue_add_row(struct draft *draft, const struct sprio_row *row,
-		  struct diag *err)
+int job_rows_add(struct draft *draft, const struct sprio_row *row,
+		 struct diag *err)
 {
 	unsigned cut = row->recorded.cut;
 	struct merge m = { draft, NULL, row };
@@ -290,7 +290,7 @@ int queue_add_row(struct draft *draft, const struct sprio_row *row,
 	struct job *job;
 	int first, index;
 
-	if (queue_first_row(draft, row->id, &first, err) < 0)
+	if (job_rows_first(draft, row->id, &first, err) < 0)
 		return -1;
 	index = find_row(draft, first, row);
 	if (index < 0 && (index = add_row(draft, row->id, first, err)) < 0)
@@ -311,12 +311,12 @@ int queue_add_row(struct draft *draft, const struct sprio_row *row,
 	} else if (merge_figures(&m, err) < 0) {
 		return -1;
 	}
-	queue_take_name(&job->user, &m.known->cut, row->user, cut, CUT_USER);
-	queue_take_name(&job->account, &m.known->cut, row->account, cut,
-			CUT_ACCOUNT);
-	queue_take_name(&extra->partition, &m.known->cut, row->partition, cut,
-			CUT_PARTITION);
-	queue_take_name(&extra->qos, &m.known->cut, row->qos, cut, CUT_QOS);
+	job_rows_take_name(&job->user, &m.known->cut, row->user, cut, CUT_USER);
+	job_rows_take_name(&job->account, &m.known->cut, row->account, cut,
+			   CUT_ACCOUNT);
+	job_rows_take_name(&extra->partition, &m.known->cut, row->partition,
+			   cut, CUT_PARTITION);
+	job_rows_take_name(&extra->qos, &m.known->cut, row->qos, cut, CUT_QOS);
 	m.known->cut |= cut & CUT_TRES;
 	if (!isnan(m.known->points[TERM_TRES].value))
 		m.known->cut &= ~(unsigned)CUT_TRES;

@@ -25,20 +25,20 @@ struct sprio_row {
 };
 
 /* Add a row, or merge it into the same row of an earlier table. */
-int queue_add_row(struct draft *draft, const struct sprio_row *row,
-		  struct diag *err);
+int job_rows_add(struct draft *draft, const struct sprio_row *row,
+		 struct diag *err);
 
 /* Set *first to the first row of a job, or -1. Fails only for want of memory.
  */
-int queue_first_row(struct draft *draft, const char *id, int *first,
-		    struct diag *err);
+int job_rows_first(struct draft *draft, const char *id, int *first,
+		   struct diag *err);
 
 /* Make a row for a job that sprio does not list. Returns its index or -1. */
-int queue_new_row(struct draft *draft, const char *id, struct diag *err);
+int job_rows_new(struct draft *draft, const char *id, struct diag *err);
 
 /* Replace a name that is missing or cut by a better one. */
-void queue_take_name(const char **name, unsigned *cut, const char *other,
-		     unsigned other_cut, unsigned flag);
+void job_rows_take_name(const char **name, unsigned *cut, const char *other,
+			unsigned other_cut, unsigned flag);
 
 /* A later one is believed before an earlier. */
 enum job_source {
@@ -47,7 +47,7 @@ enum job_source {
 	FROM_SCONTROL
 };
 
-struct listed_job {
+struct job_details {
 	enum job_source source;
 	struct job job;
 	const char *partitions, *qoses; /* parted by commas */
@@ -59,25 +59,25 @@ struct listed_job {
 	unsigned cut;
 };
 
-struct listed_job listed_job_unknown(enum job_source source);
+struct job_details job_details_unknown(enum job_source source);
 
 /* Set phase and blocked from a state, long or short, and the reason and
  * priority that the job has. Returns false for a word that is no state. */
-bool listed_set_state(struct listed_job *listed, const char *state);
+bool job_details_set_state(struct job_details *listed, const char *state);
 
 /* Set tres, and with it cpus, nodes and gpus. */
-int listed_set_tres(struct draft *draft, struct listed_job *listed,
-		    const char *text, struct diag *err);
+int job_details_set_tres(struct draft *draft, struct job_details *listed,
+			 const char *text, struct diag *err);
 
 /* Keep a copy, with copies of its names. */
-int listed_add(struct draft *draft, struct listed_job *listed, size_t line,
-	       struct diag *err);
+int job_details_add(struct draft *draft, struct job_details *listed,
+		    size_t line, struct diag *err);
 
 /* Apply them all to the model's jobs. */
-int listed_apply(struct draft *draft, struct diag *err);
+int job_details_apply(struct draft *draft, struct diag *err);
 
 /* Give each job its association, partition and QOS, where names decide. */
-int link_jobs(struct draft *draft, struct diag *err);
+int job_resolve_all(struct draft *draft, struct diag *err);
 
 /* Apply --map to the tree and the jobs, before they are linked. */
 int map_apply(struct draft *draft, struct diag *err);

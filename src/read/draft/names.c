@@ -12,10 +12,10 @@ struct name_slot {
 	int scope, index;
 };
 
-void names_release(struct names *names)
+void names_release(struct name_table *names)
 {
 	free(names->slots);
-	*names = (struct names){ 0 };
+	*names = (struct name_table){ 0 };
 }
 
 static uint32_t hash_of(int scope, const char *name, size_t length)
@@ -35,7 +35,7 @@ static uint32_t hash_of(int scope, const char *name, size_t length)
 	return (uint32_t)((hash ^ hash >> 31) * 0x9e3779b97f4a7c15U >> 32);
 }
 
-static struct name_slot *probe(const struct names *names,
+static struct name_slot *probe(const struct name_table *names,
 			       const struct name_slot *key)
 {
 	for (size_t at = key->hash;; at++) {
@@ -49,10 +49,10 @@ static struct name_slot *probe(const struct names *names,
 	}
 }
 
-static int grow(struct names *names)
+static int grow(struct name_table *names)
 {
-	struct names larger = { .size = names->size ? 2 * names->size : 64,
-				.count = names->count };
+	struct name_table larger = { .size = names->size ? 2 * names->size : 64,
+				     .count = names->count };
 
 	larger.slots = calloc(larger.size, sizeof(*larger.slots));
 	if (!larger.slots)
@@ -71,7 +71,7 @@ static struct name_slot key_of(int scope, const char *name, size_t length)
 				   hash_of(scope, name, length), scope, -1 };
 }
 
-int *names_place(struct names *names, int scope, const char *name,
+int *names_place(struct name_table *names, int scope, const char *name,
 		 size_t length)
 {
 	struct name_slot key = key_of(scope, name, length), *slot;
@@ -86,7 +86,7 @@ int *names_place(struct names *names, int scope, const char *name,
 	return &slot->index;
 }
 
-int names_find(const struct names *names, int scope, const char *name,
+int names_find(const struct name_table *names, int scope, const char *name,
 	       size_t length)
 {
 	struct name_slot key = key_of(scope, name, length);

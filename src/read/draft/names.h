@@ -7,20 +7,20 @@
 struct name_slot;
 
 /* Start from zeros. The names are borrowed. */
-struct names {
+struct name_table {
 	struct name_slot *slots;
 	size_t size, count;
 };
 
-void names_release(struct names *names);
+void names_release(struct name_table *names);
 
 /* Where the index of the first length bytes of name is kept, until the next
  * call; -1 is there at first. NULL when memory runs out. */
-int *names_place(struct names *names, int scope, const char *name,
+int *names_place(struct name_table *names, int scope, const char *name,
 		 size_t length);
 
 /* The index, or -1. */
-int names_find(const struct names *names, int scope, const char *name,
+int names_find(const struct name_table *names, int scope, const char *name,
 	       size_t length);
 
 #endif

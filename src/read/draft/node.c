@@ -135,7 +135,7 @@ static int read_cpus(const struct pairs *pairs, struct host *host,
 
 struct adding {
 	struct draft *draft;
-	struct node node;
+	struct draft_node node;
 };
 
 static int add_node(const char *name, void *context, struct diag *err)
@@ -151,7 +151,8 @@ static int add_node(const char *name, void *context, struct diag *err)
 	if (draft_name(draft, &name, err) < 0)
 		return -1;
 	if (array_reserve(&draft->nodes, &draft->node_room,
-			  draft->node_count + 1, sizeof(struct node)) < 0 ||
+			  draft->node_count + 1,
+			  sizeof(struct draft_node)) < 0 ||
 	    !(place = names_place(&draft->node_names,
 				  adding->node.host.is_set ? SCOPE_SETS
 							   : SCOPE_NODES,
@@ -179,7 +180,7 @@ int cluster_add_nodes(struct draft *draft, const struct pairs *pairs,
 {
 	struct adding adding = { draft,
 				 { .running = running, .host.mem_mib = 1 } };
-	struct node *node = &adding.node;
+	struct draft_node *node = &adding.node;
 
 	draft->snapshot->seen |= SEEN_NODES;
 	node->host.features = pairs_known(pairs, "Features");
@@ -239,7 +240,7 @@ static int spend(struct total *total, struct diag *err)
 	return 0;
 }
 
-static void join_partition(struct total *total, struct node *node)
+static void join_partition(struct total *total, struct draft_node *node)
 {
 	struct model *model = total->draft->model;
 	const char *name = model->partitions[total->mark - 1].name;
@@ -261,7 +262,7 @@ static void join_partition(struct total *total, struct node *node)
 	node->partitions = node->partitions ? total->joined : name;
 }
 
-static void count_node(struct total *total, struct node *node)
+static void count_node(struct total *total, struct draft_node *node)
 {
 	if (node->host.is_set || node->counted_in == total->mark)
 		return;
@@ -291,7 +292,7 @@ static bool list_has(const char *list, const char *wanted)
 static int count_all(struct total *total, const char *feature, struct diag *err)
 {
 	for (size_t i = 0; i < total->draft->node_count; i++) {
-		struct node *node = &total->draft->nodes[i];
+		struct draft_node *node = &total->draft->nodes[i];
 
 		if (spend(total, err) < 0)
 			return -1;
@@ -307,7 +308,7 @@ static int count_named(const char *name, void *context, struct diag *err)
 	struct draft *draft = total->draft;
 	int index =
 		names_find(&draft->node_names, SCOPE_NODES, name, strlen(name));
-	const struct node *set;
+	const struct draft_node *set;
 	int status = 0;
 
 	if (spend(total, err) < 0)
@@ -390,7 +391,7 @@ int node_keep_groups(struct draft *draft, struct diag *err)
 
 	for (size_t i = 0; i < draft->node_count && !draft->lacks_node_groups;
 	     i++) {
-		const struct node *node = &draft->nodes[i];
+		const struct draft_node *node = &draft->nodes[i];
 
 		if (!node->partitions)
 			continue;

@@ -12,7 +12,7 @@ enum {
 	SCOPE_SETS
 };
 
-struct node {
+struct draft_node {
 	struct host host;
 	bool running;
 	struct tres_list gres;

@@ -9,28 +9,29 @@
 #include "read/draft/tree_by_usage.h"
 
 struct walk {
-	struct view out;
+	struct tree_listing out;
 	bool indented;
-	int last;              /* the account met last */
-	struct names accounts; /* those that have a row */
-	struct names unshown;  /* those known only from their users' rows */
-	const struct branch *stray; /* a row that is not below its account's */
+	int last;                   /* the account met last */
+	struct name_table accounts; /* those that have a row */
+	struct name_table unshown; /* those known only from their users' rows */
+	const struct tree_row
+		*stray; /* a row that is not below its account's */
 };
 
 /* A user is one blank deeper than its account, and the root is outermost. */
-static bool is_indented(const struct view *view)
+static bool is_indented(const struct tree_listing *view)
 {
-	const struct branch *account = NULL, *root = NULL;
+	const struct tree_row *account = NULL, *root = NULL;
 	bool confirmed = false, level_with_root = false;
 
 	for (size_t i = 0; i < view->count; i++) {
-		const struct branch *row = &view->branches[i];
+		const struct tree_row *row = &view->branches[i];
 
 		if (row->indent < 0)
 			return false;
 		if (!row->user) {
 			level_with_root |= root && row->indent <= root->indent;
-			root = branch_is_root(row) ? row : root;
+			root = tree_row_is_root(row) ? row : root;
 			account = row;
 		} else if (account && !strcmp(account->account, row->account)) {
 			/* Pasting often trims the very first row. */
@@ -38,14 +39,14 @@ static bool is_indented(const struct view *view)
 			    account != root)
 				return false;
 			confirmed |= row->indent == account->indent + 1;
-		} else if (account && branch_same_account(account, row)) {
+		} else if (account && tree_row_same_account(account, row)) {
 			confirmed |= row->indent == account->indent + 1;
 		}
 	}
 	return account && (confirmed || (root && !level_with_root));
 }
 
-static int append(struct walk *walk, struct branch row, int parent,
+static int append(struct walk *walk, struct tree_row row, int parent,
 		  struct diag *err)
 {
 	size_t depth = 0;
@@ -53,13 +54,13 @@ static int append(struct walk *walk, struct branch row, int parent,
 	row.parent = parent;
 	for (int at = parent; at >= 0; at = walk->out.branches[at].parent)
 		depth++;
-	if (view_check_depth(&row, depth, err) < 0 ||
-	    !view_append(&walk->out, &row, err))
+	if (tree_listing_check_depth(&row, depth, err) < 0 ||
+	    !tree_listing_append(&walk->out, &row, err))
 		return -1;
 	return (int)walk->out.count - 1;
 }
 
-static int place_account(struct walk *walk, const struct branch *row,
+static int place_account(struct walk *walk, const struct tree_row *row,
 			 struct diag *err)
 {
 	int parent = walk->indented ? walk->last : 0;
@@ -70,7 +71,7 @@ static int place_account(struct walk *walk, const struct branch *row,
 	while (walk->indented && parent >= 0 &&
 	       walk->out.branches[parent].shown + (parent > 0) > 0 &&
 	       walk->out.branches[parent].indent + 1 < row->indent) {
-		struct branch gap = branch_unshown(UNSHOWN_ACCOUNT);
+		struct tree_row gap = tree_row_unshown(UNSHOWN_ACCOUNT);
 
 		gap.indent = walk->out.branches[parent].indent + 1;
 		gap.recorded.origin = row->recorded.origin;
@@ -79,10 +80,10 @@ static int place_account(struct walk *walk, const struct branch *row,
 	return walk->last = parent < 0 ? -1 : append(walk, *row, parent, err);
 }
 
-static int place_unshown(struct walk *walk, const struct branch *user,
+static int place_unshown(struct walk *walk, const struct tree_row *user,
 			 struct diag *err)
 {
-	struct branch account = branch_unshown(user->account);
+	struct tree_row account = tree_row_unshown(user->account);
 	int *place = names_place(&walk->unshown, 0, user->account,
 				 strlen(user->account));
 
@@ -96,16 +97,16 @@ static int place_unshown(struct walk *walk, const struct branch *user,
 	return *place;
 }
 
-static int place_user(struct walk *walk, const struct branch *row,
+static int place_user(struct walk *walk, const struct tree_row *row,
 		      struct diag *err)
 {
 	int parent = -1;
 
 	/* Where cut names collide, the depth decides. */
 	for (int at = walk->last; at >= 0; at = walk->out.branches[at].parent) {
-		const struct branch *account = &walk->out.branches[at];
+		const struct tree_row *account = &walk->out.branches[at];
 
-		if (branch_same_account(account, row) &&
+		if (tree_row_same_account(account, row) &&
 		    (parent < 0 ||
 		     (walk->indented && account->indent + 1 == row->indent)))
 			parent = at;
@@ -121,11 +122,11 @@ static int place_user(struct walk *walk, const struct branch *row,
 	return parent < 0 ? -1 : append(walk, *row, parent, err);
 }
 
-static int list_accounts(struct walk *walk, const struct view *view,
+static int list_accounts(struct walk *walk, const struct tree_listing *view,
 			 struct diag *err)
 {
 	for (size_t i = 0; i < view->count; i++) {
-		const struct branch *row = &view->branches[i];
+		const struct tree_row *row = &view->branches[i];
 		int *place;
 
 		if (row->user)
@@ -141,25 +142,25 @@ static int list_accounts(struct walk *walk, const struct view *view,
 				row->account,
 				view->branches[*place].recorded.origin.line);
 		*place = (int)i;
-		if (i && branch_is_root(row))
+		if (i && tree_row_is_root(row))
 			walk->stray = row;
 	}
 	return 0;
 }
 
-static int walk_rows(struct walk *walk, const struct view *view,
+static int walk_rows(struct walk *walk, const struct tree_listing *view,
 		     struct diag *err)
 {
-	const struct branch *rows = view->branches;
-	bool has_root = branch_is_root(rows);
+	const struct tree_row *rows = view->branches;
+	bool has_root = tree_row_is_root(rows);
 
 	if (list_accounts(walk, view, err) < 0 ||
-	    append(walk, has_root ? *rows : branch_unshown(ROOT_ACCOUNT), -1,
+	    append(walk, has_root ? *rows : tree_row_unshown(ROOT_ACCOUNT), -1,
 		   err) < 0)
 		return -1;
 	/* Its own user shows where a trimmed root stood. */
 	if (has_root && view->count > 1 && rows[1].user &&
-	    branch_same_account(rows, rows + 1))
+	    tree_row_same_account(rows, rows + 1))
 		walk->out.branches[0].indent = rows[1].indent - 1;
 	for (size_t i = has_root; i < view->count && !walk->stray; i++)
 		if ((rows[i].user ? place_user(walk, &rows[i], err)
@@ -169,16 +170,16 @@ static int walk_rows(struct walk *walk, const struct view *view,
 }
 
 /* A sorted table is still a tree if all its accounts are on one level. */
-static int arrange_sorted(struct draft *draft, const struct branch *stray,
+static int arrange_sorted(struct draft *draft, const struct tree_row *stray,
 			  struct diag *err)
 {
-	const struct view *view = view_current(draft);
+	const struct tree_listing *view = tree_listing_current(draft);
 	int level = -1;
 
 	for (size_t i = 0; i < view->count; i++) {
-		const struct branch *row = &view->branches[i];
+		const struct tree_row *row = &view->branches[i];
 
-		if (row->user || branch_is_root(row))
+		if (row->user || tree_row_is_root(row))
 			continue;
 		if ((level >= 0 && row->indent != level) || row->recorded.cut)
 			return origin_fail(
@@ -198,17 +199,18 @@ static int arrange_sorted(struct draft *draft, const struct branch *stray,
 		    "the root. '%s' shows the nesting.",
 		    draft->file, CLEAN_SSHARE) < 0)
 		return -1;
-	return view_arrange_by_names(draft, err);
+	return tree_listing_arrange_by_names(draft, err);
 }
 
-static int nest(struct draft *draft, struct view *view, struct diag *err)
+static int nest(struct draft *draft, struct tree_listing *view,
+		struct diag *err)
 {
-	const struct branch *assumed = NULL;
+	const struct tree_row *assumed = NULL;
 
 	if (view->kind != VIEW_SHARES)
 		return 0;
 	draft->snapshot->shows |= SHOWS_NO_NESTING;
-	if (nest_by_figures(view, &assumed, err) < 0)
+	if (tree_listing_nest_by_usage(view, &assumed, err) < 0)
 		return -1;
 	if (!assumed)
 		return 0;
@@ -219,9 +221,9 @@ static int nest(struct draft *draft, struct view *view, struct diag *err)
 		draft->file, assumed->account, CLEAN_SSHARE);
 }
 
-int view_arrange_by_indent(struct draft *draft, struct diag *err)
+int tree_listing_arrange_by_indent(struct draft *draft, struct diag *err)
 {
-	struct view *view = view_current(draft);
+	struct tree_listing *view = tree_listing_current(draft);
 	struct walk walk = { .out = { view->kind, view->has_priority },
 			     .indented = is_indented(view) };
 	int status = view->count ? walk_rows(&walk, view, err) : 0;

@@ -17,12 +17,12 @@ struct level {
 };
 
 struct nesting {
-	struct branch *rows;
+	struct tree_row *rows;
 	size_t count;
 	struct level *levels;
 	bool may_guess;
 	bool nested;
-	const struct branch *assumed;
+	const struct tree_row *assumed;
 };
 
 /* The account among whose children those of this one share. */
@@ -33,7 +33,7 @@ static int sharing_level(const struct nesting *n, int account)
 	return account;
 }
 
-static bool unit_of(const struct branch *row, double *low, double *high)
+static bool unit_of(const struct tree_row *row, double *low, double *high)
 {
 	const struct figure *norm = &row->recorded.norm_shares;
 
@@ -42,7 +42,7 @@ static bool unit_of(const struct branch *row, double *low, double *high)
 	return row->shares > 0 && !isnan(norm->value);
 }
 
-static void adopt(struct nesting *n, int parent, struct branch *row)
+static void adopt(struct nesting *n, int parent, struct tree_row *row)
 {
 	const struct figure *usage = &row->recorded.raw_usage;
 	struct level *level = &n->levels[parent];
@@ -71,7 +71,7 @@ static double usage_left(const struct nesting *n, int account, double *slack)
 }
 
 static bool can_hold(const struct nesting *n, int account,
-		     const struct branch *row)
+		     const struct tree_row *row)
 {
 	int sharing = sharing_level(n, account);
 	const struct level *level = &n->levels[sharing];
@@ -91,7 +91,7 @@ static bool can_hold(const struct nesting *n, int account,
 /* EffectvUsage is NormUsage under the root, and under Fair Tree the part of
  * the parent's usage. */
 static bool usage_confirms(const struct nesting *n, int account,
-			   const struct branch *row)
+			   const struct tree_row *row)
 {
 	const struct recorded_assoc *recorded = &row->recorded;
 	int sharing = sharing_level(n, account);
@@ -108,7 +108,7 @@ static bool usage_confirms(const struct nesting *n, int account,
 }
 
 static bool unit_confirms(const struct nesting *n, int account,
-			  const struct branch *row)
+			  const struct tree_row *row)
 {
 	double low, high;
 
@@ -119,8 +119,8 @@ static bool unit_confirms(const struct nesting *n, int account,
 /* Keep the candidates that pass, if any do. */
 static size_t narrow(const struct nesting *n, int *candidates, size_t count,
 		     bool (*test)(const struct nesting *, int,
-				  const struct branch *),
-		     const struct branch *row)
+				  const struct tree_row *),
+		     const struct tree_row *row)
 {
 	size_t kept = 0;
 
@@ -132,7 +132,7 @@ static size_t narrow(const struct nesting *n, int *candidates, size_t count,
 
 /* candidates run from the deepest up to the root. */
 static int choose(struct nesting *n, int *candidates, size_t count,
-		  const struct branch *row)
+		  const struct tree_row *row)
 {
 	double slack;
 
@@ -161,13 +161,13 @@ static int place_all(struct nesting *n, struct diag *err)
 	for (size_t i = 0; i < n->count; i++)
 		n->levels[i] = (struct level){ .unit_high = INFINITY };
 	for (size_t i = 1; i < n->count; i++) {
-		struct branch *row = &n->rows[i];
+		struct tree_row *row = &n->rows[i];
 		int candidates[LIMIT_DEPTH + 1], parent = row->parent;
 		size_t count = 0;
 
 		for (int at = last; !row->user && at >= 0;
 		     at = n->rows[at].parent) {
-			if (view_check_depth(row, count, err) < 0)
+			if (tree_listing_check_depth(row, count, err) < 0)
 				return -1;
 			candidates[count++] = at;
 		}
@@ -194,8 +194,9 @@ static bool guesses_hold(const struct nesting *n)
 	return true;
 }
 
-int nest_by_figures(struct view *view, const struct branch **assumed,
-		    struct diag *err)
+int tree_listing_nest_by_usage(struct tree_listing *view,
+			       const struct tree_row **assumed,
+			       struct diag *err)
 {
 	struct nesting n = {
 		.rows = view->branches,

@@ -11,7 +11,8 @@
 /* Give a parent to each shown account of a view whose users have theirs.
  * *assumed becomes an account that was put under the root for want of a sign
  * of any nesting, or NULL. Fails where a nested tree has two readings. */
-int nest_by_figures(struct view *view, const struct branch **assumed,
-		    struct diag *err);
+int tree_listing_nest_by_usage(struct tree_listing *view,
+			       const struct tree_row **assumed,
+			       struct diag *err);
 
 #endif

@@ -12,24 +12,27 @@
 /* How Slurm stores Fairshare=parent. */
 #define SHARES_OF_PARENT 2147483647.0
 
-struct view *view_current(const struct draft *draft)
+struct tree_listing *tree_listing_current(const struct draft *draft)
 {
 	return &draft->views[draft->view_count - 1];
 }
 
-struct view *view_begin(struct draft *draft, enum view_kind kind,
-			struct diag *err)
+struct tree_listing *tree_listing_begin(struct draft *draft,
+					enum tree_listing_kind kind,
+					struct diag *err)
 {
 	if (array_reserve(&draft->views, &draft->view_room,
-			  draft->view_count + 1, sizeof(struct view)) < 0) {
+			  draft->view_count + 1,
+			  sizeof(struct tree_listing)) < 0) {
 		diag_set(err, "out of memory");
 		return NULL;
 	}
-	draft->views[draft->view_count++] = (struct view){ .kind = kind };
-	return view_current(draft);
+	draft->views[draft->view_count++] =
+		(struct tree_listing){ .kind = kind };
+	return tree_listing_current(draft);
 }
 
-void views_release(struct draft *draft)
+void tree_listings_release(struct draft *draft)
 {
 	for (size_t i = 0; i < draft->view_count; i++)
 		free(draft->views[i].branches);
@@ -38,8 +41,9 @@ void views_release(struct draft *draft)
 	draft->view_count = draft->view_room = 0;
 }
 
-struct branch *view_append(struct view *view, const struct branch *branch,
-			   struct diag *err)
+struct tree_row *tree_listing_append(struct tree_listing *view,
+				     const struct tree_row *branch,
+				     struct diag *err)
 {
 	if (draft_check_assocs(view->count + 1, err) < 0)
 		return NULL;
@@ -52,11 +56,11 @@ struct branch *view_append(struct view *view, const struct branch *branch,
 	return &view->branches[view->count++];
 }
 
-struct branch branch_unshown(const char *account)
+struct tree_row tree_row_unshown(const char *account)
 {
 	const struct figure none = { NAN, 0, 0 };
 
-	return (struct branch){
+	return (struct tree_row){
 		.account = account,
 		.indent = -1,
 		.parent = -1,
@@ -73,8 +77,8 @@ struct branch branch_unshown(const char *account)
 	};
 }
 
-int view_add(struct draft *draft, struct branch *branch, size_t line,
-	     struct diag *err)
+int tree_listing_add(struct draft *draft, struct tree_row *branch, size_t line,
+		     struct diag *err)
 {
 	struct origin origin = { draft->file, line };
 
@@ -92,19 +96,19 @@ int view_add(struct draft *draft, struct branch *branch, size_t line,
 		(name_is_marked(branch->account) ? CUT_ACCOUNT : 0) |
 		(name_is_marked(branch->user) ? CUT_USER : 0) |
 		(name_is_marked(branch->partition) ? CUT_PARTITION : 0);
-	if (!view_append(view_current(draft), branch, err))
+	if (!tree_listing_append(tree_listing_current(draft), branch, err))
 		return origin_wrap(origin, err);
 	return 0;
 }
 
-void branch_set_shares(struct branch *branch, double shares)
+void tree_row_set_shares(struct tree_row *branch, double shares)
 {
 	branch->uses_parent = shares == SHARES_OF_PARENT;
 	branch->shares = branch->uses_parent ? 0 : shares;
 }
 
-int branch_read_shares(struct branch *branch, const char *text,
-		       struct diag *err)
+int tree_row_read_shares(struct tree_row *branch, const char *text,
+			 struct diag *err)
 {
 	struct printed printed = { SHARES_OF_PARENT, 1 };
 	char mark = '\0';
@@ -116,24 +120,24 @@ int branch_read_shares(struct branch *branch, const char *text,
 	    printed.value > floor(printed.value))
 		return diag_fail(err, "'%.80s' is not a number of shares",
 				 text);
-	branch_set_shares(branch, text ? printed.value : NAN);
+	tree_row_set_shares(branch, text ? printed.value : NAN);
 	return 0;
 }
 
-bool branch_is_root(const struct branch *branch)
+bool tree_row_is_root(const struct tree_row *branch)
 {
 	return !branch->user && !strcmp(branch->account, ROOT_ACCOUNT);
 }
 
-bool branch_same_account(const struct branch *a, const struct branch *b)
+bool tree_row_same_account(const struct tree_row *a, const struct tree_row *b)
 {
 	return a->account == b->account ||
 	       names_agree(a->account, a->recorded.cut & CUT_ACCOUNT,
 			   b->account, b->recorded.cut & CUT_ACCOUNT);
 }
 
-int view_check_depth(const struct branch *branch, size_t depth,
-		     struct diag *err)
+int tree_listing_check_depth(const struct tree_row *branch, size_t depth,
+			     struct diag *err)
 {
 	if (depth > LIMIT_DEPTH)
 		return origin_fail(
@@ -144,23 +148,23 @@ int view_check_depth(const struct branch *branch, size_t depth,
 }
 
 struct arranging {
-	const struct view *given;
-	struct view out;
-	struct names rows;   /* an account's row in given */
-	struct names placed; /* and in out */
+	const struct tree_listing *given;
+	struct tree_listing out;
+	struct name_table rows;   /* an account's row in given */
+	struct name_table placed; /* and in out */
 	bool *done;
 };
 
 /* Returns the row's new index. Its indent becomes its depth. */
-static int put(struct arranging *a, struct branch branch, int parent,
+static int put(struct arranging *a, struct tree_row branch, int parent,
 	       struct diag *err)
 {
 	int index = (int)a->out.count, *place;
 
 	branch.parent = parent;
 	branch.indent = parent < 0 ? 0 : a->out.branches[parent].indent + 1;
-	if (view_check_depth(&branch, (size_t)branch.indent, err) < 0 ||
-	    !view_append(&a->out, &branch, err))
+	if (tree_listing_check_depth(&branch, (size_t)branch.indent, err) < 0 ||
+	    !tree_listing_append(&a->out, &branch, err))
 		return -1;
 	if (branch.user)
 		return index;
@@ -172,11 +176,11 @@ static int put(struct arranging *a, struct branch branch, int parent,
 }
 
 /* The index of the parent of a row, which is placed first if need be. */
-static int place_parent(struct arranging *a, const struct branch *child,
+static int place_parent(struct arranging *a, const struct tree_row *child,
 			size_t height, struct diag *err)
 {
 	const char *name = child->user ? child->account : child->parent_name;
-	struct branch branch;
+	struct tree_row branch;
 	int index, row;
 
 	if (!name)
@@ -185,11 +189,11 @@ static int place_parent(struct arranging *a, const struct branch *child,
 	if (index >= 0)
 		return index;
 	/* This also ends a circle of parents. */
-	if (view_check_depth(child, height, err) < 0)
+	if (tree_listing_check_depth(child, height, err) < 0)
 		return -1;
 	row = names_find(&a->rows, 0, name, strlen(name));
 	if (row < 0) {
-		branch = branch_unshown(name);
+		branch = tree_row_unshown(name);
 		branch.recorded.cut = name_is_marked(name) ? CUT_ACCOUNT : 0;
 		return put(a, branch, 0, err);
 	}
@@ -200,8 +204,8 @@ static int place_parent(struct arranging *a, const struct branch *child,
 
 static int arrange(struct arranging *a, struct diag *err)
 {
-	const struct branch *rows = a->given->branches;
-	struct branch root = branch_unshown(ROOT_ACCOUNT);
+	const struct tree_row *rows = a->given->branches;
+	struct tree_row root = tree_row_unshown(ROOT_ACCOUNT);
 
 	for (size_t i = a->given->count; i-- > 0;) {
 		int *place;
@@ -213,7 +217,7 @@ static int arrange(struct arranging *a, struct diag *err)
 		if (!place)
 			return diag_no_memory(err);
 		*place = (int)i;
-		if ((a->done[i] = branch_is_root(&rows[i])))
+		if ((a->done[i] = tree_row_is_root(&rows[i])))
 			root = rows[i];
 	}
 	if (put(a, root, -1, err) < 0)
@@ -228,9 +232,9 @@ static int arrange(struct arranging *a, struct diag *err)
 	return 0;
 }
 
-int view_arrange_by_names(struct draft *draft, struct diag *err)
+int tree_listing_arrange_by_names(struct draft *draft, struct diag *err)
 {
-	struct view *view = view_current(draft);
+	struct tree_listing *view = tree_listing_current(draft);
 	struct arranging a = {
 		.given = view,
 		.out = { view->kind, view->has_priority },

@@ -9,13 +9,13 @@
 
 #define ROOT_ACCOUNT "root"
 
-enum view_kind {
+enum tree_listing_kind {
 	VIEW_SHARES, /* sshare and pbsfs: these have usage */
 	VIEW_DUMP,
 	VIEW_ASSOCS,
 };
 
-struct branch {
+struct tree_row {
 	const char *account, *user, *partition;
 	const char *parent_name; /* of an account, where the listing says */
 	const char *cluster;
@@ -30,48 +30,51 @@ struct branch {
 };
 
 /* Once arranged, the root is first and parents come before their children. */
-struct view {
-	enum view_kind kind;
+struct tree_listing {
+	enum tree_listing_kind kind;
 	bool has_priority; /* a blank one is then inherited */
-	struct branch *branches;
+	struct tree_row *branches;
 	size_t count, room;
 };
 
 /* These two return NULL on failure. Earlier results become invalid. */
-struct view *view_begin(struct draft *draft, enum view_kind kind,
-			struct diag *err);
+struct tree_listing *tree_listing_begin(struct draft *draft,
+					enum tree_listing_kind kind,
+					struct diag *err);
 /* Adds a copy, whose names must be the model's. */
-struct branch *view_append(struct view *view, const struct branch *branch,
-			   struct diag *err);
+struct tree_row *tree_listing_append(struct tree_listing *view,
+				     const struct tree_row *branch,
+				     struct diag *err);
 
 /* The view begun last. */
-struct view *view_current(const struct draft *draft);
+struct tree_listing *tree_listing_current(const struct draft *draft);
 
 /* A row of which nothing is known but its account, and that is not shown. */
-struct branch branch_unshown(const char *account);
+struct tree_row tree_row_unshown(const char *account);
 
 /* Add a shown row to the current view: copy its names, and note cut ones. */
-int view_add(struct draft *draft, struct branch *branch, size_t line,
-	     struct diag *err);
-
-/* Set shares from a number or "parent". */
-int branch_read_shares(struct branch *branch, const char *text,
-		       struct diag *err);
-void branch_set_shares(struct branch *branch, double shares);
-
-bool branch_is_root(const struct branch *branch);
-bool branch_same_account(const struct branch *a, const struct branch *b);
-
-/* Arrange the current view by its parent_names, or by its indentation. */
-int view_arrange_by_names(struct draft *draft, struct diag *err);
-int view_arrange_by_indent(struct draft *draft, struct diag *err);
-
-/* Fail, naming the limit and the row, if it is too deep. */
-int view_check_depth(const struct branch *branch, size_t depth,
+int tree_listing_add(struct draft *draft, struct tree_row *branch, size_t line,
 		     struct diag *err);
 
+/* Set shares from a number or "parent". */
+int tree_row_read_shares(struct tree_row *branch, const char *text,
+			 struct diag *err);
+void tree_row_set_shares(struct tree_row *branch, double shares);
+
+bool tree_row_is_root(const struct tree_row *branch);
+bool tree_row_same_account(const struct tree_row *a, const struct tree_row *b);
+
+/* Arrange the current view by its parent_names, or by its indentation. */
+int tree_listing_arrange_by_names(struct draft *draft, struct diag *err);
+int tree_listing_arrange_by_indent(struct draft *draft, struct diag *err);
+
+/* Fail, naming the limit and the row, if it is too deep. */
+int tree_listing_check_depth(const struct tree_row *branch, size_t depth,
+			     struct diag *err);
+
 /* Make the model's tree from all the views. */
-int views_merge(struct draft *draft, const char *cluster, struct diag *err);
-void views_release(struct draft *draft);
+int tree_listings_merge(struct draft *draft, const char *cluster,
+			struct diag *err);
+void tree_listings_release(struct draft *draft);
 
 #endif

@@ -34,30 +34,30 @@ struct link {
 
 struct merging {
 	struct draft *draft;
-	struct view *base;
-	struct names heads[CHAINS];
+	struct tree_listing *base;
+	struct name_table heads[CHAINS];
 	struct link *links; /* beside the base's rows */
 	size_t link_count, link_room;
 	bool base_is_cut;
 	size_t number;
 };
 
-static const char *own_name(const struct branch *row)
+static const char *own_name(const struct tree_row *row)
 {
 	return row->user ? row->user : row->account;
 }
 
-static bool is_cut(const struct branch *row)
+static bool is_cut(const struct tree_row *row)
 {
 	return row->recorded.cut & (row->user ? CUT_USER : CUT_ACCOUNT);
 }
 
-static bool is_nameless(const struct branch *row)
+static bool is_nameless(const struct tree_row *row)
 {
 	return !row->shown && !strcmp(row->account, UNSHOWN_ACCOUNT);
 }
 
-static size_t key_length(const struct branch *row, int chain)
+static size_t key_length(const struct tree_row *row, int chain)
 {
 	return strnlen(own_name(row),
 		       chain == BY_STEM ? STEM_BYTES : SIZE_MAX / 2);
@@ -70,7 +70,7 @@ static int index_base(struct merging *m, struct diag *err)
 			  sizeof(*m->links)) < 0)
 		return diag_no_memory(err);
 	for (size_t i = m->base->count; i-- > m->link_count;) {
-		const struct branch *row = &m->base->branches[i];
+		const struct tree_row *row = &m->base->branches[i];
 
 		m->links[i] = (struct link){ { -1, -1 } };
 		m->base_is_cut |= is_cut(row);
@@ -91,7 +91,7 @@ static int index_base(struct merging *m, struct diag *err)
 	return 0;
 }
 
-static bool same_partition(const struct branch *a, const struct branch *b)
+static bool same_partition(const struct tree_row *a, const struct tree_row *b)
 {
 	if (!a->knows_partition || !b->knows_partition)
 		return true;
@@ -101,13 +101,13 @@ static bool same_partition(const struct branch *a, const struct branch *b)
 			   b->partition, b->recorded.cut & CUT_PARTITION);
 }
 
-static bool same_shares(const struct branch *a, const struct branch *b)
+static bool same_shares(const struct tree_row *a, const struct tree_row *b)
 {
 	return isnan(a->shares) || isnan(b->shares) ||
 	       (a->shares == b->shares && a->uses_parent == b->uses_parent);
 }
 
-static bool same_figures(const struct branch *a, const struct branch *b)
+static bool same_figures(const struct tree_row *a, const struct tree_row *b)
 {
 	return same_shares(a, b) &&
 	       figures_agree(&a->recorded.raw_usage, &b->recorded.raw_usage) &&
@@ -115,10 +115,10 @@ static bool same_figures(const struct branch *a, const struct branch *b)
 }
 
 /* parent is the row's, in the base, or below 0 if that is not known. */
-static bool may_be(const struct merging *m, int index, const struct branch *row,
-		   int parent, bool ordered)
+static bool may_be(const struct merging *m, int index,
+		   const struct tree_row *row, int parent, bool ordered)
 {
-	const struct branch *known = &m->base->branches[index];
+	const struct tree_row *known = &m->base->branches[index];
 
 	if (!known->user != !row->user || is_nameless(known) ||
 	    (ordered && m->links[index].claimed_by == m->number))
@@ -134,7 +134,7 @@ static bool may_be(const struct merging *m, int index, const struct branch *row,
 /* Rows that nothing tells apart pair off in turn if both views are ordered as
  * sshare orders them. */
 static int search_chain(const struct merging *m, int chain,
-			const struct branch *row, int parent, bool ordered)
+			const struct tree_row *row, int parent, bool ordered)
 {
 	int at = names_find(&m->heads[chain], row->user ? parent : ACCOUNTS,
 			    own_name(row), key_length(row, chain));
@@ -156,7 +156,7 @@ static int search_chain(const struct merging *m, int chain,
 	return alike == NO_MATCH ? named : alike;
 }
 
-static int find(const struct merging *m, const struct branch *row, int parent,
+static int find(const struct merging *m, const struct tree_row *row, int parent,
 		int expected, bool ordered)
 {
 	int found = NO_MATCH;
@@ -176,13 +176,14 @@ static int find(const struct merging *m, const struct branch *row, int parent,
 	return found;
 }
 
-static void match_rows(struct merging *m, const struct view *view, int *match)
+static void match_rows(struct merging *m, const struct tree_listing *view,
+		       int *match)
 {
 	bool ordered = view->kind == VIEW_SHARES;
 
 	match[0] = 0;
 	for (size_t i = 1; i < view->count; i++) {
-		const struct branch *row = &view->branches[i];
+		const struct tree_row *row = &view->branches[i];
 		struct link *link;
 
 		match[i] = find(m, row, match[row->parent], match[i - 1] + 1,
@@ -210,8 +211,8 @@ static void match_rows(struct merging *m, const struct view *view, int *match)
 	}
 }
 
-static int report(struct merging *m, const struct branch *known,
-		  const struct branch *row, const char *column, double kept,
+static int report(struct merging *m, const struct tree_row *known,
+		  const struct tree_row *row, const char *column, double kept,
 		  double other, struct diag *err)
 {
 	struct conflict conflict = {
@@ -225,8 +226,8 @@ static int report(struct merging *m, const struct branch *known,
 	return draft_conflict(m->draft, conflict, column, subject, err);
 }
 
-static int merge_figures(struct merging *m, struct branch *known,
-			 const struct branch *row, struct diag *err)
+static int merge_figures(struct merging *m, struct tree_row *known,
+			 const struct tree_row *row, struct diag *err)
 {
 	struct recorded_assoc *a = &known->recorded;
 	const struct recorded_assoc *b = &row->recorded;
@@ -254,8 +255,9 @@ static int merge_figures(struct merging *m, struct branch *known,
 	return 0;
 }
 
-static void take_name(struct branch *known, const char **name,
-		      const struct branch *row, const char *other, unsigned cut)
+static void take_name(struct tree_row *known, const char **name,
+		      const struct tree_row *row, const char *other,
+		      unsigned cut)
 {
 	if ((known->recorded.cut & cut) && other &&
 	    (!(row->recorded.cut & cut) || strlen(other) > strlen(*name))) {
@@ -264,8 +266,9 @@ static void take_name(struct branch *known, const char **name,
 	}
 }
 
-static int merge_row(struct merging *m, struct branch *known,
-		     const struct branch *row, bool has_usage, struct diag *err)
+static int merge_row(struct merging *m, struct tree_row *known,
+		     const struct tree_row *row, bool has_usage,
+		     struct diag *err)
 {
 	take_name(known, &known->account, row, row->account, CUT_ACCOUNT);
 	take_name(known, &known->user, row, row->user, CUT_USER);
@@ -296,14 +299,14 @@ static int merge_row(struct merging *m, struct branch *known,
 	return 0;
 }
 
-static int merge_view(struct merging *m, const struct view *view, int *match,
-		      struct diag *err)
+static int merge_view(struct merging *m, const struct tree_listing *view,
+		      int *match, struct diag *err)
 {
 	bool has_usage = view->kind == VIEW_SHARES;
 
 	match_rows(m, view, match);
 	for (size_t i = 0; i < view->count; i++) {
-		struct branch row = view->branches[i];
+		struct tree_row row = view->branches[i];
 
 		if (match[i] >= 0) {
 			if (!is_nameless(&row) &&
@@ -314,17 +317,17 @@ static int merge_view(struct merging *m, const struct view *view, int *match,
 			   view->kind == m->base->kind) {
 			row.parent = match[row.parent];
 			match[i] = (int)m->base->count;
-			if (!view_append(m->base, &row, err))
+			if (!tree_listing_append(m->base, &row, err))
 				return -1;
 		}
 	}
 	return 0;
 }
 
-static void inherit_priorities(struct view *view)
+static void inherit_priorities(struct tree_listing *view)
 {
 	for (size_t i = 0; view->has_priority && i < view->count; i++) {
-		struct branch *row = &view->branches[i];
+		struct tree_row *row = &view->branches[i];
 
 		if (row->shown && isnan(row->priority))
 			row->priority =
@@ -336,7 +339,7 @@ static void inherit_priorities(struct view *view)
 }
 
 /* Higher is a better base: by kind, then root, size and sharpness. */
-static double merit(const struct view *view)
+static double merit(const struct tree_listing *view)
 {
 	bool uncut = true, partitions = true;
 	size_t shown = 0;
@@ -351,7 +354,7 @@ static double merit(const struct view *view)
 	       partitions;
 }
 
-static bool is_wanted(const struct view *view, const char *cluster)
+static bool is_wanted(const struct tree_listing *view, const char *cluster)
 {
 	const char *own =
 		view->count ? view->branches[view->count - 1].cluster : NULL;
@@ -361,15 +364,15 @@ static bool is_wanted(const struct view *view, const char *cluster)
 		names_agree(own, name_is_marked(own), cluster, false));
 }
 
-static int fill_model(struct draft *draft, const struct view *base,
+static int fill_model(struct draft *draft, const struct tree_listing *base,
 		      struct diag *err)
 {
 	struct model *model = draft->model;
 	bool partitions = true;
 
 	for (size_t i = 0; i < base->count; i++) {
-		const struct branch *row = &base->branches[i];
-		const struct branch *account =
+		const struct tree_row *row = &base->branches[i];
+		const struct tree_row *account =
 			row->user ? &base->branches[row->parent] : row;
 		struct recorded_assoc *recorded = NULL;
 		struct assoc *assoc;
@@ -399,13 +402,14 @@ static int fill_model(struct draft *draft, const struct view *base,
 	return 0;
 }
 
-static struct view *choose_base(struct draft *draft, const char *cluster)
+static struct tree_listing *choose_base(struct draft *draft,
+					const char *cluster)
 {
-	struct view *base = NULL;
+	struct tree_listing *base = NULL;
 	double best = -1;
 
 	for (size_t i = 0; i < draft->view_count; i++) {
-		struct view *view = &draft->views[i];
+		struct tree_listing *view = &draft->views[i];
 
 		inherit_priorities(view);
 		if (is_wanted(view, cluster) && merit(view) > best) {
@@ -416,7 +420,8 @@ static struct view *choose_base(struct draft *draft, const char *cluster)
 	return base;
 }
 
-int views_merge(struct draft *draft, const char *cluster, struct diag *err)
+int tree_listings_merge(struct draft *draft, const char *cluster,
+			struct diag *err)
 {
 	struct merging m = { draft, choose_base(draft, cluster) };
 	int status = 0;
@@ -424,7 +429,7 @@ int views_merge(struct draft *draft, const char *cluster, struct diag *err)
 	if (!m.base)
 		return 0;
 	for (size_t i = 0; i < draft->view_count && status == 0; i++) {
-		const struct view *view = &draft->views[i];
+		const struct tree_listing *view = &draft->views[i];
 		int *match;
 
 		if (!cluster && view->count)

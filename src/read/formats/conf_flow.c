@@ -38,7 +38,7 @@ static bool is_include(const char *word)
 
 /* "#Key=Value" is commented out wherever its line began, and a comment that
  * repeats the key of its own line is about that. */
-static void note_hidden(struct conf_flow *flow, const struct scan_line *line,
+static void note_hidden(struct conf_flow *flow, const struct offered_line *line,
 			const char *comment)
 {
 	const char *first = comment + strspn(comment, "#" BLANKS);
@@ -61,7 +61,7 @@ static void note_hidden(struct conf_flow *flow, const struct scan_line *line,
 		flow->crowded_line = line->number;
 }
 
-void conf_flow_note(struct conf_flow *flow, const struct scan_line *line)
+void conf_flow_note(struct conf_flow *flow, const struct offered_line *line)
 {
 	const char *text =
 		line->commented ? strchr(line->whole, '#') : line->text;

@@ -30,7 +30,7 @@ struct conf_text {
 	bool has_prose, wrapped, has_slurm_key, has_ticket_key, whole;
 };
 
-struct conf_scan {
+struct conf_state {
 	struct conf_text plain;
 	/* The lines behind "# " or a time. They count only as a whole file. */
 	struct conf_text behind;
@@ -114,7 +114,7 @@ static size_t width_of(const char *text)
 }
 
 static int add_piece(struct conf_line *open, const char *seam, const char *text,
-		     const struct scan_line *line, struct diag *err)
+		     const struct offered_line *line, struct diag *err)
 {
 	size_t length = conf_live_length(text), width = width_of(line->whole);
 
@@ -144,7 +144,8 @@ static bool is_continued(const struct conf_line *open)
 }
 
 /* A wrapped comment goes on with no # of its own. */
-static void note_overflow(struct conf_text *conf, const struct scan_line *line)
+static void note_overflow(struct conf_text *conf,
+			  const struct offered_line *line)
 {
 	const struct conf_line *open = &conf->open;
 	enum key_kind kind = conf_pair_kind(line->text);
@@ -166,7 +167,7 @@ static void note_overflow(struct conf_text *conf, const struct scan_line *line)
 }
 
 /* Returns whether the line is more of the open one, or -1. */
-static int extend_line(struct conf_text *conf, const struct scan_line *line,
+static int extend_line(struct conf_text *conf, const struct offered_line *line,
 		       struct diag *err)
 {
 	struct conf_line *open = &conf->open;
@@ -188,7 +189,7 @@ static int extend_line(struct conf_text *conf, const struct scan_line *line,
 }
 
 /* Returns 1 if the line is of the file and no comment, 0 if not, or -1. */
-static int take_line(struct conf_text *conf, const struct scan_line *line,
+static int take_line(struct conf_text *conf, const struct offered_line *line,
 		     const char *file, struct diag *err)
 {
 	struct conf_line *open = &conf->open;
@@ -225,10 +226,10 @@ static int take_line(struct conf_text *conf, const struct scan_line *line,
 }
 
 /* Take a line as it would be without its time, or else its first "# ". */
-static int take_behind(struct scan *scan, const struct scan_line *line,
-		       struct diag *err)
+static int take_behind(struct line_formats *scan,
+		       const struct offered_line *line, struct diag *err)
 {
-	struct scan_line bare = *line;
+	struct offered_line bare = *line;
 	char *hash = line->labelled ? NULL : strchr(line->whole, '#');
 
 	if (hash && !isblank((unsigned char)hash[1])) {
@@ -237,13 +238,13 @@ static int take_behind(struct scan *scan, const struct scan_line *line,
 		return 0;
 	}
 	if (hash)
-		bare = scan_line_of(hash + 2, line->number, false);
+		bare = offered_line_of(hash + 2, line->number, false);
 	bare.labelled = false;
 	scan->conf->behind_hash |= hash && !bare.commented;
 	return take_line(&scan->conf->behind, &bare, scan->draft->file, err);
 }
 
-int slurm_conf_line(struct scan *scan, const struct scan_line *line,
+int slurm_conf_line(struct line_formats *scan, const struct offered_line *line,
 		    struct diag *err)
 {
 	int status;
@@ -264,7 +265,7 @@ int slurm_conf_line(struct scan *scan, const struct scan_line *line,
 }
 
 /* Among other listings, which may do without it, the loss is only a note. */
-static int check_flow(struct scan *scan, struct conf_text *conf,
+static int check_flow(struct line_formats *scan, struct conf_text *conf,
 		      struct diag *err)
 {
 	struct draft *draft = scan->draft;
@@ -311,7 +312,7 @@ static int note_doubts(struct draft *draft, const struct conf_text *conf,
 		draft->file, conf->spilt_line);
 }
 
-static int read_text(struct scan *scan, const struct conf_text *conf,
+static int read_text(struct line_formats *scan, const struct conf_text *conf,
 		     struct diag *err)
 {
 	bool alone = !scan->prose_line;
@@ -343,7 +344,7 @@ static int read_text(struct scan *scan, const struct conf_text *conf,
 
 /* A few such lines are commented out, or a daemon's log. So may be a whole file
  * that lies among others, or one that is there twice. */
-static int read_behind(struct scan *scan, struct diag *err)
+static int read_behind(struct line_formats *scan, struct diag *err)
 {
 	struct draft *draft = scan->draft;
 	struct conf_text *conf = &scan->conf->behind;
@@ -370,9 +371,9 @@ static int read_behind(struct scan *scan, struct diag *err)
 	return read_text(scan, conf, err);
 }
 
-int slurm_conf_end(struct scan *scan, struct diag *err)
+int slurm_conf_end(struct line_formats *scan, struct diag *err)
 {
-	struct conf_scan *conf = scan->conf;
+	struct conf_state *conf = scan->conf;
 
 	if (!conf)
 		return 0;
@@ -399,7 +400,7 @@ static void release_text(struct conf_text *conf)
 	free(conf->doubtful.text);
 }
 
-void slurm_conf_release(struct scan *scan)
+void slurm_conf_release(struct line_formats *scan)
 {
 	if (!scan->conf)
 		return;

@@ -88,8 +88,8 @@ static enum seam seam_in_word(const struct conf_line *line, const char *tail,
 		       : SEAM_NONE;
 }
 
-enum seam conf_seam(const struct conf_line *line, const struct scan_line *next,
-		    const char **tail)
+enum seam conf_seam(const struct conf_line *line,
+		    const struct offered_line *next, const char **tail)
 {
 	enum seam seam = SEAM_NONE;
 	bool record;

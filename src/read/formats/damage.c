@@ -71,7 +71,8 @@ static bool has_many_bars(const char *text)
 }
 
 /* A ruler on several lines, under no header that is known. */
-static void note_ruler(struct scan *scan, const struct scan_line *line)
+static void note_ruler(struct line_formats *scan,
+		       const struct offered_line *line)
 {
 	if (!strstr(line->text, "- -") || line->text[ruler_length(line->text)])
 		return;
@@ -84,7 +85,7 @@ static void note_ruler(struct scan *scan, const struct scan_line *line)
 	scan->ruler_line = line->number;
 }
 
-int damage_check(struct scan *scan, const struct scan_line *line,
+int damage_check(struct line_formats *scan, const struct offered_line *line,
 		 struct diag *err)
 {
 	struct draft *draft = scan->draft;

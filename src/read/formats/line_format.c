@@ -103,9 +103,9 @@ static char *past_stamps(char *text, bool *labelled)
 	return at;
 }
 
-struct scan_line scan_line_of(char *whole, size_t number, bool stamped)
+struct offered_line offered_line_of(char *whole, size_t number, bool stamped)
 {
-	struct scan_line line = { .whole = whole, .number = number };
+	struct offered_line line = { .whole = whole, .number = number };
 	char *start = whole + strspn(whole, BLANKS ">"), *end = start;
 	size_t marks;
 
@@ -121,7 +121,7 @@ struct scan_line scan_line_of(char *whole, size_t number, bool stamped)
 }
 
 int record_begin(struct record *record, enum record_kind kind,
-		 const struct scan_line *line, struct diag *err)
+		 const struct offered_line *line, struct diag *err)
 {
 	*record = (struct record){
 		.kind = kind,
@@ -136,7 +136,7 @@ int record_begin(struct record *record, enum record_kind kind,
 }
 
 const char *record_text_of(const struct record *record,
-			   const struct scan_line *line)
+			   const struct offered_line *line)
 {
 	size_t marks = prefix_match(line->whole, record->prefix);
 	const char *text = line->whole + marks;
@@ -150,7 +150,7 @@ const char *record_text_of(const struct record *record,
 }
 
 int record_add(struct record *record, const char *seam, const char *text,
-	       const struct scan_line *line, struct diag *err)
+	       const struct offered_line *line, struct diag *err)
 {
 	size_t length = strlen(line->whole);
 

@@ -11,8 +11,8 @@
 #include "read/text/lines.h"
 #include "read/text/wrap.h"
 
-struct json_scan;
-struct conf_scan;
+struct json_state;
+struct conf_state;
 
 enum record_kind {
 	RECORD_NONE,
@@ -39,7 +39,7 @@ struct record {
 };
 
 /* The reading of one input. Start from zeros but for the first two. */
-struct scan {
+struct line_formats {
 	struct draft *draft;
 	struct input *input;
 	size_t listings;   /* about how many it has held */
@@ -55,15 +55,15 @@ struct scan {
 	bool in_tree;
 	bool in_dump_sample; /* the examples with which a dump begins */
 	const char *dump_cluster, *dump_parent;
-	struct names pbs_groups;
+	struct name_table pbs_groups;
 
-	struct json_scan *json;
-	struct conf_scan *conf;
+	struct json_state *json;
+	struct conf_state *conf;
 };
 
 /* A line, as it is and without quoting marks, line number, stamp and
  * indentation. */
-struct scan_line {
+struct offered_line {
 	char *whole, *text;
 	bool commented; /* one of the marks was # */
 	bool labelled;  /* a time, or a word of prose, came before it */
@@ -73,56 +73,56 @@ struct scan_line {
 };
 
 /* With stamped, what a log puts before its lines counts as marks too. */
-struct scan_line scan_line_of(char *whole, size_t number, bool stamped);
+struct offered_line offered_line_of(char *whole, size_t number, bool stamped);
 
 bool text_begins_with(const char *text, const char *start);
 
 /* Begin a record with a line. */
 int record_begin(struct record *record, enum record_kind kind,
-		 const struct scan_line *line, struct diag *err);
+		 const struct offered_line *line, struct diag *err);
 
 /* A further line without the marks of the first. Where that had none, what
  * looks like them is the end of a word. */
 const char *record_text_of(const struct record *record,
-			   const struct scan_line *line);
+			   const struct offered_line *line);
 
 /* Add such a text, after seam. */
 int record_add(struct record *record, const char *seam, const char *text,
-	       const struct scan_line *line, struct diag *err);
+	       const struct offered_line *line, struct diag *err);
 
 /* Refuse a line that holds listings of several kinds. Of other damage that no
  * reader mends, leave the cause in the draft's unread. */
-int damage_check(struct scan *scan, const struct scan_line *line,
+int damage_check(struct line_formats *scan, const struct offered_line *line,
 		 struct diag *err);
 
 /* Each returns 1 if the line was its own, 0 if not, or -1. */
-int json_line(struct scan *scan, const struct scan_line *line,
+int json_line(struct line_formats *scan, const struct offered_line *line,
 	      struct diag *err);
-int scontrol_line(struct scan *scan, const struct scan_line *line,
+int scontrol_line(struct line_formats *scan, const struct offered_line *line,
 		  struct diag *err);
-int dump_line(struct scan *scan, const struct scan_line *line,
+int dump_line(struct line_formats *scan, const struct offered_line *line,
 	      struct diag *err);
-int pbsfs_line(struct scan *scan, const struct scan_line *line,
+int pbsfs_line(struct line_formats *scan, const struct offered_line *line,
 	       struct diag *err);
-int slurm_conf_line(struct scan *scan, const struct scan_line *line,
+int slurm_conf_line(struct line_formats *scan, const struct offered_line *line,
 		    struct diag *err);
 
 /* Each finishes what its format has under way, if anything. */
-int json_end(struct scan *scan, struct diag *err);
-int scontrol_end(struct scan *scan, struct diag *err);
-int dump_end(struct scan *scan, struct diag *err);
-int scan_end_tree(struct scan *scan, struct diag *err);
-int slurm_conf_end(struct scan *scan, struct diag *err);
+int json_end(struct line_formats *scan, struct diag *err);
+int scontrol_end(struct line_formats *scan, struct diag *err);
+int dump_end(struct line_formats *scan, struct diag *err);
+int line_formats_end_tree(struct line_formats *scan, struct diag *err);
+int slurm_conf_end(struct line_formats *scan, struct diag *err);
 
 /* The parts of scontrol's reader. The texts are cut up in place. */
-int scontrol_read_record(struct scan *scan, enum record_kind kind, char *text,
-			 struct diag *err);
-int config_line(struct scan *scan, const struct scan_line *line,
+int scontrol_read_record(struct line_formats *scan, enum record_kind kind,
+			 char *text, struct diag *err);
+int config_line(struct line_formats *scan, const struct offered_line *line,
 		struct diag *err);
-int config_read(struct scan *scan, char *text, struct diag *err);
+int config_read(struct line_formats *scan, char *text, struct diag *err);
 
-void json_release(struct scan *scan);
-void slurm_conf_release(struct scan *scan);
+void json_release(struct line_formats *scan);
+void slurm_conf_release(struct line_formats *scan);
 
 /* Read a whole input as a ticket.conf, refusing all that is not. */
 int ticket_conf_read(struct draft *draft, struct input *input,

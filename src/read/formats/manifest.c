@@ -34,8 +34,8 @@ static int take_conflict(struct draft *draft, const char *value,
 									   : 1;
 }
 
-int capture_take_key(struct draft *draft, const char *key, const char *value,
-		     struct diag *err)
+int manifest_take_key(struct draft *draft, const char *key, const char *value,
+		      struct diag *err)
 {
 	struct snapshot *snapshot = draft->snapshot;
 	double format;

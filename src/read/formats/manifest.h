@@ -23,7 +23,7 @@
 
 /* Take in a line of a manifest. Returns 1, 0 if the key is not one of its own,
  * or -1. */
-int capture_take_key(struct draft *draft, const char *key, const char *value,
-		     struct diag *err);
+int manifest_take_key(struct draft *draft, const char *key, const char *value,
+		      struct diag *err);
 
 #endif

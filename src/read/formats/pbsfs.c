@@ -47,10 +47,11 @@ static int read_figures(const char *text, double *figures, struct diag *err)
 }
 
 /* PBS's fairshare is Slurm's classic algorithm. */
-static int begin(struct scan *scan, struct origin origin, struct diag *err)
+static int begin(struct line_formats *scan, struct origin origin,
+		 struct diag *err)
 {
-	if (scan_end_tree(scan, err) < 0 ||
-	    !view_begin(scan->draft, VIEW_SHARES, err))
+	if (line_formats_end_tree(scan, err) < 0 ||
+	    !tree_listing_begin(scan->draft, VIEW_SHARES, err))
 		return -1;
 	names_release(&scan->pbs_groups);
 	scan->draft->snapshot->seen |= SEEN_PBS;
@@ -61,14 +62,14 @@ static int begin(struct scan *scan, struct origin origin, struct diag *err)
 }
 
 /* Make the row with this id an account, and return its name. */
-static const char *group_name(struct scan *scan, double id)
+static const char *group_name(struct line_formats *scan, double id)
 {
 	int index = names_find(&scan->pbs_groups, (int)id, "", 0);
-	struct branch *group;
+	struct tree_row *group;
 
 	if (index < 0)
 		return NULL;
-	group = &view_current(scan->draft)->branches[index];
+	group = &tree_listing_current(scan->draft)->branches[index];
 	if (group->user) {
 		group->parent_name = group->account;
 		group->account = group->user;
@@ -77,11 +78,12 @@ static const char *group_name(struct scan *scan, double id)
 	return group->account;
 }
 
-static int add_row(struct scan *scan, const char *name, const double *figures,
-		   struct origin origin, struct diag *err)
+static int add_row(struct line_formats *scan, const char *name,
+		   const double *figures, struct origin origin,
+		   struct diag *err)
 {
 	bool root = figures[GROUP] < 0;
-	struct branch row = branch_unshown(
+	struct tree_row row = tree_row_unshown(
 		root ? ROOT_ACCOUNT : group_name(scan, figures[GROUP]));
 	int *place;
 
@@ -105,15 +107,15 @@ static int add_row(struct scan *scan, const char *name, const double *figures,
 	place = names_place(&scan->pbs_groups, (int)figures[OWN_GROUP], "", 0);
 	if (!place)
 		return diag_no_memory(err);
-	*place = (int)view_current(scan->draft)->count;
-	if (view_add(scan->draft, &row, origin.line, err) < 0)
+	*place = (int)tree_listing_current(scan->draft)->count;
+	if (tree_listing_add(scan->draft, &row, origin.line, err) < 0)
 		return -1;
 	if (figures[GROUP] == 0 && !strcmp(name, "unknown"))
 		group_name(scan, figures[OWN_GROUP]);
 	return 0;
 }
 
-int pbsfs_line(struct scan *scan, const struct scan_line *line,
+int pbsfs_line(struct line_formats *scan, const struct offered_line *line,
 	       struct diag *err)
 {
 	struct origin origin = { scan->draft->file, line->number };
@@ -128,7 +130,7 @@ int pbsfs_line(struct scan *scan, const struct scan_line *line,
 		end--;
 	*end = '\0';
 	if ((figures[GROUP] < 0 || !scan->in_tree ||
-	     view_current(scan->draft)->kind != VIEW_SHARES) &&
+	     tree_listing_current(scan->draft)->kind != VIEW_SHARES) &&
 	    begin(scan, origin, err) < 0)
 		return -1;
 	return add_row(scan, name, figures, origin, err) < 0 ? -1 : 1;

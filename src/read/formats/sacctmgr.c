@@ -114,49 +114,51 @@ static const struct layout assoc_layout = {
 
 static int end_assocs(struct draft *draft, struct diag *err)
 {
-	const struct view *view = view_current(draft);
+	const struct tree_listing *view = tree_listing_current(draft);
 	bool indented = false;
 
 	/* Only "tree" indents accounts; plain fixed width aligns them right. */
 	for (size_t i = 1; i < view->count; i++) {
-		const struct branch *row = &view->branches[i];
+		const struct tree_row *row = &view->branches[i];
 
 		if (row->parent_name)
-			return view_arrange_by_names(draft, err);
+			return tree_listing_arrange_by_names(draft, err);
 		indented |= row->user && !row[-1].user &&
 			    row->account == row[-1].account &&
 			    row->indent == row[-1].indent + 1;
 	}
-	return indented ? view_arrange_by_indent(draft, err)
-			: view_arrange_by_names(draft, err);
+	return indented ? tree_listing_arrange_by_indent(draft, err)
+			: tree_listing_arrange_by_names(draft, err);
 }
 
 static int read_assoc(struct draft *draft, struct rows *rows,
 		      struct table_state *state, struct diag *err)
 {
-	struct branch row = branch_unshown(rows_cell(rows, ACCOUNT));
+	struct tree_row row = tree_row_unshown(rows_cell(rows, ACCOUNT));
 	bool first = !state->rows;
 
 	row.cluster = rows_cell(rows, CLUSTER);
 	if (!first && row.cluster &&
-	    strcmp(row.cluster, view_current(draft)->branches->cluster) != 0) {
+	    strcmp(row.cluster,
+		   tree_listing_current(draft)->branches->cluster) != 0) {
 		if (end_assocs(draft, err) < 0)
 			return -1;
 		first = true;
 	}
-	if (first && !view_begin(draft, VIEW_ASSOCS, err))
+	if (first && !tree_listing_begin(draft, VIEW_ASSOCS, err))
 		return -1;
-	view_current(draft)->has_priority = rows_cell(rows, PRIORITY) != NULL;
+	tree_listing_current(draft)->has_priority =
+		rows_cell(rows, PRIORITY) != NULL;
 	row.user = rows_cell(rows, USER);
 	row.partition = rows_cell(rows, PARTITION);
 	row.knows_partition = row.partition != NULL;
 	row.parent_name = rows_cell(rows, PARENT);
 	row.indent = rows_indent(rows, ACCOUNT);
-	if (branch_read_shares(&row, rows_cell(rows, SHARES), err) < 0)
+	if (tree_row_read_shares(&row, rows_cell(rows, SHARES), err) < 0)
 		return rows_wrap(rows, SHARES, err);
 	if (rows_number(rows, PRIORITY, &row.priority, err) < 0)
 		return -1;
-	return view_add(draft, &row, rows_line(rows), err);
+	return tree_listing_add(draft, &row, rows_line(rows), err);
 }
 
 const struct table_format assoc_format = { &assoc_layout, SEEN_ASSOCS,

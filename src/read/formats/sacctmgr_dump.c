@@ -30,7 +30,7 @@ static char *next_part(char **cursor)
 	return part;
 }
 
-static int read_options(struct branch *row, char *text, struct diag *err)
+static int read_options(struct tree_row *row, char *text, struct diag *err)
 {
 	row->shares = 1;
 	while (*text) {
@@ -50,7 +50,7 @@ static int read_options(struct branch *row, char *text, struct diag *err)
 		if (!strcasecmp(key, "Partition"))
 			row->partition = value;
 		if (!strcasecmp(key, "Fairshare") &&
-		    branch_read_shares(row, value, err) < 0)
+		    tree_row_read_shares(row, value, err) < 0)
 			return diag_wrap(err, "%s", key);
 		if (strcasecmp(key, "Priority") != 0)
 			continue;
@@ -103,17 +103,18 @@ static size_t next_entry(const char *text)
 	return at;
 }
 
-static bool in_dump(const struct scan *scan)
+static bool in_dump(const struct line_formats *scan)
 {
-	return scan->in_tree && view_current(scan->draft)->kind == VIEW_DUMP;
+	return scan->in_tree &&
+	       tree_listing_current(scan->draft)->kind == VIEW_DUMP;
 }
 
-static int begin_dump(struct scan *scan, struct diag *err)
+static int begin_dump(struct line_formats *scan, struct diag *err)
 {
-	if (scan_end_tree(scan, err) < 0 ||
-	    !view_begin(scan->draft, VIEW_DUMP, err))
+	if (line_formats_end_tree(scan, err) < 0 ||
+	    !tree_listing_begin(scan->draft, VIEW_DUMP, err))
 		return -1;
-	view_current(scan->draft)->has_priority = true;
+	tree_listing_current(scan->draft)->has_priority = true;
 	scan->draft->snapshot->seen |= SEEN_ASSOCS;
 	scan->listings++;
 	scan->in_tree = true;
@@ -121,12 +122,12 @@ static int begin_dump(struct scan *scan, struct diag *err)
 	return 0;
 }
 
-static int read_entry(struct scan *scan, enum dump_kind kind, char *text,
-		      struct diag *err)
+static int read_entry(struct line_formats *scan, enum dump_kind kind,
+		      char *text, struct diag *err)
 {
 	struct origin origin = { scan->draft->file, scan->entry.line };
 	const char *name = next_part(&text);
-	struct branch row;
+	struct tree_row row;
 
 	if (kind == DUMP_CLUSTER)
 		scan->in_dump_sample = !strcmp(name, SAMPLE_CLUSTER);
@@ -145,17 +146,17 @@ static int read_entry(struct scan *scan, enum dump_kind kind, char *text,
 	}
 	if (kind == DUMP_CLUSTER)
 		scan->dump_cluster = name;
-	row = branch_unshown(kind == DUMP_ACCOUNT ? name : scan->dump_parent);
+	row = tree_row_unshown(kind == DUMP_ACCOUNT ? name : scan->dump_parent);
 	row.user = kind == DUMP_USER ? name : NULL;
 	row.parent_name = scan->dump_parent;
 	row.cluster = scan->dump_cluster;
 	row.knows_partition = true;
 	if (read_options(&row, text, err) < 0)
 		return origin_wrap(origin, err);
-	return view_add(scan->draft, &row, origin.line, err);
+	return tree_listing_add(scan->draft, &row, origin.line, err);
 }
 
-int dump_end(struct scan *scan, struct diag *err)
+int dump_end(struct line_formats *scan, struct diag *err)
 {
 	char *text = scan->entry.text.text;
 	size_t head = 0;
@@ -215,7 +216,7 @@ static bool breaks_off(const struct buffer *entry)
 
 /* Blanks mean nothing in what is read, so the parts are simply put together. */
 static bool continues_entry(const struct record *entry,
-			    const struct scan_line *line, const char *text)
+			    const struct offered_line *line, const char *text)
 {
 	if (!entry->text.length || line->number != entry->last_line + 1 ||
 	    !wrap_may_continue(&entry->wrap, text) ||
@@ -235,8 +236,8 @@ static bool continues_entry(const struct record *entry,
 }
 
 /* A dump that was quoted with # has them before all lines, the Cluster too. */
-static bool begins_entry(const struct scan *scan, const struct scan_line *line,
-			 const char *text)
+static bool begins_entry(const struct line_formats *scan,
+			 const struct offered_line *line, const char *text)
 {
 	size_t head;
 	enum dump_kind kind = dump_kind_of(text, &head);
@@ -251,7 +252,7 @@ static bool begins_entry(const struct scan *scan, const struct scan_line *line,
 }
 
 /* A dump may follow its comment, or prose, on one line. */
-static char *inner_start(const struct scan_line *line)
+static char *inner_start(const struct offered_line *line)
 {
 	for (char *at = line->text; (at = strstr(at, " Cluster")); at++) {
 		const char *after = at + strlen(" Cluster");
@@ -265,14 +266,15 @@ static char *inner_start(const struct scan_line *line)
 	return NULL;
 }
 
-int dump_line(struct scan *scan, const struct scan_line *line, struct diag *err)
+int dump_line(struct line_formats *scan, const struct offered_line *line,
+	      struct diag *err)
 {
 	struct record *entry = &scan->entry;
 	const char *text = record_text_of(entry, line);
 	bool stump = entry->text.length && wrap_is_full(&entry->wrap) &&
 		     isdigit((unsigned char)*text);
 	bool begins = !stump && begins_entry(scan, line, line->text);
-	struct scan_line rest = *line;
+	struct offered_line rest = *line;
 
 	if (!begins && continues_entry(entry, line, text))
 		return record_add(entry, "", text, line, err);

@@ -96,7 +96,7 @@ static float spread_cpus(const struct pairs *pairs)
 }
 
 static int read_size(struct draft *draft, const struct pairs *pairs,
-		     struct listed_job *listed, struct diag *err)
+		     struct job_details *listed, struct diag *err)
 {
 	static const char *const keys[] = { "AllocTRES", "ReqTRES", "TRES" };
 	struct job *job = &listed->job;
@@ -105,15 +105,15 @@ static int read_size(struct draft *draft, const struct pairs *pairs,
 	job->nodes = range_end(pairs_known(pairs, "NumNodes"), false);
 	listed->spread_cpus = spread_cpus(pairs);
 	for (size_t i = 0; i < COUNT_OF(keys) && !job->tres.complete; i++)
-		if (listed_set_tres(draft, listed, pairs_known(pairs, keys[i]),
-				    err) < 0)
+		if (job_details_set_tres(draft, listed,
+					 pairs_known(pairs, keys[i]), err) < 0)
 			return pairs_wrap(pairs, keys[i], err);
 	if (!(job->gpus > 0) && !isnan(job->nodes))
 		job->gpus = requested_gpus(pairs, job);
 	return 0;
 }
 
-static int read_times(const struct pairs *pairs, struct listed_job *listed,
+static int read_times(const struct pairs *pairs, struct job_details *listed,
 		      struct diag *err)
 {
 	struct job *job = &listed->job;
@@ -153,7 +153,7 @@ static const char *part_id(const struct pairs *pairs,
 static int read_job(struct draft *draft, const struct pairs *pairs,
 		    struct diag *err)
 {
-	struct listed_job listed = listed_job_unknown(FROM_SCONTROL);
+	struct job_details listed = job_details_unknown(FROM_SCONTROL);
 	const char *state = pairs_get(pairs, "JobState");
 	char user[LIMIT_NAME_BYTES + 2] = "", part[LIMIT_NAME_BYTES + 1];
 
@@ -184,9 +184,9 @@ static int read_job(struct draft *draft, const struct pairs *pairs,
 	    read_times(pairs, &listed, err) < 0 ||
 	    read_size(draft, pairs, &listed, err) < 0)
 		return -1;
-	listed_set_state(&listed, state);
+	job_details_set_state(&listed, state);
 	draft->snapshot->seen |= SEEN_JOBS;
-	return listed_add(draft, &listed, pairs->origin.line, err);
+	return job_details_add(draft, &listed, pairs->origin.line, err);
 }
 
 static bool has_lost_blanks(const char *text)
@@ -198,8 +198,8 @@ static bool has_lost_blanks(const char *text)
 	return signs > 2;
 }
 
-int scontrol_read_record(struct scan *scan, enum record_kind kind, char *text,
-			 struct diag *err)
+int scontrol_read_record(struct line_formats *scan, enum record_kind kind,
+			 char *text, struct diag *err)
 {
 	char *rest = NULL;
 	struct pairs pairs;

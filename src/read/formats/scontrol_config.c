@@ -65,7 +65,7 @@ static const char *plain_value(const char *key, const char *value, char *buffer,
 	return buffer;
 }
 
-int config_read(struct scan *scan, char *text, struct diag *err)
+int config_read(struct line_formats *scan, char *text, struct diag *err)
 {
 	struct origin origin = { scan->draft->file, scan->record.line };
 	char key[KEY_MAX], number[32];
@@ -97,8 +97,8 @@ int config_read(struct scan *scan, char *text, struct diag *err)
 }
 
 /* "Key      = Value". slurm.conf may have blanks there too, but no padding. */
-static bool begins_setting(const struct scan *scan,
-			   const struct scan_line *line)
+static bool begins_setting(const struct line_formats *scan,
+			   const struct offered_line *line)
 {
 	char key[KEY_MAX];
 	size_t sign = take_key(line->text, key);
@@ -118,8 +118,9 @@ static bool begins_setting(const struct scan *scan,
 }
 
 /* What parts a line from the setting before, if it is more of it; or NULL. */
-static const char *seam_before(const struct scan *scan,
-			       const struct scan_line *line, const char *text)
+static const char *seam_before(const struct line_formats *scan,
+			       const struct offered_line *line,
+			       const char *text)
 {
 	const struct record *record = &scan->record;
 	const char *value;
@@ -152,7 +153,7 @@ static const char *seam_before(const struct scan *scan,
 		       : NULL;
 }
 
-static void read_head(struct scan *scan, const char *text)
+static void read_head(struct line_formats *scan, const char *text)
 {
 	char time[KEY_MAX];
 
@@ -163,7 +164,7 @@ static void read_head(struct scan *scan, const char *text)
 	scan->in_config = true;
 }
 
-int config_line(struct scan *scan, const struct scan_line *line,
+int config_line(struct line_formats *scan, const struct offered_line *line,
 		struct diag *err)
 {
 	const char *text = record_text_of(&scan->record, line);

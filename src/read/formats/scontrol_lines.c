@@ -91,7 +91,7 @@ static void close_seams(struct record *record)
 }
 
 /* It was of a slurm.conf after all. */
-static int give_back(struct scan *scan, struct diag *err)
+static int give_back(struct line_formats *scan, struct diag *err)
 {
 	const struct record *record = &scan->record;
 	const char *text = record->text.text,
@@ -102,7 +102,7 @@ static int give_back(struct scan *scan, struct diag *err)
 	for (size_t number = record->line; text < end && status >= 0;
 	     number++) {
 		size_t length = strcspn(text, SEAM SEAM_OR_NONE);
-		struct scan_line line;
+		struct offered_line line;
 
 		whole.length = 0;
 		if (buffer_add(&whole, record->prefix, strlen(record->prefix),
@@ -112,7 +112,7 @@ static int give_back(struct scan *scan, struct diag *err)
 			status = -1;
 			break;
 		}
-		line = scan_line_of(whole.text, number, true);
+		line = offered_line_of(whole.text, number, true);
 		status = slurm_conf_line(scan, &line, err);
 		text += length + 1;
 	}
@@ -120,7 +120,7 @@ static int give_back(struct scan *scan, struct diag *err)
 	return status < 0 ? -1 : 0;
 }
 
-int scontrol_end(struct scan *scan, struct diag *err)
+int scontrol_end(struct line_formats *scan, struct diag *err)
 {
 	/* How each kind begins, and a key that shows that it is well under way.
 	 */
@@ -226,7 +226,7 @@ static const char *first_pair(const char *text)
 }
 
 static bool follows_without_blank(const struct record *record,
-				  const struct scan_line *line,
+				  const struct offered_line *line,
 				  const char *text)
 {
 	size_t blanks = 0;
@@ -245,7 +245,7 @@ static bool follows_without_blank(const struct record *record,
 
 /* A job's name can hold line ends, which scontrol prints as they are. */
 static bool is_inside_name(const struct record *record,
-			   const struct scan_line *line)
+			   const struct offered_line *line)
 {
 	return record->kind == RECORD_JOB && record->lines < NAME_LINES_MAX &&
 	       strstr(record->text.text, " JobName=") &&
@@ -256,8 +256,9 @@ static bool is_inside_name(const struct record *record,
 
 /* Returns 1 if the line is the record's, 0 if it may be, or -1. *added says
  * whether it is either. */
-static int continue_record(struct record *record, const struct scan_line *line,
-			   bool *added, struct diag *err)
+static int continue_record(struct record *record,
+			   const struct offered_line *line, bool *added,
+			   struct diag *err)
 {
 	const char *text = record_text_of(record, line);
 	bool tight = follows_without_blank(record, line, text), doubted;
@@ -295,7 +296,7 @@ static int continue_record(struct record *record, const struct scan_line *line,
 	return own;
 }
 
-int scontrol_line(struct scan *scan, const struct scan_line *line,
+int scontrol_line(struct line_formats *scan, const struct offered_line *line,
 		  struct diag *err)
 {
 	struct record *record = &scan->record;

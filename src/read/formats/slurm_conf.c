@@ -188,7 +188,7 @@ static int take_setting(struct parsing *p, const struct conf_entry *entry,
 	bool ticket = setting && setting->file == IN_TICKET_CONF;
 	struct snapshot *snapshot = p->draft->snapshot;
 	struct policy unused;
-	int taken = capture_take_key(p->draft, entry->key, entry->value, err);
+	int taken = manifest_take_key(p->draft, entry->key, entry->value, err);
 
 	if (taken)
 		return taken < 0 ? -1 : 0;

@@ -64,8 +64,8 @@ enum seam {
 };
 
 /* How next belongs to the line before it. *tail is what it would add. */
-enum seam conf_seam(const struct conf_line *line, const struct scan_line *next,
-		    const char **tail);
+enum seam conf_seam(const struct conf_line *line,
+		    const struct offered_line *next, const char **tail);
 
 /* The signs that lines have run together. Start from zeros. */
 struct conf_flow {
@@ -79,7 +79,7 @@ struct conf_flow {
 	bool has_short_line; /* one that reflowing would have filled */
 };
 
-void conf_flow_note(struct conf_flow *flow, const struct scan_line *line);
+void conf_flow_note(struct conf_flow *flow, const struct offered_line *line);
 
 /* The line where a comment may have swallowed settings, or 0. *sure says that
  * line ends were lost beyond doubt. */

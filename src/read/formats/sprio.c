@@ -448,7 +448,7 @@ static int read_row(struct draft *draft, struct rows *rows,
 		row.factors[term] = none;
 	if (read_cells(draft, rows, state, &row, err) < 0)
 		return -1;
-	return queue_add_row(draft, &row, err);
+	return job_rows_add(draft, &row, err);
 }
 
 const struct table_format sprio_format = { &layout, SEEN_SPRIO, read_row,

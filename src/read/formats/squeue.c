@@ -57,9 +57,10 @@ static const struct column columns[] = {
 
 static int doubt(const char *const *cells)
 {
-	struct listed_job listed = listed_job_unknown(FROM_SQUEUE);
+	struct job_details listed = job_details_unknown(FROM_SQUEUE);
 
-	return listed_set_state(&listed, cells[STATE]) ? 0 : DOUBT_UNLIKELY;
+	return job_details_set_state(&listed, cells[STATE]) ? 0
+							    : DOUBT_UNLIKELY;
 }
 
 static const struct layout layout = {
@@ -92,7 +93,7 @@ static double lenient_number(struct rows *rows, int column)
 	return rows_number(rows, column, &value, NULL) < 0 ? NAN : value;
 }
 
-static void read_figures(struct rows *rows, struct listed_job *listed)
+static void read_figures(struct rows *rows, struct job_details *listed)
 {
 	struct job *job = &listed->job;
 
@@ -135,7 +136,7 @@ static const char *task_list(const char *id, char *text, size_t size)
 static int read_squeue(struct draft *draft, struct rows *rows,
 		       struct table_state *state, struct diag *err)
 {
-	struct listed_job listed = listed_job_unknown(FROM_SQUEUE);
+	struct job_details listed = job_details_unknown(FROM_SQUEUE);
 	const char *reason = rows_cell(rows, REASON);
 	char id[32], bare_reason[128], tasks[LIMIT_NAME_BYTES];
 
@@ -162,12 +163,13 @@ static int read_squeue(struct draft *draft, struct rows *rows,
 			cell_is_unknown(bare_reason) ? NULL : bare_reason;
 	}
 	read_figures(rows, &listed);
-	if (!listed_set_state(&listed, rows_cell(rows, STATE)))
+	if (!job_details_set_state(&listed, rows_cell(rows, STATE)))
 		return 0;
 	if (rows_separator(rows) == '|' &&
-	    listed_set_tres(draft, &listed, rows_cell(rows, TRES), err) < 0)
+	    job_details_set_tres(draft, &listed, rows_cell(rows, TRES), err) <
+		    0)
 		return rows_wrap(rows, TRES, err);
-	return listed_add(draft, &listed, rows_line(rows), err);
+	return job_details_add(draft, &listed, rows_line(rows), err);
 }
 
 const struct table_format squeue_format = { &layout, SEEN_SQUEUE, read_squeue,
@@ -178,7 +180,7 @@ const struct table_format squeue_format = { &layout, SEEN_SQUEUE, read_squeue,
 static int read_sacct(struct draft *draft, struct rows *rows,
 		      struct table_state *state, struct diag *err)
 {
-	struct listed_job listed = listed_job_unknown(FROM_SACCT);
+	struct job_details listed = job_details_unknown(FROM_SACCT);
 	struct job *job = &listed.job;
 	struct sacct_row row;
 	char id[32];
@@ -189,7 +191,7 @@ static int read_sacct(struct draft *draft, struct rows *rows,
 	if (row.step || !row.state)
 		return 0;
 	job->eligible_time = job->accrue_time = row.eligible_time;
-	listed_set_state(&listed, row.state);
+	job_details_set_state(&listed, row.state);
 	if (job->phase == PHASE_FINISHED)
 		return 0;
 	job->id = row.raw_id ? row.raw_id : plain_id(row.id, id, sizeof(id));
@@ -202,11 +204,11 @@ static int read_sacct(struct draft *draft, struct rows *rows,
 	listed.qoses = row.qos;
 	listed.submit_time = row.submit_time;
 	listed.start_time = row.start_time;
-	if (listed_set_tres(draft, &listed,
-			    row.alloc_tres ? row.alloc_tres : row.req_tres,
-			    err) < 0)
+	if (job_details_set_tres(draft, &listed,
+				 row.alloc_tres ? row.alloc_tres : row.req_tres,
+				 err) < 0)
 		return rows_wrap(rows, -1, err);
-	return listed_add(draft, &listed, rows_line(rows), err);
+	return job_details_add(draft, &listed, rows_line(rows), err);
 }
 
 const struct table_format sacct_format = { &sacct_layout, SEEN_SACCT,

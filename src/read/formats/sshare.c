@@ -128,7 +128,7 @@ static const struct layout layout = {
 	.doubt = doubt,
 };
 
-static struct figure *figure_of(struct branch *row, int column)
+static struct figure *figure_of(struct tree_row *row, int column)
 {
 	struct recorded_assoc *r = &row->recorded;
 	struct figure *const figures[] = {
@@ -139,7 +139,8 @@ static struct figure *figure_of(struct branch *row, int column)
 	return figures[column - NORM_SHARES];
 }
 
-static int read_figures(struct rows *rows, struct branch *row, struct diag *err)
+static int read_figures(struct rows *rows, struct tree_row *row,
+			struct diag *err)
 {
 	for (int column = NORM_SHARES; column <= LEVEL_FS; column++) {
 		struct printed printed;
@@ -212,12 +213,12 @@ static int begin(struct draft *draft, const struct rows *rows, struct diag *err)
 			*shows |= SHOWS_OLD_HEADERS;
 	*shows |= rows_header(rows, FAIRSHARE) ? SHOWS_FAIRSHARE : 0;
 	*shows |= rows_header(rows, LEVEL_FS) ? SHOWS_LEVEL_FS : 0;
-	return view_begin(draft, VIEW_SHARES, err) ? 0 : -1;
+	return tree_listing_begin(draft, VIEW_SHARES, err) ? 0 : -1;
 }
 
 /* A spreadsheet drops zeros at the end, which makes a figure seem vaguer than
  * it is. In a column that it has rounded, all have the same length. */
-static void restore_zeros(struct view *view)
+static void restore_zeros(struct tree_listing *view)
 {
 	float finest[LEVEL_FS + 1], widest[LEVEL_FS + 1], sharpest = 1;
 
@@ -252,14 +253,14 @@ static void restore_zeros(struct view *view)
 
 static int end(struct draft *draft, struct diag *err)
 {
-	restore_zeros(view_current(draft));
-	return view_arrange_by_indent(draft, err);
+	restore_zeros(tree_listing_current(draft));
+	return tree_listing_arrange_by_indent(draft, err);
 }
 
 static int read_row(struct draft *draft, struct rows *rows,
 		    struct table_state *state, struct diag *err)
 {
-	struct branch row = branch_unshown(rows_cell(rows, ACCOUNT));
+	struct tree_row row = tree_row_unshown(rows_cell(rows, ACCOUNT));
 
 	if (!state->rows && begin(draft, rows, err) < 0)
 		return -1;
@@ -275,11 +276,11 @@ static int read_row(struct draft *draft, struct rows *rows,
 	    (!strcmp(row.account, "Total") || !strcmp(row.account, "TOTAL")))
 		return 0;
 	/* A second root begins a second listing. */
-	if (state->rows && branch_is_root(&row) &&
-	    branch_is_root(view_current(draft)->branches) &&
+	if (state->rows && tree_row_is_root(&row) &&
+	    tree_row_is_root(tree_listing_current(draft)->branches) &&
 	    (end(draft, err) < 0 || begin(draft, rows, err) < 0))
 		return -1;
-	if (branch_read_shares(&row, rows_cell(rows, RAW_SHARES), err) < 0)
+	if (tree_row_read_shares(&row, rows_cell(rows, RAW_SHARES), err) < 0)
 		return rows_wrap(rows, RAW_SHARES, err);
 	if (read_figures(rows, &row, err) < 0)
 		return -1;
@@ -287,7 +288,7 @@ static int read_row(struct draft *draft, struct rows *rows,
 	    read_tres_usage(draft, rows_cell(rows, TRES_RAW), &row.tres_usage,
 			    err) < 0)
 		return rows_wrap(rows, TRES_RAW, err);
-	return view_add(draft, &row, rows_line(rows), err);
+	return tree_listing_add(draft, &row, rows_line(rows), err);
 }
 
 const struct table_format sshare_format = { &layout, SEEN_SSHARE, read_row,

@@ -16,7 +16,7 @@
 #define SHARE_BYTES_MAX ((size_t)1 << 20)
 #define NO_VALUE 4294967294.0
 
-struct json_scan {
+struct json_state {
 	size_t depth;      /* of brackets; 0 outside a document */
 	size_t list_depth; /* inside the list of shares, or 0 */
 	bool in_string, escaped;
@@ -90,8 +90,8 @@ static int read_name(struct draft *draft, json_object *share, const char *key,
 	return -1;
 }
 
-static int read_tres(struct draft *draft, json_object *list, struct branch *row,
-		     struct diag *err)
+static int read_tres(struct draft *draft, json_object *list,
+		     struct tree_row *row, struct diag *err)
 {
 	struct tres_amount *items;
 	size_t count;
@@ -121,14 +121,15 @@ static int read_tres(struct draft *draft, json_object *list, struct branch *row,
 	return 0;
 }
 
-static void read_figures(json_object *share, struct branch *row)
+static void read_figures(json_object *share, struct tree_row *row)
 {
 	struct recorded_assoc *r = &row->recorded;
 	json_object *fairshare = member(share, "fairshare");
 	double shares = number_of(member(share, "shares"));
 	double usage = number_of(member(share, "usage"));
 
-	branch_set_shares(row, shares >= 0 && shares < NO_VALUE ? shares : NAN);
+	tree_row_set_shares(row,
+			    shares >= 0 && shares < NO_VALUE ? shares : NAN);
 	r->raw_usage = figure_cut((struct printed){
 		usage >= 0 && isfinite(usage) ? usage : NAN, 1 });
 	r->norm_shares = figure_of(member(share, "shares_normalized"));
@@ -145,9 +146,10 @@ static void read_figures(json_object *share, struct branch *row)
 		r->norm_shares.value = 0;
 }
 
-static int read_share(struct scan *scan, json_object *share, struct diag *err)
+static int read_share(struct line_formats *scan, json_object *share,
+		      struct diag *err)
 {
-	struct branch row = branch_unshown(NULL);
+	struct tree_row row = tree_row_unshown(NULL);
 	struct draft *draft = scan->draft;
 	json_object *type = member(share, "type");
 	const char *name, *parent;
@@ -169,19 +171,22 @@ static int read_share(struct scan *scan, json_object *share, struct diag *err)
 	if (!row.account)
 		return diag_fail(err, "this user has no parent");
 	read_figures(share, &row);
-	return view_add(draft, &row, scan->json->share_line, err) < 0 ? -2 : 0;
+	return tree_listing_add(draft, &row, scan->json->share_line, err) < 0
+		       ? -2
+		       : 0;
 }
 
-static int end_share(struct scan *scan, struct diag *err)
+static int end_share(struct line_formats *scan, struct diag *err)
 {
-	struct json_scan *json = scan->json;
+	struct json_state *json = scan->json;
 	struct origin origin = { scan->draft->file, json->share_line };
 	enum json_tokener_error error;
 	json_object *share;
 	int status;
 
-	if (!json->has_view && (scan_end_tree(scan, err) < 0 ||
-				!view_begin(scan->draft, VIEW_SHARES, err)))
+	if (!json->has_view &&
+	    (line_formats_end_tree(scan, err) < 0 ||
+	     !tree_listing_begin(scan->draft, VIEW_SHARES, err)))
 		return -1;
 	json->has_view = true;
 	share = json_tokener_parse_verbose(json->share.text, &error);
@@ -197,10 +202,10 @@ static int end_share(struct scan *scan, struct diag *err)
 
 /* Outside Fair Tree there are no levels, and before 25.11 no factors either,
  * but both are given as 0. */
-static int end_list(struct scan *scan, struct diag *err)
+static int end_list(struct line_formats *scan, struct diag *err)
 {
 	struct snapshot *snapshot = scan->draft->snapshot;
-	struct view *view = view_current(scan->draft);
+	struct tree_listing *view = tree_listing_current(scan->draft);
 	bool factors = false, levels = false;
 
 	scan->json->has_view = false;
@@ -218,10 +223,10 @@ static int end_list(struct scan *scan, struct diag *err)
 	snapshot->shows |=
 		(factors ? SHOWS_FAIRSHARE : 0) | (levels ? SHOWS_LEVEL_FS : 0);
 	scan->listings++;
-	return view_arrange_by_names(scan->draft, err);
+	return tree_listing_arrange_by_names(scan->draft, err);
 }
 
-static void follow_string(struct json_scan *json, char c)
+static void follow_string(struct json_state *json, char c)
 {
 	if (!json->escaped && c == '"')
 		json->in_string = false;
@@ -230,10 +235,10 @@ static void follow_string(struct json_scan *json, char c)
 	json->escaped = !json->escaped && c == '\\';
 }
 
-static int add_text(struct scan *scan, const char *start, const char *end,
-		    struct diag *err)
+static int add_text(struct line_formats *scan, const char *start,
+		    const char *end, struct diag *err)
 {
-	struct json_scan *json = scan->json;
+	struct json_state *json = scan->json;
 
 	if (json->share.length + (size_t)(end - start) > SHARE_BYTES_MAX)
 		return diag_fail(
@@ -243,15 +248,15 @@ static int add_text(struct scan *scan, const char *start, const char *end,
 	return buffer_add(&json->share, start, (size_t)(end - start), err);
 }
 
-static bool in_share(const struct json_scan *json)
+static bool in_share(const struct json_state *json)
 {
 	return json->list_depth && json->depth > json->list_depth;
 }
 
-static int follow(struct scan *scan, const struct scan_line *line,
+static int follow(struct line_formats *scan, const struct offered_line *line,
 		  struct diag *err)
 {
-	struct json_scan *json = scan->json;
+	struct json_state *json = scan->json;
 	const char *start = line->text, *at;
 
 	for (at = start; *at; at++) {
@@ -289,7 +294,8 @@ static int follow(struct scan *scan, const struct scan_line *line,
 	return in_share(json) ? add_text(scan, start, at, err) : 0;
 }
 
-int json_line(struct scan *scan, const struct scan_line *line, struct diag *err)
+int json_line(struct line_formats *scan, const struct offered_line *line,
+	      struct diag *err)
 {
 	const char *text = line->text;
 
@@ -307,7 +313,7 @@ int json_line(struct scan *scan, const struct scan_line *line, struct diag *err)
 	return follow(scan, line, err) < 0 ? -1 : 1;
 }
 
-int json_end(struct scan *scan, struct diag *err)
+int json_end(struct line_formats *scan, struct diag *err)
 {
 	if (scan->json && scan->json->list_depth)
 		return diag_fail(
@@ -318,7 +324,7 @@ int json_end(struct scan *scan, struct diag *err)
 	return 0;
 }
 
-void json_release(struct scan *scan)
+void json_release(struct line_formats *scan)
 {
 	if (scan->json)
 		free(scan->json->share.text);

@@ -27,7 +27,7 @@ struct latest {
 };
 
 struct reader {
-	struct footprints *found;
+	struct memory_log *found;
 	size_t room;
 	void *tree;          /* of struct latest, for tsearch() */
 	struct latest *last; /* steps mostly follow their job */
@@ -78,10 +78,10 @@ static struct latest *find_latest(struct reader *reader,
 
 /* The run that a row belongs to. A job's own row starts a new one, unless its
  * steps came first. */
-static struct footprint *find_run(struct reader *reader,
-				  const struct sacct_row *row)
+static struct job_memory *find_run(struct reader *reader,
+				   const struct sacct_row *row)
 {
-	struct footprints *found = reader->found;
+	struct memory_log *found = reader->found;
 	struct latest *latest = reader->last = find_latest(reader, row);
 
 	if (!latest)
@@ -93,7 +93,7 @@ static struct footprint *find_run(struct reader *reader,
 			  sizeof(*found->jobs)))
 		return NULL;
 	latest->index = found->count++;
-	found->jobs[latest->index] = (struct footprint){
+	found->jobs[latest->index] = (struct job_memory){
 		.id = latest->id,
 		.cluster = *latest->cluster ? latest->cluster : NULL,
 		.submit_time = NAN,
@@ -142,7 +142,7 @@ static bool is_unfinished(const struct sacct_row *row)
 }
 
 static int read_limit(struct rows *rows, const struct sacct_row *row,
-		      struct footprint *job, struct diag *err)
+		      struct job_memory *job, struct diag *err)
 {
 	double cpus = row->cpus > 0 ? row->cpus
 				    : sacct_tres(row->alloc_tres, "cpu", 1);
@@ -168,7 +168,7 @@ static bool is_day_number(double time)
 }
 
 static int read_job(struct reader *reader, struct rows *rows,
-		    const struct sacct_row *row, struct footprint *job,
+		    const struct sacct_row *row, struct job_memory *job,
 		    struct diag *err)
 {
 	char type[SACCT_GPU_TYPE_MAX];
@@ -204,7 +204,7 @@ static bool is_launched(const struct sacct_row *row)
 }
 
 static void add_use(const struct sacct_row *row, double total_mib,
-		    struct footprint *job)
+		    struct job_memory *job)
 {
 	bool launched = is_launched(row), estimated = false;
 	double nodes = row->nodes > 0 ? row->nodes
@@ -228,7 +228,7 @@ static void add_use(const struct sacct_row *row, double total_mib,
 }
 
 static int read_usage(struct rows *rows, const struct sacct_row *row,
-		      struct footprint *job, struct diag *err)
+		      struct job_memory *job, struct diag *err)
 {
 	const char *usage = row->usage_tres;
 	double mib, gpu_mib, gpu_percent;
@@ -256,7 +256,7 @@ static int read_row(struct rows *rows, void *context, struct diag *err)
 				 "the job id '%s' was cut short; use sacct -P",
 				 row.id);
 
-	struct footprint *job = find_run(reader, &row);
+	struct job_memory *job = find_run(reader, &row);
 	if (!job)
 		return diag_no_memory(err);
 	if (reader->found->count > LIMIT_JOBS)
@@ -280,7 +280,7 @@ static void keep_node(void *latest)
 }
 
 /* The input, or else the paths. */
-static int read_all(struct footprints *found, struct input *input,
+static int read_all(struct memory_log *found, struct input *input,
 		    const char *const *paths, size_t count, struct diag *err)
 {
 	static const struct layout *const layouts[] = { &sacct_layout, NULL };
@@ -293,7 +293,7 @@ static int read_all(struct footprints *found, struct input *input,
 		.context = &reader,
 	};
 
-	*found = (struct footprints){ .pool = pool_create() };
+	*found = (struct memory_log){ .pool = pool_create() };
 	if (!found->pool)
 		return diag_no_memory(err);
 
@@ -306,13 +306,13 @@ static int read_all(struct footprints *found, struct input *input,
 	return status;
 }
 
-int footprints_read(struct footprints *found, const char *const *paths,
+int memory_log_read(struct memory_log *found, const char *const *paths,
 		    size_t count, struct diag *err)
 {
 	return read_all(found, NULL, paths, count, err);
 }
 
-/* In UTC, as run_program() has sacct read it. */
+/* In UTC, as subprocess_output() has sacct read it. */
 static const char *time_text(double secs, char text[32])
 {
 	time_t whole = (time_t)secs;
@@ -324,7 +324,7 @@ static const char *time_text(double secs, char text[32])
 	return text;
 }
 
-int footprints_ask(struct footprints *found, double since, double until,
+int memory_log_ask(struct memory_log *found, double since, double until,
 		   struct diag *err)
 {
 	char from[32], to[32];
@@ -343,16 +343,16 @@ int footprints_ask(struct footprints *found, double since, double until,
 		fields,
 		NULL,
 	};
-	struct input *input = run_program(argv, err);
+	struct input *input = subprocess_output(argv, err);
 
-	*found = (struct footprints){ .count = 0 };
+	*found = (struct memory_log){ .count = 0 };
 
 	int status = input ? read_all(found, input, NULL, 0, err) : -1;
 	input_close(input);
 	return status;
 }
 
-void footprints_release(struct footprints *found)
+void memory_log_release(struct memory_log *found)
 {
 	pool_destroy(found->pool);
 	free(found->jobs);
@@ -381,11 +381,11 @@ static double median_node(struct input *input)
 	return NAN;
 }
 
-double footprints_ask_node(void)
+double memory_log_ask_node(void)
 {
 	static const char *const argv[] = { "sinfo", "-a", "-h",    "-e", "-S",
 					    "m",     "-o", "%m %D", NULL };
-	struct input *input = run_program(argv, NULL);
+	struct input *input = subprocess_output(argv, NULL);
 	double mib = input ? median_node(input) : NAN;
 
 	input_close(input);

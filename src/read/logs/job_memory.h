@@ -11,7 +11,7 @@
 
 /* One run of a job. What is unknown is NULL or NAN. Equal names are the same
  * pointer. */
-struct footprint {
+struct job_memory {
 	const char *id, *cluster, *account, *user, *partition, *name, *gpu_type;
 	double submit_time, start_time, end_time, elapsed_secs;
 	double limit_mib, nodes, gpus;
@@ -27,25 +27,25 @@ struct footprint {
 	bool has_launched; /* a step of srun was measured */
 };
 
-struct footprints {
+struct memory_log {
 	struct pool *pool;
-	struct footprint *jobs; /* in the order of the input */
+	struct job_memory *jobs; /* in the order of the input */
 	size_t count;
 	size_t files_passed, lines_passed; /* that were no table, or no row */
 	struct diag first_passed;          /* FILE:LINE */
 };
 
-/* Call footprints_release() after either, whatever the result. */
-int footprints_read(struct footprints *found, const char *const *paths,
+/* Call memory_log_release() after either, whatever the result. */
+int memory_log_read(struct memory_log *found, const char *const *paths,
 		    size_t count, struct diag *err);
 
 /* The live cluster's jobs between two times. */
-int footprints_ask(struct footprints *found, double since, double until,
+int memory_log_ask(struct memory_log *found, double since, double until,
 		   struct diag *err);
 
-void footprints_release(struct footprints *found);
+void memory_log_release(struct memory_log *found);
 
 /* The median memory of the live cluster's nodes in MiB, or NAN. */
-double footprints_ask_node(void);
+double memory_log_ask_node(void);
 
 #endif

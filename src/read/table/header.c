@@ -107,7 +107,7 @@ static size_t name_covers(const char *names, const char *text, size_t length)
 }
 
 /* The first column of that name which the header does not have yet, or -1. */
-static int free_column(const struct header *header, const char *text,
+static int free_column(const struct table_header *header, const char *text,
 		       size_t length)
 {
 	const struct layout *layout = header->layout;
@@ -122,7 +122,7 @@ static int free_column(const struct header *header, const char *text,
 	return -1;
 }
 
-static void begin(struct header *header, const struct layout *layout,
+static void begin(struct table_header *header, const struct layout *layout,
 		  char separator)
 {
 	header->layout = layout;
@@ -136,10 +136,10 @@ static void begin(struct header *header, const struct layout *layout,
 }
 
 /* Returns whether the layout lists it. */
-static bool add_field(struct header *header, const char *line, size_t start,
-		      size_t end)
+static bool add_field(struct table_header *header, const char *line,
+		      size_t start, size_t end)
 {
-	struct field *field = &header->fields[header->count];
+	struct header_field *field = &header->fields[header->count];
 	size_t first = start + strspn(line + start, BLANKS "\"");
 
 	field->index = free_column(header, line + start, end - start);
@@ -160,7 +160,7 @@ static bool add_field(struct header *header, const char *line, size_t start,
 	return field->index >= 0;
 }
 
-static size_t listed_count(const struct header *header)
+static size_t listed_count(const struct table_header *header)
 {
 	size_t count = 0;
 
@@ -169,7 +169,7 @@ static size_t listed_count(const struct header *header)
 	return count;
 }
 
-static bool is_accepted(const struct header *header)
+static bool is_accepted(const struct table_header *header)
 {
 	const struct layout *layout = header->layout;
 	bool present[LAYOUT_COLUMNS_MAX] = { false };
@@ -183,7 +183,8 @@ static bool is_accepted(const struct header *header)
 	       (!layout->accepts || layout->accepts(present));
 }
 
-static void set_prefix(struct header *header, const char *line, size_t length)
+static void set_prefix(struct table_header *header, const char *line,
+		       size_t length)
 {
 	while (length && strchr(BLANKS, line[length - 1]))
 		length--;
@@ -194,10 +195,10 @@ static void set_prefix(struct header *header, const char *line, size_t length)
 }
 
 /* Rows have run into it, or tabs stand for the blanks of "Raw Shares". */
-static bool is_garbled(const struct header *header, const char *line)
+static bool is_garbled(const struct table_header *header, const char *line)
 {
 	for (size_t i = 1; i < header->count; i++) {
-		const struct field *field = &header->fields[i];
+		const struct header_field *field = &header->fields[i];
 
 		if (header->separator == '|' &&
 		    cell_fits(field->heading, CELL_FRACTION))
@@ -211,7 +212,7 @@ static bool is_garbled(const struct header *header, const char *line)
 	return false;
 }
 
-static bool split_at(struct header *header, const struct layout *layout,
+static bool split_at(struct table_header *header, const struct layout *layout,
 		     const char *line, size_t skipped, char separator)
 {
 	size_t at = skipped;
@@ -265,8 +266,8 @@ static bool may_separate(const char *line, char separator)
 		!(strstr(headings, "\t ") || strstr(headings, "  ")));
 }
 
-static bool find_delimited(struct header *header, const struct layout *layout,
-			   const char *line)
+static bool find_delimited(struct table_header *header,
+			   const struct layout *layout, const char *line)
 {
 	if (strnlen(line, DELIMITED_MAX) == DELIMITED_MAX)
 		return false;
@@ -288,7 +289,7 @@ static bool find_delimited(struct header *header, const struct layout *layout,
 }
 
 /* The end of the heading at start: a name may be several words. */
-static size_t heading_end(const struct header *header, const char *line,
+static size_t heading_end(const struct table_header *header, const char *line,
 			  size_t start)
 {
 	size_t end = start + strcspn(line + start, BLANKS), best = end;
@@ -310,7 +311,7 @@ static bool is_capital(char c)
 
 /* Take as fields the words from start on that could be headings. Returns where
  * the next word begins. */
-static size_t take_headings(struct header *header, const char *line,
+static size_t take_headings(struct table_header *header, const char *line,
 			    size_t start, bool any_word)
 {
 	size_t at = start;
@@ -331,8 +332,8 @@ static size_t take_headings(struct header *header, const char *line,
 }
 
 /* A line of nothing but headings. */
-static bool find_whole_line(struct header *header, const struct layout *layout,
-			    const char *line)
+static bool find_whole_line(struct table_header *header,
+			    const struct layout *layout, const char *line)
 {
 	size_t start = prefix_length(line), capitals = 0;
 
@@ -353,8 +354,9 @@ static bool find_whole_line(struct header *header, const struct layout *layout,
 
 /* Headings at start, with other text before or after them. If they are not of
  * the layout, fewer of them are not either: *tried says where they end. */
-static bool find_inside(struct header *header, const struct layout *layout,
-			const char *line, size_t start, size_t *tried)
+static bool find_inside(struct table_header *header,
+			const struct layout *layout, const char *line,
+			size_t start, size_t *tried)
 {
 	size_t next;
 
@@ -375,7 +377,7 @@ static bool find_inside(struct header *header, const struct layout *layout,
 }
 
 /* Bounds count from the end of the prefix, as they will in the rows. */
-static bool found(struct header *header)
+static bool found(struct table_header *header)
 {
 	size_t skipped = strlen(header->prefix);
 
@@ -386,8 +388,8 @@ static bool found(struct header *header)
 	return true;
 }
 
-bool header_find(struct header *header, const struct layout *const *layouts,
-		 const char *line)
+bool header_find(struct table_header *header,
+		 const struct layout *const *layouts, const char *line)
 {
 	size_t tried[LAYOUTS_MAX] = { 0 };
 
@@ -407,9 +409,9 @@ bool header_find(struct header *header, const struct layout *const *layouts,
 	return false;
 }
 
-bool header_continues(const struct header *header, const char *line)
+bool header_continues(const struct table_header *header, const char *line)
 {
-	const struct field *last = &header->fields[header->count - 1];
+	const struct header_field *last = &header->fields[header->count - 1];
 	size_t start = strspn(line, BLANKS);
 	size_t length = heading_end(header, line, start) - start;
 	char joined[2 * HEADING_MAX];
@@ -423,9 +425,9 @@ bool header_continues(const struct header *header, const char *line)
 	       free_column(header, joined, strlen(joined)) >= 0;
 }
 
-bool header_breaks_in_word(const struct header *header, const char *line)
+bool header_breaks_in_word(const struct table_header *header, const char *line)
 {
-	const struct field *last = &header->fields[header->count - 1];
+	const struct header_field *last = &header->fields[header->count - 1];
 	size_t length = strcspn(line, BLANKS);
 	char joined[2 * HEADING_MAX];
 
@@ -438,9 +440,9 @@ bool header_breaks_in_word(const struct header *header, const char *line)
 		 strchr(header->fields[header->count / 2].heading, ' '));
 }
 
-void header_apply_ruler(struct header *header, const char *line)
+void header_apply_ruler(struct table_header *header, const char *line)
 {
-	struct field *fields = header->fields;
+	struct header_field *fields = header->fields;
 	size_t starts[FIELDS_MAX], ends[FIELDS_MAX], count = 0;
 	size_t at = strspn(line, " ");
 

@@ -14,14 +14,14 @@
 #define SIEVE_BITS 16384
 
 /* A column as the input has it. */
-struct field {
+struct header_field {
 	const struct column *column; /* a stand-in if the layout has none */
 	int index;                   /* in the layout, or -1 */
 	size_t start, end;           /* of its heading or its dashes */
 	char heading[HEADING_MAX];
 };
 
-struct header {
+struct table_header {
 	const struct layout *layout;
 	char separator;
 	bool ruled;       /* the fields' bounds are those of a ruler */
@@ -29,7 +29,7 @@ struct header {
 	bool inline_rows; /* rows or a ruler follow on the same line */
 	size_t length;    /* of the line, up to the end of the last heading */
 	char prefix[PREFIX_MAX];
-	struct field fields[FIELDS_MAX];
+	struct header_field fields[FIELDS_MAX];
 	size_t count;
 	int place[LAYOUT_COLUMNS_MAX];
 	const char
@@ -45,17 +45,17 @@ void sieve_init(struct sieve *sieve, const struct layout *const *layouts);
 bool sieve_passes(const struct sieve *sieve, const char *line);
 
 /* Find the first header in a line. */
-bool header_find(struct header *header, const struct layout *const *layouts,
-		 const char *line);
+bool header_find(struct table_header *header,
+		 const struct layout *const *layouts, const char *line);
 
 /* Whether a line begins with a heading that the header still lacks. */
-bool header_continues(const struct header *header, const char *line);
+bool header_continues(const struct table_header *header, const char *line);
 
 /* Whether a line begins with the end of the last heading. */
-bool header_breaks_in_word(const struct header *header, const char *line);
+bool header_breaks_in_word(const struct table_header *header, const char *line);
 
 /* Take the fields' bounds from a line, if it is their ruler. */
-void header_apply_ruler(struct header *header, const char *line);
+void header_apply_ruler(struct table_header *header, const char *line);
 
 /* The layout of a header in the line that has lost all its blanks, or NULL. */
 const struct layout *header_run_together(const struct layout *const *layouts,

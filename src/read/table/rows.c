@@ -29,7 +29,7 @@ void rows_destroy(struct rows *rows)
 {
 	if (!rows)
 		return;
-	feed_release(&rows->feed);
+	lines_release(&rows->feed);
 	free(rows->joined.text);
 	free(rows->spare.text);
 	free(rows->above.text);
@@ -67,16 +67,16 @@ static int refuse(const struct rows *rows, const struct layout *layout,
 /* sort leaves the header among the rows. */
 static void note_row_above(struct rows *rows)
 {
-	const struct header *header = &rows->header;
+	const struct table_header *header = &rows->header;
 	const char *text = rows->above.text;
 	enum split_result result = SPLIT_PROSE;
 
 	if (!rows->above_line || rows->left_line || header->count < 4)
 		return;
 	if (header->separator == '|')
-		result = split_delimited(&rows->split, header, text, NULL);
+		result = split_separator(&rows->split, header, text, NULL);
 	else if (header->separator == ' ')
-		result = split_words(&rows->split, header, text, false, NULL);
+		result = split_blanks(&rows->split, header, text, false, NULL);
 	if (result == SPLIT_ROW) {
 		rows->left_line = rows->above_line;
 		diag_set(&rows->left_cause, "it stands above the header, as "
@@ -96,7 +96,7 @@ static int keep_as_above(struct rows *rows, const char *line, struct diag *err)
 
 static int begin_table(struct rows *rows, const char *line, struct diag *err)
 {
-	struct header *header = &rows->header;
+	struct table_header *header = &rows->header;
 	int status;
 
 	*header = rows->candidate;
@@ -193,7 +193,7 @@ static int next_in_flow(struct rows *rows, struct diag *err)
 		rows->rest = NULL;
 		return 0;
 	}
-	result = split_words(&rows->split, &rows->header, text, true, err);
+	result = split_blanks(&rows->split, &rows->header, text, true, err);
 	if (result == SPLIT_ROW) {
 		rows->rest = text + rows->split.taken;
 		return 1;
@@ -208,17 +208,17 @@ static int next_in_flow(struct rows *rows, struct diag *err)
 static enum split_result split_tabs(struct rows *rows, const char *text,
 				    struct diag *err)
 {
-	const struct header *header = &rows->header;
+	const struct table_header *header = &rows->header;
 	enum split_result result =
-		split_delimited(&rows->split, header, text, err);
+		split_separator(&rows->split, header, text, err);
 	int doubt = result == SPLIT_ROW
 			    ? header->layout->doubt(rows->split.cells)
 			    : -1;
 
 	if (doubt >= 0 && doubt < DOUBT_UNLIKELY)
 		return result;
-	if (split_words(&rows->split, header, text, false, NULL) != SPLIT_ROW)
-		return split_delimited(&rows->split, header, text, err);
+	if (split_blanks(&rows->split, header, text, false, NULL) != SPLIT_ROW)
+		return split_separator(&rows->split, header, text, err);
 	for (size_t i = 0; i < header->layout->count; i++)
 		rows->split.indent[i] = -1;
 	return SPLIT_ROW;
@@ -231,8 +231,8 @@ static enum split_result split_line(struct rows *rows, char **line,
 	enum split_result result;
 
 	if (rows->header.separator == ' ')
-		return split_words(&rows->split, &rows->header, text, false,
-				   err);
+		return split_blanks(&rows->split, &rows->header, text, false,
+				    err);
 	if (rows->header.separator == '\t' && rows->header.layout->doubt &&
 	    !strstr(text, "\t\t") &&
 	    (result = split_tabs(rows, text, err)) != SPLIT_OPEN)
@@ -241,7 +241,7 @@ static enum split_result split_line(struct rows *rows, char **line,
 		int joined;
 
 		result =
-			split_delimited(&rows->split, &rows->header, text, err);
+			split_separator(&rows->split, &rows->header, text, err);
 		if (result != SPLIT_OPEN)
 			return result;
 		joined = rows_join(rows, &text, NULL, err);
@@ -297,7 +297,7 @@ static int take_other_line(struct rows *rows, char *line,
 	if (known && known != LINE_PARTLY_KNOWN)
 		return known < 0 ? -1 : 0;
 	if (result != SPLIT_ODD && !(result == SPLIT_BAD && expected) &&
-	    strchr(line, '|') && (known = feed_unfold(&rows->feed, line, err)))
+	    strchr(line, '|') && (known = lines_unfold(&rows->feed, line, err)))
 		return known < 0 ? -1 : 0;
 	known = try_header(rows, line, err);
 	if (known < 0)
@@ -382,7 +382,7 @@ static int take_pieces(struct rows *rows, const char *line, struct diag *err)
 /* Free text, such as a job's name, can hold the same signs. */
 static void take_out_emphasis(const struct rows *rows, char *text)
 {
-	const struct header *header = &rows->header;
+	const struct table_header *header = &rows->header;
 	size_t own = 0;
 
 	if (rows->feed.literal || !strchr(" |", header->separator) ||
@@ -400,7 +400,7 @@ static void take_out_emphasis(const struct rows *rows, char *text)
 
 static int take_line(struct rows *rows, char *line, struct diag *err)
 {
-	struct header *header = &rows->header;
+	struct table_header *header = &rows->header;
 	enum split_result result = SPLIT_PROSE;
 	const char *text = line;
 
@@ -453,7 +453,7 @@ int rows_next(struct rows *rows, struct diag *err)
 			status = next_in_flow(rows, err);
 			continue;
 		}
-		status = feed_line(&rows->feed, &line, err);
+		status = lines_line(&rows->feed, &line, err);
 		if (status <= 0)
 			return status;
 		rows->line = rows->feed.line_number;

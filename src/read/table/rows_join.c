@@ -66,7 +66,7 @@ static bool may_end_with(const struct rows *rows, const char *line)
 	static const char *const starts[] = { "cpu=",     "mem=",    "node=",
 					      "billing=", "energy=", "gres/",
 					      "license/", "bb/" };
-	const struct header *header = &rows->header;
+	const struct table_header *header = &rows->header;
 
 	if (header->fields[header->count - 1].column->type != CELL_TRES)
 		return false;
@@ -85,7 +85,7 @@ static int peek(struct rows *rows, size_t skipped, const char **tail,
 		struct diag *err)
 {
 	const char *line;
-	int status = feed_peek(&rows->feed, skipped, &line, err);
+	int status = lines_peek(&rows->feed, skipped, &line, err);
 	size_t marks;
 
 	if (status <= 0)
@@ -101,7 +101,7 @@ static int take(struct rows *rows, bool seamless, const char *tail,
 {
 	char *line;
 
-	feed_line(&rows->feed, &line, err);
+	lines_line(&rows->feed, &line, err);
 	wrap_note(&rows->wrap, strlen(line));
 	if (buffer_add(&rows->joined, " ", !seamless, err) < 0 ||
 	    buffer_add(&rows->joined, tail, strlen(tail), err) < 0)
@@ -138,7 +138,7 @@ static size_t count_bars(const char *text)
 /* An empty table is a header alone, and the next may follow at once. */
 static bool begins_table(const struct rows *rows, const char *line)
 {
-	struct header header;
+	struct table_header header;
 
 	return header_find(&header, rows->layouts, line) &&
 	       (header.fields[0].column->flags & COLUMN_FILLED);
@@ -278,7 +278,7 @@ static int count_pieces(struct rows *rows, size_t *length, struct diag *err)
 static int fits_its_ruler(struct rows *rows, const char *text, size_t pieces,
 			  struct diag *err)
 {
-	struct header *header = &rows->candidate;
+	struct table_header *header = &rows->candidate;
 	int status = lay_out(rows, text, 0, pieces, err);
 
 	if (status <= 0 ||
@@ -298,8 +298,8 @@ static int fits_its_ruler(struct rows *rows, const char *text, size_t pieces,
 				 err);
 		if (status <= 0)
 			return status < 0 ? -1 : row > 0;
-		if (split_words(&rows->split, header, rows->spare.text, false,
-				NULL) != SPLIT_ROW)
+		if (split_blanks(&rows->split, header, rows->spare.text, false,
+				 NULL) != SPLIT_ROW)
 			return row > 0 &&
 			       !strpbrk(rows->spare.text, "0123456789");
 	}
@@ -330,7 +330,7 @@ static int mend_by_ruler(struct rows *rows, const char *text, struct diag *err)
 	rows->header = rows->candidate;
 	rows->pieces = (size_t)pieces;
 	for (int i = 1; i < 2 * pieces; i++)
-		feed_line(&rows->feed, &line, err);
+		lines_line(&rows->feed, &line, err);
 	return 1;
 }
 
@@ -347,16 +347,16 @@ int rows_take_pieces(struct rows *rows, const char **text, struct diag *err)
 	status = lay_out(rows, *text + marks, 0, rows->pieces, err);
 	if (status <= 0)
 		return status;
-	result = split_words(&rows->split, &rows->header, rows->spare.text,
-			     false, err);
+	result = split_blanks(&rows->split, &rows->header, rows->spare.text,
+			      false, err);
 	for (size_t i = 1; result == SPLIT_ROW && i < rows->pieces; i++)
-		feed_line(&rows->feed, &line, err);
+		lines_line(&rows->feed, &line, err);
 	return result == SPLIT_FAILED ? -1 : result == SPLIT_ROW;
 }
 
 int rows_mend_header(struct rows *rows, const char **text, struct diag *err)
 {
-	struct header *header = &rows->header;
+	struct table_header *header = &rows->header;
 	const char *tail;
 	int status;
 
@@ -445,7 +445,7 @@ static int mend_last_tres(struct rows *rows, const char **text,
 
 int rows_mend_row(struct rows *rows, const char **text, struct diag *err)
 {
-	const struct header *header = &rows->header;
+	const struct table_header *header = &rows->header;
 	const struct column *last = header->fields[header->count - 1].column;
 	size_t blanks = rows->lone_blanks, bars;
 	bool mended = false;

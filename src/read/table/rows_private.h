@@ -11,7 +11,7 @@
 #include "read/text/wrap.h"
 
 /* How far the text has come since the header. */
-enum progress {
+enum row_progress {
 	NO_TABLE,
 	IN_TABLE,
 	AFTER_GAP,   /* blank lines or the like since the last row */
@@ -21,14 +21,14 @@ enum progress {
 struct rows {
 	const struct layout *const *layouts;
 	struct sieve sieve;
-	struct feed feed;
+	struct lines feed;
 	int (*visit)(char *, void *, struct diag *);
 	void *context;
 
-	struct header header, candidate;
+	struct table_header header, candidate;
 	size_t table_count, row_count, header_line;
 	size_t passed_count, first_passed;
-	enum progress progress;
+	enum row_progress progress;
 	bool flowing; /* line ends say nothing about where rows end */
 	char mark;
 

@@ -27,23 +27,25 @@ enum split_result {
 	SPLIT_PROSE, /* nothing like one */
 };
 
-enum split_result split_delimited(struct split *split,
-				  const struct header *header, const char *line,
-				  struct diag *err);
+enum split_result split_separator(struct split *split,
+				  const struct table_header *header,
+				  const char *line, struct diag *err);
 
 /* With flowing, more rows may follow in the text, and positions mean nothing.
  */
-enum split_result split_words(struct split *split, const struct header *header,
-			      const char *text, bool flowing, struct diag *err);
+enum split_result split_blanks(struct split *split,
+			       const struct table_header *header,
+			       const char *text, bool flowing,
+			       struct diag *err);
 
 /* Whether the cells of this type are numbers. */
 bool split_is_numeric(enum cell_type type);
 
 /* Make each cell that the header has blank, and the others NULL. */
-void split_clear(const char **cells, const struct header *header);
+void split_clear(const char **cells, const struct table_header *header);
 
 /* A field that no row leaves blank, but this one does; or NULL. */
-const struct field *split_unfilled(const char *const *cells,
-				   const struct header *header);
+const struct header_field *split_unfilled(const char *const *cells,
+					  const struct table_header *header);
 
 #endif

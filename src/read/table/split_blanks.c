@@ -14,7 +14,7 @@
 #define NO_DEAL INT_MAX
 
 struct words {
-	const struct header *header;
+	const struct table_header *header;
 	char *text[WORDS_MAX];
 	size_t start[WORDS_MAX], end[WORDS_MAX];
 	size_t count;
@@ -76,7 +76,7 @@ static int cut_up(struct words *words, struct buffer *copy, const char *text,
 static void fill_cells(const char **cells, const struct words *words,
 		       const struct deal *deal)
 {
-	const struct header *header = words->header;
+	const struct table_header *header = words->header;
 
 	split_clear(cells, header);
 	for (size_t i = 0; i < header->count; i++)
@@ -102,7 +102,7 @@ static int doubt_of(const struct words *words, const struct deal *deal)
 /* The usual case: a word for each field, but perhaps for a last list. */
 static bool deal_in_order(const struct words *words, struct deal *deal)
 {
-	const struct header *header = words->header;
+	const struct table_header *header = words->header;
 	size_t count = words->count;
 
 	if (count != header->count &&
@@ -126,8 +126,8 @@ static bool deal_in_order(const struct words *words, struct deal *deal)
 static bool stands_under(const struct words *words, size_t word, size_t i,
 			 size_t *shift)
 {
-	const struct header *header = words->header;
-	const struct field *field = &header->fields[i];
+	const struct table_header *header = words->header;
+	const struct header_field *field = &header->fields[i];
 	size_t start = words->start[word] - *shift;
 	size_t end = words->end[word] - *shift;
 	size_t left = i ? field[-1].end + 1 : 0;
@@ -147,7 +147,7 @@ static bool stands_under(const struct words *words, size_t word, size_t i,
 
 static bool deal_by_position(const struct words *words, struct deal *deal)
 {
-	const struct header *header = words->header;
+	const struct table_header *header = words->header;
 	size_t word = 0, shift = 0;
 
 	for (size_t i = 0; i < header->count; i++) {
@@ -170,11 +170,11 @@ static bool deal_by_position(const struct words *words, struct deal *deal)
 }
 
 /* Whether two deals differ in a cell that anybody reads. */
-static bool deals_differ(const struct header *header, const struct deal *a,
-			 const struct deal *b)
+static bool deals_differ(const struct table_header *header,
+			 const struct deal *a, const struct deal *b)
 {
 	for (size_t i = 0; i < header->count; i++) {
-		const struct field *field = &header->fields[i];
+		const struct header_field *field = &header->fields[i];
 		bool blank = a->first[i] == a->first[i + 1];
 
 		if (field->index < 0 || (field->column->flags & COLUMN_SPARE))
@@ -211,7 +211,7 @@ static int doubt_of_rest(struct search *outer, size_t word)
 		     cell_fits(outer->words->text[word], CELL_TRES)));
 }
 
-static bool ends_unlisted(const struct header *header)
+static bool ends_unlisted(const struct table_header *header)
 {
 	return header->fields[header->count - 1].index < 0;
 }
@@ -219,7 +219,7 @@ static bool ends_unlisted(const struct header *header)
 /* Columns that are not listed take any word, even those of the next row. */
 static bool may_swallow_rows(const struct search *search, size_t end)
 {
-	const struct header *header = search->words->header;
+	const struct table_header *header = search->words->header;
 
 	return search->look_ahead && ends_unlisted(header) &&
 	       search->best.first[header->count] != end;
@@ -277,7 +277,7 @@ static void search_from(struct search *search, size_t i, size_t word)
 /* Whether the first words hold at least half the numbers that a row has. */
 static bool looks_like_row(const struct words *words)
 {
-	const struct header *header = words->header;
+	const struct table_header *header = words->header;
 	size_t wanted = 0, found = 0, dated = 0;
 
 	for (size_t i = 0; i < header->count; i++) {
@@ -302,11 +302,11 @@ static bool looks_like_row(const struct words *words)
 /* Name the word that is to blame, if it can be told. */
 static void explain(const struct words *words, struct diag *err)
 {
-	const struct header *header = words->header;
+	const struct table_header *header = words->header;
 
 	for (size_t word = 0; word < words->count; word++)
 		for (size_t i = 0; i < header->count; i++) {
-			const struct field *field = &header->fields[i];
+			const struct header_field *field = &header->fields[i];
 
 			if ((words->count == header->count
 				     ? i != word
@@ -355,11 +355,11 @@ static enum split_result deal_by_search(const struct words *words, bool flowing,
 static void accept(struct split *split, const struct words *words,
 		   const struct deal *deal, bool flowing)
 {
-	const struct header *header = words->header;
+	const struct table_header *header = words->header;
 
 	fill_cells(split->cells, words, deal);
 	for (size_t i = 0; i < header->count; i++) {
-		const struct field *field = &header->fields[i];
+		const struct header_field *field = &header->fields[i];
 		size_t first = deal->first[i], left = i ? field[-1].end : 0;
 
 		if (field->index < 0)
@@ -375,8 +375,9 @@ static void accept(struct split *split, const struct words *words,
 	split->taken = words->end[deal->first[header->count] - 1];
 }
 
-enum split_result split_words(struct split *split, const struct header *header,
-			      const char *text, bool flowing, struct diag *err)
+enum split_result split_blanks(struct split *split,
+			       const struct table_header *header,
+			       const char *text, bool flowing, struct diag *err)
 {
 	enum split_result result = SPLIT_ROW;
 	struct words words;

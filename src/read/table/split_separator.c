@@ -21,17 +21,17 @@ bool split_is_numeric(enum cell_type type)
 	       type != CELL_TRES;
 }
 
-void split_clear(const char **cells, const struct header *header)
+void split_clear(const char **cells, const struct table_header *header)
 {
 	memcpy(cells, header->blank_row,
 	       header->layout->count * sizeof(*cells));
 }
 
-const struct field *split_unfilled(const char *const *cells,
-				   const struct header *header)
+const struct header_field *split_unfilled(const char *const *cells,
+					  const struct table_header *header)
 {
 	for (size_t i = 0; i < header->count; i++) {
-		const struct field *field = &header->fields[i];
+		const struct header_field *field = &header->fields[i];
 
 		if ((field->column->flags & COLUMN_FILLED) &&
 		    !*cells[field->index])
@@ -112,14 +112,14 @@ static bool piece_fits(const char *text, enum cell_type type)
 
 /* Deal the pieces, with the field at wide taking extra further ones. Only its
  * first is kept. Returns whether all fit their types. */
-static bool deal(struct split *split, const struct header *header,
+static bool deal(struct split *split, const struct table_header *header,
 		 const struct pieces *pieces, size_t wide, size_t extra)
 {
 	bool fits = true;
 
 	split_clear(split->cells, header);
 	for (size_t i = 0; i < header->count; i++) {
-		const struct field *field = &header->fields[i];
+		const struct header_field *field = &header->fields[i];
 		size_t piece = i > wide ? i + extra : i;
 
 		if (field->index < 0 || piece >= pieces->count)
@@ -133,7 +133,7 @@ static bool deal(struct split *split, const struct header *header,
 
 /* Free text may hold the separator: fine, if only one column can be to blame.
  */
-static bool deal_surplus(struct split *split, const struct header *header,
+static bool deal_surplus(struct split *split, const struct table_header *header,
 			 const struct pieces *pieces)
 {
 	size_t extra = pieces->count - header->count, ways = 0, wide = 0;
@@ -147,7 +147,7 @@ static bool deal_surplus(struct split *split, const struct header *header,
 	return ways == 1 && deal(split, header, pieces, wide, extra);
 }
 
-static bool has_free_text(const struct header *header)
+static bool has_free_text(const struct table_header *header)
 {
 	for (size_t i = 0; i < header->count; i++)
 		if (header->fields[i].column->flags & COLUMN_FREE)
@@ -156,7 +156,7 @@ static bool has_free_text(const struct header *header)
 }
 
 /* Editors trim tabs, and people the columns that do not matter. */
-static bool may_end_at(const struct header *header, size_t count)
+static bool may_end_at(const struct table_header *header, size_t count)
 {
 	for (size_t i = count; i < header->count; i++)
 		if (header->separator != '\t' && header->fields[i].index >= 0 &&
@@ -178,7 +178,7 @@ static bool has_number(const struct pieces *pieces)
 	return false;
 }
 
-static enum split_result wrong_count(const struct header *header,
+static enum split_result wrong_count(const struct table_header *header,
 				     const struct pieces *pieces,
 				     struct diag *err)
 {
@@ -191,7 +191,7 @@ static enum split_result wrong_count(const struct header *header,
 
 /* Deal a row of any length. SPLIT_ROW here says only that the count is fine. */
 static enum split_result deal_any(struct split *split,
-				  const struct header *header,
+				  const struct table_header *header,
 				  const struct pieces *pieces, struct diag *err)
 {
 	size_t count = pieces->count;
@@ -214,11 +214,11 @@ static enum split_result deal_any(struct split *split,
 	return SPLIT_ROW;
 }
 
-enum split_result split_delimited(struct split *split,
-				  const struct header *header, const char *line,
-				  struct diag *err)
+enum split_result split_separator(struct split *split,
+				  const struct table_header *header,
+				  const char *line, struct diag *err)
 {
-	const struct field *blank;
+	const struct header_field *blank;
 	enum split_result result;
 	struct pieces pieces;
 

@@ -81,7 +81,7 @@ int buffer_add(struct buffer *buffer, const char *text, size_t length,
 	return 0;
 }
 
-void feed_release(struct feed *feed)
+void lines_release(struct lines *feed)
 {
 	for (size_t i = 0; i < COUNT_OF(feed->ahead); i++)
 		free(feed->ahead[i].line.text);
@@ -112,7 +112,7 @@ static size_t tag_length(const char *text, enum tag_role *role)
 }
 
 /* Move the text up to and including the next piece of markup to plain. */
-static int convert_piece(struct feed *feed, enum tag_role *role,
+static int convert_piece(struct lines *feed, enum tag_role *role,
 			 struct diag *err)
 {
 	const char *at = feed->marked;
@@ -139,7 +139,7 @@ static int convert_piece(struct feed *feed, enum tag_role *role,
 }
 
 /* A row of an HTML table may take many lines. */
-static int continue_row(struct feed *feed, struct diag *err)
+static int continue_row(struct lines *feed, struct diag *err)
 {
 	char *line;
 	size_t length;
@@ -151,7 +151,7 @@ static int continue_row(struct feed *feed, struct diag *err)
 }
 
 /* Convert up to the next break. An HTML row gets a | after each cell. */
-static int convert_line(struct feed *feed, struct diag *err)
+static int convert_line(struct lines *feed, struct diag *err)
 {
 	enum tag_role role = TAG_INLINE;
 	bool in_row = false;
@@ -236,7 +236,7 @@ static bool take_off_quotes(char *line)
 }
 
 /* The next line of the input, or the first of those that it stands for. */
-static int read_line(struct feed *feed, char **line, struct diag *err)
+static int read_line(struct lines *feed, char **line, struct diag *err)
 {
 	size_t length;
 	int status = input_line(feed->input, line, &length, err);
@@ -253,7 +253,7 @@ static int read_line(struct feed *feed, char **line, struct diag *err)
 	return 1;
 }
 
-static int next_line(struct feed *feed, char **line, struct diag *err)
+static int next_line(struct lines *feed, char **line, struct diag *err)
 {
 	int status;
 
@@ -277,15 +277,15 @@ static int next_line(struct feed *feed, char **line, struct diag *err)
 	return status;
 }
 
-static struct feed_copy *copy_at(struct feed *feed, size_t skipped)
+static struct line_copy *copy_at(struct lines *feed, size_t skipped)
 {
 	return &feed->ahead[(feed->first_ahead + skipped) %
 			    COUNT_OF(feed->ahead)];
 }
 
-int feed_line(struct feed *feed, char **line, struct diag *err)
+int lines_line(struct lines *feed, char **line, struct diag *err)
 {
-	const struct feed_copy *copy = copy_at(feed, 0);
+	const struct line_copy *copy = copy_at(feed, 0);
 	int status;
 
 	if (!feed->ahead_count) {
@@ -300,14 +300,14 @@ int feed_line(struct feed *feed, char **line, struct diag *err)
 	return 1;
 }
 
-int feed_peek(struct feed *feed, size_t skipped, const char **line,
-	      struct diag *err)
+int lines_peek(struct lines *feed, size_t skipped, const char **line,
+	       struct diag *err)
 {
 	/* So that only the first copies grow to hold long lines. */
 	if (!feed->ahead_count)
 		feed->first_ahead = 0;
 	while (feed->ahead_count <= skipped) {
-		struct feed_copy *copy = copy_at(feed, feed->ahead_count);
+		struct line_copy *copy = copy_at(feed, feed->ahead_count);
 		char *text;
 		int status = next_line(feed, &text, err);
 
@@ -344,7 +344,7 @@ static size_t bars_in_a_row(const char *line)
 	return width >= 2 && bars >= 2 * width && bars % width == 0 ? width : 0;
 }
 
-int feed_unfold(struct feed *feed, const char *line, struct diag *err)
+int lines_unfold(struct lines *feed, const char *line, struct diag *err)
 {
 	size_t width = bars_in_a_row(line), bars = 0;
 	char *at;

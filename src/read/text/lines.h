@@ -21,20 +21,20 @@ int buffer_add(struct buffer *buffer, const char *text, size_t length,
 #define FEED_AHEAD 32
 
 /* A line that has been looked at, and is still to be given. */
-struct feed_copy {
+struct line_copy {
 	struct buffer line;
 	size_t number;
 };
 
 /* Start from { .input = input }. */
-struct feed {
+struct lines {
 	struct input *input;
 	size_t line_number; /* of the line given last */
 	size_t read_number; /* of the one looked at last */
 	const char *marked; /* what is left of a line with markup */
 	bool had_markup;    /* in any line so far */
 	bool literal;       /* give the lines from here on as they are */
-	struct feed_copy ahead[FEED_AHEAD + 1]; /* a ring */
+	struct line_copy ahead[FEED_AHEAD + 1]; /* a ring */
 	size_t first_ahead, ahead_count;
 	struct buffer plain;
 	struct buffer unfolded; /* rows that shared a line */
@@ -42,19 +42,19 @@ struct feed {
 	size_t unfolded_line;
 };
 
-void feed_release(struct feed *feed);
+void lines_release(struct lines *feed);
 
 /* The next line, valid until the next call. Returns 1, 0 at the end, or -1. */
-int feed_line(struct feed *feed, char **line, struct diag *err);
+int lines_line(struct lines *feed, char **line, struct diag *err);
 
 /* The line that comes after skipped others, below FEED_AHEAD, without taking
- * it. The line given last becomes invalid. Returns as feed_line() does. */
-int feed_peek(struct feed *feed, size_t skipped, const char **line,
-	      struct diag *err);
+ * it. The line given last becomes invalid. Returns as lines_line() does. */
+int lines_peek(struct lines *feed, size_t skipped, const char **line,
+	       struct diag *err);
 
 /* If the line just given is a whole table with | between its cells, make
- * feed_line() give its rows in turn. Returns whether it is, or -1. */
-int feed_unfold(struct feed *feed, const char *line, struct diag *err);
+ * lines_line() give its rows in turn. Returns whether it is, or -1. */
+int lines_unfold(struct lines *feed, const char *line, struct diag *err);
 
 #define PREFIX_MAX 128
 

@@ -218,7 +218,7 @@ static void describe(const char *const *argv, char *name, size_t size)
 	}
 }
 
-struct input *run_program(const char *const *argv, struct diag *err)
+struct input *subprocess_output(const char *const *argv, struct diag *err)
 {
 	struct child child = {
 		.streams = { { -1, POLLIN, 0 }, { -1, POLLIN, 0 } },

@@ -9,6 +9,6 @@
  * runs in UTC and without the variables that change Slurm's formats, and is
  * killed after $STICKET_TIMEOUT seconds, 60 by default. Returns NULL when it is
  * missing, too slow or fails, with what it said in err. */
-struct input *run_program(const char *const *argv, struct diag *err);
+struct input *subprocess_output(const char *const *argv, struct diag *err);
 
 #endif

@@ -70,7 +70,7 @@ const char *html_tone_class(enum tone tone)
 	return classes[tone];
 }
 
-void html_table_begin(struct output *out, const struct column *columns,
+void html_table_begin(struct output *out, const struct table_column *columns,
 		      size_t count)
 {
 	fputs("<div class=\"wide\"><table><thead><tr>", out->stream);

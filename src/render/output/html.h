@@ -23,7 +23,7 @@ const char *html_tone_class(enum tone tone);
 
 /* The markup of a table. The caller puts <tr> around each row's cells. class
  * may be NULL. */
-void html_table_begin(struct output *out, const struct column *columns,
+void html_table_begin(struct output *out, const struct table_column *columns,
 		      size_t count);
 void html_table_cell(struct output *out, enum column_kind kind, size_t depth,
 		     const char *class, const char *text);

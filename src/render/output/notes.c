@@ -13,7 +13,7 @@
 #include "render/output/text.h"
 #include "util/suggest.h"
 
-void remark(struct remarks *remarks, const char *format, ...)
+void notes_add(struct notes *remarks, const char *format, ...)
 {
 	struct output *out = remarks->out;
 	va_list args;
@@ -25,7 +25,7 @@ void remark(struct remarks *remarks, const char *format, ...)
 	if (!text) {
 		out->failed = true;
 	} else if (remarks->json) {
-		emit_string(remarks->json, NULL, text);
+		out_json_string(remarks->json, NULL, text);
 	} else if (out->format == FORMAT_PARSABLE) {
 		fprintf(stderr, "sticket: %s\n", text);
 	} else {
@@ -37,7 +37,7 @@ void remark(struct remarks *remarks, const char *format, ...)
 	free(text);
 }
 
-static void remark_on_weights(struct remarks *remarks, const struct fit *fit)
+static void remark_on_weights(struct notes *remarks, const struct fit *fit)
 {
 	struct prose list = { 0 };
 
@@ -49,68 +49,72 @@ static void remark_on_weights(struct remarks *remarks, const struct fit *fit)
 				  setting_of_weight(term)->name,
 				  fit->policy->weight[term]);
 	if (list.length)
-		remark(remarks,
-		       "Inferred from the figures, and perhaps not exact: %s. "
-		       "'sprio -w' would tell.",
-		       list.text);
+		notes_add(
+			remarks,
+			"Inferred from the figures, and perhaps not exact: %s. "
+			"'sprio -w' would tell.",
+			list.text);
 }
 
-static void remark_on_verdict(struct remarks *remarks, const struct fit *fit)
+static void remark_on_verdict(struct notes *remarks, const struct fit *fit)
 {
 	struct replay *replay = replay_create(fit, NULL);
 
 	if (!replay)
 		remarks->out->failed = true;
 	else if (replay->verdict == VERDICT_MISMATCH)
-		remark(remarks,
-		       "Some of Slurm's figures do not follow from the rest of "
-		       "the input, so this answer may be off; 'sticket replay' "
-		       "shows which.");
+		notes_add(remarks, "Some of Slurm's figures do not follow from "
+				   "the rest of "
+				   "the input, so this answer may be off; "
+				   "'sticket replay' "
+				   "shows which.");
 	replay_destroy(replay);
 }
 
-void remark_on_input(struct remarks *remarks, const struct fit *fit)
+void notes_on_input(struct notes *remarks, const struct fit *fit)
 {
 	const char *name = algorithm_name(fit->policy->algorithm);
 
 	for (size_t i = 0; i < fit->snapshot->note_count; i++)
-		remark(remarks, "%s", fit->snapshot->notes[i]);
+		notes_add(remarks, "%s", fit->snapshot->notes[i]);
 	remark_on_verdict(remarks, fit);
 	remark_on_weights(remarks, fit);
 	if (!fit->model->assoc_count)
 		return;
 	if (fit->algorithm == BASIS_DEFAULT)
-		remark(remarks,
-		       "The input does not tell which algorithm the cluster "
-		       "runs; %s is assumed for it. 'scontrol show config' "
-		       "would tell.",
-		       name);
+		notes_add(remarks,
+			  "The input does not tell which algorithm the cluster "
+			  "runs; %s is assumed for it. 'scontrol show config' "
+			  "would tell.",
+			  name);
 	else if (fit->rivals)
-		remark(remarks,
-		       "The figures fit %s, which is assumed for the cluster, "
-		       "but another algorithm fits as well. 'scontrol show "
-		       "config' would tell.",
-		       name);
+		notes_add(
+			remarks,
+			"The figures fit %s, which is assumed for the cluster, "
+			"but another algorithm fits as well. 'scontrol show "
+			"config' would tell.",
+			name);
 }
 
-void remark_on_estimate(struct remarks *remarks, const struct fit *fit)
+void notes_on_estimate(struct notes *remarks, const struct fit *fit)
 {
 	if (fit->lacks_shares || fit->lacks_usage)
-		remark(remarks,
-		       "The input lacks %s, so factors cannot be computed "
-		       "exactly; supply 'sshare -a -l -m -P'.",
-		       fit->lacks_shares ? "shares (RawShares)"
-					 : "usage (RawUsage)");
+		notes_add(remarks,
+			  "The input lacks %s, so factors cannot be computed "
+			  "exactly; supply 'sshare -a -l -m -P'.",
+			  fit->lacks_shares ? "shares (RawShares)"
+					    : "usage (RawUsage)");
 	else if (fit->partial)
-		remark(remarks,
-		       "The factors are estimates: the input shows only part "
-		       "of the tree, and what an account leaves out counts as "
-		       "one further member. For exact ones supply 'sshare -a "
-		       "-l -m -P'.");
+		notes_add(
+			remarks,
+			"The factors are estimates: the input shows only part "
+			"of the tree, and what an account leaves out counts as "
+			"one further member. For exact ones supply 'sshare -a "
+			"-l -m -P'.");
 }
 
-const char *remark_estimate_lead(const struct fit *fit,
-				 const struct policy *policy)
+const char *notes_estimate_lead(const struct fit *fit,
+				const struct policy *policy)
 {
 	if (fit->lacks_shares)
 		return "The input has no shares, so these are rough estimates.";
@@ -121,8 +125,8 @@ const char *remark_estimate_lead(const struct fit *fit,
 	return "These are estimates.";
 }
 
-void remark_on_fairshare_by(struct remarks *remarks, const struct model *model,
-			    const struct policy *policy)
+void notes_on_fairshare_by(struct notes *remarks, const struct model *model,
+			   const struct policy *policy)
 {
 	const char *cursor = policy->fairshare_by;
 	struct fairshare_by entry;
@@ -132,21 +136,21 @@ void remark_on_fairshare_by(struct remarks *remarks, const struct model *model,
 		struct suggestion near = { .typed = entry.tres };
 
 		if (model->partition_count &&
-		    who_find_partition(model, entry.partition, &why) < 0)
-			remark(remarks, "FairShareBy: %s", why.text);
+		    lookup_partition(model, entry.partition, &why) < 0)
+			notes_add(remarks, "FairShareBy: %s", why.text);
 		if (!model->tres_count ||
 		    model_find_tres(model, entry.tres) >= 0)
 			continue;
 		for (size_t i = 0; i < model->tres_count; i++)
 			suggest_offer(&near, model->tres_names[i]);
-		remark(remarks,
-		       "FairShareBy: no TRES '%s' in the input, so nobody "
-		       "shows any usage of it%s",
-		       entry.tres, suggest_text(&near));
+		notes_add(remarks,
+			  "FairShareBy: no TRES '%s' in the input, so nobody "
+			  "shows any usage of it%s",
+			  entry.tres, suggest_text(&near));
 	}
 }
 
-void remark_on_needs(struct remarks *remarks, const struct needs *needs)
+void notes_on_needs(struct notes *remarks, const struct missing_input *needs)
 {
 	bool told[TERM_COUNT] = { false };
 
@@ -164,8 +168,8 @@ void remark_on_needs(struct remarks *remarks, const struct needs *needs)
 			prose_add(&names, "%s%s", names.length ? ", " : "",
 				  prose_term(other));
 		}
-		remark(remarks, "Unknown for %zu job%s: %s. Supply %s.",
-		       needs->jobs[term], prose_plural(needs->jobs[term]),
-		       names.text, needs->remedy[term]);
+		notes_add(remarks, "Unknown for %zu job%s: %s. Supply %s.",
+			  needs->jobs[term], prose_plural(needs->jobs[term]),
+			  names.text, needs->remedy[term]);
 	}
 }

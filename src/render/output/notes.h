@@ -10,29 +10,30 @@
 #include "render/output/out_json.h"
 #include "render/output/output.h"
 
-struct remarks {
+struct notes {
 	struct output *out;
-	struct emitter *json; /* with an open array; NULL unless in JSON */
+	struct out_json *json; /* with an open array; NULL unless in JSON */
 	bool started;
 };
 
-void remark(struct remarks *remarks, const char *format, ...) PRINTF_LIKE(2, 3);
+void notes_add(struct notes *remarks, const char *format, ...)
+	PRINTF_LIKE(2, 3);
 
 /* What the readers noted, and how far the input's own policy is known. */
-void remark_on_input(struct remarks *remarks, const struct fit *fit);
+void notes_on_input(struct notes *remarks, const struct fit *fit);
 
 /* Why factors that are computed anew are estimates, if they are. */
-void remark_on_estimate(struct remarks *remarks, const struct fit *fit);
+void notes_on_estimate(struct notes *remarks, const struct fit *fit);
 
 /* The sentence that ends a lead whose factors are estimates under a policy. */
-const char *remark_estimate_lead(const struct fit *fit,
-				 const struct policy *policy);
+const char *notes_estimate_lead(const struct fit *fit,
+				const struct policy *policy);
 
 /* The names in FairShareBy that the model, which has such names, lacks. */
-void remark_on_fairshare_by(struct remarks *remarks, const struct model *model,
-			    const struct policy *policy);
+void notes_on_fairshare_by(struct notes *remarks, const struct model *model,
+			   const struct policy *policy);
 
 /* A note for each term that some job lacks. */
-void remark_on_needs(struct remarks *remarks, const struct needs *needs);
+void notes_on_needs(struct notes *remarks, const struct missing_input *needs);
 
 #endif

@@ -13,7 +13,7 @@
 
 /* The top object and the arrays in it are only punctuation, which is printed
  * here. json-c builds and prints each value inside them. */
-struct emitter {
+struct out_json {
 	struct output *out;
 	bool in_top_array;
 	bool first; /* no comma is due */
@@ -22,7 +22,7 @@ struct emitter {
 };
 
 /* key is NULL in an array, and otherwise a plain word of ours. */
-static void print_prefix(struct emitter *json, const char *key)
+static void print_prefix(struct out_json *json, const char *key)
 {
 	FILE *stream = json->out->stream;
 
@@ -34,7 +34,7 @@ static void print_prefix(struct emitter *json, const char *key)
 		fprintf(stream, "\"%s\": ", key);
 }
 
-static void print_value(struct emitter *json, struct json_object *value)
+static void print_value(struct out_json *json, struct json_object *value)
 {
 	const char *text = json_object_to_json_string_ext(
 		value, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
@@ -46,7 +46,7 @@ static void print_value(struct emitter *json, struct json_object *value)
 }
 
 /* Takes value, where NULL is JSON's null. */
-static void add(struct emitter *json, const char *key,
+static void add(struct out_json *json, const char *key,
 		struct json_object *value)
 {
 	if (!json->depth) {
@@ -64,12 +64,12 @@ static void add(struct emitter *json, const char *key,
 	}
 }
 
-static bool is_sound(const struct emitter *json)
+static bool is_sound(const struct out_json *json)
 {
 	return json && !json->out->failed;
 }
 
-static void add_made(struct emitter *json, const char *key,
+static void add_made(struct out_json *json, const char *key,
 		     struct json_object *value)
 {
 	if (value)
@@ -77,7 +77,7 @@ static void add_made(struct emitter *json, const char *key,
 	json->out->failed |= !value;
 }
 
-static void open_container(struct emitter *json, const char *key,
+static void open_container(struct out_json *json, const char *key,
 			   struct json_object *container)
 {
 	if (!container || json->depth == DEPTH_MAX) {
@@ -93,9 +93,9 @@ static void open_container(struct emitter *json, const char *key,
 		json->open[json->depth++] = container;
 }
 
-struct emitter *emit_begin(struct output *out)
+struct out_json *out_json_begin(struct output *out)
 {
-	struct emitter *json = calloc(1, sizeof(*json));
+	struct out_json *json = calloc(1, sizeof(*json));
 
 	if (!json) {
 		out->failed = true;
@@ -104,16 +104,16 @@ struct emitter *emit_begin(struct output *out)
 	json->out = out;
 	json->first = true;
 	fputc('{', out->stream);
-	emit_number(json, "schema", SCHEMA);
+	out_json_number(json, "schema", SCHEMA);
 	return json;
 }
 
-void emit_end(struct emitter *json)
+void out_json_end(struct out_json *json)
 {
 	if (!json)
 		return;
 	while (is_sound(json) && (json->depth || json->in_top_array))
-		emit_close(json);
+		out_json_close(json);
 	if (json->depth)
 		json_object_put(json->open[0]);
 	if (is_sound(json))
@@ -121,13 +121,13 @@ void emit_end(struct emitter *json)
 	free(json);
 }
 
-void emit_object(struct emitter *json, const char *key)
+void out_json_object(struct out_json *json, const char *key)
 {
 	if (is_sound(json))
 		open_container(json, key, json_object_new_object());
 }
 
-void emit_array(struct emitter *json, const char *key)
+void out_json_array(struct out_json *json, const char *key)
 {
 	if (!is_sound(json))
 		return;
@@ -140,7 +140,7 @@ void emit_array(struct emitter *json, const char *key)
 	json->in_top_array = json->first = true;
 }
 
-void emit_close(struct emitter *json)
+void out_json_close(struct out_json *json)
 {
 	if (!is_sound(json))
 		return;
@@ -153,7 +153,7 @@ void emit_close(struct emitter *json)
 	json->in_top_array = json->first = false;
 }
 
-void emit_string(struct emitter *json, const char *key, const char *text)
+void out_json_string(struct out_json *json, const char *key, const char *text)
 {
 	if (!is_sound(json))
 		return;
@@ -180,7 +180,7 @@ static struct json_object *new_number(double value)
 	return json_object_new_double_s(value, text);
 }
 
-void emit_number(struct emitter *json, const char *key, double value)
+void out_json_number(struct out_json *json, const char *key, double value)
 {
 	if (!is_sound(json))
 		return;
@@ -190,7 +190,7 @@ void emit_number(struct emitter *json, const char *key, double value)
 		add(json, key, NULL);
 }
 
-void emit_bool(struct emitter *json, const char *key, bool value)
+void out_json_bool(struct out_json *json, const char *key, bool value)
 {
 	if (is_sound(json))
 		add_made(json, key, json_object_new_boolean(value));

@@ -6,24 +6,24 @@
 
 #include "render/output/output.h"
 
-struct emitter;
+struct out_json;
 
 /* Open the object, with its "schema". If memory runs out at any point,
  * out->failed is set and the calls do nothing, so callers check nothing. Items
  * of top-level arrays are printed one by one: long ones cost no memory. */
-struct emitter *emit_begin(struct output *out);
+struct out_json *out_json_begin(struct output *out);
 
 /* Close the object, and free the emitter. */
-void emit_end(struct emitter *json);
+void out_json_end(struct out_json *json);
 
 /* key is a string that outlives the emitter, or NULL inside an array. */
-void emit_object(struct emitter *json, const char *key);
-void emit_array(struct emitter *json, const char *key);
-void emit_close(struct emitter *json);
+void out_json_object(struct out_json *json, const char *key);
+void out_json_array(struct out_json *json, const char *key);
+void out_json_close(struct out_json *json);
 
 /* NULL, NAN and the infinities become null. */
-void emit_string(struct emitter *json, const char *key, const char *text);
-void emit_number(struct emitter *json, const char *key, double value);
-void emit_bool(struct emitter *json, const char *key, bool value);
+void out_json_string(struct out_json *json, const char *key, const char *text);
+void out_json_number(struct out_json *json, const char *key, double value);
+void out_json_bool(struct out_json *json, const char *key, bool value);
 
 #endif

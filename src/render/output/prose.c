@@ -64,9 +64,9 @@ const char *prose_term(enum term term)
 	return names[term] ? names[term] : term_name(term);
 }
 
-struct word word_factor(double factor)
+struct phrase word_factor(double factor)
 {
-	struct word word = { "" };
+	struct phrase word = { "" };
 	double size = fabs(factor);
 
 	if (size >= 1e9 || (size > 0 && size < 1e-8))
@@ -77,9 +77,9 @@ struct word word_factor(double factor)
 	return word;
 }
 
-struct word word_percent(double fraction)
+struct phrase word_percent(double fraction)
 {
-	struct word word = { "" };
+	struct phrase word = { "" };
 	double percent = 100 * fraction;
 
 	if (percent > 0 && percent < 1)
@@ -91,18 +91,18 @@ struct word word_percent(double fraction)
 	return word;
 }
 
-struct word word_ordinal(size_t place)
+struct phrase word_ordinal(size_t place)
 {
 	static const char *const endings[] = { "th", "st", "nd", "rd" };
 	size_t digit = place / 10 % 10 == 1 ? 0 : place % 10;
-	struct word word;
+	struct phrase word;
 
 	snprintf(word.text, sizeof(word.text), "%zu%s", place,
 		 endings[digit < 4 ? digit : 0]);
 	return word;
 }
 
-struct word word_span(double secs)
+struct phrase word_span(double secs)
 {
 	static const struct {
 		const char *name;
@@ -111,7 +111,7 @@ struct word word_span(double secs)
 		      { "hour", 3600 },
 		      { "minute", 60 },
 		      { "second", 1 } };
-	struct word word;
+	struct phrase word;
 	size_t unit = 0;
 	double count;
 
@@ -123,9 +123,9 @@ struct word word_span(double secs)
 	return word;
 }
 
-struct word word_date(double time)
+struct phrase word_date(double time)
 {
-	struct word word = { "" };
+	struct phrase word = { "" };
 	time_t moment = fabs(time) < 1e12 ? (time_t)time : 0;
 	struct tm date;
 

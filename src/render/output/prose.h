@@ -30,23 +30,23 @@ const char *prose_term(enum term term);
 
 /* Returned by value, so that several can go into one printf(). A figure that is
  * NAN gives "". */
-struct word {
+struct phrase {
 	char text[48];
 };
 
 /* Six decimals, as in sshare; more where those would hide a small value. */
-struct word word_factor(double factor);
+struct phrase word_factor(double factor);
 
 /* A fraction as a percentage, never rounded to 0% or to 100%. */
-struct word word_percent(double fraction);
+struct phrase word_percent(double fraction);
 
 /* "1st", "22nd" */
-struct word word_ordinal(size_t place);
+struct phrase word_ordinal(size_t place);
 
 /* "40 minutes", "9.3 days" */
-struct word word_span(double secs);
+struct phrase word_span(double secs);
 
 /* "2026-03-01 14:05", in local time. */
-struct word word_date(double time);
+struct phrase word_date(double time);
 
 #endif

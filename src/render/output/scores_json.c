@@ -5,19 +5,20 @@
 #include <math.h>
 #include <string.h>
 
-void scored_emit_algorithm(struct emitter *json, const struct scored *scored)
+void scores_json_algorithm(struct out_json *json,
+			   const struct scores_json *scored)
 {
 	const struct policy *policy = scorer_policy(scored->scores->scorer);
 
-	emit_string(json, "algorithm", algorithm_name(policy->algorithm));
-	emit_bool(json, "estimate",
-		  scored->reranked ? fit_guesses_tree(scored->fit)
-				   : fit_is_estimate(scored->fit, policy));
+	out_json_string(json, "algorithm", algorithm_name(policy->algorithm));
+	out_json_bool(json, "estimate",
+		      scored->reranked ? fit_guesses_tree(scored->fit)
+				       : fit_is_estimate(scored->fit, policy));
 }
 
 /* The fit may have refined a usage within its rounding, or gone back to that
  * of the last pass. Unless it was changed since, show it as it was printed. */
-static double raw_usage(const struct scored *scored, size_t i)
+static double raw_usage(const struct scores_json *scored, size_t i)
 {
 	const struct model *fitted = scored->fit->model;
 	const struct assoc *assoc = &scored->model->assocs[i];
@@ -29,7 +30,7 @@ static double raw_usage(const struct scored *scored, size_t i)
 	return assoc->usage;
 }
 
-static void emit_assoc(struct emitter *json, const struct scored *scored,
+static void emit_assoc(struct out_json *json, const struct scores_json *scored,
 		       size_t i)
 {
 	const struct assoc *assoc = &scored->model->assocs[i];
@@ -37,39 +38,41 @@ static void emit_assoc(struct emitter *json, const struct scored *scored,
 	bool unknown = !scored->model->job_count &&
 		       fit_lacks_queue(scored->fit, scorer_policy(scorer));
 
-	emit_string(json, "account", assoc->account);
-	emit_string(json, "user", assoc->user);
-	emit_string(json, "partition", assoc->partition);
-	emit_string(json, "parent",
-		    i ? scored->model->assocs[assoc->parent].account : NULL);
-	emit_number(json, "raw_shares",
-		    assoc->uses_parent ? NAN : assoc->shares);
-	emit_bool(json, "uses_parent", assoc->uses_parent);
-	emit_number(json, "raw_usage", raw_usage(scored, i));
-	emit_number(json, "fairshare",
-		    unknown ? NAN : scorer_fairshare(scorer, (int)i, -1));
-	emit_number(json, "recorded_fairshare",
-		    assoc->recorded ? assoc->recorded->fairshare.value : NAN);
+	out_json_string(json, "account", assoc->account);
+	out_json_string(json, "user", assoc->user);
+	out_json_string(json, "partition", assoc->partition);
+	out_json_string(json, "parent",
+			i ? scored->model->assocs[assoc->parent].account
+			  : NULL);
+	out_json_number(json, "raw_shares",
+			assoc->uses_parent ? NAN : assoc->shares);
+	out_json_bool(json, "uses_parent", assoc->uses_parent);
+	out_json_number(json, "raw_usage", raw_usage(scored, i));
+	out_json_number(json, "fairshare",
+			unknown ? NAN : scorer_fairshare(scorer, (int)i, -1));
+	out_json_number(json, "recorded_fairshare",
+			assoc->recorded ? assoc->recorded->fairshare.value
+					: NAN);
 }
 
-void scored_emit_assocs(struct emitter *json, const struct scored *scored)
+void scores_json_assocs(struct out_json *json, const struct scores_json *scored)
 {
-	emit_array(json, "associations");
+	out_json_array(json, "associations");
 	for (size_t i = 0; i < scored->model->assoc_count; i++) {
 		const struct assoc *assoc = &scored->model->assocs[i];
 
 		if (assoc_is_unseen(assoc) || (!i && !assoc->recorded))
 			continue;
-		emit_object(json, NULL);
+		out_json_object(json, NULL);
 		emit_assoc(json, scored, i);
 		if (scored->assoc_keys)
 			scored->assoc_keys(json, i, scored->context);
-		emit_close(json);
+		out_json_close(json);
 	}
-	emit_close(json);
+	out_json_close(json);
 }
 
-bool scored_lists_job(const struct scored *scored, size_t job)
+bool scores_json_lists_job(const struct scores_json *scored, size_t job)
 {
 	const struct job *row = &scored->model->jobs[job];
 
@@ -77,7 +80,7 @@ bool scored_lists_job(const struct scored *scored, size_t job)
 	       (row->recorded && row->recorded->in_sprio);
 }
 
-double scored_recorded_priority(const struct job *job)
+double scores_json_recorded_priority(const struct job *job)
 {
 	if (!job->recorded)
 		return NAN;
@@ -92,7 +95,7 @@ static const char *longer_name(const char *a, const char *b)
 	return !a || (b && strlen(b) > strlen(a)) ? b : a;
 }
 
-static void emit_job(struct emitter *json, const struct scored *scored,
+static void emit_job(struct out_json *json, const struct scores_json *scored,
 		     size_t i)
 {
 	const struct model *model = scored->model;
@@ -101,35 +104,38 @@ static void emit_job(struct emitter *json, const struct scored *scored,
 		job->assoc < 0 ? NULL : &model->assocs[job->assoc];
 	const struct terms *terms = &scored->scores->jobs[i];
 
-	emit_string(json, "id", job->id);
-	emit_string(json, "partition",
-		    job->partition < 0
-			    ? NULL
-			    : model->partitions[job->partition].name);
-	emit_string(json, "user",
-		    longer_name(job->user, assoc ? assoc->user : NULL));
-	emit_string(json, "account",
-		    longer_name(job->account, assoc ? assoc->account : NULL));
-	emit_number(json, "priority",
-		    isnan(terms->total) ? NAN : (double)terms->priority);
-	emit_number(json, "recorded_priority", scored_recorded_priority(job));
-	emit_object(json, "factors");
+	out_json_string(json, "id", job->id);
+	out_json_string(json, "partition",
+			job->partition < 0
+				? NULL
+				: model->partitions[job->partition].name);
+	out_json_string(json, "user",
+			longer_name(job->user, assoc ? assoc->user : NULL));
+	out_json_string(
+		json, "account",
+		longer_name(job->account, assoc ? assoc->account : NULL));
+	out_json_number(json, "priority",
+			isnan(terms->total) ? NAN : (double)terms->priority);
+	out_json_number(json, "recorded_priority",
+			scores_json_recorded_priority(job));
+	out_json_object(json, "factors");
 	for (int term = 0; term < TERM_COUNT; term++)
-		emit_number(json, term_name(term), terms_shown(terms, term));
-	emit_close(json);
+		out_json_number(json, term_name(term),
+				terms_shown(terms, term));
+	out_json_close(json);
 }
 
-void scored_emit_jobs(struct emitter *json, const struct scored *scored)
+void scores_json_jobs(struct out_json *json, const struct scores_json *scored)
 {
-	emit_array(json, "jobs");
+	out_json_array(json, "jobs");
 	for (size_t i = 0; i < scored->model->job_count; i++) {
-		if (!scored_lists_job(scored, i))
+		if (!scores_json_lists_job(scored, i))
 			continue;
-		emit_object(json, NULL);
+		out_json_object(json, NULL);
 		emit_job(json, scored, i);
 		if (scored->job_keys)
 			scored->job_keys(json, i, scored->context);
-		emit_close(json);
+		out_json_close(json);
 	}
-	emit_close(json);
+	out_json_close(json);
 }

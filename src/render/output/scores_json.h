@@ -9,32 +9,35 @@
 #include "fit/fit.h"
 #include "render/output/out_json.h"
 
-struct scored {
+struct scores_json {
 	const struct fit *fit;
 	/* The fitted model, or a changed copy of it. */
 	const struct model *model;
 	const struct scores *scores;
 	/* Each may be NULL. They add keys to the item of one row. */
-	void (*assoc_keys)(struct emitter *json, size_t assoc,
+	void (*assoc_keys)(struct out_json *json, size_t assoc,
 			   const void *context);
-	void (*job_keys)(struct emitter *json, size_t job, const void *context);
+	void (*job_keys)(struct out_json *json, size_t job,
+			 const void *context);
 	const void *context;
 	bool reranked; /* a change has voided the recorded factors */
 };
 
 /* "algorithm", as scored, and "estimate". */
-void scored_emit_algorithm(struct emitter *json, const struct scored *scored);
+void scores_json_algorithm(struct out_json *json,
+			   const struct scores_json *scored);
 
 /* "associations", without those that stand for unseen ones. */
-void scored_emit_assocs(struct emitter *json, const struct scored *scored);
+void scores_json_assocs(struct out_json *json,
+			const struct scores_json *scored);
 
 /* "jobs": the rows that sprio lists, or would. */
-void scored_emit_jobs(struct emitter *json, const struct scored *scored);
+void scores_json_jobs(struct out_json *json, const struct scores_json *scored);
 
 /* Whether a row is among those. */
-bool scored_lists_job(const struct scored *scored, size_t job);
+bool scores_json_lists_job(const struct scores_json *scored, size_t job);
 
 /* sprio's, or else that of scontrol or squeue, or NAN. */
-double scored_recorded_priority(const struct job *job);
+double scores_json_recorded_priority(const struct job *job);
 
 #endif

@@ -16,7 +16,7 @@
 
 struct table {
 	struct output *out;
-	const struct column *columns;
+	const struct table_column *columns;
 	size_t column_count;
 	size_t rows;
 	size_t given, shown; /* the cells of this row so far */
@@ -48,7 +48,7 @@ static bool add_columns(struct table *table)
 	scols_table_enable_colors(table->aligned, table->out->colour);
 	scols_table_enable_noencoding(table->aligned, 1);
 	for (size_t i = 0; i < table->column_count; i++) {
-		const struct column *column = &table->columns[i];
+		const struct table_column *column = &table->columns[i];
 
 		if (column->hidden)
 			continue;
@@ -60,8 +60,8 @@ static bool add_columns(struct table *table)
 	return true;
 }
 
-struct table *table_begin(struct output *out, const struct column *columns,
-			  size_t count)
+struct table *table_begin(struct output *out,
+			  const struct table_column *columns, size_t count)
 {
 	struct table *table = calloc(1, sizeof(*table));
 

@@ -17,7 +17,7 @@ enum column_kind {
 	COLUMN_TREE, /* text that shows each row's depth */
 };
 
-struct column {
+struct table_column {
 	const char *name;
 	enum column_kind kind;
 	bool hidden; /* its cells are given and dropped */
@@ -27,8 +27,8 @@ struct table;
 
 /* The columns must outlive the table. If memory runs out at any point,
  * out->failed is set and the calls do nothing, so callers check nothing. */
-struct table *table_begin(struct output *out, const struct column *columns,
-			  size_t count);
+struct table *table_begin(struct output *out,
+			  const struct table_column *columns, size_t count);
 
 /* Start a row. Returns false when the row will not be shown: its cells may then
  * be skipped. */

@@ -34,7 +34,7 @@ static bool goes_before(const struct waiter *a, const struct waiter *b)
 }
 
 /* Where waiter belongs among those from the lane's first up to end. */
-static size_t place_of(const struct lane *lane, size_t end,
+static size_t place_of(const struct backlog_lane *lane, size_t end,
 		       const struct waiter *waiter)
 {
 	size_t low = lane->first;
@@ -50,7 +50,8 @@ static size_t place_of(const struct lane *lane, size_t end,
 	return low;
 }
 
-static void shift(struct lane *lane, size_t to, size_t from, size_t count)
+static void shift(struct backlog_lane *lane, size_t to, size_t from,
+		  size_t count)
 {
 	if (count)
 		memmove(&lane->waiters[to], &lane->waiters[from],
@@ -59,7 +60,7 @@ static void shift(struct lane *lane, size_t to, size_t from, size_t count)
 
 int backlog_add(struct backlog *queue, size_t index, struct waiter waiter)
 {
-	struct lane *lane = &queue->lanes[index];
+	struct backlog_lane *lane = &queue->lanes[index];
 	size_t count = lane->end - lane->first;
 
 	if (lane->end == lane->room && lane->first >= count) {
@@ -97,7 +98,7 @@ static int in_order(const void *a, const void *b)
 /* By insertion, as a pass moves few jobs, until that proves the slower way. */
 void backlog_sort(struct backlog *queue, size_t index)
 {
-	struct lane *lane = &queue->lanes[index];
+	struct backlog_lane *lane = &queue->lanes[index];
 	size_t count = lane->end - lane->first, moved = 0;
 
 	for (size_t i = lane->first + 1; i < lane->end; i++) {
@@ -122,7 +123,7 @@ void backlog_sort(struct backlog *queue, size_t index)
 /* An item's id is its job and then its lane, so ties go by job. */
 static int offer(struct backlog *queue, size_t index)
 {
-	const struct lane *lane = &queue->lanes[index];
+	const struct backlog_lane *lane = &queue->lanes[index];
 
 	if (lane->cursor == lane->end)
 		return 0;
@@ -137,7 +138,7 @@ int backlog_walk(struct backlog *queue)
 {
 	queue->walk.count = 0;
 	for (size_t i = 0; i < queue->busy_count; i++) {
-		struct lane *lane = &queue->lanes[queue->busy[i]];
+		struct backlog_lane *lane = &queue->lanes[queue->busy[i]];
 
 		lane->cursor = lane->first;
 		if (offer(queue, queue->busy[i]))
@@ -169,7 +170,7 @@ static void move_on(struct backlog *queue, size_t index)
 void backlog_take(struct backlog *queue)
 {
 	size_t index = backlog_walk_lane(queue, 0);
-	struct lane *lane = &queue->lanes[index];
+	struct backlog_lane *lane = &queue->lanes[index];
 
 	shift(lane, lane->first + 1, lane->first, lane->cursor - lane->first);
 	lane->first++;
@@ -187,7 +188,7 @@ void backlog_take(struct backlog *queue)
 void backlog_pass(struct backlog *queue, double secs)
 {
 	size_t index = backlog_walk_lane(queue, 0);
-	struct lane *lane = &queue->lanes[index];
+	struct backlog_lane *lane = &queue->lanes[index];
 
 	lane->cursor = secs > 0 ? lane->cursor + 1 : lane->end;
 	while (lane->cursor < lane->end &&

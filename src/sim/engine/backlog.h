@@ -15,7 +15,7 @@ struct waiter {
 	double secs; /* its time limit */
 };
 
-struct lane {
+struct backlog_lane {
 	struct waiter *waiters; /* in order, from first up to end */
 	size_t first, end, room;
 	size_t cursor; /* of the walk */
@@ -23,7 +23,7 @@ struct lane {
 };
 
 struct backlog {
-	struct lane *lanes;
+	struct backlog_lane *lanes;
 	size_t lane_count;
 	size_t *busy; /* the lanes that have jobs, in no order */
 	size_t busy_count;

@@ -29,7 +29,7 @@ struct claim {
 struct engine {
 	const struct workload *workload;
 	const struct rules *rules;
-	const struct feed *feed;
+	const struct arrivals *feed;
 	struct job_list *jobs;
 	struct rng rng;
 	double now;
@@ -37,7 +37,7 @@ struct engine {
 
 	struct backlog queue;
 	struct ranker *ranker;
-	struct plan *plan;
+	struct reservations *plan;
 	uint64_t *memos;  /* for each shape */
 	struct heap ends; /* a job and then a node, for each node of each job */
 
@@ -64,8 +64,8 @@ static int start(struct engine *engine, size_t index, const size_t *nodes)
 	job->start = engine->now;
 	job->end = job->start + job->run_secs;
 	for (size_t i = 0; i < shape->nodes; i++)
-		if (plan_hold(engine->plan, nodes[i], shape,
-			      job->start + job->limit_secs) ||
+		if (reservations_hold(engine->plan, nodes[i], shape,
+				      job->start + job->limit_secs) ||
 		    heap_push(&engine->ends, job->end, first_id + nodes[i]))
 			return -1;
 	return ranker_start(engine->ranker, index);
@@ -79,9 +79,9 @@ static void finish_due(struct engine *engine)
 		size_t id = heap_pop(&engine->ends).id;
 		const struct sim_job *job = &engine->jobs->at[id / nodes];
 
-		plan_release(engine->plan, id % nodes,
-			     shape_of(engine, id / nodes),
-			     job->start + job->limit_secs);
+		reservations_release(engine->plan, id % nodes,
+				     shape_of(engine, id / nodes),
+				     job->start + job->limit_secs);
 	}
 }
 
@@ -97,10 +97,10 @@ static int submit(struct engine *engine, struct sim_job job)
 	if (!(job.flags & JOB_RUNNING))
 		return ranker_submit(engine->ranker, index);
 
-	plan_begin(engine->plan, engine->now);
+	reservations_begin(engine->plan, engine->now);
 
-	const size_t *nodes = plan_find(engine->plan, shape_of(engine, index),
-					job.limit_secs);
+	const size_t *nodes = reservations_find(
+		engine->plan, shape_of(engine, index), job.limit_secs);
 
 	return nodes ? start(engine, index, nodes) : 0;
 }
@@ -117,8 +117,9 @@ static int renew(struct engine *engine, size_t index)
 
 static bool has_room(struct engine *engine, size_t lane)
 {
-	return plan_has_room(engine->plan, &engine->workload->shapes[lane],
-			     &engine->memos[lane]);
+	return reservations_has_room(engine->plan,
+				     &engine->workload->shapes[lane],
+				     &engine->memos[lane]);
 }
 
 static bool any_has_room(struct engine *engine)
@@ -149,27 +150,28 @@ static bool order_matters(const struct engine *engine)
 	if (workload->machine.node_count > 1 || engine->feed->renew_until > 0)
 		return true;
 	for (size_t i = 0; i < queue->busy_count; i++) {
-		const struct lane *lane = &queue->lanes[queue->busy[i]];
+		const struct backlog_lane *lane = &queue->lanes[queue->busy[i]];
 
 		amounts_add(&need, &workload->shapes[queue->busy[i]].each,
 			    (double)(lane->end - lane->first));
 	}
-	return !amounts_fit(&need, plan_free(engine->plan, 0));
+	return !amounts_fit(&need, reservations_free(engine->plan, 0));
 }
 
 /* Set *nodes to where the job can start and delay no claim, or to NULL. */
 static int find_nodes(struct engine *engine, const struct shape *shape,
 		      double secs, const size_t **nodes)
 {
-	while ((*nodes = plan_find(engine->plan, shape, secs)) &&
+	while ((*nodes = reservations_find(engine->plan, shape, secs)) &&
 	       engine->claims_met < engine->claim_count) {
 		const struct claim *claim =
 			&engine->claims[engine->claims_met++];
 
 		if (engine->rules->backfill == BACKFILL_NONE
-			    ? plan_close(engine->plan, claim->shape->partition)
-			    : plan_reserve(engine->plan, claim->shape,
-					   claim->secs))
+			    ? reservations_close(engine->plan,
+						 claim->shape->partition)
+			    : reservations_reserve(engine->plan, claim->shape,
+						   claim->secs))
 			return -1;
 	}
 	return 0;
@@ -267,7 +269,7 @@ static int decide(struct engine *engine)
 	while (progress == WALK_AGAIN && any_has_room(engine)) {
 		if (order_matters(engine))
 			ranker_refresh(engine->ranker);
-		plan_begin(engine->plan, engine->now);
+		reservations_begin(engine->plan, engine->now);
 		engine->claim_count = engine->claims_met = 0;
 		memset(engine->blocked, 0,
 		       engine->workload->machine.partition_count *
@@ -304,7 +306,7 @@ static int handle_events(struct engine *engine)
 
 static int run(struct engine *engine, bool *overloaded, struct diag *err)
 {
-	const struct feed *feed = engine->feed;
+	const struct arrivals *feed = engine->feed;
 
 	while (!*overloaded) {
 		engine->now = next_arrival(engine);
@@ -331,7 +333,7 @@ static int run_in_place(struct engine *engine, struct schedule *schedule,
 {
 	const struct workload *workload = engine->workload;
 
-	engine->plan = plan_create(&workload->machine);
+	engine->plan = reservations_create(&workload->machine);
 	engine->memos = array_create(workload->shape_count, sizeof(uint64_t));
 	engine->blocked =
 		array_create(workload->machine.partition_count, sizeof(size_t));
@@ -349,7 +351,7 @@ static int run_in_place(struct engine *engine, struct schedule *schedule,
 }
 
 int engine_run(const struct workload *workload, const struct rules *rules,
-	       const struct feed *feed, struct schedule *schedule,
+	       const struct arrivals *feed, struct schedule *schedule,
 	       struct diag *err)
 {
 	struct engine engine = { .workload = workload,
@@ -370,7 +372,7 @@ int engine_run(const struct workload *workload, const struct rules *rules,
 
 	ranker_destroy(engine.ranker);
 	backlog_release(&engine.queue);
-	plan_destroy(engine.plan);
+	reservations_destroy(engine.plan);
 	heap_release(&engine.ends);
 	free(engine.memos);
 	free(engine.claims);

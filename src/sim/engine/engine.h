@@ -21,7 +21,7 @@ struct schedule {
 
 /* The caller releases schedule->jobs, whatever the result. */
 int engine_run(const struct workload *workload, const struct rules *rules,
-	       const struct feed *feed, struct schedule *schedule,
+	       const struct arrivals *feed, struct schedule *schedule,
 	       struct diag *err);
 
 #endif

@@ -70,7 +70,7 @@ static void set_rates(struct ledger *ledger)
 	const struct workload *workload = ledger->workload;
 
 	for (size_t i = 0; i < workload->request_count; i++) {
-		const struct request *request = &workload->requests[i];
+		const struct sim_request *request = &workload->requests[i];
 		int qos = request->ask.qos;
 		double factor =
 			qos < 0 ? NAN : ledger->model->qoses[qos].usage_factor;

@@ -104,7 +104,8 @@ void ranker_destroy(struct ranker *ranker)
 	free(ranker);
 }
 
-static const struct request *request_of(const struct ranker *ranker, size_t job)
+static const struct sim_request *request_of(const struct ranker *ranker,
+					    size_t job)
 {
 	return &ranker->workload->requests[ranker->jobs->at[job].request];
 }
@@ -167,7 +168,7 @@ static void move(struct ranker *ranker, size_t job)
 		return;
 
 	size_t index = request_of(ranker, job)->shape;
-	struct lane *lane = &ranker->queue->lanes[index];
+	struct backlog_lane *lane = &ranker->queue->lanes[index];
 
 	for (size_t i = lane->first; i < lane->end; i++)
 		if (lane->waiters[i].job == job)
@@ -175,7 +176,7 @@ static void move(struct ranker *ranker, size_t job)
 	backlog_sort(ranker->queue, index);
 }
 
-static void offer_lane(struct ranker *ranker, const struct lane *lane)
+static void offer_lane(struct ranker *ranker, const struct backlog_lane *lane)
 {
 	for (size_t i = lane->first; i < lane->end; i++) {
 		size_t job = lane->waiters[i].job;
@@ -269,7 +270,7 @@ int ranker_start(struct ranker *ranker, size_t index)
 
 static void score_lane(struct ranker *ranker, size_t index)
 {
-	struct lane *lane = &ranker->queue->lanes[index];
+	struct backlog_lane *lane = &ranker->queue->lanes[index];
 	size_t i = lane->end;
 
 	while (i > lane->first &&

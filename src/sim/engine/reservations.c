@@ -31,7 +31,7 @@ struct node {
 	uint64_t future_pass;
 };
 
-struct plan {
+struct reservations {
 	const struct machine *machine;
 	struct node *nodes;
 	double now;
@@ -43,9 +43,9 @@ struct plan {
 	double *times, *ranked;
 };
 
-struct plan *plan_create(const struct machine *machine)
+struct reservations *reservations_create(const struct machine *machine)
 {
-	struct plan *plan = array_create(1, sizeof(*plan));
+	struct reservations *plan = array_create(1, sizeof(*plan));
 	size_t count = machine->node_count;
 
 	if (!plan)
@@ -57,7 +57,7 @@ struct plan *plan_create(const struct machine *machine)
 	plan->times = array_create(count, sizeof(*plan->times));
 	plan->ranked = array_create(count, sizeof(*plan->ranked));
 	if (!plan->nodes || !plan->found || !plan->times || !plan->ranked) {
-		plan_destroy(plan);
+		reservations_destroy(plan);
 		return NULL;
 	}
 	for (size_t i = 0; i < count; i++)
@@ -65,7 +65,7 @@ struct plan *plan_create(const struct machine *machine)
 	return plan;
 }
 
-void plan_destroy(struct plan *plan)
+void reservations_destroy(struct reservations *plan)
 {
 	if (!plan)
 		return;
@@ -80,20 +80,21 @@ void plan_destroy(struct plan *plan)
 	free(plan);
 }
 
-const struct amounts *plan_free(const struct plan *plan, size_t node)
+const struct amounts *reservations_free(const struct reservations *plan,
+					size_t node)
 {
 	return &plan->nodes[node].free;
 }
 
-static bool is_free(const struct plan *plan, const struct shape *shape,
+static bool is_free(const struct reservations *plan, const struct shape *shape,
 		    size_t node)
 {
 	return amounts_fit(shape_need(shape, plan->machine, node),
 			   &plan->nodes[node].free);
 }
 
-static bool gained_since(const struct plan *plan, const struct shape *shape,
-			 uint64_t release)
+static bool gained_since(const struct reservations *plan,
+			 const struct shape *shape, uint64_t release)
 {
 	if (!release || plan->releases - release > RECENT_MAX)
 		return true;
@@ -103,8 +104,8 @@ static bool gained_since(const struct plan *plan, const struct shape *shape,
 	return false;
 }
 
-bool plan_has_room(const struct plan *plan, const struct shape *shape,
-		   uint64_t *memo)
+bool reservations_has_room(const struct reservations *plan,
+			   const struct shape *shape, uint64_t *memo)
 {
 	const struct node_set *set =
 		&plan->machine->partitions[shape->partition];
@@ -119,7 +120,7 @@ bool plan_has_room(const struct plan *plan, const struct shape *shape,
 	return !missing;
 }
 
-void plan_begin(struct plan *plan, double now)
+void reservations_begin(struct reservations *plan, double now)
 {
 	plan->now = now;
 	plan->pass++;
@@ -152,7 +153,7 @@ static int insert(struct steps *steps, size_t index, struct step step)
 	return 0;
 }
 
-static int draw_up(struct plan *plan, struct node *node)
+static int draw_up(struct reservations *plan, struct node *node)
 {
 	struct steps *future = &node->future;
 
@@ -221,8 +222,8 @@ static double earliest(const struct steps *future, const struct amounts *need,
 	return from;
 }
 
-const size_t *plan_find(struct plan *plan, const struct shape *shape,
-			double secs)
+const size_t *reservations_find(struct reservations *plan,
+				const struct shape *shape, double secs)
 {
 	const struct node_set *set =
 		&plan->machine->partitions[shape->partition];
@@ -245,7 +246,7 @@ const size_t *plan_find(struct plan *plan, const struct shape *shape,
 
 /* The first time at which enough nodes are free together. plan->times then
  * equals it for those that are. */
-static double common_start(struct plan *plan, const struct shape *shape,
+static double common_start(struct reservations *plan, const struct shape *shape,
 			   const struct node_set *set, double secs)
 {
 	double start = plan->now;
@@ -273,7 +274,8 @@ static double common_start(struct plan *plan, const struct shape *shape,
 	}
 }
 
-int plan_reserve(struct plan *plan, const struct shape *shape, double secs)
+int reservations_reserve(struct reservations *plan, const struct shape *shape,
+			 double secs)
 {
 	const struct node_set *set =
 		&plan->machine->partitions[shape->partition];
@@ -299,7 +301,7 @@ int plan_reserve(struct plan *plan, const struct shape *shape, double secs)
 	return 0;
 }
 
-int plan_close(struct plan *plan, size_t partition)
+int reservations_close(struct reservations *plan, size_t partition)
 {
 	const struct node_set *set = &plan->machine->partitions[partition];
 	const struct step nothing = { plan->now, { { -1, -1, -1 } } };
@@ -315,8 +317,8 @@ int plan_close(struct plan *plan, size_t partition)
 	return 0;
 }
 
-int plan_hold(struct plan *plan, size_t index, const struct shape *shape,
-	      double until)
+int reservations_hold(struct reservations *plan, size_t index,
+		      const struct shape *shape, double until)
 {
 	struct node *node = &plan->nodes[index];
 	const struct amounts *need = shape_need(shape, plan->machine, index);
@@ -329,8 +331,8 @@ int plan_hold(struct plan *plan, size_t index, const struct shape *shape,
 		      (struct step){ until, *need });
 }
 
-void plan_release(struct plan *plan, size_t index, const struct shape *shape,
-		  double until)
+void reservations_release(struct reservations *plan, size_t index,
+			  const struct shape *shape, double until)
 {
 	struct steps *returns = &plan->nodes[index].returns;
 	const struct amounts *need = shape_need(shape, plan->machine, index);

@@ -9,39 +9,41 @@
 
 #include "sim/work/machine.h"
 
-struct plan;
+struct reservations;
 
-struct plan *plan_create(const struct machine *machine);
-void plan_destroy(struct plan *plan);
+struct reservations *reservations_create(const struct machine *machine);
+void reservations_destroy(struct reservations *plan);
 
-const struct amounts *plan_free(const struct plan *plan, size_t node);
+const struct amounts *reservations_free(const struct reservations *plan,
+					size_t node);
 
 /* Whether the shape fits now, whatever is reserved. *memo, 0 at first and kept
  * for each shape, spares searching again while nothing that it could use has
  * been released. */
-bool plan_has_room(const struct plan *plan, const struct shape *shape,
-		   uint64_t *memo);
+bool reservations_has_room(const struct reservations *plan,
+			   const struct shape *shape, uint64_t *memo);
 
 /* Drop all reservations, for a scheduling pass at this time. */
-void plan_begin(struct plan *plan, double now);
+void reservations_begin(struct reservations *plan, double now);
 
 /* The first nodes on which the shape can run from now for secs and delay no
  * reservation; NULL if there are too few. Valid until the next search. */
-const size_t *plan_find(struct plan *plan, const struct shape *shape,
-			double secs);
+const size_t *reservations_find(struct reservations *plan,
+				const struct shape *shape, double secs);
 
 /* Reserve the earliest stretch of secs that the shape fits in. */
-int plan_reserve(struct plan *plan, const struct shape *shape, double secs);
+int reservations_reserve(struct reservations *plan, const struct shape *shape,
+			 double secs);
 
 /* Reserve all of a partition's nodes. */
-int plan_close(struct plan *plan, size_t partition);
+int reservations_close(struct reservations *plan, size_t partition);
 
 /* Take a job's part of one node, from now to its limit at the latest. */
-int plan_hold(struct plan *plan, size_t node, const struct shape *shape,
-	      double until);
+int reservations_hold(struct reservations *plan, size_t node,
+		      const struct shape *shape, double until);
 
 /* Give it back, between passes. */
-void plan_release(struct plan *plan, size_t node, const struct shape *shape,
-		  double until);
+void reservations_release(struct reservations *plan, size_t node,
+			  const struct shape *shape, double until);
 
 #endif

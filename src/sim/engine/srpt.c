@@ -150,7 +150,8 @@ static int admit(struct srpt *srpt, struct sim_job job)
 			   srpt->workload->requests[job.request].shape, waiter);
 }
 
-static int play(struct srpt *srpt, const struct feed *feed, bool *overloaded)
+static int play(struct srpt *srpt, const struct arrivals *feed,
+		bool *overloaded)
 {
 	const struct job_list *coming = &feed->jobs;
 	size_t next = 0;
@@ -173,7 +174,7 @@ static int play(struct srpt *srpt, const struct feed *feed, bool *overloaded)
 	return 0;
 }
 
-int srpt_run(const struct workload *workload, const struct feed *feed,
+int srpt_run(const struct workload *workload, const struct arrivals *feed,
 	     struct schedule *schedule)
 {
 	struct srpt srpt = { .workload = workload,

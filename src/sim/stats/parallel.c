@@ -55,9 +55,9 @@ static void *work(void *argument)
 	return NULL;
 }
 
-int tasks_run(const struct workers *workers, size_t count,
-	      int (*task)(size_t index, void *context, struct diag *err),
-	      void *context, struct diag *err)
+int parallel_run(const struct workers *workers, size_t count,
+		 int (*task)(size_t index, void *context, struct diag *err),
+		 void *context, struct diag *err)
 {
 	struct batch batch = {
 		.workers = workers,

@@ -20,8 +20,8 @@ struct workers {
  * thread count, a task writes only to a slot of its own and seeds its own
  * generator from the index. After a failure no more tasks begin, and err has
  * the message of the lowest index that failed. */
-int tasks_run(const struct workers *workers, size_t count,
-	      int (*task)(size_t index, void *context, struct diag *err),
-	      void *context, struct diag *err);
+int parallel_run(const struct workers *workers, size_t count,
+		 int (*task)(size_t index, void *context, struct diag *err),
+		 void *context, struct diag *err);
 
 #endif

@@ -150,12 +150,12 @@ double stats_slope(const double *x, const double *y, size_t count)
 int stats_bootstrap(struct rng *rng, size_t count, double confidence,
 		    double (*statistic)(const size_t *picks, size_t count,
 					const void *context),
-		    const void *context, struct bounds *bounds)
+		    const void *context, struct confidence_interval *bounds)
 {
 	double values[BOOTSTRAP_ROUNDS];
 	double tail = (1 - confidence) / 2;
 
-	*bounds = (struct bounds){ NAN, NAN };
+	*bounds = (struct confidence_interval){ NAN, NAN };
 	if (count < 2)
 		return 0;
 

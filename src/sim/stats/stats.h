@@ -7,7 +7,7 @@
 
 #include "sim/stats/random.h"
 
-struct bounds {
+struct confidence_interval {
 	double low, high;
 };
 
@@ -43,6 +43,6 @@ double stats_slope(const double *x, const double *y, size_t count);
 int stats_bootstrap(struct rng *rng, size_t count, double confidence,
 		    double (*statistic)(const size_t *picks, size_t count,
 					const void *context),
-		    const void *context, struct bounds *bounds);
+		    const void *context, struct confidence_interval *bounds);
 
 #endif

@@ -8,7 +8,7 @@
 #include "sim/work/workload.h"
 
 /* The work of one run. */
-struct feed {
+struct arrivals {
 	struct job_list jobs; /* in order of submission */
 	double renew_until;   /* when JOB_RENEWS stops */
 	struct rng rng;       /* for the run times of renewed jobs */

@@ -128,8 +128,8 @@ static int add_traced(struct workload *workload, const struct trace_job *from,
 	return job.assoc < 0 ? -1 : job_list_add(&workload->traced, &job);
 }
 
-int intake_trace(struct workload *workload, const struct trace *trace,
-		 struct diag *err)
+int job_import_trace(struct workload *workload, const struct trace *trace,
+		     struct diag *err)
 {
 	struct model *model = workload->model;
 	bool by_account = goes_by_account(model, trace);
@@ -452,8 +452,8 @@ static int take_snapshot(struct workload *workload, double default_secs,
 	return result ? diag_no_memory(err) : 0;
 }
 
-int intake_queue(struct workload *workload, double default_secs,
-		 struct diag *err)
+int job_import_queue(struct workload *workload, double default_secs,
+		     struct diag *err)
 {
 	size_t tasks = 0;
 
@@ -467,8 +467,8 @@ int intake_queue(struct workload *workload, double default_secs,
 	return take_snapshot(workload, default_secs, false, err);
 }
 
-int intake_saturating(struct workload *workload, double default_secs,
-		      struct diag *err)
+int job_import_saturating(struct workload *workload, double default_secs,
+			  struct diag *err)
 {
 	return take_snapshot(workload, default_secs, true, err);
 }

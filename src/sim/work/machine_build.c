@@ -51,8 +51,8 @@ static int parse_item(const char *item, struct node_group *group,
 	return 0;
 }
 
-int fleet_parse(const char *text, struct pool *pool, struct node_group *group,
-		struct diag *err)
+int machine_parse(const char *text, struct pool *pool, struct node_group *group,
+		  struct diag *err)
 {
 	size_t names = strcspn(text, ":=");
 	char item[ITEM_MAX];
@@ -195,8 +195,8 @@ static int restate(struct workload *workload)
 	return 0;
 }
 
-int fleet_build(struct workload *workload, const struct node_group *groups,
-		size_t count, const struct trace *trace, struct diag *err)
+int machine_build(struct workload *workload, const struct node_group *groups,
+		  size_t count, const struct trace *trace, struct diag *err)
 {
 	if (assemble(workload, groups, count, trace, err))
 		return -1;
@@ -264,8 +264,8 @@ static int from_partitions(struct workload *workload, struct diag *err)
 	return 1;
 }
 
-int fleet_infer(struct workload *workload, const struct trace *trace,
-		struct diag *err)
+int machine_infer(struct workload *workload, const struct trace *trace,
+		  struct diag *err)
 {
 	struct snapshot *snapshot = workload->snapshot;
 	struct node_group group;
@@ -280,5 +280,5 @@ int fleet_infer(struct workload *workload, const struct trace *trace,
 		return built < 0 ? -1 : 0;
 	if (sizing_choose(snapshot, trace, &group))
 		return diag_no_memory(err);
-	return fleet_build(workload, &group, 1, trace, err);
+	return machine_build(workload, &group, 1, trace, err);
 }

@@ -29,7 +29,7 @@ static struct pace estimate_pace(const struct workload *workload)
 	struct pace pace = { 0, 0 };
 
 	for (size_t i = 0; i < queued->count; i++) {
-		const struct request *request =
+		const struct sim_request *request =
 			&workload->requests[queued->at[i].request];
 		double copies = INFINITY;
 
@@ -56,7 +56,7 @@ static int lengthen(struct workload *workload, double factor)
 			     SATURATING_JOBS_MAX, factor);
 }
 
-double regime_time_scale(const struct policy *policy)
+double run_variation_time_scale(const struct policy *policy)
 {
 	return fmax(policy->half_life_secs > 0 ? policy->half_life_secs
 					       : WEEK_SECS,
@@ -73,12 +73,13 @@ static double settling_secs(const struct workload *workload, double half_life,
 	return half_life * (SETTLING_HALF_LIVES + fading);
 }
 
-int regime_settle(struct regime *regime, struct workload *workload,
-		  const struct policy *policy, double secs, struct diag *err)
+int run_variation_settle(struct run_variation *regime,
+			 struct workload *workload, const struct policy *policy,
+			 double secs, struct diag *err)
 {
 	const struct job_list *traced = &workload->traced;
 	struct pace pace = estimate_pace(workload);
-	double half_life = regime_time_scale(policy);
+	double half_life = run_variation_time_scale(policy);
 
 	regime->from = settling_secs(workload, half_life, pace.billing);
 	regime->until =
@@ -196,12 +197,13 @@ static int append(struct job_list *to, const struct job_list *from)
 	return 0;
 }
 
-int regime_draw(const struct regime *regime, const struct workload *workload,
-		size_t run, struct feed *feed)
+int run_variation_draw(const struct run_variation *regime,
+		       const struct workload *workload, size_t run,
+		       struct arrivals *feed)
 {
 	struct job_list *jobs = &feed->jobs;
 
-	*feed = (struct feed){ .stop_time = INFINITY };
+	*feed = (struct arrivals){ .stop_time = INFINITY };
 	rng_seed(&feed->rng, regime->seed, run);
 	if (append(jobs, &workload->traced) ||
 	    (run && jobs->count &&

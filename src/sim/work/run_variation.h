@@ -12,7 +12,7 @@
 #include "sim/work/workload.h"
 #include "util/diag.h"
 
-struct regime {
+struct run_variation {
 	uint64_t seed;
 	struct generator generator;
 	bool saturate;
@@ -22,19 +22,21 @@ struct regime {
 
 /* The half-life of usage, or a week without one; but no less than many passes.
  */
-double regime_time_scale(const struct policy *policy);
+double run_variation_time_scale(const struct policy *policy);
 
 /* Choose that stretch for a workload of renewing jobs: it begins when the usage
  * in the snapshot has faded, and lasts for secs, or if that is 0 for several of
  * the policy's time scales. Jobs are made longer if a run would have too many.
  */
-int regime_settle(struct regime *regime, struct workload *workload,
-		  const struct policy *policy, double secs, struct diag *err);
+int run_variation_settle(struct run_variation *regime,
+			 struct workload *workload, const struct policy *policy,
+			 double secs, struct diag *err);
 
 /* Run 0 has a trace as it is, and a queue's jobs running to their limits. In
  * the others each user's weeks are shuffled, and run times are drawn. The
  * caller releases feed->jobs, whatever the result. -1 when memory runs out. */
-int regime_draw(const struct regime *regime, const struct workload *workload,
-		size_t run, struct feed *feed);
+int run_variation_draw(const struct run_variation *regime,
+		       const struct workload *workload, size_t run,
+		       struct arrivals *feed);
 
 #endif

@@ -162,7 +162,7 @@ int workload_tres(struct workload *workload, const struct amounts *amounts,
 	return 0;
 }
 
-static int describe(struct workload *workload, struct request *request)
+static int describe(struct workload *workload, struct sim_request *request)
 {
 	struct job *job = &request->job;
 	double nodes = (double)workload->shapes[request->shape].nodes;
@@ -205,13 +205,14 @@ static int add_request(struct workload *workload, const struct ask *ask,
 
 	if (lane < 0 ||
 	    array_reserve(&workload->requests, &workload->request_room,
-			  workload->request_count + 1, sizeof(struct request)))
+			  workload->request_count + 1,
+			  sizeof(struct sim_request)))
 		return -1;
 	*index = (int)workload->request_count++;
 
-	struct request *request = &workload->requests[*index];
+	struct sim_request *request = &workload->requests[*index];
 
-	*request = (struct request){ .ask = *ask, .shape = (size_t)lane };
+	*request = (struct sim_request){ .ask = *ask, .shape = (size_t)lane };
 	if (!row)
 		return describe(workload, request);
 	request->job = *row;
@@ -235,7 +236,7 @@ int workload_request(struct workload *workload, const struct ask *ask,
 }
 
 double workload_billing(const struct workload *workload,
-			const struct request *request, unsigned flags)
+			const struct sim_request *request, unsigned flags)
 {
 	const struct model *model = workload->model;
 	const struct tres_list *weights =
@@ -252,7 +253,7 @@ double workload_billing(const struct workload *workload,
 }
 
 double workload_width(const struct workload *workload,
-		      const struct request *request)
+		      const struct sim_request *request)
 {
 	const struct amounts *all =
 		&workload->machine.partitions[request->ask.partition].total;

@@ -22,7 +22,7 @@ struct ask {
 	double billing; /* as recorded; 0 if it was not */
 };
 
-struct request {
+struct sim_request {
 	struct ask ask;
 	size_t shape;   /* which is also its lane in the queue */
 	struct job job; /* as the scorer sees it */
@@ -75,7 +75,7 @@ struct workload {
 	/* What widths and utilisation count: GPUs if jobs take any, or CPUs. */
 	enum resource leading;
 
-	struct request *requests;
+	struct sim_request *requests;
 	struct shape *shapes;
 	size_t request_count, request_room, shape_count, shape_room;
 
@@ -106,11 +106,11 @@ int workload_request(struct workload *workload, const struct ask *ask,
 
 /* What a request adds to usage in a second, before its QOS's UsageFactor. */
 double workload_billing(const struct workload *workload,
-			const struct request *request, unsigned flags);
+			const struct sim_request *request, unsigned flags);
 
 /* The part of its partition that a request takes, by the leading resource. */
 double workload_width(const struct workload *workload,
-		      const struct request *request);
+		      const struct sim_request *request);
 
 /* Describe amounts as the model does. Where CPUs are not counted each GPU
  * stands for one, and in a pool each CPU stands for a node. */
