@@ -10,6 +10,7 @@
 #include "cli/complete.h"
 #include "cli/help.h"
 #include "cli/options.h"
+#include "render/output/prose.h"
 #include "render/output/text.h"
 #include "util/suggest.h"
 
@@ -69,7 +70,9 @@ static int run_command(const struct command *command, const struct args *args,
 		return -1;
 
 	int status = command->run(args, &out, err);
-	return status >= 0 && out.failed ? diag_no_memory(err) : status;
+	if (status >= 0 && (out.failed || prose_failed()))
+		return diag_no_memory(err);
+	return status;
 }
 
 static int run(int count, char **words, struct diag *err)

@@ -333,16 +333,18 @@ static void show_figures(struct output *out,
 void explain_render(struct output *out, const struct explanation *explanation)
 {
 	struct notes remarks = { .out = out };
-	struct explain_words words = { 0 };
+	PROSE(lead);
+	PROSE(reasons);
+	struct explain_words words = { &lead, &reasons };
 
 	explain_word(&words, explanation);
 	if (out->format == FORMAT_JSON) {
 		explain_emit(out, explanation, &words);
 		return;
 	}
-	output_paragraph(out, "%s", words.lead.text);
-	if (words.reasons.length)
-		output_paragraph(out, "%s", words.reasons.text);
+	output_paragraph(out, "%s", words.lead->text);
+	if (words.reasons->length)
+		output_paragraph(out, "%s", words.reasons->text);
 	show_figures(out, explanation);
 	explain_remarks(&remarks, explanation);
 }

@@ -15,7 +15,7 @@ void explain_render(struct output *out, const struct explanation *explanation);
 
 /* The sentences that lead, and those that give the reasons. */
 struct explain_words {
-	struct prose lead, reasons;
+	struct prose *lead, *reasons;
 };
 
 void explain_word(struct explain_words *words,

@@ -123,8 +123,8 @@ void explain_emit(struct output *out, const struct explanation *explanation,
 	struct out_json *json = out_json_begin(out);
 	struct notes remarks = { .out = out, .json = json };
 
-	out_json_string(json, "summary", words->lead.text);
-	out_json_string(json, "reasons", words->reasons.text);
+	out_json_string(json, "summary", words->lead->text);
+	out_json_string(json, "reasons", words->reasons->text);
 	out_json_string(
 		json, "algorithm",
 		explanation->fit->model->assoc_count

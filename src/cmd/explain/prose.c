@@ -157,20 +157,20 @@ static void word_job(struct explain_words *words,
 	const struct job *job = job_of(explanation, side);
 	struct label name = explain_name(explanation, side);
 
-	explain_word_obstacle(&words->lead, job);
+	explain_word_obstacle(words->lead, job);
 	if (job->phase >= PHASE_HELD)
 		return;
-	prose_sentence(&words->lead, "Job %s%s%s", job->id,
+	prose_sentence(words->lead, "Job %s%s%s", job->id,
 		       name.text[0] ? " of " : "", name.text);
 	if (isnan(side->reading.priority)) {
-		prose_add(&words->lead, " cannot be scored from this input.");
+		prose_add(words->lead, " cannot be scored from this input.");
 		return;
 	}
-	prose_add(&words->lead, " has priority %.0f", side->reading.priority);
-	add_place(&words->lead, explanation, side);
-	add_wrap(&words->lead, explanation, side);
+	prose_add(words->lead, " has priority %.0f", side->reading.priority);
+	add_place(words->lead, explanation, side);
+	add_wrap(words->lead, explanation, side);
 	if (!job->fixed_priority)
-		add_terms(&words->reasons, side);
+		add_terms(words->reasons, side);
 }
 
 static void word_assocs(struct prose *lead,
@@ -206,24 +206,26 @@ static void word_user(struct explain_words *words,
 		      const struct explanation *explanation)
 {
 	const struct explained *side = explanation->sides;
-	struct explain_words best = { 0 };
+	PROSE(lead);
+	PROSE(reasons);
+	struct explain_words best = { &lead, &reasons };
 
 	if (side->assoc < 0) {
 		word_job(words, explanation, side);
-		prose_sentence(&words->lead,
+		prose_sentence(words->lead,
 			       "It is the user's best placed job.");
 		return;
 	}
 	if (explanation->side_count > 1) {
-		word_assocs(&words->lead, explanation);
+		word_assocs(words->lead, explanation);
 		return;
 	}
-	explain_word_standing(&words->lead, explanation, side);
+	explain_word_standing(words->lead, explanation, side);
 	if (side->job < 0)
 		return;
 	word_job(&best, explanation, side);
-	prose_add(&words->reasons, "Its best placed job: %s %s", best.lead.text,
-		  best.reasons.text);
+	prose_add(words->reasons, "Its best placed job: %s %s", best.lead->text,
+		  best.reasons->text);
 }
 
 /* "35183 from age, 16768 from fairshare", widest first; sign picks the side. */
@@ -346,20 +348,20 @@ static void word_jobs(struct explain_words *words,
 
 	for (int i = 0; i < 2; i++)
 		explain_word_obstacle(
-			&words->lead,
+			words->lead,
 			job_of(explanation, &explanation->sides[i]));
-	add_margin(&words->lead, explanation, won, lost);
+	add_margin(words->lead, explanation, won, lost);
 	for (int i = 0; i < 2 && contest->term != TERM_COUNT; i++)
-		add_cut(&words->lead, explanation, &explanation->sides[i]);
-	add_partitions(&words->lead, explanation);
+		add_cut(words->lead, explanation, &explanation->sides[i]);
+	add_partitions(words->lead, explanation);
 	for (int i = 0; i < 2; i++)
-		add_wrap(&words->lead, explanation, &explanation->sides[i]);
+		add_wrap(words->lead, explanation, &explanation->sides[i]);
 	if (!explanation->query.of_job)
-		prose_sentence(&words->lead,
+		prose_sentence(words->lead,
 			       "These are the two users' best placed jobs.");
 	if (largest != TERM_COUNT && contest->gap[largest] == 0 &&
 	    won->reading.points[largest] > 0)
-		add_idle_term(&words->reasons, largest,
+		add_idle_term(words->reasons, largest,
 			      shown_priority_share(&won->reading, largest),
 			      shown_priority_share(&lost->reading, largest),
 			      "both");
@@ -416,20 +418,20 @@ void explain_word(struct explain_words *words,
 	const struct explain_query *query = &explanation->query;
 
 	if (query->of_job)
-		add_job_ids(&words->lead, explanation);
+		add_job_ids(words->lead, explanation);
 	if (explanation->contest.by_jobs) {
 		word_jobs(words, explanation);
 		if (!query->of_job ||
 		    explanation->contest.gap[TERM_FAIRSHARE] != 0)
-			explain_word_fork(&words->reasons, explanation);
+			explain_word_fork(words->reasons, explanation);
 	} else if (query->rival) {
-		word_factors(&words->lead, explanation);
-		explain_word_fork(&words->lead, explanation);
+		word_factors(words->lead, explanation);
+		explain_word_fork(words->lead, explanation);
 	} else if (query->of_job) {
 		word_job(words, explanation, explanation->sides);
 		if (explanation->sides->assoc >= 0 &&
 		    explanation->sides->reading.points[TERM_FAIRSHARE] > 0)
-			explain_word_standing(&words->reasons, explanation,
+			explain_word_standing(words->reasons, explanation,
 					      explanation->sides);
 	} else {
 		word_user(words, explanation);
@@ -439,7 +441,7 @@ void explain_word(struct explain_words *words,
 	    !(query->as_recorded &&
 	      (query->of_job || explanation->contest.by_jobs)))
 		prose_sentence(
-			&words->lead, "%s",
+			words->lead, "%s",
 			notes_estimate_lead(explanation->fit,
 					    explain_policy(explanation)));
 }

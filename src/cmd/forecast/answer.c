@@ -26,7 +26,7 @@ static void add_condition(struct prose *lead, const struct forecast_view *view)
 	};
 	const struct forecast *forecast = view->forecast;
 	const struct assumptions *assume = &forecast->query.assume;
-	struct prose changes = { 0 };
+	PROSE(changes);
 
 	if (whatif_describe(&changes, view->scenario, view->fit->policy,
 			    &forecast->policy))
@@ -68,7 +68,7 @@ void forecast_lead(struct prose *lead, const struct forecast_view *view)
 	const struct forecast *forecast = view->forecast;
 	const struct forecast_point *first = forecast->points;
 	const struct forecast_point *last = last_point(forecast);
-	struct prose target = { 0 };
+	PROSE(target);
 
 	add_condition(lead, view);
 	if (forecast->query.places_only)
@@ -275,7 +275,7 @@ static void emit_forecast(struct output *out, const struct forecast_view *view,
 void forecast_render(struct output *out, const struct forecast_view *view)
 {
 	struct notes remarks = { .out = out };
-	struct prose lead = { 0 };
+	PROSE(lead);
 
 	forecast_lead(&lead, view);
 	if (out->format == FORMAT_JSON) {

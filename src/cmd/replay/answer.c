@@ -271,7 +271,7 @@ static void say_undetermined(struct prose *prose, const struct replay *replay)
 
 void replay_say_verdict(struct notes *to, const struct replay *replay)
 {
-	struct prose prose = { .length = 0 };
+	PROSE(prose);
 
 	prose_add(&prose, "Verdict: %s. ", verdict_name(replay->verdict));
 	if (replay->verdict == VERDICT_MATCH)

@@ -144,7 +144,8 @@ static void tell_tickets(struct prose *prose, const struct telling *telling,
 static bool tell_inversion(const struct telling *telling)
 {
 	enum algorithm algorithm = telling->fit->policy->algorithm;
-	struct prose what = { .length = 0 }, why = { .length = 0 };
+	PROSE(what);
+	PROSE(why);
 	size_t count = 0;
 
 	if (algorithm_is_ordered(algorithm) || telling->fit->lacks_shares)
@@ -255,7 +256,7 @@ static void tell_account_order(const struct telling *telling)
 static void tell_low_rank(const struct telling *telling)
 {
 	double users = telling->fit->detail->user_count;
-	struct prose prose = { .length = 0 };
+	PROSE(prose);
 	int user = -1;
 
 	for (int i = 0; (size_t)i < telling->model->assoc_count; i++)

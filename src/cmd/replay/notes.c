@@ -81,7 +81,7 @@ const char *quirk_message(enum quirk quirk)
 static void note_partial(struct notes *to, const struct fit *fit)
 {
 	const struct assoc_fit *nodes = fit->detail->nodes;
-	struct prose prose = { .length = 0 };
+	PROSE(prose);
 	size_t named = 0, count = 0;
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++)

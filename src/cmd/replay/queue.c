@@ -53,7 +53,7 @@ static bool best_under(const struct replay *replay, int partition, double limit,
 static void tell_lead(struct notes *to, const struct replay *replay)
 {
 	const struct job *jobs = replay->fit->model->jobs;
-	struct prose prose = { .length = 0 };
+	PROSE(prose);
 	struct shown_priority lead, next;
 	size_t first, second, parts = 0;
 	int decisive = 0;
@@ -128,7 +128,7 @@ void replay_say_wrapped(struct notes *to, const struct replay *replay)
 {
 	size_t count = replay->quirks[QUIRK_WRAPPED], named = 0;
 	size_t shown = count > NAMED_MAX ? NAMED_MAX : count;
-	struct prose prose = { .length = 0 };
+	PROSE(prose);
 	double sum = 0;
 
 	for (size_t i = 0; named < shown; i++) {

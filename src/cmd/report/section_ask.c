@@ -47,7 +47,7 @@ void report_whatif(struct page *page, const struct report *report)
 {
 	const struct whatif *whatif = report->whatif->whatif;
 	struct notes remarks = { .out = page_output(page) };
-	struct prose lead = { 0 };
+	PROSE(lead);
 	bool users_moved = false;
 
 	page_section(page, "What changes");
@@ -55,13 +55,13 @@ void report_whatif(struct page *page, const struct report *report)
 	output_paragraph(remarks.out, "%s", lead.text);
 	for (size_t i = 0; i < whatif->board_count; i++) {
 		const struct user_order *board = &whatif->boards[i];
-		struct prose title = { 0 };
-		const struct chart chart = { .title = title.text,
-					     .x.label = "fairshare factor" };
+		PROSE(title);
+		struct chart chart = { .x.label = "fairshare factor" };
 
 		prose_add(&title, "The users who move most");
 		if (board->partition)
 			prose_add(&title, " in partition %s", board->partition);
+		chart.title = title.text;
 		draw_moves(page, &chart, whatif, &board->users);
 		users_moved |= board->users.changed > 0;
 	}
@@ -92,9 +92,8 @@ static void draw_forecast(struct page *page, const struct forecast *forecast,
 	};
 	const struct chart_rule target = { "target", forecast->query.target,
 					   true };
-	struct prose title = { 0 };
-	const struct chart chart = {
-		.title = title.text,
+	PROSE(title);
+	struct chart chart = {
 		.x = { "days from now",
 		       .max = forecast->query.span_secs / DAY_SECS },
 		.y = { "fairshare factor", .from_zero = true },
@@ -108,6 +107,7 @@ static void draw_forecast(struct page *page, const struct forecast *forecast,
 		other[i] = forecast->points[i].rival_factor;
 	}
 	prose_add(&title, "The factor of %s", user.text);
+	chart.title = title.text;
 	chart_lines(page, &chart, series, has_rival ? 2 : 1);
 }
 
@@ -117,7 +117,7 @@ void report_forecast(struct page *page, const struct report *report)
 	double *figures =
 		array_create(forecast->point_count, 3 * sizeof(*figures));
 	struct notes remarks = { .out = page_output(page) };
-	struct prose lead = { 0 };
+	PROSE(lead);
 
 	page_section(page, "Forecast");
 	forecast_lead(&lead, report->forecast);

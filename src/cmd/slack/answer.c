@@ -50,7 +50,7 @@ static void add_idle_memory(struct prose *prose, const struct slack *slack)
 static void show_summary(struct output *out, const struct slack *slack)
 {
 	const struct slack_group *all = &slack->all;
-	struct prose prose = { .length = 0 };
+	PROSE(prose);
 
 	if (!all->counted)
 		prose_add(&prose, "No job's slack can be measured.");

@@ -76,7 +76,7 @@ static void note_choice(const struct speaker *to, const struct slack *slack)
 {
 	const struct slack_options *options = &slack->options;
 	const char *by = slack_by_names[options->by];
-	struct prose how = { .length = 0 };
+	PROSE(how);
 
 	if (options->sample)
 		prose_add(&how,

@@ -52,7 +52,7 @@ static void show_climbers(struct output *out, const struct whatif *whatif,
 		size_t named = moves_select(users, climbers[i], passed,
 					    COUNT_OF(passed));
 		size_t more = climbers[i]->overtook - named;
-		struct prose names = { 0 };
+		PROSE(names);
 
 		for (size_t k = 0; k < named; k++)
 			prose_add(&names, "%s%s",
@@ -220,7 +220,7 @@ void whatif_tables(struct output *out, const struct whatif *whatif)
 void whatif_render(struct output *out, const struct whatif_view *view)
 {
 	struct notes remarks = { .out = out };
-	struct prose lead = { 0 };
+	PROSE(lead);
 
 	if (out->format == FORMAT_JSON) {
 		whatif_emit(out, view);

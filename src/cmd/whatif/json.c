@@ -92,7 +92,7 @@ void whatif_emit(struct output *out, const struct whatif_view *view)
 				      .reranked = whatif->reranked };
 	struct out_json *json = out_json_begin(out);
 	struct notes remarks = { .out = out, .json = json };
-	struct prose lead = { 0 };
+	PROSE(lead);
 
 	whatif_lead(&lead, view);
 	out_json_string(json, "summary", lead.text);

@@ -315,7 +315,7 @@ void whatif_lead(struct prose *lead, const struct whatif_view *view)
 {
 	const struct whatif *whatif = view->whatif;
 	const struct user_order *board = leading_board(whatif);
-	struct prose changes = { 0 };
+	PROSE(changes);
 
 	if (whatif_describe(&changes, whatif->scenario, &whatif->policy[BEFORE],
 			    &whatif->policy[AFTER]))

@@ -39,7 +39,7 @@ void notes_add(struct notes *remarks, const char *format, ...)
 
 static void remark_on_weights(struct notes *remarks, const struct fit *fit)
 {
-	struct prose list = { 0 };
+	PROSE(list);
 
 	for (enum term term = 0; term < TERM_WEIGHTED; term++)
 		if ((fit->weight[term] == BASIS_INFERRED ||
@@ -155,7 +155,7 @@ void notes_on_needs(struct notes *remarks, const struct missing_input *needs)
 	bool told[TERM_COUNT] = { false };
 
 	for (enum term term = 0; term < TERM_COUNT; term++) {
-		struct prose names = { 0 };
+		PROSE(names);
 
 		if (!needs->jobs[term] || told[term])
 			continue;

@@ -4,19 +4,36 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 #include <time.h>
+
+static bool failed;
 
 PRINTF_LIKE(2, 0)
 static void append(struct prose *prose, const char *format, va_list args)
 {
-	char *end = prose->text + prose->length;
+	if (!prose->stream)
+		prose->stream = open_memstream(&prose->buffer, &prose->length);
+	if (prose->stream && vfprintf(prose->stream, format, args) >= 0 &&
+	    fflush(prose->stream) == 0) {
+		prose->text = prose->buffer;
+	} else {
+		prose->text = "";
+		failed = true;
+	}
+}
 
-	if (vsnprintf(end, sizeof(prose->text) - prose->length, format, args) <
-	    0)
-		*end = '\0';
-	prose->length += strlen(end);
+void prose_release(struct prose *prose)
+{
+	if (prose->stream)
+		fclose(prose->stream);
+	free(prose->buffer);
+	*prose = (struct prose){ .text = "" };
+}
+
+bool prose_failed(void)
+{
+	return failed;
 }
 
 void prose_add(struct prose *prose, const char *format, ...)

@@ -2,16 +2,31 @@
 #ifndef RENDER_OUTPUT_PROSE_H
 #define RENDER_OUTPUT_PROSE_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "core/term.h"
 #include "util/diag.h"
 
-/* Start from a cleared one. What does not fit is dropped. */
+/* A text of any length. It must not be copied, and each addition may move
+ * text. */
 struct prose {
-	char text[4096];
+	const char *text; /* never NULL */
 	size_t length;
+	FILE *stream;
+	char *buffer;
 };
+
+/* Declare an empty prose that is freed when it goes out of scope. */
+#define PROSE(name)                                                            \
+	struct prose name                                                      \
+		__attribute__((cleanup(prose_release))) = { .text = "" }
+
+void prose_release(struct prose *prose);
+
+/* Whether memory ran out in any prose so far; main() reports it. */
+bool prose_failed(void);
 
 void prose_add(struct prose *prose, const char *format, ...) PRINTF_LIKE(2, 3);
 
