@@ -12,27 +12,27 @@
  * start or end in between. */
 static int find_and_account(struct pass *pass, enum pass_kind kind)
 {
-	struct job_scan *roster = &pass->roster;
+	struct job_scan *scan = &pass->scan;
 	bool accounts = kind != PASS_RANKING && slurm_with_slurmdbd();
-	int result;
+	int status;
 
 	timing_lock(&pass->timing, READ_LOCK);
-	guard_history_watch(&pass->lifts, time(NULL));
-	result = job_scan_all(roster, &pass->draft.sheet, &pass->crew);
-	published_unmark(&pass->draft.sheet);
+	guard_history_watch(&pass->history, time(NULL));
+	status = job_scan_all(scan, &pass->result.jobs);
+	published_forbid_reuse(&pass->result.jobs);
 	published_watch();
 	timing_charge(&pass->timing, STAGE_FIND);
-	accounts = accounts && !result;
+	accounts = accounts && !status;
 	if (accounts)
-		result = accounting_update(&pass->settings.policy,
-					   roster->started, roster->count,
-					   kind == PASS_RESTART);
+		status =
+			accounting_update(&pass->settings.policy, scan->started,
+					  scan->count, kind == PASS_RESTART);
 	timing_unlock(&pass->timing, READ_LOCK);
 	if (accounts)
 		accounting_finish();
 	timing_charge(&pass->timing, STAGE_ACCOUNT);
-	timing_dismiss(&pass->timing, &pass->crew, STAGE_FIND);
-	return result;
+
+	return status;
 }
 
 static void update_site_factors(struct pass *pass)
@@ -43,11 +43,11 @@ static void update_site_factors(struct pass *pass)
 	timing_charge(&pass->timing, STAGE_ACCOUNT);
 }
 
-/* Leaves the draft with a view, or with none on failure. */
-static int take_view(struct pass *pass, struct diag *err)
+/* Bring the result's cluster copy up to date. On failure it is left NULL. */
+static int copy_cluster(struct pass *pass, struct diag *err)
 {
 	slurmctld_lock_t locks = { .node = READ_LOCK, .part = READ_LOCK };
-	struct cluster_copy **kept = &pass->draft.view, *begun;
+	struct cluster_copy **kept = &pass->result.cluster, *begun;
 
 	lock_slurmctld(locks);
 	begun = cluster_copy_begin(&pass->settings.policy, err);
@@ -67,28 +67,28 @@ static int take_view(struct pass *pass, struct diag *err)
 
 static int copy_tree(struct pass *pass, struct diag *err)
 {
-	struct pass_result *draft = &pass->draft;
+	struct pass_result *result = &pass->result;
 
-	if (take_view(pass, err))
+	if (copy_cluster(pass, err))
 		return -1;
-	guard_history_recall(&pass->lifts, draft->view);
-	pass->guarded |= cluster_copy_guards(draft->view);
-	draft->scoring =
-		(struct scoring){ draft->view, time(NULL),
+	guard_history_recall(&pass->history, result->cluster);
+	pass->guarded |= cluster_copy_guards(result->cluster);
+	result->scoring =
+		(struct scoring){ result->cluster, time(NULL),
 				  pass->guarded ? FLOOR_UNLIFTED : FLOOR_KEPT,
 				  !pass->side };
 	timing_charge(&pass->timing, STAGE_TREE);
 	return 0;
 }
 
-/* At once, while the associations are still in the cache. */
+/* Called right after ranking, while the associations are still in the cache. */
 static void publish_shares(struct pass *pass)
 {
-	const struct cluster_copy *view = pass->draft.view;
+	const struct cluster_copy *cluster = pass->result.cluster;
 
-	assoc_copy_publish(view);
-	pass->fingerprint = view->fingerprint;
-	pass->assoc_count = view->model->assoc_count;
+	assoc_copy_publish(cluster);
+	pass->fingerprint = cluster->fingerprint;
+	pass->assoc_count = cluster->model->assoc_count;
 	timing_charge(&pass->timing, STAGE_SHARES);
 }
 
@@ -109,31 +109,32 @@ static void report_faults(const struct scoring *scoring)
 /* Returns the count of changed priorities, or -1. */
 static long publish(struct pass *pass, bool *settled)
 {
-	const struct guard_pass *contest = &pass->contest;
+	const struct guard_pass *guard_pass = &pass->guard_pass;
 	long changes;
 
 	timing_lock(&pass->timing, WRITE_LOCK);
-	*settled = !guard_history_watch(&pass->lifts, time(NULL));
-	changes = published_replace(&pass->draft, &pass->crew);
+	*settled = !guard_history_watch(&pass->history, time(NULL));
+	changes = published_replace(&pass->result);
 	if (changes >= 0) {
-		guard_history_replace(&pass->lifts, contest->lifted,
-				      contest->lifted_count);
+		guard_history_replace(&pass->history, guard_pass->lifted,
+				      guard_pass->lifted_count);
 		pass->side = !pass->side;
-		pass->guarded = contest->guard != NULL;
+		pass->guarded = guard_pass->guard != NULL;
 	}
 	/* A job that had to be scored again has missed its lift. */
-	for (size_t i = 0; i < contest->lifted_count; i++)
-		*settled = *settled && !published_is_recent(contest->lifted[i]);
+	for (size_t i = 0; i < guard_pass->lifted_count; i++)
+		*settled =
+			*settled && !published_is_recent(guard_pass->lifted[i]);
 	timing_unlock(&pass->timing, WRITE_LOCK);
 	*settled = *settled && changes >= 0;
-	timing_dismiss(&pass->timing, &pass->crew, STAGE_PUBLISH);
+	timing_charge(&pass->timing, STAGE_PUBLISH);
 	return changes;
 }
 
-static int draft_priorities(struct pass *pass, enum pass_kind kind,
-			    struct diag *err)
+static int compute_priorities(struct pass *pass, enum pass_kind kind,
+			      struct diag *err)
 {
-	struct pass_result *draft = &pass->draft;
+	struct pass_result *result = &pass->result;
 
 	if (kind != PASS_RANKING)
 		update_site_factors(pass);
@@ -143,7 +144,7 @@ static int draft_priorities(struct pass *pass, enum pass_kind kind,
 		return diag_no_memory(err);
 	if (copy_tree(pass, err))
 		return -1;
-	if (reuse_choose(&pass->reuse, &draft->sheet, &draft->scoring))
+	if (reuse_choose(&pass->reuse, &result->jobs, &result->scoring))
 		return diag_no_memory(err);
 	timing_charge(&pass->timing, STAGE_SCORE);
 	pass_rank(pass);
@@ -153,21 +154,21 @@ static int draft_priorities(struct pass *pass, enum pass_kind kind,
 
 static void tidy(struct pass *pass, bool published)
 {
-	struct pass_result *draft = &pass->draft;
+	struct pass_result *result = &pass->result;
 
 	if (published)
 		reuse_commit(&pass->reuse);
 	else
-		reuse_abandon(&pass->reuse, &draft->sheet);
-	pass_jobs_clear(&draft->superseded);
-	draft->read_count = 0;
-	guard_pass_clear(&pass->contest);
+		reuse_abandon(&pass->reuse, &result->jobs);
+	pass_jobs_clear(&result->superseded);
+	result->read_count = 0;
+	guard_pass_clear(&pass->guard_pass);
 	timing_charge(&pass->timing, STAGE_SCORE);
 }
 
 bool pass_run(struct pass *pass, enum pass_kind kind)
 {
-	const struct pass_result *draft = &pass->draft;
+	const struct pass_result *result = &pass->result;
 	bool settled = false;
 	size_t read = 0, reused = 0;
 	long changes = -1;
@@ -175,12 +176,12 @@ bool pass_run(struct pass *pass, enum pass_kind kind)
 
 	timing_begin(&pass->timing);
 	settings_get(&pass->settings);
-	if (draft_priorities(pass, kind, &err)) {
+	if (compute_priorities(pass, kind, &err)) {
 		say_error("priorities stay as they are: %s", err.text);
 	} else {
-		read = draft->read_count;
+		read = result->read_count;
 		reused = pass->reuse.count;
-		report_faults(&draft->scoring);
+		report_faults(&result->scoring);
 		changes = publish(pass, &settled);
 	}
 	tidy(pass, changes >= 0);
@@ -195,10 +196,10 @@ bool pass_lifts_ended(struct pass *pass)
 {
 	bool ended;
 
-	if (!pass->lifts.count)
+	if (!pass->history.count)
 		return false;
 	timing_lock(&pass->timing, READ_LOCK);
-	ended = guard_history_watch(&pass->lifts, time(NULL));
+	ended = guard_history_watch(&pass->history, time(NULL));
 	timing_unlock(&pass->timing, READ_LOCK);
 	return ended;
 }
@@ -212,13 +213,13 @@ void pass_settle(struct pass *pass)
 
 void pass_clear(struct pass *pass)
 {
-	job_scan_clear(&pass->roster);
-	job_copy_clear(&pass->batch);
+	job_scan_clear(&pass->scan);
+	job_copy_clear(&pass->copy);
 	reuse_clear(&pass->reuse);
-	cluster_copy_destroy(pass->draft.view);
-	/* The cards are the board's. */
-	free(pass->draft.sheet.entries);
-	free(pass->draft.deck.slots);
-	guard_history_clear(&pass->lifts);
+	cluster_copy_destroy(pass->result.cluster);
+	/* The jobs' scores belong to the published index. */
+	free(pass->result.jobs.items);
+	free(pass->result.index.slots);
+	guard_history_clear(&pass->history);
 	*pass = (struct pass){ 0 };
 }

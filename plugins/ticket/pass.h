@@ -1,5 +1,23 @@
-/* A pass: account for usage, copy, score, publish. Called with no lock held,
- * from one thread at a time. */
+/* A pass of the plugin, which worker.c runs on its one thread with no lock
+ * held:
+ *
+ * 1. Scan the queue for new, changed and purged jobs (score/job_scan.h), and
+ *    reset, decay and charge usage (usage/accounting.h).
+ * 2. Copy partitions, associations and QOS (copy/cluster_copy.h), and rank.
+ * 3. Score (pass_score.h): most jobs from their last scores (score/reuse.h),
+ *    the others from copies of their records. The guard then picks its lifts.
+ * 4. Publish the priorities, and the columns for sprio (publish/published.h).
+ *
+ * Who owns a job's scores (score/job_scores.h):
+ * - Scores that a pass makes from a record belong to that pass until it
+ *   publishes. If it fails, reuse_abandon() frees them.
+ * - Published scores belong to the published score_index, and the job lock
+ *   guards them. The next pass borrows them through its pass_jobs, and writes
+ *   only the side that sprio does not read.
+ * - Scores that a pass does not reuse are retired: sprio reads them until that
+ *   pass has published, and then reuse_commit() frees them.
+ * - Scores made between passes, for a job that is submitted or updated, belong
+ *   to published.c's list of recent jobs, which the next pass frees. */
 #ifndef TICKET_PASS_H
 #define TICKET_PASS_H
 
@@ -10,7 +28,6 @@
 #include "copy/job_copy.h"
 #include "publish/published.h"
 #include "score/guard_pass.h"
-#include "host/crew.h"
 #include "score/guard_history.h"
 #include "score/reuse.h"
 #include "score/job_scan.h"
@@ -20,21 +37,21 @@
 enum pass_kind {
 	PASS_RANKING, /* leaves usage alone */
 	PASS_FULL,
-	PASS_RESTART, /* a full one after a start or a reconfiguration */
+	PASS_RESTART, /* the first under a new configuration */
 };
 
-/* What is kept from one pass to the next. It starts cleared. */
+/* What is kept from one pass to the next. It starts zeroed. */
 struct pass {
 	struct settings settings;
-	struct job_scan roster;
-	struct job_copy batch;
+	struct job_scan scan;
+	struct job_copy copy;
 	struct reuse reuse;
-	struct pass_result draft;
-	struct guard_history lifts;
-	struct guard_pass contest;
-	struct crew crew;
+	struct pass_result result;
+	struct guard_history history;
+	struct guard_pass guard_pass;
+
 	struct timing timing;
-	bool side;    /* of the cards, as last published */
+	bool side;    /* of the job scores, as last published */
 	bool guarded; /* a priority may still hold a lift */
 
 	/* Of the tree that was last published. */
@@ -49,7 +66,7 @@ bool pass_run(struct pass *pass, enum pass_kind kind);
 /* Whether a lifted job has started or stopped qualifying. */
 bool pass_lifts_ended(struct pass *pass);
 
-/* Charge usage up to now, and close the books. */
+/* Charge usage up to now and save it, before the controller stops. */
 void pass_settle(struct pass *pass);
 
 void pass_clear(struct pass *pass);

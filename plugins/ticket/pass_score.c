@@ -11,13 +11,13 @@
 /* Records are asked for well ahead, and what they point to half as far. */
 #define LAG (PREFETCH_AHEAD / 2)
 
-/* Some of the jobs that have to be read: where they are in the sheet. */
+/* Some of the jobs that have to be read, as indices into the pass's jobs. */
 struct slice {
 	const size_t *places;
 	size_t count;
 };
 
-typedef int visit_f(struct pass *pass, struct pass_job *entry,
+typedef int visit_f(struct pass *pass, struct pass_job *item,
 		    const job_record_t *job);
 
 PREFETCHER prefetch_record(const void *hint)
@@ -39,15 +39,15 @@ PREFETCHER prefetch_record(const void *hint)
 }
 
 PREFETCHER prefetch_parts(const job_record_t *job,
-			  const struct cluster_copy *view)
+			  const struct cluster_copy *cluster)
 {
 	PREFETCH(job->details, compat_details_t, accrue_time);
 	PREFETCH(job->details, compat_details_t, depend_list);
 	PREFETCH(job->details, compat_details_t, max_cpus);
 	PREFETCH(job->details, compat_details_t, nice);
 	prefetch_array(job->tres_req_cnt,
-		       view->model->tres_count * sizeof(uint64_t));
-	idmap_prefetch(&view->assocs, job->assoc_id);
+		       cluster->model->tres_count * sizeof(uint64_t));
+	idmap_prefetch(&cluster->assocs, job->assoc_id);
 	/* The list's nodes were most likely allocated right after it. */
 	prefetch_array(job->part_ptr_list, 256);
 }
@@ -62,7 +62,7 @@ static struct slice slice_at(const struct reuse *reuse, size_t first)
  */
 static int slice_visit(struct slice slice, struct pass *pass, visit_f *visit)
 {
-	struct pass_job *entries = pass->draft.sheet.entries;
+	struct pass_job *items = pass->result.jobs.items;
 	const job_record_t *found[LAG] = { 0 };
 	int result = 0;
 
@@ -71,120 +71,122 @@ static int slice_visit(struct slice slice, struct pass *pass, visit_f *visit)
 		const job_record_t **slot = &found[i % LAG];
 
 		if (i + LAG < slice.count)
-			prefetch_record(entries[slice.places[i + LAG]].record);
+			prefetch_record(items[slice.places[i + LAG]].record);
 		if (*slot)
-			result = visit(pass, &entries[slice.places[i - LAG]],
+			result = visit(pass, &items[slice.places[i - LAG]],
 				       *slot);
 		*slot = i < slice.count
-				? find_job_record(entries[slice.places[i]].id)
+				? find_job_record(items[slice.places[i]].id)
 				: NULL;
 		if (*slot)
-			prefetch_parts(*slot, pass->draft.view);
+			prefetch_parts(*slot, pass->result.cluster);
 	}
 	timing_unlock(&pass->timing, READ_LOCK);
 	timing_charge(&pass->timing, STAGE_COPY);
 	return result;
 }
 
-static int note_activity(struct pass *pass, struct pass_job *entry,
+static int note_activity(struct pass *pass, struct pass_job *item,
 			 const job_record_t *job)
 {
-	struct cluster_copy *view = pass->draft.view;
-	struct job row = { .phase =
-				   record_phase(job, pass->draft.scoring.now) };
-	int assoc = idmap_get(&view->assocs, job->assoc_id);
+	struct cluster_copy *cluster = pass->result.cluster;
+	struct job row = { .phase = record_phase(job,
+						 pass->result.scoring.now) };
+	int assoc = idmap_get(&cluster->assocs, job->assoc_id);
 
-	(void)entry;
-	if (assoc >= 0 && job_counts(&row, &view->policy))
-		view->active[assoc] = true;
+	(void)item;
+	if (assoc >= 0 && job_counts(&row, &cluster->policy))
+		cluster->active[assoc] = true;
 	return 0;
 }
 
-/* A job that is reused is eligible, and so counts. */
+/* Find the associations with jobs that count. A reused job is eligible, so it
+ * always counts. */
 static void find_activity(struct pass *pass)
 {
-	const struct pass_jobs *sheet = &pass->draft.sheet;
+	const struct pass_jobs *jobs = &pass->result.jobs;
 
 	for (size_t i = 0; i < pass->reuse.unread_count; i += SLICE_JOBS)
 		slice_visit(slice_at(&pass->reuse, i), pass, note_activity);
-	for (size_t i = 0; i < sheet->count; i++) {
-		const struct pass_job *entry = &sheet->entries[i];
+	for (size_t i = 0; i < jobs->count; i++) {
+		const struct pass_job *item = &jobs->items[i];
 
-		if (i + PREFETCH_AHEAD < sheet->count)
-			__builtin_prefetch(entry[PREFETCH_AHEAD].card);
-		if (entry->reused)
-			pass->draft.view->active[entry->card->assoc] = true;
+		if (i + PREFETCH_AHEAD < jobs->count)
+			__builtin_prefetch(item[PREFETCH_AHEAD].scores);
+		if (item->reused)
+			pass->result.cluster->active[item->scores->assoc] =
+				true;
 	}
 }
 
 void pass_rank(struct pass *pass)
 {
-	struct cluster_copy *view = pass->draft.view;
+	struct cluster_copy *cluster = pass->result.cluster;
 
-	if (view->policy.algorithm == ALGORITHM_TICKET)
+	if (cluster->policy.algorithm == ALGORITHM_TICKET)
 		find_activity(pass);
-	scorer_rank(view->scorer, view->active);
+	scorer_rank(cluster->scorer, cluster->active);
 	timing_charge(&pass->timing, STAGE_RANK);
 }
 
-static int copy_job(struct pass *pass, struct pass_job *entry,
+static int copy_job(struct pass *pass, struct pass_job *item,
 		    const job_record_t *job)
 {
-	struct job_copy *batch = &pass->batch;
-	size_t first_row = batch->count;
+	struct job_copy *copy = &pass->copy;
+	size_t first_row = copy->count;
 
-	if (!published_scores(job, &pass->draft.scoring))
+	if (!published_scores(job, &pass->result.scoring))
 		return 0;
-	if (pass_job_copy(entry, batch, job, &pass->draft.scoring))
+	if (pass_job_copy(item, copy, job, &pass->result.scoring))
 		return -1;
-	reuse_prepare(entry, job, batch->rows + first_row, pass->draft.view);
+	reuse_prepare(item, job, copy->rows + first_row, pass->result.cluster);
 	return 0;
 }
 
 static void score_slice(struct pass *pass, struct slice slice)
 {
-	struct pass_result *draft = &pass->draft;
-	const struct job *rows = pass->batch.rows;
+	struct pass_result *result = &pass->result;
+	const struct job *rows = pass->copy.rows;
 
 	for (size_t i = 0; i < slice.count; i++) {
-		struct pass_job *entry = &draft->sheet.entries[slice.places[i]];
+		struct pass_job *item = &result->jobs.items[slice.places[i]];
 
-		if (!entry->card)
+		if (!item->scores)
 			continue;
-		pass_job_score(entry, &pass->batch, rows, &draft->scoring);
-		if (pass->contest.guard)
-			guard_pass_enter(&pass->contest, entry, rows,
-					 &draft->scoring);
-		rows += entry->card->row_count;
-		draft->deck.slots[slice.places[i]] =
-			(struct deck_slot){ entry->id, entry->fixed,
-					    entry->card };
-		draft->read_count++;
+		pass_job_score(item, &pass->copy, rows, &result->scoring);
+		if (pass->guard_pass.guard)
+			guard_pass_enter(&pass->guard_pass, item, rows,
+					 &result->scoring);
+		rows += item->scores->row_count;
+		result->index.slots[slice.places[i]] =
+			(struct score_slot){ item->id, item->fixed,
+					     item->scores };
+		result->read_count++;
 	}
 	timing_charge(&pass->timing, STAGE_SCORE);
 }
 
 int pass_score(struct pass *pass)
 {
-	struct pass_result *draft = &pass->draft;
+	struct pass_result *result = &pass->result;
 
-	if (guard_pass_begin(&pass->contest, draft->view) ||
-	    array_reserve(&draft->deck.slots, &draft->deck.room,
-			  draft->sheet.count + 1, sizeof(*draft->deck.slots)))
+	if (guard_pass_begin(&pass->guard_pass, result->cluster) ||
+	    array_reserve(&result->index.slots, &result->index.room,
+			  result->jobs.count + 1, sizeof(*result->index.slots)))
 		return -1;
-	reuse_score(&draft->sheet, &draft->deck, &draft->scoring);
+	reuse_score(&result->jobs, &result->index, &result->scoring);
 	timing_charge(&pass->timing, STAGE_SCORE);
 	for (size_t i = 0; i < pass->reuse.unread_count; i += SLICE_JOBS) {
 		struct slice slice = slice_at(&pass->reuse, i);
 
-		if (job_copy_begin(&pass->batch, draft->view, SLICE_JOBS) ||
+		if (job_copy_begin(&pass->copy, result->cluster, SLICE_JOBS) ||
 		    slice_visit(slice, pass, copy_job))
 			return -1;
 		score_slice(pass, slice);
 	}
-	if (pass->contest.guard)
-		guard_pass_decide(&pass->contest, &draft->sheet,
-				  &draft->scoring);
+	if (pass->guard_pass.guard)
+		guard_pass_decide(&pass->guard_pass, &result->jobs,
+				  &result->scoring);
 	timing_charge(&pass->timing, STAGE_SCORE);
 	return 0;
 }

@@ -6,10 +6,10 @@
 
 #include "pass.h"
 
-/* Rank the view's tree. */
+/* Rank the tree of the pass's cluster copy. */
 void pass_rank(struct pass *pass);
 
-/* Score the draft's sheet, lifts included. -1 when memory runs out. */
+/* Score the pass's jobs, lifts included. Returns -1 when memory runs out. */
 int pass_score(struct pass *pass);
 
 #endif

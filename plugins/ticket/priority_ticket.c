@@ -1,4 +1,5 @@
-/* The entry points. Each says which locks its caller holds. */
+/* The entry points that Slurm calls. The comment above each names the locks
+ * that its caller holds. pass.h says how the plugin's parts work together. */
 #include "config.h"
 
 #include "publish/published.h"
@@ -29,7 +30,7 @@ compat_list_t *priority_p_get_priority_factors_list(COMPAT_SPRIO_PARAMETERS);
 
 #pragma GCC visibility pop
 
-/* Any locks, by release; so take none. */
+/* The caller's locks depend on the release, so init() takes none. */
 int init(void)
 {
 	struct settings settings;
@@ -45,7 +46,7 @@ int init(void)
 	return SLURM_SUCCESS;
 }
 
-/* None. */
+/* No locks. */
 COMPAT_FINI_TYPE fini(void)
 {
 	slurmctld_lock_t locks = { .job = WRITE_LOCK };
@@ -61,22 +62,22 @@ COMPAT_FINI_TYPE fini(void)
 	return COMPAT_FINI_RESULT;
 }
 
-/* Write on configuration, jobs, nodes and partitions. */
+/* Write locks on configuration, jobs, nodes and partitions. */
 void priority_p_thread_start(void)
 {
 	if (worker_start())
-		fatal("priority/ticket cannot keep the books without its "
+		fatal("priority/ticket cannot account for usage without its "
 		      "thread");
 }
 
-/* None. The first pass scores the recovered jobs, so they need no boost. */
+/* No locks. The first pass scores the recovered jobs, so they need no boost. */
 uint32_t priority_p_recover(uint32_t boost)
 {
 	(void)boost;
 	return 0;
 }
 
-/* None after 'scontrol reconfigure'; otherwise write on the configuration. */
+/* No locks after 'scontrol reconfigure'; otherwise configuration write. */
 void priority_p_reconfig(bool reread)
 {
 	if (reread)
@@ -107,14 +108,15 @@ void priority_p_job_end(job_record_t *job)
 	accounting_end_job(job);
 }
 
-/* Association read at most. Called for one that no pass has reached. */
+/* Association read at most. Slurm calls this for an association that no pass
+ * has ranked yet. */
 void priority_p_set_assoc_usage(slurmdb_assoc_rec_t *assoc)
 {
 	(void)assoc;
 	worker_request(WANT_RANKING);
 }
 
-/* None to rely on: sshare calls it too, under NO_FAIR_TREE. */
+/* No locks to rely on: sshare calls this too, under NO_FAIR_TREE. */
 double priority_p_calc_fs_factor(long double usage, long double shares)
 {
 	if (fuzzy_equal(usage, NO_VAL))
@@ -123,7 +125,7 @@ double priority_p_calc_fs_factor(long double usage, long double shares)
 				   slurm_conf.fs_dampening_factor);
 }
 
-/* None in 22.05; later, read on jobs, nodes, partitions and QOS. */
+/* No locks in 22.05; later, read on jobs, nodes, partitions and QOS. */
 compat_list_t *priority_p_get_priority_factors_list(COMPAT_SPRIO_PARAMETERS)
 {
 	slurmctld_lock_t locks = { .job = READ_LOCK, .part = READ_LOCK };

@@ -19,13 +19,6 @@ void timing_charge(struct timing *timing, enum stage stage)
 	timing->last_cpu_secs = now;
 }
 
-void timing_dismiss(struct timing *timing, struct crew *crew, enum stage stage)
-{
-	timing->helpers = MAX(timing->helpers, crew->helper_count);
-	timing->cpu_secs[stage] += crew_dismiss(crew);
-	timing_charge(timing, stage);
-}
-
 double timing_cpu_secs(const struct timing *timing)
 {
 	double total = 0;
@@ -72,11 +65,11 @@ void timing_log(const struct timing *timing, const char *kind, size_t jobs,
 		 "(find=%.3f "
 		 "account=%.3f tree=%.3f rank=%.3f copy=%.3f score=%.3f "
 		 "publish=%.3f shares=%.3f save=%.3f) read_hold_ms=%.3f "
-		 "write_hold_ms=%.3f helpers=%zu",
+		 "write_hold_ms=%.3f",
 		 kind, jobs, changes, reused, total, ms[STAGE_FIND],
 		 ms[STAGE_ACCOUNT], ms[STAGE_TREE], ms[STAGE_RANK],
 		 ms[STAGE_COPY], ms[STAGE_SCORE], ms[STAGE_PUBLISH],
 		 ms[STAGE_SHARES], ms[STAGE_SAVE],
 		 1e3 * timing->longest_read_secs,
-		 1e3 * timing->longest_write_secs, timing->helpers);
+		 1e3 * timing->longest_write_secs);
 }

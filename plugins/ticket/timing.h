@@ -3,7 +3,6 @@
 #define TICKET_TIMING_H
 
 #include "host/compat.h"
-#include "host/crew.h"
 
 enum stage {
 	STAGE_FIND,
@@ -21,19 +20,15 @@ enum stage {
 struct timing {
 	double cpu_secs[STAGE_COUNT];
 	double longest_read_secs, longest_write_secs;
-	size_t helpers; /* the most in one crew */
 	double last_cpu_secs, locked_at;
 };
 
 void timing_begin(struct timing *timing);
 
-/* Put the CPU time since the last call down to a stage. */
+/* Add the CPU time since the last call to a stage. */
 void timing_charge(struct timing *timing, enum stage stage);
 
-/* The same, with what the crew's helpers have spent; they are dismissed. */
-void timing_dismiss(struct timing *timing, struct crew *crew, enum stage stage);
-
-/* Of all stages. */
+/* The CPU time of all stages together. */
 double timing_cpu_secs(const struct timing *timing);
 
 /* The job lock at this level, with read locks on partitions and, for writing,
@@ -41,7 +36,7 @@ double timing_cpu_secs(const struct timing *timing);
 void timing_lock(struct timing *timing, lock_level_t level);
 void timing_unlock(struct timing *timing, lock_level_t level);
 
-/* One line, under DebugFlags=Priority. */
+/* Log the pass in one line, under DebugFlags=Priority. */
 void timing_log(const struct timing *timing, const char *kind, size_t jobs,
 		long changes, size_t reused);
 

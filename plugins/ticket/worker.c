@@ -17,7 +17,8 @@
 /* The part of the time that ranking passes may take. */
 #define RANKING_BUDGET 0.01
 
-/* Nothing tells us of edits to the tree, so it is read at this pace. */
+/* slurmctld does not announce edits to the tree, so the thread reads the tree
+ * at this pace. */
 #define ASSOCS_CHECKED_PER_SEC 200
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -28,8 +29,7 @@ static struct worker {
 	unsigned requests;
 
 	pthread_t thread;
-	bool books_stale; /* they were opened while control was being given up
-			   */
+	bool accounting_stale; /* read while giving up control */
 	struct pass pass;
 	bool has_passed;
 	struct clock_reading last_full;
@@ -159,12 +159,12 @@ static void *work(void *unused)
 	while (rest(compat_in_charge())) {
 		if (!compat_in_charge())
 			continue;
-		if (worker.books_stale) {
+		if (worker.accounting_stale) {
 			timing_lock(&worker.pass.timing, WRITE_LOCK);
 			settings_get(&worker.pass.settings);
 			accounting_open(&worker.pass.settings);
 			timing_unlock(&worker.pass.timing, WRITE_LOCK);
-			worker.books_stale = false;
+			worker.accounting_stale = false;
 		}
 		step();
 	}
@@ -180,7 +180,7 @@ int worker_start(void)
 	if (!worker.running) {
 		worker = (struct worker){
 			.requests = WANT_RESTART,
-			.books_stale = slurmctld_config.shutdown_time != 0,
+			.accounting_stale = slurmctld_config.shutdown_time != 0,
 		};
 		pthread_condattr_init(&steady);
 		pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);

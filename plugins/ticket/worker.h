@@ -2,11 +2,11 @@
 #ifndef TICKET_WORKER_H
 #define TICKET_WORKER_H
 
-/* Does not wait for the thread, so any lock may be held. Returns -1 on failure,
- * which is logged. */
+/* Start the thread without waiting for it, so any lock may be held. Returns -1
+ * on failure, which is logged. */
 int worker_start(void);
 
-/* Join the thread and close the books. No lock may be held. */
+/* Join the thread, then charge and save usage. No lock may be held. */
 void worker_stop(void);
 
 enum pass_request {

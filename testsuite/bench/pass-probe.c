@@ -3,7 +3,7 @@
  * PASS_PROBE names a folder. Whenever the number in its file "wanted" changes,
  * the plugin's thread is woken with cold caches and with its clocks, and its
  * alone, set to that time. When it waits again, a line of JSON is appended to
- * "passes". The CPU time of threads that it starts counts as its own. */
+ * "passes". */
 #include "config.h"
 
 #include <dlfcn.h>
@@ -12,7 +12,6 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -36,8 +35,6 @@ static struct {
 	int (*wrlock)(pthread_rwlock_t *);
 	int (*unlock)(pthread_rwlock_t *);
 	time_t (*time)(time_t *);
-	int (*create)(pthread_t *, const pthread_attr_t *, void *(*)(void *),
-		      void *);
 } real;
 
 /* Only the plugin's thread uses these. Times are in nanoseconds. */
@@ -48,8 +45,6 @@ static struct {
 	int64_t began, began_cpu, saving_cpu;
 	int64_t locked_at, longest_read, longest_write;
 } pass;
-
-static atomic_llong helpers_cpu;
 
 static __thread __attribute__((tls_model("initial-exec"))) bool is_plugin;
 
@@ -65,7 +60,6 @@ __attribute__((constructor)) static void start(void)
 	real.wrlock = dlsym(RTLD_NEXT, "pthread_rwlock_wrlock");
 	real.unlock = dlsym(RTLD_NEXT, "pthread_rwlock_unlock");
 	real.time = dlsym(RTLD_NEXT, "time");
-	real.create = dlsym(RTLD_NEXT, "pthread_create");
 }
 
 static int64_t nsecs(clockid_t clock)
@@ -140,7 +134,6 @@ static void begin_pass(int64_t wanted)
 	pass.shift = wanted * SECOND - nsecs(CLOCK_REALTIME);
 	pass.saving_cpu = pass.longest_read = pass.longest_write = 0;
 	pass.timing = true;
-	helpers_cpu = 0;
 	pass.began = nsecs(CLOCK_MONOTONIC);
 	pass.began_cpu = nsecs(CLOCK_THREAD_CPUTIME_ID);
 }
@@ -160,7 +153,7 @@ static void end_pass(void)
 		"{\"cpu_ms\": %f, \"save_ms\": %f, \"read_hold_ms\": %f, "
 		"\"write_hold_ms\": %f, \"heap_bytes\": %zu, \"began\": %f, "
 		"\"ended\": %f}\n",
-		(double)(saving - pass.began_cpu + helpers_cpu) / 1e6,
+		(double)(saving - pass.began_cpu) / 1e6,
 		(double)(cpu - saving) / 1e6, (double)pass.longest_read / 1e6,
 		(double)pass.longest_write / 1e6, heap.uordblks + heap.hblkhd,
 		(double)pass.began / 1e6, (double)ended / 1e6);
@@ -204,37 +197,6 @@ EXPORTED int pthread_cond_timedwait(pthread_cond_t *restrict cond,
 	if (pass.timing)
 		end_pass();
 	return wait_for_order(cond, mutex, until);
-}
-
-struct helper {
-	void *(*start)(void *);
-	void *argument;
-};
-
-static void *run_helper(void *context)
-{
-	struct helper *helper = context;
-	void *result = helper->start(helper->argument);
-
-	free(helper);
-	helpers_cpu += nsecs(CLOCK_THREAD_CPUTIME_ID);
-	return result;
-}
-
-EXPORTED int pthread_create(pthread_t *restrict thread,
-			    const pthread_attr_t *restrict attributes,
-			    void *(*start_routine)(void *),
-			    void *restrict argument)
-{
-	struct helper *helper;
-
-	if (!is_plugin)
-		return real.create(thread, attributes, start_routine, argument);
-	helper = malloc(sizeof(*helper));
-	if (!helper)
-		abort();
-	*helper = (struct helper){ start_routine, argument };
-	return real.create(thread, attributes, run_helper, helper);
 }
 
 static int note_lock(int result, pthread_rwlock_t *lock, bool writing)

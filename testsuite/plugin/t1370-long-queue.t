@@ -1,6 +1,6 @@
 #!/bin/bash
 # shellcheck disable=SC2016,SC2034 # sharness evaluates the tests, and reads these
-test_description='a queue long enough for several threads, under the sanitizers'
+test_description='a queue long enough for several slices, under the sanitizers'
 SANITIZED_PLUGIN_ONLY=t
 # shellcheck source=testsuite/plugin/passes.sh
 . "$(dirname "$0")/passes.sh"
@@ -10,7 +10,6 @@ JOBS=4400
 SUBMITTER=$TOP_BUILDDIR/testsuite/bench/pass-submit
 
 test -x "$SUBMITTER" || skip_script "libslurm was not found"
-test "$(nproc)" -ge 2 || skip_script "there is only one core"
 
 cat >tree <<END
 qos high Priority=10
@@ -79,12 +78,12 @@ disturb() {
 		queue_jobs 0 2
 }
 
-test_expect_success 'a pass has a helper, and changes every priority' '
+test_expect_success 'a pass changes every priority' '
 	MORE_SHIMS=$SHIMS/gate-shim.so plugin_up --no-slurmd --tree tree --conf slurm.conf \
 		--controller-env "GATE_SHIM=$PWD/gate" &&
 	queue_jobs 0 $JOBS && wait_for all_age &&
 	let_pass 70 && let_pass 70 &&
-	is "$(last_pass helpers) $(last_pass changed)" "1 $JOBS" &&
+	is "$(last_pass changed)" $JOBS &&
 	test "$(last_pass reused)" -gt $((JOBS * 9 / 10)) &&
 	queue_is_right
 '

@@ -57,39 +57,41 @@ static int copy_partition_tres(struct model *model, struct partition *partition,
 static int copy_partition(void *item, void *context)
 {
 	const part_record_t *part = item;
-	struct cluster_copy *view = context;
-	int at = model_add_partition(view->model, part->name);
+	struct cluster_copy *cluster = context;
+	int at = model_add_partition(cluster->model, part->name);
 	struct partition *partition;
 
-	if (at < 0 || idmap_put(&view->partitions, (uintptr_t)part, at))
+	if (at < 0 || idmap_put(&cluster->partitions, (uintptr_t)part, at))
 		return -1;
-	partition = &view->model->partitions[at];
+	partition = &cluster->model->partitions[at];
 	partition->job_factor = part->priority_job_factor;
 	partition->tier = part->priority_tier;
 	partition->max_time_secs =
 		part->max_time == INFINITE ? INFINITY : 60.0 * part->max_time;
-	if (copy_partition_tres(view->model, partition, part))
+	if (copy_partition_tres(cluster->model, partition, part))
 		return -1;
-	partition->gpus = tres_list_get(&partition->tres, view->gpu_tres);
-	if (view->needs_gpus && partition->gpus == 0)
+	partition->gpus = tres_list_get(&partition->tres, cluster->gpu_tres);
+	if (cluster->needs_gpus && partition->gpus == 0)
 		partition->gpus = gpus_of_partition(part);
 	return 0;
 }
 
-static int copy_cluster(struct cluster_copy *view)
+static int copy_cluster(struct cluster_copy *cluster)
 {
-	const struct policy *policy = &view->policy;
+	const struct policy *policy = &cluster->policy;
 
-	view->model = model_create();
-	if (!view->model || copy_tres_names(view->model))
+	cluster->model = model_create();
+	if (!cluster->model || copy_tres_names(cluster->model))
 		return -1;
-	view->model->cpus = cluster_cpus;
-	view->model->nodes = compat_node_count();
-	view->conf_time = slurm_conf.last_update;
-	view->gpu_tres = model_find_tres(view->model, "gres/gpu");
-	view->needs_gpus = policy->job_size != SIZE_SLURM ||
-			   policy->formula[0] || cluster_copy_guards(view);
-	if (part_list && list_for_each_ro(part_list, copy_partition, view) < 0)
+	cluster->model->cpus = cluster_cpus;
+	cluster->model->nodes = compat_node_count();
+	cluster->conf_time = slurm_conf.last_update;
+	cluster->gpu_tres = model_find_tres(cluster->model, "gres/gpu");
+	cluster->needs_gpus = policy->job_size != SIZE_SLURM ||
+			      policy->formula[0] ||
+			      cluster_copy_guards(cluster);
+	if (part_list &&
+	    list_for_each_ro(part_list, copy_partition, cluster) < 0)
 		return -1;
 	return 0;
 }
@@ -113,41 +115,42 @@ static uint64_t mix_partition(uint64_t sum, const struct partition *partition)
 			&partition->billing_weights);
 }
 
-static uint64_t hash_cluster(const struct cluster_copy *view)
+static uint64_t hash_cluster(const struct cluster_copy *cluster)
 {
-	const struct model *model = view->model;
-	const unsigned char *policy = (const unsigned char *)&view->policy;
-	uint64_t sum = (uint64_t)view->conf_time;
+	const struct model *model = cluster->model;
+	const unsigned char *policy = (const unsigned char *)&cluster->policy;
+	uint64_t sum = (uint64_t)cluster->conf_time;
 
 	/* A partition that was deleted has left its jobs, even if it is back at
 	 * the same address. */
 	sum = idmap_mix(sum, (uint64_t)last_part_update);
-	for (size_t i = 0; i < sizeof(view->policy); i++)
+	for (size_t i = 0; i < sizeof(cluster->policy); i++)
 		sum = idmap_mix(sum, policy[i]);
 	for (size_t i = 0; i < model->tres_count; i++)
 		sum = idmap_mix_text(sum, model->tres_names[i]);
 	sum = idmap_mix_real(idmap_mix_real(sum, model->cpus), model->nodes);
 	for (size_t i = 0; i < model->partition_count; i++)
 		sum = mix_partition(sum, &model->partitions[i]);
-	for (size_t i = 0; i < view->partitions.room; i++)
-		sum = idmap_mix(idmap_mix(sum, view->partitions.slots[i].key),
-				(uint64_t)view->partitions.slots[i].index);
+	for (size_t i = 0; i < cluster->partitions.room; i++)
+		sum = idmap_mix(
+			idmap_mix(sum, cluster->partitions.slots[i].key),
+			(uint64_t)cluster->partitions.slots[i].index);
 	return sum;
 }
 
 struct cluster_copy *cluster_copy_begin(const struct policy *policy,
 					struct diag *err)
 {
-	struct cluster_copy *view = calloc(1, sizeof(*view));
+	struct cluster_copy *cluster = calloc(1, sizeof(*cluster));
 
-	if (view) {
-		view->policy = *policy;
-		if (!copy_cluster(view)) {
-			view->cluster_hash = hash_cluster(view);
-			return view;
+	if (cluster) {
+		cluster->policy = *policy;
+		if (!copy_cluster(cluster)) {
+			cluster->cluster_hash = hash_cluster(cluster);
+			return cluster;
 		}
 	}
-	cluster_copy_destroy(view);
+	cluster_copy_destroy(cluster);
 	diag_set(err, "out of memory");
 	return NULL;
 }
@@ -155,34 +158,39 @@ struct cluster_copy *cluster_copy_begin(const struct policy *policy,
 /* More inputs than this are not worth their memory. */
 #define KEPT_INPUTS_MAX 32
 
-int cluster_copy_finish(struct cluster_copy *view, struct diag *err)
+int cluster_copy_finish(struct cluster_copy *cluster, struct diag *err)
 {
-	size_t tres_count = view->model->tres_count;
+	size_t tres_count = cluster->model->tres_count;
 
-	if (assoc_copy_make(view))
+	if (assoc_copy_make(cluster))
 		return diag_no_memory(err);
-	view->active = array_create(view->model->assoc_count, sizeof(bool));
-	view->weighted = array_create(tres_count, sizeof(int));
-	view->tres_weights = array_create(tres_count, sizeof(double));
-	view->tres_columns = array_create(tres_count, sizeof(int));
-	if (!view->active || !view->weighted || !view->tres_columns ||
-	    !view->tres_weights)
+	cluster->active =
+		array_create(cluster->model->assoc_count, sizeof(bool));
+	cluster->weighted = array_create(tres_count, sizeof(int));
+	cluster->tres_weights = array_create(tres_count, sizeof(double));
+	cluster->tres_columns = array_create(tres_count, sizeof(int));
+	if (!cluster->active || !cluster->weighted || !cluster->tres_columns ||
+	    !cluster->tres_weights)
 		return diag_no_memory(err);
-	view->scorer = scorer_create(view->model, &view->policy, err);
-	if (!view->scorer)
+	cluster->scorer = scorer_create(cluster->model, &cluster->policy, err);
+	if (!cluster->scorer)
 		return -1;
-	view->signature = idmap_mix(view->cluster_hash, view->fingerprint) | 1;
-	view->keeps_scores =
-		scorer_formula_input_count(view->scorer) <= KEPT_INPUTS_MAX;
-	if (view->keeps_scores)
-		view->kept_inputs = scorer_formula_input_count(view->scorer);
+	cluster->signature =
+		idmap_mix(cluster->cluster_hash, cluster->fingerprint) | 1;
+	cluster->keeps_scores =
+		scorer_formula_input_count(cluster->scorer) <= KEPT_INPUTS_MAX;
+	if (cluster->keeps_scores)
+		cluster->kept_inputs =
+			scorer_formula_input_count(cluster->scorer);
 	for (int i = 0; i < (int)tres_count; i++) {
-		view->tres_weights[i] = scorer_tres_weight(view->scorer, i);
-		view->tres_columns[i] = view->tres_weights[i] != 0
-						? (int)view->weighted_count
-						: -1;
-		if (view->tres_weights[i] != 0)
-			view->weighted[view->weighted_count++] = i;
+		cluster->tres_weights[i] =
+			scorer_tres_weight(cluster->scorer, i);
+		cluster->tres_columns[i] =
+			cluster->tres_weights[i] != 0
+				? (int)cluster->weighted_count
+				: -1;
+		if (cluster->tres_weights[i] != 0)
+			cluster->weighted[cluster->weighted_count++] = i;
 	}
 	return 0;
 }
@@ -196,48 +204,48 @@ bool cluster_copy_renew(struct cluster_copy *old,
 	return true;
 }
 
-void cluster_copy_destroy(struct cluster_copy *view)
+void cluster_copy_destroy(struct cluster_copy *cluster)
 {
-	if (!view)
+	if (!cluster)
 		return;
-	scorer_destroy(view->scorer);
-	model_destroy(view->model);
-	idmap_clear(&view->assocs);
-	idmap_clear(&view->qoses);
-	idmap_clear(&view->partitions);
-	free(view->assoc_ids);
-	free(view->active);
-	free(view->weighted);
-	free(view->tres_columns);
-	free(view->tres_weights);
-	free(view);
+	scorer_destroy(cluster->scorer);
+	model_destroy(cluster->model);
+	idmap_clear(&cluster->assocs);
+	idmap_clear(&cluster->qoses);
+	idmap_clear(&cluster->partitions);
+	free(cluster->assoc_ids);
+	free(cluster->active);
+	free(cluster->weighted);
+	free(cluster->tres_columns);
+	free(cluster->tres_weights);
+	free(cluster);
 }
 
-bool cluster_copy_has_partition(const struct cluster_copy *view,
+bool cluster_copy_has_partition(const struct cluster_copy *cluster,
 				const part_record_t *part)
 {
-	int at = cluster_copy_partition(view, part);
+	int at = cluster_copy_partition(cluster, part);
 	const struct partition *partition;
 
 	if (at < 0)
 		return false;
-	partition = &view->model->partitions[at];
+	partition = &cluster->model->partitions[at];
 	return partition->job_factor == part->priority_job_factor &&
 	       partition->tier == part->priority_tier &&
 	       !strcmp(partition->name, part->name);
 }
 
-static int check_partition(void *part, void *view)
+static int check_partition(void *part, void *cluster)
 {
-	return cluster_copy_has_partition(view, part) ? 0 : -1;
+	return cluster_copy_has_partition(cluster, part) ? 0 : -1;
 }
 
-bool cluster_copy_has_all_partitions(const struct cluster_copy *view)
+bool cluster_copy_has_all_partitions(const struct cluster_copy *cluster)
 {
 	int count = part_list ? list_for_each_ro(part_list, check_partition,
-						 (void *)view)
+						 (void *)cluster)
 			      : 0;
 
-	return count == (int)view->model->partition_count &&
-	       view->conf_time == slurm_conf.last_update;
+	return count == (int)cluster->model->partition_count &&
+	       cluster->conf_time == slurm_conf.last_update;
 }

@@ -107,38 +107,38 @@ bool record_is_blocked(const job_record_t *job)
 	}
 }
 
-int job_copy_begin(struct job_copy *batch, const struct cluster_copy *view,
+int job_copy_begin(struct job_copy *copy, const struct cluster_copy *cluster,
 		   size_t jobs)
 {
-	batch->count = batch->amount_count = 0;
-	if (batch->names) {
-		pool_destroy(batch->names);
-		batch->names = NULL;
+	copy->count = copy->amount_count = 0;
+	if (copy->names) {
+		pool_destroy(copy->names);
+		copy->names = NULL;
 	}
-	if (array_reserve(&batch->tres_parts, &batch->tres_part_room,
-			  view->model->tres_count + 1, sizeof(double)))
+	if (array_reserve(&copy->tres_parts, &copy->tres_part_room,
+			  cluster->model->tres_count + 1, sizeof(double)))
 		return -1;
-	/* Rows point into it, so it cannot grow later. */
-	return array_reserve(&batch->amounts, &batch->amount_room,
-			     jobs * view->model->tres_count + 1,
-			     sizeof(*batch->amounts));
+	/* Rows point into the amounts, so that array cannot grow later. */
+	return array_reserve(&copy->amounts, &copy->amount_room,
+			     jobs * cluster->model->tres_count + 1,
+			     sizeof(*copy->amounts));
 }
 
-static struct tres_list read_tres(struct job_copy *batch,
-				  const struct cluster_copy *view,
+static struct tres_list read_tres(struct job_copy *copy,
+				  const struct cluster_copy *cluster,
 				  const job_record_t *job)
 {
 	const uint64_t *held = job->tres_alloc_cnt, *asked = job->tres_req_cnt;
 	size_t held_count = compat_length(held, sizeof(*held));
 	size_t asked_count = compat_length(asked, sizeof(*asked));
-	struct tres_amount *items = batch->amounts + batch->amount_count;
+	struct tres_amount *items = copy->amounts + copy->amount_count;
 	uint32_t count = 0;
 
 	/* When slurmdbd returns, pending jobs get an allocation of nothing. */
 	if (held_count && !held[TRES_ARRAY_CPU])
 		held_count = 0;
 	/* Without a branch on the amounts, which no predictor would learn. */
-	for (uint32_t i = 0; i < view->model->tres_count; i++) {
+	for (uint32_t i = 0; i < cluster->model->tres_count; i++) {
 		uint64_t amount = i < held_count ? held[i] : NO_CONSUME_VAL64;
 
 		if (amount == NO_CONSUME_VAL64)
@@ -147,7 +147,7 @@ static struct tres_list read_tres(struct job_copy *batch,
 			(struct tres_amount){ i, (double)(int64_t)amount };
 		count += (int64_t)amount > 0;
 	}
-	batch->amount_count += count;
+	copy->amount_count += count;
 	return (struct tres_list){ items, count, true };
 }
 
@@ -165,35 +165,36 @@ static double time_or_never(time_t when)
 }
 
 /* Only a formula asks for the account's name. */
-static int read_account(struct job_copy *batch, const struct cluster_copy *view,
+static int read_account(struct job_copy *copy,
+			const struct cluster_copy *cluster,
 			const job_record_t *job, struct job *row)
 {
 	if (row->assoc >= 0) {
-		row->account = view->model->assocs[row->assoc].account;
+		row->account = cluster->model->assocs[row->assoc].account;
 		return 0;
 	}
 	if (!job->account)
 		return 0;
-	if (!batch->names)
-		batch->names = pool_create();
-	if (batch->names)
-		row->account = pool_name(batch->names, job->account,
+	if (!copy->names)
+		copy->names = pool_create();
+	if (copy->names)
+		row->account = pool_name(copy->names, job->account,
 					 strlen(job->account));
 	return row->account ? 0 : -1;
 }
 
-static int read_job(struct job_copy *batch, const struct cluster_copy *view,
+static int read_job(struct job_copy *copy, const struct cluster_copy *cluster,
 		    const job_record_t *job, time_t now, struct job *row)
 {
 	const compat_details_t *details = job->details;
 
 	*row = (struct job){
-		.assoc = idmap_get(&view->assocs, job->assoc_id),
-		.qos = idmap_get(&view->qoses, job->qos_id),
+		.assoc = idmap_get(&cluster->assocs, job->assoc_id),
+		.qos = idmap_get(&cluster->qoses, job->qos_id),
 		.phase = phase_unheld(job, now),
 		.blocked = record_is_blocked(job),
 		.fixed_priority = job->direct_set_prio ? job->priority : 0,
-		.tres = read_tres(batch, view, job),
+		.tres = read_tres(copy, cluster, job),
 		.cpus = read_cpus(job),
 		.nodes = details->min_nodes,
 		.time_limit_secs = job->time_limit == INFINITE
@@ -204,28 +205,29 @@ static int read_job(struct job_copy *batch, const struct cluster_copy *view,
 		.site = (double)job->site_factor - NICE_OFFSET,
 		.nice = (double)details->nice - NICE_OFFSET,
 	};
-	if (view->needs_gpus) {
-		row->gpus = tres_list_get(&row->tres, view->gpu_tres);
+	if (cluster->needs_gpus) {
+		row->gpus = tres_list_get(&row->tres, cluster->gpu_tres);
 		if (row->gpus == 0)
 			row->gpus = gpus_of_job(job);
 	}
-	return view->policy.formula[0] ? read_account(batch, view, job, row)
-				       : 0;
+	return cluster->policy.formula[0]
+		       ? read_account(copy, cluster, job, row)
+		       : 0;
 }
 
-int job_copy_add(struct job_copy *batch, const struct cluster_copy *view,
+int job_copy_add(struct job_copy *copy, const struct cluster_copy *cluster,
 		 const job_record_t *job, time_t now)
 {
-	const struct job_places *places = &batch->places;
+	const struct job_places *places = &copy->places;
 	struct job *rows;
 
-	if (job_places_list(&batch->places, job) ||
-	    (batch->count + places->count > batch->room &&
-	     array_reserve(&batch->rows, &batch->room,
-			   batch->count + places->count, sizeof(*rows))))
+	if (job_places_list(&copy->places, job) ||
+	    (copy->count + places->count > copy->room &&
+	     array_reserve(&copy->rows, &copy->room,
+			   copy->count + places->count, sizeof(*rows))))
 		return -1;
-	rows = batch->rows + batch->count;
-	if (read_job(batch, view, job, now, rows))
+	rows = copy->rows + copy->count;
+	if (read_job(copy, cluster, job, now, rows))
 		return -1;
 	for (size_t i = 0; i < places->count; i++) {
 		const struct job_place *place = &places->items[i];
@@ -233,25 +235,25 @@ int job_copy_add(struct job_copy *batch, const struct cluster_copy *view,
 
 		if (i)
 			*row = rows[0];
-		row->partition = cluster_copy_partition(view, place->part);
+		row->partition = cluster_copy_partition(cluster, place->part);
 		if (compat_job_qos_list(job) && place->qos)
-			row->qos = idmap_get(&view->qoses, place->qos->id);
+			row->qos = idmap_get(&cluster->qoses, place->qos->id);
 		if (job->time_limit == NO_VAL && row->partition >= 0)
 			row->time_limit_secs =
-				view->model->partitions[row->partition]
+				cluster->model->partitions[row->partition]
 					.max_time_secs;
 	}
-	batch->count += places->count;
+	copy->count += places->count;
 	return 0;
 }
 
-void job_copy_clear(struct job_copy *batch)
+void job_copy_clear(struct job_copy *copy)
 {
-	free(batch->rows);
-	free(batch->amounts);
-	free(batch->tres_parts);
-	free(batch->places.items);
-	if (batch->names)
-		pool_destroy(batch->names);
-	*batch = (struct job_copy){ 0 };
+	free(copy->rows);
+	free(copy->amounts);
+	free(copy->tres_parts);
+	free(copy->places.items);
+	if (copy->names)
+		pool_destroy(copy->names);
+	*copy = (struct job_copy){ 0 };
 }

@@ -1,5 +1,5 @@
 /* Slurm's job records as the core's rows, one for each partition and QOS. A
- * batch points to none of Slurm's memory, so it can be scored with no lock. */
+ * copy points to none of Slurm's memory, so it can be scored with no lock. */
 #ifndef TICKET_COPY_JOB_COPY_H
 #define TICKET_COPY_JOB_COPY_H
 
@@ -17,7 +17,7 @@ struct job_place {
 };
 
 /* Where one job may run, in the order of its array of priorities. Valid under
- * the job and partition locks. A cleared one is empty. */
+ * the job and partition locks. It starts zeroed. */
 struct job_places {
 	struct job_place *items;
 	size_t count, room;
@@ -26,10 +26,11 @@ struct job_places {
 	uint32_t shape; /* differs when the places do */
 };
 
-/* There is always at least one. Returns -1 when memory runs out. */
+/* List a job's places, of which there is always at least one. Returns -1 when
+ * memory runs out. */
 int job_places_list(struct job_places *places, const job_record_t *job);
 
-/* A cleared batch is empty. */
+/* The rows of some jobs. It starts zeroed. */
 struct job_copy {
 	struct job *rows;
 	size_t count, room;
@@ -41,17 +42,17 @@ struct job_copy {
 	struct job_places places; /* of the job last added */
 };
 
-/* Empty it and make room for a number of jobs. These two return -1 when memory
- * runs out. */
-int job_copy_begin(struct job_copy *batch, const struct cluster_copy *view,
+/* Empty the copy and make room for a number of jobs. This and job_copy_add()
+ * return -1 when memory runs out. */
+int job_copy_begin(struct job_copy *copy, const struct cluster_copy *cluster,
 		   size_t jobs);
 
 /* Append the rows of a job that has details, as if it were not held. Needs the
  * job and partition locks. */
-int job_copy_add(struct job_copy *batch, const struct cluster_copy *view,
+int job_copy_add(struct job_copy *copy, const struct cluster_copy *cluster,
 		 const job_record_t *job, time_t now);
 
-void job_copy_clear(struct job_copy *batch);
+void job_copy_clear(struct job_copy *copy);
 
 /* These read the job record, and need the job lock. */
 enum job_phase record_phase(const job_record_t *job, time_t now);

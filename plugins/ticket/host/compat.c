@@ -47,14 +47,6 @@ bool compat_in_charge(void)
 
 #endif
 
-/* Only such a build has this function, whatever our headers say. */
-extern void lock_checker(void) __asm__("verify_lock") __attribute__((weak));
-
-bool compat_checks_lock_owner(void)
-{
-	return lock_checker != NULL;
-}
-
 int compat_node_count(void)
 {
 #if COMPAT_SINCE(23, 2, 0)

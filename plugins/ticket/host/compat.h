@@ -1,4 +1,14 @@
-/* Slurm's private headers, and all that differs between its releases. */
+/* What the plugin needs of its host: slurmctld, the clock and the disk.
+ *
+ * This header includes Slurm's private headers, and hides all that differs
+ * between Slurm's releases; no other file tests a release. settings.h keeps the
+ * running policy, from slurm.conf and ticket.conf. clock.h tells the time, and
+ * notices when the time of day jumps. disk.h reads and replaces whole files.
+ * idmap.h finds the index of a record by its id or address, and prefetch.h asks
+ * for Slurm's records before a loop reaches them.
+ *
+ * sshare loads the plugin too, so the controller's symbols are declared weak.
+ */
 #ifndef TICKET_HOST_COMPAT_H
 #define TICKET_HOST_COMPAT_H
 
@@ -103,10 +113,6 @@ bool compat_in_controller(void);
 /* Whether this controller is in charge, and whoever gets the job lock next will
  * find the jobs recovered. */
 bool compat_in_charge(void);
-
-/* Whether slurmctld asserts that the very thread which looks up a job holds the
- * job lock, as a developer's build does. */
-bool compat_checks_lock_owner(void);
 
 /* The nodes that JobSize=slurm divides by. */
 int compat_node_count(void);

@@ -94,18 +94,18 @@ static int write_through(const char *path, const char *data, size_t length)
 int disk_replace(const char *folder, const char *name, const void *data,
 		 size_t length)
 {
-	char path[PATH_MAX], draft[PATH_MAX + sizeof(".new")];
+	char path[PATH_MAX], result[PATH_MAX + sizeof(".new")];
 	int fd;
 
 	if (!*disk_path(path, folder, name)) {
 		errno = ENAMETOOLONG;
 		return -1;
 	}
-	(void)snprintf(draft, sizeof(draft), "%s.new", path);
-	if (write_through(draft, data, length) || rename(draft, path)) {
+	(void)snprintf(result, sizeof(result), "%s.new", path);
+	if (write_through(result, data, length) || rename(result, path)) {
 		int cause = errno;
 
-		unlink(draft);
+		unlink(result);
 		errno = cause;
 		return -1;
 	}

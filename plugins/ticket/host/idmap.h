@@ -1,5 +1,4 @@
-/* A hash table from ids or addresses to array indices. A cleared one is empty.
- */
+/* A hash table from ids or addresses to array indices. It starts zeroed. */
 #ifndef TICKET_HOST_IDMAP_H
 #define TICKET_HOST_IDMAP_H
 

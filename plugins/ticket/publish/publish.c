@@ -4,129 +4,80 @@
 
 #include "host/prefetch.h"
 
-struct sweep {
-	struct pass_job *entries;
-	const struct scoring *scoring;
-	atomic_size_t changes, put_off;
-};
-
-static bool has_array(const struct pass_job *entry, const job_record_t *job)
+static bool has_array(const struct pass_job *item, const job_record_t *job)
 {
-	return compat_priorities(job, entry->card->row_count) != NULL;
+	return compat_priorities(job, item->scores->row_count) != NULL;
 }
 
-/* Holds, starts and 'scontrol top' come without a word to us. A job that has
- * just started may as well take its priority, unless that is a lift. */
-static inline bool is_overtaken(const struct pass_job *entry,
+/* slurmctld does not tell the plugin of holds, starts and 'scontrol top'. A job
+ * that has just started may take its priority, unless that is a lift. */
+static inline bool is_overtaken(const struct pass_job *item,
 				const job_record_t *job,
 				const struct scoring *scoring)
 {
-	return job->priority != entry->before || entry->unsorted ||
-	       (entry->reused && entry->several && !has_array(entry, job)) ||
+	return job->priority != item->before || item->unsorted ||
+	       (item->reused && item->several && !has_array(item, job)) ||
 	       (scoring->floor == FLOOR_UNLIFTED &&
-		IS_JOB_PENDING(job) != entry->pending);
+		IS_JOB_PENDING(job) != item->pending);
 }
 
-static inline bool needs_new_array(const struct pass_job *entry,
-				   const job_record_t *job)
+PREFETCHER prefetch_target(const struct pass_job *item)
 {
-	return entry->several &&
-	       (!has_array(entry, job) || compat_priorities_outdated(job));
-}
-
-PREFETCHER prefetch_target(const struct pass_job *entry)
-{
-	prefetch_stream(entry);
-	if (!entry->changed && !entry->threshold)
+	prefetch_stream(item);
+	if (!item->changed && !item->threshold)
 		return;
-	PREFETCH(entry->record, job_record_t, job_id);
-	PREFETCH(entry->record, job_record_t, priority);
-	if (entry->several)
-		prefetch_array(entry->card,
-			       sizeof(*entry->card) +
-				       3 * sizeof(struct card_row));
+	PREFETCH(item->record, job_record_t, job_id);
+	PREFETCH(item->record, job_record_t, priority);
+	if (item->several)
+		prefetch_array(item->scores,
+			       sizeof(*item->scores) +
+				       3 * sizeof(struct score_row));
 }
 
-/* Once the record has come. */
-static inline void prefetch_priorities(const struct pass_job *entry)
+/* Called once the record itself is in the cache. */
+static inline void prefetch_priorities(const struct pass_job *item)
 {
-	const job_record_t *job = entry->several && entry->changed
-					  ? find_job_record(entry->id)
+	const job_record_t *job = item->several && item->changed
+					  ? find_job_record(item->id)
 					  : NULL;
 
 	if (job)
 		compat_priorities_prefetch(job);
 }
 
-/* Neighbours mostly share a line of the page table, and the sweep would wait
- * for those lines one by one. */
-PREFETCHER prefetch_page_table(const struct pass_job *entries, size_t count)
+/* Neighbouring records mostly share a line of the page table, and the loop
+ * would wait for those lines one by one. */
+PREFETCHER prefetch_page_table(const struct pass_job *items, size_t count)
 {
 	for (size_t i = 0; i < count; i += 8)
-		if (entries[i].changed)
-			PREFETCH(entries[i].record, job_record_t, job_id);
+		if (items[i].changed)
+			PREFETCH(items[i].record, job_record_t, job_id);
 }
 
-/* What takes more than a few stores is put off, for the plugin's own thread. */
-static void write_plain(void *context, size_t first, size_t end)
+size_t publish_jobs(struct pass_jobs *jobs, const struct scoring *scoring,
+		    publish_afresh_f *afresh)
 {
-	struct sweep *sweep = context;
-	struct pass_job *entries = sweep->entries;
-	size_t changes = 0, put_off = 0;
+	size_t changes = 0;
 
-	prefetch_page_table(entries + first, end - first);
-	for (size_t i = first; i < end; i++) {
-		struct pass_job *entry = &entries[i];
+	for (size_t i = 0; i < jobs->count; i++) {
+		struct pass_job *item = &jobs->items[i];
 		job_record_t *job;
 
-		if (i + PREFETCH_NEAR < end)
-			prefetch_target(entry + PREFETCH_NEAR);
-		if (i + PREFETCH_NEAR / 2 < end)
-			prefetch_priorities(entry + PREFETCH_NEAR / 2);
-		if ((!entry->changed && !entry->threshold) ||
-		    !(job = find_job_record(entry->id)))
+		if (i % 1024 == 0)
+			prefetch_page_table(item, MIN(1024, jobs->count - i));
+		if (i + PREFETCH_NEAR < jobs->count)
+			prefetch_target(item + PREFETCH_NEAR);
+		if (i + PREFETCH_NEAR / 2 < jobs->count)
+			prefetch_priorities(item + PREFETCH_NEAR / 2);
+		if ((!item->changed && !item->threshold) ||
+		    !(job = find_job_record(item->id)))
 			continue;
-		if (is_overtaken(entry, job, sweep->scoring) ||
-		    needs_new_array(entry, job)) {
-			entry->put_off = true;
-			put_off++;
-			continue;
-		}
-		job->priority =
-			entry->several || entry->threshold
-				? pass_job_write(entry, sweep->scoring->side,
-						 job)
-				: entry->priority;
-		changes += entry->changed;
-	}
-	atomic_fetch_add(&sweep->changes, changes);
-	atomic_fetch_add(&sweep->put_off, put_off);
-}
-
-size_t publish_jobs(struct pass_jobs *sheet, const struct scoring *scoring,
-		    publish_afresh_f *afresh, struct crew *crew)
-{
-	struct sweep sweep = { .entries = sheet->entries, .scoring = scoring };
-	size_t changes, put_off;
-
-	crew_run(crew, sheet->count, write_plain, &sweep);
-	changes = atomic_load(&sweep.changes);
-	put_off = atomic_load(&sweep.put_off);
-	for (struct pass_job *entry = sheet->entries; put_off; entry++) {
-		job_record_t *job;
-
-		prefetch_stream(entry);
-		if (!entry->put_off)
-			continue;
-		entry->put_off = false;
-		put_off--;
-		job = find_job_record(entry->id);
-		if (is_overtaken(entry, job, scoring)) {
+		if (is_overtaken(item, job, scoring)) {
 			changes += afresh(job, scoring);
 		} else {
 			job->priority =
-				pass_job_write(entry, scoring->side, job);
-			changes += entry->changed;
+				pass_job_write(item, scoring->side, job);
+			changes += item->changed;
 		}
 	}
 	return changes;

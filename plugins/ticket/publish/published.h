@@ -1,6 +1,14 @@
-/* What is published: the last pass's view and deck, and the jobs scored since.
- * The job lock guards it. Changing it takes the write lock, and the node and
- * partition locks. */
+/* What slurmctld's threads see of the plugin between passes: the last pass's
+ * cluster copy and job scores, and the jobs that were scored since.
+ *
+ * published_set() scores a submitted or updated job against that cluster copy,
+ * and keeps its scores in a list of recent jobs. sprio.c looks a job up in that
+ * list first, and then among the last pass's scores. A pass works on a result
+ * of its own, and published_replace() swaps that in and has publish.c write the
+ * priorities. A job that changed while the pass ran is scored once more then.
+ *
+ * The job lock guards all of this. Changing it takes the job write lock, and
+ * read locks on nodes and partitions. */
 #ifndef TICKET_PUBLISH_PUBLISHED_H
 #define TICKET_PUBLISH_PUBLISHED_H
 
@@ -9,7 +17,6 @@
 #include <stdint.h>
 
 #include "host/compat.h"
-#include "host/crew.h"
 #include "score/pass_jobs.h"
 #include "copy/cluster_copy.h"
 
@@ -20,36 +27,35 @@ uint32_t published_set(job_record_t *job, bool *outdated);
 /* NULL until a job has been scored. */
 const struct cluster_copy *published_cluster(void);
 
-/* A job's last card and its published side, if the card is for these places and
- * fits the view. Otherwise NULL. */
+/* A job's latest scores and their published side. NULL unless they were made
+ * for these places and fit the published cluster copy. */
 struct job_scores *published_job_scores(const job_record_t *job,
 					const struct job_places *places,
 					bool *side);
 
 /* A pass's work, from the copy to the publishing. */
 struct pass_result {
-	struct cluster_copy *view; /* between passes, a spare one or NULL */
-	struct pass_jobs sheet;    /* lasts from pass to pass */
-	struct score_index deck;   /* only the published one owns its cards */
+	struct cluster_copy *cluster; /* between passes, a spare one or NULL */
+	struct pass_jobs jobs;        /* lasts from pass to pass */
+	struct score_index index;     /* borrows its scores until published */
 	struct scoring scoring;
 	size_t read_count; /* of the jobs scored from their records */
 	struct pass_jobs
 		superseded; /* the recent scores that publishing has replaced */
 };
 
-/* Take the mark from the jobs that have been scored since the last pass. The
- * job read lock is enough. */
-void published_unmark(struct pass_jobs *sheet);
+/* Keep the pass from reusing the scores of jobs that have been scored since the
+ * last pass. The job read lock is enough. */
+void published_forbid_reuse(struct pass_jobs *jobs);
 
 /* From here on, note which jobs change. The job read lock is enough. */
 void published_watch(void);
 
-/* Write a draft's priorities, but score again the jobs that have changed or
- * appeared since published_watch(). The draft is left with the view and the
- * deck that it replaces, and the caller dismisses the crew. Returns how many
- * jobs' priorities changed; or -1, with nothing done, when the draft is out of
- * date as a whole. */
-long published_replace(struct pass_result *draft, struct crew *crew);
+/* Write a result's priorities, but score again the jobs that have changed or
+ * appeared since published_watch(). The result is left with the cluster copy
+ * and the index that it replaces. Returns how many jobs' priorities changed; or
+ * -1, with nothing done, when the result is out of date as a whole. */
+long published_replace(struct pass_result *result);
 
 /* Whether a job's scores are newer than the last pass's. */
 bool published_is_recent(uint32_t id);

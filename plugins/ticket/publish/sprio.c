@@ -13,15 +13,14 @@ struct answer {
 	bool sees_all;
 	struct sprio_filter filter;
 	time_t now;
-	const struct cluster_copy *view;
+	const struct cluster_copy *cluster;
 	compat_list_t *rows;
 	struct job_places places;
-	struct job_scores
-		*card; /* of the job in hand; NULL if it has no columns */
+	struct job_scores *scores; /* of the current job; NULL if it has none */
 	bool side;
-	/* To score a job that the board does not have. */
-	struct job_copy batch;
-	struct pass_job entry;
+	/* To score a job that has no published scores. */
+	struct job_copy copy;
+	struct pass_job item;
 };
 
 static int is_same_id(void *item, void *key)
@@ -74,28 +73,28 @@ static bool may_see(const struct answer *answer, const job_record_t *job)
 	return compat_is_coordinator(answer->uid, job->account);
 }
 
-static void find_card(struct answer *answer, const job_record_t *job)
+static void find_scores(struct answer *answer, const job_record_t *job)
 {
-	struct scoring scoring = { answer->view, answer->now, FLOOR_NONE };
-	struct job_copy *batch = &answer->batch;
+	struct scoring scoring = { answer->cluster, answer->now, FLOOR_NONE };
+	struct job_copy *copy = &answer->copy;
 
-	answer->card = NULL;
-	if (job->direct_set_prio || !answer->view)
+	answer->scores = NULL;
+	if (job->direct_set_prio || !answer->cluster)
 		return;
-	answer->card =
+	answer->scores =
 		published_job_scores(job, &answer->places, &answer->side);
-	if (answer->card || job_copy_begin(batch, answer->view, 1))
+	if (answer->scores || job_copy_begin(copy, answer->cluster, 1))
 		return;
-	free(answer->entry.card);
-	if (pass_job_copy(&answer->entry, batch, job, &scoring))
+	free(answer->item.scores);
+	if (pass_job_copy(&answer->item, copy, job, &scoring))
 		return;
-	pass_job_score(&answer->entry, batch, batch->rows, &scoring);
-	answer->card = answer->entry.card;
+	pass_job_score(&answer->item, copy, copy->rows, &scoring);
+	answer->scores = answer->item.scores;
 	answer->side = scoring.side;
 }
 
 static void fill_factors(compat_factors_t *factors,
-			 const struct cluster_copy *view,
+			 const struct cluster_copy *cluster,
 			 const struct score_columns *columns, bool side)
 {
 	factors->priority_age = columns->age[side];
@@ -104,11 +103,11 @@ static void fill_factors(compat_factors_t *factors,
 	factors->priority_js = columns->job_size;
 	factors->priority_part = columns->partition;
 	factors->priority_qos = columns->qos;
-	for (size_t i = 0; i < view->weighted_count; i++) {
-		int tres = view->weighted[i];
+	for (size_t i = 0; i < cluster->weighted_count; i++) {
+		int tres = cluster->weighted[i];
 
 		factors->priority_tres[tres] = columns->more[i];
-		factors->tres_weights[tres] = view->tres_weights[tres];
+		factors->tres_weights[tres] = cluster->tres_weights[tres];
 	}
 }
 
@@ -149,17 +148,18 @@ static void add_row(struct answer *answer, const job_record_t *job, size_t at,
 {
 	const struct job_place *place = &answer->places.items[at];
 	const struct score_columns *columns =
-		answer->card ? job_scores_columns(answer->card, at) : NULL;
-	const struct cluster_copy *view = answer->view;
-	size_t tres_count =
-		columns && view->weighted_count ? view->model->tres_count : 0;
+		answer->scores ? job_scores_columns(answer->scores, at) : NULL;
+	const struct cluster_copy *cluster = answer->cluster;
+	size_t tres_count = columns && cluster->weighted_count
+				    ? cluster->model->tres_count
+				    : 0;
 	compat_factors_t *factors;
 	priority_factors_object_t *row = compat_sprio_row(
 		job, place->part->name, place->qos, tres_count, &factors);
 
 	if (columns) {
 		factors->nice = job->details->nice;
-		fill_factors(factors, view, columns, answer->side);
+		fill_factors(factors, cluster, columns, answer->side);
 	}
 	if (!columns ||
 	    !settle_site(factors, columns->site[answer->side], priority))
@@ -181,7 +181,7 @@ static int add_job(void *item, void *context)
 	    !lets_id(answer->filter.uids, job->user_id) ||
 	    !may_see(answer, job) || job_places_list(&answer->places, job))
 		return 0;
-	find_card(answer, job);
+	find_scores(answer, job);
 	if (places->several)
 		array = compat_priorities(job, places->count);
 	for (size_t i = 0; i < places->count; i++) {
@@ -203,13 +203,13 @@ compat_list_t *sprio_list(uid_t uid, struct sprio_filter filter)
 			    validate_operator(uid),
 		.filter = filter,
 		.now = time(NULL),
-		.view = published_cluster(),
+		.cluster = published_cluster(),
 	};
 
 	if (job_list)
 		list_for_each_ro(job_list, add_job, &answer);
 	free(answer.places.items);
-	job_copy_clear(&answer.batch);
-	free(answer.entry.card);
+	job_copy_clear(&answer.copy);
+	free(answer.item.scores);
 	return answer.rows;
 }

@@ -4,7 +4,7 @@
 
 #include "host/compat.h"
 
-/* What is NULL lets all through. */
+/* A member that is NULL filters nothing out. */
 struct sprio_filter {
 	compat_list_t *job_ids, *uids; /* of uint32_t */
 	const char *partitions;        /* names between commas */

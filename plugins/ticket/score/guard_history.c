@@ -12,22 +12,22 @@ static uint32_t pending_tasks(const job_record_t *job)
 	return job->array_recs ? job->array_recs->task_cnt : 0;
 }
 
-static void note_start(struct guard_history *lifts, uint32_t assoc_id,
+static void note_start(struct guard_history *history, uint32_t assoc_id,
 		       time_t now)
 {
-	int at = idmap_get(&lifts->start_by_assoc, assoc_id);
+	int at = idmap_get(&history->start_by_assoc, assoc_id);
 
 	if (at < 0) {
-		at = (int)lifts->start_count;
+		at = (int)history->start_count;
 		if (!assoc_id ||
-		    array_reserve(&lifts->starts, &lifts->start_room,
-				  lifts->start_count + 1,
-				  sizeof(*lifts->starts)) ||
-		    idmap_put(&lifts->start_by_assoc, assoc_id, at))
+		    array_reserve(&history->starts, &history->start_room,
+				  history->start_count + 1,
+				  sizeof(*history->starts)) ||
+		    idmap_put(&history->start_by_assoc, assoc_id, at))
 			return;
-		lifts->start_count++;
+		history->start_count++;
 	}
-	lifts->starts[at] = (struct lift_start){ assoc_id, now };
+	history->starts[at] = (struct lift_start){ assoc_id, now };
 }
 
 static bool has_started(const struct lift *lift, const job_record_t *job)
@@ -37,57 +37,58 @@ static bool has_started(const struct lift *lift, const job_record_t *job)
 	return job->tres_alloc_cnt != NULL;
 }
 
-bool guard_history_watch(struct guard_history *lifts, time_t now)
+bool guard_history_watch(struct guard_history *history, time_t now)
 {
-	size_t count = lifts->count;
+	size_t count = history->count;
 
-	lifts->count = 0;
+	history->count = 0;
 	for (size_t i = 0; i < count; i++) {
-		struct lift lift = lifts->items[i];
+		struct lift lift = history->items[i];
 		const job_record_t *job = find_job_record(lift.job_id);
 
 		if (job && has_started(&lift, job))
-			note_start(lifts, lift.assoc_id, now);
+			note_start(history, lift.assoc_id, now);
 		else if (job && record_phase(job, now) == PHASE_ELIGIBLE &&
 			 !record_is_blocked(job) && !job->direct_set_prio)
-			lifts->items[lifts->count++] = lift;
+			history->items[history->count++] = lift;
 	}
-	return lifts->count < count;
+	return history->count < count;
 }
 
-void guard_history_recall(const struct guard_history *lifts,
-			  struct cluster_copy *view)
+void guard_history_recall(const struct guard_history *history,
+			  struct cluster_copy *cluster)
 {
-	for (size_t i = 0; i < lifts->start_count; i++) {
-		int at = idmap_get(&view->assocs, lifts->starts[i].assoc_id);
+	for (size_t i = 0; i < history->start_count; i++) {
+		int at = idmap_get(&cluster->assocs,
+				   history->starts[i].assoc_id);
 
 		if (at >= 0)
-			view->model->assocs[at].last_lift_start =
-				(double)lifts->starts[i].time;
+			cluster->model->assocs[at].last_lift_start =
+				(double)history->starts[i].time;
 	}
 }
 
-void guard_history_replace(struct guard_history *lifts, const uint32_t *job_ids,
-			   size_t count)
+void guard_history_replace(struct guard_history *history,
+			   const uint32_t *job_ids, size_t count)
 {
-	lifts->count = 0;
-	if (array_reserve(&lifts->items, &lifts->room, count + 1,
-			  sizeof(*lifts->items)))
+	history->count = 0;
+	if (array_reserve(&history->items, &history->room, count + 1,
+			  sizeof(*history->items)))
 		return;
 	for (size_t i = 0; i < count; i++) {
 		const job_record_t *job = find_job_record(job_ids[i]);
 
 		if (job)
-			lifts->items[lifts->count++] =
+			history->items[history->count++] =
 				(struct lift){ job->job_id, job->assoc_id,
 					       pending_tasks(job) };
 	}
 }
 
-void guard_history_clear(struct guard_history *lifts)
+void guard_history_clear(struct guard_history *history)
 {
-	free(lifts->items);
-	free(lifts->starts);
-	idmap_clear(&lifts->start_by_assoc);
-	*lifts = (struct guard_history){ 0 };
+	free(history->items);
+	free(history->starts);
+	idmap_clear(&history->start_by_assoc);
+	*history = (struct guard_history){ 0 };
 }

@@ -21,7 +21,7 @@ struct lift_start {
 	time_t time;
 };
 
-/* Cleared, it is empty. */
+/* Zeroed, the history is empty. */
 struct guard_history {
 	struct lift *items;
 	size_t count, room;
@@ -32,16 +32,16 @@ struct guard_history {
 
 /* Whether a lifted job has started or stopped qualifying since the last call.
  * Needs the job lock. */
-bool guard_history_watch(struct guard_history *lifts, time_t now);
+bool guard_history_watch(struct guard_history *history, time_t now);
 
 /* Give the model each association's last start. */
-void guard_history_recall(const struct guard_history *lifts,
-			  struct cluster_copy *view);
+void guard_history_recall(const struct guard_history *history,
+			  struct cluster_copy *cluster);
 
 /* Watch these jobs from now on. Needs the job lock. */
-void guard_history_replace(struct guard_history *lifts, const uint32_t *job_ids,
-			   size_t count);
+void guard_history_replace(struct guard_history *history,
+			   const uint32_t *job_ids, size_t count);
 
-void guard_history_clear(struct guard_history *lifts);
+void guard_history_clear(struct guard_history *history);
 
 #endif

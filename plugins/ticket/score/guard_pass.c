@@ -9,100 +9,104 @@
 /* For the rows of reused jobs, which cannot win. */
 #define NO_ROW SIZE_MAX
 
-int guard_pass_begin(struct guard_pass *contest,
-		     const struct cluster_copy *view)
+int guard_pass_begin(struct guard_pass *guard_pass,
+		     const struct cluster_copy *cluster)
 {
-	size_t partitions = view->model->partition_count;
+	size_t partitions = cluster->model->partition_count;
 
-	if (!cluster_copy_guards(view))
+	if (!cluster_copy_guards(cluster))
 		return 0;
-	contest->guard = guard_create(partitions);
-	contest->lifted = array_create(partitions, sizeof(*contest->lifted));
-	if (!contest->guard || !contest->lifted)
+	guard_pass->guard = guard_create(partitions);
+	guard_pass->lifted =
+		array_create(partitions, sizeof(*guard_pass->lifted));
+	if (!guard_pass->guard || !guard_pass->lifted)
 		return -1;
-	guard_begin(contest->guard);
+	guard_begin(guard_pass->guard);
 	return 0;
 }
 
-void guard_pass_enter(struct guard_pass *contest, const struct pass_job *entry,
-		      const struct job *rows, const struct scoring *scoring)
+void guard_pass_enter(struct guard_pass *guard_pass,
+		      const struct pass_job *item, const struct job *rows,
+		      const struct scoring *scoring)
 {
-	for (size_t i = 0; i < entry->card->row_count; i++)
-		guard_offer(contest->guard, scoring->view->scorer, &rows[i],
-			    (double)scoring->now, contest->row_count++,
-			    entry->card->rows[i].priority);
+	for (size_t i = 0; i < item->scores->row_count; i++)
+		guard_offer(guard_pass->guard, scoring->cluster->scorer,
+			    &rows[i], (double)scoring->now,
+			    guard_pass->row_count++,
+			    item->scores->rows[i].priority);
 }
 
 /* A lift must top the reused jobs too. */
-static uint32_t highest_reused(const struct pass_jobs *sheet)
+static uint32_t highest_reused(const struct pass_jobs *jobs)
 {
 	uint32_t highest = 0;
 
-	for (size_t i = 0; i < sheet->count; i++) {
-		const struct pass_job *entry = &sheet->entries[i];
+	for (size_t i = 0; i < jobs->count; i++) {
+		const struct pass_job *item = &jobs->items[i];
 
-		if (!entry->reused)
+		if (!item->reused)
 			continue;
-		highest = MAX(highest, entry->priority);
-		for (size_t k = 0; entry->several && k < entry->card->row_count;
+		highest = MAX(highest, item->priority);
+		for (size_t k = 0; item->several && k < item->scores->row_count;
 		     k++)
-			highest = MAX(highest, entry->card->rows[k].priority);
+			highest = MAX(highest, item->scores->rows[k].priority);
 	}
 	return highest;
 }
 
-static void adjust(struct guard_pass *contest, struct pass_job *entry,
+static void adjust(struct guard_pass *guard_pass, struct pass_job *item,
 		   size_t first_row)
 {
-	struct job_scores *card = entry->card;
+	struct job_scores *scores = item->scores;
 
-	for (size_t i = 0; i < card->row_count; i++) {
-		struct card_row *row = &card->rows[i];
-		size_t number = entry->reused ? NO_ROW : first_row + i, winner;
+	for (size_t i = 0; i < scores->row_count; i++) {
+		struct score_row *row = &scores->rows[i];
+		size_t number = item->reused ? NO_ROW : first_row + i, winner;
 		uint32_t plain = row->priority;
 
 		if (row->partition < 0)
 			continue;
-		if (guard_lifted(contest->guard, row->partition, &winner) &&
+		if (guard_lifted(guard_pass->guard, row->partition, &winner) &&
 		    winner == number)
-			contest->lifted[contest->lifted_count++] = entry->id;
-		row->priority = guard_adjust(contest->guard, row->partition,
+			guard_pass->lifted[guard_pass->lifted_count++] =
+				item->id;
+		row->priority = guard_adjust(guard_pass->guard, row->partition,
 					     number, plain);
 		/* A job that stays lifted has not changed. */
 		if (row->priority != plain)
-			entry->changed = entry->several ||
-					 row->priority != entry->before;
+			item->changed =
+				item->several || row->priority != item->before;
 	}
-	entry->priority = card->rows[card->own].priority;
+	item->priority = scores->rows[scores->own].priority;
 }
 
-void guard_pass_decide(struct guard_pass *contest, struct pass_jobs *sheet,
+void guard_pass_decide(struct guard_pass *guard_pass, struct pass_jobs *jobs,
 		       const struct scoring *scoring)
 {
 	static const struct job narrow = { .partition = -1 };
-	uint32_t highest = highest_reused(sheet);
+	uint32_t highest = highest_reused(jobs);
 	size_t next_row = 0;
 
-	guard_offer(contest->guard, scoring->view->scorer, &narrow,
+	guard_offer(guard_pass->guard, scoring->cluster->scorer, &narrow,
 		    (double)scoring->now, NO_ROW, highest);
-	for (size_t i = 0; i < sheet->count; i++) {
-		struct pass_job *entry = &sheet->entries[i];
+	for (size_t i = 0; i < jobs->count; i++) {
+		struct pass_job *item = &jobs->items[i];
 
 		/* Others give way only at the very top of the range. */
-		if (!entry->card ||
-		    (entry->reused && highest < JOB_PRIORITY_MAX))
+		if (!item->scores ||
+		    (item->reused && highest < JOB_PRIORITY_MAX))
 			continue;
-		if (!entry->fixed)
-			adjust(contest, entry, next_row);
-		if (!entry->reused)
-			next_row += entry->card->row_count;
+		if (!item->fixed)
+			adjust(guard_pass, item, next_row);
+		if (!item->reused)
+			next_row += item->scores->row_count;
 	}
 }
 
-void guard_pass_clear(struct guard_pass *contest)
+void guard_pass_clear(struct guard_pass *guard_pass)
 {
-	if (contest->guard)
-		guard_destroy(contest->guard);
-	free(contest->lifted);
-	*contest = (struct guard_pass){ 0 };
+	if (guard_pass->guard)
+		guard_destroy(guard_pass->guard);
+	free(guard_pass->lifted);
+	*guard_pass = (struct guard_pass){ 0 };
 }

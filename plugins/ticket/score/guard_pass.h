@@ -9,7 +9,7 @@
 #include "core/score/guard.h"
 #include "score/pass_jobs.h"
 
-/* A cleared one is not held. */
+/* A zeroed struct means that the guard is off. */
 struct guard_pass {
 	struct guard *guard; /* NULL unless the policy has one */
 	size_t row_count;    /* entered so far */
@@ -18,18 +18,19 @@ struct guard_pass {
 };
 
 /* -1 when memory runs out. */
-int guard_pass_begin(struct guard_pass *contest,
-		     const struct cluster_copy *view);
+int guard_pass_begin(struct guard_pass *guard_pass,
+		     const struct cluster_copy *cluster);
 
-/* Enter each job that was read and scored, in the order of the sheet. Those
- * that are reused are never wide. */
-void guard_pass_enter(struct guard_pass *contest, const struct pass_job *entry,
-		      const struct job *rows, const struct scoring *scoring);
+/* Enter each job that was read and scored, in the order of the pass's jobs.
+ * Reused jobs are never wide, and are not entered. */
+void guard_pass_enter(struct guard_pass *guard_pass,
+		      const struct pass_job *item, const struct job *rows,
+		      const struct scoring *scoring);
 
-/* Lift the winners in the sheet, and list them. */
-void guard_pass_decide(struct guard_pass *contest, struct pass_jobs *sheet,
+/* Lift the winning jobs, and list their ids. */
+void guard_pass_decide(struct guard_pass *guard_pass, struct pass_jobs *jobs,
 		       const struct scoring *scoring);
 
-void guard_pass_clear(struct guard_pass *contest);
+void guard_pass_clear(struct guard_pass *guard_pass);
 
 #endif

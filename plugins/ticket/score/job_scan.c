@@ -26,7 +26,8 @@ job_record_t *job_scan_next_new(uint32_t *id)
 	return NULL;
 }
 
-/* Without such a plugin the factor changes only by an update. */
+/* Without a site_factor plugin, a job's site factor changes only by an
+ * update. */
 static bool has_site_factors(void)
 {
 	const char *name = slurm_conf.site_factor_plugin;
@@ -36,7 +37,7 @@ static bool has_site_factors(void)
 
 /* A job may start and be requeued between two passes. Of the members that lie
  * near the others, only time_last_active tells. */
-static uint32_t mark_of(const job_record_t *job, bool site_factors)
+static uint32_t hash_job(const job_record_t *job, bool site_factors)
 {
 	uint64_t sum =
 		idmap_mix(job->job_state, (uint64_t)job->time_limit << 32);
@@ -47,98 +48,82 @@ static uint32_t mark_of(const job_record_t *job, bool site_factors)
 	if (site_factors)
 		sum = idmap_mix(sum,
 				*(const volatile uint32_t *)&job->site_factor);
-	return (uint32_t)(sum >> (64 - ENTRY_MARK_BITS)) | 1;
+	return (uint32_t)(sum >> (64 - CHANGE_HASH_BITS)) | 1;
 }
 
-uint32_t job_scan_mark(const job_record_t *job)
+uint32_t job_scan_hash(const job_record_t *job)
 {
-	return mark_of(job, has_site_factors());
+	return hash_job(job, has_site_factors());
 }
 
-struct call {
-	struct job_scan *roster;
-	struct pass_jobs *sheet;
+struct scanning {
+	struct job_scan *scan;
+	struct pass_jobs *jobs;
 	bool site_factors;
-	/* On a cache line of their own, since the crew writes them. */
-	_Alignas(64) atomic_size_t started;
-	atomic_size_t purged;
+	size_t purged;
 };
 
-static inline void note_started(struct call *call, job_record_t *job)
+static inline void note_started(struct scanning *scanning, job_record_t *job)
 {
 	if (!IS_JOB_PENDING(job))
-		call->roster->started[atomic_fetch_add(&call->started, 1)] =
-			job;
+		scanning->scan->started[scanning->scan->count++] = job;
 }
 
-PREFETCHER prefetch_marked(const struct pass_job *entry, bool site_factors)
+PREFETCHER prefetch_hashed(const struct pass_job *item, bool site_factors)
 {
-	prefetch_stream(entry);
-	PREFETCH(entry->record, job_record_t, job_id);
-	PREFETCH(entry->record, job_record_t, job_state);
-	PREFETCH(entry->record, job_record_t, priority);
-	PREFETCH(entry->record, job_record_t, time_last_active);
-	PREFETCH(entry->record, job_record_t, time_limit);
-	PREFETCH(entry->record, job_record_t, total_cpus);
+	prefetch_stream(item);
+	PREFETCH(item->record, job_record_t, job_id);
+	PREFETCH(item->record, job_record_t, job_state);
+	PREFETCH(item->record, job_record_t, priority);
+	PREFETCH(item->record, job_record_t, time_last_active);
+	PREFETCH(item->record, job_record_t, time_limit);
+	PREFETCH(item->record, job_record_t, total_cpus);
 	if (site_factors)
-		PREFETCH(entry->record, job_record_t, site_factor);
+		PREFETCH(item->record, job_record_t, site_factor);
 }
 
 /* Whether the job has one of the priorities that it was given. */
-static inline bool follow_priority(struct pass_job *entry,
+static inline bool follow_priority(struct pass_job *item,
 				   const job_record_t *job)
 {
 	int row;
 
-	if (job->priority == entry->priority)
+	if (job->priority == item->priority)
 		return true;
-	row = entry->several ? job_scores_row_with(entry->card, job->priority)
-			     : -1;
+	row = item->several ? job_scores_row_with(item->scores, job->priority)
+			    : -1;
 	if (row < 0)
 		return false;
-	entry->card->own = (uint32_t)row;
-	entry->priority = job->priority;
+	item->scores->own = (uint32_t)row;
+	item->priority = job->priority;
 	return true;
 }
 
-static inline void call_one(struct call *call, struct pass_job *entry)
+static inline void scan_one(struct scanning *scanning, struct pass_job *item)
 {
-	job_record_t *job = find_job_record(entry->id);
+	job_record_t *job = find_job_record(item->id);
 
-	if (!job || job != entry->record ||
-	    entry->mark != mark_of(job, call->site_factors) ||
-	    !follow_priority(entry, job)) {
-		entry->mark = 0;
-		entry->record = job;
-		entry->pending = job && IS_JOB_PENDING(job);
+	if (!job || job != item->record ||
+	    item->change_hash != hash_job(job, scanning->site_factors) ||
+	    !follow_priority(item, job)) {
+		item->change_hash = 0;
+		item->record = job;
+		item->pending = job && IS_JOB_PENDING(job);
 	}
 	if (job)
-		note_started(call, job);
+		note_started(scanning, job);
 	else
-		atomic_fetch_add(&call->purged, 1);
+		scanning->purged++;
 }
 
-static void call_known(void *context, size_t first, size_t end)
+static void add_new(struct scanning *scanning, job_record_t *job)
 {
-	struct call *call = context;
-	struct pass_job *entries = call->sheet->entries;
-
-	for (size_t i = first; i < end; i++) {
-		if (i + PREFETCH_NEAR < end)
-			prefetch_marked(&entries[i + PREFETCH_NEAR],
-					call->site_factors);
-		call_one(call, &entries[i]);
-	}
-}
-
-static void add_new(struct call *call, job_record_t *job)
-{
-	call->sheet->entries[call->sheet->count++] = pass_job_of(job);
-	note_started(call, job);
+	scanning->jobs->items[scanning->jobs->count++] = pass_job_of(job);
+	note_started(scanning, job);
 }
 
 struct search {
-	struct call *call;
+	struct scanning *scanning;
 	struct pass_jobs known;
 	size_t wanted;
 };
@@ -146,60 +131,65 @@ struct search {
 static int add_if_missed(void *item, void *context)
 {
 	struct search *search = context;
-	struct pass_jobs *sheet = search->call->sheet;
+	struct pass_jobs *jobs = search->scanning->jobs;
 	job_record_t *job = item;
 
 	/* A federation takes the id from a job that it has revoked. */
 	if (job->job_id == NO_VAL)
 		return 0;
-	sheet->highest_id = MAX(sheet->highest_id, job->job_id);
-	if (sheet->count < search->wanted &&
+	jobs->highest_id = MAX(jobs->highest_id, job->job_id);
+	if (jobs->count < search->wanted &&
 	    !pass_jobs_find(&search->known, job->job_id))
-		add_new(search->call, job);
+		add_new(search->scanning, job);
 	return 0;
 }
 
-static void search_list(struct call *call, size_t wanted)
+static void search_list(struct scanning *scanning, size_t wanted)
 {
-	struct pass_jobs *sheet = call->sheet;
-	struct search search = { call, *sheet, wanted };
+	struct pass_jobs *jobs = scanning->jobs;
+	struct search search = { scanning, *jobs, wanted };
 
-	sheet->highest_id = 0;
+	jobs->highest_id = 0;
 	list_for_each_ro(job_list, add_if_missed, &search);
-	if (sheet->count > search.known.count)
-		pass_jobs_sort(sheet);
+	if (jobs->count > search.known.count)
+		pass_jobs_sort(jobs);
 }
 
-int job_scan_all(struct job_scan *roster, struct pass_jobs *sheet,
-		 struct crew *crew)
+int job_scan_all(struct job_scan *scan, struct pass_jobs *jobs)
 {
-	struct call call = { roster, sheet, has_site_factors() };
+	struct scanning scanning = { scan, jobs, has_site_factors() };
 	size_t total = (size_t)list_count(job_list), wanted;
 	job_record_t *job;
 
-	if (array_reserve(&roster->started, &roster->room,
-			  MAX(total, sheet->count) + 1, sizeof(job_record_t *)))
+	if (array_reserve(&scan->started, &scan->room,
+			  MAX(total, jobs->count) + 1, sizeof(job_record_t *)))
 		return -1;
-	crew_run(crew, sheet->count, call_known, &call);
-	wanted = total + atomic_load(&call.purged);
-	if (pass_jobs_reserve(sheet, wanted))
+	scan->count = 0;
+	for (size_t i = 0; i < jobs->count; i++) {
+		if (i + PREFETCH_NEAR < jobs->count)
+			prefetch_hashed(&jobs->items[i + PREFETCH_NEAR],
+					scanning.site_factors);
+		scan_one(&scanning, &jobs->items[i]);
+	}
+	wanted = total + scanning.purged;
+	if (pass_jobs_reserve(jobs, wanted))
 		return -1;
-	/* To stay in order, even after an entry that a failed pass has left. */
-	if (sheet->count)
-		sheet->highest_id = MAX(sheet->highest_id,
-					sheet->entries[sheet->count - 1].id);
-	while (sheet->count < wanted &&
-	       (job = job_scan_next_new(&sheet->highest_id)))
-		add_new(&call, job);
+	/* Keep the ids in order, even after a job that a failed pass has
+	 * left. */
+	if (jobs->count)
+		jobs->highest_id =
+			MAX(jobs->highest_id, jobs->items[jobs->count - 1].id);
+	while (jobs->count < wanted &&
+	       (job = job_scan_next_new(&jobs->highest_id)))
+		add_new(&scanning, job);
 	/* Ids have wrapped, or come from another cluster of a federation. */
-	if (sheet->count < wanted)
-		search_list(&call, wanted);
-	roster->count = atomic_load(&call.started);
+	if (jobs->count < wanted)
+		search_list(&scanning, wanted);
 	return 0;
 }
 
-void job_scan_clear(struct job_scan *roster)
+void job_scan_clear(struct job_scan *scan)
 {
-	free(roster->started);
-	*roster = (struct job_scan){ 0 };
+	free(scan->started);
+	*scan = (struct job_scan){ 0 };
 }

@@ -1,9 +1,10 @@
 /* One job's scores: its priorities, the columns that sprio is to show, and what
- * it takes to score it again. A card is one block, for free().
+ * it takes to score it again. They are one block, for free().
  *
- * A card may serve many passes (reuse.h), and sprio reads it while the next one
- * scores. So the columns that move have two sides: sprio reads the published
- * one, and a pass writes the other. sprio must not read own or a priority. */
+ * Scores may serve many passes (reuse.h), and sprio reads them while the next
+ * pass scores. So the columns that move have two sides: sprio reads the
+ * published side, and a pass writes the other. sprio must not read the member
+ * own, nor a row's priority. */
 #ifndef TICKET_SCORE_JOB_SCORES_H
 #define TICKET_SCORE_JOB_SCORES_H
 
@@ -16,50 +17,52 @@ struct score_columns {
 	int32_t site[2];
 	double age[2], fairshare[2];
 	double assoc, job_size, partition, qos;
-	/* The view's weighted TRES, and then its kept inputs. */
+	/* The points of each weighted TRES, then the formula's kept inputs. */
 	double more[];
 };
 
 struct job_scores {
-	uint32_t row_count, own, shape; /* see struct places */
+	uint32_t row_count, own, shape; /* as in struct job_places */
 	uint32_t column_bytes;          /* of each row */
 	int assoc;
 	uint32_t accrue_time;
 	int32_t site, nice;
-	struct card_row {
+	struct score_row {
 		int partition;
 		uint32_t priority; /* until it is scored, the present one */
 	} rows[];                  /* their columns follow */
 };
 
-static inline size_t job_scores_column_bytes(const struct cluster_copy *view)
+static inline size_t job_scores_column_bytes(const struct cluster_copy *cluster)
 {
 	return sizeof(struct score_columns) +
-	       (view->weighted_count + view->kept_inputs) * sizeof(double);
+	       (cluster->weighted_count + cluster->kept_inputs) *
+		       sizeof(double);
 }
 
-static inline size_t job_scores_bytes(const struct cluster_copy *view,
+static inline size_t job_scores_bytes(const struct cluster_copy *cluster,
 				      size_t row_count)
 {
 	return sizeof(struct job_scores) +
-	       row_count * (sizeof(struct card_row) +
-			    job_scores_column_bytes(view));
+	       row_count * (sizeof(struct score_row) +
+			    job_scores_column_bytes(cluster));
 }
 
-static inline struct score_columns *job_scores_columns(struct job_scores *card,
-						       size_t row)
+static inline struct score_columns *
+job_scores_columns(struct job_scores *scores, size_t row)
 {
-	return (struct score_columns *)((char *)&card->rows[card->row_count] +
-					row * card->column_bytes);
+	return (struct score_columns *)((char *)&scores
+						->rows[scores->row_count] +
+					row * scores->column_bytes);
 }
 
 /* The first row that has a priority, or -1. The scheduler moves a job's single
  * priority from row to row. */
-static inline int job_scores_row_with(const struct job_scores *card,
+static inline int job_scores_row_with(const struct job_scores *scores,
 				      uint32_t priority)
 {
-	for (uint32_t i = 0; i < card->row_count; i++)
-		if (card->rows[i].priority == priority)
+	for (uint32_t i = 0; i < scores->row_count; i++)
+		if (scores->rows[i].priority == priority)
 			return (int)i;
 	return -1;
 }

@@ -1,4 +1,13 @@
-/* One job on its way through a pass: copied, scored, written. */
+/* One job on its way through a pass: copied, scored, written.
+ *
+ * job_scan.h keeps a pass_job for every job of the queue, in a list
+ * (pass_jobs.h) that lasts from pass to pass. reuse.h decides for each whether
+ * its scores (job_scores.h) still hold but for age and fairshare. If so,
+ * pass_job_score_again() scores the job without its record. If not,
+ * pass_job_copy() reads the record under the job lock, and pass_job_score()
+ * scores the copy with no lock held. guard_pass.h then lifts the starved jobs,
+ * with what guard_history.h remembers of earlier lifts. Last, pass_job_write()
+ * gives the record its priorities. */
 #ifndef TICKET_SCORE_PASS_JOB_H
 #define TICKET_SCORE_PASS_JOB_H
 
@@ -10,15 +19,15 @@
 #include "score/job_scores.h"
 #include "copy/cluster_copy.h"
 
-#define ENTRY_MARK_BITS 24
+#define CHANGE_HASH_BITS 24
 
-/* Small, because every step of a pass goes through all of them. */
+/* Kept small, because every step of a pass goes through all jobs. */
 struct pass_job {
 	uint32_t id;
 	uint32_t before;   /* the job's priority when it was scored */
 	uint32_t priority; /* the single one that it is to have */
-	/* Its job_scan_mark(), or 0 if it is not to be reused. */
-	unsigned mark : ENTRY_MARK_BITS;
+	/* Its job_scan_hash(), or 0 if its scores are not to be reused. */
+	unsigned change_hash : CHANGE_HASH_BITS;
 	bool pending : 1;   /* when it was copied */
 	bool several : 1;   /* it has an array of priorities */
 	bool fixed : 1;     /* its priority was set by hand */
@@ -26,9 +35,9 @@ struct pass_job {
 	bool threshold : 1; /* its QOS has a UsageThreshold */
 	bool reused : 1;    /* it is not read from its record; see reuse.h */
 	bool changed : 1;   /* there is something to write */
-	bool put_off : 1;   /* publishing has yet to deal with it */
-	struct job_scores *card; /* NULL when there was nothing to score */
-	/* Once the job lock has been let go, this is only to prefetch. */
+	struct job_scores *scores; /* NULL when there was nothing to score */
+	/* Once the job lock is released, this address serves only to
+	 * prefetch. */
 	const job_record_t *record;
 };
 
@@ -39,21 +48,21 @@ struct faults {
 };
 
 enum scoring_floor {
-	FLOOR_NONE,     /* whatever the job had, as after an update */
+	FLOOR_NONE,     /* ignore the old priority, as in an update */
 	FLOOR_KEPT,     /* heed INCR_ONLY */
 	FLOOR_UNLIFTED, /* the same, but a lift is no floor */
 };
 
 /* How jobs are to be scored, and what went wrong with them. */
 struct scoring {
-	const struct cluster_copy *view;
+	const struct cluster_copy *cluster;
 	time_t now;
 	enum scoring_floor floor;
-	bool side; /* of the cards */
+	bool side; /* of the job scores, to write */
 	struct faults overflows, formula_faults;
 };
 
-/* An entry without a card. Needs the job lock. */
+/* A job without scores. Needs the job lock. */
 static inline struct pass_job pass_job_of(const job_record_t *job)
 {
 	return (struct pass_job){ .id = job->job_id,
@@ -62,21 +71,22 @@ static inline struct pass_job pass_job_of(const job_record_t *job)
 				  .record = job };
 }
 
-/* Fill an entry, with a new card, and append the job's rows to a batch. Needs
- * the job and partition locks. -1, and no card, when memory runs out. */
-int pass_job_copy(struct pass_job *entry, struct job_copy *batch,
+/* Fill item, with newly allocated scores, and append the job's rows to copy.
+ * Needs the job and partition locks. Returns -1, and leaves no scores, when
+ * memory runs out. */
+int pass_job_copy(struct pass_job *item, struct job_copy *copy,
 		  const job_record_t *job, const struct scoring *scoring);
 
-/* Score it from those rows, of which the first is given. Needs no lock. */
-void pass_job_score(struct pass_job *entry, struct job_copy *batch,
+/* Score a job from the rows that pass_job_copy() appended. Needs no lock. */
+void pass_job_score(struct pass_job *item, struct job_copy *copy,
 		    const struct job *rows, struct scoring *scoring);
 
-/* Score it from its card alone. Needs no lock. */
-void pass_job_score_again(struct pass_job *entry, struct scoring *scoring);
+/* Score a job from its earlier scores alone. Needs no lock. */
+void pass_job_score_again(struct pass_job *item, struct scoring *scoring);
 
 /* Give the job all but its single priority, which is returned. Needs the job
  * write lock. Allocates only for an array that is missing or outdated. */
-uint32_t pass_job_write(const struct pass_job *entry, bool side,
+uint32_t pass_job_write(const struct pass_job *item, bool side,
 			job_record_t *job);
 
 #endif

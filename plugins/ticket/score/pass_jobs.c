@@ -6,22 +6,21 @@
 
 #include "util/array.h"
 
-int pass_jobs_reserve(struct pass_jobs *sheet, size_t count)
+int pass_jobs_reserve(struct pass_jobs *jobs, size_t count)
 {
-	return array_reserve(&sheet->entries, &sheet->room, count,
-			     sizeof(*sheet->entries));
+	return array_reserve(&jobs->items, &jobs->room, count,
+			     sizeof(*jobs->items));
 }
 
-struct pass_job *pass_jobs_note(struct pass_jobs *sheet,
-				const job_record_t *job)
+struct pass_job *pass_jobs_note(struct pass_jobs *jobs, const job_record_t *job)
 {
-	if (pass_jobs_reserve(sheet, sheet->count + 1))
+	if (pass_jobs_reserve(jobs, jobs->count + 1))
 		return NULL;
-	sheet->entries[sheet->count] = pass_job_of(job);
-	return &sheet->entries[sheet->count++];
+	jobs->items[jobs->count] = pass_job_of(job);
+	return &jobs->items[jobs->count++];
 }
 
-/* Entries and slots both begin with their id. */
+/* A pass_job and a score_slot both begin with their id. */
 static int compare_ids(const void *a, const void *b)
 {
 	uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
@@ -34,37 +33,37 @@ static void *find(const void *items, size_t count, size_t size, uint32_t id)
 	return count ? bsearch(&id, items, count, size, compare_ids) : NULL;
 }
 
-struct pass_job *pass_jobs_find(const struct pass_jobs *sheet, uint32_t id)
+struct pass_job *pass_jobs_find(const struct pass_jobs *jobs, uint32_t id)
 {
-	return find(sheet->entries, sheet->count, sizeof(*sheet->entries), id);
+	return find(jobs->items, jobs->count, sizeof(*jobs->items), id);
 }
 
-void pass_jobs_sort(struct pass_jobs *sheet)
+void pass_jobs_sort(struct pass_jobs *jobs)
 {
-	qsort(sheet->entries, sheet->count, sizeof(*sheet->entries),
-	      compare_ids);
+	qsort(jobs->items, jobs->count, sizeof(*jobs->items), compare_ids);
 }
 
-void pass_jobs_clear(struct pass_jobs *sheet)
+void pass_jobs_clear(struct pass_jobs *jobs)
 {
-	for (size_t i = 0; i < sheet->count; i++)
-		free(sheet->entries[i].card);
-	free(sheet->entries);
-	*sheet = (struct pass_jobs){ 0 };
+	for (size_t i = 0; i < jobs->count; i++)
+		free(jobs->items[i].scores);
+	free(jobs->items);
+	*jobs = (struct pass_jobs){ 0 };
 }
 
-struct job_scores *score_index_find(const struct score_index *deck, uint32_t id)
+struct job_scores *score_index_find(const struct score_index *index,
+				    uint32_t id)
 {
-	const struct deck_slot *slot =
-		find(deck->slots, deck->count, sizeof(*slot), id);
+	const struct score_slot *slot =
+		find(index->slots, index->count, sizeof(*slot), id);
 
-	return slot && !slot->fixed ? slot->card : NULL;
+	return slot && !slot->fixed ? slot->scores : NULL;
 }
 
-void score_index_clear(struct score_index *deck)
+void score_index_clear(struct score_index *index)
 {
-	for (size_t i = 0; i < deck->count; i++)
-		free(deck->slots[i].card);
-	free(deck->slots);
-	*deck = (struct score_index){ 0 };
+	for (size_t i = 0; i < index->count; i++)
+		free(index->slots[i].scores);
+	free(index->slots);
+	*index = (struct score_index){ 0 };
 }

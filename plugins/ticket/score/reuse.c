@@ -9,7 +9,8 @@
 #include "host/prefetch.h"
 #include "score/job_scan.h"
 
-/* Jobs take their turn in runs, which keeps their cards together. */
+/* Jobs are read again in runs of ids, which keeps their scores close in
+ * memory. */
 #define REREAD_RUN 64
 
 static bool is_plain(const job_record_t *job, const struct job *row)
@@ -23,51 +24,51 @@ static bool is_plain(const job_record_t *job, const struct job *row)
 }
 
 /* The guard has to know what a wide job waits for. */
-static bool may_starve(const struct pass_job *entry, const struct job *rows,
-		       const struct cluster_copy *view)
+static bool may_starve(const struct pass_job *item, const struct job *rows,
+		       const struct cluster_copy *cluster)
 {
 	for (size_t i = 0;
-	     cluster_copy_guards(view) && i < entry->card->row_count; i++)
-		if (guard_is_wide(view->scorer, &rows[i]))
+	     cluster_copy_guards(cluster) && i < item->scores->row_count; i++)
+		if (guard_is_wide(cluster->scorer, &rows[i]))
 			return true;
 	return false;
 }
 
-void reuse_prepare(struct pass_job *entry, const job_record_t *job,
-		   const struct job *rows, const struct cluster_copy *view)
+void reuse_prepare(struct pass_job *item, const job_record_t *job,
+		   const struct job *rows, const struct cluster_copy *cluster)
 {
-	if (!view->keeps_scores || entry->fixed || entry->unsorted ||
-	    !is_plain(job, rows) || may_starve(entry, rows, view))
+	if (!cluster->keeps_scores || item->fixed || item->unsorted ||
+	    !is_plain(job, rows) || may_starve(item, rows, cluster))
 		return;
-	entry->mark = job_scan_mark(job);
-	entry->card->assoc = rows->assoc;
-	entry->card->accrue_time = (uint32_t)job->details->accrue_time;
-	entry->card->site = (int32_t)rows->site;
-	entry->card->nice = (int32_t)rows->nice;
+	item->change_hash = job_scan_hash(job);
+	item->scores->assoc = rows->assoc;
+	item->scores->accrue_time = (uint32_t)job->details->accrue_time;
+	item->scores->site = (int32_t)rows->site;
+	item->scores->nice = (int32_t)rows->nice;
 }
 
-static bool is_due(const struct reuse *reuse, const struct pass_job *entry)
+static bool is_due(const struct reuse *reuse, const struct pass_job *item)
 {
-	return (entry->id / REREAD_RUN + reuse->turn) % REREAD_PASSES == 0;
+	return (item->id / REREAD_RUN + reuse->turn) % REREAD_PASSES == 0;
 }
 
 /* Whether published_scores() can hold for a job that is not pending. */
 static bool scoring_reaches_started(const struct scoring *scoring)
 {
-	return (scoring->view->policy.flags & FLAG_CALCULATE_RUNNING) ||
+	return (scoring->cluster->policy.flags & FLAG_CALCULATE_RUNNING) ||
 	       scoring->floor == FLOOR_UNLIFTED;
 }
 
-int reuse_choose(struct reuse *reuse, struct pass_jobs *sheet,
+int reuse_choose(struct reuse *reuse, struct pass_jobs *jobs,
 		 const struct scoring *scoring)
 {
-	const struct cluster_copy *view = scoring->view;
+	const struct cluster_copy *cluster = scoring->cluster;
 	bool reads_started = scoring_reaches_started(scoring);
-	bool holds = reuse->signature == view->signature;
-	struct pass_job *entries = sheet->entries;
-	size_t count = sheet->count, kept = 0, reused = 0;
+	bool holds = reuse->signature == cluster->signature;
+	struct pass_job *items = jobs->items;
+	size_t count = jobs->count, kept = 0, reused = 0;
 
-	reuse->signature = view->signature;
+	reuse->signature = cluster->signature;
 	reuse->turn++;
 	if (array_reserve(&reuse->unread, &reuse->unread_room, count + 1,
 			  sizeof(*reuse->unread)) ||
@@ -76,28 +77,28 @@ int reuse_choose(struct reuse *reuse, struct pass_jobs *sheet,
 			  sizeof(struct job_scores *)))
 		return -1;
 	for (size_t i = 0; i < count; i++) {
-		struct pass_job *entry = &entries[i];
+		struct pass_job *item = &items[i];
 
-		prefetch_stream(entry);
-		if (holds && entry->mark && !is_due(reuse, entry)) {
+		prefetch_stream(item);
+		if (holds && item->change_hash && !is_due(reuse, item)) {
 			/* A store would have the line written back. */
-			if (!entry->reused)
-				entry->reused = true;
+			if (!item->reused)
+				item->reused = true;
 			reused++;
 			if (kept++ != i)
-				entries[kept - 1] = *entry;
+				items[kept - 1] = *item;
 			continue;
 		}
-		if (entry->card)
-			reuse->retired[reuse->retired_count++] = entry->card;
-		if (!entry->record)
+		if (item->scores)
+			reuse->retired[reuse->retired_count++] = item->scores;
+		if (!item->record)
 			continue;
-		if (entry->pending || reads_started)
+		if (item->pending || reads_started)
 			reuse->unread[reuse->unread_count++] = kept;
-		entries[kept++] = (struct pass_job){ .id = entry->id,
-						     .record = entry->record };
+		items[kept++] = (struct pass_job){ .id = item->id,
+						   .record = item->record };
 	}
-	sheet->count = kept;
+	jobs->count = kept;
 	reuse->count = reused;
 	return 0;
 }
@@ -109,43 +110,43 @@ void reuse_commit(struct reuse *reuse)
 	reuse->retired_count = reuse->unread_count = 0;
 }
 
-void reuse_abandon(struct reuse *reuse, struct pass_jobs *sheet)
+void reuse_abandon(struct reuse *reuse, struct pass_jobs *jobs)
 {
 	for (size_t i = 0; i < reuse->unread_count; i++) {
-		struct pass_job *entry = &sheet->entries[reuse->unread[i]];
+		struct pass_job *item = &jobs->items[reuse->unread[i]];
 
-		free(entry->card);
-		entry->card = NULL;
-		entry->mark = 0;
+		free(item->scores);
+		item->scores = NULL;
+		item->change_hash = 0;
 	}
 	reuse->unread_count = 0;
-	/* The cards may hold priorities that no job was given. */
+	/* The scores may hold priorities that no job was given. */
 	reuse->signature = 0;
 }
 
-void reuse_score(struct pass_jobs *sheet, struct score_index *deck,
+void reuse_score(struct pass_jobs *jobs, struct score_index *index,
 		 struct scoring *scoring)
 {
-	size_t bytes = job_scores_bytes(scoring->view, 1);
+	size_t bytes = job_scores_bytes(scoring->cluster, 1);
 
-	for (size_t i = 0; i < sheet->count; i++) {
-		struct pass_job *entry = &sheet->entries[i];
+	for (size_t i = 0; i < jobs->count; i++) {
+		struct pass_job *item = &jobs->items[i];
 
-		prefetch_stream(entry);
-		if (i + PREFETCH_AHEAD < sheet->count) {
-			const struct pass_job *ahead = entry + PREFETCH_AHEAD;
+		prefetch_stream(item);
+		if (i + PREFETCH_AHEAD < jobs->count) {
+			const struct pass_job *ahead = item + PREFETCH_AHEAD;
 
-			prefetch_array(ahead->card,
+			prefetch_array(ahead->scores,
 				       ahead->several ? 3 * bytes : bytes);
 		}
-		prefetch_stream(&deck->slots[i]);
-		deck->slots[i] =
-			(struct deck_slot){ entry->id, false, entry->card };
-		if (entry->reused)
-			pass_job_score_again(entry, scoring);
+		prefetch_stream(&index->slots[i]);
+		index->slots[i] =
+			(struct score_slot){ item->id, false, item->scores };
+		if (item->reused)
+			pass_job_score_again(item, scoring);
 	}
-	deck->count = sheet->count;
-	deck->side = scoring->side;
+	index->count = jobs->count;
+	index->side = scoring->side;
 }
 
 void reuse_clear(struct reuse *reuse)

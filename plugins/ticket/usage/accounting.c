@@ -28,7 +28,7 @@ struct meters {
 	struct idmap by_job;
 };
 
-static struct books {
+static struct accounting {
 	struct stamp stamp;
 	struct meters meters;
 	double half_life_secs;
@@ -38,7 +38,7 @@ static struct books {
 	bool updated, unfinished, unsaved;
 	/* Of the records in that usage, and of those in Slurm's files. */
 	uint64_t census, census_dumped;
-} books;
+} accounting;
 
 static void meters_clear(struct meters *meters)
 {
@@ -67,27 +67,30 @@ static void meters_put(struct meters *meters, const job_record_t *job,
 
 static struct meter meter_of(const job_record_t *job)
 {
-	int at = idmap_get(&books.meters.by_job, job->job_id);
+	int at = idmap_get(&accounting.meters.by_job, job->job_id);
 
-	if (at >= 0 && books.meters.items[at].start_time == job->start_time)
-		return books.meters.items[at];
-	return (struct meter){ job->start_time,
-			       MAX(job->start_time, books.stamp.charged.wall),
-			       0 };
+	if (at >= 0 &&
+	    accounting.meters.items[at].start_time == job->start_time)
+		return accounting.meters.items[at];
+	return (struct meter){
+		job->start_time,
+		MAX(job->start_time, accounting.stamp.charged.wall), 0
+	};
 }
 
 void accounting_release(void)
 {
-	meters_clear(&books.meters);
-	state_clear(&books.state);
+	meters_clear(&accounting.meters);
+	state_clear(&accounting.state);
 }
 
 void accounting_open(const struct settings *settings)
 {
 	accounting_release();
-	books = (struct books){ .half_life_secs =
-					settings->policy.half_life_secs };
-	state_read(&books.state, settings, &books.stamp);
+	accounting =
+		(struct accounting){ .half_life_secs =
+					     settings->policy.half_life_secs };
+	state_read(&accounting.state, settings, &accounting.stamp);
 }
 
 static int64_t limit_secs(const job_record_t *job)
@@ -103,13 +106,13 @@ static void charge(job_record_t *job, time_t until, int64_t run_secs)
 	if (until > from) {
 		charge.secs = difftime(until, from);
 		charge.faded_secs =
-			decay_charge(books.half_life_secs, charge.secs);
+			decay_charge(accounting.half_life_secs, charge.secs);
 		charge.billing = calc_job_billable_tres(job, from, true);
 	}
 	if (until <= from && !run_secs)
 		return;
-	if (books.unfinished)
-		usage_fade_for(&books.fading, job);
+	if (accounting.unfinished)
+		usage_fade_for(&accounting.fading, job);
 	usage_charge(job, &charge);
 }
 
@@ -117,8 +120,8 @@ static void charge(job_record_t *job, time_t until, int64_t run_secs)
  * moved. */
 static time_t steady_now(struct clock_reading now)
 {
-	return MAX(books.stamp.charged.wall,
-		   now.wall - clock_jump_secs(books.stamp.charged, now));
+	return MAX(accounting.stamp.charged.wall,
+		   now.wall - clock_jump_secs(accounting.stamp.charged, now));
 }
 
 void accounting_end_job(job_record_t *job)
@@ -139,7 +142,7 @@ void accounting_end_job(job_record_t *job)
 	       MIN(0, meter_of(job).released_secs - limit_secs(job)));
 	/* It goes on, and slurmctld counts its whole limit again. */
 	if (IS_JOB_RESIZING(job))
-		meters_put(&books.meters, job,
+		meters_put(&accounting.meters, job,
 			   MAX(until, meter_of(job).charged), 0);
 	usage_unlock();
 	job->end_time_exp = ENDED;
@@ -147,7 +150,7 @@ void accounting_end_job(job_record_t *job)
 
 static void doubt_clock(time_t jump_secs)
 {
-	struct stamp *stamp = &books.stamp;
+	struct stamp *stamp = &accounting.stamp;
 
 	if (jump_secs) {
 		say_error("the clock jumped by %+lld s; usage goes by the time "
@@ -162,7 +165,7 @@ static void doubt_clock(time_t jump_secs)
 
 static bool reset_is_due(enum reset_period period, time_t now, bool restarted)
 {
-	struct stamp *stamp = &books.stamp;
+	struct stamp *stamp = &accounting.stamp;
 	time_t believed = now - MAX(0, stamp->doubt_secs);
 	time_t next = decay_next_reset(period, stamp->reset_checked);
 	bool due = period == RESET_NOW ? restarted : next && next <= believed;
@@ -182,15 +185,15 @@ static bool reset_is_due(enum reset_period period, time_t now, bool restarted)
 
 static bool restore(void)
 {
-	if (books.updated || !books.state.count)
+	if (accounting.updated || !accounting.state.count)
 		return false;
-	if (usage_restore(&books.state)) {
+	if (usage_restore(&accounting.state)) {
 		say_error("cannot restore the usage of the last pass");
 		return false;
 	}
 	say_info("the last shutdown was not clean; usage is restored from the "
 		 "last pass");
-	meters_clear(&books.meters);
+	meters_clear(&accounting.meters);
 	return true;
 }
 
@@ -265,9 +268,10 @@ PREFETCHER prefetch_jobs(const struct update *update, job_record_t *const *jobs,
 		prefetch_assoc(job->assoc_ptr);
 		prefetch_array(job->tres_alloc_cnt,
 			       g_tres_count * sizeof(uint64_t));
-		idmap_prefetch(&books.meters.by_job, job->job_id);
+		idmap_prefetch(&accounting.meters.by_job, job->job_id);
 		idmap_prefetch(&update->meters.by_job, job->job_id);
-		idmap_prefetch(&books.fading.done, (uintptr_t)job->assoc_ptr);
+		idmap_prefetch(&accounting.fading.done,
+			       (uintptr_t)job->assoc_ptr);
 	}
 	if (2 * STAGE < count && has_live_assoc(jobs[2 * STAGE]))
 		prefetch_usage(jobs[2 * STAGE]->assoc_ptr);
@@ -279,7 +283,7 @@ int accounting_update(const struct policy *policy, job_record_t *const *jobs,
 		      size_t count, bool restarted)
 {
 	struct update update = { 0 };
-	struct stamp *stamp = &books.stamp;
+	struct stamp *stamp = &accounting.stamp;
 	struct clock_reading now;
 	time_t jump_secs;
 
@@ -295,55 +299,57 @@ int accounting_update(const struct policy *policy, job_record_t *const *jobs,
 	update.until = steady_now(now);
 	update.now = jump_secs ? now.wall : update.until;
 	update.restored = restore();
-	books.half_life_secs = policy->half_life_secs;
+	accounting.half_life_secs = policy->half_life_secs;
 	doubt_clock(jump_secs);
 	usage_fade_begin(
-		&books.fading,
+		&accounting.fading,
 		decay_factor(policy->half_life_secs,
 			     MAX(0, difftime(update.until, stamp->decayed))),
 		reset_is_due(policy->reset, update.now, restarted));
-	books.unfinished = true;
+	accounting.unfinished = true;
 	for (size_t i = 0; i < count; i++) {
 		prefetch_jobs(&update, jobs + i, count - i);
 		update_meter(&update, jobs[i]);
 	}
-	meters_clear(&books.meters);
-	books.meters = update.meters;
+	meters_clear(&accounting.meters);
+	accounting.meters = update.meters;
 	stamp->charged = (struct clock_reading){ update.now, now.offset_secs };
 	stamp->decayed = update.now;
-	books.updated = true;
+	accounting.updated = true;
 	return 0;
 }
 
 void accounting_finish(void)
 {
-	if (books.unfinished) {
-		state_begin(&books.state, &books.stamp, false);
-		books.census = usage_fade_and_save(&books.fading, &books.state);
-		books.unfinished = false;
-		books.unsaved = true;
+	if (accounting.unfinished) {
+		state_begin(&accounting.state, &accounting.stamp, false);
+		accounting.census = usage_fade_and_save(&accounting.fading,
+							&accounting.state);
+		accounting.unfinished = false;
+		accounting.unsaved = true;
 	}
 	usage_unlock();
 }
 
 void accounting_save(const char *folder)
 {
-	if (books.unsaved)
-		state_write(&books.state, folder);
-	books.unsaved = false;
+	if (accounting.unsaved)
+		state_write(&accounting.state, folder);
+	accounting.unsaved = false;
 	/* A controller that starts without slurmdbd knows only the records in
 	 * Slurm's files, so the usage of any others could not be restored. */
-	if (books.census != books.census_dumped && !dump_assoc_mgr_state())
-		books.census_dumped = books.census;
+	if (accounting.census != accounting.census_dumped &&
+	    !dump_assoc_mgr_state())
+		accounting.census_dumped = accounting.census;
 }
 
 void accounting_close(const char *folder)
 {
-	if (!books.updated)
+	if (!accounting.updated)
 		return;
 	accounting_save(folder);
 	if (dump_assoc_mgr_state())
 		return;
-	state_begin(&books.state, &books.stamp, true);
-	state_write(&books.state, folder);
+	state_begin(&accounting.state, &accounting.stamp, true);
+	state_write(&accounting.state, folder);
 }

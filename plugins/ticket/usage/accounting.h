@@ -1,5 +1,13 @@
-/* Accounting: what each job has yet to be charged, decay and resets. The books
- * are guarded by usage_lock(), which these functions take. */
+/* Accounting: what each job has yet to be charged, decay and resets.
+ *
+ * slurmctld accrues no usage itself. At each full pass, and when a job ends,
+ * accounting.c works out how long each job has run since it was last charged,
+ * and whether a reset is due. usage.h applies that to Slurm's associations and
+ * QOS: their usage, and the run-seconds that limits count. state.h saves the
+ * usage together with the time up to which it was charged, so that a crash
+ * neither loses usage nor charges it twice.
+ *
+ * usage_lock() guards all of this, and these functions take it. */
 #ifndef TICKET_USAGE_ACCOUNTING_H
 #define TICKET_USAGE_ACCOUNTING_H
 

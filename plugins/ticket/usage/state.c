@@ -211,8 +211,8 @@ static time_t oldest_sound_stamp(const struct policy *policy, time_t saved,
 	return MAX(1, saved - 2 * (time_t)policy->calc_period_secs - hour);
 }
 
-/* Whether slurmctld has saved usage too long after our file for us to have been
- * keeping the books then. */
+/* Whether slurmctld has saved usage so long after our file that another plugin
+ * must have done the accounting then. */
 static bool is_superseded(const struct state *state,
 			  const struct policy *policy, time_t saved)
 {

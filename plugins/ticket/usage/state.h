@@ -17,7 +17,7 @@
 /* A clock that has jumped must stand for this long before it resets usage. */
 #define DOUBT_SECS (24 * 60 * 60)
 
-/* How far the books have been kept. */
+/* How far the accounting has got. */
 struct stamp {
 	struct clock_reading charged; /* jobs are charged up to here */
 	time_t decayed;               /* the usage is decayed up to here */
@@ -29,7 +29,7 @@ struct stamp {
 	double doubt_ends;
 };
 
-/* The content of our file, as big-endian words. A cleared one is empty. */
+/* The content of our file, as big-endian words. It starts zeroed. */
 struct state {
 	uint64_t *words;
 	size_t count, room;
