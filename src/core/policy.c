@@ -18,35 +18,14 @@ void policy_init(struct policy *policy)
 	policy->stated = 0;
 }
 
-const char *algorithm_name(enum algorithm algorithm)
-{
-	return setting_find("Algorithm")->words[algorithm];
-}
-
-enum algorithm algorithm_from_flags(unsigned flags)
-{
-	if (flags & FLAG_TICKET_BASED)
-		return ALGORITHM_TICKET;
-	if (flags & FLAG_DEPTH_OBLIVIOUS)
-		return ALGORITHM_DEPTH_OBLIVIOUS;
-	return flags & FLAG_NO_FAIR_TREE ? ALGORITHM_CLASSIC
-					 : ALGORITHM_FAIR_TREE;
-}
-
 static bool same_fairshare(const struct policy *a, const struct policy *b)
 {
-	if (a->algorithm != b->algorithm ||
-	    strcmp(a->fairshare_by, b->fairshare_by) != 0)
-		return false;
-	switch (a->algorithm) {
-	case ALGORITHM_TICKET:
-		return a->active == b->active;
-	case ALGORITHM_CLASSIC:
-	case ALGORITHM_DEPTH_OBLIVIOUS:
-		return a->dampening == b->dampening;
-	default:
-		return true;
-	}
+	const struct algorithm_traits *traits = algorithm_traits(a->algorithm);
+
+	return a->algorithm == b->algorithm &&
+	       !strcmp(a->fairshare_by, b->fairshare_by) &&
+	       (!traits->needs_activity || a->active == b->active) &&
+	       (!traits->uses_dampening || a->dampening == b->dampening);
 }
 
 bool policy_same_rule(const struct policy *a, const struct policy *b,

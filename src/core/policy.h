@@ -6,17 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "core/algorithm.h"
 #include "core/term.h"
 #include "util/diag.h"
-
-enum algorithm {
-	ALGORITHM_STRICT,
-	ALGORITHM_TICKET,
-	ALGORITHM_FAIR_TREE,
-	ALGORITHM_CLASSIC,
-	ALGORITHM_DEPTH_OBLIVIOUS,
-	ALGORITHM_COUNT,
-};
 
 enum active_rule {
 	ACTIVE_ELIGIBLE,
@@ -97,11 +89,6 @@ struct policy {
 
 /* Our defaults and Slurm's: strict, every weight 0, a half-life of 7 days. */
 void policy_init(struct policy *policy);
-
-const char *algorithm_name(enum algorithm algorithm);
-
-/* The algorithm that priority/multifactor runs under these PriorityFlags. */
-enum algorithm algorithm_from_flags(unsigned flags);
 
 /* Whether two policies give a term the same value before its weight. */
 bool policy_same_rule(const struct policy *a, const struct policy *b,

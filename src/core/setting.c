@@ -28,8 +28,7 @@ struct row {
 
 static const struct row rows[] = {
 	{ { "Algorithm", IN_TICKET_CONF, "strict", "the fairshare algorithm",
-	    WORDS("strict", "ticket", "fair_tree", "classic",
-		  "depth_oblivious") },
+	    algorithm_names },
 	  VALUE_CHOICE,
 	  AT(algorithm) },
 	{ { "Active", IN_TICKET_CONF, "eligible",

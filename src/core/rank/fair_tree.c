@@ -48,11 +48,12 @@ static double users_in(const struct ranking *ranking, int index)
 					: assoc->kind == KIND_USER;
 }
 
-void rank_fair_tree(struct ranking *ranking)
+void rank_fair_tree(struct ranking *ranking, const struct rank_options *options)
 {
 	struct rank_walk walk = { 0 };
 	double users = 0;
 
+	(void)options;
 	for (int i = 1; i < ranking->count; i++) {
 		ranking->spots[i].key = -(double)level_fs(ranking, i);
 		users += users_in(ranking, i);

@@ -8,6 +8,11 @@
 #include "core/rank/rank_private.h"
 #include "util/array.h"
 
+static rank_function *const rank_by[] = {
+#define ALGORITHM(id, name, function, ...) function,
+#include "core/algorithms.def"
+};
+
 /* Fairshare=parent accounts are seen through: they do not compete, and their
  * children join those of the nearest ordinary ancestor. */
 static void link_nodes(struct ranking *ranking)
@@ -172,19 +177,7 @@ void ranking_run(struct ranking *ranking, const struct rank_options *options)
 		normalise(ranking, i);
 	if (!known)
 		return;
-	switch (options->algorithm) {
-	case ALGORITHM_STRICT:
-		rank_strict(ranking, options);
-		break;
-	case ALGORITHM_TICKET:
-		rank_ticket(ranking, options);
-		break;
-	case ALGORITHM_FAIR_TREE:
-		rank_fair_tree(ranking);
-		break;
-	default:
-		rank_classic(ranking, options);
-	}
+	rank_by[options->algorithm](ranking, options);
 	show_ancestors_through(ranking);
 }
 

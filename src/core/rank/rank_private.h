@@ -65,9 +65,11 @@ bool rank_walk_next(const struct ranking *ranking, struct rank_walk *walk);
 bool rank_walk_tied(const struct ranking *ranking,
 		    const struct rank_walk *walk);
 
-void rank_strict(struct ranking *ranking, const struct rank_options *options);
-void rank_ticket(struct ranking *ranking, const struct rank_options *options);
-void rank_fair_tree(struct ranking *ranking);
-void rank_classic(struct ranking *ranking, const struct rank_options *options);
+/* An algorithm: sets the factors in standings, whose shares and usage are
+ * normalised already. */
+typedef void rank_function(struct ranking *ranking,
+			   const struct rank_options *options);
+
+rank_function rank_strict, rank_ticket, rank_fair_tree, rank_classic;
 
 #endif

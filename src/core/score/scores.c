@@ -16,7 +16,8 @@ int scores_rank(struct scorer *scorer)
 	if (!active)
 		return -1;
 
-	bool matters = scorer_policy(scorer)->algorithm == ALGORITHM_TICKET;
+	bool matters = algorithm_traits(scorer_policy(scorer)->algorithm)
+			       ->needs_activity;
 	for (size_t i = 0; matters && i < model->job_count; i++)
 		if (model->jobs[i].assoc >= 0 &&
 		    job_counts(&model->jobs[i], scorer_policy(scorer)))

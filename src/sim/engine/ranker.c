@@ -238,7 +238,7 @@ int ranker_submit(struct ranker *ranker, size_t index)
 
 	/* The plugin ranks again at once when an idle association wakes. */
 	if (!ranker->waiting[job->assoc]++ &&
-	    ranker->rules->policy.algorithm == ALGORITHM_TICKET)
+	    algorithm_traits(ranker->rules->policy.algorithm)->needs_activity)
 		ranker->stale = true;
 	ranker->active[job->assoc] = true;
 	ranker->unscored = true;
