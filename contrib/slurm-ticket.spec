@@ -72,7 +72,7 @@ find %{buildroot} -name '*.la' -delete
 %license COPYING
 %{_bindir}/sticket
 %{_datadir}/bash-completion/
-%{_mandir}/man1/sticket.1*
+%{_mandir}/man1/sticket*.1*
 %{_mandir}/man5/ticket.conf.5*
 %doc %{_docdir}/sticket/
 

@@ -245,8 +245,7 @@ test_expect_success 'text and -P give id, reason and remedy' '
 test_expect_success 'the manual and the man page have every id' '
 	silent "$DATA/sound" &&
 	for id in $(jq -r ".checks[].name" out); do
-		grep -F "| \`$id\` |" "$TOP_SRCDIR/doc/check.md" &&
-		tr -d "\\\\" <"$TOP_SRCDIR/doc/sticket.1.d/40-check.man" | grep -w -e "$id" || return 1
+		tr -d "\\\\" <"$TOP_SRCDIR/doc/man/sticket-check.1.in" | grep -x -e "fB${id}fP" || return 1
 	done
 '
 

@@ -22,12 +22,14 @@ test_expect_success 'every command has examples, whose options it takes' '
 	done
 '
 
-test_expect_success 'every command and option is in the man page' '
-	cat "$TOP_SRCDIR"/doc/sticket.1.d/*.man | tr -d "\\\\" >man &&
+test_expect_success 'every command and option is in its man page, or in one that this names' '
+	cd "$TOP_BUILDDIR/doc/man" && test_when_finished "cd \"$OLDPWD\"" &&
 	for command in $COMMANDS; do
-		grep -E "^\.SS .*$command" man || return 1
+		grep -F "fB$command\\" sticket.1 &&
+		pages=$(tr -d "\\\\" <"sticket-$command.1" | grep -oP "^sticket-[a-z]+|sticket-[a-z]+(?=fP\\(1)" | sed "s/\$/.1/") &&
+		cat sticket.1 $pages | tr -d "\\\\" >"$OLDPWD/man" || return 1
 		for option in $(sticket --complete "$command" -); do
-			grep -q -E -e "$option([^a-z-]|f[BIPR]|\$)" man || { echo "$option"; return 1; }
+			grep -q -E -e "$option([^a-z-]|f[BIPR]|\$)" "$OLDPWD/man" || { echo "$option"; return 1; }
 		done
 	done
 '

@@ -1,5 +1,5 @@
 /* Placing independent tasks on CPUs and GPUs so that the last ends soonest. A
- * task takes one processor and is not interrupted. doc/place.md has the
+ * task takes one processor and is not interrupted. sticket-place(1) has the
  * algorithms' sources. */
 #ifndef CMD_PLACE_PLACE_H
 #define CMD_PLACE_PLACE_H
