@@ -31,13 +31,13 @@ size_t grouping_width_class(const struct workload *workload,
 
 static int tally_work(struct grouping *grouping,
 		      const struct workload *workload,
-		      const struct run_variation *regime, struct tally *tallies)
+		      const struct run_variation *variation, struct tally *tallies)
 {
-	struct arrivals feed;
-	int result = run_variation_draw(regime, workload, 0, &feed);
+	struct arrivals arrivals;
+	int result = run_variation_draw(variation, workload, 0, &arrivals);
 
-	for (size_t i = 0; i < feed.jobs.count; i++) {
-		const struct sim_job *job = &feed.jobs.at[i];
+	for (size_t i = 0; i < arrivals.jobs.count; i++) {
+		const struct sim_job *job = &arrivals.jobs.at[i];
 		struct tally *tally = &tallies[job->assoc];
 
 		tally->busy = true;
@@ -47,9 +47,9 @@ static int tally_work(struct grouping *grouping,
 			workload_billing(workload,
 					 &workload->requests[job->request], 0);
 	}
-	job_list_release(&feed.jobs);
-	for (size_t i = 0; i < regime->generator.user_count; i++)
-		tallies[regime->generator.users[i]].busy = true;
+	job_list_release(&arrivals.jobs);
+	for (size_t i = 0; i < variation->generator.user_count; i++)
+		tallies[variation->generator.users[i]].busy = true;
 	for (size_t i = 0; i < workload->request_count; i++) {
 		size_t class =
 			grouping_width_class(workload, &workload->requests[i]);
@@ -196,7 +196,7 @@ static int find_light(struct grouping *grouping, const struct model *model,
 }
 
 int grouping_init(struct grouping *grouping, const struct workload *workload,
-		  const struct run_variation *regime, enum owner_level level,
+		  const struct run_variation *variation, enum owner_level level,
 		  double wide)
 {
 	const struct model *model = workload->model;
@@ -212,7 +212,7 @@ int grouping_init(struct grouping *grouping, const struct workload *workload,
 	};
 	if (tallies && grouping->owners && grouping->tops &&
 	    grouping->members &&
-	    !tally_work(grouping, workload, regime, tallies) &&
+	    !tally_work(grouping, workload, variation, tallies) &&
 	    !tally_tree(model, tallies)) {
 		find_tops(grouping, model, tallies);
 		find_owners(grouping, model, tallies, level);

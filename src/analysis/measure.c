@@ -138,9 +138,11 @@ static void select_tails(struct survey *survey, size_t group_count,
 					job->start - job->submit;
 	}
 	for (size_t group = 0, first = 0; group < group_count;
-	     first = next[group++])
+	     first = next[group++]) {
+		stats_sort(waits + first, next[group] - first);
 		survey->row[measure_index(group, MEASURE_P99_WAIT)] =
-			stats_select(waits + first, next[group] - first, 0.99);
+			stats_quantile(waits + first, next[group] - first, 0.99);
+	}
 }
 
 static int find_tails(struct survey *survey, size_t group_count)
@@ -261,7 +263,7 @@ static struct kind *find_kinds(const struct workload *workload, double wide,
 }
 
 int measure_run(const struct workload *workload,
-		const struct run_variation *regime,
+		const struct run_variation *variation,
 		const struct grouping *grouping, unsigned flags,
 		const struct job_list *jobs, double *row)
 {
@@ -271,14 +273,14 @@ int measure_run(const struct workload *workload,
 		.grouping = grouping,
 		.jobs = jobs,
 		.kinds = find_kinds(workload, grouping->wide, flags),
-		.window = { regime->from, regime->until },
-		.saturated = regime->saturate,
+		.window = { variation->from, variation->until },
+		.saturated = variation->saturate,
 		.row = row,
 	};
 
 	if (!survey.kinds)
 		return -1;
-	if (!regime->saturate)
+	if (!variation->saturate)
 		survey.window = whole_run(jobs);
 	for (size_t i = 0; i < measure_row_size(grouping); i++)
 		row[i] = 0;

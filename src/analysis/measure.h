@@ -71,7 +71,7 @@ struct grouping {
  * it all; under saturation, those that do not saturate. -1 when memory runs
  * out; release the grouping whatever the result. */
 int grouping_init(struct grouping *grouping, const struct workload *workload,
-		  const struct run_variation *regime, enum owner_level level,
+		  const struct run_variation *variation, enum owner_level level,
 		  double wide);
 void grouping_release(struct grouping *grouping);
 
@@ -97,7 +97,7 @@ static inline size_t measure_row_size(const struct grouping *grouping)
 
 /* flags are the PriorityFlags, for billing. -1 when memory runs out. */
 int measure_run(const struct workload *workload,
-		const struct run_variation *regime,
+		const struct run_variation *variation,
 		const struct grouping *grouping, unsigned flags,
 		const struct job_list *jobs, double *row);
 

@@ -25,7 +25,7 @@ int workers_from_args(struct workers *workers, const struct args *args,
 {
 	uint64_t threads = 0;
 
-	if (args_count(args, "threads", 1, TASKS_THREADS_MAX, &threads, err))
+	if (args_count(args, "threads", 1, PARALLEL_THREADS_MAX, &threads, err))
 		return -1;
 	workers->threads = threads;
 	workers->progress = isatty(STDERR_FILENO) ? draw_bar : NULL;

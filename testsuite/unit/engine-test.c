@@ -20,7 +20,7 @@
 struct rig {
 	struct snapshot *snapshot;
 	struct workload *workload;
-	struct arrivals feed;
+	struct arrivals arrivals;
 	struct schedule schedule;
 	struct rules rules;
 };
@@ -29,7 +29,7 @@ static void rig_up(struct rig *rig, const struct node_group *groups,
 		   size_t count, const char *policy)
 {
 	*rig = (struct rig){ .snapshot = snapshot_create(),
-			     .feed.stop_time = INFINITY,
+			     .arrivals.stop_time = INFINITY,
 			     .rules.depth = RULES_DEPTH,
 			     .rules.policy = unit_policy(policy) };
 	rig->workload = workload_create(rig->snapshot);
@@ -38,7 +38,7 @@ static void rig_up(struct rig *rig, const struct node_group *groups,
 
 static void rig_down(struct rig *rig)
 {
-	job_list_release(&rig->feed.jobs);
+	job_list_release(&rig->arrivals.jobs);
 	job_list_release(&rig->schedule.jobs);
 	workload_destroy(rig->workload);
 	snapshot_destroy(rig->snapshot);
@@ -51,7 +51,7 @@ static void add(struct rig *rig, const char *user, struct ask ask,
 	job.assoc = workload_assoc(rig->workload, NULL, user, NULL);
 	ck_assert(!workload_request(rig->workload, &ask, NULL, &job.request));
 	ck_assert_int_ge(job.request, 0);
-	ck_assert(!job_list_add(&rig->feed.jobs, &job));
+	ck_assert(!job_list_add(&rig->arrivals.jobs, &job));
 }
 
 static void add_plain(struct rig *rig, const char *user, double submit,
@@ -67,7 +67,7 @@ static const struct sim_job *play(struct rig *rig, enum order order,
 {
 	rig->rules.order = order;
 	rig->rules.backfill = backfill;
-	ck_assert(!engine_run(rig->workload, &rig->rules, &rig->feed,
+	ck_assert(!engine_run(rig->workload, &rig->rules, &rig->arrivals,
 			      &rig->schedule, NULL));
 	return rig->schedule.jobs.at;
 }
@@ -192,7 +192,7 @@ struct slow {
 static const struct sim_request *slow_request(const struct slow *slow, int job)
 {
 	return &slow->rig->workload
-			->requests[slow->rig->feed.jobs.at[job].request];
+			->requests[slow->rig->arrivals.jobs.at[job].request];
 }
 
 static const struct shape *slow_shape(const struct slow *slow, int job)
@@ -203,7 +203,7 @@ static const struct shape *slow_shape(const struct slow *slow, int job)
 static void slow_book(struct slow *slow, int job, int from)
 {
 	const struct shape *shape = slow_shape(slow, job);
-	int until = from + (int)slow->rig->feed.jobs.at[job].limit_secs;
+	int until = from + (int)slow->rig->arrivals.jobs.at[job].limit_secs;
 
 	for (size_t i = 0; i < shape->nodes; i++)
 		for (int t = from; t < until; t++)
@@ -216,7 +216,7 @@ static bool slow_fits(struct slow *slow, int job, int from)
 	const struct shape *shape = slow_shape(slow, job);
 	const struct node_set *set =
 		&slow->rig->workload->machine.partitions[shape->partition];
-	int until = from + (int)slow->rig->feed.jobs.at[job].limit_secs;
+	int until = from + (int)slow->rig->arrivals.jobs.at[job].limit_secs;
 	size_t found = 0;
 
 	for (size_t i = 0; i < set->count && found < shape->nodes; i++) {
@@ -234,7 +234,7 @@ static bool slow_fits(struct slow *slow, int job, int from)
 /* Passes are 4 s apart and nothing decays, so that usage is exact. */
 static void slow_pass(struct slow *slow)
 {
-	const struct sim_job *jobs = slow->rig->feed.jobs.at;
+	const struct sim_job *jobs = slow->rig->arrivals.jobs.at;
 
 	slow->pass = slow->now;
 	for (size_t i = 0; i < slow->model->assoc_count; i++)
@@ -254,7 +254,7 @@ static void slow_pass(struct slow *slow)
 
 static double slow_key(const struct slow *slow, int index)
 {
-	const struct sim_job *job = &slow->rig->feed.jobs.at[index];
+	const struct sim_job *job = &slow->rig->arrivals.jobs.at[index];
 	struct job row = slow_request(slow, index)->job;
 	struct terms terms;
 
@@ -273,7 +273,7 @@ static int slow_next(const struct slow *slow, const bool *tried)
 
 	for (int i = 0; i < JOBS; i++)
 		if (!tried[i] && slow->start[i] < 0 &&
-		    slow->rig->feed.jobs.at[i].submit <= slow->now &&
+		    slow->rig->arrivals.jobs.at[i].submit <= slow->now &&
 		    (best < 0 || slow_key(slow, i) < slow_key(slow, best)))
 			best = i;
 	return best;
@@ -301,7 +301,7 @@ static void slow_block(struct slow *slow, int job, bool first)
 static void slow_decide(struct slow *slow)
 {
 	const struct machine *machine = &slow->rig->workload->machine;
-	const struct sim_job *jobs = slow->rig->feed.jobs.at;
+	const struct sim_job *jobs = slow->rig->arrivals.jobs.at;
 	bool tried[JOBS] = { false };
 	int blocked[2] = { 0, 0 };
 
@@ -327,7 +327,7 @@ static void slow_decide(struct slow *slow)
 
 static void slow_run(struct slow *slow, const struct rig *rig)
 {
-	const struct sim_job *jobs = rig->feed.jobs.at;
+	const struct sim_job *jobs = rig->arrivals.jobs.at;
 
 	slow->rig = rig;
 	slow->model = model_copy(rig->workload->model);

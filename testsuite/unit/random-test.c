@@ -8,7 +8,6 @@
 #include "sim/stats/parallel.h"
 #include "sim/stats/random.h"
 #include "sim/stats/stats.h"
-#include "sim/work/keymap.h"
 #include "util/heap.h"
 
 #define DRAWS 40000
@@ -81,7 +80,8 @@ START_TEST(variates_follow_their_laws)
 				tolerance);
 	ck_assert_double_eq_tol(stats_deviation(values, DRAWS),
 				laws[_i].deviation, tolerance);
-	ck_assert_double_eq_tol(stats_select(values, DRAWS, 0.5),
+	stats_sort(values, DRAWS);
+	ck_assert_double_eq_tol(stats_quantile(values, DRAWS, 0.5),
 				laws[_i].median, tolerance);
 }
 END_TEST
@@ -115,11 +115,11 @@ START_TEST(summaries_match_the_textbook)
 	/* Student's t is 2.7764 for 4 degrees of freedom, 2.2622 for 9. */
 	ck_assert_double_eq_tol(stats_margin(x, 5), 1.9632, 1e-3);
 	ck_assert_double_eq_tol(stats_margin(x, 10), 2.1659, 1e-3);
-	ck_assert_double_eq_tol(stats_select(y, 5, 0.625), 5.5, 1e-12);
-	ck_assert_double_eq(stats_select(y, 5, 1), 9);
-	ck_assert_double_eq(stats_nth(y, 5, 0), 2);
+	stats_sort(y, 5);
+	ck_assert_double_eq_tol(stats_quantile(y, 5, 0.625), 5.5, 1e-12);
+	ck_assert_double_eq(stats_quantile(y, 5, 1), 9);
 	ck_assert_double_nan(stats_margin(x, 1));
-	ck_assert_double_nan(stats_select(x, 0, 0.5));
+	ck_assert_double_nan(stats_quantile(x, 0, 0.5));
 }
 END_TEST
 
@@ -163,22 +163,6 @@ START_TEST(heap_gives_keys_then_ids_in_order)
 }
 END_TEST
 
-START_TEST(keymap_keeps_numbers_as_it_grows)
-{
-	struct keymap map = { .key_size = sizeof(int) };
-
-	for (int key = 0; key < 500; key++) {
-		int *slot = keymap_slot(&map, &key);
-
-		ck_assert_int_eq(*slot, KEYMAP_NEW);
-		*slot = 2 * key;
-	}
-	for (int key = 0; key < 500; key++)
-		ck_assert_int_eq(*keymap_slot(&map, &key) / 2, key);
-	keymap_release(&map);
-}
-END_TEST
-
 static int count_or_fail(size_t index, void *context, struct diag *err)
 {
 	int *runs = context;
@@ -210,6 +194,5 @@ void unit_add_tests(TCase *tests)
 	tcase_add_test(tests, summaries_match_the_textbook);
 	tcase_add_test(tests, bootstrap_draws_with_replacement);
 	tcase_add_test(tests, heap_gives_keys_then_ids_in_order);
-	tcase_add_test(tests, keymap_keeps_numbers_as_it_grows);
 	tcase_add_test(tests, tasks_run_once_and_report_the_first_failure);
 }

@@ -24,7 +24,7 @@ struct study {
 /* A seed gives every cell and horizon the same gaps and run times, so that less
  * of the difference between them is noise. */
 static int draw(const struct study *study, size_t cell, size_t count,
-		size_t seed, struct arrivals *feed)
+		size_t seed, struct arrivals *arrivals)
 {
 	const struct boundary_spec *spec = study->spec;
 	const struct classes *mix = &study->cells[cell].mix;
@@ -32,11 +32,11 @@ static int draw(const struct study *study, size_t cell, size_t count,
 	struct sim_job job = { 0 };
 	struct rng rng;
 
-	*feed = (struct arrivals){ .backlog_max = BOUNDARY_BACKLOG_MAX };
-	if (array_reserve(&feed->jobs.at, &feed->jobs.room, count, sizeof(job)))
+	*arrivals = (struct arrivals){ .backlog_max = BOUNDARY_BACKLOG_MAX };
+	if (array_reserve(&arrivals->jobs.at, &arrivals->jobs.room, count, sizeof(job)))
 		return -1;
 	rng_seed(&rng, spec->seed, seed);
-	while (feed->jobs.count < count) {
+	while (arrivals->jobs.count < count) {
 		size_t class = rng_weighted(&rng, mix->odds, mix->count);
 		int user = (int)(rng_uniform(&rng) * (double)spec->users);
 
@@ -47,9 +47,9 @@ static int draw(const struct study *study, size_t cell, size_t count,
 		job.assoc = study->first_user;
 		if (spec->users && class + 1 < mix->count)
 			job.assoc += 1 + user;
-		feed->jobs.at[feed->jobs.count++] = job;
+		arrivals->jobs.at[arrivals->jobs.count++] = job;
 	}
-	feed->stop_time = 2 * job.submit + mean;
+	arrivals->stop_time = 2 * job.submit + mean;
 	return 0;
 }
 
@@ -130,20 +130,20 @@ static int run_one(size_t task, void *context, struct diag *err)
 	struct boundary_run *sample =
 		&study->samples[sample_index(spec, cell, horizon, seed)];
 	struct schedule schedule = { 0 };
-	struct arrivals feed;
+	struct arrivals arrivals;
 
 	if (isnan(study->cells[cell].theta))
 		return 0;
 
-	int result = draw(study, cell, spec->jobs << horizon, seed, &feed)
+	int result = draw(study, cell, spec->jobs << horizon, seed, &arrivals)
 			     ? diag_no_memory(err)
-			     : engine_run(study->workload, &spec->rules, &feed,
+			     : engine_run(study->workload, &spec->rules, &arrivals,
 					  &schedule, err);
 
 	sample->overloaded = schedule.overloaded;
 	if (!result && !schedule.overloaded)
 		measure(study, cell, &schedule.jobs, sample);
-	job_list_release(&feed.jobs);
+	job_list_release(&arrivals.jobs);
 	job_list_release(&schedule.jobs);
 	return result;
 }

@@ -94,15 +94,15 @@ static void describe_machine(const struct workload *workload, char *text,
 static void describe_runs(struct output *out,
 			  const struct simulation *simulation)
 {
-	const struct run_variation *regime = &simulation->regime;
+	const struct run_variation *variation = &simulation->variation;
 	size_t runs = simulation->run_count;
 	char text[AXIS_TEXT_MAX];
 
-	if (regime->saturate)
+	if (variation->saturate)
 		output_item(out,
 			    "Users who wait always have work. The first %s "
 			    "are not measured.",
-			    axis_text(AXIS_SECONDS, regime->from, text));
+			    axis_text(AXIS_SECONDS, variation->from, text));
 	else if (simulation->workload->queued.count)
 		output_item(out,
 			    "No new job comes and every job runs to its "
@@ -253,7 +253,7 @@ void simulation_summary(struct output *out, const struct simulation *simulation)
 		out,
 		"Light accounts %s; wide jobs take %.0f%% of their partition "
 		"or more.%s",
-		simulation->regime.saturate
+		simulation->variation.saturate
 			? "are those that do not always have work"
 			: "have a tenth of the work between them",
 		100 * simulation->grouping.wide,

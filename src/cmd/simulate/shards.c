@@ -1,11 +1,12 @@
 /* A shard is text:
  *
- *	sticket-shard 1
+ *	sticket-shard RELEASE
  *	FINGERPRINT I/N
  *	one line for each number of each of its rows: the double's bits
  *	CHECKSUM
  *
- * All but I/N are 16 hexadecimal digits. */
+ * All after the first line, but for I/N, are 16 hexadecimal digits. Another
+ * release may simulate differently, so its shards are refused. */
 #include "config.h"
 
 #include "cmd/simulate/shards.h"
@@ -17,13 +18,13 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "read/text/input.h"
 #include "render/output/file.h"
 #include "util/array.h"
 
 #define MAGIC "sticket-shard "
-#define FORMAT_VERSION "1"
 #define WORD_DIGITS 16
 
 int shard_parse(const char *text, struct shard *shard, struct diag *err)
@@ -47,14 +48,14 @@ static void print_shard(FILE *stream, const struct simulation *simulation,
 	size_t size = simulation->row_size;
 	uint64_t checksum = shard.number, bits;
 
-	fprintf(stream, MAGIC FORMAT_VERSION "\n%016" PRIx64 " %zu/%zu\n",
+	fprintf(stream, MAGIC PACKAGE_VERSION "\n%016" PRIx64 " %zu/%zu\n",
 		fingerprint, shard.number, shard.count);
 	for (size_t task = shard.number - 1; task < simulation->task_count;
 	     task += shard.count) {
 		for (size_t i = 0; i < size; i++) {
 			memcpy(&bits, &simulation->rows[task * size + i],
 			       sizeof(bits));
-			checksum = hash_bytes(checksum, &bits, sizeof(bits));
+			checksum = crc32_z(checksum, (Bytef *)&bits, sizeof(bits));
 			fprintf(stream, "%016" PRIx64 "\n", bits);
 		}
 	}
@@ -125,7 +126,7 @@ static int read_rows(struct simulation *simulation, struct input *input,
 		for (size_t i = 0; i < size; i++) {
 			if (read_word(input, &bits, &rest, err))
 				return -1;
-			checksum = hash_bytes(checksum, &bits, sizeof(bits));
+			checksum = crc32_z(checksum, (Bytef *)&bits, sizeof(bits));
 			memcpy(&simulation->rows[task * size + i], &bits,
 			       sizeof(bits));
 		}
@@ -142,9 +143,9 @@ static int read_shard(struct merge *merge, struct input *input,
 	uint64_t fingerprint;
 	char *rest;
 
-	if (strcmp(version, FORMAT_VERSION) != 0)
+	if (strcmp(version, PACKAGE_VERSION) != 0)
 		return diag_fail(err,
-				 "its format is not version " FORMAT_VERSION);
+				 "it comes from another release of sticket");
 	if (read_word(input, &fingerprint, &rest, err) ||
 	    shard_parse(rest, &shard, err))
 		return -1;

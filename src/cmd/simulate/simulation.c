@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "core/setting.h"
 #include "sim/stats/stats.h"
@@ -17,7 +18,7 @@ int simulation_prepare(struct simulation *simulation, enum owner_level level,
 		       double wide, struct diag *err)
 {
 	if (grouping_init(&simulation->grouping, simulation->workload,
-			  &simulation->regime, level, wide))
+			  &simulation->variation, level, wide))
 		return diag_no_memory(err);
 	simulation->task_count =
 		simulation->variant_count * simulation->run_count;
@@ -60,16 +61,16 @@ static int run_task(size_t index, void *context, struct diag *err)
 	size_t run = task % simulation->run_count;
 	const struct rules *rules = &simulation->variants[variant].rules;
 	struct schedule schedule = { 0 };
-	struct arrivals feed;
-	int result = run_variation_draw(&simulation->regime,
-					simulation->workload, run, &feed)
+	struct arrivals arrivals;
+	int result = run_variation_draw(&simulation->variation,
+					simulation->workload, run, &arrivals)
 			     ? diag_no_memory(err)
-			     : engine_run(simulation->workload, rules, &feed,
+			     : engine_run(simulation->workload, rules, &arrivals,
 					  &schedule, err);
 
-	job_list_release(&feed.jobs);
+	job_list_release(&arrivals.jobs);
 	if (!result &&
-	    measure_run(simulation->workload, &simulation->regime,
+	    measure_run(simulation->workload, &simulation->variation,
 			&simulation->grouping, rules->policy.flags,
 			&schedule.jobs,
 			&simulation->rows[task * simulation->row_size]))
@@ -89,6 +90,11 @@ int simulation_run(struct simulation *simulation, struct shard shard,
 		       shard.count;
 
 	return parallel_run(workers, count, run_task, &batch, err);
+}
+
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+	return size ? crc32_z(hash, bytes, size) : hash;
 }
 
 #define HASH_NUMBERS(hash, ...)                                                \
@@ -154,25 +160,25 @@ static uint64_t hash_cluster(uint64_t hash, const struct workload *workload)
 int simulation_fingerprint(const struct simulation *simulation,
 			   uint64_t *fingerprint)
 {
-	const struct run_variation *regime = &simulation->regime;
-	uint64_t hash = hash_cluster(regime->seed, simulation->workload);
-	struct arrivals feed;
-	int result = run_variation_draw(regime, simulation->workload, 0, &feed);
+	const struct run_variation *variation = &simulation->variation;
+	uint64_t hash = hash_cluster(variation->seed, simulation->workload);
+	struct arrivals arrivals;
+	int result = run_variation_draw(variation, simulation->workload, 0, &arrivals);
 
-	for (size_t i = 0; i < feed.jobs.count; i++) {
-		const struct sim_job *job = &feed.jobs.at[i];
+	for (size_t i = 0; i < arrivals.jobs.count; i++) {
+		const struct sim_job *job = &arrivals.jobs.at[i];
 
 		hash = HASH_NUMBERS(
 			hash, job->request, job->assoc, job->submit,
 			job->run_secs, job->limit_secs,
 			simulation->grouping.members[job->assoc].owner);
 	}
-	job_list_release(&feed.jobs);
+	job_list_release(&arrivals.jobs);
 	for (size_t i = 0; i < simulation->variant_count; i++)
 		hash = hash_rules(hash, &simulation->variants[i].rules);
 	*fingerprint = HASH_NUMBERS(hash, (double)simulation->run_count,
-				    simulation->grouping.wide, regime->from,
-				    regime->until);
+				    simulation->grouping.wide, variation->from,
+				    variation->until);
 	return result;
 }
 

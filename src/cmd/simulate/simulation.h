@@ -1,4 +1,12 @@
-/* Policies side by side: every one meets the same runs of work. */
+/* Policies side by side: every one meets the same runs of work.
+ *
+ * - work.h reads the inputs and builds the workload from the options.
+ * - variants.h makes the policies of --vs and --sweep.
+ * - This module runs each policy on each run's arrivals, on all cores, and
+ *   keeps a row of measures (analysis/measure.h) for each such task.
+ * - shards.h saves and merges those rows, for a Slurm job array.
+ * - answer.h shows them as text, as JSON (json.c) and as a page (page.c), under
+ *   the names of labels.c. */
 #ifndef CMD_SIMULATE_SIMULATION_H
 #define CMD_SIMULATE_SIMULATION_H
 
@@ -33,7 +41,7 @@ struct shard {
 struct simulation {
 	/* The caller sets these, and owns what they point to. */
 	const struct workload *workload;
-	struct run_variation regime;
+	struct run_variation variation;
 	const struct variant *variants; /* the first is the baseline */
 	size_t variant_count, run_count;
 	bool keeps_schedules;

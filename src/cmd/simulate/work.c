@@ -142,9 +142,9 @@ static int build_cluster(struct simulated_work *work, const struct args *args,
 }
 
 static int take_jobs(struct simulated_work *work, const struct args *args,
-		     struct run_variation *regime, struct diag *err)
+		     struct run_variation *variation, struct diag *err)
 {
-	struct generator *generator = &regime->generator;
+	struct generator *generator = &variation->generator;
 	uint64_t generated = 0;
 	double run_secs = 3600;
 
@@ -159,12 +159,12 @@ static int take_jobs(struct simulated_work *work, const struct args *args,
 	generator->mean_run_secs = run_secs;
 	if (generated)
 		return generator_prepare(generator, work->workload, err);
-	if (regime->saturate &&
+	if (variation->saturate &&
 	    job_import_saturating(work->workload, run_secs, err))
 		return -1;
 	if (work->trace)
 		return job_import_trace(work->workload, work->trace, err);
-	return regime->saturate
+	return variation->saturate
 		       ? 0
 		       : job_import_queue(work->workload, run_secs, err);
 }
@@ -178,13 +178,13 @@ static bool has_waiting_job(const struct job_list *jobs)
 }
 
 static int check_work(const struct simulated_work *work,
-		      const struct run_variation *regime, struct diag *err)
+		      const struct run_variation *variation, struct diag *err)
 {
 	const struct workload *workload = work->workload;
 	const size_t *odd = workload->oddities;
 
-	if (regime->generator.jobs || has_waiting_job(&workload->queued) ||
-	    (workload->traced.count && !regime->saturate))
+	if (variation->generator.jobs || has_waiting_job(&workload->queued) ||
+	    (workload->traced.count && !variation->saturate))
 		return 0;
 	if (!work->trace && !odd[ODD_TOO_WIDE] && !odd[ODD_NO_PARTITION] &&
 	    !odd[ODD_NO_SIZE])
@@ -213,26 +213,26 @@ static int note_uncounted(const struct workload *workload)
 }
 
 int work_build(struct simulated_work *work, const struct args *args,
-	       const struct policy *slowest, struct run_variation *regime,
+	       const struct policy *slowest, struct run_variation *variation,
 	       struct diag *err)
 {
 	double duration = 0;
 
-	*regime = (struct run_variation){
+	*variation = (struct run_variation){
 		.seed = 1, .saturate = args_get(args, "saturate") != NULL
 	};
 	work->workload = workload_create(work->loaded.snapshot);
 	if (!work->workload)
 		return diag_no_memory(err);
-	if (args_count(args, "seed", 0, UINT32_MAX, &regime->seed, err) ||
+	if (args_count(args, "seed", 0, UINT32_MAX, &variation->seed, err) ||
 	    args_duration(args, "duration", &duration, err) ||
 	    build_cluster(work, args, err) ||
-	    take_jobs(work, args, regime, err) || check_work(work, regime, err))
+	    take_jobs(work, args, variation, err) || check_work(work, variation, err))
 		return -1;
 	if (note_uncounted(work->workload))
 		return diag_no_memory(err);
-	if (!regime->saturate)
+	if (!variation->saturate)
 		return 0;
-	return run_variation_settle(regime, work->workload, slowest, duration,
+	return run_variation_settle(variation, work->workload, slowest, duration,
 				    err);
 }

@@ -21,10 +21,10 @@ struct simulated_work {
 int work_read(struct simulated_work *work, const struct args *args, bool live,
 	      struct diag *err);
 
-/* Then build the workload and its regime. Under --saturate they allow this
+/* Then build the workload and how its runs vary. Under --saturate they allow this
  * policy time to settle. */
 int work_build(struct simulated_work *work, const struct args *args,
-	       const struct policy *slowest, struct run_variation *regime,
+	       const struct policy *slowest, struct run_variation *variation,
 	       struct diag *err);
 
 void work_release(struct simulated_work *work);

@@ -29,15 +29,15 @@ struct claim {
 struct engine {
 	const struct workload *workload;
 	const struct rules *rules;
-	const struct arrivals *feed;
+	const struct arrivals *arrivals;
 	struct job_list *jobs;
 	struct rng rng;
 	double now;
-	size_t arrived; /* of the feed */
+	size_t arrived; /* how many of the arrivals */
 
 	struct backlog queue;
 	struct ranker *ranker;
-	struct reservations *plan;
+	struct reservations *reservations;
 	uint64_t *memos;  /* for each shape */
 	struct heap ends; /* a job and then a node, for each node of each job */
 
@@ -64,7 +64,7 @@ static int start(struct engine *engine, size_t index, const size_t *nodes)
 	job->start = engine->now;
 	job->end = job->start + job->run_secs;
 	for (size_t i = 0; i < shape->nodes; i++)
-		if (reservations_hold(engine->plan, nodes[i], shape,
+		if (reservations_hold(engine->reservations, nodes[i], shape,
 				      job->start + job->limit_secs) ||
 		    heap_push(&engine->ends, job->end, first_id + nodes[i]))
 			return -1;
@@ -79,7 +79,7 @@ static void finish_due(struct engine *engine)
 		size_t id = heap_pop(&engine->ends).id;
 		const struct sim_job *job = &engine->jobs->at[id / nodes];
 
-		reservations_release(engine->plan, id % nodes,
+		reservations_release(engine->reservations, id % nodes,
 				     shape_of(engine, id / nodes),
 				     job->start + job->limit_secs);
 	}
@@ -97,10 +97,10 @@ static int submit(struct engine *engine, struct sim_job job)
 	if (!(job.flags & JOB_RUNNING))
 		return ranker_submit(engine->ranker, index);
 
-	reservations_begin(engine->plan, engine->now);
+	reservations_begin(engine->reservations, engine->now);
 
 	const size_t *nodes = reservations_find(
-		engine->plan, shape_of(engine, index), job.limit_secs);
+		engine->reservations, shape_of(engine, index), job.limit_secs);
 
 	return nodes ? start(engine, index, nodes) : 0;
 }
@@ -117,7 +117,7 @@ static int renew(struct engine *engine, size_t index)
 
 static bool has_room(struct engine *engine, size_t lane)
 {
-	return reservations_has_room(engine->plan,
+	return reservations_has_room(engine->reservations,
 				     &engine->workload->shapes[lane],
 				     &engine->memos[lane]);
 }
@@ -147,7 +147,7 @@ static bool order_matters(const struct engine *engine)
 
 	if (queue->waiting == 1)
 		return false;
-	if (workload->machine.node_count > 1 || engine->feed->renew_until > 0)
+	if (workload->machine.node_count > 1 || engine->arrivals->renew_until > 0)
 		return true;
 	for (size_t i = 0; i < queue->busy_count; i++) {
 		const struct backlog_lane *lane = &queue->lanes[queue->busy[i]];
@@ -155,22 +155,22 @@ static bool order_matters(const struct engine *engine)
 		amounts_add(&need, &workload->shapes[queue->busy[i]].each,
 			    (double)(lane->end - lane->first));
 	}
-	return !amounts_fit(&need, reservations_free(engine->plan, 0));
+	return !amounts_fit(&need, reservations_free(engine->reservations, 0));
 }
 
 /* Set *nodes to where the job can start and delay no claim, or to NULL. */
 static int find_nodes(struct engine *engine, const struct shape *shape,
 		      double secs, const size_t **nodes)
 {
-	while ((*nodes = reservations_find(engine->plan, shape, secs)) &&
+	while ((*nodes = reservations_find(engine->reservations, shape, secs)) &&
 	       engine->claims_met < engine->claim_count) {
 		const struct claim *claim =
 			&engine->claims[engine->claims_met++];
 
 		if (engine->rules->backfill == BACKFILL_NONE
-			    ? reservations_close(engine->plan,
+			    ? reservations_close(engine->reservations,
 						 claim->shape->partition)
-			    : reservations_reserve(engine->plan, claim->shape,
+			    : reservations_reserve(engine->reservations, claim->shape,
 						   claim->secs))
 			return -1;
 	}
@@ -232,7 +232,7 @@ static enum progress take(struct engine *engine, size_t job,
 		return WALK_FAILED;
 	/* Its successor may outrank the rest of the queue. */
 	if ((engine->jobs->at[job].flags & JOB_RENEWS) &&
-	    engine->now < engine->feed->renew_until)
+	    engine->now < engine->arrivals->renew_until)
 		return renew(engine, job) ? WALK_FAILED : WALK_AGAIN;
 	return any_left_has_room(engine) ? WALK_ON : WALK_OVER;
 }
@@ -269,7 +269,7 @@ static int decide(struct engine *engine)
 	while (progress == WALK_AGAIN && any_has_room(engine)) {
 		if (order_matters(engine))
 			ranker_refresh(engine->ranker);
-		reservations_begin(engine->plan, engine->now);
+		reservations_begin(engine->reservations, engine->now);
 		engine->claim_count = engine->claims_met = 0;
 		memset(engine->blocked, 0,
 		       engine->workload->machine.partition_count *
@@ -285,7 +285,7 @@ static int decide(struct engine *engine)
 
 static double next_arrival(const struct engine *engine)
 {
-	const struct job_list *coming = &engine->feed->jobs;
+	const struct job_list *coming = &engine->arrivals->jobs;
 
 	return engine->arrived < coming->count
 		       ? coming->at[engine->arrived].submit
@@ -297,7 +297,7 @@ static int handle_events(struct engine *engine)
 	ranker_advance(engine->ranker, engine->now);
 	finish_due(engine);
 	while (next_arrival(engine) <= engine->now)
-		if (submit(engine, engine->feed->jobs.at[engine->arrived++]))
+		if (submit(engine, engine->arrivals->jobs.at[engine->arrived++]))
 			return -1;
 	/* The first pass is to see the jobs that were already waiting. */
 	ranker_advance(engine->ranker, engine->now);
@@ -306,14 +306,14 @@ static int handle_events(struct engine *engine)
 
 static int run(struct engine *engine, bool *overloaded, struct diag *err)
 {
-	const struct arrivals *feed = engine->feed;
+	const struct arrivals *arrivals = engine->arrivals;
 
 	while (!*overloaded) {
 		engine->now = next_arrival(engine);
 		if (engine->ends.count &&
 		    engine->ends.items[0].key < engine->now)
 			engine->now = engine->ends.items[0].key;
-		if (isinf(engine->now) || engine->now > feed->stop_time)
+		if (isinf(engine->now) || engine->now > arrivals->stop_time)
 			break;
 		if (handle_events(engine))
 			return diag_no_memory(err);
@@ -322,8 +322,8 @@ static int run(struct engine *engine, bool *overloaded, struct diag *err)
 					 "a run has more than the limit of %d "
 					 "jobs",
 					 LIMIT_JOBS);
-		*overloaded = feed->backlog_max &&
-			      engine->queue.waiting > feed->backlog_max;
+		*overloaded = arrivals->backlog_max &&
+			      engine->queue.waiting > arrivals->backlog_max;
 	}
 	return 0;
 }
@@ -333,11 +333,11 @@ static int run_in_place(struct engine *engine, struct schedule *schedule,
 {
 	const struct workload *workload = engine->workload;
 
-	engine->plan = reservations_create(&workload->machine);
+	engine->reservations = reservations_create(&workload->machine);
 	engine->memos = array_create(workload->shape_count, sizeof(uint64_t));
 	engine->blocked =
 		array_create(workload->machine.partition_count, sizeof(size_t));
-	if (!engine->plan || !engine->memos || !engine->blocked ||
+	if (!engine->reservations || !engine->memos || !engine->blocked ||
 	    backlog_init(&engine->queue, workload->shape_count))
 		return diag_no_memory(err);
 	engine->ranker = ranker_create(workload, engine->rules, engine->jobs,
@@ -345,34 +345,34 @@ static int run_in_place(struct engine *engine, struct schedule *schedule,
 	if (!engine->ranker || run(engine, &schedule->overloaded, err))
 		return -1;
 	for (size_t i = 0; i < engine->jobs->count; i++)
-		if (engine->jobs->at[i].end > engine->feed->stop_time)
+		if (engine->jobs->at[i].end > engine->arrivals->stop_time)
 			engine->jobs->at[i].end = NAN;
 	return 0;
 }
 
 int engine_run(const struct workload *workload, const struct rules *rules,
-	       const struct arrivals *feed, struct schedule *schedule,
+	       const struct arrivals *arrivals, struct schedule *schedule,
 	       struct diag *err)
 {
 	struct engine engine = { .workload = workload,
 				 .rules = rules,
-				 .feed = feed,
+				 .arrivals = arrivals,
 				 .jobs = &schedule->jobs,
-				 .rng = feed->rng };
+				 .rng = arrivals->rng };
 
 	*schedule = (struct schedule){ 0 };
 	if (array_reserve(&schedule->jobs.at, &schedule->jobs.room,
-			  feed->jobs.count, sizeof(struct sim_job)))
+			  arrivals->jobs.count, sizeof(struct sim_job)))
 		return diag_no_memory(err);
 	if (rules->order == ORDER_SRPT)
-		return srpt_run(workload, feed, schedule) ? diag_no_memory(err)
+		return srpt_run(workload, arrivals, schedule) ? diag_no_memory(err)
 							  : 0;
 
 	int result = run_in_place(&engine, schedule, err);
 
 	ranker_destroy(engine.ranker);
 	backlog_release(&engine.queue);
-	reservations_destroy(engine.plan);
+	reservations_destroy(engine.reservations);
 	heap_release(&engine.ends);
 	free(engine.memos);
 	free(engine.claims);

@@ -1,5 +1,14 @@
 /* One run of a simulated cluster. Decisions are taken when jobs arrive or end;
- * at one instant all ends come first, then all arrivals, then the decision. */
+ * at one instant all ends come first, then all arrivals, then the decision.
+ *
+ * - engine.c keeps the clock, and in each decision walks the waiting jobs from
+ *   the best down, under the backfill of rules.h.
+ * - backlog.h holds the waiting jobs, in a lane for each shape.
+ * - ranker.h orders them, by the core's scorer and starvation guard.
+ * - ledger.h books and decays the usage that the scorer ranks on.
+ * - reservations.h knows what is free on each node, now and later, and so
+ *   whether a job can start without delaying a better one.
+ * - srpt.h takes the place of all these under the order srpt. */
 #ifndef SIM_ENGINE_ENGINE_H
 #define SIM_ENGINE_ENGINE_H
 
@@ -12,7 +21,7 @@
 #include "util/diag.h"
 
 struct schedule {
-	/* Those of the feed that arrived and any renewed ones, in order of
+	/* The jobs that arrived and any renewed ones, in order of
 	 * submission. A preempted job's start is its end less its run time, so
 	 * that its pauses count as waiting. */
 	struct job_list jobs;
@@ -21,7 +30,7 @@ struct schedule {
 
 /* The caller releases schedule->jobs, whatever the result. */
 int engine_run(const struct workload *workload, const struct rules *rules,
-	       const struct arrivals *feed, struct schedule *schedule,
+	       const struct arrivals *arrivals, struct schedule *schedule,
 	       struct diag *err);
 
 #endif

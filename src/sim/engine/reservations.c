@@ -45,85 +45,85 @@ struct reservations {
 
 struct reservations *reservations_create(const struct machine *machine)
 {
-	struct reservations *plan = array_create(1, sizeof(*plan));
+	struct reservations *reservations = array_create(1, sizeof(*reservations));
 	size_t count = machine->node_count;
 
-	if (!plan)
+	if (!reservations)
 		return NULL;
-	plan->machine = machine;
-	plan->releases = 1;
-	plan->nodes = array_create(count, sizeof(*plan->nodes));
-	plan->found = array_create(count, sizeof(*plan->found));
-	plan->times = array_create(count, sizeof(*plan->times));
-	plan->ranked = array_create(count, sizeof(*plan->ranked));
-	if (!plan->nodes || !plan->found || !plan->times || !plan->ranked) {
-		reservations_destroy(plan);
+	reservations->machine = machine;
+	reservations->releases = 1;
+	reservations->nodes = array_create(count, sizeof(*reservations->nodes));
+	reservations->found = array_create(count, sizeof(*reservations->found));
+	reservations->times = array_create(count, sizeof(*reservations->times));
+	reservations->ranked = array_create(count, sizeof(*reservations->ranked));
+	if (!reservations->nodes || !reservations->found || !reservations->times || !reservations->ranked) {
+		reservations_destroy(reservations);
 		return NULL;
 	}
 	for (size_t i = 0; i < count; i++)
-		plan->nodes[i].free = machine->nodes[i];
-	return plan;
+		reservations->nodes[i].free = machine->nodes[i];
+	return reservations;
 }
 
-void reservations_destroy(struct reservations *plan)
+void reservations_destroy(struct reservations *reservations)
 {
-	if (!plan)
+	if (!reservations)
 		return;
-	for (size_t i = 0; plan->nodes && i < plan->machine->node_count; i++) {
-		free(plan->nodes[i].returns.at);
-		free(plan->nodes[i].future.at);
+	for (size_t i = 0; reservations->nodes && i < reservations->machine->node_count; i++) {
+		free(reservations->nodes[i].returns.at);
+		free(reservations->nodes[i].future.at);
 	}
-	free(plan->nodes);
-	free(plan->found);
-	free(plan->times);
-	free(plan->ranked);
-	free(plan);
+	free(reservations->nodes);
+	free(reservations->found);
+	free(reservations->times);
+	free(reservations->ranked);
+	free(reservations);
 }
 
-const struct amounts *reservations_free(const struct reservations *plan,
+const struct amounts *reservations_free(const struct reservations *reservations,
 					size_t node)
 {
-	return &plan->nodes[node].free;
+	return &reservations->nodes[node].free;
 }
 
-static bool is_free(const struct reservations *plan, const struct shape *shape,
+static bool is_free(const struct reservations *reservations, const struct shape *shape,
 		    size_t node)
 {
-	return amounts_fit(shape_need(shape, plan->machine, node),
-			   &plan->nodes[node].free);
+	return amounts_fit(shape_need(shape, reservations->machine, node),
+			   &reservations->nodes[node].free);
 }
 
-static bool gained_since(const struct reservations *plan,
+static bool gained_since(const struct reservations *reservations,
 			 const struct shape *shape, uint64_t release)
 {
-	if (!release || plan->releases - release > RECENT_MAX)
+	if (!release || reservations->releases - release > RECENT_MAX)
 		return true;
-	for (; release < plan->releases; release++)
-		if (is_free(plan, shape, plan->recent[release % RECENT_MAX]))
+	for (; release < reservations->releases; release++)
+		if (is_free(reservations, shape, reservations->recent[release % RECENT_MAX]))
 			return true;
 	return false;
 }
 
-bool reservations_has_room(const struct reservations *plan,
+bool reservations_has_room(const struct reservations *reservations,
 			   const struct shape *shape, uint64_t *memo)
 {
 	const struct node_set *set =
-		&plan->machine->partitions[shape->partition];
+		&reservations->machine->partitions[shape->partition];
 	size_t missing = shape->nodes;
 
 	if (set->count == 1)
-		return is_free(plan, shape, set->nodes[0]);
-	if (gained_since(plan, shape, *memo))
+		return is_free(reservations, shape, set->nodes[0]);
+	if (gained_since(reservations, shape, *memo))
 		for (size_t i = 0; missing && i + missing <= set->count; i++)
-			missing -= is_free(plan, shape, set->nodes[i]);
-	*memo = missing ? plan->releases : 0;
+			missing -= is_free(reservations, shape, set->nodes[i]);
+	*memo = missing ? reservations->releases : 0;
 	return !missing;
 }
 
-void reservations_begin(struct reservations *plan, double now)
+void reservations_begin(struct reservations *reservations, double now)
 {
-	plan->now = now;
-	plan->pass++;
+	reservations->now = now;
+	reservations->pass++;
 }
 
 /* The index of the first step that is later than time. */
@@ -153,11 +153,11 @@ static int insert(struct steps *steps, size_t index, struct step step)
 	return 0;
 }
 
-static int draw_up(struct reservations *plan, struct node *node)
+static int draw_up(struct reservations *reservations, struct node *node)
 {
 	struct steps *future = &node->future;
 
-	if (node->future_pass == plan->pass)
+	if (node->future_pass == reservations->pass)
 		return 0;
 	if (array_reserve(&future->at, &future->room, node->returns.count + 1,
 			  sizeof(*future->at)))
@@ -165,7 +165,7 @@ static int draw_up(struct reservations *plan, struct node *node)
 
 	struct step *last = future->at;
 
-	*last = (struct step){ plan->now, node->free };
+	*last = (struct step){ reservations->now, node->free };
 	for (size_t i = 0; i < node->returns.count; i++) {
 		const struct step *given = &node->returns.at[i];
 
@@ -176,7 +176,7 @@ static int draw_up(struct reservations *plan, struct node *node)
 		amounts_add(&last->amounts, &given->amounts, 1);
 	}
 	future->count = (size_t)(last - future->at) + 1;
-	node->future_pass = plan->pass;
+	node->future_pass = reservations->pass;
 	return 0;
 }
 
@@ -222,51 +222,52 @@ static double earliest(const struct steps *future, const struct amounts *need,
 	return from;
 }
 
-const size_t *reservations_find(struct reservations *plan,
+const size_t *reservations_find(struct reservations *reservations,
 				const struct shape *shape, double secs)
 {
 	const struct node_set *set =
-		&plan->machine->partitions[shape->partition];
+		&reservations->machine->partitions[shape->partition];
 	size_t found = 0;
 
 	for (size_t i = 0; i < set->count && found < shape->nodes; i++) {
 		size_t index = set->nodes[i];
-		const struct node *node = &plan->nodes[index];
+		const struct node *node = &reservations->nodes[index];
 
-		if (!is_free(plan, shape, index))
+		if (!is_free(reservations, shape, index))
 			continue;
-		if (node->future_pass != plan->pass ||
+		if (node->future_pass != reservations->pass ||
 		    earliest(&node->future,
-			     shape_need(shape, plan->machine, index), plan->now,
-			     plan->now, secs) == plan->now)
-			plan->found[found++] = index;
+			     shape_need(shape, reservations->machine, index), reservations->now,
+			     reservations->now, secs) == reservations->now)
+			reservations->found[found++] = index;
 	}
-	return found == shape->nodes ? plan->found : NULL;
+	return found == shape->nodes ? reservations->found : NULL;
 }
 
-/* The first time at which enough nodes are free together. plan->times then
+/* The first time at which enough nodes are free together. reservations->times then
  * equals it for those that are. */
-static double common_start(struct reservations *plan, const struct shape *shape,
+static double common_start(struct reservations *reservations, const struct shape *shape,
 			   const struct node_set *set, double secs)
 {
-	double start = plan->now;
+	double start = reservations->now;
 
 	for (size_t i = 0; i < set->count; i++)
-		plan->times[i] = -INFINITY;
+		reservations->times[i] = -INFINITY;
 	for (;;) {
 		for (size_t i = 0; i < set->count; i++) {
 			size_t node = set->nodes[i];
 
-			if (plan->times[i] < start)
-				plan->times[i] = earliest(
-					&plan->nodes[node].future,
-					shape_need(shape, plan->machine, node),
+			if (reservations->times[i] < start)
+				reservations->times[i] = earliest(
+					&reservations->nodes[node].future,
+					shape_need(shape, reservations->machine, node),
 					start, INFINITY, secs);
-			plan->ranked[i] = plan->times[i];
+			reservations->ranked[i] = reservations->times[i];
 		}
 
-		double enough =
-			stats_nth(plan->ranked, set->count, shape->nodes - 1);
+		stats_sort(reservations->ranked, set->count);
+
+		double enough = reservations->ranked[shape->nodes - 1];
 
 		if (enough == start || shape->nodes == 1 || isinf(enough))
 			return enough;
@@ -274,26 +275,26 @@ static double common_start(struct reservations *plan, const struct shape *shape,
 	}
 }
 
-int reservations_reserve(struct reservations *plan, const struct shape *shape,
+int reservations_reserve(struct reservations *reservations, const struct shape *shape,
 			 double secs)
 {
 	const struct node_set *set =
-		&plan->machine->partitions[shape->partition];
+		&reservations->machine->partitions[shape->partition];
 
 	for (size_t i = 0; i < set->count; i++)
-		if (draw_up(plan, &plan->nodes[set->nodes[i]]))
+		if (draw_up(reservations, &reservations->nodes[set->nodes[i]]))
 			return -1;
 
-	double start = common_start(plan, shape, set, secs);
+	double start = common_start(reservations, shape, set, secs);
 	size_t missing = isinf(start) ? 0 : shape->nodes;
 
 	for (size_t i = 0; missing; i++) {
 		size_t node = set->nodes[i];
 
-		if (plan->times[i] != start)
+		if (reservations->times[i] != start)
 			continue;
-		if (book(&plan->nodes[node].future,
-			 shape_need(shape, plan->machine, node), start,
+		if (book(&reservations->nodes[node].future,
+			 shape_need(shape, reservations->machine, node), start,
 			 start + secs))
 			return -1;
 		missing--;
@@ -301,41 +302,41 @@ int reservations_reserve(struct reservations *plan, const struct shape *shape,
 	return 0;
 }
 
-int reservations_close(struct reservations *plan, size_t partition)
+int reservations_close(struct reservations *reservations, size_t partition)
 {
-	const struct node_set *set = &plan->machine->partitions[partition];
-	const struct step nothing = { plan->now, { { -1, -1, -1 } } };
+	const struct node_set *set = &reservations->machine->partitions[partition];
+	const struct step nothing = { reservations->now, { { -1, -1, -1 } } };
 
 	for (size_t i = 0; i < set->count; i++) {
-		struct node *node = &plan->nodes[set->nodes[i]];
+		struct node *node = &reservations->nodes[set->nodes[i]];
 
 		node->future.count = 0;
-		node->future_pass = plan->pass;
+		node->future_pass = reservations->pass;
 		if (insert(&node->future, 0, nothing))
 			return -1;
 	}
 	return 0;
 }
 
-int reservations_hold(struct reservations *plan, size_t index,
+int reservations_hold(struct reservations *reservations, size_t index,
 		      const struct shape *shape, double until)
 {
-	struct node *node = &plan->nodes[index];
-	const struct amounts *need = shape_need(shape, plan->machine, index);
+	struct node *node = &reservations->nodes[index];
+	const struct amounts *need = shape_need(shape, reservations->machine, index);
 
 	amounts_add(&node->free, need, -1);
-	if (node->future_pass == plan->pass &&
-	    book(&node->future, need, plan->now, until))
+	if (node->future_pass == reservations->pass &&
+	    book(&node->future, need, reservations->now, until))
 		return -1;
 	return insert(&node->returns, after(&node->returns, until),
 		      (struct step){ until, *need });
 }
 
-void reservations_release(struct reservations *plan, size_t index,
+void reservations_release(struct reservations *reservations, size_t index,
 			  const struct shape *shape, double until)
 {
-	struct steps *returns = &plan->nodes[index].returns;
-	const struct amounts *need = shape_need(shape, plan->machine, index);
+	struct steps *returns = &reservations->nodes[index].returns;
+	const struct amounts *need = shape_need(shape, reservations->machine, index);
 	size_t i = after(returns, until) - 1;
 
 	while (!amounts_fit(need, &returns->at[i].amounts) ||
@@ -343,6 +344,6 @@ void reservations_release(struct reservations *plan, size_t index,
 		i--;
 	memmove(&returns->at[i], &returns->at[i + 1],
 		(--returns->count - i) * sizeof(*returns->at));
-	amounts_add(&plan->nodes[index].free, need, 1);
-	plan->recent[plan->releases++ % RECENT_MAX] = index;
+	amounts_add(&reservations->nodes[index].free, need, 1);
+	reservations->recent[reservations->releases++ % RECENT_MAX] = index;
 }

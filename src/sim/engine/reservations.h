@@ -12,38 +12,38 @@
 struct reservations;
 
 struct reservations *reservations_create(const struct machine *machine);
-void reservations_destroy(struct reservations *plan);
+void reservations_destroy(struct reservations *reservations);
 
-const struct amounts *reservations_free(const struct reservations *plan,
+const struct amounts *reservations_free(const struct reservations *reservations,
 					size_t node);
 
 /* Whether the shape fits now, whatever is reserved. *memo, 0 at first and kept
  * for each shape, spares searching again while nothing that it could use has
  * been released. */
-bool reservations_has_room(const struct reservations *plan,
+bool reservations_has_room(const struct reservations *reservations,
 			   const struct shape *shape, uint64_t *memo);
 
 /* Drop all reservations, for a scheduling pass at this time. */
-void reservations_begin(struct reservations *plan, double now);
+void reservations_begin(struct reservations *reservations, double now);
 
 /* The first nodes on which the shape can run from now for secs and delay no
  * reservation; NULL if there are too few. Valid until the next search. */
-const size_t *reservations_find(struct reservations *plan,
+const size_t *reservations_find(struct reservations *reservations,
 				const struct shape *shape, double secs);
 
 /* Reserve the earliest stretch of secs that the shape fits in. */
-int reservations_reserve(struct reservations *plan, const struct shape *shape,
+int reservations_reserve(struct reservations *reservations, const struct shape *shape,
 			 double secs);
 
 /* Reserve all of a partition's nodes. */
-int reservations_close(struct reservations *plan, size_t partition);
+int reservations_close(struct reservations *reservations, size_t partition);
 
 /* Take a job's part of one node, from now to its limit at the latest. */
-int reservations_hold(struct reservations *plan, size_t node,
+int reservations_hold(struct reservations *reservations, size_t node,
 		      const struct shape *shape, double until);
 
 /* Give it back, between passes. */
-void reservations_release(struct reservations *plan, size_t node,
+void reservations_release(struct reservations *reservations, size_t node,
 			  const struct shape *shape, double until);
 
 #endif

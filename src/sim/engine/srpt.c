@@ -150,17 +150,17 @@ static int admit(struct srpt *srpt, struct sim_job job)
 			   srpt->workload->requests[job.request].shape, waiter);
 }
 
-static int play(struct srpt *srpt, const struct arrivals *feed,
+static int play(struct srpt *srpt, const struct arrivals *arrivals,
 		bool *overloaded)
 {
-	const struct job_list *coming = &feed->jobs;
+	const struct job_list *coming = &arrivals->jobs;
 	size_t next = 0;
 
 	while (!*overloaded) {
 		srpt->now = srpt->next_end;
 		if (next < coming->count && coming->at[next].submit < srpt->now)
 			srpt->now = coming->at[next].submit;
-		if (isinf(srpt->now) || srpt->now > feed->stop_time)
+		if (isinf(srpt->now) || srpt->now > arrivals->stop_time)
 			break;
 		while (next < coming->count &&
 		       coming->at[next].submit <= srpt->now)
@@ -168,13 +168,13 @@ static int play(struct srpt *srpt, const struct arrivals *feed,
 				return -1;
 		if (deal(srpt))
 			return -1;
-		*overloaded = feed->backlog_max &&
-			      srpt->queue.waiting > feed->backlog_max;
+		*overloaded = arrivals->backlog_max &&
+			      srpt->queue.waiting > arrivals->backlog_max;
 	}
 	return 0;
 }
 
-int srpt_run(const struct workload *workload, const struct arrivals *feed,
+int srpt_run(const struct workload *workload, const struct arrivals *arrivals,
 	     struct schedule *schedule)
 {
 	struct srpt srpt = { .workload = workload,
@@ -185,7 +185,7 @@ int srpt_run(const struct workload *workload, const struct arrivals *feed,
 	srpt.free =
 		array_create(workload->machine.node_count, sizeof(*srpt.free));
 	if (srpt.free && !backlog_init(&srpt.queue, workload->shape_count))
-		result = play(&srpt, feed, &schedule->overloaded);
+		result = play(&srpt, arrivals, &schedule->overloaded);
 	backlog_release(&srpt.queue);
 	free(srpt.free);
 	free(srpt.running.at);

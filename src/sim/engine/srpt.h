@@ -7,7 +7,7 @@
 #include "sim/work/workload.h"
 
 /* For engine_run(). Jobs are not renewed. -1 when memory runs out. */
-int srpt_run(const struct workload *workload, const struct arrivals *feed,
+int srpt_run(const struct workload *workload, const struct arrivals *arrivals,
 	     struct schedule *schedule);
 
 #endif

@@ -67,13 +67,13 @@ int parallel_run(const struct workers *workers, size_t count,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.failed = count,
 	};
-	pthread_t others[TASKS_THREADS_MAX];
+	pthread_t others[PARALLEL_THREADS_MAX];
 	size_t wanted = workers->threads ? workers->threads : usable_cores();
 	size_t started = 0;
 
 	/* A thread that cannot start only makes the batch slower. */
 	while (started + 1 < wanted && started + 1 < count &&
-	       started < TASKS_THREADS_MAX &&
+	       started < PARALLEL_THREADS_MAX &&
 	       !pthread_create(&others[started], NULL, work, &batch))
 		started++;
 	work(&batch);

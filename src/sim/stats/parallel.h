@@ -6,7 +6,7 @@
 
 #include "util/diag.h"
 
-#define TASKS_THREADS_MAX 1024
+#define PARALLEL_THREADS_MAX 1024
 
 /* How to run them. A cleared struct uses every core and shows nothing. */
 struct workers {

@@ -78,63 +78,6 @@ double stats_quantile(const double *sorted, size_t count, double fraction)
 	return (1 - part) * sorted[below] + part * sorted[below + 1];
 }
 
-static void exchange(double *a, double *b)
-{
-	double kept = *a;
-
-	*a = *b;
-	*b = kept;
-}
-
-/* Put the value of the given rank in its place, with no larger one before it
- * and no smaller one after. Random pivots leave no slow input. */
-static void settle(double *values, size_t count, size_t rank)
-{
-	size_t first = 0, end = count;
-	struct rng rng;
-
-	if (count < 2)
-		return;
-	rng_seed(&rng, 0, 0);
-	while (end - first > 1) {
-		double pivot = values[first + rng_below(&rng, end - first)];
-		size_t equal = first, above = end;
-
-		for (size_t i = first; i < above;) {
-			if (values[i] < pivot)
-				exchange(&values[i++], &values[equal++]);
-			else if (values[i] > pivot)
-				exchange(&values[i], &values[--above]);
-			else
-				i++;
-		}
-		if (rank < equal)
-			end = equal;
-		else if (rank >= above)
-			first = above;
-		else
-			return;
-	}
-}
-
-double stats_nth(double *values, size_t count, size_t rank)
-{
-	settle(values, count, rank);
-	return values[rank];
-}
-
-double stats_select(double *values, size_t count, double fraction)
-{
-	if (!count)
-		return NAN;
-
-	size_t below = (size_t)(fraction * (double)(count - 1));
-
-	settle(values, count, below);
-	settle(values + below + 1, count - below - 1, 0);
-	return stats_quantile(values, count, fraction);
-}
-
 double stats_slope(const double *x, const double *y, size_t count)
 {
 	double mean_x = stats_mean(x, count), mean_y = stats_mean(y, count);

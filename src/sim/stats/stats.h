@@ -26,13 +26,6 @@ void stats_sort(double *values, size_t count);
  * NumPy do by default. */
 double stats_quantile(const double *sorted, size_t count, double fraction);
 
-/* The same without a full sort, in linear time. Reorders values, none of which
- * may be NAN. */
-double stats_select(double *values, size_t count, double fraction);
-
-/* Likewise the value with rank others before it; rank is below count. */
-double stats_nth(double *values, size_t count, size_t rank);
-
 /* The least-squares slope of y against x. */
 double stats_slope(const double *x, const double *y, size_t count);
 

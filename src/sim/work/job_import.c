@@ -214,7 +214,7 @@ static struct ask ask_of_row(const struct workload *workload,
 	};
 }
 
-struct intake {
+struct queue_import {
 	struct workload *workload;
 	double default_secs;
 	bool saturate;
@@ -224,18 +224,18 @@ struct intake {
 	const char *hindrance; /* the reason of one such job */
 };
 
-static void set_times(struct intake *intake, const struct job *row,
+static void set_times(struct queue_import *import, const struct job *row,
 		      struct sim_job *job)
 {
-	const struct workload *workload = intake->workload;
+	const struct workload *workload = import->workload;
 
 	job->limit_secs =
 		isnan(row->time_limit_secs)
 			? NAN
 			: limit_of(workload, job, row->time_limit_secs);
 	if (isnan(job->limit_secs)) {
-		job->limit_secs = limit_of(workload, job, intake->default_secs);
-		intake->limitless++;
+		job->limit_secs = limit_of(workload, job, import->default_secs);
+		import->limitless++;
 	} else if (row->phase == PHASE_RUNNING && row->recorded) {
 		double ran = workload->model->now -
 			     row->recorded->listing->start_time;
@@ -249,35 +249,35 @@ static void set_times(struct intake *intake, const struct job *row,
 }
 
 /* Count what the simulation will not know about a job. */
-static void count_guesses(struct intake *intake, const struct job *row)
+static void count_guesses(struct queue_import *import, const struct job *row)
 {
 	static const char *const modelled[] = { "None", "Priority",
 						"Resources" };
 	const char *reason =
 		row->recorded ? row->recorded->listing->reason : NULL;
 
-	intake->sizeless += isnan(row->cpus) && !row->tres.count;
-	if (!reason || intake->saturate || row->phase != PHASE_ELIGIBLE)
+	import->sizeless += isnan(row->cpus) && !row->tres.count;
+	if (!reason || import->saturate || row->phase != PHASE_ELIGIBLE)
 		return;
 	for (size_t i = 0; i < COUNT_OF(modelled); i++)
 		if (!strcmp(reason, modelled[i]))
 			return;
-	intake->hindered++;
-	intake->hindrance = reason;
+	import->hindered++;
+	import->hindrance = reason;
 }
 
 /* The tasks of an array that wait as one job each take their own turn. */
-static int add_tasks(struct intake *intake, const struct job *row,
+static int add_tasks(struct queue_import *import, const struct job *row,
 		     struct sim_job job)
 {
-	struct workload *workload = intake->workload;
+	struct workload *workload = import->workload;
 	struct array_tasks tasks = array_tasks_of(row);
 	unsigned long task;
 
-	if (intake->saturate || array_tasks_count(row) < 2)
+	if (import->saturate || array_tasks_count(row) < 2)
 		return job_list_add(&workload->queued, &job);
-	intake->throttled += tasks.throttled;
-	intake->cut += tasks.cut;
+	import->throttled += tasks.throttled;
+	import->cut += tasks.cut;
 	while (array_tasks_next(&tasks, &task)) {
 		char id[64];
 
@@ -291,9 +291,9 @@ static int add_tasks(struct intake *intake, const struct job *row,
 }
 
 /* Returns 1 if the row was taken, 0 with *why if not, or -1. */
-static int add_queued(struct intake *intake, struct job row, enum oddity *why)
+static int add_queued(struct queue_import *import, struct job row, enum oddity *why)
 {
-	struct workload *workload = intake->workload;
+	struct workload *workload = import->workload;
 	struct sim_job job = { .id = row.id,
 			       .assoc = row.assoc,
 			       .flags = JOB_INHERITED };
@@ -302,43 +302,43 @@ static int add_queued(struct intake *intake, struct job row, enum oddity *why)
 	if (row.phase == PHASE_RUNNING)
 		job.flags = JOB_RUNNING;
 	else if (row.phase != PHASE_ELIGIBLE ||
-		 (row.blocked && !intake->saturate))
+		 (row.blocked && !import->saturate))
 		return 0;
-	if (intake->saturate)
+	if (import->saturate)
 		job.flags |= JOB_RENEWS;
 	if (revive(workload->model, &row) ||
 	    resolve(workload, ask_of_row(workload, &row), &row, &job, why))
 		return -1;
 	if (job.request < 0)
 		return 0;
-	count_guesses(intake, &row);
-	set_times(intake, &row, &job);
+	count_guesses(import, &row);
+	set_times(import, &row, &job);
 	if (job.assoc < 0)
 		job.assoc =
 			workload_assoc(workload, row.account,
 				       row.user ? row.user : "(unknown)", NULL);
-	if (job.assoc < 0 || add_tasks(intake, &row, job))
+	if (job.assoc < 0 || add_tasks(import, &row, job))
 		return -1;
 	return 1;
 }
 
-static bool is_wanted(struct intake *intake, const struct job *row)
+static bool is_wanted(struct queue_import *import, const struct job *row)
 {
 	if (row->phase == PHASE_FINISHED)
 		return false;
-	if (!intake->saturate)
+	if (!import->saturate)
 		return true;
 	if (row->phase == PHASE_RUNNING)
 		return false;
 	return row->assoc < 0 ||
-	       intake->taken[row->assoc] < SATURATING_JOBS_MAX;
+	       import->taken[row->assoc] < SATURATING_JOBS_MAX;
 }
 
 /* A job in several partitions has a row for each, and takes the first that
  * holds it. *next moves past them all. */
-static int add_rows(struct intake *intake, size_t *next)
+static int add_rows(struct queue_import *import, size_t *next)
 {
-	const struct model *model = intake->workload->model;
+	const struct model *model = import->workload->model;
 	const struct job *first = &model->jobs[*next];
 	enum oddity why = ODD_COUNT;
 	int taken = 0;
@@ -349,28 +349,28 @@ static int add_rows(struct intake *intake, size_t *next)
 		if (row != first &&
 		    (!row->id || !first->id || strcmp(row->id, first->id) != 0))
 			break;
-		if (!taken && is_wanted(intake, row))
-			taken = add_queued(intake, *row, &why);
+		if (!taken && is_wanted(import, row))
+			taken = add_queued(import, *row, &why);
 	}
 	if (!taken && why != ODD_COUNT)
-		intake->workload->oddities[why]++;
+		import->workload->oddities[why]++;
 	if (taken > 0 && first->assoc >= 0)
-		intake->taken[first->assoc]++;
+		import->taken[first->assoc]++;
 	return taken < 0 ? -1 : 0;
 }
 
-static int add_every_user(struct intake *intake)
+static int add_every_user(struct queue_import *import)
 {
-	struct workload *workload = intake->workload;
+	struct workload *workload = import->workload;
 
-	for (size_t i = 0; i < intake->assoc_count; i++) {
+	for (size_t i = 0; i < import->assoc_count; i++) {
 		struct job row;
 		enum oddity why;
 
 		job_init(&row);
 		row.assoc = (int)i;
 		if (workload->model->assocs[i].kind == KIND_USER &&
-		    add_queued(intake, row, &why) < 0)
+		    add_queued(import, row, &why) < 0)
 			return -1;
 	}
 	return snapshot_note(workload->snapshot,
@@ -378,77 +378,77 @@ static int add_every_user(struct intake *intake)
 			     "tree was given work.");
 }
 
-static int note_arrays(const struct intake *intake, size_t count,
+static int note_arrays(const struct queue_import *import, size_t count,
 		       const char *which, const char *fate)
 {
-	return count ? snapshot_note(intake->workload->snapshot,
+	return count ? snapshot_note(import->workload->snapshot,
 				     "Arrays %s (%zu) %s.", which, count, fate)
 		     : 0;
 }
 
-static int note_guesses(const struct intake *intake)
+static int note_guesses(const struct queue_import *import)
 {
-	struct snapshot *snapshot = intake->workload->snapshot;
+	struct snapshot *snapshot = import->workload->snapshot;
 
-	if (intake->sizeless &&
+	if (import->sizeless &&
 	    snapshot_note(snapshot,
 			  "Jobs of unknown size (%zu) were given one CPU.",
-			  intake->sizeless))
+			  import->sizeless))
 		return -1;
-	if (intake->hindered &&
+	if (import->hindered &&
 	    snapshot_note(
 		    snapshot,
 		    "Jobs that wait for something that is not simulated (%zu), "
 		    "such as %.60s, are taken to be free to start.",
-		    intake->hindered, intake->hindrance))
+		    import->hindered, import->hindrance))
 		return -1;
-	if (note_arrays(intake, intake->throttled,
+	if (note_arrays(import, import->throttled,
 			"that limit their running tasks",
 			"are simulated without that limit") ||
-	    note_arrays(intake, intake->cut, "whose list of tasks is cut short",
+	    note_arrays(import, import->cut, "whose list of tasks is cut short",
 			"have only the tasks that it shows"))
 		return -1;
-	if (intake->limitless &&
+	if (import->limitless &&
 	    snapshot_note(snapshot,
 			  "Jobs without a known time limit (%zu) were given "
 			  "one of %.0f minutes; --run-time sets another.",
-			  intake->limitless, intake->default_secs / 60))
+			  import->limitless, import->default_secs / 60))
 		return -1;
 	return 0;
 }
 
-static int add_snapshot(struct intake *intake)
+static int add_snapshot(struct queue_import *import)
 {
-	struct workload *workload = intake->workload;
+	struct workload *workload = import->workload;
 	struct job_list *queued = &workload->queued;
 
 	for (size_t next = 0; next < workload->model->job_count;)
-		if (add_rows(intake, &next))
+		if (add_rows(import, &next))
 			return -1;
-	if (intake->saturate && !queued->count &&
-	    !workload->oddities[ODD_TOO_WIDE] && add_every_user(intake))
+	if (import->saturate && !queued->count &&
+	    !workload->oddities[ODD_TOO_WIDE] && add_every_user(import))
 		return -1;
 	job_list_sort(queued);
 	for (size_t i = 0; i < queued->count; i++)
 		queued->at[i].submit = 0;
-	return note_guesses(intake);
+	return note_guesses(import);
 }
 
 static int take_snapshot(struct workload *workload, double default_secs,
 			 bool saturate, struct diag *err)
 {
-	struct intake intake = { .workload = workload,
+	struct queue_import import = { .workload = workload,
 				 .default_secs = default_secs,
 				 .saturate = saturate,
 				 .assoc_count = workload->model->assoc_count };
 
-	intake.taken = array_create(intake.assoc_count, sizeof(size_t));
+	import.taken = array_create(import.assoc_count, sizeof(size_t));
 	if (isfinite(workload->model->now))
 		workload->epoch = workload->model->now;
 
-	int result = intake.taken ? add_snapshot(&intake) : -1;
+	int result = import.taken ? add_snapshot(&import) : -1;
 
-	free(intake.taken);
+	free(import.taken);
 	return result ? diag_no_memory(err) : 0;
 }
 

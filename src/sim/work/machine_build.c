@@ -80,9 +80,9 @@ static int add_partition(struct model *model, const char *name,
 {
 	if (model_find_partition(model, name) >= 0)
 		return 0;
-	if (model->partition_count >= FLEET_PARTITIONS_MAX)
+	if (model->partition_count >= MACHINE_PARTITIONS_MAX)
 		return diag_fail(err, "more than the limit of %d partitions",
-				 FLEET_PARTITIONS_MAX);
+				 MACHINE_PARTITIONS_MAX);
 
 	int index = model_add_partition(model, name);
 

@@ -9,7 +9,7 @@
 #include "sim/work/workload.h"
 #include "util/diag.h"
 
-#define FLEET_PARTITIONS_MAX 1000
+#define MACHINE_PARTITIONS_MAX 1000
 
 /* Read "[PARTITION,...:]nodes=N,cpus=N,mem=SIZE,gpus=N,time=TIME". The names
  * are kept in pool. */

@@ -73,7 +73,7 @@ static double settling_secs(const struct workload *workload, double half_life,
 	return half_life * (SETTLING_HALF_LIVES + fading);
 }
 
-int run_variation_settle(struct run_variation *regime,
+int run_variation_settle(struct run_variation *variation,
 			 struct workload *workload, const struct policy *policy,
 			 double secs, struct diag *err)
 {
@@ -81,18 +81,18 @@ int run_variation_settle(struct run_variation *regime,
 	struct pace pace = estimate_pace(workload);
 	double half_life = run_variation_time_scale(policy);
 
-	regime->from = settling_secs(workload, half_life, pace.billing);
-	regime->until =
-		regime->from + fmax(MEASURED_HALF_LIVES * half_life,
+	variation->from = settling_secs(workload, half_life, pace.billing);
+	variation->until =
+		variation->from + fmax(MEASURED_HALF_LIVES * half_life,
 				    MEASURED_JOBS_MIN / pace.jobs_per_sec);
 	if (secs > 0) {
-		regime->until = regime->from + secs;
+		variation->until = variation->from + secs;
 	} else if (traced->count) {
-		regime->until = fmax(traced->at[traced->count - 1].submit, 1);
-		regime->from = fmin(regime->from, regime->until / 2);
+		variation->until = fmax(traced->at[traced->count - 1].submit, 1);
+		variation->from = fmin(variation->from, variation->until / 2);
 	}
 
-	double excess = regime->until * pace.jobs_per_sec / SATURATING_JOBS_MAX;
+	double excess = variation->until * pace.jobs_per_sec / SATURATING_JOBS_MAX;
 
 	if (excess > 1 && lengthen(workload, ceil(excess)))
 		return diag_no_memory(err);
@@ -197,27 +197,27 @@ static int append(struct job_list *to, const struct job_list *from)
 	return 0;
 }
 
-int run_variation_draw(const struct run_variation *regime,
+int run_variation_draw(const struct run_variation *variation,
 		       const struct workload *workload, size_t run,
-		       struct arrivals *feed)
+		       struct arrivals *arrivals)
 {
-	struct job_list *jobs = &feed->jobs;
+	struct job_list *jobs = &arrivals->jobs;
 
-	*feed = (struct arrivals){ .stop_time = INFINITY };
-	rng_seed(&feed->rng, regime->seed, run);
+	*arrivals = (struct arrivals){ .stop_time = INFINITY };
+	rng_seed(&arrivals->rng, variation->seed, run);
 	if (append(jobs, &workload->traced) ||
 	    (run && jobs->count &&
-	     resample(jobs, workload->model->assoc_count, &feed->rng)) ||
-	    generator_draw(&regime->generator, &feed->rng, jobs) ||
+	     resample(jobs, workload->model->assoc_count, &arrivals->rng)) ||
+	    generator_draw(&variation->generator, &arrivals->rng, jobs) ||
 	    append(jobs, &workload->queued))
 		return -1;
-	if (regime->saturate)
-		feed->renew_until = regime->until;
-	if (run || regime->saturate)
+	if (variation->saturate)
+		arrivals->renew_until = variation->until;
+	if (run || variation->saturate)
 		for (size_t i = jobs->count - workload->queued.count;
 		     i < jobs->count; i++)
 			jobs->at[i].run_secs = arrivals_draw_run(
-				&feed->rng, jobs->at[i].limit_secs);
+				&arrivals->rng, jobs->at[i].limit_secs);
 	job_list_sort(jobs);
 	return 0;
 }

@@ -28,15 +28,15 @@ double run_variation_time_scale(const struct policy *policy);
  * in the snapshot has faded, and lasts for secs, or if that is 0 for several of
  * the policy's time scales. Jobs are made longer if a run would have too many.
  */
-int run_variation_settle(struct run_variation *regime,
+int run_variation_settle(struct run_variation *variation,
 			 struct workload *workload, const struct policy *policy,
 			 double secs, struct diag *err);
 
 /* Run 0 has a trace as it is, and a queue's jobs running to their limits. In
  * the others each user's weeks are shuffled, and run times are drawn. The
- * caller releases feed->jobs, whatever the result. -1 when memory runs out. */
-int run_variation_draw(const struct run_variation *regime,
+ * caller releases arrivals->jobs, whatever the result. -1 when memory runs out. */
+int run_variation_draw(const struct run_variation *variation,
 		       const struct workload *workload, size_t run,
-		       struct arrivals *feed);
+		       struct arrivals *arrivals);
 
 #endif

@@ -3,11 +3,49 @@
 #include "sim/work/workload.h"
 
 #include <math.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/work/billing.h"
 #include "util/array.h"
+
+#define NEW_KEY (-2)
+
+struct indexed_key {
+	const void *bytes;
+	size_t size;
+	int index;
+};
+
+static int by_bytes(const void *left, const void *right)
+{
+	const struct indexed_key *a = left, *b = right;
+
+	return memcmp(a->bytes, b->bytes, a->size);
+}
+
+/* Where a search tree keeps the index of a key, which must have no padding. The
+ * first time it holds NEW_KEY. NULL when memory runs out. */
+static int *index_slot(void **tree, const void *bytes, size_t size)
+{
+	struct indexed_key key = { bytes, size, NEW_KEY };
+	struct indexed_key **found = tfind(&key, tree, by_bytes);
+
+	if (found)
+		return &(*found)->index;
+
+	struct indexed_key *kept = malloc(sizeof(key) + size);
+
+	if (!kept)
+		return NULL;
+	key.bytes = memcpy(kept + 1, bytes, size);
+	*kept = key;
+	if (tsearch(kept, tree, by_bytes))
+		return &kept->index;
+	free(kept);
+	return NULL;
+}
 
 /* Names are interned, so their addresses stand for them. */
 struct assoc_key {
@@ -31,7 +69,7 @@ static int *assoc_slot(struct workload *workload, const char *account,
 	    intern(workload->model, &key.user) ||
 	    intern(workload->model, &key.partition))
 		return NULL;
-	return keymap_slot(&workload->assoc_map, &key);
+	return index_slot(&workload->assoc_index, &key, sizeof(key));
 }
 
 static int adopt_tree(struct workload *workload)
@@ -67,9 +105,6 @@ struct workload *workload_create(struct snapshot *snapshot)
 		return NULL;
 	workload->snapshot = snapshot;
 	workload->model = snapshot->model;
-	workload->assoc_map.key_size = sizeof(struct assoc_key);
-	workload->request_map.key_size = sizeof(struct ask);
-	workload->shape_map.key_size = sizeof(struct shape);
 	if (adopt_tree(workload)) {
 		workload_destroy(workload);
 		return NULL;
@@ -86,9 +121,9 @@ void workload_destroy(struct workload *workload)
 	free(workload->shapes);
 	job_list_release(&workload->queued);
 	job_list_release(&workload->traced);
-	keymap_release(&workload->assoc_map);
-	keymap_release(&workload->request_map);
-	keymap_release(&workload->shape_map);
+	tdestroy(workload->assoc_index, free);
+	tdestroy(workload->request_index, free);
+	tdestroy(workload->shape_index, free);
 	free(workload);
 }
 
@@ -99,7 +134,7 @@ static int find_or_add(struct workload *workload, int parent,
 
 	if (!slot)
 		return -1;
-	if (*slot != KEYMAP_NEW)
+	if (*slot != NEW_KEY)
 		return *slot;
 	*slot = model_add_assoc(workload->model, parent, account, user);
 	if (*slot >= 0) {
@@ -121,7 +156,7 @@ int workload_assoc(struct workload *workload, const char *account,
 
 	if (!slot)
 		return -1;
-	if (*slot != KEYMAP_NEW)
+	if (*slot != NEW_KEY)
 		return *slot;
 
 	int parent = find_or_add(workload, 0, account, NULL);
@@ -179,12 +214,12 @@ static int describe(struct workload *workload, struct sim_request *request)
 
 static int add_shape(struct workload *workload, const struct shape *shape)
 {
-	int *slot = keymap_slot(&workload->shape_map, shape);
+	int *slot = index_slot(&workload->shape_index, shape, sizeof(*shape));
 
 	if (!slot || array_reserve(&workload->shapes, &workload->shape_room,
 				   workload->shape_count + 1, sizeof(*shape)))
 		return -1;
-	if (*slot == KEYMAP_NEW) {
+	if (*slot == NEW_KEY) {
 		*slot = (int)workload->shape_count;
 		workload->shapes[workload->shape_count++] = *shape;
 	}
@@ -226,10 +261,10 @@ int workload_request(struct workload *workload, const struct ask *ask,
 	if (row)
 		return add_request(workload, ask, row, request);
 
-	int *slot = keymap_slot(&workload->request_map, ask);
+	int *slot = index_slot(&workload->request_index, ask, sizeof(*ask));
 
 	if (!slot ||
-	    (*slot == KEYMAP_NEW && add_request(workload, ask, NULL, slot)))
+	    (*slot == NEW_KEY && add_request(workload, ask, NULL, slot)))
 		return -1;
 	*request = *slot;
 	return 0;

@@ -1,6 +1,17 @@
 /* What is simulated: a cluster, a share tree and the kinds of job that come to
- * it. Once built it is only read, so threads share it. Times are seconds from
- * the start of the simulation. */
+ * it. This folder builds it, in this order:
+ *
+ * - workload_create() adopts the share tree of a snapshot.
+ * - machine_build.h gives it nodes and partitions (machine.h), as the input or
+ *   --cluster states them. sizing.h chooses a pool where nothing does.
+ * - job_import.h adds the jobs of a log or of the snapshot's queue. Jobs that
+ *   ask for the same share a request, and requests that take the same from the
+ *   same partition share a shape. generator.h and mixture.h make jobs up.
+ * - run_variation.h draws the arrivals (arrivals.h) of one run, which the
+ *   engine then schedules.
+ *
+ * Once built a workload is only read, so threads share it. Times are seconds
+ * from the start of the simulation. */
 #ifndef SIM_WORK_WORKLOAD_H
 #define SIM_WORK_WORKLOAD_H
 
@@ -10,7 +21,6 @@
 
 #include "core/model.h"
 #include "core/snapshot.h"
-#include "sim/work/keymap.h"
 #include "sim/work/machine.h"
 #include "util/diag.h"
 
@@ -87,7 +97,8 @@ struct workload {
 	/* Each job stands for a user of its own, though they share a row. */
 	bool anonymous;
 
-	struct keymap assoc_map, request_map, shape_map;
+	/* Search trees, which give the index of a key. */
+	void *assoc_index, *request_index, *shape_index;
 };
 
 /* Unknown shares become 1 and unknown usage 0. NULL when memory runs out. */
