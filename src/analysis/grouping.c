@@ -31,7 +31,8 @@ size_t grouping_width_class(const struct workload *workload,
 
 static int tally_work(struct grouping *grouping,
 		      const struct workload *workload,
-		      const struct run_variation *variation, struct tally *tallies)
+		      const struct run_variation *variation,
+		      struct tally *tallies)
 {
 	struct arrivals arrivals;
 	int result = run_variation_draw(variation, workload, 0, &arrivals);

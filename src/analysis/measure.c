@@ -141,7 +141,8 @@ static void select_tails(struct survey *survey, size_t group_count,
 	     first = next[group++]) {
 		stats_sort(waits + first, next[group] - first);
 		survey->row[measure_index(group, MEASURE_P99_WAIT)] =
-			stats_quantile(waits + first, next[group] - first, 0.99);
+			stats_quantile(waits + first, next[group] - first,
+				       0.99);
 	}
 }
 
@@ -166,16 +167,16 @@ static int find_tails(struct survey *survey, size_t group_count)
 	return result;
 }
 
-struct demand {
+struct top_demand {
 	double waited_until, waited_secs, billed;
 };
 
 static void gather_demand(const struct survey *survey, struct window window,
-			  struct demand *demands)
+			  struct top_demand *demands)
 {
 	for (size_t i = 0; i < survey->jobs->count; i++) {
 		const struct sim_job *job = &survey->jobs->at[i];
-		struct demand *demand =
+		struct top_demand *demand =
 			&demands[survey->grouping->members[job->assoc].top];
 
 		if (isnan(job->start))
@@ -192,7 +193,7 @@ static void gather_demand(const struct survey *survey, struct window window,
 }
 
 static double share_error(const struct grouping *grouping,
-			  const struct demand *demands, double always_secs)
+			  const struct top_demand *demands, double always_secs)
 {
 	double billed = 0, entitled = 0, distance = 0;
 	size_t count = 0;
@@ -218,7 +219,7 @@ static int find_share_error(struct survey *survey)
 {
 	const struct job_list *jobs = survey->jobs;
 	struct window window = survey->window;
-	struct demand *demands =
+	struct top_demand *demands =
 		array_create(survey->grouping->top_count, sizeof(*demands));
 
 	if (!demands)

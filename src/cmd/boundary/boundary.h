@@ -1,7 +1,12 @@
 /* How wide a job can be before a policy starves it. A class starves when its
  * mean response time T grows with the number of jobs H that are run:
  * alpha = d log T / d log H is 0 once it has settled, and 1 if it grows in
- * step. */
+ * step.
+ *
+ * boundary.c lays out the grid of widths, each with its mixture of jobs
+ * (sim/work/mixture.h), and fits alpha to the samples. runs.c takes those, by
+ * running the engine for each width, seed and H. answer.c and json.c show the
+ * result. */
 #ifndef CMD_BOUNDARY_BOUNDARY_H
 #define CMD_BOUNDARY_BOUNDARY_H
 

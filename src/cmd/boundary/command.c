@@ -14,6 +14,7 @@
 #include "cmd/simulate/work.h"
 #include "sim/work/sizing.h"
 #include "util/parse.h"
+#include "util/units.h"
 
 #define DEFAULT_WIDTHS "0.5,0.625,0.6875,0.75,0.8125,0.875,1"
 #define DEFAULT_FREQUENCY 0.02
@@ -114,7 +115,7 @@ static int read_mixture(struct mixture_spec *mixture,
 					  .load = 0.85,
 					  .concurrency = 10,
 					  .frequency = DEFAULT_FREQUENCY,
-					  .mean_run_secs = 3600 };
+					  .mean_run_secs = HOUR_SECS };
 	if (work->trace &&
 	    from_trace(mixture, work, args_get(args, "pool"), err))
 		return -1;

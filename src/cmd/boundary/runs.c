@@ -33,7 +33,8 @@ static int draw(const struct study *study, size_t cell, size_t count,
 	struct rng rng;
 
 	*arrivals = (struct arrivals){ .backlog_max = BOUNDARY_BACKLOG_MAX };
-	if (array_reserve(&arrivals->jobs.at, &arrivals->jobs.room, count, sizeof(job)))
+	if (array_reserve(&arrivals->jobs.at, &arrivals->jobs.room, count,
+			  sizeof(job)))
 		return -1;
 	rng_seed(&rng, spec->seed, seed);
 	while (arrivals->jobs.count < count) {
@@ -137,8 +138,8 @@ static int run_one(size_t task, void *context, struct diag *err)
 
 	int result = draw(study, cell, spec->jobs << horizon, seed, &arrivals)
 			     ? diag_no_memory(err)
-			     : engine_run(study->workload, &spec->rules, &arrivals,
-					  &schedule, err);
+			     : engine_run(study->workload, &spec->rules,
+					  &arrivals, &schedule, err);
 
 	sample->overloaded = schedule.overloaded;
 	if (!result && !schedule.overloaded)

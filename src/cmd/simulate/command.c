@@ -182,7 +182,8 @@ static int prepare(struct simulation *simulation,
 	if (args_count(args, "seeds", 1, SIMULATION_RUNS_MAX, &runs, err) ||
 	    args_choice(args, "by", levels, &level, err) ||
 	    args_number(args, "wide", 0, 1, &wide, err) ||
-	    work_build(work, args, slowest(variants), &simulation->variation, err))
+	    work_build(work, args, slowest(variants), &simulation->variation,
+		       err))
 		return -1;
 	simulation->workload = work->workload;
 	simulation->variants = variants->at;

@@ -55,7 +55,8 @@ static void print_shard(FILE *stream, const struct simulation *simulation,
 		for (size_t i = 0; i < size; i++) {
 			memcpy(&bits, &simulation->rows[task * size + i],
 			       sizeof(bits));
-			checksum = crc32_z(checksum, (Bytef *)&bits, sizeof(bits));
+			checksum =
+				crc32_z(checksum, (Bytef *)&bits, sizeof(bits));
 			fprintf(stream, "%016" PRIx64 "\n", bits);
 		}
 	}
@@ -126,7 +127,8 @@ static int read_rows(struct simulation *simulation, struct input *input,
 		for (size_t i = 0; i < size; i++) {
 			if (read_word(input, &bits, &rest, err))
 				return -1;
-			checksum = crc32_z(checksum, (Bytef *)&bits, sizeof(bits));
+			checksum =
+				crc32_z(checksum, (Bytef *)&bits, sizeof(bits));
 			memcpy(&simulation->rows[task * size + i], &bits,
 			       sizeof(bits));
 		}

@@ -65,8 +65,8 @@ static int run_task(size_t index, void *context, struct diag *err)
 	int result = run_variation_draw(&simulation->variation,
 					simulation->workload, run, &arrivals)
 			     ? diag_no_memory(err)
-			     : engine_run(simulation->workload, rules, &arrivals,
-					  &schedule, err);
+			     : engine_run(simulation->workload, rules,
+					  &arrivals, &schedule, err);
 
 	job_list_release(&arrivals.jobs);
 	if (!result &&
@@ -163,7 +163,8 @@ int simulation_fingerprint(const struct simulation *simulation,
 	const struct run_variation *variation = &simulation->variation;
 	uint64_t hash = hash_cluster(variation->seed, simulation->workload);
 	struct arrivals arrivals;
-	int result = run_variation_draw(variation, simulation->workload, 0, &arrivals);
+	int result = run_variation_draw(variation, simulation->workload, 0,
+					&arrivals);
 
 	for (size_t i = 0; i < arrivals.jobs.count; i++) {
 		const struct sim_job *job = &arrivals.jobs.at[i];

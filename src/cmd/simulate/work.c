@@ -13,6 +13,7 @@
 #include "sim/work/job_import.h"
 #include "sim/work/machine_build.h"
 #include "util/array.h"
+#include "util/units.h"
 
 static int read_traces(struct simulated_work *work, const struct args *args,
 		       struct diag *err)
@@ -146,7 +147,7 @@ static int take_jobs(struct simulated_work *work, const struct args *args,
 {
 	struct generator *generator = &variation->generator;
 	uint64_t generated = 0;
-	double run_secs = 3600;
+	double run_secs = HOUR_SECS;
 
 	generator->load = 0.85;
 	if (args_count(args, "generate", 1, LIMIT_JOBS, &generated, err) ||
@@ -227,12 +228,13 @@ int work_build(struct simulated_work *work, const struct args *args,
 	if (args_count(args, "seed", 0, UINT32_MAX, &variation->seed, err) ||
 	    args_duration(args, "duration", &duration, err) ||
 	    build_cluster(work, args, err) ||
-	    take_jobs(work, args, variation, err) || check_work(work, variation, err))
+	    take_jobs(work, args, variation, err) ||
+	    check_work(work, variation, err))
 		return -1;
 	if (note_uncounted(work->workload))
 		return diag_no_memory(err);
 	if (!variation->saturate)
 		return 0;
-	return run_variation_settle(variation, work->workload, slowest, duration,
-				    err);
+	return run_variation_settle(variation, work->workload, slowest,
+				    duration, err);
 }

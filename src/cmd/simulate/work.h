@@ -21,8 +21,8 @@ struct simulated_work {
 int work_read(struct simulated_work *work, const struct args *args, bool live,
 	      struct diag *err);
 
-/* Then build the workload and how its runs vary. Under --saturate they allow this
- * policy time to settle. */
+/* Then build the workload and how its runs vary. Under --saturate they allow
+ * this policy time to settle. */
 int work_build(struct simulated_work *work, const struct args *args,
 	       const struct policy *slowest, struct run_variation *variation,
 	       struct diag *err);

@@ -10,14 +10,14 @@
 #include <strings.h>
 
 #include "util/array.h"
-
 #include "util/suggest.h"
+#include "util/units.h"
 
 #define RULE_MAX 256
 /* 1995 to 2050, as spreadsheets number the days. */
 #define SERIAL_DAY_MIN 34700
 #define SERIAL_DAY_MAX 54790
-#define YEAR_SECS (365 * 86400.0)
+#define YEAR_SECS (365 * DAY_SECS)
 
 enum field {
 	FIELD_ID,
@@ -92,10 +92,12 @@ static const struct unit {
 	bool of_memory;
 	double factor; /* to seconds or to MiB */
 } units[] = {
-	{ "ns", false, 1e-9 }, { "us", false, 1e-6 },  { "ms", false, 1e-3 },
-	{ "s", false, 1 },     { "min", false, 60 },   { "h", false, 3600 },
-	{ "d", false, 86400 }, { "B", true, 0x1p-20 }, { "K", true, 0x1p-10 },
-	{ "M", true, 1 },      { "G", true, 1024 },
+	{ "ns", false, 1e-9 },         { "us", false, 1e-6 },
+	{ "ms", false, 1e-3 },         { "s", false, 1 },
+	{ "min", false, MINUTE_SECS }, { "h", false, HOUR_SECS },
+	{ "d", false, DAY_SECS },      { "B", true, 0x1p-20 },
+	{ "K", true, 0x1p-10 },        { "M", true, 1 },
+	{ "G", true, 1024 },
 };
 
 struct trace_table {

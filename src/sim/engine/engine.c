@@ -147,7 +147,8 @@ static bool order_matters(const struct engine *engine)
 
 	if (queue->waiting == 1)
 		return false;
-	if (workload->machine.node_count > 1 || engine->arrivals->renew_until > 0)
+	if (workload->machine.node_count > 1 ||
+	    engine->arrivals->renew_until > 0)
 		return true;
 	for (size_t i = 0; i < queue->busy_count; i++) {
 		const struct backlog_lane *lane = &queue->lanes[queue->busy[i]];
@@ -162,7 +163,8 @@ static bool order_matters(const struct engine *engine)
 static int find_nodes(struct engine *engine, const struct shape *shape,
 		      double secs, const size_t **nodes)
 {
-	while ((*nodes = reservations_find(engine->reservations, shape, secs)) &&
+	while ((*nodes =
+			reservations_find(engine->reservations, shape, secs)) &&
 	       engine->claims_met < engine->claim_count) {
 		const struct claim *claim =
 			&engine->claims[engine->claims_met++];
@@ -170,8 +172,8 @@ static int find_nodes(struct engine *engine, const struct shape *shape,
 		if (engine->rules->backfill == BACKFILL_NONE
 			    ? reservations_close(engine->reservations,
 						 claim->shape->partition)
-			    : reservations_reserve(engine->reservations, claim->shape,
-						   claim->secs))
+			    : reservations_reserve(engine->reservations,
+						   claim->shape, claim->secs))
 			return -1;
 	}
 	return 0;
@@ -297,7 +299,8 @@ static int handle_events(struct engine *engine)
 	ranker_advance(engine->ranker, engine->now);
 	finish_due(engine);
 	while (next_arrival(engine) <= engine->now)
-		if (submit(engine, engine->arrivals->jobs.at[engine->arrived++]))
+		if (submit(engine,
+			   engine->arrivals->jobs.at[engine->arrived++]))
 			return -1;
 	/* The first pass is to see the jobs that were already waiting. */
 	ranker_advance(engine->ranker, engine->now);
@@ -365,8 +368,9 @@ int engine_run(const struct workload *workload, const struct rules *rules,
 			  arrivals->jobs.count, sizeof(struct sim_job)))
 		return diag_no_memory(err);
 	if (rules->order == ORDER_SRPT)
-		return srpt_run(workload, arrivals, schedule) ? diag_no_memory(err)
-							  : 0;
+		return srpt_run(workload, arrivals, schedule)
+			       ? diag_no_memory(err)
+			       : 0;
 
 	int result = run_in_place(&engine, schedule, err);
 

@@ -45,7 +45,8 @@ struct reservations {
 
 struct reservations *reservations_create(const struct machine *machine)
 {
-	struct reservations *reservations = array_create(1, sizeof(*reservations));
+	struct reservations *reservations =
+		array_create(1, sizeof(*reservations));
 	size_t count = machine->node_count;
 
 	if (!reservations)
@@ -55,8 +56,10 @@ struct reservations *reservations_create(const struct machine *machine)
 	reservations->nodes = array_create(count, sizeof(*reservations->nodes));
 	reservations->found = array_create(count, sizeof(*reservations->found));
 	reservations->times = array_create(count, sizeof(*reservations->times));
-	reservations->ranked = array_create(count, sizeof(*reservations->ranked));
-	if (!reservations->nodes || !reservations->found || !reservations->times || !reservations->ranked) {
+	reservations->ranked =
+		array_create(count, sizeof(*reservations->ranked));
+	if (!reservations->nodes || !reservations->found ||
+	    !reservations->times || !reservations->ranked) {
 		reservations_destroy(reservations);
 		return NULL;
 	}
@@ -69,7 +72,9 @@ void reservations_destroy(struct reservations *reservations)
 {
 	if (!reservations)
 		return;
-	for (size_t i = 0; reservations->nodes && i < reservations->machine->node_count; i++) {
+	for (size_t i = 0;
+	     reservations->nodes && i < reservations->machine->node_count;
+	     i++) {
 		free(reservations->nodes[i].returns.at);
 		free(reservations->nodes[i].future.at);
 	}
@@ -86,8 +91,8 @@ const struct amounts *reservations_free(const struct reservations *reservations,
 	return &reservations->nodes[node].free;
 }
 
-static bool is_free(const struct reservations *reservations, const struct shape *shape,
-		    size_t node)
+static bool is_free(const struct reservations *reservations,
+		    const struct shape *shape, size_t node)
 {
 	return amounts_fit(shape_need(shape, reservations->machine, node),
 			   &reservations->nodes[node].free);
@@ -99,7 +104,8 @@ static bool gained_since(const struct reservations *reservations,
 	if (!release || reservations->releases - release > RECENT_MAX)
 		return true;
 	for (; release < reservations->releases; release++)
-		if (is_free(reservations, shape, reservations->recent[release % RECENT_MAX]))
+		if (is_free(reservations, shape,
+			    reservations->recent[release % RECENT_MAX]))
 			return true;
 	return false;
 }
@@ -237,16 +243,18 @@ const size_t *reservations_find(struct reservations *reservations,
 			continue;
 		if (node->future_pass != reservations->pass ||
 		    earliest(&node->future,
-			     shape_need(shape, reservations->machine, index), reservations->now,
-			     reservations->now, secs) == reservations->now)
+			     shape_need(shape, reservations->machine, index),
+			     reservations->now, reservations->now,
+			     secs) == reservations->now)
 			reservations->found[found++] = index;
 	}
 	return found == shape->nodes ? reservations->found : NULL;
 }
 
-/* The first time at which enough nodes are free together. reservations->times then
- * equals it for those that are. */
-static double common_start(struct reservations *reservations, const struct shape *shape,
+/* The first time at which enough nodes are free together. reservations->times
+ * then equals it for those that are. */
+static double common_start(struct reservations *reservations,
+			   const struct shape *shape,
 			   const struct node_set *set, double secs)
 {
 	double start = reservations->now;
@@ -260,7 +268,8 @@ static double common_start(struct reservations *reservations, const struct shape
 			if (reservations->times[i] < start)
 				reservations->times[i] = earliest(
 					&reservations->nodes[node].future,
-					shape_need(shape, reservations->machine, node),
+					shape_need(shape, reservations->machine,
+						   node),
 					start, INFINITY, secs);
 			reservations->ranked[i] = reservations->times[i];
 		}
@@ -275,8 +284,8 @@ static double common_start(struct reservations *reservations, const struct shape
 	}
 }
 
-int reservations_reserve(struct reservations *reservations, const struct shape *shape,
-			 double secs)
+int reservations_reserve(struct reservations *reservations,
+			 const struct shape *shape, double secs)
 {
 	const struct node_set *set =
 		&reservations->machine->partitions[shape->partition];
@@ -304,7 +313,8 @@ int reservations_reserve(struct reservations *reservations, const struct shape *
 
 int reservations_close(struct reservations *reservations, size_t partition)
 {
-	const struct node_set *set = &reservations->machine->partitions[partition];
+	const struct node_set *set =
+		&reservations->machine->partitions[partition];
 	const struct step nothing = { reservations->now, { { -1, -1, -1 } } };
 
 	for (size_t i = 0; i < set->count; i++) {
@@ -322,7 +332,8 @@ int reservations_hold(struct reservations *reservations, size_t index,
 		      const struct shape *shape, double until)
 {
 	struct node *node = &reservations->nodes[index];
-	const struct amounts *need = shape_need(shape, reservations->machine, index);
+	const struct amounts *need =
+		shape_need(shape, reservations->machine, index);
 
 	amounts_add(&node->free, need, -1);
 	if (node->future_pass == reservations->pass &&
@@ -336,7 +347,8 @@ void reservations_release(struct reservations *reservations, size_t index,
 			  const struct shape *shape, double until)
 {
 	struct steps *returns = &reservations->nodes[index].returns;
-	const struct amounts *need = shape_need(shape, reservations->machine, index);
+	const struct amounts *need =
+		shape_need(shape, reservations->machine, index);
 	size_t i = after(returns, until) - 1;
 
 	while (!amounts_fit(need, &returns->at[i].amounts) ||

@@ -32,8 +32,8 @@ const size_t *reservations_find(struct reservations *reservations,
 				const struct shape *shape, double secs);
 
 /* Reserve the earliest stretch of secs that the shape fits in. */
-int reservations_reserve(struct reservations *reservations, const struct shape *shape,
-			 double secs);
+int reservations_reserve(struct reservations *reservations,
+			 const struct shape *shape, double secs);
 
 /* Reserve all of a partition's nodes. */
 int reservations_close(struct reservations *reservations, size_t partition);

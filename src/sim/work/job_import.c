@@ -9,9 +9,10 @@
 
 #include "sim/work/array_tasks.h"
 #include "util/array.h"
+#include "util/units.h"
 
 /* How long Slurm's backfill takes a job without a limit to run. */
-#define UNLIMITED_SECS (365 * 86400.0)
+#define UNLIMITED_SECS (365 * DAY_SECS)
 #define SATURATING_JOBS_MAX 8
 
 static double whole(double amount)
@@ -291,7 +292,8 @@ static int add_tasks(struct queue_import *import, const struct job *row,
 }
 
 /* Returns 1 if the row was taken, 0 with *why if not, or -1. */
-static int add_queued(struct queue_import *import, struct job row, enum oddity *why)
+static int add_queued(struct queue_import *import, struct job row,
+		      enum oddity *why)
 {
 	struct workload *workload = import->workload;
 	struct sim_job job = { .id = row.id,
@@ -412,7 +414,8 @@ static int note_guesses(const struct queue_import *import)
 	    snapshot_note(snapshot,
 			  "Jobs without a known time limit (%zu) were given "
 			  "one of %.0f minutes; --run-time sets another.",
-			  import->limitless, import->default_secs / 60))
+			  import->limitless,
+			  import->default_secs / MINUTE_SECS))
 		return -1;
 	return 0;
 }
@@ -438,9 +441,10 @@ static int take_snapshot(struct workload *workload, double default_secs,
 			 bool saturate, struct diag *err)
 {
 	struct queue_import import = { .workload = workload,
-				 .default_secs = default_secs,
-				 .saturate = saturate,
-				 .assoc_count = workload->model->assoc_count };
+				       .default_secs = default_secs,
+				       .saturate = saturate,
+				       .assoc_count =
+					       workload->model->assoc_count };
 
 	import.taken = array_create(import.assoc_count, sizeof(size_t));
 	if (isfinite(workload->model->now))

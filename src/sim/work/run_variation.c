@@ -6,9 +6,7 @@
 #include <stdlib.h>
 
 #include "util/array.h"
-
-#define DAY_SECS 86400.0
-#define WEEK_SECS (7 * DAY_SECS)
+#include "util/units.h"
 
 #define SETTLING_HALF_LIVES 4
 #define MEASURED_HALF_LIVES 8
@@ -84,15 +82,17 @@ int run_variation_settle(struct run_variation *variation,
 	variation->from = settling_secs(workload, half_life, pace.billing);
 	variation->until =
 		variation->from + fmax(MEASURED_HALF_LIVES * half_life,
-				    MEASURED_JOBS_MIN / pace.jobs_per_sec);
+				       MEASURED_JOBS_MIN / pace.jobs_per_sec);
 	if (secs > 0) {
 		variation->until = variation->from + secs;
 	} else if (traced->count) {
-		variation->until = fmax(traced->at[traced->count - 1].submit, 1);
+		variation->until =
+			fmax(traced->at[traced->count - 1].submit, 1);
 		variation->from = fmin(variation->from, variation->until / 2);
 	}
 
-	double excess = variation->until * pace.jobs_per_sec / SATURATING_JOBS_MAX;
+	double excess =
+		variation->until * pace.jobs_per_sec / SATURATING_JOBS_MAX;
 
 	if (excess > 1 && lengthen(workload, ceil(excess)))
 		return diag_no_memory(err);

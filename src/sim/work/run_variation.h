@@ -34,7 +34,8 @@ int run_variation_settle(struct run_variation *variation,
 
 /* Run 0 has a trace as it is, and a queue's jobs running to their limits. In
  * the others each user's weeks are shuffled, and run times are drawn. The
- * caller releases arrivals->jobs, whatever the result. -1 when memory runs out. */
+ * caller releases arrivals->jobs, whatever the result. -1 when memory runs out.
+ */
 int run_variation_draw(const struct run_variation *variation,
 		       const struct workload *workload, size_t run,
 		       struct arrivals *arrivals);
