@@ -1,7 +1,6 @@
 #include "config.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -95,7 +94,7 @@ static int run(int count, char **words, struct diag *err)
 	if (!command)
 		return -1;
 
-	int status = args_parse(&args, command, count - 1, words + 1, err);
+	int status = args_parse(&args, command, count, words, err);
 	if (!status)
 		status = run_command(command, &args, err);
 	args_release(&args);
@@ -106,8 +105,7 @@ int main(int argc, char **argv)
 {
 	struct diag err = { "" };
 
-	/* For the width of characters only: numbers are the same everywhere. */
-	setlocale(LC_CTYPE, "");
+	text_begin();
 	if (argc < 2) {
 		help_overview(stderr);
 		return STATUS_TROUBLE;
@@ -119,9 +117,6 @@ int main(int argc, char **argv)
 				   strerror(errno));
 	if (status >= 0)
 		return status;
-
-	char *message = text_clean(err.text);
-	fprintf(stderr, "sticket: %s\n", message ? message : "out of memory");
-	free(message);
+	output_complain(err.text);
 	return STATUS_TROUBLE;
 }

@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <assert.h>
+#include <getopt.h>
+#include <stdio.h>
 
 #include "util/array.h"
 #include "util/parse.h"
@@ -24,11 +27,6 @@ const struct option_spec common_options[] = {
 	{ "help", 'h', NULL, "show this help" },
 	{ "version", 'V', NULL, "show the version" },
 	{ NULL },
-};
-
-/* A word that starts with a dash, and the words after it. */
-struct cursor {
-	char **word, **end;
 };
 
 static bool matches(const struct option_spec *spec, const char *word)
@@ -67,54 +65,88 @@ const struct option_spec *args_find_option(const struct command *command,
 	return NULL;
 }
 
-static int take_option(struct args *args, const struct command *command,
-		       struct cursor *at, struct diag *err)
-{
-	const char *word = *at->word, *value = NULL;
-	const struct option_spec *spec = args_find_option(command, word, err);
+/* getopt_long() returns this plus the index of an option without a letter. */
+#define FIRST_CODE 256
+#define OPTIONS_MAX 64
 
-	if (!spec)
-		return -1;
-	if (word[1] == '-' && strchr(word, '='))
-		value = strchr(word, '=') + 1;
-	else if (word[1] != '-' && word[2])
-		value = word + 2;
-	if (value && !spec->argument)
-		return diag_fail(err, "--%s takes no value", spec->name);
-	if (!value && spec->argument) {
-		if (at->word + 1 == at->end)
-			return diag_fail(err, "--%s needs %s", spec->name,
-					 spec->argument);
-		value = *++at->word;
+/* A command's options in getopt_long()'s form. */
+struct getopt_tables {
+	const struct option_spec *specs[OPTIONS_MAX];
+	struct option names[OPTIONS_MAX + 1];
+	char letters[2 * OPTIONS_MAX + 3];
+	int count;
+};
+
+static void add_options(struct getopt_tables *to,
+			const struct option_spec *spec)
+{
+	for (; spec && spec->name; spec++, to->count++) {
+		assert(to->count < OPTIONS_MAX);
+		to->specs[to->count] = spec;
+		to->names[to->count] = (struct option){
+			spec->name, spec->argument != NULL, NULL,
+			spec->letter ? spec->letter : FIRST_CODE + to->count
+		};
+		if (spec->letter)
+			sprintf(strchr(to->letters, '\0'), "%c%s", spec->letter,
+				spec->argument ? ":" : "");
 	}
+}
+
+/* code is what getopt_long() made of word. */
+static int take_option(struct args *args, const struct command *command,
+		       const struct getopt_tables *tables, int code,
+		       const char *word, struct diag *err)
+{
+	const struct option_spec *spec = NULL;
+	int meant = code == '?' || code == ':' ? optopt : code;
+
+	for (int i = 0; !spec && i < tables->count; i++)
+		if (tables->names[i].val == meant)
+			spec = tables->specs[i];
+	if (!spec || (word[1] == '-' && !matches(spec, word))) {
+		args_find_option(command, word, err);
+		return -1;
+	}
+	if (code == '?')
+		return diag_fail(err, "--%s takes no value", spec->name);
+	if (code == ':')
+		return diag_fail(err, "--%s needs %s", spec->name,
+				 spec->argument);
 	args->options[args->option_count++] =
-		(struct given_option){ spec, value ? value : "" };
+		(struct given_option){ spec, optarg ? optarg : "" };
 	return 0;
 }
 
-int args_parse(struct args *args, const struct command *command, int count,
-	       char **words, struct diag *err)
+int args_parse(struct args *args, const struct command *command, int argc,
+	       char **argv, struct diag *err)
 {
-	bool only_inputs = false;
+	/* Keep inputs in their place, and leave the messages to us. */
+	struct getopt_tables tables = { .letters = "-:" };
+	size_t room = 0;
+	int code;
 
-	*args = (struct args){
-		.inputs = array_create((size_t)count, sizeof(*args->inputs)),
-		.options = array_create((size_t)count, sizeof(*args->options)),
-	};
-	if (!args->inputs || !args->options)
-		return diag_no_memory(err);
-	for (struct cursor at = { words, words + count }; at.word < at.end;
-	     at.word++) {
-		const char *word = *at.word;
-
-		if (only_inputs || word[0] != '-' || !word[1])
-			args->inputs[args->input_count++] = word;
-		else if (!strcmp(word, "--"))
-			only_inputs = true;
-		else if (take_option(args, command, &at, err))
+	add_options(&tables, command->options);
+	add_options(&tables, common_options);
+	*args = (struct args){ .inputs = array_create((size_t)argc,
+						      sizeof(*args->inputs)) };
+	optind = 0;
+	for (int at = 1; (code = getopt_long(argc, argv, tables.letters,
+					     tables.names, NULL)) != -1;
+	     at = optind) {
+		if (!args->inputs ||
+		    array_reserve(&args->options, &room, args->option_count + 1,
+				  sizeof(*args->options)) < 0)
+			return diag_no_memory(err);
+		if (code == 1)
+			args->inputs[args->input_count++] = optarg;
+		else if (take_option(args, command, &tables, code, argv[at],
+				     err) < 0)
 			return -1;
 	}
-	return 0;
+	while (args->inputs && optind < argc)
+		args->inputs[args->input_count++] = argv[optind++];
+	return args->inputs ? 0 : diag_no_memory(err);
 }
 
 void args_release(struct args *args)

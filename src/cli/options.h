@@ -12,11 +12,11 @@
 /* The options of every command, up to one without a name. */
 extern const struct option_spec common_options[];
 
-/* Sort the words after the command's name into inputs and options. Long
- * options are never abbreviated, so that a new one breaks no script. Call
+/* Sort the words after argv[0], the command's name, into inputs and options.
+ * An abbreviated option is refused, so that a new one breaks no script. Call
  * args_release() whatever the result. */
-int args_parse(struct args *args, const struct command *command, int count,
-	       char **words, struct diag *err);
+int args_parse(struct args *args, const struct command *command, int argc,
+	       char **argv, struct diag *err);
 void args_release(struct args *args);
 
 /* The option that a word with a leading dash names; NULL, with a suggestion,

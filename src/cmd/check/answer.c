@@ -2,7 +2,6 @@
 
 #include "cmd/check/answer.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "render/output/prose.h"
@@ -29,26 +28,27 @@ static enum tone tone_of(const struct check_kind *kind)
 void findings_lead(struct output *out, const struct checks *checks,
 		   const struct check_input *input)
 {
-	const char *policy = input->old ? "the changed policy" : "this policy";
 	size_t thin = checks_with(checks, OUTCOME_NOT_RUN);
 	size_t ignored = checks_with(checks, OUTCOME_IGNORED);
-	char found[64] = "Nothing was found wrong with";
-	char rest[64] = "";
+	PROSE(lead);
 
 	if (checks->count > 0)
-		snprintf(found, sizeof(found), "%zu finding%s in",
-			 checks->count, prose_plural(checks->count));
-	if (ignored > 0)
-		snprintf(rest, sizeof(rest), " %zu %s ignored.", ignored,
-			 ignored > 1 ? "checks were" : "check was");
-	if (thin > 0)
-		output_paragraph(out,
-				 "%s %s, as far as the input shows: it was too "
-				 "thin for %zu of the %d checks.%s",
-				 found, policy, thin, CHECK_COUNT, rest);
+		prose_add(&lead, "%zu finding%s in", checks->count,
+			  prose_plural(checks->count));
 	else
-		output_paragraph(out, "%s %s, after %zu checks.%s", found,
-				 policy, CHECK_COUNT - ignored, rest);
+		prose_add(&lead, "Nothing was found wrong with");
+	prose_add(&lead, " %s policy, ", input->old ? "the changed" : "this");
+	if (thin > 0)
+		prose_add(&lead,
+			  "as far as the input shows: it was too thin for %zu "
+			  "of the %d checks.",
+			  thin, CHECK_COUNT);
+	else
+		prose_add(&lead, "after %zu checks.", CHECK_COUNT - ignored);
+	if (ignored > 0)
+		prose_sentence(&lead, "%zu %s ignored.", ignored,
+			       ignored > 1 ? "checks were" : "check was");
+	output_paragraph(out, "%s", lead.text);
 }
 
 static bool has_same_needs(const struct checks *checks, int a, int b)
@@ -62,20 +62,19 @@ static bool has_same_needs(const struct checks *checks, int a, int b)
 static void print_needs(struct output *out, const struct checks *checks,
 			int check)
 {
-	char ids[CHECK_COUNT * 32] = "";
+	PROSE(ids);
 
 	for (int i = 0; i < CHECK_COUNT; i++) {
-		size_t used = strlen(ids);
-
 		if (!has_same_needs(checks, i, check))
 			continue;
 		if (i < check)
 			return;
-		snprintf(ids + used, sizeof(ids) - used, "%s%s",
-			 used ? ", " : "", check_kind((enum check_id)i)->id);
+		prose_add(&ids, "%s%s", ids.length ? ", " : "",
+			  check_kind((enum check_id)i)->id);
 	}
-	if (ids[0])
-		output_item(out, "%s: supply %s.", ids, checks->needs[check]);
+	if (ids.length)
+		output_item(out, "%s: supply %s.", ids.text,
+			    checks->needs[check]);
 }
 
 static void print_not_run(struct output *out, const struct checks *checks)

@@ -4,23 +4,26 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "util/array.h"
 #include "util/parse.h"
+#include "render/output/text.h"
 
 const char *checker_text(struct checker *c, const char *format, ...)
 {
-	char buffer[2048];
-	const char *text;
+	const char *text = NULL;
+	char *made;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(buffer, sizeof(buffer), format, args);
+	made = text_format(format, args);
 	va_end(args);
-	text = pool_text(c->result->pool, buffer, strlen(buffer));
+	if (made)
+		text = pool_text(c->result->pool, made, strlen(made));
+	free(made);
 	c->failed |= !text;
 	return text ? text : "";
 }

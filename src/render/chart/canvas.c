@@ -3,9 +3,10 @@
 #include "render/chart/canvas.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdint.h>
 
 #include "render/output/html.h"
+#include "render/output/text.h"
 
 #define PLOT_HEIGHT 300
 #define LABEL_LETTERS_MAX 36
@@ -90,26 +91,9 @@ void canvas_error_bar(struct canvas *canvas, const char *style, double x1,
 		x1, y1, cap, x2, y2, cap);
 }
 
-static bool starts_letter(char byte)
-{
-	return ((unsigned char)byte & 0xc0) != 0x80;
-}
-
 size_t canvas_letters(const char *text)
 {
-	size_t letters = 0;
-
-	for (; text && *text; text++)
-		letters += starts_letter(*text);
-	return letters;
-}
-
-static const char *skip_letters(const char *text, size_t letters)
-{
-	for (; *text; text++)
-		if (starts_letter(*text) && letters-- == 0)
-			break;
-	return text;
+	return text ? text_width(text, SIZE_MAX) : 0;
 }
 
 /* A long label loses its middle, as names tend to differ at their ends. */
@@ -124,8 +108,8 @@ static void draw_row_label(struct canvas *canvas, const char *label, double y)
 	}
 	open_text(canvas, "end", canvas->left - 8, y);
 	html_element(canvas->out, "", "&#8230;", "%.*s",
-		     (int)(skip_letters(label, kept) - label), label);
-	html_text(canvas->out, skip_letters(label, letters - kept));
+		     (int)(text_skip(label, kept) - label), label);
+	html_text(canvas->out, text_skip(label, letters - kept));
 	html_element(canvas->out, "<title>", "</title></text>\n", "%s", label);
 }
 

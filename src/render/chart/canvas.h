@@ -58,7 +58,7 @@ void canvas_line(struct canvas *canvas, const char *style, double x1, double y1,
 void canvas_error_bar(struct canvas *canvas, const char *style, double x1,
 		      double y1, double x2, double y2);
 
-/* The letters in UTF-8 text. */
+/* The width of a label, which may be NULL, in letters. */
 size_t canvas_letters(const char *text);
 
 #endif

@@ -47,7 +47,7 @@ void html_velement(struct output *out, const char *open, const char *close,
 		   const char *format, va_list args)
 {
 	fputs(open, out->stream);
-	escape(out, text_format(format, args));
+	escape(out, text_format_clean(format, args));
 	fputs(close, out->stream);
 }
 

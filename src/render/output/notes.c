@@ -27,7 +27,7 @@ void notes_add(struct notes *remarks, const char *format, ...)
 	} else if (remarks->json) {
 		out_json_string(remarks->json, NULL, text);
 	} else if (out->format == FORMAT_PARSABLE) {
-		fprintf(stderr, "sticket: %s\n", text);
+		output_complain(text);
 	} else {
 		if (!remarks->started)
 			output_paragraph(out, "Notes:");

@@ -26,8 +26,9 @@ static void wrap(FILE *stream, const char *text, const struct layout *layout)
 	while (*(text += strspn(text, " "))) {
 		size_t length =
 			layout->wraps ? strcspn(text, " ") : strlen(text);
+		size_t width = text_width(text, length);
 
-		if (!empty && column + 1 + length > WIDTH) {
+		if (!empty && column + 1 + width > WIDTH) {
 			fprintf(stream, "\n%s", layout->later);
 			column = strlen(layout->later);
 		} else if (!empty) {
@@ -35,7 +36,7 @@ static void wrap(FILE *stream, const char *text, const struct layout *layout)
 			column++;
 		}
 		fwrite(text, 1, length, stream);
-		column += length;
+		column += width;
 		text += length;
 		empty = false;
 	}
@@ -53,12 +54,20 @@ static void put(struct output *out, const struct layout *layout,
 		return;
 	}
 
-	char *text = text_format(format, args);
+	char *text = text_format_clean(format, args);
 	if (text)
 		wrap(out->stream, text, layout);
 	out->failed |= !text;
 	out->started = true;
 	free(text);
+}
+
+void output_complain(const char *text)
+{
+	char *clean = text_clean(text);
+
+	fprintf(stderr, "sticket: %s\n", clean ? clean : "out of memory");
+	free(clean);
 }
 
 void output_break(struct output *out)

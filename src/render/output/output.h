@@ -47,6 +47,9 @@ void output_item(struct output *out, const char *format, ...) PRINTF_LIKE(2, 3);
 void output_literal(struct output *out, const char *format, ...)
 	PRINTF_LIKE(2, 3);
 
+/* A line on standard error, after the name of the program. */
+void output_complain(const char *text);
+
 /* The blank line that parts two blocks. */
 void output_break(struct output *out);
 

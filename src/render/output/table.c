@@ -46,6 +46,7 @@ static bool add_columns(struct table *table)
 	scols_table_set_stream(table->aligned, table->out->stream);
 	scols_table_set_column_separator(table->aligned, "  ");
 	scols_table_enable_colors(table->aligned, table->out->colour);
+	scols_table_enable_ascii(table->aligned, !text_terminal_is_utf8());
 	scols_table_enable_noencoding(table->aligned, 1);
 	for (size_t i = 0; i < table->column_count; i++) {
 		const struct table_column *column = &table->columns[i];
@@ -184,39 +185,43 @@ static bool wants_cell(struct table *table)
 	return false;
 }
 
-static void hold_cell(struct table *table, const char *clean)
+static void hold_cell(struct table *table, const char *text)
 {
 	release_cell(table, NULL);
-	table->held = strdup(clean);
+	table->held = strdup(text);
 	table->held_kind = table->columns[table->given].kind;
 	table->out->failed |= !table->held;
 }
 
-static void put_cell(struct table *table, const char *clean)
+static void put_clean(struct table *table, const char *clean)
 {
-	if (clean && table->out->html)
-		hold_cell(table, clean);
-	else if (clean && !table->aligned)
+	if (clean && !table->aligned)
 		print_parsable(table, table->columns[table->given].kind, clean);
 	else if (!clean ||
 		 scols_line_set_data(table->line, table->shown, clean))
 		table->out->failed = true;
+}
+
+/* text is NULL if memory ran out. */
+static void put_cell(struct table *table, const char *text)
+{
+	char *clean = NULL;
+
+	if (text && table->out->html)
+		hold_cell(table, text);
+	else if (!text || text_is_plain(text))
+		put_clean(table, text);
+	else
+		put_clean(table, clean = text_clean(text));
+	free(clean);
 	table->given++;
 	table->shown++;
 }
 
 void table_text(struct table *table, const char *text)
 {
-	if (!wants_cell(table))
-		return;
-	if (!text || text_is_plain(text)) {
+	if (wants_cell(table))
 		put_cell(table, text ? text : "");
-		return;
-	}
-
-	char *clean = text_clean(text);
-	put_cell(table, clean);
-	free(clean);
 }
 
 void table_number(struct table *table, double value, int decimals)
@@ -242,10 +247,10 @@ void table_format(struct table *table, const char *format, ...)
 		return;
 	va_start(args, format);
 
-	char *clean = text_format(format, args);
+	char *text = text_format(format, args);
 	va_end(args);
-	put_cell(table, clean);
-	free(clean);
+	put_cell(table, text);
+	free(text);
 }
 
 void table_tone(struct table *table, enum tone tone)

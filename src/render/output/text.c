@@ -2,45 +2,58 @@
 
 #include "render/output/text.h"
 
-#include <stdint.h>
+#include <ctype.h>
+#include <langinfo.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
+#include <wctype.h>
 
-/* The length of the UTF-8 character at p, or 0 if it is not a valid one. */
-static size_t decode(const unsigned char *p, uint32_t *code)
+static bool terminal_is_utf8;
+
+void text_begin(void)
 {
-	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	size_t length = *p < 0x80   ? 1
-			: *p < 0xc0 ? 0
-			: *p < 0xe0 ? 2
-			: *p < 0xf0 ? 3
-			: *p < 0xf8 ? 4
-				    : 0;
+	setlocale(LC_CTYPE, "");
+	terminal_is_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+	setlocale(LC_CTYPE, "C.UTF-8");
+}
 
-	*code = length > 1 ? *p & (0x7fU >> length) : *p;
-	for (size_t i = 1; i < length; i++) {
-		if ((p[i] & 0xc0) != 0x80)
-			return 0;
-		*code = *code << 6 | (p[i] & 0x3fU);
-	}
-	if (*code < least[length] || *code > 0x10ffff ||
-	    (*code >= 0xd800 && *code < 0xe000))
+bool text_terminal_is_utf8(void)
+{
+	return terminal_is_utf8;
+}
+
+/* A backslash must be escaped where it would read as the start of an escape. */
+static bool reads_as_escape(const char *text)
+{
+	return text[0] == '\\' && text[1] == 'x' &&
+	       isxdigit((unsigned char)text[2]) &&
+	       isxdigit((unsigned char)text[3]);
+}
+
+static bool reorders_text(wchar_t code)
+{
+	return code == 0x200e || code == 0x200f ||
+	       (code >= 0x202a && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
+/* The bytes of the first character; 0 if its first byte is to be escaped. */
+static size_t printable_length(const char *text, wchar_t *code)
+{
+	size_t length = mbrtowc(code, text, MB_CUR_MAX, &(mbstate_t){ 0 });
+
+	if (length > MB_CUR_MAX || !iswprint((wint_t)*code) ||
+	    reorders_text(*code) || reads_as_escape(text))
 		return 0;
 	return length;
 }
 
-static bool is_harmless(uint32_t code)
-{
-	return code >= 0x20 && !(code >= 0x7f && code < 0xa0) &&
-	       code != 0x200e && code != 0x200f &&
-	       !(code >= 0x2028 && code <= 0x202e) &&
-	       !(code >= 0x2066 && code <= 0x2069);
-}
-
 bool text_is_plain(const char *text)
 {
-	while (*text >= ' ' && *text <= '~')
+	while (*text >= ' ' && *text <= '~' && *text != '\\')
 		text++;
 	return !*text;
 }
@@ -53,16 +66,14 @@ char *text_clean(const char *text)
 	char *clean = malloc(4 * strlen(text) + 1), *out = clean;
 	if (!clean)
 		return NULL;
-	for (const unsigned char *p = (const unsigned char *)text; *p;) {
-		uint32_t code;
-		size_t length = decode(p, &code);
+	while (*text) {
+		size_t length = printable_length(text, &(wchar_t){ 0 });
 
-		if (length && is_harmless(code)) {
-			out = mempcpy(out, p, length);
-			p += length;
-		} else {
-			out += snprintf(out, 5, "\\x%02x", *p++);
-		}
+		if (length)
+			out = mempcpy(out, text, length);
+		else
+			out += snprintf(out, 5, "\\x%02x", *text & 0xff);
+		text += length ? length : 1;
 	}
 	*out = '\0';
 	return clean;
@@ -72,10 +83,39 @@ char *text_format(const char *format, va_list args)
 {
 	char *text;
 
-	if (vasprintf(&text, format, args) < 0)
-		return NULL;
+	return vasprintf(&text, format, args) < 0 ? NULL : text;
+}
 
-	char *clean = text_clean(text);
+char *text_format_clean(const char *format, va_list args)
+{
+	char *text = text_format(format, args);
+	char *clean = text ? text_clean(text) : NULL;
+
 	free(text);
 	return clean;
+}
+
+size_t text_width(const char *text, size_t length)
+{
+	size_t width = 0;
+
+	for (size_t at = 0; at < length && text[at];) {
+		wchar_t code;
+		size_t step = printable_length(text + at, &code);
+
+		width += step ? (size_t)wcwidth(code) : text[at] == '\\' ? 1 : 4;
+		at += step ? step : 1;
+	}
+	return width;
+}
+
+const char *text_skip(const char *text, size_t width)
+{
+	for (size_t passed = 0; *text && passed < width;) {
+		size_t step = printable_length(text, &(wchar_t){ 0 });
+
+		passed += text_width(text, 1);
+		text += step ? step : 1;
+	}
+	return text;
 }
