@@ -1,4 +1,17 @@
-/* What a subcommand is, and the arguments that it gets. */
+/* The command line of sticket, and what a command is.
+ *
+ * main.c finds the command in commands.def, has options.c sort the remaining
+ * words into inputs and options, chooses the format of the output, and calls
+ * the command's run(). It alone prints errors and sets the exit status.
+ *
+ * A command is a folder, src/cmd/NAME/, whose command.c defines command_NAME,
+ * and a line in commands.def. Its table of options is all that the parser,
+ * --help (help.c) and shell completion (complete.c) know of it.
+ *
+ * run() reads its options with options.h. Most commands then call load.h, which
+ * reads the inputs or the live cluster, fits them, and applies --policy and
+ * --set. The command computes a struct, and writes that through src/render.
+ * page_option.h adds -o for a page, and workers.h --threads. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 

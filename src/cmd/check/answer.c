@@ -178,7 +178,7 @@ void findings_draw(struct page *page, const struct checks *checks)
 	draw_outcomes(page, checks);
 }
 
-void findings_emit(struct out_json *json, const struct checks *checks)
+void findings_json(struct out_json *json, const struct checks *checks)
 {
 	out_json_array(json, "findings");
 	for (size_t i = 0; i < checks->count; i++) {

@@ -19,6 +19,6 @@ void findings_print(struct output *out, const struct checks *checks);
 void findings_draw(struct page *page, const struct checks *checks);
 
 /* "findings" and "checks". */
-void findings_emit(struct out_json *json, const struct checks *checks);
+void findings_json(struct out_json *json, const struct checks *checks);
 
 #endif

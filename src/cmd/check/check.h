@@ -1,4 +1,15 @@
-/* What is wrong with a policy. */
+/* What is wrong with a policy.
+ *
+ * checks.def lists the checks. checks_run() calls the function of each, in
+ * check_*.c, with a struct checker (checker.h): the snapshot, the policy to
+ * judge, and the scores under it. A check reports findings, each with a remedy,
+ * or names the input that it lacks, or passes in silence. It never takes a
+ * default for a setting that the input may merely have left out.
+ *
+ * checking.c makes the checks' input from a command's arguments, and answer.c
+ * writes the result as text, as JSON and into a page; report uses both too. A
+ * new check takes a line in checks.def, a function, and an entry in the man
+ * page. */
 #ifndef CMD_CHECK_CHECK_H
 #define CMD_CHECK_CHECK_H
 

@@ -69,7 +69,7 @@ static void find_inversion(struct checker *c, int partition,
 static void seek_inversions(struct checker *c, int partition, double *factors)
 {
 	const struct ranking *ranking = scorer_ranking(c->scorer, partition);
-	bool waiting_only = c->policy->algorithm == ALGORITHM_TICKET;
+	bool waiting_only = c->traits->needs_activity;
 	struct inversion *found;
 	size_t known = 0, count;
 
@@ -146,9 +146,9 @@ static double weight_needed(struct checker *c)
 {
 	double users = 0;
 
-	if (c->policy->algorithm == ALGORITHM_STRICT)
+	if (c->traits->splits_band)
 		return ranking_weight_needed(scorer_ranking(c->scorer, -1));
-	if (c->policy->algorithm != ALGORITHM_FAIR_TREE)
+	if (!c->traits->counts_users)
 		return distinct_factors(c) - 1;
 	for (size_t i = 0; i < c->model->assoc_count; i++) {
 		const struct assoc *assoc = &c->model->assocs[i];
@@ -280,7 +280,7 @@ void check_age(struct checker *c)
 {
 	double age = c->policy->weight[TERM_AGE];
 	double weight = c->policy->weight[TERM_FAIRSHARE];
-	bool strict = c->policy->algorithm == ALGORITHM_STRICT;
+	bool strict = c->traits->splits_band;
 	char wait[DURATION_TEXT_MAX];
 
 	if (!checker_weighs(c, TERM_FAIRSHARE))

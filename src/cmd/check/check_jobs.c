@@ -13,9 +13,9 @@
 #include "core/setting.h"
 #include "util/array.h"
 #include "util/parse.h"
+#include "util/units.h"
 
 #define GPU_TRES "gres/gpu"
-#define DAY_SECS 86400
 
 static bool is_gpu(const char *tres)
 {

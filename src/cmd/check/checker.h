@@ -12,6 +12,7 @@ struct checker {
 	const struct check_input *input;
 	const struct model *model;
 	const struct policy *policy;
+	const struct algorithm_traits *traits;
 	const struct scorer *scorer;
 	const struct formula_input *reads; /* the formula's inputs */
 	size_t read_count;

@@ -9,36 +9,36 @@
 #include "render/output/notes.h"
 #include "render/output/out_json.h"
 
-static void add_remarks(struct notes *remarks, const struct fit *fit,
+static void add_notes(struct notes *notes, const struct fit *fit,
 			const struct check_input *input)
 {
 	if (fit->lacks_shares || fit->lacks_usage ||
 	    fit_is_estimate(fit, input->policy))
-		notes_on_estimate(remarks, fit);
-	notes_on_input(remarks, fit);
+		notes_on_estimate(notes, fit);
+	notes_on_input(notes, fit);
 }
 
 static void print(struct output *out, const struct checks *checks,
 		  const struct check_input *input, const struct fit *fit)
 {
-	struct notes remarks = { .out = out };
+	struct notes notes = { .out = out };
 	struct out_json *json;
 
 	if (out->format != FORMAT_JSON) {
 		findings_lead(out, checks, input);
 		findings_print(out, checks);
-		add_remarks(&remarks, fit, input);
+		add_notes(&notes, fit, input);
 		return;
 	}
-	json = remarks.json = out_json_begin(out);
+	json = notes.json = out_json_begin(out);
 	out_json_string(json, "algorithm",
 			input->algorithm_known
 				? algorithm_name(input->policy->algorithm)
 				: NULL);
 	out_json_bool(json, "estimate", fit_is_estimate(fit, input->policy));
-	findings_emit(json, checks);
+	findings_json(json, checks);
 	out_json_array(json, "notes");
-	add_remarks(&remarks, fit, input);
+	add_notes(&notes, fit, input);
 	out_json_close(json);
 	out_json_end(json);
 }

@@ -165,7 +165,7 @@ static void show_source(struct output *out, const struct task_times *times)
 	table_end(table);
 }
 
-static void emit_algorithms(struct out_json *json,
+static void write_algorithms(struct out_json *json,
 			    const struct placement *result)
 {
 	out_json_array(json, "algorithms");
@@ -183,7 +183,7 @@ static void emit_algorithms(struct out_json *json,
 	out_json_close(json);
 }
 
-static void emit_assignment(struct out_json *json,
+static void write_assignment(struct out_json *json,
 			    const struct place_view *view)
 {
 	out_json_array(json, "assignment");
@@ -202,7 +202,7 @@ static void emit_assignment(struct out_json *json,
 	out_json_close(json);
 }
 
-static void emit_source(struct out_json *json, const struct task_times *times)
+static void write_source(struct out_json *json, const struct task_times *times)
 {
 	out_json_number(json, "files_passed_over", times->files_passed);
 	out_json_number(json, "incomplete_jobs", times->jobs_incomplete);
@@ -217,7 +217,7 @@ static void emit_source(struct out_json *json, const struct task_times *times)
 	out_json_close(json);
 }
 
-static void emit_placement(struct output *out, const struct place_view *view)
+static void write_placement(struct output *out, const struct place_view *view)
 {
 	const struct placement *result = view->result;
 	struct out_json *json = out_json_begin(out);
@@ -229,16 +229,16 @@ static void emit_placement(struct output *out, const struct place_view *view)
 	out_json_number(json, "area_bound", result->area_bound);
 	out_json_number(json, "balance_bound", result->balance_bound);
 	out_json_string(json, "best", place_about(result->best)->name);
-	emit_algorithms(json, result);
-	emit_assignment(json, view);
-	emit_source(json, view->times);
+	write_algorithms(json, result);
+	write_assignment(json, view);
+	write_source(json, view->times);
 	out_json_end(json);
 }
 
 void render_placement(struct output *out, const struct place_view *view)
 {
 	if (out->format == FORMAT_JSON) {
-		emit_placement(out, view);
+		write_placement(out, view);
 		return;
 	}
 	show_summary(out, view);

@@ -117,7 +117,7 @@ static void show_wins(struct output *out, const struct place_study *study)
 	table_end(table);
 }
 
-static void emit_outcome(struct out_json *json, enum place_algorithm algorithm,
+static void write_outcome(struct out_json *json, enum place_algorithm algorithm,
 			 const struct place_outcome *outcome)
 {
 	out_json_object(json, NULL);
@@ -131,7 +131,7 @@ static void emit_outcome(struct out_json *json, enum place_algorithm algorithm,
 	out_json_close(json);
 }
 
-static void emit_trial(struct out_json *json, const char *experiment,
+static void write_trial(struct out_json *json, const char *experiment,
 		       const struct place_trial *trial)
 {
 	const struct place_setting *setting = &trial->setting;
@@ -146,12 +146,12 @@ static void emit_trial(struct out_json *json, const char *experiment,
 	out_json_number(json, "gpu_cv", setting->variation[PLACE_GPU]);
 	out_json_array(json, "algorithms");
 	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++)
-		emit_outcome(json, a, &trial->outcomes[a]);
+		write_outcome(json, a, &trial->outcomes[a]);
 	out_json_close(json);
 	out_json_close(json);
 }
 
-static void emit_study(struct output *out, const struct place_study *study)
+static void write_study(struct output *out, const struct place_study *study)
 {
 	struct out_json *json = out_json_begin(out);
 
@@ -173,7 +173,7 @@ static void emit_study(struct output *out, const struct place_study *study)
 			&study->experiments[i];
 
 		for (size_t j = 0; j < experiment->trial_count; j++)
-			emit_trial(json, experiment->name,
+			write_trial(json, experiment->name,
 				   &experiment->trials[j]);
 	}
 	out_json_close(json);
@@ -183,7 +183,7 @@ static void emit_study(struct output *out, const struct place_study *study)
 void render_place_study(struct output *out, const struct place_study *study)
 {
 	if (out->format == FORMAT_JSON) {
-		emit_study(out, study);
+		write_study(out, study);
 		return;
 	}
 	show_method(out, study);

@@ -1,6 +1,13 @@
 /* Placing independent tasks on CPUs and GPUs so that the last ends soonest. A
- * task takes one processor and is not interrupted. sticket-place(1) has the
- * algorithms' sources. */
+ * task takes one processor and is not interrupted.
+ *
+ * place.c runs every algorithm of its table on one problem, and keeps the best
+ * schedule. The algorithms are in greedy.c, balanced.c and dual.c, which also
+ * has the lower bounds; list.c has the sorting and list scheduling that they
+ * share. sticket-place(1) names their sources.
+ *
+ * study.c solves many random problems to compare the algorithms. answer.c and
+ * answer_study.c write the two kinds of result. */
 #ifndef CMD_PLACE_PLACE_H
 #define CMD_PLACE_PLACE_H
 

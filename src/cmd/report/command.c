@@ -101,7 +101,7 @@ static void tell(struct output *out, const struct work *work, const char *path)
 		struct out_json *json = out_json_begin(out);
 
 		out_json_string(json, "file", path);
-		findings_emit(json, &work->checks);
+		findings_json(json, &work->checks);
 		out_json_end(json);
 	} else if (out->format == FORMAT_PARSABLE) {
 		findings_print(out, &work->checks);

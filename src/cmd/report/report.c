@@ -87,12 +87,12 @@ static void name_most_served(struct page *page, const struct report *report,
 /* A what-if or a forecast brings these notes itself. */
 static void draw_notes(struct page *page, const struct report *report)
 {
-	struct notes remarks = { .out = page_output(page) };
+	struct notes notes = { .out = page_output(page) };
 
 	if (report->whatif || report->forecast)
 		return;
-	notes_on_estimate(&remarks, report->fit);
-	notes_on_input(&remarks, report->fit);
+	notes_on_estimate(&notes, report->fit);
+	notes_on_input(&notes, report->fit);
 }
 
 /* Whether a value is worth a row: chosen by someone, and not merely "off". */

@@ -1,4 +1,13 @@
-/* A cluster's priorities as one page. */
+/* A cluster's priorities as one page.
+ *
+ * command.c does the analysis, all of it borrowed: the scores, the findings of
+ * check and, if the options ask for them, a what-if and a forecast. After a
+ * what-if the whole page shows the cluster as it would be.
+ *
+ * report.c writes the headline figures and the policy, and calls the sections
+ * in turn. Each section_*.c draws one, and draws nothing if the input lacks its
+ * data. Charts have at most REPORT_CHART_ROWS rows and tables are cut, so that
+ * the page stays small on any cluster. */
 #ifndef CMD_REPORT_REPORT_H
 #define CMD_REPORT_REPORT_H
 

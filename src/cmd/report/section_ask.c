@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 #include "util/array.h"
+#include "util/units.h"
 
 #define MOVERS_SHOWN 12
-#define DAY_SECS 86400.0
 
 /* The first moves that changed a value, before and after. */
 static void draw_moves(struct page *page, const struct chart *chart,
@@ -46,24 +46,24 @@ static void draw_moves(struct page *page, const struct chart *chart,
 void report_whatif(struct page *page, const struct report *report)
 {
 	const struct whatif *whatif = report->whatif->whatif;
-	struct notes remarks = { .out = page_output(page) };
+	struct notes notes = { .out = page_output(page) };
 	PROSE(lead);
 	bool users_moved = false;
 
 	page_section(page, "What changes");
 	whatif_lead(&lead, report->whatif);
-	output_paragraph(remarks.out, "%s", lead.text);
+	output_paragraph(notes.out, "%s", lead.text);
 	for (size_t i = 0; i < whatif->board_count; i++) {
-		const struct user_order *board = &whatif->boards[i];
+		const struct user_order *order = &whatif->boards[i];
 		PROSE(title);
 		struct chart chart = { .x.label = "fairshare factor" };
 
 		prose_add(&title, "The users who move most");
-		if (board->partition)
-			prose_add(&title, " in partition %s", board->partition);
+		if (order->partition)
+			prose_add(&title, " in partition %s", order->partition);
 		chart.title = title.text;
-		draw_moves(page, &chart, whatif, &board->users);
-		users_moved |= board->users.changed > 0;
+		draw_moves(page, &chart, whatif, &order->users);
+		users_moved |= order->users.changed > 0;
 	}
 	if (!users_moved)
 		draw_moves(page,
@@ -71,9 +71,9 @@ void report_whatif(struct page *page, const struct report *report)
 					    .x.label = "priority" },
 			   whatif, &whatif->jobs);
 	page_fold(page, "The figures, and who overtakes whom");
-	whatif_tables(remarks.out, whatif);
+	whatif_tables(notes.out, whatif);
 	page_close(page);
-	whatif_remarks(&remarks, report->whatif);
+	whatif_remarks(&notes, report->whatif);
 }
 
 /* figures has room for three for each point. */
@@ -116,18 +116,18 @@ void report_forecast(struct page *page, const struct report *report)
 	const struct forecast *forecast = report->forecast->forecast;
 	double *figures =
 		array_create(forecast->point_count, 3 * sizeof(*figures));
-	struct notes remarks = { .out = page_output(page) };
+	struct notes notes = { .out = page_output(page) };
 	PROSE(lead);
 
 	page_section(page, "Forecast");
 	forecast_lead(&lead, report->forecast);
-	output_paragraph(remarks.out, "%s", lead.text);
+	output_paragraph(notes.out, "%s", lead.text);
 	if (figures && !forecast->query.places_only)
 		draw_forecast(page, forecast, figures);
-	remarks.out->failed |= !figures;
+	notes.out->failed |= !figures;
 	free(figures);
 	page_fold(page, "The figures");
-	forecast_table(remarks.out, forecast);
+	forecast_table(notes.out, forecast);
 	page_close(page);
-	forecast_remarks(&remarks, report->forecast);
+	forecast_remarks(&notes, report->forecast);
 }

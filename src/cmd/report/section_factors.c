@@ -1,4 +1,4 @@
-/* The report's section on the fairshare factors, and strict's bands. */
+/* The report's section on the fairshare factors, and their bands. */
 #include "config.h"
 
 #include "cmd/report/report.h"
@@ -8,6 +8,7 @@
 
 #include "util/array.h"
 #include "util/compare.h"
+#include "render/output/algorithm_prose.h"
 
 #define LEVELS_SHOWN 6
 
@@ -21,43 +22,13 @@ struct factors_section {
 	const struct standing *standings;
 };
 
-static const char *const in_a_word[ALGORITHM_COUNT] = {
-	[ALGORITHM_STRICT] =
-		"Under strict the cluster owns the band from 0 to 1. Each "
-		"account hands its band out from the top, least served first, "
-		"and a user's factor is the middle of its own. So every user "
-		"of "
-		"a less-served account outranks every user of a more-served "
-		"one.",
-	[ALGORITHM_TICKET] =
-		"Under ticket each account splits its tickets among the "
-		"members "
-		"that have jobs waiting, and a user's factor is its tickets "
-		"over "
-		"the most that any user holds. The more users of an account "
-		"wait, the less each of them gets.",
-	[ALGORITHM_FAIR_TREE] =
-		"Under fair_tree users are ranked account by account, least "
-		"served first, and a user's factor is its rank over the number "
-		"of users.",
-	[ALGORITHM_CLASSIC] =
-		"Under classic a user's factor halves each time its usage, "
-		"blended with its account's, grows by its shares: 0.5 is "
-		"exactly served.",
-	[ALGORITHM_DEPTH_OBLIVIOUS] = "Under depth_oblivious a user's factor "
-				      "falls with its account's "
-				      "usage over shares, and with its own "
-				      "among its siblings: 0.5 is "
-				      "exactly served.",
-};
-
 /* NAN for all but the users who have one: under ticket, those who wait. */
-static double user_factor(const struct factors_section *view, size_t index)
+static double user_factor(const struct factors_section *section, size_t index)
 {
-	double factor = scorer_fairshare(view->scorer, (int)index, -1);
+	double factor = scorer_fairshare(section->scorer, (int)index, -1);
 
-	if (view->model->assocs[index].kind != KIND_USER ||
-	    (view->policy->algorithm == ALGORITHM_TICKET && factor == 0))
+	if (section->model->assocs[index].kind != KIND_USER ||
+	    (algorithm_traits(section->policy->algorithm)->needs_activity && factor == 0))
 		return NAN;
 	return factor;
 }
@@ -73,7 +44,7 @@ static int best_first(const void *left, const void *right, void *context)
 
 /* Returns false, and draws nothing, if the users are too many for a bar each.
  */
-static bool draw_each_user(const struct factors_section *view)
+static bool draw_each_user(const struct factors_section *section)
 {
 	static const struct chart chart = { .title = "The factor of each user",
 					    .x.label = "fairshare factor" };
@@ -82,21 +53,21 @@ static bool draw_each_user(const struct factors_section *view)
 	struct report_rows rows = { 0 };
 	size_t count = 0;
 
-	for (size_t i = 0; i < view->model->assoc_count; i++) {
-		if (isnan(user_factor(view, i)))
+	for (size_t i = 0; i < section->model->assoc_count; i++) {
+		if (isnan(user_factor(section, i)))
 			continue;
 		if (count == REPORT_CHART_ROWS)
 			return false;
 		users[count++] = (int)i;
 	}
-	qsort_r(users, count, sizeof(int), best_first, (void *)view);
+	qsort_r(users, count, sizeof(int), best_first, (void *)section);
 	for (size_t i = 0; i < count; i++) {
 		report_row(&rows, "%s",
-			   lookup_label(view->model, users[i]).text);
-		factors[i] = user_factor(view, users[i]);
+			   lookup_label(section->model, users[i]).text);
+		factors[i] = user_factor(section, users[i]);
 	}
 	if (count > 0)
-		chart_bars(view->page, &chart, &rows.rows,
+		chart_bars(section->page, &chart, &rows.rows,
 			   &(struct bar_series){ .values = factors }, 1);
 	return true;
 }
@@ -108,18 +79,18 @@ static int least_served_first(const void *left, const void *right,
 			       *(const int *)right);
 }
 
-static struct box box_of_branch(const struct factors_section *view, int branch,
+static struct box box_of_branch(const struct factors_section *section, int branch,
 				double *factors)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < view->model->assoc_count; i++)
-		if (view->branches->of[i] == view->branches->of[branch])
-			factors[count++] = user_factor(view, i);
+	for (size_t i = 0; i < section->model->assoc_count; i++)
+		if (section->branches->of[i] == section->branches->of[branch])
+			factors[count++] = user_factor(section, i);
 	return box_of(factors, count);
 }
 
-static void draw_by_branch(const struct factors_section *view)
+static void draw_by_branch(const struct factors_section *section)
 {
 	static const struct chart chart = {
 		.title = "The factors of the users in the largest accounts, "
@@ -131,48 +102,48 @@ static void draw_by_branch(const struct factors_section *view)
 		.x.label = "fairshare factor",
 	};
 	double *factors =
-		array_create(view->model->assoc_count, sizeof(double));
+		array_create(section->model->assoc_count, sizeof(double));
 	struct box boxes[REPORT_CHART_ROWS];
 	int shown[REPORT_CHART_ROWS];
 	struct report_rows rows = { 0 };
 	size_t count = 0;
 
-	for (; count < view->branches->count && count < COUNT_OF(shown);
+	for (; count < section->branches->count && count < COUNT_OF(shown);
 	     count++)
-		shown[count] = view->branches->items[count];
+		shown[count] = section->branches->items[count];
 	qsort_r(shown, count, sizeof(int), least_served_first,
-		(void *)view->ranking);
-	page_output(view->page)->failed |= !factors;
+		(void *)section->ranking);
+	page_output(section->page)->failed |= !factors;
 	for (size_t i = 0; factors && i < count; i++) {
-		struct box box = box_of_branch(view, shown[i], factors);
+		struct box box = box_of_branch(section, shown[i], factors);
 
 		if (!isnan(box.median))
 			boxes[report_row(
 				&rows, "%s",
-				lookup_label(view->model, shown[i]).text)] =
+				lookup_label(section->model, shown[i]).text)] =
 				box;
 	}
 	if (rows.rows.count > 0)
-		chart_boxes(view->page, &chart, &rows.rows,
+		chart_boxes(section->page, &chart, &rows.rows,
 			    &(struct box_series){ .boxes = boxes }, 1);
 	free(factors);
 }
 
 /* levels is scratch, one for each association. Returns the count of bands. */
-static size_t list_bands(const struct factors_section *view, size_t *levels,
+static size_t list_bands(const struct factors_section *section, size_t *levels,
 			 struct interval *bands)
 {
 	size_t count = 0;
 
-	for (int i = 1; i < (int)view->model->assoc_count; i++) {
-		const struct assoc *assoc = &view->model->assocs[i];
-		const struct standing *at = &view->standings[i];
-		int parent = ranking_parent(view->ranking, i);
+	for (int i = 1; i < (int)section->model->assoc_count; i++) {
+		const struct assoc *assoc = &section->model->assocs[i];
+		const struct standing *at = &section->standings[i];
+		int parent = ranking_parent(section->ranking, i);
 
-		levels[i] = parent == view->branches->trunk
+		levels[i] = parent == section->branches->trunk
 				    ? 0
 				    : levels[parent] + 1;
-		if (view->branches->of[i] < 0 || levels[i] >= LEVELS_SHOWN ||
+		if (section->branches->of[i] < 0 || levels[i] >= LEVELS_SHOWN ||
 		    assoc_is_unseen(assoc) || !(at->band_high > at->band_low) ||
 		    (assoc->kind == KIND_ACCOUNT && assoc->uses_parent))
 			continue;
@@ -180,14 +151,14 @@ static size_t list_bands(const struct factors_section *view, size_t *levels,
 			.row = levels[i],
 			.start = at->band_low,
 			.end = at->band_high,
-			.kind = (size_t)view->branches->of[i],
+			.kind = (size_t)section->branches->of[i],
 			.label = assoc->user ? assoc->user : assoc->account,
 		};
 	}
 	return count;
 }
 
-static void draw_bands(const struct factors_section *view)
+static void draw_bands(const struct factors_section *section)
 {
 	static const struct chart chart = {
 		.title = "The bands",
@@ -199,18 +170,18 @@ static void draw_bands(const struct factors_section *view)
 		.x.label = "fairshare factor",
 	};
 	size_t *levels =
-		array_create(view->model->assoc_count, sizeof(*levels));
+		array_create(section->model->assoc_count, sizeof(*levels));
 	struct interval *bands =
-		array_create(view->model->assoc_count, sizeof(*bands));
-	size_t count = levels && bands ? list_bands(view, levels, bands) : 0;
+		array_create(section->model->assoc_count, sizeof(*bands));
+	size_t count = levels && bands ? list_bands(section, levels, bands) : 0;
 	struct report_rows rows = { 0 };
 
-	page_output(view->page)->failed |= !levels || !bands;
+	page_output(section->page)->failed |= !levels || !bands;
 	for (size_t i = 0; i < count; i++)
 		while (rows.rows.count <= bands[i].row)
 			report_row(&rows, "level %zu", rows.rows.count + 1);
 	if (count > 0)
-		chart_intervals(view->page, &chart, &rows.rows, bands, count,
+		chart_intervals(section->page, &chart, &rows.rows, bands, count,
 				NULL, 0);
 	free(bands);
 	free(levels);
@@ -221,7 +192,7 @@ void report_factors(struct page *page, const struct report *report,
 {
 	const struct ranking *ranking =
 		scorer_ranking(report->shown->scores->scorer, -1);
-	const struct factors_section view = {
+	const struct factors_section section = {
 		.page = page,
 		.model = report->shown->model,
 		.policy = report->shown->policy,
@@ -233,16 +204,16 @@ void report_factors(struct page *page, const struct report *report,
 
 	page_section(page, "Fairshare");
 	output_paragraph(page_output(page), "%s",
-			 in_a_word[view.policy->algorithm]);
-	if (view.policy->fairshare_by[0])
+			 algorithm_prose(section.policy->algorithm)->summary);
+	if (section.policy->fairshare_by[0])
 		page_note(
 			page,
 			"These are the factors on RawUsage, as in sshare. Jobs "
 			"in the partitions of FairShareBy=%s get others, which "
 			"show in their queues.",
-			view.policy->fairshare_by);
-	if (view.policy->algorithm == ALGORITHM_STRICT)
-		draw_bands(&view);
-	if (!draw_each_user(&view))
-		draw_by_branch(&view);
+			section.policy->fairshare_by);
+	if (algorithm_traits(section.policy->algorithm)->splits_band)
+		draw_bands(&section);
+	if (!draw_each_user(&section))
+		draw_by_branch(&section);
 }

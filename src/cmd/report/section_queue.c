@@ -42,7 +42,7 @@ static void limit_depth(struct axis *axis, double least, double most)
 
 /* One box for each term: its points over all waiting jobs. The guard's would
  * dwarf the rest. */
-static void draw_spread(const struct queue_section *view,
+static void draw_spread(const struct queue_section *section,
 			const struct ordered_queue *queue)
 {
 	struct chart chart = {
@@ -59,12 +59,12 @@ static void draw_spread(const struct queue_section *view,
 	struct chart_rows rows = { .labels = labels };
 	double least = 0, most = 0;
 
-	page_output(view->page)->failed |= !points;
+	page_output(section->page)->failed |= !points;
 	for (int term = 0; points && term < TERM_LIFT; term++) {
-		if (!view->used[term])
+		if (!section->used[term])
 			continue;
 		for (size_t i = 0; i < queue->count; i++)
-			points[i] = view->terms[queue->rows[i]].points[term];
+			points[i] = section->terms[queue->rows[i]].points[term];
 		labels[rows.count] = prose_term((enum term)term);
 		boxes[rows.count] = box_of(points, queue->count);
 		least = fmin(least, boxes[rows.count].low);
@@ -72,7 +72,7 @@ static void draw_spread(const struct queue_section *view,
 	}
 	limit_depth(&chart.x, least, most);
 	if (rows.count > 1 && queue->count > 1)
-		chart_boxes(view->page, &chart, &rows,
+		chart_boxes(section->page, &chart, &rows,
 			    &(struct box_series){ .boxes = boxes }, 1);
 	free(points);
 }
@@ -107,7 +107,7 @@ static void fit_stacks(struct axis *axis, const struct bar_series *series,
 	limit_depth(axis, least, most);
 }
 
-static void draw_stacks(const struct queue_section *view,
+static void draw_stacks(const struct queue_section *section,
 			const struct lane *lane)
 {
 	double points[TERM_LIFT][REPORT_CHART_ROWS];
@@ -122,14 +122,14 @@ static void draw_stacks(const struct queue_section *view,
 			"down to its tail.";
 	for (size_t i = 0; i < lane->count && i < REPORT_CHART_ROWS; i++) {
 		size_t place = place_of_row(i, lane->count);
-		const struct job *job = &view->model->jobs[lane->rows[place]];
-		const struct terms *terms = &view->terms[lane->rows[place]];
+		const struct job *job = &section->model->jobs[lane->rows[place]];
+		const struct terms *terms = &section->terms[lane->rows[place]];
 
 		report_row(&rows, "#%zu%s: job %s, %s", place + 1,
 			   terms->points[TERM_LIFT] > 0 ? " (lifted)"
 			   : job->fixed_priority        ? " (by hand)"
 							: "",
-			   job->id, lookup_owner(view->model, job).text);
+			   job->id, lookup_owner(section->model, job).text);
 		for (int term = 0; term < TERM_LIFT; term++)
 			points[term][i] = terms->points[term];
 	}
@@ -138,10 +138,10 @@ static void draw_stacks(const struct queue_section *view,
 							    (enum term)term),
 						    .values = points[term] };
 	fit_stacks(&chart.x, series, rows.rows.count);
-	chart_stacks(view->page, &chart, &rows.rows, series, TERM_LIFT);
+	chart_stacks(section->page, &chart, &rows.rows, series, TERM_LIFT);
 }
 
-static void draw_table(const struct queue_section *view,
+static void draw_table(const struct queue_section *section,
 		       const struct lane *lane)
 {
 	enum {
@@ -159,18 +159,18 @@ static void draw_table(const struct queue_section *view,
 		columns[FIXED + term] =
 			(struct table_column){ prose_term((enum term)term),
 					       COLUMN_NUMBER,
-					       !view->used[term] };
-	table = table_begin(page_output(view->page), columns,
+					       !section->used[term] };
+	table = table_begin(page_output(section->page), columns,
 			    COUNT_OF(columns));
 	for (size_t i = 0; i < lane->count; i++) {
-		const struct job *job = &view->model->jobs[lane->rows[i]];
-		const struct terms *terms = &view->terms[lane->rows[i]];
+		const struct job *job = &section->model->jobs[lane->rows[i]];
+		const struct terms *terms = &section->terms[lane->rows[i]];
 
 		if (!table_row(table))
 			continue;
 		table_number(table, (double)i + 1, 0);
 		table_text(table, job->id);
-		table_text(table, lookup_owner(view->model, job).text);
+		table_text(table, lookup_owner(section->model, job).text);
 		table_number(table, terms->priority, 0);
 		for (int term = 0; term < TERM_COUNT; term++)
 			table_number(table, terms->points[term], 0);
@@ -210,59 +210,59 @@ static size_t split(const struct model *model,
 	return count;
 }
 
-static void draw_lanes(const struct queue_section *view,
+static void draw_lanes(const struct queue_section *section,
 		       const struct ordered_queue *queue, bool all)
 {
 	struct lane *lanes =
-		array_create(view->model->partition_count + 1, sizeof(*lanes));
-	size_t count = lanes ? split(view->model, queue, lanes) : 0;
+		array_create(section->model->partition_count + 1, sizeof(*lanes));
+	size_t count = lanes ? split(section->model, queue, lanes) : 0;
 
-	page_output(view->page)->failed |= !lanes;
+	page_output(section->page)->failed |= !lanes;
 	for (size_t i = 0; i < count && (all || i < PARTITIONS_SHOWN); i++) {
 		if (lanes[i].name)
-			page_heading(view->page, "Partition %s: %zu waiting",
+			page_heading(section->page, "Partition %s: %zu waiting",
 				     lanes[i].name, lanes[i].count);
 		else if (count > 1)
-			page_heading(view->page,
+			page_heading(section->page,
 				     "Partition unknown: %zu waiting",
 				     lanes[i].count);
-		draw_stacks(view, &lanes[i]);
-		page_fold(view->page, "The figures");
-		draw_table(view, &lanes[i]);
-		page_close(view->page);
+		draw_stacks(section, &lanes[i]);
+		page_fold(section->page, "The figures");
+		draw_table(section, &lanes[i]);
+		page_close(section->page);
 	}
 	if (!all && count > PARTITIONS_SHOWN)
-		page_note(view->page,
+		page_note(section->page,
 			  "%zu partitions with shorter queues are left out; "
 			  "--all shows them.",
 			  count - PARTITIONS_SHOWN);
 	free(lanes);
 }
 
-static void introduce(const struct queue_section *view,
+static void introduce(const struct queue_section *section,
 		      const struct ordered_queue *queue)
 {
 	size_t phases[PHASE_FINISHED + 1] = { 0 };
 
-	for (size_t i = 0; i < view->model->job_count; i++)
-		phases[view->model->jobs[i].phase]++;
+	for (size_t i = 0; i < section->model->job_count; i++)
+		phases[section->model->jobs[i].phase]++;
 	if (queue->count > 0)
 		output_paragraph(
-			page_output(view->page),
+			page_output(section->page),
 			"Each partition has a queue of its own, in order "
 			"of priority. A job that waits in several counts "
 			"in each.");
 	else if (queue->unknown == 0)
 		output_paragraph(
-			page_output(view->page),
+			page_output(section->page),
 			"The input shows no job that is free to start.");
 	if (queue->unknown > 0)
-		output_paragraph(page_output(view->page),
+		output_paragraph(page_output(section->page),
 				 "The input is too thin to work out the "
 				 "priority of %zu waiting job%s.",
 				 queue->unknown, prose_plural(queue->unknown));
 	if (phases[PHASE_HELD] + phases[PHASE_DEFERRED] + phases[PHASE_RUNNING])
-		page_note(view->page,
+		page_note(section->page,
 			  "Not in the queue: %zu held, %zu waiting for another "
 			  "job "
 			  "or a begin time, %zu running.",
@@ -272,28 +272,28 @@ static void introduce(const struct queue_section *view,
 
 void report_queue(struct page *page, const struct report *report)
 {
-	struct queue_section view = { .page = page,
+	struct queue_section section = { .page = page,
 				      .model = report->shown->model,
 				      .terms = report->shown->scores->jobs };
 	struct ordered_queue queue;
 	struct missing_input needs;
 
-	if (view.model->job_count == 0)
+	if (section.model->job_count == 0)
 		return;
 	page_section(page, "The queue");
-	if (queue_order(&queue, view.model, report->shown->scores) < 0)
+	if (queue_order(&queue, section.model, report->shown->scores) < 0)
 		page_output(page)->failed = true;
 	for (size_t i = 0; i < queue.count; i++)
 		for (int term = 0; term < TERM_COUNT; term++)
-			view.used[term] |=
-				fabs(view.terms[queue.rows[i]].points[term]) >
+			section.used[term] |=
+				fabs(section.terms[queue.rows[i]].points[term]) >
 				0;
-	introduce(&view, &queue);
-	missing_input_find(&needs, view.model, report->shown->scores);
+	introduce(&section, &queue);
+	missing_input_find(&needs, section.model, report->shown->scores);
 	notes_on_needs(
 		&(struct notes){ .out = page_output(page), .started = true },
 		&needs);
-	draw_spread(&view, &queue);
-	draw_lanes(&view, &queue, report->all_rows);
+	draw_spread(&section, &queue);
+	draw_lanes(&section, &queue, report->all_rows);
 	queue_release(&queue);
 }

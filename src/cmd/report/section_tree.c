@@ -24,7 +24,7 @@ struct tree_section {
 	size_t *first;
 };
 
-static void draw_branches(const struct tree_section *view,
+static void draw_branches(const struct tree_section *section,
 			  const struct top_accounts *branches)
 {
 	double shares[REPORT_CHART_ROWS] = { 0 };
@@ -45,25 +45,25 @@ static void draw_branches(const struct tree_section *view,
 
 	for (size_t i = 0; i < branches->count; i++) {
 		int branch = branches->items[i];
-		const struct standing *at = &view->standings[branch];
+		const struct standing *at = &section->standings[branch];
 
 		if (i + 1 < REPORT_CHART_ROWS ||
 		    branches->count == REPORT_CHART_ROWS)
 			row = report_row(
 				&rows, "%s",
-				lookup_label(view->model, branch).text);
+				lookup_label(section->model, branch).text);
 		else if (i + 1 == REPORT_CHART_ROWS)
 			row = report_row(&rows, "%zu others",
 					 branches->count - i);
-		if (!view->model->assocs[branch].uses_parent)
+		if (!section->model->assocs[branch].uses_parent)
 			shares[row] += at->level_shares;
 		usage[row] += at->level_usage;
 	}
-	chart_bars(view->page, &chart, &rows.rows, series, COUNT_OF(series));
+	chart_bars(section->page, &chart, &rows.rows, series, COUNT_OF(series));
 }
 
 /* Few users need no picture: their table says it all. */
-static void draw_users(const struct tree_section *view)
+static void draw_users(const struct tree_section *section)
 {
 	const struct chart chart = {
 		.title = "Every user who has usage",
@@ -74,16 +74,16 @@ static void draw_users(const struct tree_section *view)
 		.rules = &(const struct chart_rule){ "as entitled", 1, true },
 		.rule_count = 1,
 	};
-	size_t room = view->model->assoc_count;
+	size_t room = section->model->assoc_count;
 	double *x = array_create(room, 2 * sizeof(*x)), *y;
 	const char **labels = array_create(room, sizeof(*labels));
 	struct line_series users = { .style = LINE_POINTS_ONLY };
 
-	page_output(view->page)->failed |= !x || !labels;
+	page_output(section->page)->failed |= !x || !labels;
 	y = x ? x + room : NULL;
 	for (size_t i = 0; x && labels && i < room; i++) {
-		const struct assoc *assoc = &view->model->assocs[i];
-		const struct standing *at = &view->standings[i];
+		const struct assoc *assoc = &section->model->assocs[i];
+		const struct standing *at = &section->standings[i];
 
 		if (assoc->kind != KIND_USER || assoc->uses_parent ||
 		    !(at->usage > 0 && at->shares > 0))
@@ -96,7 +96,7 @@ static void draw_users(const struct tree_section *view)
 	users.y = y;
 	users.labels = labels;
 	if (users.count > REPORT_CHART_ROWS)
-		chart_lines(view->page, &chart, &users, 1);
+		chart_lines(section->page, &chart, &users, 1);
 	free(labels);
 	free(x);
 }
@@ -120,25 +120,25 @@ static int by_parent(const void *left, const void *right, void *context)
 		      : heaviest_first(left, right, context);
 }
 
-static void index_children(struct tree_section *view)
+static void index_children(struct tree_section *section)
 {
-	size_t count = view->model->assoc_count;
+	size_t count = section->model->assoc_count;
 
 	for (size_t i = 1; i < count; i++) {
-		view->order[i - 1] = (int)i;
-		view->first[view->model->assocs[i].parent + 1]++;
+		section->order[i - 1] = (int)i;
+		section->first[section->model->assocs[i].parent + 1]++;
 	}
 	for (size_t i = 0; i < count; i++)
-		view->first[i + 1] += view->first[i];
-	qsort_r(view->order, count - 1, sizeof(int), by_parent,
-		view->model->assocs);
+		section->first[i + 1] += section->first[i];
+	qsort_r(section->order, count - 1, sizeof(int), by_parent,
+		section->model->assocs);
 }
 
-static void add_cells(const struct tree_section *view, struct table *table,
+static void add_cells(const struct tree_section *section, struct table *table,
 		      int index)
 {
-	const struct assoc *assoc = &view->model->assocs[index];
-	const struct standing *at = &view->standings[index];
+	const struct assoc *assoc = &section->model->assocs[index];
+	const struct standing *at = &section->standings[index];
 	double served =
 		assoc->uses_parent ? NAN : at->level_usage / at->level_shares;
 
@@ -163,26 +163,26 @@ static void add_cells(const struct tree_section *view, struct table *table,
 	if (served > 1.005)
 		table_tone(table, served > 2 ? TONE_BAD : TONE_WARNING);
 	table_text(table, word_factor(assoc->kind == KIND_USER
-					      ? scorer_fairshare(view->scorer,
+					      ? scorer_fairshare(section->scorer,
 								 index, -1)
 					      : NAN)
 				  .text);
 }
 
 /* Only small trees are shown deep, which bounds the recursion. */
-static void add_children(const struct tree_section *view, struct table *table,
+static void add_children(const struct tree_section *section, struct table *table,
 			 int parent, size_t depth, bool deep)
 {
-	for (size_t i = view->first[parent]; i < view->first[parent + 1]; i++) {
+	for (size_t i = section->first[parent]; i < section->first[parent + 1]; i++) {
 		if (table_row_at(table, depth))
-			add_cells(view, table, view->order[i]);
+			add_cells(section, table, section->order[i]);
 		if (deep)
-			add_children(view, table, view->order[i], depth + 1,
+			add_children(section, table, section->order[i], depth + 1,
 				     deep);
 	}
 }
 
-static void draw_table(const struct tree_section *view, int parent, bool deep)
+static void draw_table(const struct tree_section *section, int parent, bool deep)
 {
 	static const struct table_column columns[] = {
 		{ "Account or user", COLUMN_TREE, false },
@@ -193,66 +193,66 @@ static void draw_table(const struct tree_section *view, int parent, bool deep)
 		{ "Usage over shares", COLUMN_NUMBER, false },
 		{ "Fairshare", COLUMN_NUMBER, false },
 	};
-	struct table *table = table_begin(page_output(view->page), columns,
+	struct table *table = table_begin(page_output(section->page), columns,
 					  COUNT_OF(columns));
 
-	add_children(view, table, parent, 0, deep);
+	add_children(section, table, parent, 0, deep);
 	table_end(table);
 }
 
-static void fold_account(const struct tree_section *view, int index)
+static void fold_account(const struct tree_section *section, int index)
 {
-	const struct assoc *account = &view->model->assocs[index];
-	size_t members = view->first[index + 1] - view->first[index];
+	const struct assoc *account = &section->model->assocs[index];
+	size_t members = section->first[index + 1] - section->first[index];
 	bool inner = account->parent > 0;
 
-	page_fold(view->page, "%s%s%s: %s of all usage, %zu member%s",
+	page_fold(section->page, "%s%s%s: %s of all usage, %zu member%s",
 		  account->account, inner ? ", in " : "",
-		  inner ? view->model->assocs[account->parent].account : "",
-		  word_percent(view->standings[index].usage).text, members,
+		  inner ? section->model->assocs[account->parent].account : "",
+		  word_percent(section->standings[index].usage).text, members,
 		  prose_plural(members));
-	draw_table(view, index, false);
-	page_close(view->page);
+	draw_table(section, index, false);
+	page_close(section->page);
 }
 
-static void fold_accounts(const struct tree_section *view, bool all)
+static void fold_accounts(const struct tree_section *section, bool all)
 {
-	int *accounts = array_create(view->model->assoc_count, sizeof(int));
+	int *accounts = array_create(section->model->assoc_count, sizeof(int));
 	size_t count = 0;
 
 	if (!accounts) {
-		page_output(view->page)->failed = true;
+		page_output(section->page)->failed = true;
 		return;
 	}
-	for (size_t i = 0; i < view->model->assoc_count; i++)
-		if (view->first[i + 1] > view->first[i])
+	for (size_t i = 0; i < section->model->assoc_count; i++)
+		if (section->first[i + 1] > section->first[i])
 			accounts[count++] = (int)i;
 	qsort_r(accounts, count, sizeof(int), heaviest_first,
-		view->model->assocs);
-	page_fold(view->page, "Account by account, heaviest first");
+		section->model->assocs);
+	page_fold(section->page, "Account by account, heaviest first");
 	for (size_t i = 0; i < count && (all || i < ACCOUNTS_SHOWN); i++)
-		fold_account(view, accounts[i]);
+		fold_account(section, accounts[i]);
 	if (!all && count > ACCOUNTS_SHOWN)
 		page_note(
-			view->page,
+			section->page,
 			"%zu lighter accounts are left out; --all shows them.",
 			count - ACCOUNTS_SHOWN);
-	page_close(view->page);
+	page_close(section->page);
 	free(accounts);
 }
 
-static void draw_tables(const struct tree_section *view, bool all)
+static void draw_tables(const struct tree_section *section, bool all)
 {
-	size_t count = view->model->assoc_count;
+	size_t count = section->model->assoc_count;
 
 	if (count > TABLE_ROWS_SHOWN) {
-		fold_accounts(view, all);
+		fold_accounts(section, all);
 	} else if (count > REPORT_CHART_ROWS) {
-		page_fold(view->page, "The whole tree, heaviest first");
-		draw_table(view, 0, true);
-		page_close(view->page);
+		page_fold(section->page, "The whole tree, heaviest first");
+		draw_table(section, 0, true);
+		page_close(section->page);
 	} else {
-		draw_table(view, 0, true);
+		draw_table(section, 0, true);
 	}
 }
 
@@ -260,7 +260,7 @@ void report_tree(struct page *page, const struct report *report,
 		 const struct top_accounts *branches)
 {
 	const struct model *model = report->shown->model;
-	struct tree_section view = {
+	struct tree_section section = {
 		.page = page,
 		.model = model,
 		.scorer = report->shown->scores->scorer,
@@ -271,14 +271,14 @@ void report_tree(struct page *page, const struct report *report,
 	};
 
 	page_section(page, "Shares and usage");
-	draw_branches(&view, branches);
-	draw_users(&view);
-	if (view.order && view.first) {
-		index_children(&view);
-		draw_tables(&view, report->all_rows);
+	draw_branches(&section, branches);
+	draw_users(&section);
+	if (section.order && section.first) {
+		index_children(&section);
+		draw_tables(&section, report->all_rows);
 	} else {
 		page_output(page)->failed = true;
 	}
-	free(view.first);
-	free(view.order);
+	free(section.first);
+	free(section.order);
 }

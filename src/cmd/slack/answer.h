@@ -6,6 +6,7 @@
 #include "render/output/output.h"
 #include "render/output/prose.h"
 #include "render/page/page.h"
+#include "util/units.h"
 
 /* In any format. JSON always has each job; the tables do if each_job is set. */
 void render_slack(struct output *out, const struct slack *slack, bool each_job);
@@ -13,7 +14,7 @@ void render_slack_page(struct page *page, const struct slack *slack);
 
 /* The rest is shared by the formats. */
 
-#define GIB_HOURS(mib_secs) ((mib_secs) / (1024.0 * 3600))
+#define GIB_HOURS(mib_secs) ((mib_secs) / (1024 * HOUR_SECS))
 
 struct slack_label {
 	const char *key;  /* for programs */

@@ -12,9 +12,9 @@
 #include "core/snapshot.h"
 #include "read/logs/job_memory.h"
 #include "read/table/cell.h"
+#include "util/units.h"
 
 #define GPU_SIZES_MAX 64
-#define LIVE_SECS (7 * 86400)
 #define TIME_MOST 1e11
 
 static const struct option_spec specs[] = {
@@ -93,7 +93,7 @@ static int read_period(const struct args *args, struct slack_options *options,
 		/* The second that has begun counts too. */
 		options->until = fmin(options->until, (double)time(NULL) + 1);
 		if (isnan(options->since))
-			options->since = options->until - LIVE_SECS;
+			options->since = options->until - WEEK_SECS;
 	}
 	if (options->since >= options->until)
 		return diag_fail(err, "--since must be before %s",

@@ -6,7 +6,7 @@
 
 #include "render/output/out_json.h"
 
-static void emit_spread(struct out_json *json, const char *key,
+static void write_spread(struct out_json *json, const char *key,
 			const struct slack_spread *spread)
 {
 	static const char *const keys[SLACK_QUANTILES] = { "p10", "p25",
@@ -20,7 +20,7 @@ static void emit_spread(struct out_json *json, const char *key,
 	out_json_close(json);
 }
 
-static void emit_group(struct out_json *json, const char *key,
+static void write_group(struct out_json *json, const char *key,
 		       const struct slack_group *group)
 {
 	out_json_object(json, key);
@@ -28,8 +28,8 @@ static void emit_group(struct out_json *json, const char *key,
 		out_json_string(json, "name", group->name);
 	out_json_number(json, "eligible", group->eligible);
 	out_json_number(json, "counted", group->counted);
-	emit_spread(json, "per_job", &group->per_job);
-	emit_spread(json, "weighted", &group->weighted);
+	write_spread(json, "per_job", &group->per_job);
+	write_spread(json, "weighted", &group->weighted);
 	out_json_number(json, "idle_gib_hours",
 			GIB_HOURS(group->idle_mib_secs));
 	out_json_number(json, "idle_nodes", group->idle_nodes);
@@ -41,7 +41,7 @@ static void emit_group(struct out_json *json, const char *key,
 	out_json_close(json);
 }
 
-static void emit_offender(struct out_json *json,
+static void write_offender(struct out_json *json,
 			  const struct slack_offender *offender)
 {
 	out_json_object(json, NULL);
@@ -62,7 +62,7 @@ static void emit_offender(struct out_json *json,
 	out_json_close(json);
 }
 
-static void emit_figures(struct out_json *json, const struct slack_job *job)
+static void write_figures(struct out_json *json, const struct slack_job *job)
 {
 	const struct job_memory *run = job->run;
 
@@ -84,7 +84,7 @@ static void emit_figures(struct out_json *json, const struct slack_job *job)
 		out_json_string(json, "out_of_memory", NULL);
 }
 
-static void emit_jobs(struct out_json *json, const struct slack *slack,
+static void write_jobs(struct out_json *json, const struct slack *slack,
 		      bool counted)
 {
 	out_json_array(json, counted ? "jobs" : "left_out");
@@ -97,7 +97,7 @@ static void emit_jobs(struct out_json *json, const struct slack *slack,
 		out_json_string(json, "id", job->run->id);
 		out_json_string(json, "cluster", job->run->cluster);
 		if (counted)
-			emit_figures(json, job);
+			write_figures(json, job);
 		else
 			out_json_string(json, "reason",
 					slack_fate_label(job->fate)->key);
@@ -106,7 +106,7 @@ static void emit_jobs(struct out_json *json, const struct slack *slack,
 	out_json_close(json);
 }
 
-static void emit_selection(struct out_json *json, const struct slack *slack)
+static void write_selection(struct out_json *json, const struct slack *slack)
 {
 	const struct slack_options *options = &slack->options;
 
@@ -124,7 +124,7 @@ static void emit_selection(struct out_json *json, const struct slack *slack)
 	out_json_close(json);
 }
 
-static void emit_note(const char *note, void *json)
+static void write_note(const char *note, void *json)
 {
 	out_json_string(json, NULL, note);
 }
@@ -133,23 +133,23 @@ void render_slack_json(struct output *out, const struct slack *slack)
 {
 	struct out_json *json = out_json_begin(out);
 
-	emit_selection(json, slack);
+	write_selection(json, slack);
 	out_json_array(json, "notes");
-	slack_notes(slack, emit_note, json);
+	slack_notes(slack, write_note, json);
 	out_json_close(json);
 	out_json_number(json, "period_secs", slack->period_secs);
 	out_json_number(json, "node_mib", slack->options.node_mib);
-	emit_group(json, "total", &slack->all);
+	write_group(json, "total", &slack->all);
 	out_json_string(json, "by", slack_by_names[slack->options.by]);
 	out_json_array(json, "groups");
 	for (size_t i = 0; i < slack->group_count; i++)
-		emit_group(json, NULL, &slack->groups[i]);
+		write_group(json, NULL, &slack->groups[i]);
 	out_json_close(json);
 	out_json_array(json, "offenders");
 	for (size_t i = 0; i < slack->offender_count; i++)
-		emit_offender(json, &slack->offenders[i]);
+		write_offender(json, &slack->offenders[i]);
 	out_json_close(json);
-	emit_jobs(json, slack, true);
-	emit_jobs(json, slack, false);
+	write_jobs(json, slack, true);
+	write_jobs(json, slack, false);
 	out_json_end(json);
 }

@@ -63,13 +63,13 @@ struct speaker {
 PRINTF_LIKE(2, 3)
 static void note(const struct speaker *speaker, const char *format, ...)
 {
-	char text[1280];
+	PROSE(text);
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
+	prose_vadd(&text, format, args);
 	va_end(args);
-	speaker->say(text, speaker->context);
+	speaker->say(text.text, speaker->context);
 }
 
 static void note_choice(const struct speaker *to, const struct slack *slack)

@@ -1,5 +1,13 @@
 /* How much of the memory granted to jobs they never used. Slurm keeps peaks,
- * not time series, so slack is measured against each job's peak. */
+ * not time series, so slack is measured against each job's peak.
+ *
+ * read/logs/job_memory.h folds sacct's steps into one record for each run.
+ * slack.c decides whether a run counts, and measures it. groups.c draws the
+ * sample, if any, and sums up each group. offenders.c gathers the runs of one
+ * request, and suggests a lower one only if the input shows that to be safe.
+ *
+ * answer.c writes the result as text and as a page, and json.c as JSON. Both
+ * take their labels and caveats from notes.c. */
 #ifndef CMD_SLACK_SLACK_H
 #define CMD_SLACK_SLACK_H
 

@@ -6,15 +6,13 @@
 #include <stdio.h>
 
 #include "util/array.h"
+#include "util/units.h"
 
 /* Keeps every difference and ratio of two values finite. */
 #define LARGEST 1e100
 /* Rounding error, as a part of one step. */
 #define SLACK 1e-9
 
-#define MINUTE 60.0
-#define HOUR 3600.0
-#define DAY 86400.0
 
 struct multiple {
 	double size;
@@ -27,9 +25,9 @@ static struct multiple multiple_for(enum axis_unit unit, double magnitude)
 	static const struct multiple large[] = {
 		{ 1e15, "P" }, { 1e12, "T" }, { 1e9, "G" }, { 1e6, "M" }
 	};
-	static const struct multiple times[] = { { DAY, " d" },
-						 { HOUR, " h" },
-						 { MINUTE, " min" } };
+	static const struct multiple times[] = { { DAY_SECS, " d" },
+						 { HOUR_SECS, " h" },
+						 { MINUTE_SECS, " min" } };
 
 	if (unit == AXIS_PERCENT)
 		return (struct multiple){ 0.01, "%" };
@@ -114,9 +112,9 @@ static double round_step(double least)
 static double round_time_step(double least)
 {
 	static const double steps[] = {
-		15,          30,          MINUTE,      2 * MINUTE, 5 * MINUTE,
-		10 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR,       2 * HOUR,
-		3 * HOUR,    6 * HOUR,    12 * HOUR,   DAY,
+		15,          30,          MINUTE_SECS,      2 * MINUTE_SECS, 5 * MINUTE_SECS,
+		10 * MINUTE_SECS, 15 * MINUTE_SECS, 30 * MINUTE_SECS, HOUR_SECS,       2 * HOUR_SECS,
+		3 * HOUR_SECS,    6 * HOUR_SECS,    12 * HOUR_SECS,   DAY_SECS,
 	};
 
 	if (least <= 10)
@@ -124,7 +122,7 @@ static double round_time_step(double least)
 	for (size_t i = 0; i < COUNT_OF(steps); i++)
 		if (steps[i] >= least)
 			return steps[i];
-	return round_step(least / DAY) * DAY;
+	return round_step(least / DAY_SECS) * DAY_SECS;
 }
 
 static void add_tick(struct scale *scale, double value)
@@ -155,8 +153,8 @@ static double rung_value(enum axis_unit unit, int rung)
 {
 	static const double times[] = {
 		1,      2,          5,          10,          30,
-		MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 30 * MINUTE,
-		HOUR,   2 * HOUR,   6 * HOUR,   12 * HOUR,
+		MINUTE_SECS, 2 * MINUTE_SECS, 5 * MINUTE_SECS, 10 * MINUTE_SECS, 30 * MINUTE_SECS,
+		HOUR_SECS,   2 * HOUR_SECS,   6 * HOUR_SECS,   12 * HOUR_SECS,
 	};
 	static const double leads[] = { 1, 2, 5 };
 	double size = 1;
@@ -166,7 +164,7 @@ static double rung_value(enum axis_unit unit, int rung)
 		if (rung < (int)COUNT_OF(times))
 			return times[rung];
 		rung -= (int)COUNT_OF(times);
-		size = DAY;
+		size = DAY_SECS;
 	}
 	decade = (int)floor(rung / 3.0);
 	return leads[rung - 3 * decade] * pow(10, decade) * size;

@@ -13,9 +13,9 @@
 #include "render/output/text.h"
 #include "util/suggest.h"
 
-void notes_add(struct notes *remarks, const char *format, ...)
+void notes_add(struct notes *notes, const char *format, ...)
 {
-	struct output *out = remarks->out;
+	struct output *out = notes->out;
 	va_list args;
 	char *text;
 
@@ -24,20 +24,20 @@ void notes_add(struct notes *remarks, const char *format, ...)
 	va_end(args);
 	if (!text) {
 		out->failed = true;
-	} else if (remarks->json) {
-		out_json_string(remarks->json, NULL, text);
+	} else if (notes->json) {
+		out_json_string(notes->json, NULL, text);
 	} else if (out->format == FORMAT_PARSABLE) {
 		output_complain(text);
 	} else {
-		if (!remarks->started)
+		if (!notes->started)
 			output_paragraph(out, "Notes:");
 		output_item(out, "%s", text);
 	}
-	remarks->started = true;
+	notes->started = true;
 	free(text);
 }
 
-static void remark_on_weights(struct notes *remarks, const struct fit *fit)
+static void note_weights(struct notes *notes, const struct fit *fit)
 {
 	PROSE(list);
 
@@ -50,20 +50,20 @@ static void remark_on_weights(struct notes *remarks, const struct fit *fit)
 				  fit->policy->weight[term]);
 	if (list.length)
 		notes_add(
-			remarks,
+			notes,
 			"Inferred from the figures, and perhaps not exact: %s. "
 			"'sprio -w' would tell.",
 			list.text);
 }
 
-static void remark_on_verdict(struct notes *remarks, const struct fit *fit)
+static void note_verdict(struct notes *notes, const struct fit *fit)
 {
 	struct replay *replay = replay_create(fit, NULL);
 
 	if (!replay)
-		remarks->out->failed = true;
+		notes->out->failed = true;
 	else if (replay->verdict == VERDICT_MISMATCH)
-		notes_add(remarks, "Some of Slurm's figures do not follow from "
+		notes_add(notes, "Some of Slurm's figures do not follow from "
 				   "the rest of "
 				   "the input, so this answer may be off; "
 				   "'sticket replay' "
@@ -71,42 +71,42 @@ static void remark_on_verdict(struct notes *remarks, const struct fit *fit)
 	replay_destroy(replay);
 }
 
-void notes_on_input(struct notes *remarks, const struct fit *fit)
+void notes_on_input(struct notes *notes, const struct fit *fit)
 {
 	const char *name = algorithm_name(fit->policy->algorithm);
 
 	for (size_t i = 0; i < fit->snapshot->note_count; i++)
-		notes_add(remarks, "%s", fit->snapshot->notes[i]);
-	remark_on_verdict(remarks, fit);
-	remark_on_weights(remarks, fit);
+		notes_add(notes, "%s", fit->snapshot->notes[i]);
+	note_verdict(notes, fit);
+	note_weights(notes, fit);
 	if (!fit->model->assoc_count)
 		return;
 	if (fit->algorithm == BASIS_DEFAULT)
-		notes_add(remarks,
+		notes_add(notes,
 			  "The input does not tell which algorithm the cluster "
 			  "runs; %s is assumed for it. 'scontrol show config' "
 			  "would tell.",
 			  name);
 	else if (fit->rivals)
 		notes_add(
-			remarks,
+			notes,
 			"The figures fit %s, which is assumed for the cluster, "
 			"but another algorithm fits as well. 'scontrol show "
 			"config' would tell.",
 			name);
 }
 
-void notes_on_estimate(struct notes *remarks, const struct fit *fit)
+void notes_on_estimate(struct notes *notes, const struct fit *fit)
 {
 	if (fit->lacks_shares || fit->lacks_usage)
-		notes_add(remarks,
+		notes_add(notes,
 			  "The input lacks %s, so factors cannot be computed "
 			  "exactly; supply 'sshare -a -l -m -P'.",
 			  fit->lacks_shares ? "shares (RawShares)"
 					    : "usage (RawUsage)");
 	else if (fit->partial)
 		notes_add(
-			remarks,
+			notes,
 			"The factors are estimates: the input shows only part "
 			"of the tree, and what an account leaves out counts as "
 			"one further member. For exact ones supply 'sshare -a "
@@ -125,7 +125,7 @@ const char *notes_estimate_lead(const struct fit *fit,
 	return "These are estimates.";
 }
 
-void notes_on_fairshare_by(struct notes *remarks, const struct model *model,
+void notes_on_fairshare_by(struct notes *notes, const struct model *model,
 			   const struct policy *policy)
 {
 	const char *cursor = policy->fairshare_by;
@@ -137,20 +137,20 @@ void notes_on_fairshare_by(struct notes *remarks, const struct model *model,
 
 		if (model->partition_count &&
 		    lookup_partition(model, entry.partition, &why) < 0)
-			notes_add(remarks, "FairShareBy: %s", why.text);
+			notes_add(notes, "FairShareBy: %s", why.text);
 		if (!model->tres_count ||
 		    model_find_tres(model, entry.tres) >= 0)
 			continue;
 		for (size_t i = 0; i < model->tres_count; i++)
 			suggest_offer(&near, model->tres_names[i]);
-		notes_add(remarks,
+		notes_add(notes,
 			  "FairShareBy: no TRES '%s' in the input, so nobody "
 			  "shows any usage of it%s",
 			  entry.tres, suggest_text(&near));
 	}
 }
 
-void notes_on_needs(struct notes *remarks, const struct missing_input *needs)
+void notes_on_needs(struct notes *notes, const struct missing_input *needs)
 {
 	bool told[TERM_COUNT] = { false };
 
@@ -168,7 +168,7 @@ void notes_on_needs(struct notes *remarks, const struct missing_input *needs)
 			prose_add(&names, "%s%s", names.length ? ", " : "",
 				  prose_term(other));
 		}
-		notes_add(remarks, "Unknown for %zu job%s: %s. Supply %s.",
+		notes_add(notes, "Unknown for %zu job%s: %s. Supply %s.",
 			  needs->jobs[term], prose_plural(needs->jobs[term]),
 			  names.text, needs->remedy[term]);
 	}

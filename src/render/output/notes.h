@@ -16,24 +16,24 @@ struct notes {
 	bool started;
 };
 
-void notes_add(struct notes *remarks, const char *format, ...)
+void notes_add(struct notes *notes, const char *format, ...)
 	PRINTF_LIKE(2, 3);
 
 /* What the readers noted, and how far the input's own policy is known. */
-void notes_on_input(struct notes *remarks, const struct fit *fit);
+void notes_on_input(struct notes *notes, const struct fit *fit);
 
 /* Why factors that are computed anew are estimates, if they are. */
-void notes_on_estimate(struct notes *remarks, const struct fit *fit);
+void notes_on_estimate(struct notes *notes, const struct fit *fit);
 
 /* The sentence that ends a lead whose factors are estimates under a policy. */
 const char *notes_estimate_lead(const struct fit *fit,
 				const struct policy *policy);
 
 /* The names in FairShareBy that the model, which has such names, lacks. */
-void notes_on_fairshare_by(struct notes *remarks, const struct model *model,
+void notes_on_fairshare_by(struct notes *notes, const struct model *model,
 			   const struct policy *policy);
 
 /* A note for each term that some job lacks. */
-void notes_on_needs(struct notes *remarks, const struct missing_input *needs);
+void notes_on_needs(struct notes *notes, const struct missing_input *needs);
 
 #endif

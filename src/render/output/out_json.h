@@ -13,10 +13,10 @@ struct out_json;
  * of top-level arrays are printed one by one: long ones cost no memory. */
 struct out_json *out_json_begin(struct output *out);
 
-/* Close the object, and free the emitter. */
+/* Close the object, and free the writer. */
 void out_json_end(struct out_json *json);
 
-/* key is a string that outlives the emitter, or NULL inside an array. */
+/* key is a string that outlives the writer, or NULL inside an array. */
 void out_json_object(struct out_json *json, const char *key);
 void out_json_array(struct out_json *json, const char *key);
 void out_json_close(struct out_json *json);

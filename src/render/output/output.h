@@ -1,4 +1,18 @@
-/* Where results go, and prose for them. */
+/* Where results go. src/render writes them, and knows no command.
+ *
+ * A command gets one struct output, in the format that the user chose. Text is
+ * made of the paragraphs and lists below and of tables (table.h). With -P the
+ * same calls print the tables alone, and with page_output() (page/page.h) they
+ * write HTML, so one function serves all three. JSON is written apart, with
+ * out_json.h; scores_json.h has the keys that several commands share.
+ *
+ * prose.h builds sentences from parts, and notes.h lists the caveats under an
+ * answer in every format. chart/chart.h draws SVG into a page, and file.h
+ * writes whatever goes to a file.
+ *
+ * Callers pass names from the input as they are: each writer escapes them, with
+ * text.h. When memory runs out a writer sets failed and does nothing more, so
+ * callers check no results. */
 #ifndef RENDER_OUTPUT_OUTPUT_H
 #define RENDER_OUTPUT_OUTPUT_H
 

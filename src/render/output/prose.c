@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "render/output/prose.h"
+#include "util/units.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -9,8 +10,7 @@
 
 static bool failed;
 
-PRINTF_LIKE(2, 0)
-static void append(struct prose *prose, const char *format, va_list args)
+void prose_vadd(struct prose *prose, const char *format, va_list args)
 {
 	if (!prose->stream)
 		prose->stream = open_memstream(&prose->buffer, &prose->length);
@@ -41,7 +41,7 @@ void prose_add(struct prose *prose, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	append(prose, format, args);
+	prose_vadd(prose, format, args);
 	va_end(args);
 }
 
@@ -52,7 +52,7 @@ void prose_sentence(struct prose *prose, const char *format, ...)
 	if (prose->length)
 		prose_add(prose, " ");
 	va_start(args, format);
-	append(prose, format, args);
+	prose_vadd(prose, format, args);
 	va_end(args);
 }
 
@@ -124,9 +124,9 @@ struct phrase word_span(double secs)
 	static const struct {
 		const char *name;
 		double secs;
-	} units[] = { { "day", 86400 },
-		      { "hour", 3600 },
-		      { "minute", 60 },
+	} units[] = { { "day", DAY_SECS },
+		      { "hour", HOUR_SECS },
+		      { "minute", MINUTE_SECS },
 		      { "second", 1 } };
 	struct phrase word;
 	size_t unit = 0;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <stdarg.h>
 
 #include "core/term.h"
 #include "util/diag.h"
@@ -29,6 +30,8 @@ void prose_release(struct prose *prose);
 bool prose_failed(void);
 
 void prose_add(struct prose *prose, const char *format, ...) PRINTF_LIKE(2, 3);
+void prose_vadd(struct prose *prose, const char *format, va_list args)
+	PRINTF_LIKE(2, 0);
 
 /* The same, after a blank if there is text already. */
 void prose_sentence(struct prose *prose, const char *format, ...)

@@ -6,22 +6,22 @@
 #include <string.h>
 
 void scores_json_algorithm(struct out_json *json,
-			   const struct scores_json *scored)
+			   const struct scores_json *source)
 {
-	const struct policy *policy = scorer_policy(scored->scores->scorer);
+	const struct policy *policy = scorer_policy(source->scores->scorer);
 
 	out_json_string(json, "algorithm", algorithm_name(policy->algorithm));
 	out_json_bool(json, "estimate",
-		      scored->reranked ? fit_guesses_tree(scored->fit)
-				       : fit_is_estimate(scored->fit, policy));
+		      source->reranked ? fit_guesses_tree(source->fit)
+				       : fit_is_estimate(source->fit, policy));
 }
 
 /* The fit may have refined a usage within its rounding, or gone back to that
  * of the last pass. Unless it was changed since, show it as it was printed. */
-static double raw_usage(const struct scores_json *scored, size_t i)
+static double raw_usage(const struct scores_json *source, size_t i)
 {
-	const struct model *fitted = scored->fit->model;
-	const struct assoc *assoc = &scored->model->assocs[i];
+	const struct model *fitted = source->fit->model;
+	const struct assoc *assoc = &source->model->assocs[i];
 
 	if (i < fitted->assoc_count &&
 	    assoc->usage == fitted->assocs[i].usage && assoc->recorded &&
@@ -30,24 +30,24 @@ static double raw_usage(const struct scores_json *scored, size_t i)
 	return assoc->usage;
 }
 
-static void emit_assoc(struct out_json *json, const struct scores_json *scored,
+static void write_assoc(struct out_json *json, const struct scores_json *source,
 		       size_t i)
 {
-	const struct assoc *assoc = &scored->model->assocs[i];
-	const struct scorer *scorer = scored->scores->scorer;
-	bool unknown = !scored->model->job_count &&
-		       fit_lacks_queue(scored->fit, scorer_policy(scorer));
+	const struct assoc *assoc = &source->model->assocs[i];
+	const struct scorer *scorer = source->scores->scorer;
+	bool unknown = !source->model->job_count &&
+		       fit_lacks_queue(source->fit, scorer_policy(scorer));
 
 	out_json_string(json, "account", assoc->account);
 	out_json_string(json, "user", assoc->user);
 	out_json_string(json, "partition", assoc->partition);
 	out_json_string(json, "parent",
-			i ? scored->model->assocs[assoc->parent].account
+			i ? source->model->assocs[assoc->parent].account
 			  : NULL);
 	out_json_number(json, "raw_shares",
 			assoc->uses_parent ? NAN : assoc->shares);
 	out_json_bool(json, "uses_parent", assoc->uses_parent);
-	out_json_number(json, "raw_usage", raw_usage(scored, i));
+	out_json_number(json, "raw_usage", raw_usage(source, i));
 	out_json_number(json, "fairshare",
 			unknown ? NAN : scorer_fairshare(scorer, (int)i, -1));
 	out_json_number(json, "recorded_fairshare",
@@ -55,28 +55,28 @@ static void emit_assoc(struct out_json *json, const struct scores_json *scored,
 					: NAN);
 }
 
-void scores_json_assocs(struct out_json *json, const struct scores_json *scored)
+void scores_json_assocs(struct out_json *json, const struct scores_json *source)
 {
 	out_json_array(json, "associations");
-	for (size_t i = 0; i < scored->model->assoc_count; i++) {
-		const struct assoc *assoc = &scored->model->assocs[i];
+	for (size_t i = 0; i < source->model->assoc_count; i++) {
+		const struct assoc *assoc = &source->model->assocs[i];
 
 		if (assoc_is_unseen(assoc) || (!i && !assoc->recorded))
 			continue;
 		out_json_object(json, NULL);
-		emit_assoc(json, scored, i);
-		if (scored->assoc_keys)
-			scored->assoc_keys(json, i, scored->context);
+		write_assoc(json, source, i);
+		if (source->assoc_keys)
+			source->assoc_keys(json, i, source->context);
 		out_json_close(json);
 	}
 	out_json_close(json);
 }
 
-bool scores_json_lists_job(const struct scores_json *scored, size_t job)
+bool scores_json_lists_job(const struct scores_json *source, size_t job)
 {
-	const struct job *row = &scored->model->jobs[job];
+	const struct job *row = &source->model->jobs[job];
 
-	return job_is_listed(row, scorer_policy(scored->scores->scorer)) ||
+	return job_is_listed(row, scorer_policy(source->scores->scorer)) ||
 	       (row->recorded && row->recorded->in_sprio);
 }
 
@@ -95,14 +95,14 @@ static const char *longer_name(const char *a, const char *b)
 	return !a || (b && strlen(b) > strlen(a)) ? b : a;
 }
 
-static void emit_job(struct out_json *json, const struct scores_json *scored,
+static void write_job(struct out_json *json, const struct scores_json *source,
 		     size_t i)
 {
-	const struct model *model = scored->model;
+	const struct model *model = source->model;
 	const struct job *job = &model->jobs[i];
 	const struct assoc *assoc =
 		job->assoc < 0 ? NULL : &model->assocs[job->assoc];
-	const struct terms *terms = &scored->scores->jobs[i];
+	const struct terms *terms = &source->scores->jobs[i];
 
 	out_json_string(json, "id", job->id);
 	out_json_string(json, "partition",
@@ -125,16 +125,16 @@ static void emit_job(struct out_json *json, const struct scores_json *scored,
 	out_json_close(json);
 }
 
-void scores_json_jobs(struct out_json *json, const struct scores_json *scored)
+void scores_json_jobs(struct out_json *json, const struct scores_json *source)
 {
 	out_json_array(json, "jobs");
-	for (size_t i = 0; i < scored->model->job_count; i++) {
-		if (!scores_json_lists_job(scored, i))
+	for (size_t i = 0; i < source->model->job_count; i++) {
+		if (!scores_json_lists_job(source, i))
 			continue;
 		out_json_object(json, NULL);
-		emit_job(json, scored, i);
-		if (scored->job_keys)
-			scored->job_keys(json, i, scored->context);
+		write_job(json, source, i);
+		if (source->job_keys)
+			source->job_keys(json, i, source->context);
 		out_json_close(json);
 	}
 	out_json_close(json);

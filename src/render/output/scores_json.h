@@ -25,17 +25,17 @@ struct scores_json {
 
 /* "algorithm", as scored, and "estimate". */
 void scores_json_algorithm(struct out_json *json,
-			   const struct scores_json *scored);
+			   const struct scores_json *source);
 
 /* "associations", without those that stand for unseen ones. */
 void scores_json_assocs(struct out_json *json,
-			const struct scores_json *scored);
+			const struct scores_json *source);
 
 /* "jobs": the rows that sprio lists, or would. */
-void scores_json_jobs(struct out_json *json, const struct scores_json *scored);
+void scores_json_jobs(struct out_json *json, const struct scores_json *source);
 
 /* Whether a row is among those. */
-bool scores_json_lists_job(const struct scores_json *scored, size_t job);
+bool scores_json_lists_job(const struct scores_json *source, size_t job);
 
 /* sprio's, or else that of scontrol or squeue, or NAN. */
 double scores_json_recorded_priority(const struct job *job);
