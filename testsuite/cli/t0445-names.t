@@ -9,31 +9,14 @@ tree() {
 	printf ' root|%s|1|1\n' "$@"
 }
 
-test_expect_success 'a name that looks like an escape differs from the byte' '
-	tree "$(printf "a\033b")" "a\\x1bb" "DOM\\xavier" >odd &&
-	printf "%s\n" "a\\x1bb" "a\\x5cx1bb" "DOM\\xavier" >expected &&
-	sticket replay odd --json | jq -r ".associations[].user // empty" >out &&
-	test_cmp expected out &&
-	for command in replay "replay -P" "report -o -"; do
-		sticket $command odd | grep -oFf expected | sort -u >out &&
-		sort expected | test_cmp - out || return 1
-	done
-'
-
 test_expect_success 'UTF-8 is kept and aligned whatever the locale' '
 	tree jörg 山田 anna >wide &&
 	for locale in C POSIX C.UTF-8 xx_XX.ISO-8859-1; do
 		env LC_ALL=$locale sticket replay wide >out &&
-		grep -E "(jörg|山田|anna) +1 " out >rows && test_line_count = 3 rows &&
+		grep -E "(jörg|山田|anna) +1 " out >rows && test "$(wc -l <rows)" = 3 &&
 		sed "s/jörg\|山田\|anna/X/" rows | cut -dX -f2 | sort -u >rest &&
-		test_line_count = 1 rest || return 1
+		test "$(wc -l <rest)" = 1 || return 1
 	done
-'
-
-test_expect_success 'a sentence is not cut, however long' '
-	formula=$(printf "1+%.0s" $(seq 2040))7777 &&
-	sticket whatif "$DATA/sound" --set "Formula=$formula" --json |
-	jq -r .summary | grep "+7777.*jobs.*\.\$"
 '
 
 test_expect_success 'options may be bundled, but not abbreviated' '

@@ -9,6 +9,8 @@
 
 #include "render/chart/chart.h"
 #include "unit.h"
+#include "render/output/prose.h"
+#include "render/output/text.h"
 
 #define MANY 200000
 
@@ -232,8 +234,44 @@ START_TEST(a_box_has_the_quartiles_of_the_known)
 }
 END_TEST
 
+START_TEST(prose_is_never_cut)
+{
+	PROSE(prose);
+
+	ck_assert_str_eq(prose.text, "");
+	for (int i = 0; i < 10000; i++)
+		prose_sentence(&prose, "%04d", i);
+	ck_assert_uint_eq(strlen(prose.text), 49999);
+	ck_assert_str_eq(prose.text + prose.length - 9, "9998 9999");
+}
+END_TEST
+
+START_TEST(no_two_texts_are_cleaned_alike)
+{
+	static const char *const pairs[][2] = {
+		{ "\x8aimon", "\\x8aimon" },
+		{ "\\x8aimon", "\\x5cx8aimon" },
+		{ "DOM\\xavier", "DOM\\xavier" },
+		{ "j\xc3\xb6rg\xc3", "j\xc3\xb6rg\\xc3" },
+		{ "\xed\xa0\x80", "\\xed\\xa0\\x80" },
+		{ "\xf4\x90\x80\x80", "\\xf4\\x90\\x80\\x80" },
+		{ "\xe2\x80\xa8", "\\xe2\\x80\\xa8" },
+	};
+
+	text_begin();
+	for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+		char *clean = text_clean(pairs[i][0]);
+
+		ck_assert_str_eq(clean, pairs[i][1]);
+		free(clean);
+	}
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+	tcase_add_test(tests, prose_is_never_cut);
+	tcase_add_test(tests, no_two_texts_are_cleaned_alike);
 	tcase_add_test(tests, prose_and_tables_are_escaped);
 	tcase_add_loop_test(tests, charts_are_escaped_and_survive_unknowns, 0,
 			    2);
