@@ -58,7 +58,8 @@ int checks_run(struct checks *checks, const struct check_input *input,
 	struct checker c = { .input = input,
 			     .model = input->model,
 			     .policy = input->policy,
-			     .traits = algorithm_traits(input->policy->algorithm),
+			     .traits =
+				     algorithm_traits(input->policy->algorithm),
 			     .scorer = input->scores->scorer,
 			     .result = checks };
 	struct formula *formula = NULL;

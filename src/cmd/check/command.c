@@ -10,7 +10,7 @@
 #include "render/output/out_json.h"
 
 static void add_notes(struct notes *notes, const struct fit *fit,
-			const struct check_input *input)
+		      const struct check_input *input)
 {
 	if (fit->lacks_shares || fit->lacks_usage ||
 	    fit_is_estimate(fit, input->policy))

@@ -166,7 +166,7 @@ static void show_source(struct output *out, const struct task_times *times)
 }
 
 static void write_algorithms(struct out_json *json,
-			    const struct placement *result)
+			     const struct placement *result)
 {
 	out_json_array(json, "algorithms");
 	for (enum place_algorithm i = 0; i < PLACE_ALGORITHMS; i++) {
@@ -184,7 +184,7 @@ static void write_algorithms(struct out_json *json,
 }
 
 static void write_assignment(struct out_json *json,
-			    const struct place_view *view)
+			     const struct place_view *view)
 {
 	out_json_array(json, "assignment");
 	for (size_t i = 0; i < view->times->count; i++) {

@@ -118,7 +118,7 @@ static void show_wins(struct output *out, const struct place_study *study)
 }
 
 static void write_outcome(struct out_json *json, enum place_algorithm algorithm,
-			 const struct place_outcome *outcome)
+			  const struct place_outcome *outcome)
 {
 	out_json_object(json, NULL);
 	out_json_string(json, "name", place_about(algorithm)->name);
@@ -132,7 +132,7 @@ static void write_outcome(struct out_json *json, enum place_algorithm algorithm,
 }
 
 static void write_trial(struct out_json *json, const char *experiment,
-		       const struct place_trial *trial)
+			const struct place_trial *trial)
 {
 	const struct place_setting *setting = &trial->setting;
 
@@ -174,7 +174,7 @@ static void write_study(struct output *out, const struct place_study *study)
 
 		for (size_t j = 0; j < experiment->trial_count; j++)
 			write_trial(json, experiment->name,
-				   &experiment->trials[j]);
+				    &experiment->trials[j]);
 	}
 	out_json_close(json);
 	out_json_end(json);

@@ -28,7 +28,8 @@ static double user_factor(const struct factors_section *section, size_t index)
 	double factor = scorer_fairshare(section->scorer, (int)index, -1);
 
 	if (section->model->assocs[index].kind != KIND_USER ||
-	    (algorithm_traits(section->policy->algorithm)->needs_activity && factor == 0))
+	    (algorithm_traits(section->policy->algorithm)->needs_activity &&
+	     factor == 0))
 		return NAN;
 	return factor;
 }
@@ -79,8 +80,8 @@ static int least_served_first(const void *left, const void *right,
 			       *(const int *)right);
 }
 
-static struct box box_of_branch(const struct factors_section *section, int branch,
-				double *factors)
+static struct box box_of_branch(const struct factors_section *section,
+				int branch, double *factors)
 {
 	size_t count = 0;
 

@@ -122,7 +122,8 @@ static void draw_stacks(const struct queue_section *section,
 			"down to its tail.";
 	for (size_t i = 0; i < lane->count && i < REPORT_CHART_ROWS; i++) {
 		size_t place = place_of_row(i, lane->count);
-		const struct job *job = &section->model->jobs[lane->rows[place]];
+		const struct job *job =
+			&section->model->jobs[lane->rows[place]];
 		const struct terms *terms = &section->terms[lane->rows[place]];
 
 		report_row(&rows, "#%zu%s: job %s, %s", place + 1,
@@ -213,8 +214,8 @@ static size_t split(const struct model *model,
 static void draw_lanes(const struct queue_section *section,
 		       const struct ordered_queue *queue, bool all)
 {
-	struct lane *lanes =
-		array_create(section->model->partition_count + 1, sizeof(*lanes));
+	struct lane *lanes = array_create(section->model->partition_count + 1,
+					  sizeof(*lanes));
 	size_t count = lanes ? split(section->model, queue, lanes) : 0;
 
 	page_output(section->page)->failed |= !lanes;
@@ -273,8 +274,8 @@ static void introduce(const struct queue_section *section,
 void report_queue(struct page *page, const struct report *report)
 {
 	struct queue_section section = { .page = page,
-				      .model = report->shown->model,
-				      .terms = report->shown->scores->jobs };
+					 .model = report->shown->model,
+					 .terms = report->shown->scores->jobs };
 	struct ordered_queue queue;
 	struct missing_input needs;
 
@@ -285,9 +286,8 @@ void report_queue(struct page *page, const struct report *report)
 		page_output(page)->failed = true;
 	for (size_t i = 0; i < queue.count; i++)
 		for (int term = 0; term < TERM_COUNT; term++)
-			section.used[term] |=
-				fabs(section.terms[queue.rows[i]].points[term]) >
-				0;
+			section.used[term] |= fabs(section.terms[queue.rows[i]]
+							   .points[term]) > 0;
 	introduce(&section, &queue);
 	missing_input_find(&needs, section.model, report->shown->scores);
 	notes_on_needs(

@@ -162,27 +162,31 @@ static void add_cells(const struct tree_section *section, struct table *table,
 	table_number(table, isfinite(served) ? served : NAN, 2);
 	if (served > 1.005)
 		table_tone(table, served > 2 ? TONE_BAD : TONE_WARNING);
-	table_text(table, word_factor(assoc->kind == KIND_USER
-					      ? scorer_fairshare(section->scorer,
-								 index, -1)
-					      : NAN)
-				  .text);
+	table_text(table,
+		   word_factor(assoc->kind == KIND_USER
+				       ? scorer_fairshare(section->scorer,
+							  index, -1)
+				       : NAN)
+			   .text);
 }
 
 /* Only small trees are shown deep, which bounds the recursion. */
-static void add_children(const struct tree_section *section, struct table *table,
-			 int parent, size_t depth, bool deep)
+static void add_children(const struct tree_section *section,
+			 struct table *table, int parent, size_t depth,
+			 bool deep)
 {
-	for (size_t i = section->first[parent]; i < section->first[parent + 1]; i++) {
+	for (size_t i = section->first[parent]; i < section->first[parent + 1];
+	     i++) {
 		if (table_row_at(table, depth))
 			add_cells(section, table, section->order[i]);
 		if (deep)
-			add_children(section, table, section->order[i], depth + 1,
-				     deep);
+			add_children(section, table, section->order[i],
+				     depth + 1, deep);
 	}
 }
 
-static void draw_table(const struct tree_section *section, int parent, bool deep)
+static void draw_table(const struct tree_section *section, int parent,
+		       bool deep)
 {
 	static const struct table_column columns[] = {
 		{ "Account or user", COLUMN_TREE, false },

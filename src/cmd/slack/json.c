@@ -7,7 +7,7 @@
 #include "render/output/out_json.h"
 
 static void write_spread(struct out_json *json, const char *key,
-			const struct slack_spread *spread)
+			 const struct slack_spread *spread)
 {
 	static const char *const keys[SLACK_QUANTILES] = { "p10", "p25",
 							   "median", "p75",
@@ -21,7 +21,7 @@ static void write_spread(struct out_json *json, const char *key,
 }
 
 static void write_group(struct out_json *json, const char *key,
-		       const struct slack_group *group)
+			const struct slack_group *group)
 {
 	out_json_object(json, key);
 	if (!key)
@@ -42,7 +42,7 @@ static void write_group(struct out_json *json, const char *key,
 }
 
 static void write_offender(struct out_json *json,
-			  const struct slack_offender *offender)
+			   const struct slack_offender *offender)
 {
 	out_json_object(json, NULL);
 	out_json_string(json, "user", offender->worst->user);
@@ -85,7 +85,7 @@ static void write_figures(struct out_json *json, const struct slack_job *job)
 }
 
 static void write_jobs(struct out_json *json, const struct slack *slack,
-		      bool counted)
+		       bool counted)
 {
 	out_json_array(json, counted ? "jobs" : "left_out");
 	for (size_t i = 0; i < slack->input->count; i++) {

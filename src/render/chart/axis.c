@@ -13,7 +13,6 @@
 /* Rounding error, as a part of one step. */
 #define SLACK 1e-9
 
-
 struct multiple {
 	double size;
 	const char *suffix;
@@ -112,9 +111,20 @@ static double round_step(double least)
 static double round_time_step(double least)
 {
 	static const double steps[] = {
-		15,          30,          MINUTE_SECS,      2 * MINUTE_SECS, 5 * MINUTE_SECS,
-		10 * MINUTE_SECS, 15 * MINUTE_SECS, 30 * MINUTE_SECS, HOUR_SECS,       2 * HOUR_SECS,
-		3 * HOUR_SECS,    6 * HOUR_SECS,    12 * HOUR_SECS,   DAY_SECS,
+		15,
+		30,
+		MINUTE_SECS,
+		2 * MINUTE_SECS,
+		5 * MINUTE_SECS,
+		10 * MINUTE_SECS,
+		15 * MINUTE_SECS,
+		30 * MINUTE_SECS,
+		HOUR_SECS,
+		2 * HOUR_SECS,
+		3 * HOUR_SECS,
+		6 * HOUR_SECS,
+		12 * HOUR_SECS,
+		DAY_SECS,
 	};
 
 	if (least <= 10)
@@ -152,9 +162,20 @@ static void tick_evenly(struct scale *scale, int ticks, bool widen)
 static double rung_value(enum axis_unit unit, int rung)
 {
 	static const double times[] = {
-		1,      2,          5,          10,          30,
-		MINUTE_SECS, 2 * MINUTE_SECS, 5 * MINUTE_SECS, 10 * MINUTE_SECS, 30 * MINUTE_SECS,
-		HOUR_SECS,   2 * HOUR_SECS,   6 * HOUR_SECS,   12 * HOUR_SECS,
+		1,
+		2,
+		5,
+		10,
+		30,
+		MINUTE_SECS,
+		2 * MINUTE_SECS,
+		5 * MINUTE_SECS,
+		10 * MINUTE_SECS,
+		30 * MINUTE_SECS,
+		HOUR_SECS,
+		2 * HOUR_SECS,
+		6 * HOUR_SECS,
+		12 * HOUR_SECS,
 	};
 	static const double leads[] = { 1, 2, 5 };
 	double size = 1;

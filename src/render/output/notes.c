@@ -64,10 +64,10 @@ static void note_verdict(struct notes *notes, const struct fit *fit)
 		notes->out->failed = true;
 	else if (replay->verdict == VERDICT_MISMATCH)
 		notes_add(notes, "Some of Slurm's figures do not follow from "
-				   "the rest of "
-				   "the input, so this answer may be off; "
-				   "'sticket replay' "
-				   "shows which.");
+				 "the rest of "
+				 "the input, so this answer may be off; "
+				 "'sticket replay' "
+				 "shows which.");
 	replay_destroy(replay);
 }
 

@@ -16,8 +16,7 @@ struct notes {
 	bool started;
 };
 
-void notes_add(struct notes *notes, const char *format, ...)
-	PRINTF_LIKE(2, 3);
+void notes_add(struct notes *notes, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* What the readers noted, and how far the input's own policy is known. */
 void notes_on_input(struct notes *notes, const struct fit *fit);

@@ -31,7 +31,7 @@ static double raw_usage(const struct scores_json *source, size_t i)
 }
 
 static void write_assoc(struct out_json *json, const struct scores_json *source,
-		       size_t i)
+			size_t i)
 {
 	const struct assoc *assoc = &source->model->assocs[i];
 	const struct scorer *scorer = source->scores->scorer;
@@ -96,7 +96,7 @@ static const char *longer_name(const char *a, const char *b)
 }
 
 static void write_job(struct out_json *json, const struct scores_json *source,
-		     size_t i)
+		      size_t i)
 {
 	const struct model *model = source->model;
 	const struct job *job = &model->jobs[i];

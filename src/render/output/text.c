@@ -103,7 +103,9 @@ size_t text_width(const char *text, size_t length)
 		wchar_t code;
 		size_t step = printable_length(text + at, &code);
 
-		width += step ? (size_t)wcwidth(code) : text[at] == '\\' ? 1 : 4;
+		width += step               ? (size_t)wcwidth(code)
+			 : text[at] == '\\' ? 1
+					    : 4;
 		at += step ? step : 1;
 	}
 	return width;
