@@ -93,7 +93,7 @@ int load(struct loaded *loaded, const struct args *args,
 	loaded->fit = fit_snapshot(loaded->snapshot, err);
 	if (!loaded->fit)
 		return -1;
-	loaded->changed = loaded->own = loaded->snapshot->policy;
+	loaded->changed = loaded->own = *loaded->fit->policy;
 	if (settings == LOAD_AS_FACTS)
 		return 0;
 	return load_apply_settings(&loaded->changed, args, err);

@@ -18,9 +18,9 @@ enum load_settings {
 };
 
 struct loaded {
-	struct snapshot *snapshot; /* as fit_snapshot() left it */
-	struct fit *fit;
-	struct policy own;     /* the input's, given or inferred */
+	struct snapshot *snapshot; /* as read */
+	struct fit *fit;   /* has the completed model, which commands go by */
+	struct policy own; /* the input's, given or inferred */
 	struct policy changed; /* own, then --policy, then --set */
 };
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "core/setting.h"
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 #include "util/array.h"
 
 #define DAMPENING_MAX 65535
@@ -24,15 +24,15 @@ struct search {
 
 static int consider(struct search *search, struct theory theory)
 {
-	size_t claim_misses;
+	size_t group_misses;
 
 	if (fit_try(search->fit, &theory))
 		return -1;
 	search->best_is_last = false;
 	if (search->found && theory.misses > search->best.misses)
 		return 0;
-	fit_owner_weight(search->fit, &claim_misses);
-	theory.misses += claim_misses;
+	fit_group_weight(search->fit, &group_misses);
+	theory.misses += group_misses;
 	if (!search->found || theory.misses < search->best.misses) {
 		search->best = theory;
 		search->found = search->best_is_last = true;
@@ -48,8 +48,8 @@ static int consider(struct search *search, struct theory theory)
 static double implied_dampening(const struct fit *fit)
 {
 	const struct standing *standings =
-		ranking_standings(fit->detail->ranking);
-	struct bounds *implied = fit->detail->scratch;
+		ranking_standings(fit->state->ranking);
+	struct bounds *implied = fit->state->scratch;
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
@@ -58,7 +58,7 @@ static double implied_dampening(const struct fit *fit)
 		double ratio = share_figure(assoc, SHARE_EFFECTIVE).value /
 			       share_figure(assoc, SHARE_NORM_SHARES).value;
 
-		if (fit->detail->layout == LAYOUT_LEVEL || !isfinite(ratio))
+		if (fit->state->dialect == DIALECT_LEVEL || !isfinite(ratio))
 			ratio = standings[i].effective_usage /
 				standings[i].shares;
 		if (factor > 0 && factor < 1 && isfinite(ratio))
@@ -85,15 +85,15 @@ static int consider_dampenings(struct search *search, struct theory theory)
 /* Separation leaves users exactly one point apart, or one point above 0. */
 static struct bounds weight_from_gaps(const struct fit *fit)
 {
-	struct bounds *factors = fit->detail->scratch;
+	struct bounds *factors = fit->state->scratch;
 	double gap = 1, last = 0;
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		if (fit->model->assocs[i].kind == KIND_USER &&
-		    fit->detail->nodes[i].best > 0)
+		    fit->state->tree[i].best > 0)
 			factors[count++] =
-				bounds_point(fit->detail->nodes[i].best);
+				bounds_point(fit->state->tree[i].best);
 	bounds_sort(factors, count);
 	for (size_t k = 0; k < count; k++) {
 		if (factors[k].low > last)
@@ -108,17 +108,17 @@ static struct bounds weight_from_gaps(const struct fit *fit)
 static size_t users_placed(const struct fit *fit, double weight)
 {
 	const struct standing *standings =
-		ranking_standings(fit->detail->ranking);
+		ranking_standings(fit->state->ranking);
 	size_t placed = 0;
 
-	ranking_run(fit->detail->ranking,
+	ranking_run(fit->state->ranking,
 		    &(struct rank_options){ .algorithm = ALGORITHM_STRICT,
 					    .weight = weight,
 					    .tres = RANK_RAW_USAGE });
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		placed += fit->model->assocs[i].kind == KIND_USER &&
-			  fabs(standings[i].factor -
-			       fit->detail->nodes[i].best) < 2e-6;
+			  fabs(standings[i].factor - fit->state->tree[i].best) <
+				  2e-6;
 	return placed;
 }
 
@@ -166,17 +166,17 @@ static int consider_separations(struct search *search, struct theory theory)
 static bool has_loose_rows(const struct fit *fit)
 {
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
-		if (fit->detail->nodes[i].loose)
+		if (fit->state->tree[i].loose)
 			return true;
-	return fit->detail->blind;
+	return fit->state->blind;
 }
 
 static bool can_recompute(const struct fit *fit, enum algorithm algorithm)
 {
-	if (fit->detail->layout == LAYOUT_CLUSTER)
+	if (fit->state->dialect == DIALECT_CLUSTER)
 		return true;
 	if (algorithm_is_ordered(algorithm))
-		return !fit->partial && !fit->detail->blind;
+		return !fit->partial && !fit->state->blind;
 	return !has_loose_rows(fit);
 }
 
@@ -204,7 +204,7 @@ static bool is_candidate(const struct search *search, enum algorithm algorithm)
 		return algorithm == fit->policy->algorithm;
 	if (policy_runs(fit->policy, RUNS_TICKET))
 		return true;
-	if (fit->detail->layout == LAYOUT_CLUSTER)
+	if (fit->state->dialect == DIALECT_CLUSTER)
 		return !algorithm_is_ordered(algorithm);
 	return algorithm == ALGORITHM_FAIR_TREE ||
 	       !policy_runs(fit->policy, RUNS_MULTIFACTOR);
@@ -237,9 +237,9 @@ static bool convinces(const struct search *search)
 	/* Who else has tickets or a rank is not known, so a miss proves
 	 * nothing. */
 	if (search->fit->partial && best->misses &&
-	    search->fit->detail->layout == LAYOUT_LEVEL &&
+	    search->fit->state->dialect == DIALECT_LEVEL &&
 	    (best->algorithm == ALGORITHM_TICKET ||
-	     !search->fit->detail->may_show_e))
+	     !search->fit->state->may_show_e))
 		return false;
 	return search->found && best->evidence >= 2 &&
 	       best->evidence > best->misses;
@@ -267,13 +267,13 @@ static enum algorithm likeliest_order(const struct search *search, double users)
 static bool a_row_shows_its_part(const struct fit *fit)
 {
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		const struct assoc_fit *node = &fit->detail->nodes[i];
-		double part = node->recomputed[SHARE_EFFECTIVE];
+		const struct assoc_fit *fitted = &fit->state->tree[i];
+		double part = fitted->recomputed[SHARE_EFFECTIVE];
 		struct figure shown =
 			share_figure(&fit->model->assocs[i], SHARE_EFFECTIVE);
 
-		if (node->owner && (node->checked & BIT(SHARE_EFFECTIVE)) &&
-		    node->printed_usage > 0 &&
+		if (fitted->owner && (fitted->checked & BIT(SHARE_EFFECTIVE)) &&
+		    fitted->printed_usage > 0 &&
 		    fabs(shown.value - part) < 0.01 * part)
 			return true;
 	}
@@ -290,7 +290,7 @@ static int consider_instead(struct search *search, struct theory order)
 	search->found = false;
 	if (consider(search, order))
 		return -1;
-	if (search->stated || !search->fit->detail->may_show_e ||
+	if (search->stated || !search->fit->state->may_show_e ||
 	    !search->best.misses)
 		return 0;
 	if (!found || before.misses) {
@@ -300,7 +300,7 @@ static int consider_instead(struct search *search, struct theory order)
 		order.algorithm = found ? before.algorithm : ALGORITHM_CLASSIC;
 		before = order;
 	}
-	search->fit->detail->user_count = NAN;
+	search->fit->state->found.user_count = NAN;
 	return consider(search, before);
 }
 
@@ -309,8 +309,7 @@ static int consider_instead(struct search *search, struct theory order)
 static bool steps_tell(const struct fit *fit, double users)
 {
 	return users < TELLING_USERS_MAX &&
-	       fit->detail->nodes[0].best * users >
-		       users_shown(fit->model) + 0.5;
+	       fit->state->tree[0].best * users > users_shown(fit->model) + 0.5;
 }
 
 /* Ranks depend on every user of the cluster. Where some may be missing, take
@@ -318,38 +317,39 @@ static bool steps_tell(const struct fit *fit, double users)
 static int consider_order_alone(struct search *search)
 {
 	struct fit *fit = search->fit;
-	struct fit_detail *detail = fit->detail;
+	struct fit_state *state = fit->state;
 	double users = fit_user_count(fit);
 	struct theory theory = { likeliest_order(search, users),
 				 fit->policy->dampening, .as_recorded = true };
 	bool ranks = theory.algorithm == ALGORITHM_FAIR_TREE;
 	bool ordered = algorithm_is_ordered(theory.algorithm);
-	bool hides = !search->found || (ordered && detail->has_childless) ||
+	bool hides = !search->found || (ordered && state->has_childless) ||
 		     (fit->partial &&
 		      (ordered || theory.algorithm == ALGORITHM_TICKET));
 
 	if (ranks && !policy_runs(fit->policy, RUNS_TICKET))
-		detail->unranked = fit_count_unranked(fit);
-	if (!detail->unranked && search->found && !search->best.misses &&
-	    !fit->partial)
+		state->found.quirks[QUIRK_UNRANKED] = fit_count_unranked(fit);
+	if (!state->found.quirks[QUIRK_UNRANKED] && search->found &&
+	    !search->best.misses && !fit->partial)
 		return 0;
 	if (ranks && users == users_shown(fit->model) && !fit->partial &&
-	    !detail->blind)
+	    !state->blind)
 		return 0;
-	detail->miscounted = !hides && !detail->unranked && ranks &&
-			     users > users_shown(fit->model) &&
-			     search->best.evidence == 0 &&
-			     fit_distinct_factors(fit) > 1;
-	if (!hides && !detail->unranked && !detail->miscounted)
+	state->miscounted = !hides && !state->found.quirks[QUIRK_UNRANKED] &&
+			    ranks && users > users_shown(fit->model) &&
+			    search->best.evidence == 0 &&
+			    fit_distinct_factors(fit) > 1;
+	if (!hides && !state->found.quirks[QUIRK_UNRANKED] &&
+	    !state->miscounted)
 		return 0;
-	detail->user_count = ranks ? users : NAN;
-	fit->partial |= !detail->unranked && !detail->blind;
+	state->found.user_count = ranks ? users : NAN;
+	fit->partial |= !state->found.quirks[QUIRK_UNRANKED] && !state->blind;
 	if (consider_instead(search, theory))
 		return -1;
 	/* The order is the same under both, and no steps tell of ranks. */
 	if (search->best.algorithm == ALGORITHM_FAIR_TREE && !search->stated &&
 	    !policy_runs(fit->policy, RUNS_MULTIFACTOR) &&
-	    !steps_tell(fit, users) && !detail->unranked)
+	    !steps_tell(fit, users) && !state->found.quirks[QUIRK_UNRANKED])
 		search->rivals |= BIT(ALGORITHM_STRICT);
 	return 0;
 }
@@ -372,24 +372,24 @@ static int search_theories(struct search *search)
 	struct theory recorded = { ALGORITHM_CLASSIC, .as_recorded = true };
 	size_t misses;
 
-	search->weight = fit->weight_span[TERM_FAIRSHARE];
+	search->weight = fit->weight_bounds[TERM_FAIRSHARE];
 	if (!bounds_known(search->weight)) {
 		if (fit_try(fit, &recorded))
 			return -1;
-		search->weight = fit_owner_weight(fit, &misses);
+		search->weight = fit_group_weight(fit, &misses);
 	}
 	if (consider_all(search))
 		return -1;
-	if (fit->detail->layout == LAYOUT_LEVEL)
+	if (fit->state->dialect == DIALECT_LEVEL)
 		return convinces(search) ? 0 : consider_order_alone(search);
 	if (!search->best.misses || convinces(search) || !may_start_deeper(fit))
 		return 0;
 	for (size_t i = 1; i < fit->model->assoc_count; i++)
-		fit->detail->nodes[i].loose = true;
+		fit->state->tree[i].loose = true;
 	return consider_all(search);
 }
 
-/* Leave the nodes as the best theory has them. */
+/* Leave the rows as the best theory has them. */
 static int return_to_best(const struct search *search)
 {
 	struct theory again = search->best;
@@ -400,7 +400,7 @@ static int return_to_best(const struct search *search)
 static bool all_agree(const struct search *search)
 {
 	for (size_t i = 0; i < search->fit->model->assoc_count; i++)
-		if (search->fit->detail->nodes[i].missed)
+		if (search->fit->state->tree[i].missed)
 			return false;
 	return search->found && !search->best.misses;
 }
@@ -409,14 +409,14 @@ static bool all_agree(const struct search *search)
  * the pass, and keep the result only if it accounts for every figure. */
 static int consider_drift(struct search *search)
 {
-	struct fit_detail *detail = search->fit->detail;
+	struct fit_state *state = search->fit->state;
 	size_t count = search->fit->model->assoc_count;
 	struct assoc_fit *kept = array_create(count, sizeof(*kept));
 	struct search again = *search;
 
 	if (!kept)
 		return -1;
-	memcpy(kept, detail->nodes, count * sizeof(*kept));
+	memcpy(kept, state->tree, count * sizeof(*kept));
 	fit_allow_drift(search->fit);
 	again.only_with_e = true;
 
@@ -426,10 +426,10 @@ static int consider_drift(struct search *search)
 	if (agree)
 		*search = again;
 	else
-		memcpy(detail->nodes, kept, count * sizeof(*kept));
+		memcpy(state->tree, kept, count * sizeof(*kept));
 	free(kept);
 	search->best_is_last = agree;
-	detail->drifted |= agree;
+	state->drifted |= agree;
 	return failed ? -1 : return_to_best(search);
 }
 
@@ -453,14 +453,14 @@ static void name_algorithm(struct fit *fit, enum algorithm algorithm)
 		[ALGORITHM_CLASSIC] = FLAG_NO_FAIR_TREE,
 		[ALGORITHM_DEPTH_OBLIVIOUS] = FLAG_DEPTH_OBLIVIOUS,
 	};
-	struct policy *policy = fit->detail->policy;
+	struct policy *policy = fit->state->policy;
 	bool ours = policy_runs(policy, RUNS_TICKET) ||
 		    states_ticket_conf(fit) ||
-		    (fit->detail->layout == LAYOUT_LEVEL &&
+		    (fit->state->dialect == DIALECT_LEVEL &&
 		     algorithm != ALGORITHM_FAIR_TREE);
 
 	if (ours) {
-		fit->detail->lacks_conf = !states_ticket_conf(fit);
+		fit->state->found.lacks_conf = !states_ticket_conf(fit);
 		policy_set(policy, "Algorithm", algorithm_name(algorithm),
 			   NULL);
 		return;
@@ -474,12 +474,12 @@ static void name_algorithm(struct fit *fit, enum algorithm algorithm)
 static void mark_unproven(const struct search *search)
 {
 	struct fit *fit = search->fit;
-	struct assoc_fit *nodes = fit->detail->nodes;
+	struct assoc_fit *tree = fit->state->tree;
 	size_t parts = 0;
 	unsigned figures = 0;
 
 	for (size_t i = 1; i < fit->model->assoc_count; i++)
-		parts += nodes[i].owner && nodes[i].printed_usage > 0 &&
+		parts += tree[i].owner && tree[i].printed_usage > 0 &&
 			 fit->model->assocs[i].recorded;
 	if (fit_lacks_scale(fit))
 		figures |= BIT(SHARE_EFFECTIVE) | BIT(SHARE_LEVEL_FS);
@@ -489,16 +489,16 @@ static void mark_unproven(const struct search *search)
 	    fit_has_dominant(fit))
 		figures |= BIT(SHARE_EFFECTIVE) | BIT(SHARE_FAIRSHARE);
 	for (size_t i = 1; i < fit->model->assoc_count; i++)
-		nodes[i].unproven |= figures;
+		tree[i].unproven |= figures;
 }
 
 static void adopt(struct search *search)
 {
 	struct fit *fit = search->fit;
-	struct policy *policy = fit->detail->policy;
+	struct policy *policy = fit->state->policy;
 	const struct theory *best = &search->best;
 
-	fit->detail->theory = *best;
+	fit->state->theory = *best;
 	fit->rivals = search->rivals;
 	if (!search->stated) {
 		if (best->algorithm != policy->algorithm ||
@@ -507,27 +507,28 @@ static void adopt(struct search *search)
 		name_algorithm(fit, best->algorithm);
 	}
 	if (fit->dampening != BASIS_STATED &&
-	    !isnan(fit->detail->nodes[0].best) &&
+	    !isnan(fit->state->tree[0].best) &&
 	    (best->algorithm == ALGORITHM_CLASSIC ||
 	     best->algorithm == ALGORITHM_DEPTH_OBLIVIOUS))
 		fit->dampening = BASIS_INFERRED;
 	policy->dampening = best->dampening;
 	/* LevelFS is still that of the pass before they came. */
-	for (size_t i = 0; fit->detail->unranked && i < fit->model->assoc_count;
+	for (size_t i = 0; fit->state->found.quirks[QUIRK_UNRANKED] &&
+			   i < fit->model->assoc_count;
 	     i++) {
-		struct assoc_fit *node = &fit->detail->nodes[i];
+		struct assoc_fit *fitted = &fit->state->tree[i];
 
-		node->checked &= ~(node->missed & BIT(SHARE_LEVEL_FS));
-		node->missed &= ~BIT(SHARE_LEVEL_FS);
-		node->unproven |= BIT(SHARE_LEVEL_FS);
+		fitted->checked &= ~(fitted->missed & BIT(SHARE_LEVEL_FS));
+		fitted->missed &= ~BIT(SHARE_LEVEL_FS);
+		fitted->unproven |= BIT(SHARE_LEVEL_FS);
 	}
 }
 
-static bool has_claims(const struct fit_detail *detail)
+static bool has_groups(const struct fit_state *state)
 {
-	for (size_t i = 0; i < detail->claim_count; i++)
-		if (bounds_known(detail->claims[i].points) ||
-		    bounds_known(detail->claims[i].shown))
+	for (size_t i = 0; i < state->group_count; i++)
+		if (bounds_known(state->groups[i].points) ||
+		    bounds_known(state->groups[i].shown))
 			return true;
 	return false;
 }
@@ -535,11 +536,11 @@ static bool has_claims(const struct fit_detail *detail)
 /* The input has no result to fit: the policy stands, and the tree is ranked. */
 static int accept_policy(struct fit *fit)
 {
-	struct theory *theory = &fit->detail->theory;
+	struct theory *theory = &fit->state->theory;
 
 	*theory =
 		(struct theory){ fit->policy->algorithm, fit->policy->dampening,
-				 fit->weight_span[TERM_FAIRSHARE] };
+				 fit->weight_bounds[TERM_FAIRSHARE] };
 	if (fit->policy->plugin == RUNS_BASIC) {
 		*theory = (struct theory){ ALGORITHM_CLASSIC, 1,
 					   .as_recorded = true };
@@ -550,8 +551,8 @@ static int accept_policy(struct fit *fit)
 
 int fit_algorithm(struct fit *fit)
 {
-	struct fit_detail *detail = fit->detail;
-	struct policy *policy = detail->policy;
+	struct fit_state *state = fit->state;
+	struct policy *policy = state->policy;
 	struct search search = { .fit = fit };
 
 	search.stated = policy_stated(policy, "Algorithm") ||
@@ -563,10 +564,10 @@ int fit_algorithm(struct fit *fit)
 		fit->algorithm = BASIS_STATED;
 	if (policy_stated(policy, "FairShareDampeningFactor"))
 		fit->dampening = BASIS_STATED;
-	detail->lacks_conf =
+	state->found.lacks_conf =
 		policy_runs(policy, RUNS_TICKET) && !states_ticket_conf(fit);
 	if (!fit->model->assoc_count || policy->plugin == RUNS_BASIC ||
-	    (!detail->has_columns && (detail->blind || !has_claims(detail))))
+	    (!state->found.has_columns && (state->blind || !has_groups(state))))
 		return accept_policy(fit);
 	if (search_theories(&search) || return_to_best(&search))
 		return -1;

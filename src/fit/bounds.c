@@ -18,27 +18,27 @@ struct bounds bounds_over(struct bounds a, struct bounds b)
 	return result;
 }
 
-struct bounds bounds_whole(struct bounds span)
+struct bounds bounds_whole(struct bounds bounds)
 {
-	struct bounds whole = { ceil(span.low), floor(span.high) };
+	struct bounds whole = { ceil(bounds.low), floor(bounds.high) };
 
 	return whole.low <= whole.high ? whole : bounds_unknown();
 }
 
-double bounds_roundest(struct bounds span)
+double bounds_roundest(struct bounds bounds)
 {
-	if (bounds_holds(span, 0))
+	if (bounds_holds(bounds, 0))
 		return 0;
-	if (isinf(span.high))
-		return ceil(span.low);
+	if (isinf(bounds.high))
+		return ceil(bounds.low);
 	for (int digits = 18; digits > 0; digits--) {
 		double unit = pow(10, digits);
-		double nearest = round(bounds_middle(span) / unit) * unit;
+		double nearest = round(bounds_middle(bounds) / unit) * unit;
 
-		if (bounds_holds(span, nearest))
+		if (bounds_holds(bounds, nearest))
 			return nearest;
 	}
-	return round(bounds_middle(span));
+	return round(bounds_middle(bounds));
 }
 
 static int by_low(const void *a, const void *b)
@@ -48,12 +48,12 @@ static int by_low(const void *a, const void *b)
 	return (x->low > y->low) - (x->low < y->low);
 }
 
-void bounds_sort(struct bounds *spans, size_t count)
+void bounds_sort(struct bounds *list, size_t count)
 {
-	qsort(spans, count, sizeof(*spans), by_low);
+	qsort(list, count, sizeof(*list), by_low);
 }
 
-/* Restore the heap, lowest high end first, of the first count spans. */
+/* Restore the heap, lowest high end first, of the first count bounds. */
 static void sink(struct bounds *heap, size_t count, size_t at)
 {
 	for (size_t child; (child = 2 * at + 1) < count; at = child) {
@@ -71,45 +71,45 @@ static void sink(struct bounds *heap, size_t count, size_t at)
 
 /* Sweep the low ends upwards, and the high ends after them. Those are sorted in
  * place by a heap sort, which leaves the highest first. */
-static struct bounds most_shared(struct bounds *spans, size_t count)
+static struct bounds most_shared(struct bounds *list, size_t count)
 {
 	struct bounds best = bounds_unknown();
 	size_t most = 0, closed = 0;
 
-	bounds_sort(spans, count);
+	bounds_sort(list, count);
 	for (size_t i = count / 2; i-- > 0;)
-		sink(spans, count, i);
+		sink(list, count, i);
 	for (size_t size = count; size-- > 1;) {
-		double least = spans[0].high;
+		double least = list[0].high;
 
-		spans[0].high = spans[size].high;
-		spans[size].high = least;
-		sink(spans, size, 0);
+		list[0].high = list[size].high;
+		list[size].high = least;
+		sink(list, size, 0);
 	}
 	for (size_t i = 0; i < count; i++) {
 		while (closed < i &&
-		       spans[count - 1 - closed].high < spans[i].low)
+		       list[count - 1 - closed].high < list[i].low)
 			closed++;
 		if (i + 1 - closed > most) {
 			most = i + 1 - closed;
-			best.low = spans[i].low;
-			best.high = spans[count - 1 - closed].high;
+			best.low = list[i].low;
+			best.high = list[count - 1 - closed].high;
 		}
 	}
 	return best;
 }
 
-struct bounds bounds_consensus(struct bounds *spans, size_t count)
+struct bounds bounds_consensus(struct bounds *list, size_t count)
 {
 	struct bounds all = bounds_unknown();
 	size_t known = 0;
 	bool agree = true;
 
 	for (size_t i = 0; i < count; i++) {
-		if (!bounds_known(spans[i]))
+		if (!bounds_known(list[i]))
 			continue;
-		agree = bounds_narrow(&all, spans[i]) && agree;
-		spans[known++] = spans[i];
+		agree = bounds_narrow(&all, list[i]) && agree;
+		list[known++] = list[i];
 	}
-	return agree ? all : most_shared(spans, known);
+	return agree ? all : most_shared(list, known);
 }

@@ -35,20 +35,21 @@ static inline struct bounds bounds_of(struct figure figure)
 				figure.value + figure.above * margin + noise };
 }
 
-static inline bool bounds_known(struct bounds span)
+static inline bool bounds_known(struct bounds bounds)
 {
-	return !isnan(span.low) && !isnan(span.high);
+	return !isnan(bounds.low) && !isnan(bounds.high);
 }
 
-static inline double bounds_middle(struct bounds span)
+static inline double bounds_middle(struct bounds bounds)
 {
-	return span.low == span.high ? span.low : span.low / 2 + span.high / 2;
+	return bounds.low == bounds.high ? bounds.low
+					 : bounds.low / 2 + bounds.high / 2;
 }
 
-/* Both are false of an unknown span. */
-static inline bool bounds_holds(struct bounds span, double value)
+/* Both are false of unknown bounds. */
+static inline bool bounds_holds(struct bounds bounds, double value)
 {
-	return span.low <= value && value <= span.high;
+	return bounds.low <= value && value <= bounds.high;
 }
 
 static inline bool bounds_meets(struct bounds a, struct bounds b)
@@ -56,20 +57,20 @@ static inline bool bounds_meets(struct bounds a, struct bounds b)
 	return a.low <= b.high && b.low <= a.high;
 }
 
-/* Cut a span down to what it shares with another. Returns false, and leaves it,
- * when they share nothing. An unknown span rules nothing out. */
-static inline bool bounds_narrow(struct bounds *span, struct bounds by)
+/* Cut bounds down to what they share with others. Returns false, and leaves
+ * them, when they share nothing. Unknown bounds rule nothing out. */
+static inline bool bounds_narrow(struct bounds *bounds, struct bounds by)
 {
 	if (!bounds_known(by))
 		return true;
-	if (bounds_known(*span) && !bounds_meets(*span, by))
+	if (bounds_known(*bounds) && !bounds_meets(*bounds, by))
 		return false;
-	span->low = span->low > by.low ? span->low : by.low;
-	span->high = span->high < by.high ? span->high : by.high;
+	bounds->low = bounds->low > by.low ? bounds->low : by.low;
+	bounds->high = bounds->high < by.high ? bounds->high : by.high;
 	return true;
 }
 
-/* The least span that holds both; an unknown end gives way to the other. */
+/* The least bounds that hold both; an unknown end gives way to the other. */
 static inline struct bounds bounds_join(struct bounds a, struct bounds b)
 {
 	return (struct bounds){ a.low < b.low || isnan(b.low) ? a.low : b.low,
@@ -77,9 +78,9 @@ static inline struct bounds bounds_join(struct bounds a, struct bounds b)
 								 : b.high };
 }
 
-static inline struct bounds bounds_widen(struct bounds span, double margin)
+static inline struct bounds bounds_widen(struct bounds bounds, double margin)
 {
-	return (struct bounds){ span.low - margin, span.high + margin };
+	return (struct bounds){ bounds.low - margin, bounds.high + margin };
 }
 
 static inline struct bounds bounds_plus(struct bounds a, struct bounds b)
@@ -105,19 +106,19 @@ static inline struct bounds bounds_times(struct bounds a, struct bounds b)
 /* Likewise. */
 struct bounds bounds_over(struct bounds a, struct bounds b);
 
-/* The whole numbers in a span; unknown if it has none. */
-struct bounds bounds_whole(struct bounds span);
+/* The whole numbers in bounds; unknown if they hold none. */
+struct bounds bounds_whole(struct bounds bounds);
 
 /* The whole number with the most trailing zeros, as a person would choose a
- * weight; the nearest one if the span holds none. */
-double bounds_roundest(struct bounds span);
+ * weight; the nearest one if the bounds hold none. */
+double bounds_roundest(struct bounds bounds);
 
 /* By their low ends, which must be known. */
-void bounds_sort(struct bounds *spans, size_t count);
+void bounds_sort(struct bounds *list, size_t count);
 
-/* The stretch that most of the spans share, so that one wrong figure cannot
- * move an estimate. Unknown ones have no say. Takes the ends of the spans
+/* The stretch that most of the bounds share, so that one wrong figure cannot
+ * move an estimate. Unknown ones have no say. Takes the ends of the bounds
  * apart, and leaves them in disorder. */
-struct bounds bounds_consensus(struct bounds *spans, size_t count);
+struct bounds bounds_consensus(struct bounds *list, size_t count);
 
 #endif

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "core/setting.h"
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 #include "util/array.h"
 
 /* GrpTRESRaw is cut to whole minutes. */
@@ -34,9 +34,9 @@ static int *partition_tres(const struct fit *fit)
 	return tres;
 }
 
-static int partition_of(const struct fit *fit, const struct owner_factor *claim)
+static int partition_of(const struct fit *fit, const struct job_group *group)
 {
-	return fit->model->jobs[claim->job].partition;
+	return fit->model->jobs[group->job].partition;
 }
 
 int fit_mark_by_resource(struct fit *fit)
@@ -45,11 +45,11 @@ int fit_mark_by_resource(struct fit *fit)
 
 	if (!tres)
 		return -1;
-	for (size_t i = 0; i < fit->detail->claim_count; i++) {
-		struct owner_factor *claim = &fit->detail->claims[i];
-		int partition = partition_of(fit, claim);
+	for (size_t i = 0; i < fit->state->group_count; i++) {
+		struct job_group *group = &fit->state->groups[i];
+		int partition = partition_of(fit, group);
 
-		claim->by_resource =
+		group->by_resource =
 			partition >= 0 && tres[partition] != RANK_RAW_USAGE;
 	}
 	free(tres);
@@ -60,25 +60,26 @@ int fit_mark_by_resource(struct fit *fit)
 static void swap_usage(struct fit *twin, int tres)
 {
 	for (size_t i = 0; i < twin->model->assoc_count; i++) {
-		struct assoc *assoc = &twin->detail->model->assocs[i];
-		struct assoc_fit *node = &twin->detail->nodes[i];
+		struct assoc *assoc = &twin->state->model->assocs[i];
+		struct assoc_fit *fitted = &twin->state->tree[i];
 
 		assoc->usage = tres_list_get(&assoc->tres_usage, tres);
-		node->usage = (struct bounds){ assoc->usage,
-					       assoc->usage + TRES_USAGE_UNIT };
+		fitted->usage =
+			(struct bounds){ assoc->usage,
+					 assoc->usage + TRES_USAGE_UNIT };
 		assoc->recorded = NULL; /* its figures are of RawUsage */
-		node->printed_usage = assoc->usage;
-		node->tie = -1;
-		node->best = NAN;
+		fitted->printed_usage = assoc->usage;
+		fitted->tie = -1;
+		fitted->best = NAN;
 	}
 }
 
-/* Nodes whose factor_span is that of a ranking on the TRES; unknown if the
+/* Nodes whose factor_bounds is that of a ranking on the TRES; unknown if the
  * input lacks its usage. For free(). */
 static struct assoc_fit *rank_on(const struct fit *fit, int tres)
 {
 	size_t count = fit->model->assoc_count;
-	struct fit_detail detail = *fit->detail;
+	struct fit_state state = *fit->state;
 	struct fit twin = *fit;
 	bool *active = array_create(count, sizeof(*active));
 	struct rank_options options = {
@@ -89,49 +90,49 @@ static struct assoc_fit *rank_on(const struct fit *fit, int tres)
 		active,
 	};
 
-	twin.detail = &detail;
-	twin.model = detail.model = model_copy(fit->model);
-	detail.ranking = detail.model ? ranking_create(detail.model) : NULL;
-	detail.nodes = array_create(count, sizeof(*detail.nodes));
+	twin.state = &state;
+	twin.model = state.model = model_copy(fit->model);
+	state.ranking = state.model ? ranking_create(state.model) : NULL;
+	state.tree = array_create(count, sizeof(*state.tree));
 
-	bool ready = active && detail.ranking && detail.nodes;
+	bool ready = active && state.ranking && state.tree;
 	if (ready) {
-		memcpy(detail.nodes, fit->detail->nodes,
-		       count * sizeof(*detail.nodes));
+		memcpy(state.tree, fit->state->tree,
+		       count * sizeof(*state.tree));
 		fit_mark_active(fit, active);
 		swap_usage(&twin, tres);
 	}
 	if (!ready || fit_rounding(&twin, &options, bounds_unknown())) {
-		free(detail.nodes);
-		detail.nodes = NULL;
+		free(state.tree);
+		state.tree = NULL;
 	}
-	ranking_destroy(detail.ranking);
-	model_destroy(detail.model);
+	ranking_destroy(state.ranking);
+	model_destroy(state.model);
 	free(active);
-	return detail.nodes;
+	return state.tree;
 }
 
 struct tally {
-	size_t claims, misses;
+	size_t groups, misses;
 };
 
-/* How each partition's claims fare under some factors. */
-static void tally_claims(const struct fit *fit, const struct assoc_fit *nodes,
+/* How each partition's groups fare under some factors. */
+static void tally_groups(const struct fit *fit, const struct assoc_fit *tree,
 			 struct tally *tallies)
 {
 	memset(tallies, 0, fit->model->partition_count * sizeof(*tallies));
-	for (size_t i = 0; i < fit->detail->claim_count; i++) {
-		const struct owner_factor *claim = &fit->detail->claims[i];
-		int partition = partition_of(fit, claim);
+	for (size_t i = 0; i < fit->state->group_count; i++) {
+		const struct job_group *group = &fit->state->groups[i];
+		int partition = partition_of(fit, group);
 
-		if (partition < 0 || claim->assoc < 0 ||
-		    !bounds_known(claim->points) ||
-		    !bounds_known(nodes[claim->assoc].factor_span))
+		if (partition < 0 || group->assoc < 0 ||
+		    !bounds_known(group->points) ||
+		    !bounds_known(tree[group->assoc].factor_bounds))
 			continue;
-		tallies[partition].claims++;
-		tallies[partition].misses += !owner_factor_fits(
-			claim, nodes[claim->assoc].factor_span,
-			fit->policy->weight[TERM_FAIRSHARE]);
+		tallies[partition].groups++;
+		tallies[partition].misses +=
+			!job_group_fits(group, tree[group->assoc].factor_bounds,
+					fit->policy->weight[TERM_FAIRSHARE]);
 	}
 }
 
@@ -143,7 +144,7 @@ static bool has_usage(const struct model *model, int tres)
 
 static void add_to_setting(struct fit *fit, size_t partition, int tres)
 {
-	char *setting = fit->detail->policy->fairshare_by;
+	char *setting = fit->state->policy->fairshare_by;
 	size_t length = strlen(setting), room = POLICY_TEXT_MAX + 1 - length;
 	int added =
 		snprintf(setting + length, room, "%s%s:%s", length ? "," : "",
@@ -172,14 +173,14 @@ static int infer_setting(struct fit *fit, struct tally *raw,
 		if (!(tres_list_get(&model->assocs[0].tres_usage, tres) > 0))
 			continue;
 
-		struct assoc_fit *nodes = rank_on(fit, tres);
-		if (!nodes)
+		struct assoc_fit *tree = rank_on(fit, tres);
+		if (!tree)
 			return -1;
-		tally_claims(fit, nodes, tried);
-		free(nodes);
+		tally_groups(fit, tree, tried);
+		free(tree);
 		for (size_t i = 0; i < model->partition_count; i++) {
-			if (2 * raw[i].misses < raw[i].claims ||
-			    !raw[i].misses || !tried[i].claims ||
+			if (2 * raw[i].misses < raw[i].groups ||
+			    !raw[i].misses || !tried[i].groups ||
 			    tried[i].misses)
 				continue;
 			add_to_setting(fit, i, tres);
@@ -198,19 +199,19 @@ static int spot_resources(struct fit *fit)
 
 	if (!raw)
 		return -1;
-	tally_claims(fit, fit->detail->nodes, raw);
+	tally_groups(fit, fit->state->tree, raw);
 	for (size_t i = 0; i < count; i++)
 		misses += raw[i].misses;
 
 	int result = misses ? infer_setting(fit, raw, raw + count) : 0;
-	for (size_t i = 0; misses && i < fit->detail->claim_count; i++) {
-		struct owner_factor *claim = &fit->detail->claims[i];
-		int partition = partition_of(fit, claim);
+	for (size_t i = 0; misses && i < fit->state->group_count; i++) {
+		struct job_group *group = &fit->state->groups[i];
+		int partition = partition_of(fit, group);
 
 		if (partition >= 0 && raw[partition].misses &&
-		    2 * raw[partition].misses >= raw[partition].claims) {
-			claim->factor_span = bounds_unknown();
-			fit->detail->unranked_claims++;
+		    2 * raw[partition].misses >= raw[partition].groups) {
+			group->factor_bounds = bounds_unknown();
+			fit->state->found.unranked_groups++;
 		}
 	}
 	free(raw);
@@ -219,32 +220,33 @@ static int spot_resources(struct fit *fit)
 
 static int rank_partitions(struct fit *fit, int *partitions, int tres)
 {
-	struct assoc_fit *nodes = NULL;
+	struct assoc_fit *tree = NULL;
 
 	if (has_usage(fit->model, tres) && !fit->partial &&
-	    !(nodes = rank_on(fit, tres)))
+	    !(tree = rank_on(fit, tres)))
 		return -1;
-	for (size_t i = 0; i < fit->detail->claim_count; i++) {
-		struct owner_factor *claim = &fit->detail->claims[i];
+	for (size_t i = 0; i < fit->state->group_count; i++) {
+		struct job_group *group = &fit->state->groups[i];
 
-		if (!claim->by_resource ||
-		    partitions[partition_of(fit, claim)] != tres)
+		if (!group->by_resource ||
+		    partitions[partition_of(fit, group)] != tres)
 			continue;
-		claim->factor_span = nodes && claim->assoc >= 0
-					     ? nodes[claim->assoc].factor_span
-					     : bounds_unknown();
-		fit->detail->lacks_tres_usage |= !nodes;
+		group->factor_bounds =
+			tree && group->assoc >= 0
+				? tree[group->assoc].factor_bounds
+				: bounds_unknown();
+		fit->state->found.lacks_tres_usage |= !tree;
 	}
 	for (size_t i = 0; i < fit->model->partition_count; i++)
 		if (partitions[i] == tres)
 			partitions[i] = RANK_RAW_USAGE;
-	free(nodes);
+	free(tree);
 	return 0;
 }
 
 int fit_by_resource(struct fit *fit)
 {
-	if (fit->detail->lacks_conf && spot_resources(fit))
+	if (fit->state->found.lacks_conf && spot_resources(fit))
 		return -1;
 
 	int *partitions = partition_tres(fit);

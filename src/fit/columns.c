@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 #include "fit/sshare_dialect.h"
 #include "util/array.h"
 
@@ -18,51 +18,51 @@
 static bool check(struct fit *fit, int i, enum share_figure which,
 		  struct bounds range)
 {
-	struct assoc_fit *node = &fit->detail->nodes[i];
+	struct assoc_fit *fitted = &fit->state->tree[i];
 	struct bounds recorded = share_bounds(&fit->model->assocs[i], which);
 
 	if (!bounds_known(recorded) || !bounds_known(range) ||
 	    (range.low <= 0 && isinf(range.high)))
 		return false;
-	node->checked |= BIT(which);
-	node->recomputed[which] = bounds_middle(range);
+	fitted->checked |= BIT(which);
+	fitted->recomputed[which] = bounds_middle(range);
 	if (bounds_meets(recorded, range))
 		return true;
-	if ((node->excusable & BIT(which)) && fit->detail->odd == ODD_LONE &&
+	if ((fitted->excusable & BIT(which)) && fit->state->odd == ODD_LONE &&
 	    bounds_meets(bounds_widen(recorded, recorded.high - recorded.low),
 			 range)) {
-		fit->detail->drifted = true;
+		fit->state->drifted = true;
 		return false;
 	}
-	node->missed |= BIT(which);
+	fitted->missed |= BIT(which);
 	return false;
 }
 
 /* An envelope is lopsided, so show the ranking's own E, not its middle. */
 static bool check_effective(struct fit *fit, int i, struct bounds range)
 {
-	double own = ranking_standings(fit->detail->ranking)[i].effective_usage;
+	double own = ranking_standings(fit->state->ranking)[i].effective_usage;
 	bool agrees = check(fit, i, SHARE_EFFECTIVE, range);
 
 	if (bounds_holds(range, own))
-		fit->detail->nodes[i].recomputed[SHARE_EFFECTIVE] = own;
+		fit->state->tree[i].recomputed[SHARE_EFFECTIVE] = own;
 	return agrees;
 }
 
 /* A Fairshare=parent row shows the shares of its owner. */
 static const struct assoc_fit *shareholder(const struct fit *fit, int i)
 {
-	const struct assoc_fit *nodes = fit->detail->nodes;
+	const struct assoc_fit *tree = fit->state->tree;
 
-	return &nodes[fit->model->assocs[i].uses_parent ? nodes[i].owner : i];
+	return &tree[fit->model->assocs[i].uses_parent ? tree[i].owner : i];
 }
 
 static struct bounds part_of(const struct fit *fit, int i, int whole)
 {
-	const struct assoc_fit *nodes = fit->detail->nodes;
+	const struct assoc_fit *tree = fit->state->tree;
 
 	return fit_cap_part(fit, i, whole,
-			    bounds_over(nodes[i].usage, nodes[whole].usage));
+			    bounds_over(tree[i].usage, tree[whole].usage));
 }
 
 static struct bounds norm_usage(const struct fit *fit, int i)
@@ -73,66 +73,66 @@ static struct bounds norm_usage(const struct fit *fit, int i)
 static void check_level_columns(struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	const struct assoc_fit *node = &fit->detail->nodes[i];
-	struct bounds usage = part_of(fit, i, node->owner);
+	const struct assoc_fit *fitted = &fit->state->tree[i];
+	struct bounds usage = part_of(fit, i, fitted->owner);
 
-	if (node->loose && !node->owner) {
+	if (fitted->loose && !fitted->owner) {
 		usage = share_bounds(assoc, SHARE_EFFECTIVE);
 		/* Or it is under the root after all, and that is ticket's
 		 * floor. */
 		if (bounds_meets(usage,
-				 bounds_times(node->level_shares,
+				 bounds_times(fitted->level_shares,
 					      bounds_point(RANK_TICKET_FLOOR))))
 			usage = bounds_join(
 				usage, share_bounds(assoc, SHARE_NORM_USAGE));
 	} else {
-		if (node->owner || !assoc->uses_parent)
+		if (fitted->owner || !assoc->uses_parent)
 			check(fit, i, SHARE_NORM_SHARES,
 			      shareholder(fit, i)->level_shares);
-		if (!fit->detail->may_show_e)
+		if (!fit->state->may_show_e)
 			bounds_narrow(&usage,
 				      share_bounds(assoc, SHARE_EFFECTIVE));
 	}
 	if (!assoc->uses_parent)
 		check(fit, i, SHARE_LEVEL_FS,
-		      node->level_shares.high == 0
+		      fitted->level_shares.high == 0
 			      ? bounds_point(0)
-			      : bounds_over(node->level_shares, usage));
+			      : bounds_over(fitted->level_shares, usage));
 }
 
 static void check_level_effective(struct fit *fit, int i,
 				  const struct theory *theory)
 {
-	const struct assoc_fit *node = &fit->detail->nodes[i];
+	const struct assoc_fit *fitted = &fit->state->tree[i];
 
-	if (node->loose && !node->owner)
+	if (fitted->loose && !fitted->owner)
 		return;
 	if (algorithm_is_ordered(theory->algorithm))
-		check(fit, i, SHARE_EFFECTIVE, part_of(fit, i, node->owner));
+		check(fit, i, SHARE_EFFECTIVE, part_of(fit, i, fitted->owner));
 	else if (!theory->as_recorded)
-		check_effective(fit, i, node->effective_span);
+		check_effective(fit, i, fitted->effective_bounds);
 }
 
 void fit_check_columns(struct fit *fit)
 {
-	struct bounds *parts = fit->detail->scratch;
+	struct bounds *parts = fit->state->scratch;
 
 	parts[0] = bounds_point(1);
 	for (int i = 1; (size_t)i < fit->model->assoc_count; i++) {
-		const struct assoc_fit *node = &fit->detail->nodes[i];
+		const struct assoc_fit *fitted = &fit->state->tree[i];
 
 		/* The ratios must agree with each other as well, however
 		 * roughly RawUsage gives their scale. */
 		parts[i] = norm_usage(fit, i);
 		bounds_narrow(&parts[i],
-			      bounds_times(parts[node->owner],
+			      bounds_times(parts[fitted->owner],
 					   printed_level_usage(fit, i)));
 		check(fit, i, SHARE_NORM_USAGE, parts[i]);
 		bounds_narrow(&parts[i], share_bounds(&fit->model->assocs[i],
 						      SHARE_NORM_USAGE));
-		if (fit->detail->layout == LAYOUT_LEVEL)
+		if (fit->state->dialect == DIALECT_LEVEL)
 			check_level_columns(fit, i);
-		else if (node->owner || !node->loose)
+		else if (fitted->owner || !fitted->loose)
 			check(fit, i, SHARE_NORM_SHARES,
 			      shareholder(fit, i)->norm_shares);
 	}
@@ -156,30 +156,30 @@ static bool check_fairshare(struct fit *fit, int i, struct bounds range,
 static void check_factor(struct fit *fit, int i, struct bounds range,
 			 struct theory *theory)
 {
-	struct assoc_fit *node = &fit->detail->nodes[i];
+	struct assoc_fit *fitted = &fit->state->tree[i];
 
 	if (check_fairshare(fit, i, range, theory))
 		bounds_narrow(
-			&node->factor_span,
+			&fitted->factor_bounds,
 			share_bounds(&fit->model->assocs[i], SHARE_FAIRSHARE));
-	node->recomputed[SHARE_FAIRSHARE] = node->factor;
+	fitted->recomputed[SHARE_FAIRSHARE] = fitted->factor;
 }
 
 static void take_as_recorded(struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	struct assoc_fit *node = &fit->detail->nodes[i];
+	struct assoc_fit *fitted = &fit->state->tree[i];
 
-	node->factor = share_figure(assoc, SHARE_FAIRSHARE).value;
-	node->factor_span = share_bounds(assoc, SHARE_FAIRSHARE);
-	node->basis = isnan(node->factor) ? BASIS_UNKNOWN : BASIS_RECORDED;
+	fitted->factor = share_figure(assoc, SHARE_FAIRSHARE).value;
+	fitted->factor_bounds = share_bounds(assoc, SHARE_FAIRSHARE);
+	fitted->basis = isnan(fitted->factor) ? BASIS_UNKNOWN : BASIS_RECORDED;
 }
 
 /* The row's own E and S are all there is to go by. */
 static void check_loose_row(struct fit *fit, int i, struct theory *theory)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	struct assoc_fit *node = &fit->detail->nodes[i];
+	struct assoc_fit *fitted = &fit->state->tree[i];
 
 	check_fairshare(fit, i,
 			decayed_bounds(share_bounds(assoc, SHARE_EFFECTIVE),
@@ -198,9 +198,9 @@ static void check_loose_row(struct fit *fit, int i, struct theory *theory)
 			      (struct bounds){
 				      usage.low,
 				      fmax(usage.high, RANK_TICKET_FLOOR) });
-		node->factor_span = bounds_unknown();
-		node->basis = BASIS_ESTIMATED;
-		node->factor = NAN;
+		fitted->factor_bounds = bounds_unknown();
+		fitted->basis = BASIS_ESTIMATED;
+		fitted->factor = NAN;
 	}
 }
 
@@ -208,13 +208,13 @@ static void check_loose_row(struct fit *fit, int i, struct theory *theory)
  * with them. Unknown for a row that may be above it. */
 static struct bounds column_at_floor(const struct fit *fit, int i)
 {
-	const struct assoc_fit *node = &fit->detail->nodes[i];
+	const struct assoc_fit *fitted = &fit->state->tree[i];
 
-	if (!node->owner || !(norm_usage(fit, i).high <
-			      RANK_TICKET_FLOOR * node->level_shares.low))
+	if (!fitted->owner || !(norm_usage(fit, i).high <
+				RANK_TICKET_FLOOR * fitted->level_shares.low))
 		return bounds_unknown();
 	return decayed_bounds(bounds_computed(RANK_TICKET_FLOOR),
-			      fit->detail->nodes[node->owner].norm_shares, 1);
+			      fit->state->tree[fitted->owner].norm_shares, 1);
 }
 
 /* Slurm 2.6 shows not a job's factor but 2^(-E/S), and later releases S/E. */
@@ -225,12 +225,12 @@ static void check_ticket_column(struct fit *fit, int i, struct bounds effective,
 	struct bounds recorded =
 		share_bounds(&fit->model->assocs[i], SHARE_FAIRSHARE);
 	const struct standing *standing =
-		&ranking_standings(fit->detail->ranking)[i];
+		&ranking_standings(fit->state->ranking)[i];
 	double value = NAN;
 	struct bounds column = decayed_bounds(effective, shares, 1);
 	struct bounds ratio = bounds_over(
 		shares,
-		bounds_join(effective, fit->detail->nodes[i].effective_span));
+		bounds_join(effective, fit->state->tree[i].effective_bounds));
 
 	bounds_narrow(&column, column_at_floor(fit, i));
 	if (!bounds_meets(column, recorded) && bounds_meets(ratio, recorded))
@@ -240,24 +240,24 @@ static void check_ticket_column(struct fit *fit, int i, struct bounds effective,
 					    standing->shares, 1);
 	check_fairshare(fit, i, column, theory);
 	if (bounds_holds(column, value))
-		fit->detail->nodes[i].recomputed[SHARE_FAIRSHARE] = value;
+		fit->state->tree[i].recomputed[SHARE_FAIRSHARE] = value;
 }
 
 static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	struct assoc_fit *node = &fit->detail->nodes[i];
-	struct bounds effective = node->effective_span;
+	struct assoc_fit *fitted = &fit->state->tree[i];
+	struct bounds effective = fitted->effective_bounds;
 	struct bounds recorded = share_bounds(assoc, SHARE_EFFECTIVE);
 	bool ticket = theory->algorithm == ALGORITHM_TICKET;
 
 	/* Stock Slurm shows U just under the root, whatever the row's jobs get.
 	 */
-	bool own_usage = !node->owner && (ticket || assoc->uses_parent) &&
+	bool own_usage = !fitted->owner && (ticket || assoc->uses_parent) &&
 			 !bounds_meets(effective, recorded);
 	if (own_usage)
 		effective = norm_usage(fit, i);
-	else if (!node->owner && !ticket && !assoc->uses_parent)
+	else if (!fitted->owner && !ticket && !assoc->uses_parent)
 		bounds_narrow(&effective,
 			      share_bounds(assoc, SHARE_NORM_USAGE));
 	if (check_effective(fit, i, effective))
@@ -270,12 +270,12 @@ static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
 	struct bounds column = decayed_bounds(
 		effective, shareholder(fit, i)->norm_shares, theory->dampening);
 	if (own_usage) {
-		fit->detail->root_parents +=
+		fit->state->found.quirks[QUIRK_ROOT_PARENT] +=
 			check_fairshare(fit, i, column, theory) &&
 			assoc->kind == KIND_USER;
 		return;
 	}
-	bounds_narrow(&column, node->factor_span);
+	bounds_narrow(&column, fitted->factor_bounds);
 	check_factor(fit, i, column, theory);
 }
 
@@ -283,16 +283,16 @@ static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
  * else competes for. Only LevelFS shows in what ratio. */
 static bool splits_by_traces(const struct fit *fit, int i)
 {
-	const struct assoc_fit *nodes = fit->detail->nodes;
+	const struct assoc_fit *tree = fit->state->tree;
 
-	for (; i > 0; i = nodes[i].owner) {
-		const struct assoc_fit *owner = &nodes[nodes[i].owner];
+	for (; i > 0; i = tree[i].owner) {
+		const struct assoc_fit *owner = &tree[tree[i].owner];
 
 		if (!owner->has_earner && owner->printed_usage > 0 &&
-		    nodes[i].printed_usage == 0 && nodes[i].tie < 0 &&
+		    tree[i].printed_usage == 0 && tree[i].tie < 0 &&
 		    !fit->model->assocs[i].uses_parent &&
-		    nodes[i].level_shares.high > 0 &&
-		    nodes[i].level_shares.high < 1 &&
+		    tree[i].level_shares.high > 0 &&
+		    tree[i].level_shares.high < 1 &&
 		    !bounds_known(share_bounds(&fit->model->assocs[i],
 					       SHARE_LEVEL_FS)))
 			return true;
@@ -304,53 +304,53 @@ static bool splits_by_traces(const struct fit *fit, int i)
  * much it is does not show. Beside real usage the envelope has its limit. */
 static bool has_faded(const struct fit *fit, int i, const struct theory *theory)
 {
-	const struct assoc_fit *node = shareholder(fit, i);
+	const struct assoc_fit *fitted = shareholder(fit, i);
 	const struct assoc *assoc = &fit->model->assocs[i];
 
 	if (theory->algorithm == ALGORITHM_STRICT)
 		return splits_by_traces(fit, i);
 	return theory->algorithm == ALGORITHM_DEPTH_OBLIVIOUS &&
-	       node->depth > 1 && node->printed_usage == 0 &&
-	       node->norm_shares.high > 0 &&
-	       node->usage.high > 2 * node->usage.low &&
+	       fitted->depth > 1 && fitted->printed_usage == 0 &&
+	       fitted->norm_shares.high > 0 &&
+	       fitted->usage.high > 2 * fitted->usage.low &&
 	       (share_figure(assoc, SHARE_FAIRSHARE).value < 1 ||
 		share_figure(assoc, SHARE_EFFECTIVE).value > 0) &&
-	       !(fit->detail->nodes[node->owner].has_earner &&
+	       !(fit->state->tree[fitted->owner].has_earner &&
 		 1 - share_bounds(assoc, SHARE_FAIRSHARE).high >
-			 1.01 * (1 - fit->detail->nodes[i].factor_span.low));
+			 1.01 * (1 - fit->state->tree[i].factor_bounds.low));
 }
 
 /* Where the factor is a function of the row's own E, that sharpens it. */
 static struct bounds level_factor(const struct fit *fit, int i,
 				  const struct theory *theory)
 {
-	const struct assoc_fit *node = &fit->detail->nodes[i];
-	struct bounds effective = node->effective_span, factor;
+	const struct assoc_fit *fitted = &fit->state->tree[i];
+	struct bounds effective = fitted->effective_bounds, factor;
 
 	if (theory->algorithm != ALGORITHM_CLASSIC &&
 	    theory->algorithm != ALGORITHM_DEPTH_OBLIVIOUS)
-		return node->factor_span;
+		return fitted->factor_bounds;
 	bounds_narrow(&effective,
 		      share_bounds(&fit->model->assocs[i], SHARE_EFFECTIVE));
 	factor = decayed_bounds(effective, shareholder(fit, i)->norm_shares,
 				theory->dampening);
-	bounds_narrow(&factor, node->factor_span);
+	bounds_narrow(&factor, fitted->factor_bounds);
 	return factor;
 }
 
 static void check_row(struct fit *fit, int i, struct theory *theory)
 {
-	const struct fit_detail *detail = fit->detail;
-	bool cluster = detail->layout == LAYOUT_CLUSTER;
+	const struct fit_state *state = fit->state;
+	bool cluster = state->dialect == DIALECT_CLUSTER;
 
 	/* With NO_FAIR_TREE sshare cannot show priority/ticket's factor. */
 	if (cluster && policy_runs(fit->policy, RUNS_TICKET))
 		return;
 	bool faded = has_faded(fit, i, theory);
-	bool alone = i == 0 || detail->nodes[i].loose || detail->blind;
+	bool alone = i == 0 || state->tree[i].loose || state->blind;
 	if (!cluster && faded) {
 		take_as_recorded(fit, i);
-		detail->nodes[i].effective_span = bounds_unknown();
+		state->tree[i].effective_bounds = bounds_unknown();
 	} else if (!cluster || algorithm_is_ordered(theory->algorithm)) {
 		if (fit->model->assocs[i].kind == KIND_USER)
 			check_factor(fit, i, level_factor(fit, i, theory),
@@ -366,23 +366,23 @@ static void check_row(struct fit *fit, int i, struct theory *theory)
  * a quotient, which the printed figures do not give. */
 static int run_fair_tree(struct fit *fit, const struct rank_options *options)
 {
-	struct assoc *assocs = fit->detail->model->assocs;
-	const struct assoc_fit *nodes = fit->detail->nodes;
-	struct bounds *kept = fit->detail->scratch;
+	struct assoc *assocs = fit->state->model->assocs;
+	const struct assoc_fit *tree = fit->state->tree;
+	struct bounds *kept = fit->state->scratch;
 	int again = 0;
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
 		kept[i] = (struct bounds){ assocs[i].shares, assocs[i].usage };
-		if (nodes[i].tie >= 0 && !assocs[i].uses_parent &&
+		if (tree[i].tie >= 0 && !assocs[i].uses_parent &&
 		    assocs[i].usage > 0) {
-			assocs[i].shares = assocs[nodes[i].tie].shares;
-			assocs[i].usage = assocs[nodes[i].tie].usage;
+			assocs[i].shares = assocs[tree[i].tie].shares;
+			assocs[i].usage = assocs[tree[i].tie].usage;
 		}
 	}
-	ranking_run(fit->detail->ranking, options);
-	if (fit->detail->has_childless &&
+	ranking_run(fit->state->ranking, options);
+	if (fit->state->has_childless &&
 	    (again = fit_place_empty_accounts(fit)) > 0)
-		ranking_run(fit->detail->ranking, options);
+		ranking_run(fit->state->ranking, options);
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
 		assocs[i].shares = kept[i].low;
 		assocs[i].usage = kept[i].high;
@@ -395,24 +395,24 @@ static int run_fair_tree(struct fit *fit, const struct rank_options *options)
 static bool take_factors(struct fit *fit)
 {
 	const struct standing *standings =
-		ranking_standings(fit->detail->ranking);
+		ranking_standings(fit->state->ranking);
 	size_t near = 0, far = 0;
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
-		struct assoc_fit *node = &fit->detail->nodes[i];
+		struct assoc_fit *fitted = &fit->state->tree[i];
 		double gap = fabs(
 			standings[i].factor -
 			share_figure(&fit->model->assocs[i], SHARE_FAIRSHARE)
 				.value);
 
-		node->factor = standings[i].factor;
-		node->factor_span =
-			bounds_widen(bounds_point(node->factor), 1e-9);
-		node->effective_span = bounds_widen(
+		fitted->factor = standings[i].factor;
+		fitted->factor_bounds =
+			bounds_widen(bounds_point(fitted->factor), 1e-9);
+		fitted->effective_bounds = bounds_widen(
 			bounds_point(standings[i].effective_usage), 1e-9);
-		node->basis = isnan(node->factor) ? BASIS_UNKNOWN
-			      : fit->partial      ? BASIS_ESTIMATED
-						  : BASIS_RECOMPUTED;
+		fitted->basis = isnan(fitted->factor) ? BASIS_UNKNOWN
+				: fit->partial        ? BASIS_ESTIMATED
+						      : BASIS_RECOMPUTED;
 		near += gap <= TELLING_WIDTH;
 		far += gap > TELLING_WIDTH;
 	}
@@ -430,7 +430,7 @@ static int rank_theory(struct fit *fit, const struct theory *theory,
 		.active = active,
 	};
 	bool old_tickets = theory->algorithm == ALGORITHM_TICKET &&
-			   fit->detail->layout == LAYOUT_CLUSTER;
+			   fit->state->dialect == DIALECT_CLUSTER;
 
 	if (old_tickets && fit_ticket_names(fit, &options, active))
 		return -1;
@@ -443,13 +443,13 @@ static int rank_theory(struct fit *fit, const struct theory *theory,
 		if (run_fair_tree(fit, &options))
 			return -1;
 	} else {
-		ranking_run(fit->detail->ranking, &options);
+		ranking_run(fit->state->ranking, &options);
 	}
 	if (!take_factors(fit) && !old_tickets)
 		return 0;
 	/* The recorded ranks have settled all that rounding leaves open. */
 	if (theory->algorithm == ALGORITHM_FAIR_TREE &&
-	    !isnan(fit->detail->nodes[0].best))
+	    !isnan(fit->state->tree[0].best))
 		return 0;
 	return fit_rounding(fit, &options, theory->separation);
 }
@@ -467,20 +467,21 @@ static int recompute(struct fit *fit, struct theory *theory)
 
 int fit_try(struct fit *fit, struct theory *theory)
 {
-	struct fit_detail *detail = fit->detail;
+	struct fit_state *state = fit->state;
 	unsigned own =
 		BIT(SHARE_FAIRSHARE) | BIT(SHARE_ORDER) | BIT(SHARE_EFFECTIVE);
 
-	detail->tried = theory->algorithm;
-	theory->misses = theory->evidence = detail->root_parents = 0;
-	for (size_t i = 0; i < detail->claim_count; i++) {
-		if (detail->claims[i].inferred)
-			detail->claims[i].assoc = -1;
-		detail->claims[i].inferred = false;
+	state->tried = theory->algorithm;
+	theory->misses = theory->evidence =
+		state->found.quirks[QUIRK_ROOT_PARENT] = 0;
+	for (size_t i = 0; i < state->group_count; i++) {
+		if (state->groups[i].inferred)
+			state->groups[i].assoc = -1;
+		state->groups[i].inferred = false;
 	}
 	for (int i = 0; (size_t)i < fit->model->assoc_count; i++) {
-		detail->nodes[i].checked &= ~own;
-		detail->nodes[i].missed &= ~own;
+		state->tree[i].checked &= ~own;
+		state->tree[i].missed &= ~own;
 		take_as_recorded(fit, i);
 	}
 	if (fit_place_usage(fit, theory->algorithm))
@@ -490,9 +491,9 @@ int fit_try(struct fit *fit, struct theory *theory)
 				: recompute(fit, theory))
 		return -1;
 	for (int i = 0; (size_t)i < fit->model->assoc_count; i++) {
-		if (i && detail->layout == LAYOUT_LEVEL)
+		if (i && state->dialect == DIALECT_LEVEL)
 			check_level_effective(fit, i, theory);
-		theory->misses += (detail->nodes[i].missed & own) != 0;
+		theory->misses += (state->tree[i].missed & own) != 0;
 	}
 	return 0;
 }

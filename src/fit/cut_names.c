@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 #include "util/array.h"
 
-/* A claim that would take more comparisons than this is left as recorded. */
+/* A group that would take more comparisons than this is left as recorded. */
 #define SCAN_MAX 512
 /* Under Slurm 2.6's tickets: the most names that are tried in every
  * combination, and the most rows that are ranked in doing so. */
@@ -28,7 +28,7 @@ struct directory {
 	struct entry *by_name, *by_factor;
 	size_t count, ranked;
 	size_t shortest_cut; /* among the tree's user names */
-	double reach;        /* from a factor to the farthest end of its span */
+	double reach; /* from a factor to the farthest end of its bounds */
 };
 
 struct range {
@@ -75,13 +75,13 @@ static int directory_open(struct directory *directory, const struct fit *fit)
 	directory->by_factor = directory->by_name + count;
 	for (size_t i = 0; i < count; i++) {
 		const struct assoc *assoc = &fit->model->assocs[i];
-		const struct assoc_fit *node = &fit->detail->nodes[i];
-		struct entry entry = { assoc->user, node->factor, (int)i };
+		const struct assoc_fit *fitted = &fit->state->tree[i];
+		struct entry entry = { assoc->user, fitted->factor, (int)i };
 
 		if (assoc->kind != KIND_USER)
 			continue;
 		directory->by_name[directory->count++] = entry;
-		if (!isnan(node->factor))
+		if (!isnan(fitted->factor))
 			directory->by_factor[directory->ranked++] = entry;
 		if ((cuts_of(assoc) & CUT_USER) &&
 		    stem_length(assoc->user, true) < directory->shortest_cut)
@@ -89,8 +89,8 @@ static int directory_open(struct directory *directory, const struct fit *fit)
 				stem_length(assoc->user, true);
 		directory->reach =
 			fmax(directory->reach,
-			     fmax(node->factor_span.high - node->factor,
-				  node->factor - node->factor_span.low));
+			     fmax(fitted->factor_bounds.high - fitted->factor,
+				  fitted->factor - fitted->factor_bounds.low));
 	}
 	qsort(directory->by_name, directory->count, sizeof(struct entry),
 	      compare_names);
@@ -187,19 +187,18 @@ struct owners {
 	int found, nearest;
 };
 
-/* Those whose names and factor both fit a claim. */
+/* Those whose names and factor both fit a group. */
 static struct owners find_owners(const struct directory *directory,
-				 const struct owner_factor *claim,
-				 double weight)
+				 const struct job_group *group, double weight)
 {
 	const struct fit *fit = directory->fit;
-	const struct job *job = &fit->model->jobs[claim->job];
-	struct bounds factor = bounds_over(claim->points, bounds_point(weight));
+	const struct job *job = &fit->model->jobs[group->job];
+	struct bounds factor = bounds_over(group->points, bounds_point(weight));
 	struct range range = by_name(directory, job);
 	struct owners owners = { 0, -1, -1 };
 	double least = INFINITY;
 
-	bounds_narrow(&factor, claim->shown);
+	bounds_narrow(&factor, group->shown);
 	if (range.count > 16 && isfinite(factor.high)) {
 		struct range near = by_factor(directory, factor);
 
@@ -218,9 +217,9 @@ static struct owners find_owners(const struct directory *directory,
 			least = gap;
 			owners.nearest = entry->assoc;
 		}
-		if (owner_factor_fits(
-			    claim, fit->detail->nodes[entry->assoc].factor_span,
-			    weight)) {
+		if (job_group_fits(group,
+				   fit->state->tree[entry->assoc].factor_bounds,
+				   weight)) {
 			owners.found = entry->assoc;
 			owners.count++;
 		}
@@ -228,23 +227,23 @@ static struct owners find_owners(const struct directory *directory,
 	return owners;
 }
 
-static bool is_open(const struct owner_factor *claim)
+static bool is_open(const struct job_group *group)
 {
-	return claim->assoc < 0 && !claim->by_resource &&
-	       (bounds_known(claim->points) || bounds_known(claim->shown));
+	return group->assoc < 0 && !group->by_resource &&
+	       (bounds_known(group->points) || bounds_known(group->shown));
 }
 
 static bool weight_places_all(const struct directory *directory, double weight)
 {
-	const struct fit_detail *detail = directory->fit->detail;
+	const struct fit_state *state = directory->fit->state;
 	bool any = false;
 
-	for (size_t i = 0; i < detail->claim_count; i++) {
-		if (!is_open(&detail->claims[i]))
+	for (size_t i = 0; i < state->group_count; i++) {
+		if (!is_open(&state->groups[i]))
 			continue;
-		if (!find_owners(directory, &detail->claims[i], weight).count)
+		if (!find_owners(directory, &state->groups[i], weight).count)
 			return false;
-		any |= detail->claims[i].points.low > 0;
+		any |= state->groups[i].points.low > 0;
 	}
 	return any;
 }
@@ -269,52 +268,52 @@ static double only_round_weight(const struct directory *directory)
 	return found;
 }
 
-static bool has_open_claims(const struct fit_detail *detail)
+static bool has_open_groups(const struct fit_state *state)
 {
-	for (size_t i = 0; i < detail->claim_count; i++)
-		if (is_open(&detail->claims[i]))
+	for (size_t i = 0; i < state->group_count; i++)
+		if (is_open(&state->groups[i]))
 			return true;
 	return false;
 }
 
 static void resolve(struct fit *fit, const struct directory *directory,
-		    struct owner_factor *claim)
+		    struct job_group *group)
 {
-	bool named = fit->model->jobs[claim->job].user;
-	struct owners owners = find_owners(directory, claim,
+	bool named = fit->model->jobs[group->job].user;
+	struct owners owners = find_owners(directory, group,
 					   fit->policy->weight[TERM_FAIRSHARE]);
 
 	/* In a whole tree a named job that nobody fits is a mismatch. */
 	if (owners.count == 1 && (named || !fit->partial))
-		claim->assoc = owners.found;
+		group->assoc = owners.found;
 	else if (!owners.count && named && !fit->partial)
-		claim->assoc = owners.nearest;
-	claim->inferred = claim->assoc >= 0;
-	fit->detail->ambiguous += named && owners.count > 1;
+		group->assoc = owners.nearest;
+	group->inferred = group->assoc >= 0;
+	fit->state->found.ambiguous += named && owners.count > 1;
 }
 
 int fit_resolve_names(struct fit *fit)
 {
-	struct fit_detail *detail = fit->detail;
+	struct fit_state *state = fit->state;
 	struct directory directory;
 
-	if (!has_open_claims(detail))
+	if (!has_open_groups(state))
 		return 0;
 	if (directory_open(&directory, fit))
 		return -1;
 	if (fit->weight[TERM_FAIRSHARE] == BASIS_UNKNOWN && !fit->partial)
 		fit_infer_weight(fit, TERM_FAIRSHARE,
 				 bounds_point(only_round_weight(&directory)));
-	for (size_t i = 0; i < detail->claim_count; i++)
-		if (is_open(&detail->claims[i]))
-			resolve(fit, &directory, &detail->claims[i]);
+	for (size_t i = 0; i < state->group_count; i++)
+		if (is_open(&state->groups[i]))
+			resolve(fit, &directory, &state->groups[i]);
 	free(directory.by_name);
 	return 0;
 }
 
-/* A claim, and the associations that its names allow. */
+/* A group, and the associations that its names allow. */
 struct dial {
-	struct owner_factor *claim;
+	struct job_group *group;
 	int choices[TICKET_CHOICES_MAX];
 	size_t count, at, best;
 	bool ambiguous;
@@ -328,12 +327,12 @@ static size_t set_up_dials(const struct directory *directory,
 	double work = (double)(fit->model->assoc_count + fit->model->job_count);
 	size_t count = 0;
 
-	for (size_t i = 0; i < fit->detail->claim_count; i++) {
-		struct dial dial = { .claim = &fit->detail->claims[i] };
-		const struct job *job = &fit->model->jobs[dial.claim->job];
+	for (size_t i = 0; i < fit->state->group_count; i++) {
+		struct dial dial = { .group = &fit->state->groups[i] };
+		const struct job *job = &fit->model->jobs[dial.group->job];
 		struct range range = by_name(directory, job);
 
-		if (!is_open(dial.claim))
+		if (!is_open(dial.group))
 			continue;
 		if (range.count > TICKET_CHOICES_MAX ||
 		    count == TICKET_NAMES_MAX)
@@ -352,33 +351,33 @@ static size_t set_up_dials(const struct directory *directory,
 	return work <= TICKET_WORK_MAX ? count : 0;
 }
 
-/* How far the claims' points are from one multiple of the factors. */
+/* How far the groups' points are from one multiple of the factors. */
 static double ticket_misfit(struct fit *fit, const struct rank_options *options,
 			    bool *active)
 {
-	const struct fit_detail *detail = fit->detail;
+	const struct fit_state *state = fit->state;
 	double points = 0, factors = 0, misfit = 0;
 
 	fit_mark_active(fit, active);
-	ranking_run(detail->ranking, options);
+	ranking_run(state->ranking, options);
 
-	const struct standing *standings = ranking_standings(detail->ranking);
+	const struct standing *standings = ranking_standings(state->ranking);
 	for (int round = 0; round < 2; round++) {
-		for (size_t i = 0; i < detail->claim_count; i++) {
-			const struct owner_factor *claim = &detail->claims[i];
-			double shown = bounds_middle(bounds_known(claim->points)
-							     ? claim->points
-							     : claim->shown);
+		for (size_t i = 0; i < state->group_count; i++) {
+			const struct job_group *group = &state->groups[i];
+			double shown = bounds_middle(bounds_known(group->points)
+							     ? group->points
+							     : group->shown);
 
-			if (claim->assoc < 0 || isnan(shown))
+			if (group->assoc < 0 || isnan(shown))
 				continue;
 			if (round) {
 				misfit += fabs(shown / points -
-					       standings[claim->assoc].factor /
+					       standings[group->assoc].factor /
 						       factors);
 			} else {
 				points += shown;
-				factors += standings[claim->assoc].factor;
+				factors += standings[group->assoc].factor;
 			}
 		}
 	}
@@ -402,7 +401,7 @@ int fit_ticket_names(struct fit *fit, const struct rank_options *options,
 	struct directory directory;
 	double least = INFINITY;
 
-	if (!has_open_claims(fit->detail))
+	if (!has_open_groups(fit->state))
 		return 0;
 	if (directory_open(&directory, fit))
 		return -1;
@@ -411,7 +410,7 @@ int fit_ticket_names(struct fit *fit, const struct rank_options *options,
 	free(directory.by_name);
 	for (bool more = count > 0; more; more = turn(dials, count)) {
 		for (size_t k = 0; k < count; k++)
-			dials[k].claim->assoc = dials[k].choices[dials[k].at];
+			dials[k].group->assoc = dials[k].choices[dials[k].at];
 
 		double misfit = ticket_misfit(fit, options, active);
 		bool as_good = fabs(misfit - least) < 1e-6;
@@ -426,8 +425,8 @@ int fit_ticket_names(struct fit *fit, const struct rank_options *options,
 		least = fmin(least, misfit);
 	}
 	for (size_t k = 0; k < count; k++) {
-		dials[k].claim->inferred = !dials[k].ambiguous;
-		dials[k].claim->assoc =
+		dials[k].group->inferred = !dials[k].ambiguous;
+		dials[k].group->assoc =
 			dials[k].ambiguous ? -1
 					   : dials[k].choices[dials[k].best];
 	}

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 
 #define DOMINANT 0.99
 
@@ -20,7 +20,7 @@ static struct bounds printed_usage(const struct fit *fit, size_t i)
  * members. */
 static bool accounts_cover_members(struct fit *fit)
 {
-	struct bounds *sums = fit->detail->scratch;
+	struct bounds *sums = fit->state->scratch;
 	size_t count = fit->model->assoc_count;
 
 	for (size_t i = 0; i < count; i++)
@@ -41,28 +41,26 @@ static bool accounts_cover_members(struct fit *fit)
  * off: the root's on a single account, or the users' on no column at all. */
 static bool rests_on_little(const struct fit *fit)
 {
-	const struct fit_detail *detail = fit->detail;
+	const struct fit_state *state = fit->state;
 	size_t tops = 0;
 	bool has_parts = false;
 
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		tops += !detail->nodes[i].owner &&
-			fit->model->assocs[i].recorded;
+		tops += !state->tree[i].owner && fit->model->assocs[i].recorded;
 		has_parts |= bounds_known(printed_level_usage(fit, (int)i));
 	}
 	return (tops == 1 && !fit->model->assocs[0].recorded) ||
-	       (detail->grown && !has_parts && detail->layout == LAYOUT_LEVEL);
+	       (state->grown && !has_parts && state->dialect == DIALECT_LEVEL);
 }
 
 bool fit_has_dominant(const struct fit *fit)
 {
-	const struct assoc_fit *nodes = fit->detail->nodes;
+	const struct assoc_fit *tree = fit->state->tree;
 
-	for (size_t i = 1; !fit->detail->quiet && i < fit->model->assoc_count;
+	for (size_t i = 1; !fit->state->quiet && i < fit->model->assoc_count;
 	     i++)
-		if (!nodes[i].owner &&
-		    nodes[i].printed_usage >
-			    DOMINANT * nodes[0].printed_usage &&
+		if (!tree[i].owner &&
+		    tree[i].printed_usage > DOMINANT * tree[0].printed_usage &&
 		    !bounds_known(share_bounds(&fit->model->assocs[i],
 					       SHARE_NORM_USAGE)))
 			return true;
@@ -76,18 +74,18 @@ bool fit_may_have_drifted(struct fit *fit)
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		for (int which = 0; which < SHARE_FIGURES; which++)
 			misses[which] +=
-				fit->detail->nodes[i].missed >> which & 1;
+				fit->state->tree[i].missed >> which & 1;
 
 	size_t of_usage = misses[SHARE_NORM_USAGE] + misses[SHARE_EFFECTIVE];
 	size_t all = of_usage + misses[SHARE_FAIRSHARE];
 	if (!all || misses[SHARE_NORM_SHARES] || misses[SHARE_LEVEL_FS] ||
 	    fit->lacks_usage ||
-	    (fit->detail->odd == ODD_WRONG && !fit_has_dominant(fit)) ||
+	    (fit->state->odd == ODD_WRONG && !fit_has_dominant(fit)) ||
 	    !accounts_cover_members(fit))
 		return false;
 	/* Elsewhere one figure that stands alone is simply wrong. */
 	return rests_on_little(fit) || fit_has_dominant(fit) ||
-	       (all > 1 && (of_usage || fit->detail->grown));
+	       (all > 1 && (of_usage || fit->state->grown));
 }
 
 static struct bounds root_with_drift(const struct fit *fit)
@@ -103,18 +101,18 @@ static struct bounds root_with_drift(const struct fit *fit)
 		part.high += UNSEEN_GROWTH;
 		bounds_narrow(&root, bounds_over(printed_usage(fit, i), part));
 	}
-	return isfinite(root.high) ? root : fit->detail->nodes[0].usage;
+	return isfinite(root.high) ? root : fit->state->tree[0].usage;
 }
 
 void fit_allow_drift(struct fit *fit)
 {
-	struct assoc_fit *nodes = fit->detail->nodes;
+	struct assoc_fit *tree = fit->state->tree;
 
-	nodes[0].usage = root_with_drift(fit);
+	tree[0].usage = root_with_drift(fit);
 
-	double growth = nodes[0].usage.high * UNSEEN_GROWTH;
+	double growth = tree[0].usage.high * UNSEEN_GROWTH;
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		struct bounds *usage = &nodes[i].usage;
+		struct bounds *usage = &tree[i].usage;
 
 		if (bounds_known(printed_usage(fit, i)))
 			*usage = printed_usage(fit, i);
@@ -124,8 +122,8 @@ void fit_allow_drift(struct fit *fit)
 		bounds_narrow(usage,
 			      bounds_times(share_bounds(&fit->model->assocs[i],
 							SHARE_NORM_USAGE),
-					   nodes[0].usage));
-		nodes[i].checked = nodes[i].missed = 0;
+					   tree[0].usage));
+		tree[i].checked = tree[i].missed = 0;
 	}
 	fit_check_columns(fit);
 }

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "fit/job_check.h"
+#include "fit/job_check_private.h"
 
 double fit_cpu_grain(const struct snapshot *snapshot)
 {
@@ -74,8 +74,7 @@ static double size_factor(const struct job_check *check, double cpus)
 }
 
 bool job_check_raise_cpus(struct job_check *check,
-			  const struct owner_factor *claim,
-			  struct bounds recorded)
+			  const struct job_group *group, struct bounds recorded)
 {
 	const struct fit *fit = check->fit;
 	double sign = fit->policy->favor_small ? -1 : 1;
@@ -88,12 +87,12 @@ bool job_check_raise_cpus(struct job_check *check,
 		double factor = size_factor(check, cpus);
 		double points = factor * weight;
 
-		if (owner_factor_fits(claim, bounds_computed(factor), weight)) {
+		if (job_group_fits(group, bounds_computed(factor), weight)) {
 			check->job->cpus = cpus;
 			check->terms.points[TERM_JOB_SIZE] = points;
 			check->adds[TERM_JOB_SIZE] = bounds_computed(points);
 			check->result->basis[TERM_JOB_SIZE] = BASIS_RECORDED;
-			fit->detail->raised_cpus++;
+			fit->state->found.quirks[QUIRK_RAISED_CPUS]++;
 			return true;
 		}
 		if (sign * points < sign * bounds_middle(recorded))
@@ -115,7 +114,7 @@ static struct bounds time_since_pass(const struct job_check *check)
 	if (bounds_known(job_factor(check->job, TERM_AGE)))
 		listed = next;
 	return (struct bounds){ floor(now) + 1,
-				fmax(fit->detail->latest_event,
+				fmax(fit->state->latest_event,
 				     listed <= next ? listed : NAN) };
 }
 
@@ -142,20 +141,20 @@ bool job_may_show_later_age(const struct job_check *check)
 		       job_points(check->job, TERM_AGE).high - 1e-3;
 }
 
-bool job_check_update(struct job_check *check, const struct owner_factor *claim)
+bool job_check_update(struct job_check *check, const struct job_group *group)
 {
 	struct bounds later = time_since_pass(check);
 	struct bounds time =
 		bounds_whole(fit_implied_time(check->fit, check->job));
 
 	if (!(later.low <= later.high) || !bounds_meets(time, later) ||
-	    !owner_factor_fits(claim, claim->shown,
-			       check->fit->policy->weight[TERM_AGE]))
+	    !job_group_fits(group, group->shown,
+			    check->fit->policy->weight[TERM_AGE]))
 		return false;
 	bounds_narrow(&time, later);
 	job_check_give(check, TERM_AGE, age_points(check, time),
 		       BASIS_RECORDED);
 	check->updated = true;
-	check->fit->detail->updated_jobs++;
+	check->fit->state->found.quirks[QUIRK_UPDATED]++;
 	return true;
 }

@@ -8,7 +8,7 @@
 
 #include "core/score/scores.h"
 #include "core/setting.h"
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 #include "util/array.h"
 
 const char *basis_name(enum basis basis)
@@ -82,9 +82,9 @@ void fit_infer_weight(struct fit *fit, enum term term, struct bounds weights)
 {
 	if (fit->weight[term] == BASIS_STATED || !isfinite(weights.high))
 		return;
-	fit->detail->policy->weight[term] = bounds_roundest(weights);
+	fit->state->policy->weight[term] = bounds_roundest(weights);
 	fit->weight[term] = BASIS_INFERRED;
-	fit->weight_span[term] = weights;
+	fit->weight_bounds[term] = weights;
 }
 
 struct scorer *fit_scorer(const struct fit *fit, const struct policy *policy)
@@ -97,62 +97,66 @@ struct scorer *fit_scorer(const struct fit *fit, const struct policy *policy)
 	return NULL;
 }
 
-static struct fit *fit_create(struct snapshot *snapshot)
+static struct fit *fit_create(const struct snapshot *snapshot)
 {
-	struct model *model = snapshot->model;
 	struct fit *fit = calloc(1, sizeof(*fit));
-	struct fit_detail *detail = calloc(1, sizeof(*detail));
+	struct fit_state *state = calloc(1, sizeof(*state));
+	struct model *model = model_copy(snapshot->model);
+	struct policy *policy =
+		model ? pool_alloc(model->pool, sizeof(*policy)) : NULL;
 
-	if (!fit || !detail) {
+	if (!fit || !state || !policy) {
 		free(fit);
-		free(detail);
+		free(state);
+		model_destroy(model);
 		return NULL;
 	}
-	fit->detail = detail;
+	*policy = snapshot->policy;
+	fit->state = state;
 	fit->snapshot = snapshot;
-	fit->model = detail->model = model;
-	fit->policy = detail->policy = &snapshot->policy;
+	fit->model = state->model = model;
+	fit->policy = state->policy = policy;
 	fit->algorithm = fit->dampening = BASIS_DEFAULT;
 	for (int term = 0; term <= TERM_TRES; term++) {
 		double weight = fit->policy->weight[term];
 
 		fit->weight[term] =
 			isnan(weight) ? BASIS_UNKNOWN : BASIS_STATED;
-		fit->weight_span[term] = bounds_point(weight);
+		fit->weight_bounds[term] = bounds_point(weight);
 		fit->rule[term] = BASIS_DEFAULT;
 	}
-	detail->user_count = NAN;
+	state->found.user_count = NAN;
 	if (isnan(model->now))
 		model->now = snapshot->last_pass_time;
-	detail->now = bounds_point(model->now);
+	state->now = bounds_point(model->now);
 	return fit;
 }
 
 /* Each account can gain one child. */
-static int allocate(struct fit_detail *detail)
+static int allocate(struct fit_state *state)
 {
-	size_t assocs = detail->model->assoc_count;
-	size_t jobs = detail->model->job_count;
+	size_t assocs = state->model->assoc_count;
+	size_t jobs = state->model->job_count;
 
-	for (size_t i = 0; i < detail->model->assoc_count; i++)
-		assocs += detail->model->assocs[i].kind == KIND_ACCOUNT;
-	detail->nodes = array_create(assocs, sizeof(*detail->nodes));
-	detail->jobs = array_create(jobs, sizeof(*detail->jobs));
-	detail->scratch = array_create(assocs > jobs ? assocs : jobs,
-				       sizeof(*detail->scratch));
-	return detail->nodes && detail->jobs && detail->scratch ? 0 : -1;
+	for (size_t i = 0; i < state->model->assoc_count; i++)
+		assocs += state->model->assocs[i].kind == KIND_ACCOUNT;
+	state->tree = array_create(assocs, sizeof(*state->tree));
+	state->jobs = array_create(jobs, sizeof(*state->jobs));
+	state->scratch = array_create(assocs > jobs ? assocs : jobs,
+				      sizeof(*state->scratch));
+	return state->tree && state->jobs && state->scratch ? 0 : -1;
 }
 
 static int run_steps(struct fit *fit)
 {
-	struct model *model = fit->detail->model;
+	struct model *model = fit->state->model;
 	struct policy *given = pool_alloc(model->pool, sizeof(*given));
 
-	if (!given || allocate(fit->detail))
+	if (!given || allocate(fit->state))
 		return -1;
 	if (model->assoc_count && (fit_tree(fit) || fit_usage(fit)))
 		return -1;
-	if (fit_owner_factors(fit) || fit_algorithm(fit) || fit_fairshare(fit))
+	if (fit_group_jobs(fit) || fit_algorithm(fit) || fit_fairshare(fit))
 		return -1;
 	/* Scoring needs it for given_fairshare while the rest is settled. */
 	model->given_policy = given;
@@ -163,13 +167,12 @@ static int run_steps(struct fit *fit)
 	return fit_jobs(fit);
 }
 
-struct fit *fit_snapshot(struct snapshot *snapshot, struct diag *err)
+struct fit *fit_snapshot(const struct snapshot *snapshot, struct diag *err)
 {
 	struct fit *fit = fit_create(snapshot);
 
 	if (fit && !run_steps(fit)) {
-		free(fit->detail->scratch);
-		fit->detail->scratch = NULL;
+		fit_judge(fit);
 		return fit;
 	}
 	fit_destroy(fit);
@@ -181,28 +184,34 @@ void fit_destroy(struct fit *fit)
 {
 	if (!fit)
 		return;
-	ranking_destroy(fit->detail->ranking);
-	free(fit->detail->nodes);
-	free(fit->detail->claims);
-	free(fit->detail->jobs);
-	free(fit->detail->scratch);
-	free(fit->detail);
+	ranking_destroy(fit->state->ranking);
+	free(fit->state->tree);
+	free(fit->state->groups);
+	free(fit->state->jobs);
+	free(fit->state->scratch);
+	model_destroy(fit->state->model);
+	free(fit->state);
 	free(fit);
+}
+
+struct model *fit_model(struct fit *fit)
+{
+	return fit->state->model;
 }
 
 enum basis fit_fairshare_basis(const struct fit *fit, int assoc)
 {
-	return assoc < 0 ? BASIS_UNKNOWN : fit->detail->nodes[assoc].basis;
+	return assoc < 0 ? BASIS_UNKNOWN : fit->state->tree[assoc].basis;
 }
 
 enum basis fit_term_basis(const struct fit *fit, size_t job, enum term term)
 {
-	return (enum basis)fit->detail->jobs[job].basis[term];
+	return (enum basis)fit->state->jobs[job].basis[term];
 }
 
 double fit_ranked_users(const struct fit *fit)
 {
-	return fit->detail->user_count;
+	return fit->state->found.user_count;
 }
 
 bool fit_guesses_tree(const struct fit *fit)
@@ -223,14 +232,14 @@ bool fit_lacks_queue(const struct fit *fit, const struct policy *policy)
 	    (fit->snapshot->seen & queues) || !fit->model->assoc_count)
 		return false;
 	/* priority/ticket shows the factors themselves. */
-	return fit->detail->layout != LAYOUT_LEVEL ||
-	       isnan(fit->detail->nodes[0].best) ||
+	return fit->state->dialect != DIALECT_LEVEL ||
+	       isnan(fit->state->tree[0].best) ||
 	       !policy_same_rule(fit->policy, policy, TERM_FAIRSHARE);
 }
 
 bool fit_is_estimate(const struct fit *fit, const struct policy *policy)
 {
-	if (fit->detail->theory.as_recorded &&
+	if (fit->state->theory.as_recorded &&
 	    policy_same_rule(fit->policy, policy, TERM_FAIRSHARE))
 		return false;
 	return fit_guesses_tree(fit);

@@ -1,5 +1,20 @@
-/* Turning what the inputs say into a model and a policy that score as Slurm
- * recorded, and keeping track of how each value was come by. */
+/* From what the inputs say to a model and a policy that score as Slurm
+ * recorded, with the basis of each value and a verdict.
+ *
+ * A printed figure stands for an interval (bounds.h). The fit copies the
+ * snapshot's model and policy, and completes the copies in steps, which
+ * fit_private.h lists with what each reads and writes:
+ *
+ *   the tree     tree.c bounds the shares, usage.c the usage at the last pass
+ *   fairshare    algorithm.c tries each algorithm: order.c picks a usage,
+ *                rounding.c bounds the factors, columns.c compares sshare;
+ *                job_groups.c and cut_names.c tie the jobs to the tree
+ *   other terms  weights.c infers weights and rules, pass_time.c the time;
+ *                jobs.c and sum.c compare each row of sprio
+ *   the verdict  verdict.c weighs the checks that passed and failed
+ *
+ * Commands go on from the completed model. What it cannot recompute stands in
+ * it as recorded. replay.h gives the findings, figure by figure. */
 #ifndef FIT_FIT_H
 #define FIT_FIT_H
 
@@ -12,6 +27,16 @@
 #include "core/term.h"
 #include "fit/bounds.h"
 #include "util/diag.h"
+
+#define BIT(number) (1U << (number))
+
+enum verdict {
+	VERDICT_MATCH,
+	VERDICT_MISMATCH,
+	VERDICT_UNDETERMINED
+};
+
+const char *verdict_name(enum verdict verdict);
 
 enum basis {
 	BASIS_UNKNOWN,
@@ -26,12 +51,13 @@ enum basis {
 /* "stated", "inferred", ... */
 const char *basis_name(enum basis basis);
 
-struct fit_detail;
+struct fit_state;
 
 struct fit {
 	const struct snapshot *snapshot;
-	const struct model *model;   /* the snapshot's, completed */
+	const struct model *model;   /* a copy of the snapshot's, completed */
 	const struct policy *policy; /* likewise */
+	enum verdict verdict;
 
 	/* BASIS_DEFAULT when the input does not tell the algorithm. */
 	enum basis algorithm;
@@ -40,7 +66,7 @@ struct fit {
 	enum basis dampening;
 	/* A weight that stays unknown is NAN in the policy. */
 	enum basis weight[TERM_WEIGHTED + 1];
-	struct bounds weight_span[TERM_WEIGHTED + 1];
+	struct bounds weight_bounds[TERM_WEIGHTED + 1];
 	/* What else decides a term: its flags, JobSize, FairShareBy. */
 	enum basis rule[TERM_WEIGHTED + 1];
 	/* Of model->now, the time of the last pass. It stays NAN when no job
@@ -54,18 +80,22 @@ struct fit {
 	 * where there are any. */
 	bool lacks_shares, lacks_usage;
 
-	struct fit_detail *detail; /* for replay */
+	struct fit_state *state; /* private to src/fit */
 };
 
-/* Complete the snapshot's model and policy in place. Stated settings are kept,
+/* Complete copies of the snapshot's model and policy. Stated settings are kept,
  * even where the figures contradict them. Associations may be added;
  * a job whose names fit several of them keeps assoc -1 unless the
  * figures single one out. What cannot be recomputed becomes given_fairshare
  * and given terms, under model->given_policy. Thin or inconsistent input is no
  * fault: NULL means that memory ran out. The snapshot must outlive the
  * result. */
-struct fit *fit_snapshot(struct snapshot *snapshot, struct diag *err);
+struct fit *fit_snapshot(const struct snapshot *snapshot, struct diag *err);
 void fit_destroy(struct fit *fit);
+
+/* The completed model, for a caller that extends it and is done with the fit.
+ */
+struct model *fit_model(struct fit *fit);
 
 /* How the fitted model comes by an association's factor, and a job's term. */
 enum basis fit_fairshare_basis(const struct fit *fit, int assoc);
@@ -88,6 +118,9 @@ bool fit_lacks_queue(const struct fit *fit, const struct policy *policy);
 /* How many user associations Fair Tree's recorded ranks are out of, where the
  * tree is partial; NAN unless the figures tell. */
 double fit_ranked_users(const struct fit *fit);
+
+/* Whether an algorithm goes by the order of siblings. */
+bool algorithm_is_ordered(enum algorithm algorithm);
 
 /* Whether an association stands for something that the input does not show. */
 bool assoc_is_unseen(const struct assoc *assoc);

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 #include "util/array.h"
 
 /* Of its account's usage: less than any other that the fit gives out. */
@@ -24,11 +24,12 @@ struct idle_search {
 static bool is_open(const struct fit *fit, size_t i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	const struct assoc_fit *node = &fit->detail->nodes[i];
+	const struct assoc_fit *fitted = &fit->state->tree[i];
 
-	return assoc->usage == 0 && node->usage.high > 0 && node->tie < 0 &&
-	       assoc->shares > 0 && !assoc->uses_parent && !isnan(node->best) &&
-	       fit->model->assocs[node->owner].usage > 0;
+	return assoc->usage == 0 && fitted->usage.high > 0 && fitted->tie < 0 &&
+	       assoc->shares > 0 && !assoc->uses_parent &&
+	       !isnan(fitted->best) &&
+	       fit->model->assocs[fitted->owner].usage > 0;
 }
 
 /* Rank, and sum how far the users below each row are from their FairShare. */
@@ -36,14 +37,14 @@ static void measure(const struct idle_search *search, double *errors)
 {
 	const struct fit *fit = search->fit;
 	const struct standing *standings =
-		ranking_standings(fit->detail->ranking);
+		ranking_standings(fit->state->ranking);
 
-	ranking_run(fit->detail->ranking, search->options);
+	ranking_run(fit->state->ranking, search->options);
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		errors[i] = fit->model->assocs[i].kind != KIND_USER
 				    ? 0
 				    : fmax(fabs(standings[i].factor -
-						fit->detail->nodes[i].best) -
+						fit->state->tree[i].best) -
 						   1e-6,
 					   0);
 	for (size_t i = fit->model->assoc_count; i-- > 1;)
@@ -52,12 +53,12 @@ static void measure(const struct idle_search *search, double *errors)
 
 static void flip(struct fit *fit, size_t i)
 {
-	struct assoc *assocs = fit->detail->model->assocs;
+	struct assoc *assocs = fit->state->model->assocs;
 
 	assocs[i].usage =
 		assocs[i].usage > 0
 			? 0
-			: TRACE * assocs[fit->detail->nodes[i].owner].usage;
+			: TRACE * assocs[fit->state->tree[i].owner].usage;
 }
 
 /* The account at which a flip of the row is judged, or -1 if it is not tried.
@@ -65,12 +66,12 @@ static void flip(struct fit *fit, size_t i)
 static int judge_of(const struct idle_search *search, size_t i, unsigned depth,
 		    bool in_pairs)
 {
-	const struct assoc_fit *nodes = search->fit->detail->nodes;
+	const struct assoc_fit *tree = search->fit->state->tree;
 
-	if (search->open[i] && nodes[i].depth == depth)
-		return nodes[i].owner;
-	if (search->open[i] && in_pairs && nodes[i].depth == depth + 1)
-		return nodes[nodes[i].owner].owner;
+	if (search->open[i] && tree[i].depth == depth)
+		return tree[i].owner;
+	if (search->open[i] && in_pairs && tree[i].depth == depth + 1)
+		return tree[tree[i].owner].owner;
 	return -1;
 }
 
@@ -121,8 +122,8 @@ int fit_tell_idle(struct fit *fit, const struct rank_options *options)
 
 	for (size_t i = 1; !result && i < count; i++) {
 		search.open[i] = is_open(fit, i);
-		if (search.open[i] && fit->detail->nodes[i].depth > deepest)
-			deepest = fit->detail->nodes[i].depth;
+		if (search.open[i] && fit->state->tree[i].depth > deepest)
+			deepest = fit->state->tree[i].depth;
 	}
 	/* Later rounds mend what errors further down had hidden. */
 	for (unsigned step = 0; step < 4 * deepest; step++) {

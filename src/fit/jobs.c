@@ -7,7 +7,7 @@
 
 #include "core/score/guard.h"
 #include "core/setting.h"
-#include "fit/job_check.h"
+#include "fit/job_check_private.h"
 #include "util/array.h"
 
 void job_check_note(struct job_check *check, int figure, bool agrees)
@@ -34,7 +34,7 @@ void job_check_give(struct job_check *check, enum term term,
 /* In points: the ages may leave the time of the pass open by some seconds. */
 static double age_doubt(const struct fit *fit)
 {
-	struct bounds now = fit->detail->now;
+	struct bounds now = fit->state->now;
 
 	return fmin(fmax(now.high - now.low, 0) / fit->policy->max_age_secs,
 		    1) *
@@ -44,12 +44,12 @@ static double age_doubt(const struct fit *fit)
 static struct bounds recomputed_factor(const struct job_check *check,
 				       enum term term)
 {
-	const struct fit_detail *detail = check->fit->detail;
+	const struct fit_state *state = check->fit->state;
 
-	if (detail->demoted[term])
+	if (state->found.demoted[term])
 		return bounds_unknown();
 	if (term == TERM_FAIRSHARE)
-		return detail->claims[check->result->claim].factor_span;
+		return state->groups[check->result->group].factor_bounds;
 	return bounds_computed(check->terms.factor[term]);
 }
 
@@ -57,17 +57,17 @@ static enum basis recomputed_basis(const struct job_check *check,
 				   enum term term)
 {
 	const struct fit *fit = check->fit;
-	const struct owner_factor *claim =
-		&fit->detail->claims[check->result->claim];
+	const struct job_group *group =
+		&fit->state->groups[check->result->group];
 
-	if (fit->detail->absent[term])
+	if (fit->state->found.absent[term])
 		return BASIS_INFERRED;
 	/* Its figures may be those of any earlier pass, so they prove nothing.
 	 */
 	if (!job_is_current(fit, check->job) &&
 	    bounds_known(job_points(check->job, term)))
 		return BASIS_RECORDED;
-	if (fit->detail->self_made[term] &&
+	if (fit->state->self_made[term] &&
 	    bounds_known(job_points(check->job, term)))
 		return BASIS_INFERRED;
 	if (fit->policy->weight[term] > 0 &&
@@ -76,33 +76,33 @@ static enum basis recomputed_basis(const struct job_check *check,
 	     (term == TERM_AGE && job_may_show_later_age(check))))
 		return BASIS_ESTIMATED;
 	if (term != TERM_FAIRSHARE || fit->policy->weight[term] == 0 ||
-	    claim->by_resource)
+	    group->by_resource)
 		return BASIS_RECOMPUTED;
-	if (claim->inferred && !check->job->user)
+	if (group->inferred && !check->job->user)
 		return BASIS_INFERRED;
-	return (enum basis)claim->basis;
+	return (enum basis)group->basis;
 }
 
 static void check_weighted(struct job_check *check, enum term term)
 {
 	double weight = check->fit->policy->weight[term];
-	struct owner_factor claim = { .points = job_points(check->job, term),
-				      .shown = job_factor(check->job, term) };
+	struct job_group group = { .points = job_points(check->job, term),
+				   .shown = job_factor(check->job, term) };
 	struct bounds factor =
 		weight == 0 ? bounds_point(0) : recomputed_factor(check, term);
 	struct bounds points = bounds_times(factor, bounds_point(weight));
-	struct bounds recorded = claim.points;
+	struct bounds recorded = group.points;
 
 	bounds_narrow(&recorded, weight == 0
 					 ? bounds_unknown()
-					 : bounds_times(claim.shown,
+					 : bounds_times(group.shown,
 							bounds_point(weight)));
 	if (bounds_known(points)) {
 		check->adds[term] = points;
 		check->result->basis[term] = recomputed_basis(check, term);
 		if (!bounds_known(recorded))
 			return;
-		if (owner_factor_fits(&claim, factor, weight)) {
+		if (job_group_fits(&group, factor, weight)) {
 			if (term == TERM_AGE)
 				check->adds[term] = bounds_widen(
 					points, age_doubt(check->fit));
@@ -111,18 +111,18 @@ static void check_weighted(struct job_check *check, enum term term)
 			return;
 		}
 		if (term == TERM_JOB_SIZE && weight > 0 &&
-		    job_check_raise_cpus(check, &claim, recorded))
+		    job_check_raise_cpus(check, &group, recorded))
 			return;
 		if (job_is_current(check->fit, check->job)) {
 			if (term != TERM_AGE ||
-			    !job_check_update(check, &claim))
+			    !job_check_update(check, &group))
 				job_check_note(check, term, false);
 			return;
 		}
-	} else if (bounds_known(claim.points) && bounds_known(claim.shown) &&
+	} else if (bounds_known(group.points) && bounds_known(group.shown) &&
 		   weight > 0) {
 		job_check_note(check, term,
-			       owner_factor_fits(&claim, claim.shown, weight));
+			       job_group_fits(&group, group.shown, weight));
 	}
 	if (bounds_known(recorded))
 		job_check_give(check, term, recorded, BASIS_RECORDED);
@@ -135,15 +135,15 @@ static bool tres_parts_agree(const struct job_check *check)
 	for (size_t k = 0; row && k < row->tres_count; k++) {
 		int id = (int)row->tres[k].id;
 		double weight = scorer_tres_weight(check->scorer, id);
-		struct owner_factor claim = {
+		struct job_group group = {
 			.points = bounds_of(row->tres[k].points),
 			.shown = bounds_of(row->tres[k].factor)
 		};
 		double points =
 			scorer_tres_points(check->scorer, check->job, id);
 
-		if (!owner_factor_fits(
-			    &claim,
+		if (!job_group_fits(
+			    &group,
 			    bounds_computed(weight > 0 ? points / weight : 0),
 			    weight))
 			return false;
@@ -159,7 +159,8 @@ static void check_tres(struct job_check *check)
 					 ? bounds_unknown()
 					 : job_points(check->job, TERM_TRES);
 
-	if (bounds_known(points) && !check->fit->detail->demoted[TERM_TRES]) {
+	if (bounds_known(points) &&
+	    !check->fit->state->found.demoted[TERM_TRES]) {
 		struct bounds shared = points;
 		bool agrees = tres_parts_agree(check) &&
 			      bounds_narrow(&shared, recorded);
@@ -239,7 +240,7 @@ static int check_job(struct job_check *check)
 {
 	struct job *job = check->job;
 
-	*check->result = (struct job_fit){ .claim = check->result->claim };
+	*check->result = (struct job_fit){ .group = check->result->group };
 	check->updated = false;
 	job->given = NULL;
 	take_nice_and_site(check);
@@ -266,16 +267,17 @@ static int check_job(struct job_check *check)
 static int check_all(struct fit *fit, const struct scorer *scorer,
 		     bool columns_hidden)
 {
-	struct fit_detail *detail = fit->detail;
+	struct fit_state *state = fit->state;
 	struct job_check check = { .fit = fit,
 				   .scorer = scorer,
 				   .cpu_grain = fit_cpu_grain(fit->snapshot),
 				   .columns_hidden = columns_hidden };
 
-	detail->updated_jobs = detail->lifted_jobs = detail->own_sites = 0;
+	state->found.quirks[QUIRK_UPDATED] = state->found.lifted_jobs =
+		state->found.own_sites = 0;
 	for (; check.index < fit->model->job_count; check.index++) {
-		check.job = model_job_in_turn(detail->model, check.index);
-		check.result = &detail->jobs[check.index];
+		check.job = model_job_in_turn(state->model, check.index);
+		check.result = &state->jobs[check.index];
 		if (check_job(&check))
 			return -1;
 	}
@@ -289,7 +291,7 @@ static bool hides_columns(const struct fit *fit)
 	size_t checked = 0, missed = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
-		const struct job_fit *result = &fit->detail->jobs[i];
+		const struct job_fit *result = &fit->state->jobs[i];
 
 		checked += (result->checked & BIT(JOB_PRIORITY)) != 0;
 		missed += (result->missed & ~BIT(JOB_REAL_PRIORITY)) ==
@@ -311,14 +313,14 @@ static void doubt_own_sites(struct fit *fit)
 		return;
 	for (size_t i = 0; i < fit->model->job_count; i++)
 		agreed +=
-			(fit->detail->jobs[i].checked &
+			(fit->state->jobs[i].checked &
 			 (BIT(TERM_FORMULA) | BIT(JOB_REAL_PRIORITY))) &&
-			fit->detail->jobs[i].basis[TERM_SITE] != BASIS_INFERRED;
-	if (fit->detail->own_sites <= agreed)
+			fit->state->jobs[i].basis[TERM_SITE] != BASIS_INFERRED;
+	if (fit->state->found.own_sites <= agreed)
 		return;
 	for (size_t i = 0; i < fit->model->job_count; i++) {
-		struct job *job = &fit->detail->model->jobs[i];
-		struct job_fit *result = &fit->detail->jobs[i];
+		struct job *job = &fit->state->model->jobs[i];
+		struct job_fit *result = &fit->state->jobs[i];
 
 		if (!result->own_site)
 			continue;
@@ -329,7 +331,7 @@ static void doubt_own_sites(struct fit *fit)
 						    : JOB_REAL_PRIORITY);
 		result->checked |= result->missed;
 	}
-	fit->detail->own_sites = 0;
+	fit->state->found.own_sites = 0;
 }
 
 static bool is_lifted(const struct job *job)
@@ -341,7 +343,7 @@ static bool is_lifted(const struct job *job)
  * it has just served. Neither shows, so go by whom it did lift. */
 static int pass_over_unlifted(struct fit *fit, const struct scorer *scorer)
 {
-	struct model *model = fit->detail->model;
+	struct model *model = fit->state->model;
 	double *lifted = array_create(model->partition_count, sizeof(*lifted));
 
 	if (!lifted)

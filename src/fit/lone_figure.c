@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 
 /* In units of usage: what the cutting of two RawUsage figures can hide. */
 #define CUT_DOUBT 2
@@ -44,19 +44,19 @@ static struct bounds raw_part(const struct fit *fit, int i, int whole)
 static struct bounds by_raw_usage(const struct fit *fit, int i,
 				  enum share_figure which)
 {
-	const struct fit_detail *detail = fit->detail;
-	const struct assoc_fit *node = &detail->nodes[i];
+	const struct fit_state *state = fit->state;
+	const struct assoc_fit *fitted = &state->tree[i];
 	bool own = !fit->model->assocs[i].uses_parent;
-	bool level = detail->layout == LAYOUT_LEVEL;
-	struct bounds part = raw_part(fit, i, node->owner);
+	bool level = state->dialect == DIALECT_LEVEL;
+	struct bounds part = raw_part(fit, i, fitted->owner);
 
 	if (which == SHARE_NORM_USAGE)
 		return raw_part(fit, i, 0);
 	if (which == SHARE_LEVEL_FS)
-		return level && own && node->level_shares.low > 0
-			       ? bounds_over(node->level_shares, part)
+		return level && own && fitted->level_shares.low > 0
+			       ? bounds_over(fitted->level_shares, part)
 			       : bounds_unknown();
-	return (level && !detail->may_show_e) || (!node->owner && own)
+	return (level && !state->may_show_e) || (!fitted->owner && own)
 		       ? part
 		       : bounds_unknown();
 }
@@ -77,7 +77,7 @@ static double grain(const struct fit *fit, int i, enum share_figure which)
 	struct bounds value = by_raw_usage(fit, i, which);
 
 	if (isnan(figure.value) || !(value.low > 0) ||
-	    fit->detail->nodes[i].printed_usage == 0)
+	    fit->state->tree[i].printed_usage == 0)
 		return NAN;
 	return last_digit(figure) / value.low;
 }
@@ -98,7 +98,7 @@ static bool is_on_edge(const struct fit *fit, int i, enum share_figure which,
  * goes by RawUsage and not by what they show, which is in doubt. */
 static unsigned first_to_notice(const struct fit *fit, int i)
 {
-	double usage = fit->detail->nodes[i].printed_usage, finest = NAN;
+	double usage = fit->state->tree[i].printed_usage, finest = NAN;
 	unsigned figures = 0;
 
 	for (int which = SHARE_NORM_USAGE; which <= SHARE_LEVEL_FS; which++)
@@ -119,11 +119,11 @@ void fit_find_odd(struct fit *fit)
 	bool quiet = no_job_has_ended(fit), excusable = false;
 	size_t count = 0;
 
-	fit->detail->quiet = quiet;
+	fit->state->quiet = quiet;
 	for (int i = 1; (size_t)i < fit->model->assoc_count; i++) {
-		struct assoc_fit *node = &fit->detail->nodes[i];
+		struct assoc_fit *fitted = &fit->state->tree[i];
 
-		node->excusable = quiet ? 0 : first_to_notice(fit, i);
+		fitted->excusable = quiet ? 0 : first_to_notice(fit, i);
 		for (int which = SHARE_NORM_USAGE; which <= SHARE_LEVEL_FS;
 		     which++) {
 			struct bounds shown =
@@ -132,11 +132,11 @@ void fit_find_odd(struct fit *fit)
 			if (bounds_narrow(&shown, by_raw_usage(fit, i, which)))
 				continue;
 			count++;
-			excusable = node->excusable & BIT(which);
+			excusable = fitted->excusable & BIT(which);
 		}
 	}
-	fit->detail->odd = count > 1        ? ODD_SEVERAL
-			   : excusable      ? ODD_LONE
-			   : count || quiet ? ODD_WRONG
-					    : ODD_NONE;
+	fit->state->odd = count > 1        ? ODD_SEVERAL
+			  : excusable      ? ODD_LONE
+			  : count || quiet ? ODD_WRONG
+					   : ODD_NONE;
 }

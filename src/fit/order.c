@@ -1,4 +1,4 @@
-/* Choosing a usage within each span. Under strict and fair_tree a difference
+/* Choosing a usage within each bounds. Under strict and fair_tree a difference
  * too small to print still decides a rank, so the recorded ranks decide it. */
 #include "config.h"
 
@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 #include "util/array.h"
 
 /* Ratios that must differ do so by this part, several steps of exact_ratio().
@@ -34,27 +34,28 @@ double exact_ratio(double ratio)
 /* As printed if the other figures allow it, so that equal figures tie. */
 static void choose_usage(struct fit *fit, int i)
 {
-	struct assoc *assocs = fit->detail->model->assocs;
-	const struct assoc_fit *node = &fit->detail->nodes[i];
-	struct bounds span = node->usage;
+	struct assoc *assocs = fit->state->model->assocs;
+	const struct assoc_fit *fitted = &fit->state->tree[i];
+	struct bounds bounds = fitted->usage;
 
-	if (!isfinite(span.high))
+	if (!isfinite(bounds.high))
 		return;
 	if (i > 0) {
 		bounds_narrow(
-			&span,
-			bounds_times(printed_level_usage(fit, i),
-				     bounds_point(assocs[node->owner].usage)));
-		bounds_narrow(&span,
+			&bounds,
+			bounds_times(
+				printed_level_usage(fit, i),
+				bounds_point(assocs[fitted->owner].usage)));
+		bounds_narrow(&bounds,
 			      bounds_times(printed_norm_usage(fit, i),
 					   bounds_point(assocs[0].usage)));
 	}
-	if (bounds_holds(span, node->printed_usage))
-		assocs[i].usage = node->printed_usage;
+	if (bounds_holds(bounds, fitted->printed_usage))
+		assocs[i].usage = fitted->printed_usage;
 	else
-		assocs[i].usage = span.low == 0 && node->printed_usage > 0
+		assocs[i].usage = bounds.low == 0 && fitted->printed_usage > 0
 					  ? 0
-					  : bounds_middle(span);
+					  : bounds_middle(bounds);
 }
 
 static int descending(double a, double b)
@@ -88,11 +89,11 @@ static double ratio_of(const struct assoc *assoc)
 static double settle_run(struct fit *fit, const struct place *run, size_t count,
 			 double last)
 {
-	struct assoc *assocs = fit->detail->model->assocs;
+	struct assoc *assocs = fit->state->model->assocs;
 	struct bounds room = run->ratio;
 	double ratio = ratio_of(&assocs[run->assoc]);
 	double faint = FAINT *
-		       assocs[fit->detail->nodes[run->assoc].owner].usage /
+		       assocs[fit->state->tree[run->assoc].owner].usage /
 		       fmax(assocs[run->assoc].shares, 1);
 
 	/* Members that differ in rank show that their account has usage. */
@@ -117,7 +118,7 @@ static double settle_run(struct fit *fit, const struct place *run, size_t count,
 
 		if (!as_is && !assoc->uses_parent)
 			assoc->usage = ratio * assoc->shares;
-		fit->detail->nodes[run[k].assoc].tie =
+		fit->state->tree[run[k].assoc].tie =
 			count > 1 ? run->assoc : -1;
 	}
 	return ratio;
@@ -153,17 +154,18 @@ static void settle_cluster(struct fit *fit, struct place *places, size_t count)
 	}
 }
 
-static struct bounds ratio_span(const struct fit *fit, int i)
+static struct bounds ratio_bounds(const struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	const struct assoc_fit *node = &fit->detail->nodes[i];
+	const struct assoc_fit *fitted = &fit->state->tree[i];
 
-	if (assoc->uses_parent || (node->usage.high == 0 && assoc->shares > 0))
+	if (assoc->uses_parent ||
+	    (fitted->usage.high == 0 && assoc->shares > 0))
 		return bounds_point(0);
 	if (!(assoc->shares > 0))
 		return bounds_point(INFINITY);
 
-	struct bounds ratio = bounds_over(node->usage, node->shares);
+	struct bounds ratio = bounds_over(fitted->usage, fitted->shares);
 	return (struct bounds){ ratio.low * (1 - 4 * STEP),
 				ratio.high * (1 + 4 * STEP) };
 }
@@ -174,7 +176,7 @@ static struct bounds served(const struct fit *fit, int i, bool by_level_fs)
 	const struct assoc *assoc = &fit->model->assocs[i];
 
 	if (!by_level_fs || assoc->uses_parent)
-		return ratio_span(fit, i);
+		return ratio_bounds(fit, i);
 	return bounds_over(bounds_point(1),
 			   share_bounds(assoc, SHARE_LEVEL_FS));
 }
@@ -188,15 +190,15 @@ static size_t list_places(const struct fit *fit, int owner, bool to_check,
 	bool by_level_fs = to_check && (fit->lacks_shares || fit->lacks_usage);
 	size_t count, listed = 0;
 	const int *members =
-		ranking_children(fit->detail->ranking, owner, &count);
+		ranking_children(fit->state->ranking, owner, &count);
 
 	for (size_t k = 0; k < count; k++) {
-		const struct assoc_fit *node = &fit->detail->nodes[members[k]];
-		struct place place = { members[k], node->best, node->worst,
+		const struct assoc_fit *fitted = &fit->state->tree[members[k]];
+		struct place place = { members[k], fitted->best, fitted->worst,
 				       served(fit, members[k], by_level_fs),
 				       false };
 		bool ranked =
-			to_check ? place.worst > 0 && (owner || !node->loose)
+			to_check ? place.worst > 0 && (owner || !fitted->loose)
 				 : !isnan(place.best);
 
 		if (ranked && bounds_known(place.ratio))
@@ -222,13 +224,12 @@ static void order_level(struct fit *fit, int owner, struct place *places)
 			qsort(places + k, end - k, sizeof(*places), by_rank);
 	}
 	for (size_t k = 0; k < count; k++)
-		fit->detail->model->assocs[places[k].assoc].visit_order =
-			(int)k;
+		fit->state->model->assocs[places[k].assoc].visit_order = (int)k;
 }
 
 int fit_place_usage(struct fit *fit, enum algorithm algorithm)
 {
-	struct model *model = fit->detail->model;
+	struct model *model = fit->state->model;
 	bool ordered = algorithm_is_ordered(algorithm);
 	struct place *places =
 		array_create(model->assoc_count, sizeof(*places));
@@ -237,12 +238,12 @@ int fit_place_usage(struct fit *fit, enum algorithm algorithm)
 		return -1;
 	for (size_t i = 0; i < model->assoc_count; i++) {
 		model->assocs[i].visit_order = INT_MAX;
-		fit->detail->nodes[i].tie = -1;
+		fit->state->tree[i].tie = -1;
 	}
 	for (int i = 0; (size_t)i < model->assoc_count; i++) {
 		size_t count;
 		const int *members =
-			ranking_children(fit->detail->ranking, i, &count);
+			ranking_children(fit->state->ranking, i, &count);
 
 		if (i == 0 || model->assocs[i].uses_parent)
 			choose_usage(fit, i);
@@ -260,11 +261,11 @@ int fit_place_usage(struct fit *fit, enum algorithm algorithm)
 static bool lead_with_empty(struct fit *fit, int owner, const double *best)
 {
 	const struct standing *standings =
-		ranking_standings(fit->detail->ranking);
-	const struct assoc_fit *nodes = fit->detail->nodes;
+		ranking_standings(fit->state->ranking);
+	const struct assoc_fit *tree = fit->state->tree;
 	size_t count;
 	const int *members =
-		ranking_children(fit->detail->ranking, owner, &count);
+		ranking_children(fit->state->ranking, owner, &count);
 	bool moved = false;
 
 	for (size_t k = 1, first = 0; k < count; k++) {
@@ -273,8 +274,8 @@ static bool lead_with_empty(struct fit *fit, int owner, const double *best)
 		if (standings[i].level_fs != standings[lead].level_fs) {
 			first = k;
 		} else if (isnan(best[i]) &&
-			   nodes[lead].best > best[lead] + 1e-6) {
-			fit->detail->model->assocs[i].visit_order = -1;
+			   tree[lead].best > best[lead] + 1e-6) {
+			fit->state->model->assocs[i].visit_order = -1;
 			moved = true;
 		}
 	}
@@ -284,7 +285,7 @@ static bool lead_with_empty(struct fit *fit, int owner, const double *best)
 int fit_place_empty_accounts(struct fit *fit)
 {
 	const struct standing *standings =
-		ranking_standings(fit->detail->ranking);
+		ranking_standings(fit->state->ranking);
 	const struct assoc *assocs = fit->model->assocs;
 	size_t count = fit->model->assoc_count;
 	double *best = array_create(count, sizeof(*best));
@@ -313,14 +314,14 @@ static void check_level(struct fit *fit, int owner, struct place *places,
 	for (size_t k = 1; k < count; k++) {
 		const struct place *ahead = &places[k - 1],
 				   *behind = &places[k];
-		struct assoc_fit *node = &fit->detail->nodes[behind->assoc];
+		struct assoc_fit *fitted = &fit->state->tree[behind->assoc];
 		bool holds = behind->best <= ahead->worst;
 
 		if (ahead->ratio.high >= behind->ratio.low || (!holds && !sure))
 			continue;
-		node->checked |= BIT(SHARE_ORDER);
-		node->missed |= holds ? 0 : BIT(SHARE_ORDER);
-		node->recomputed[SHARE_ORDER] = ahead->assoc;
+		fitted->checked |= BIT(SHARE_ORDER);
+		fitted->missed |= holds ? 0 : BIT(SHARE_ORDER);
+		fitted->recomputed[SHARE_ORDER] = ahead->assoc;
 		theory->evidence += behind->best < ahead->worst;
 	}
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "core/setting.h"
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 
 struct bounds fit_implied_time(const struct fit *fit, const struct job *job)
 {
@@ -58,7 +58,7 @@ double fit_pass_gap(const struct fit *fit)
 static struct bounds implied_by_most(const struct fit *fit, bool whole,
 				     struct bounds *earliest)
 {
-	struct bounds *times = fit->detail->scratch;
+	struct bounds *times = fit->state->scratch;
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
@@ -99,36 +99,36 @@ struct bounds fit_pass_time(const struct fit *fit)
 
 void fit_time(struct fit *fit)
 {
-	struct fit_detail *detail = fit->detail;
+	struct fit_state *state = fit->state;
 	double stated = fit->model->now, period = fit->policy->calc_period_secs;
 	struct bounds time = fit_pass_time(fit);
 
-	detail->latest_event = fmax(latest_event(fit->model), stated);
+	state->latest_event = fmax(latest_event(fit->model), stated);
 	if (!isnan(stated) &&
 	    (!bounds_known(time) || bounds_holds(time, stated))) {
 		fit->now = BASIS_STATED;
-		detail->now = bounds_widen(bounds_point(stated), period);
-		bounds_narrow(&detail->now, time);
+		state->now = bounds_widen(bounds_point(stated), period);
+		bounds_narrow(&state->now, time);
 	} else if (isfinite(time.low) && isfinite(time.high)) {
 		double middle = bounds_middle(time);
 
 		fit->now = BASIS_INFERRED;
-		detail->now = time;
-		detail->model->now = bounds_holds(time, floor(middle))
-					     ? floor(middle)
-					     : middle;
-	} else if (!isnan(detail->latest_event)) {
+		state->now = time;
+		state->model->now = bounds_holds(time, floor(middle))
+					    ? floor(middle)
+					    : middle;
+	} else if (!isnan(state->latest_event)) {
 		/* The ages are all at an end of their range, or there are none.
 		 */
 		fit->now = BASIS_ESTIMATED;
-		detail->model->now = fmin(fmax(fmax(detail->latest_event,
-						    fit->snapshot->taken_time),
-					       time.low),
-					  time.high);
-		detail->now = (struct bounds){
-			fmin(detail->latest_event, fit->model->now) - period,
+		state->model->now = fmin(fmax(fmax(state->latest_event,
+						   fit->snapshot->taken_time),
+					      time.low),
+					 time.high);
+		state->now = (struct bounds){
+			fmin(state->latest_event, fit->model->now) - period,
 			fit->model->now + 365 * 86400.0
 		};
-		bounds_narrow(&detail->now, time);
+		bounds_narrow(&state->now, time);
 	}
 }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 
 /* Six decimals cannot tell ranks among more users than this from chance. */
 #define USERS_MAX 200000
@@ -47,9 +47,8 @@ static double users_by_shares(const struct fit *fit)
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
 		const struct assoc *assoc = &fit->model->assocs[i];
-		int rest =
-			i ? fit->detail->nodes[fit->detail->nodes[i].owner].rest
-			  : -1;
+		int rest = i ? fit->state->tree[fit->state->tree[i].owner].rest
+			     : -1;
 
 		if (assoc->kind == KIND_USER && assoc->shares == 1 && rest >= 0)
 			users = fmax(users,
@@ -110,7 +109,7 @@ size_t fit_count_unranked(const struct fit *fit)
 		if (assoc->kind != KIND_USER ||
 		    share_figure(assoc, SHARE_FAIRSHARE).value != 0)
 			continue;
-		if (fit->detail->nodes[i].printed_usage > 0)
+		if (fit->state->tree[i].printed_usage > 0)
 			return 0;
 		unranked++;
 	}

@@ -1,14 +1,14 @@
 /* How far rounding of the inputs can move each result.
  *
  * The tree is ranked again with one group of rows at a time at either end of
- * its spans, and the moves are added up. A row shares no group with its near
+ * its bounds, and the moves are added up. A row shares no group with its near
  * ancestors or neighbours, whose moves would cancel its own. */
 #include "config.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 #include "util/array.h"
 
 #define DEPTHS 4
@@ -30,7 +30,7 @@ struct probe {
 		effective_move; /* within the present group */
 };
 
-struct envelope {
+struct rounding {
 	struct fit *fit;
 	struct rank_options options;
 	struct probe *probes;
@@ -41,38 +41,38 @@ struct envelope {
 	bool in_parts;
 };
 
-static void assign_groups(struct envelope *envelope)
+static void assign_groups(struct rounding *rounding)
 {
-	const struct fit_detail *detail = envelope->fit->detail;
+	const struct fit_state *state = rounding->fit->state;
 
-	if (envelope->count <= GROUPS(envelope->count)) {
-		for (size_t i = 0; i < envelope->count; i++)
-			envelope->probes[i].group = (unsigned)i;
+	if (rounding->count <= GROUPS(rounding->count)) {
+		for (size_t i = 0; i < rounding->count; i++)
+			rounding->probes[i].group = (unsigned)i;
 		return;
 	}
-	envelope->probes[0].group = GROUPS(envelope->count) - 1;
-	for (size_t i = 0; i < envelope->count; i++) {
+	rounding->probes[0].group = GROUPS(rounding->count) - 1;
+	for (size_t i = 0; i < rounding->count; i++) {
 		size_t count;
 		const int *members =
-			ranking_children(detail->ranking, (int)i, &count);
+			ranking_children(state->ranking, (int)i, &count);
 
 		for (size_t k = 0; k < count; k++)
-			envelope->probes[members[k]].group =
-				detail->nodes[i].depth % DEPTHS *
-					POSITIONS(envelope->count) +
-				k % POSITIONS(envelope->count);
+			rounding->probes[members[k]].group =
+				state->tree[i].depth % DEPTHS *
+					POSITIONS(rounding->count) +
+				k % POSITIONS(rounding->count);
 	}
 }
 
-static void run_and_note(struct envelope *envelope)
+static void run_and_note(struct rounding *rounding)
 {
-	struct ranking *ranking = envelope->fit->detail->ranking;
+	struct ranking *ranking = rounding->fit->state->ranking;
 
-	ranking_run(ranking, &envelope->options);
+	ranking_run(ranking, &rounding->options);
 
 	const struct standing *standings = ranking_standings(ranking);
-	for (size_t i = 0; i < envelope->count; i++) {
-		struct probe *probe = &envelope->probes[i];
+	for (size_t i = 0; i < rounding->count; i++) {
+		struct probe *probe = &rounding->probes[i];
 
 		probe->factor_move = bounds_join(
 			probe->factor_move,
@@ -85,191 +85,194 @@ static void run_and_note(struct envelope *envelope)
 }
 
 /* Only a move that comes on top of others can bend. */
-static double safety_for(const struct envelope *envelope, struct bounds span,
+static double safety_for(const struct rounding *rounding, struct bounds bounds,
 			 struct bounds move)
 {
-	double moved = span.high - span.low;
+	double moved = bounds.high - bounds.low;
 
-	if (envelope->safety == SAFETY)
+	if (rounding->safety == SAFETY)
 		return SAFETY;
 	if (moved < 3 * NOISE)
 		return 1;
 	moved += move.high - move.low;
-	return fmin(envelope->safety + BEND * moved / fabs(bounds_middle(span)),
+	return fmin(rounding->safety +
+			    BEND * moved / fabs(bounds_middle(bounds)),
 		    SAFETY);
 }
 
-static void add_move(const struct envelope *envelope, struct bounds *span,
+static void add_move(const struct rounding *rounding, struct bounds *bounds,
 		     struct bounds *move)
 {
-	double safety = safety_for(envelope, *span, *move);
+	double safety = safety_for(rounding, *bounds, *move);
 
-	span->low += safety * move->low;
-	span->high += safety * move->high;
+	bounds->low += safety * move->low;
+	bounds->high += safety * move->high;
 	*move = bounds_point(0);
 }
 
-static void close_group(struct envelope *envelope)
+static void close_group(struct rounding *rounding)
 {
-	struct assoc_fit *nodes = envelope->fit->detail->nodes;
+	struct assoc_fit *tree = rounding->fit->state->tree;
 
-	for (size_t i = 0; i < envelope->count; i++) {
-		add_move(envelope, &nodes[i].factor_span,
-			 &envelope->probes[i].factor_move);
-		add_move(envelope, &nodes[i].effective_span,
-			 &envelope->probes[i].effective_move);
+	for (size_t i = 0; i < rounding->count; i++) {
+		add_move(rounding, &tree[i].factor_bounds,
+			 &rounding->probes[i].factor_move);
+		add_move(rounding, &tree[i].effective_bounds,
+			 &rounding->probes[i].effective_move);
 	}
 }
 
-static struct bounds as_part(const struct envelope *envelope, size_t i)
+static struct bounds as_part(const struct rounding *rounding, size_t i)
 {
-	const struct assoc_fit *nodes = envelope->fit->detail->nodes;
-	struct bounds part = bounds_over(nodes[i].usage, nodes[0].usage);
+	const struct assoc_fit *tree = rounding->fit->state->tree;
+	struct bounds part = bounds_over(tree[i].usage, tree[0].usage);
 
-	bounds_narrow(&part, share_bounds(&envelope->fit->model->assocs[i],
+	bounds_narrow(&part, share_bounds(&rounding->fit->model->assocs[i],
 					  SHARE_NORM_USAGE));
-	return bounds_times(part, bounds_point(envelope->probes[0].point));
+	return bounds_times(part, bounds_point(rounding->probes[0].point));
 }
 
 /* The ends of a usage or of shares; unknown if it stays put. Under strict the
  * ranks have settled who ties and who has no usage at all. */
-static struct bounds ends(const struct envelope *envelope, size_t i, bool usage)
+static struct bounds ends(const struct rounding *rounding, size_t i, bool usage)
 {
-	const struct assoc_fit *node = &envelope->fit->detail->nodes[i];
-	struct bounds span = usage ? node->usage : node->shares;
-	double point = envelope->probes[i].point;
+	const struct assoc_fit *fitted = &rounding->fit->state->tree[i];
+	struct bounds bounds = usage ? fitted->usage : fitted->shares;
+	double point = rounding->probes[i].point;
 
-	if (usage && envelope->in_parts)
-		span = i ? as_part(envelope, i) : bounds_unknown();
-	if (!isfinite(span.high) || span.high - span.low <= point * 1e-11)
+	if (usage && rounding->in_parts)
+		bounds = i ? as_part(rounding, i) : bounds_unknown();
+	if (!isfinite(bounds.high) || bounds.high - bounds.low <= point * 1e-11)
 		return bounds_unknown();
-	if (envelope->options.algorithm == ALGORITHM_STRICT &&
-	    !isnan(node->best) &&
-	    !envelope->fit->model->assocs[i].uses_parent) {
+	if (rounding->options.algorithm == ALGORITHM_STRICT &&
+	    !isnan(fitted->best) &&
+	    !rounding->fit->model->assocs[i].uses_parent) {
 		if (point == 0)
 			return bounds_unknown();
-		span.low = fmax(span.low, point * 1e-3);
+		bounds.low = fmax(bounds.low, point * 1e-3);
 	}
-	return span;
+	return bounds;
 }
 
-static double *value_of(const struct envelope *envelope, size_t i, bool usage)
+static double *value_of(const struct rounding *rounding, size_t i, bool usage)
 {
-	struct assoc *assoc = &envelope->fit->detail->model->assocs[i];
+	struct assoc *assoc = &rounding->fit->state->model->assocs[i];
 
 	return usage ? &assoc->usage : &assoc->shares;
 }
 
-static bool moves_with_ties(const struct envelope *envelope, size_t i,
+static bool moves_with_ties(const struct rounding *rounding, size_t i,
 			    bool usage)
 {
-	return usage && envelope->fit->detail->nodes[i].tie >= 0 &&
-	       !envelope->fit->model->assocs[i].uses_parent;
+	return usage && rounding->fit->state->tree[i].tie >= 0 &&
+	       !rounding->fit->model->assocs[i].uses_parent;
 }
 
 /* Put a group at one end; returns whether that moved anything. */
-static bool move_group(struct envelope *envelope, unsigned group, bool usage,
+static bool move_group(struct rounding *rounding, unsigned group, bool usage,
 		       bool high)
 {
 	bool moved = false;
 
-	for (size_t i = 0; i < envelope->count; i++) {
-		struct bounds span = envelope->probes[i].group == group
-					     ? ends(envelope, i, usage)
-					     : bounds_unknown();
+	for (size_t i = 0; i < rounding->count; i++) {
+		struct bounds bounds = rounding->probes[i].group == group
+					       ? ends(rounding, i, usage)
+					       : bounds_unknown();
 
-		*value_of(envelope, i, usage) = envelope->probes[i].point;
-		if (!bounds_known(span) || moves_with_ties(envelope, i, usage))
+		*value_of(rounding, i, usage) = rounding->probes[i].point;
+		if (!bounds_known(bounds) ||
+		    moves_with_ties(rounding, i, usage))
 			continue;
-		*value_of(envelope, i, usage) =
-			high ? span.high : fmax(span.low, 0);
+		*value_of(rounding, i, usage) =
+			high ? bounds.high : fmax(bounds.low, 0);
 		moved = true;
 	}
 	return moved;
 }
 
 /* Tied rows move as one, by the same part of their usage, and so stay tied. */
-static void move_ties(struct envelope *envelope)
+static void move_ties(struct rounding *rounding)
 {
-	struct assoc *assocs = envelope->fit->detail->model->assocs;
+	struct assoc *assocs = rounding->fit->state->model->assocs;
 	double part = 0;
 
-	for (size_t i = 0; i < envelope->count; i++) {
-		struct bounds span = ends(envelope, i, true);
+	for (size_t i = 0; i < rounding->count; i++) {
+		struct bounds bounds = ends(rounding, i, true);
 
-		if (moves_with_ties(envelope, i, true) && bounds_known(span))
-			part = fmax(part, (span.high - span.low) / span.high);
+		if (moves_with_ties(rounding, i, true) && bounds_known(bounds))
+			part = fmax(part,
+				    (bounds.high - bounds.low) / bounds.high);
 	}
 	for (int sign = -1; part > 0 && sign <= 1; sign += 2) {
-		for (size_t i = 0; i < envelope->count; i++)
-			if (moves_with_ties(envelope, i, true))
+		for (size_t i = 0; i < rounding->count; i++)
+			if (moves_with_ties(rounding, i, true))
 				assocs[i].usage =
 					assocs[i].shares *
 					exact_ratio(
-						envelope->probes[i].point /
+						rounding->probes[i].point /
 						assocs[i].shares *
 						(1 + sign * fmin(part, 0.01)));
-		run_and_note(envelope);
+		run_and_note(rounding);
 	}
-	close_group(envelope);
+	close_group(rounding);
 }
 
-static void move_all(struct envelope *envelope, bool usage)
+static void move_all(struct rounding *rounding, bool usage)
 {
-	for (size_t i = 0; i < envelope->count; i++)
-		envelope->probes[i].point = *value_of(envelope, i, usage);
+	for (size_t i = 0; i < rounding->count; i++)
+		rounding->probes[i].point = *value_of(rounding, i, usage);
 	if (usage)
-		move_ties(envelope);
-	for (unsigned group = 0; group < GROUPS(envelope->count); group++) {
-		if (!move_group(envelope, group, usage, false))
+		move_ties(rounding);
+	for (unsigned group = 0; group < GROUPS(rounding->count); group++) {
+		if (!move_group(rounding, group, usage, false))
 			continue;
-		run_and_note(envelope);
-		move_group(envelope, group, usage, true);
-		run_and_note(envelope);
-		close_group(envelope);
+		run_and_note(rounding);
+		move_group(rounding, group, usage, true);
+		run_and_note(rounding);
+		close_group(rounding);
 	}
-	move_group(envelope, GROUPS(envelope->count), usage, false);
+	move_group(rounding, GROUPS(rounding->count), usage, false);
 }
 
-static void move_separation(struct envelope *envelope, struct bounds weights)
+static void move_separation(struct rounding *rounding, struct bounds weights)
 {
 	if (!(weights.low < weights.high))
 		return;
-	envelope->options.weight = weights.low;
-	run_and_note(envelope);
-	envelope->options.weight = weights.high;
-	run_and_note(envelope);
-	close_group(envelope);
+	rounding->options.weight = weights.low;
+	run_and_note(rounding);
+	rounding->options.weight = weights.high;
+	run_and_note(rounding);
+	close_group(rounding);
 }
 
 /* Those that strict is told have no usage may have a little, and tickets for
  * it. */
-static double base_margin(const struct envelope *envelope)
+static double base_margin(const struct rounding *rounding)
 {
-	const struct fit *fit = envelope->fit;
+	const struct fit *fit = rounding->fit;
 
-	for (size_t i = 0; envelope->options.algorithm == ALGORITHM_STRICT &&
-			   i < envelope->count;
+	for (size_t i = 0; rounding->options.algorithm == ALGORITHM_STRICT &&
+			   i < rounding->count;
 	     i++)
 		if (fit->model->assocs[i].usage == 0 &&
-		    fit->detail->nodes[i].usage.high > 0)
+		    fit->state->tree[i].usage.high > 0)
 			return 2e-6;
 	return NOISE;
 }
 
 /* In a small tree each row has a group of its own. strict has steps in it. */
-static double least_safety(const struct envelope *envelope)
+static double least_safety(const struct rounding *rounding)
 {
-	const struct fit *fit = envelope->fit;
+	const struct fit *fit = rounding->fit;
 	double widest = 0;
 
-	if (envelope->count > GROUPS(envelope->count) || fit->partial ||
-	    envelope->options.algorithm == ALGORITHM_STRICT)
+	if (rounding->count > GROUPS(rounding->count) || fit->partial ||
+	    rounding->options.algorithm == ALGORITHM_STRICT)
 		return SAFETY;
-	for (size_t i = 0; i < envelope->count; i++) {
-		struct bounds usage = fit->detail->nodes[i].usage;
+	for (size_t i = 0; i < rounding->count; i++) {
+		struct bounds usage = fit->state->tree[i].usage;
 
-		if (fit->detail->nodes[i].printed_usage != 0 || !i)
+		if (fit->state->tree[i].printed_usage != 0 || !i)
 			widest = fmax(widest, 1 - usage.low / usage.high);
 	}
 	return fmin(1 + BEND * widest, SAFETY);
@@ -282,41 +285,41 @@ static bool goes_by_parts(const struct fit *fit, enum algorithm algorithm)
 					       SHARE_NORM_USAGE)))
 			return false;
 	return !algorithm_is_ordered(algorithm) &&
-	       fit->detail->nodes[0].usage.low > 0;
+	       fit->state->tree[0].usage.low > 0;
 }
 
 int fit_rounding(struct fit *fit, const struct rank_options *options,
 		 struct bounds separation)
 {
-	struct envelope envelope = { fit, *options, NULL,
+	struct rounding rounding = { fit, *options, NULL,
 				     fit->model->assoc_count };
-	struct assoc_fit *nodes = fit->detail->nodes;
+	struct assoc_fit *tree = fit->state->tree;
 
-	double margin = base_margin(&envelope);
+	double margin = base_margin(&rounding);
 
-	envelope.probes =
-		array_create(envelope.count, sizeof(*envelope.probes));
-	if (!envelope.probes)
+	rounding.probes =
+		array_create(rounding.count, sizeof(*rounding.probes));
+	if (!rounding.probes)
 		return -1;
-	ranking_run(fit->detail->ranking, options);
+	ranking_run(fit->state->ranking, options);
 
 	const struct standing *standings =
-		ranking_standings(fit->detail->ranking);
-	for (size_t i = 0; i < envelope.count; i++) {
-		envelope.probes[i].factor = standings[i].factor;
-		envelope.probes[i].effective = standings[i].effective_usage;
-		nodes[i].factor_span =
+		ranking_standings(fit->state->ranking);
+	for (size_t i = 0; i < rounding.count; i++) {
+		rounding.probes[i].factor = standings[i].factor;
+		rounding.probes[i].effective = standings[i].effective_usage;
+		tree[i].factor_bounds =
 			bounds_widen(bounds_point(standings[i].factor), margin);
-		nodes[i].effective_span = bounds_widen(
+		tree[i].effective_bounds = bounds_widen(
 			bounds_point(standings[i].effective_usage), NOISE);
 	}
-	envelope.safety = least_safety(&envelope);
-	envelope.in_parts = goes_by_parts(fit, options->algorithm);
-	assign_groups(&envelope);
-	move_all(&envelope, true);
-	move_all(&envelope, false);
-	move_separation(&envelope, separation);
-	ranking_run(fit->detail->ranking, options);
-	free(envelope.probes);
+	rounding.safety = least_safety(&rounding);
+	rounding.in_parts = goes_by_parts(fit, options->algorithm);
+	assign_groups(&rounding);
+	move_all(&rounding, true);
+	move_all(&rounding, false);
+	move_separation(&rounding, separation);
+	ranking_run(fit->state->ranking, options);
+	free(rounding.probes);
 	return 0;
 }

@@ -1,4 +1,4 @@
-/* Which of its two layouts sshare used, and which rows hang loose. */
+/* Which of its two dialects sshare used, and which rows hang loose. */
 #include "config.h"
 
 #include "fit/sshare_dialect.h"
@@ -6,14 +6,14 @@
 #include <math.h>
 
 #include "core/setting.h"
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 
 static bool printed(const struct assoc *assoc, enum share_figure which)
 {
 	return !isnan(share_figure(assoc, which).value);
 }
 
-/* Positive for the level layout, negative for the other. */
+/* Positive for the level dialect, negative for the other. */
 static int row_vote(const struct model *model, const struct assoc *assoc)
 {
 	const struct assoc *parent = &model->assocs[assoc->parent];
@@ -60,12 +60,13 @@ enum sshare_dialect sshare_dialect_find(const struct model *model,
 	for (size_t i = 1; i < model->assoc_count; i++)
 		votes += row_vote(model, &model->assocs[i]);
 	if (votes)
-		return votes > 0 ? LAYOUT_LEVEL : LAYOUT_CLUSTER;
+		return votes > 0 ? DIALECT_LEVEL : DIALECT_CLUSTER;
 	if (algorithm_from_flags(policy->flags) != ALGORITHM_FAIR_TREE)
-		return LAYOUT_CLUSTER;
+		return DIALECT_CLUSTER;
 	if (policy_stated(policy, "PriorityFlags"))
-		return LAYOUT_LEVEL;
-	return factors_follow_from_rows(model) ? LAYOUT_CLUSTER : LAYOUT_LEVEL;
+		return DIALECT_LEVEL;
+	return factors_follow_from_rows(model) ? DIALECT_CLUSTER
+					       : DIALECT_LEVEL;
 }
 
 struct bounds decayed_bounds(struct bounds effective, struct bounds shares,
@@ -90,7 +91,7 @@ static bool tops_agree(const struct fit *fit)
 	for (size_t i = 1; i < model->assoc_count; i++) {
 		const struct assoc *top = &model->assocs[i];
 
-		if (fit->detail->nodes[i].owner != 0 || !top->recorded)
+		if (fit->state->tree[i].owner != 0 || !top->recorded)
 			continue;
 		if (!top->uses_parent &&
 		    !bounds_narrow(
@@ -124,20 +125,20 @@ static bool is_loose_top(const struct assoc *top, bool agree)
 void sshare_dialect_mark_loose(struct fit *fit)
 {
 	const struct assoc *assocs = fit->model->assocs;
-	struct assoc_fit *nodes = fit->detail->nodes;
+	struct assoc_fit *tree = fit->state->tree;
 	bool rootless = !assocs[0].recorded;
 	bool agree = !rootless || tops_agree(fit);
 
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		int owner = nodes[i].owner;
+		int owner = tree[i].owner;
 
 		if (owner == 0)
-			nodes[i].loose = rootless && assocs[i].recorded &&
-					 is_loose_top(&assocs[i], agree);
+			tree[i].loose = rootless && assocs[i].recorded &&
+					is_loose_top(&assocs[i], agree);
 		else
-			nodes[i].loose =
-				nodes[owner].loose || !assocs[owner].recorded;
-		if (nodes[assocs[i].parent].loose)
-			nodes[i].loose = true;
+			tree[i].loose =
+				tree[owner].loose || !assocs[owner].recorded;
+		if (tree[assocs[i].parent].loose)
+			tree[i].loose = true;
 	}
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/score/guard.h"
-#include "fit/job_check.h"
+#include "fit/job_check_private.h"
 
 #define WRAP 4294967296.0
 /* Keeps a sum that was moved to a whole number from falling just short of it.
@@ -87,10 +87,10 @@ static void round_to(struct job_check *check, struct bounds sums)
 /* The first column that sprio lacks and that could hold points. */
 static int open_column(const struct job_check *check)
 {
-	const struct fit_detail *detail = check->fit->detail;
+	const struct fit_state *state = check->fit->state;
 
 	for (int term = 0; check->columns_hidden && term <= TERM_TRES; term++)
-		if (detail->absent[term])
+		if (state->found.absent[term])
 			return term;
 	if (check->result->basis[TERM_NICE] == BASIS_DEFAULT)
 		return TERM_NICE;
@@ -201,14 +201,14 @@ static void check_real_priority(struct job_check *check)
 	}
 	/* Without SITE there is no telling what priority/ticket has added. */
 	if (*policy->formula || isfinite(policy->starve_after_secs) ||
-	    check->fit->detail->lacks_conf)
+	    check->fit->state->found.lacks_conf)
 		return;
 	if (bounds_meets(sum, sums)) {
 		job_check_note(check, JOB_REAL_PRIORITY, true);
 	} else if (check->job->phase == PHASE_ELIGIBLE) {
 		put_remainder(check, TERM_SITE, bounds_minus(sums, sum));
 		check->result->own_site = true;
-		check->fit->detail->own_sites++;
+		check->fit->state->found.own_sites++;
 	}
 }
 
@@ -232,44 +232,44 @@ static double usage_doubt(const struct job_check *check)
 	const struct fit *fit = check->fit;
 	const struct standing *standings = ranking_standings(
 		scorer_ranking(check->scorer, check->job->partition));
-	const struct owner_factor *claim =
-		&fit->detail->claims[check->result->claim];
+	const struct job_group *group =
+		&fit->state->groups[check->result->group];
 	double doubt = fit->partial ? 1e-3 : 1e-6;
 
-	if (claim->by_resource && check->job->assoc >= 0)
-		return fmin((claim->factor_span.high - claim->factor_span.low) /
+	if (group->by_resource && check->job->assoc >= 0)
+		return fmin((group->factor_bounds.high -
+			     group->factor_bounds.low) /
 				    standings[check->job->assoc].factor,
 			    1) +
 		       doubt;
-	for (int i = check->job->assoc; i > 0;
-	     i = fit->detail->nodes[i].owner) {
-		const struct assoc_fit *node = &fit->detail->nodes[i];
+	for (int i = check->job->assoc; i > 0; i = fit->state->tree[i].owner) {
+		const struct assoc_fit *fitted = &fit->state->tree[i];
 		double scale =
-			node->printed_usage > 0
-				? node->usage.high
-				: fit->detail->nodes[node->owner].usage.high;
+			fitted->printed_usage > 0
+				? fitted->usage.high
+				: fit->state->tree[fitted->owner].usage.high;
 
 		doubt = fmax(doubt,
-			     (node->usage.high - node->usage.low) / scale);
+			     (fitted->usage.high - fitted->usage.low) / scale);
 	}
 	return doubt;
 }
 
-static struct bounds formula_span(const struct job_check *check,
-				  double *formula)
+static struct bounds formula_bounds(const struct job_check *check,
+				    double *formula)
 {
 	const struct fit *fit = check->fit;
 	double early, late,
 		column = site_column(check, fit->model->now, formula);
 
-	site_column(check, fit->detail->now.low, &early);
-	site_column(check, fit->detail->now.high, &late);
+	site_column(check, fit->state->now.low, &early);
+	site_column(check, fit->state->now.high, &late);
 
-	struct bounds span = bounds_join(
+	struct bounds bounds = bounds_join(
 		bounds_join(bounds_point(early), bounds_point(late)),
 		bounds_join(bounds_point(*formula), bounds_point(column)));
-	return bounds_widen(span, 1 + fabs(*formula) * FORMULA_GAIN *
-						  usage_doubt(check));
+	return bounds_widen(bounds, 1 + fabs(*formula) * FORMULA_GAIN *
+						    usage_doubt(check));
 }
 
 /* Then the plugin sends PRIORITY by itself, and SITE tells nothing. */
@@ -285,7 +285,7 @@ void job_check_sum(struct job_check *check)
 	if (!check->job->recorded)
 		return;
 	if (formula_exceeds_site(check))
-		check->adds[TERM_SITE] = formula_span(check, &formula);
+		check->adds[TERM_SITE] = formula_bounds(check, &formula);
 	if (!isnan(check->job->recorded->priority.value))
 		check_printed_sum(check);
 	check_real_priority(check);
@@ -296,7 +296,7 @@ static bool is_lifted(const struct job_check *check)
 	const struct fit *fit = check->fit;
 
 	return (isfinite(fit->policy->starve_after_secs) ||
-		fit->detail->lacks_conf) &&
+		fit->state->found.lacks_conf) &&
 	       check->job->recorded->priority.value >= GUARD_PRIORITY &&
 	       check->job->site > GUARD_PRIORITY / 2.0;
 }
@@ -306,9 +306,9 @@ void job_check_site(struct job_check *check)
 	struct job *job = check->job;
 	unsigned char *basis = check->result->basis;
 	double shown = job->site, formula = 0;
-	struct bounds span = *check->fit->policy->formula
-				     ? formula_span(check, &formula)
-				     : bounds_point(0);
+	struct bounds bounds = *check->fit->policy->formula
+				       ? formula_bounds(check, &formula)
+				       : bounds_point(0);
 
 	basis[TERM_FORMULA] = isnan(formula) ? BASIS_UNKNOWN : BASIS_RECOMPUTED;
 	basis[TERM_LIFT] = BASIS_DEFAULT;
@@ -326,10 +326,10 @@ void job_check_site(struct job_check *check)
 			check, TERM_LIFT,
 			bounds_point(shown - (isnan(formula) ? 0 : formula)),
 			BASIS_RECORDED);
-		check->fit->detail->lifted_jobs++;
+		check->fit->state->found.lifted_jobs++;
 	} else if (!*check->fit->policy->formula) {
 		return;
-	} else if (isnan(formula) || bounds_holds(span, shown) ||
+	} else if (isnan(formula) || bounds_holds(bounds, shown) ||
 		   !job_is_current(check->fit, job)) {
 		job->site = 0;
 		basis[TERM_SITE] = BASIS_DEFAULT;
@@ -343,6 +343,6 @@ void job_check_site(struct job_check *check)
 						&formula);
 		basis[TERM_SITE] = BASIS_INFERRED;
 		check->result->own_site = true;
-		check->fit->detail->own_sites++;
+		check->fit->state->found.own_sites++;
 	}
 }

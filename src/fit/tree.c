@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 #include "fit/sshare_dialect.h"
 #include "util/array.h"
 
@@ -20,14 +20,14 @@ struct level {
 	size_t given, missing;
 };
 
-static void start_node(struct fit *fit, int i)
+static void start_row(struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	struct assoc_fit *nodes = fit->detail->nodes, *node = &nodes[i];
+	struct assoc_fit *tree = fit->state->tree, *fitted = &tree[i];
 	int parent = assoc->parent;
 	double fairshare = share_figure(assoc, SHARE_FAIRSHARE).value;
 
-	*node = (struct assoc_fit){
+	*fitted = (struct assoc_fit){
 		.owner = parent,
 		.rest = -1,
 		.shares = bounds_point(assoc->shares),
@@ -38,19 +38,19 @@ static void start_node(struct fit *fit, int i)
 		.worst = assoc->kind == KIND_USER ? fairshare : NAN,
 	};
 	if (parent > 0 && fit->model->assocs[parent].uses_parent)
-		node->owner = nodes[parent].owner;
+		fitted->owner = tree[parent].owner;
 	if (parent >= 0)
-		node->depth = nodes[node->owner].depth + 1;
+		fitted->depth = tree[fitted->owner].depth + 1;
 	for (int which = 0; which < SHARE_ORDER; which++)
 		if (!isnan(share_figure(assoc, which).value))
-			fit->detail->has_columns = true;
+			fit->state->found.has_columns = true;
 }
 
 /* Pass the users' factors up, and for now their usage where it is missing. */
 static int gather(struct fit *fit)
 {
-	struct assoc *assocs = fit->detail->model->assocs;
-	struct assoc_fit *nodes = fit->detail->nodes;
+	struct assoc *assocs = fit->state->model->assocs;
+	struct assoc_fit *tree = fit->state->tree;
 	bool *has_child = array_create(fit->model->assoc_count, sizeof(bool));
 
 	if (!has_child)
@@ -59,14 +59,14 @@ static int gather(struct fit *fit)
 		int parent = assocs[i].parent;
 
 		if (assocs[i].kind == KIND_ACCOUNT && !has_child[i])
-			fit->detail->has_childless = true;
+			fit->state->has_childless = true;
 		has_child[parent] = true;
 		if (!assocs[i].uses_parent && assocs[i].shares != 0 &&
 		    assocs[i].usage != 0)
-			nodes[nodes[i].owner].has_earner = true;
-		nodes[parent].best = fmax(nodes[parent].best, nodes[i].best);
-		nodes[parent].worst = fmin(nodes[parent].worst, nodes[i].worst);
-		if (isnan(nodes[parent].printed_usage) &&
+			tree[tree[i].owner].has_earner = true;
+		tree[parent].best = fmax(tree[parent].best, tree[i].best);
+		tree[parent].worst = fmin(tree[parent].worst, tree[i].worst);
+		if (isnan(tree[parent].printed_usage) &&
 		    !isnan(assocs[i].usage))
 			assocs[parent].usage =
 				fmax(assocs[parent].usage, 0) + assocs[i].usage;
@@ -78,13 +78,13 @@ static int gather(struct fit *fit)
 /* s as NormShares gives it. */
 static struct bounds printed_level_shares(const struct fit *fit, int i)
 {
-	const struct assoc_fit *nodes = fit->detail->nodes;
+	const struct assoc_fit *tree = fit->state->tree;
 	struct bounds figure =
 		share_bounds(&fit->model->assocs[i], SHARE_NORM_SHARES);
 
-	if (fit->detail->layout == LAYOUT_LEVEL)
+	if (fit->state->dialect == DIALECT_LEVEL)
 		return figure;
-	return bounds_over(figure, nodes[nodes[i].owner].norm_shares);
+	return bounds_over(figure, tree[tree[i].owner].norm_shares);
 }
 
 /* s as LevelFS gives it, where there is no NormShares. */
@@ -92,13 +92,13 @@ static struct bounds implied_level_shares(const struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
 	const struct assoc *owner =
-		&fit->model->assocs[fit->detail->nodes[i].owner];
+		&fit->model->assocs[fit->state->tree[i].owner];
 	struct bounds level_fs = share_bounds(assoc, SHARE_LEVEL_FS);
 	struct bounds shares = printed_level_shares(fit, i);
 
 	if (bounds_known(shares) || !isfinite(level_fs.high) ||
 	    !assoc->recorded || !owner->recorded ||
-	    fit->detail->layout != LAYOUT_LEVEL)
+	    fit->state->dialect != DIALECT_LEVEL)
 		return shares;
 	return bounds_times(level_fs,
 			    bounds_over(bounds_of(assoc->recorded->raw_usage),
@@ -108,7 +108,7 @@ static struct bounds implied_level_shares(const struct fit *fit, int i)
 /* The shares of the whole level, those not shown included. */
 static struct bounds level_total(struct fit *fit, const struct level *level)
 {
-	struct bounds *totals = fit->detail->scratch;
+	struct bounds *totals = fit->state->scratch;
 	struct bounds shown = { level->shown,
 				level->missing ? INFINITY : level->shown };
 	size_t count = 0, complete = 0;
@@ -126,7 +126,7 @@ static struct bounds level_total(struct fit *fit, const struct level *level)
 	}
 
 	for (size_t k = 0; count == 1 && k < level->count; k++)
-		fit->detail->nodes[level->members[k]].unproven |=
+		fit->state->tree[level->members[k]].unproven |=
 			BIT(SHARE_NORM_SHARES);
 
 	struct bounds total = bounds_whole(bounds_consensus(totals, count));
@@ -148,7 +148,7 @@ static double guess_level_shares(const struct fit *fit, int i)
 	struct bounds printed = printed_level_shares(fit, i);
 	double level_fs = share_figure(&assocs[i], SHARE_LEVEL_FS).value;
 	double usage =
-		assocs[i].usage / assocs[fit->detail->nodes[i].owner].usage;
+		assocs[i].usage / assocs[fit->state->tree[i].owner].usage;
 
 	if (isfinite(printed.high))
 		return fmax(bounds_middle(printed), 0);
@@ -160,7 +160,7 @@ static double guess_level_shares(const struct fit *fit, int i)
 static double guess_shares(struct fit *fit, const struct level *level,
 			   double total)
 {
-	struct assoc *assocs = fit->detail->model->assocs;
+	struct assoc *assocs = fit->state->model->assocs;
 	double sum = level->shown;
 	size_t count = level->given;
 
@@ -171,12 +171,12 @@ static double guess_shares(struct fit *fit, const struct level *level,
 			continue;
 		assocs[i].shares = guess_level_shares(fit, i) * total;
 		if (!level->given)
-			fit->detail->nodes[i].shares =
+			fit->state->tree[i].shares =
 				bounds_times(printed_level_shares(fit, i),
 					     bounds_point(total));
-		if (!isfinite(fit->detail->nodes[i].shares.high)) {
-			fit->detail->nodes[i].shares = bounds_unknown();
-			fit->detail->blind = true;
+		if (!isfinite(fit->state->tree[i].shares.high)) {
+			fit->state->tree[i].shares = bounds_unknown();
+			fit->state->blind = true;
 		}
 		if (!isnan(assocs[i].shares)) {
 			sum += assocs[i].shares;
@@ -212,7 +212,7 @@ static double likeliest_shares(struct bounds shares, double unit)
 static int add_rest(struct fit *fit, int owner, struct bounds shares,
 		    double unit)
 {
-	struct model *model = fit->detail->model;
+	struct model *model = fit->state->model;
 	int rest = model_add_assoc(model, owner, model->assocs[owner].account,
 				   NULL);
 
@@ -221,10 +221,10 @@ static int add_rest(struct fit *fit, int owner, struct bounds shares,
 	model->assocs[rest].kind = KIND_REST;
 	model->assocs[rest].priority = 0;
 	model->assocs[rest].shares = likeliest_shares(shares, unit);
-	start_node(fit, rest);
-	fit->detail->nodes[rest].shares = shares;
-	fit->detail->nodes[owner].rest = rest;
-	fit->detail->blind |= isinf(shares.high);
+	start_row(fit, rest);
+	fit->state->tree[rest].shares = shares;
+	fit->state->tree[owner].rest = rest;
+	fit->state->blind |= isinf(shares.high);
 	fit->partial = true;
 	return 0;
 }
@@ -232,29 +232,29 @@ static int add_rest(struct fit *fit, int owner, struct bounds shares,
 static void normalise(struct fit *fit, int i, struct bounds total)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
-	struct assoc_fit *node = &fit->detail->nodes[i];
-	const struct assoc_fit *owner = &fit->detail->nodes[node->owner];
+	struct assoc_fit *fitted = &fit->state->tree[i];
+	const struct assoc_fit *owner = &fit->state->tree[fitted->owner];
 	struct bounds printed = share_bounds(assoc, SHARE_NORM_SHARES);
-	bool level = fit->detail->layout == LAYOUT_LEVEL;
+	bool level = fit->state->dialect == DIALECT_LEVEL;
 
 	if (assoc->uses_parent)
 		return;
-	node->level_shares =
-		node->shares.high == 0
+	fitted->level_shares =
+		fitted->shares.high == 0
 			? bounds_point(0)
-			: bounds_over(bounds_widen(node->shares,
-						   node->shares.high * 1e-12),
+			: bounds_over(bounds_widen(fitted->shares,
+						   fitted->shares.high * 1e-12),
 				      total);
-	if (level && node->loose && node->owner == 0)
-		node->level_shares = printed;
-	node->norm_shares =
-		bounds_times(owner->norm_shares, node->level_shares);
+	if (level && fitted->loose && fitted->owner == 0)
+		fitted->level_shares = printed;
+	fitted->norm_shares =
+		bounds_times(owner->norm_shares, fitted->level_shares);
 	if (level)
 		return;
-	if (node->loose &&
-	    (node->owner == 0 || !bounds_known(node->norm_shares)))
-		node->norm_shares = printed;
-	bounds_narrow(&node->norm_shares, printed);
+	if (fitted->loose &&
+	    (fitted->owner == 0 || !bounds_known(fitted->norm_shares)))
+		fitted->norm_shares = printed;
+	bounds_narrow(&fitted->norm_shares, printed);
 }
 
 static int complete_level(struct fit *fit, struct level *level)
@@ -282,7 +282,7 @@ static int complete_level(struct fit *fit, struct level *level)
 	struct bounds rest = { fmax(total.low - sum, 0), total.high - sum };
 	if (level->missing &&
 	    (rest.low < 1 || sum == (double)level->missing ||
-	     isnan(fit->detail->nodes[level->owner].printed_usage)))
+	     isnan(fit->state->tree[level->owner].printed_usage)))
 		return 0;
 	return rest.high > 0
 		       ? add_rest(fit, level->owner, rest,
@@ -293,11 +293,11 @@ static int complete_level(struct fit *fit, struct level *level)
 /* Parents come before their children, and so do their levels. */
 static int complete_levels(struct fit *fit)
 {
-	struct model tree = *fit->model;
+	struct model bare = *fit->model;
 
-	tree.job_count = 0;
+	bare.job_count = 0;
 
-	struct model *shown = model_copy(&tree);
+	struct model *shown = model_copy(&bare);
 	struct ranking *ranking = shown ? ranking_create(shown) : NULL;
 	int result = ranking ? 0 : -1;
 
@@ -315,26 +315,27 @@ static int complete_levels(struct fit *fit)
 
 int fit_tree(struct fit *fit)
 {
-	struct fit_detail *detail = fit->detail;
+	struct fit_state *state = fit->state;
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
-		start_node(fit, (int)i);
+		start_row(fit, (int)i);
 	if (gather(fit))
 		return -1;
-	detail->layout = sshare_dialect_find(fit->model, fit->policy);
+	state->dialect = sshare_dialect_find(fit->model, fit->policy);
 	sshare_dialect_mark_loose(fit);
 	/* Even the root's own user is missing. */
-	fit->partial = detail->has_columns && !fit->model->assocs[0].recorded;
+	fit->partial =
+		state->found.has_columns && !fit->model->assocs[0].recorded;
 	if (complete_levels(fit))
 		return -1;
-	detail->ranking = ranking_create(fit->model);
-	return detail->ranking ? 0 : -1;
+	state->ranking = ranking_create(fit->model);
+	return state->ranking ? 0 : -1;
 }
 
 int fit_drop_empty_rests(struct fit *fit)
 {
-	struct fit_detail *detail = fit->detail;
-	struct model *model = detail->model;
+	struct fit_state *state = fit->state;
+	struct model *model = state->model;
 	size_t kept = 0;
 
 	/* Rests come last, and nothing but their owners refers to them. */
@@ -343,17 +344,17 @@ int fit_drop_empty_rests(struct fit *fit)
 		bool empty = rest && model->assocs[i].shares == 0;
 
 		if (rest)
-			detail->nodes[detail->nodes[i].owner].rest =
+			state->tree[state->tree[i].owner].rest =
 				empty ? -1 : (int)kept;
 		if (empty)
 			continue;
 		model->assocs[kept] = model->assocs[i];
-		detail->nodes[kept++] = detail->nodes[i];
+		state->tree[kept++] = state->tree[i];
 	}
 	if (kept == model->assoc_count)
 		return 0;
 	model->assoc_count = kept;
-	ranking_destroy(detail->ranking);
-	detail->ranking = ranking_create(model);
-	return detail->ranking ? 0 : -1;
+	ranking_destroy(state->ranking);
+	state->ranking = ranking_create(model);
+	return state->ranking ? 0 : -1;
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "core/setting.h"
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 
 /* Stands for "more than nothing": decay never quite ends. */
 #define TRACE_OF_USAGE 1e-250
@@ -15,7 +15,7 @@
 static struct bounds usage_by_level_fs(const struct fit *fit, int assoc)
 {
 	const struct assoc *row = &fit->model->assocs[assoc];
-	struct bounds shares = fit->detail->nodes[assoc].level_shares;
+	struct bounds shares = fit->state->tree[assoc].level_shares;
 	struct bounds level_fs = share_bounds(row, SHARE_LEVEL_FS);
 
 	if (row->uses_parent || !(shares.low > 0 && level_fs.low > 0))
@@ -26,12 +26,12 @@ static struct bounds usage_by_level_fs(const struct fit *fit, int assoc)
 struct bounds printed_level_usage(const struct fit *fit, int assoc)
 {
 	const struct assoc *row = &fit->model->assocs[assoc];
-	const struct assoc_fit *node = &fit->detail->nodes[assoc];
-	struct bounds usage = fit->detail->may_show_e
+	const struct assoc_fit *fitted = &fit->state->tree[assoc];
+	struct bounds usage = fit->state->may_show_e
 				      ? bounds_unknown()
 				      : share_bounds(row, SHARE_EFFECTIVE);
-	if (fit->detail->layout != LAYOUT_LEVEL ||
-	    (node->loose && !node->owner))
+	if (fit->state->dialect != DIALECT_LEVEL ||
+	    (fitted->loose && !fitted->owner))
 		return bounds_unknown();
 	bounds_narrow(&usage, usage_by_level_fs(fit, assoc));
 	return usage;
@@ -40,16 +40,16 @@ struct bounds printed_level_usage(const struct fit *fit, int assoc)
 struct bounds printed_norm_usage(const struct fit *fit, int assoc)
 {
 	const struct assoc *row = &fit->model->assocs[assoc];
-	const struct assoc_fit *node = &fit->detail->nodes[assoc];
+	const struct assoc_fit *fitted = &fit->state->tree[assoc];
 	struct bounds usage = share_bounds(row, SHARE_NORM_USAGE);
 
-	if (bounds_known(usage) || node->owner || node->loose ||
+	if (bounds_known(usage) || fitted->owner || fitted->loose ||
 	    row->uses_parent)
 		return usage;
 	/* Just under the root E is U, but that ticket has a floor for it. */
 	usage = share_bounds(row, SHARE_EFFECTIVE);
-	if (bounds_known(usage) && fit->detail->may_show_e &&
-	    usage.low <= RANK_TICKET_FLOOR * node->level_shares.high)
+	if (bounds_known(usage) && fit->state->may_show_e &&
+	    usage.low <= RANK_TICKET_FLOOR * fitted->level_shares.high)
 		usage.low = 0;
 	return usage;
 }
@@ -57,12 +57,12 @@ struct bounds printed_norm_usage(const struct fit *fit, int assoc)
 struct bounds fit_raw_usage(const struct fit *fit, size_t i)
 {
 	const struct recorded_assoc *row = fit->model->assocs[i].recorded;
-	double printed = fit->detail->nodes[i].printed_usage;
+	double printed = fit->state->tree[i].printed_usage;
 
 	if (row && !isnan(row->raw_usage.value)) {
-		struct bounds span = bounds_of(row->raw_usage);
+		struct bounds bounds = bounds_of(row->raw_usage);
 
-		return (struct bounds){ fmax(span.low, 0), span.high };
+		return (struct bounds){ fmax(bounds.low, 0), bounds.high };
 	}
 	return isnan(printed) ? (struct bounds){ 0, INFINITY }
 			      : bounds_point(printed);
@@ -71,11 +71,11 @@ struct bounds fit_raw_usage(const struct fit *fit, size_t i)
 struct bounds fit_cap_part(const struct fit *fit, int assoc, int whole,
 			   struct bounds part)
 {
-	const struct assoc_fit *nodes = fit->detail->nodes;
+	const struct assoc_fit *tree = fit->state->tree;
 	const double most = 1 + 1e-12;
 
-	if (!(part.high > most && nodes[whole].printed_usage > 0 &&
-	      nodes[assoc].printed_usage <= nodes[whole].printed_usage))
+	if (!(part.high > most && tree[whole].printed_usage > 0 &&
+	      tree[assoc].printed_usage <= tree[whole].printed_usage))
 		return part;
 	return (struct bounds){ fmin(part.low, 1), most };
 }
@@ -100,13 +100,12 @@ static bool relate(struct bounds *part, struct bounds ratio,
 
 static bool relate_row(struct fit *fit, int i, bool fixed_root)
 {
-	struct assoc_fit *nodes = fit->detail->nodes;
-	struct bounds root = nodes[0].usage;
+	struct assoc_fit *tree = fit->state->tree;
+	struct bounds root = tree[0].usage;
 	struct bounds part = printed_level_usage(fit, i);
-	bool level =
-		relate(&nodes[i].usage, part, &nodes[nodes[i].owner].usage);
-	bool whole = relate(&nodes[i].usage, printed_norm_usage(fit, i),
-			    fixed_root ? &root : &nodes[0].usage);
+	bool level = relate(&tree[i].usage, part, &tree[tree[i].owner].usage);
+	bool whole = relate(&tree[i].usage, printed_norm_usage(fit, i),
+			    fixed_root ? &root : &tree[0].usage);
 
 	return level && whole &&
 	       (!bounds_known(part) ||
@@ -131,20 +130,20 @@ static size_t propagate(struct fit *fit, bool fixed_root)
 
 static size_t bound_as_printed(struct fit *fit)
 {
-	struct assoc_fit *nodes = fit->detail->nodes;
-	struct bounds *roots = fit->detail->scratch;
+	struct assoc_fit *tree = fit->state->tree;
+	struct bounds *roots = fit->state->scratch;
 	size_t count = fit->model->assoc_count;
 
 	for (size_t i = 0; i < count; i++) {
-		nodes[i].usage = fit_raw_usage(fit, i);
-		roots[i] = i ? bounds_over(nodes[i].usage,
+		tree[i].usage = fit_raw_usage(fit, i);
+		roots[i] = i ? bounds_over(tree[i].usage,
 					   printed_norm_usage(fit, (int)i))
 			     : bounds_unknown();
 	}
 	if (isnan(fit->model->assocs[0].usage))
-		nodes[0].usage = bounds_point(NOMINAL_USAGE);
-	else if (isnan(nodes[0].printed_usage))
-		bounds_narrow(&nodes[0].usage, bounds_consensus(roots, count));
+		tree[0].usage = bounds_point(NOMINAL_USAGE);
+	else if (isnan(tree[0].printed_usage))
+		bounds_narrow(&tree[0].usage, bounds_consensus(roots, count));
 	return propagate(fit, false);
 }
 
@@ -152,7 +151,7 @@ static size_t bound_as_printed(struct fit *fit)
  */
 static bool shows_parts(const struct fit *fit)
 {
-	if (fit->detail->layout != LAYOUT_LEVEL)
+	if (fit->state->dialect != DIALECT_LEVEL)
 		return false;
 	for (int i = 1; (size_t)i < fit->model->assoc_count; i++)
 		if (bounds_known(printed_level_usage(fit, i)))
@@ -178,8 +177,8 @@ static void note_bound(struct bounds sharpest[2], struct bounds bound)
  */
 static struct bounds root_at_last_pass(struct fit *fit)
 {
-	const struct assoc_fit *nodes = fit->detail->nodes;
-	struct bounds *parts = fit->detail->scratch;
+	const struct assoc_fit *tree = fit->state->tree;
+	struct bounds *parts = fit->state->scratch;
 	struct bounds root = fit_raw_usage(fit, 0);
 	bool level = shows_parts(fit);
 
@@ -187,9 +186,9 @@ static struct bounds root_at_last_pass(struct fit *fit)
 
 	parts[0] = bounds_point(1);
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		parts[i] = bounds_times(parts[nodes[i].owner],
+		parts[i] = bounds_times(parts[tree[i].owner],
 					printed_level_usage(fit, (int)i));
-		if (level || !nodes[i].owner)
+		if (level || !tree[i].owner)
 			bounds_narrow(&parts[i],
 				      printed_norm_usage(fit, (int)i));
 
@@ -211,7 +210,7 @@ static struct bounds root_at_last_pass(struct fit *fit)
 
 static struct bounds growth(const struct fit *fit, size_t i)
 {
-	return bounds_minus(fit_raw_usage(fit, i), fit->detail->nodes[i].usage);
+	return bounds_minus(fit_raw_usage(fit, i), fit->state->tree[i].usage);
 }
 
 /* A job's usage goes to every ancestor alike, so an account has grown by what
@@ -219,8 +218,8 @@ static struct bounds growth(const struct fit *fit, size_t i)
 static bool growth_adds_up(struct fit *fit, double slack)
 {
 	const struct assoc *assocs = fit->model->assocs;
-	const struct assoc_fit *nodes = fit->detail->nodes;
-	struct bounds *sums = fit->detail->scratch;
+	const struct assoc_fit *tree = fit->state->tree;
+	struct bounds *sums = fit->state->scratch;
 	size_t count = fit->model->assoc_count;
 
 	for (size_t i = 0; i < count; i++)
@@ -229,14 +228,13 @@ static bool growth_adds_up(struct fit *fit, double slack)
 		struct bounds own = growth(fit, i);
 		int parent = assocs[i].parent;
 
-		if (bounds_known(sums[i]) && isfinite(nodes[i].printed_usage) &&
-		    !bounds_meets(
-			    bounds_widen(own, slack * nodes[i].usage.high),
-			    sums[i]))
+		if (bounds_known(sums[i]) && isfinite(tree[i].printed_usage) &&
+		    !bounds_meets(bounds_widen(own, slack * tree[i].usage.high),
+				  sums[i]))
 			return false;
 		if (parent < 0)
 			break;
-		if (isnan(nodes[i].printed_usage))
+		if (isnan(tree[i].printed_usage))
 			own = (struct bounds){ 0, INFINITY };
 		sums[parent] = bounds_known(sums[parent])
 				       ? bounds_plus(sums[parent], own)
@@ -259,7 +257,7 @@ static size_t count_grown(const struct fit *fit)
  * explain the figures. */
 static size_t bound_before_growth(struct fit *fit)
 {
-	struct assoc_fit *nodes = fit->detail->nodes;
+	struct assoc_fit *tree = fit->state->tree;
 	struct bounds root = root_at_last_pass(fit),
 		      now = fit_raw_usage(fit, 0);
 	bool level = shows_parts(fit);
@@ -269,12 +267,11 @@ static size_t bound_before_growth(struct fit *fit)
 	if (!(root.low > 0) ||
 	    (fit->partial && grown > root.high * UNSEEN_GROWTH))
 		return 0;
-	nodes[0].usage = root;
+	tree[0].usage = root;
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		nodes[i].usage = fit_raw_usage(fit, i);
-		nodes[i].usage.low = fmax(nodes[i].usage.low - grown, 0);
-		if (!level && !nodes[i].owner &&
-		    !relate_row(fit, (int)i, false))
+		tree[i].usage = fit_raw_usage(fit, i);
+		tree[i].usage.low = fmax(tree[i].usage.low - grown, 0);
+		if (!level && !tree[i].owner && !relate_row(fit, (int)i, false))
 			return 0;
 	}
 	if ((level && propagate(fit, false)) || !growth_adds_up(fit, 1e-7))
@@ -283,7 +280,7 @@ static size_t bound_before_growth(struct fit *fit)
 	size_t count = count_grown(fit);
 	if (level)
 		return count;
-	nodes[0].usage.high += grown;
+	tree[0].usage.high += grown;
 	return propagate(fit, true) ? 0 : count ? count : count_grown(fit);
 }
 
@@ -294,14 +291,14 @@ static bool was_idle_at_pass(const struct fit *fit)
 		if (printed_level_usage(fit, i).low > 0 ||
 		    printed_norm_usage(fit, i).low > 0)
 			return false;
-	return fit->detail->odd == ODD_SEVERAL;
+	return fit->state->odd == ODD_SEVERAL;
 }
 
 static size_t bound_as_idle(struct fit *fit)
 {
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		if (i || fit->model->assocs[0].recorded)
-			fit->detail->nodes[i].usage = bounds_point(0);
+			fit->state->tree[i].usage = bounds_point(0);
 	return count_grown(fit);
 }
 
@@ -312,13 +309,13 @@ bool fit_lacks_scale(const struct fit *fit)
 		    share_figure(&fit->model->assocs[i], SHARE_NORM_USAGE)
 				    .value != 0)
 			return false;
-	return !fit->model->assocs[0].recorded && !fit->detail->quiet;
+	return !fit->model->assocs[0].recorded && !fit->state->quiet;
 }
 
 static size_t bound_without_scale(struct fit *fit)
 {
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
-		fit->detail->nodes[i].usage =
+		fit->state->tree[i].usage =
 			(struct bounds){ 0, fit_raw_usage(fit, i).high };
 	return propagate(fit, false) ? 0 : count_grown(fit);
 }
@@ -329,7 +326,7 @@ static bool grew_by_one_job(const struct fit *fit)
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
 		size_t count, grown = 0;
 		const int *members =
-			ranking_children(fit->detail->ranking, (int)i, &count);
+			ranking_children(fit->state->ranking, (int)i, &count);
 
 		for (size_t k = 0; k < count; k++)
 			grown += growth(fit, (size_t)members[k]).low > 0;
@@ -341,28 +338,28 @@ static bool grew_by_one_job(const struct fit *fit)
 
 static bool bounds_agree(struct fit *fit)
 {
-	struct fit_detail *detail = fit->detail;
+	struct fit_state *state = fit->state;
 	size_t conflicts = bound_as_printed(fit);
 
 	fit_find_odd(fit);
-	detail->grown = conflicts && detail->odd != ODD_WRONG
-				? bound_before_growth(fit)
-				: 0;
-	if (conflicts && !detail->grown && was_idle_at_pass(fit))
-		detail->grown = bound_as_idle(fit);
+	state->grown = conflicts && state->odd != ODD_WRONG
+			       ? bound_before_growth(fit)
+			       : 0;
+	if (conflicts && !state->grown && was_idle_at_pass(fit))
+		state->grown = bound_as_idle(fit);
 	/* A lone row that is off may as well be wrong. It is, if all the others
 	 * would have had to grow in step. */
-	if (detail->grown && conflicts == 1 && !grew_by_one_job(fit))
-		detail->grown = 0;
-	detail->drifted =
-		detail->grown && (conflicts == 1 || detail->odd == ODD_LONE);
-	if (conflicts && !detail->grown && fit_lacks_scale(fit)) {
-		detail->grown = bound_without_scale(fit);
-		detail->drifted = detail->grown;
+	if (state->grown && conflicts == 1 && !grew_by_one_job(fit))
+		state->grown = 0;
+	state->drifted =
+		state->grown && (conflicts == 1 || state->odd == ODD_LONE);
+	if (conflicts && !state->grown && fit_lacks_scale(fit)) {
+		state->grown = bound_without_scale(fit);
+		state->drifted = state->grown;
 	}
-	if (conflicts && !detail->grown)
+	if (conflicts && !state->grown)
 		bound_as_printed(fit);
-	return !conflicts || detail->grown;
+	return !conflicts || state->grown;
 }
 
 static bool is_near(double a, double b)
@@ -374,23 +371,23 @@ static bool is_near(double a, double b)
  * EffectvUsage. Under an account that has it all, that could be an E too. */
 static bool effective_is_a_part(const struct fit *fit)
 {
-	const struct assoc_fit *nodes = fit->detail->nodes;
+	const struct assoc_fit *tree = fit->state->tree;
 	long votes = 0;
 
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
-		double usage = nodes[i].printed_usage;
+		double usage = tree[i].printed_usage;
 		double shown =
 			share_figure(&fit->model->assocs[i], SHARE_EFFECTIVE)
 				.value;
 
-		if (!nodes[i].owner || !(usage > 0 && shown > 0))
+		if (!tree[i].owner || !(usage > 0 && shown > 0))
 			continue;
 
-		int owner = nodes[i].owner;
+		int owner = tree[i].owner;
 		double above = share_figure(&fit->model->assocs[owner],
 					    SHARE_EFFECTIVE)
 				       .value;
-		if (!is_near(shown, usage / nodes[owner].printed_usage))
+		if (!is_near(shown, usage / tree[owner].printed_usage))
 			votes--;
 		else if (above < 0.98)
 			votes++;
@@ -402,8 +399,8 @@ static bool effective_is_a_part(const struct fit *fit)
  * may have come since the pass. */
 static bool grew_implausibly(const struct fit *fit)
 {
-	return fit->detail->grown && fit->detail->nodes[0].usage.high > 0 &&
-	       2 * fit->detail->nodes[0].usage.high < fit_raw_usage(fit, 0).low;
+	return fit->state->grown && fit->state->tree[0].usage.high > 0 &&
+	       2 * fit->state->tree[0].usage.high < fit_raw_usage(fit, 0).low;
 }
 
 static void bound_usage(struct fit *fit)
@@ -411,18 +408,18 @@ static void bound_usage(struct fit *fit)
 	const struct policy *policy = fit->policy;
 	bool stated = policy_stated(policy, "Algorithm");
 
-	fit->detail->may_show_e =
+	fit->state->may_show_e =
 		stated && !algorithm_is_ordered(policy->algorithm);
 
 	bool agree = bounds_agree(fit);
 	if ((agree && !grew_implausibly(fit)) || stated ||
 	    policy_runs(policy, RUNS_MULTIFACTOR) ||
-	    fit->detail->layout != LAYOUT_LEVEL || effective_is_a_part(fit))
+	    fit->state->dialect != DIALECT_LEVEL || effective_is_a_part(fit))
 		return;
-	fit->detail->may_show_e = true;
+	fit->state->may_show_e = true;
 	if (bounds_agree(fit) || !agree)
 		return;
-	fit->detail->may_show_e = false;
+	fit->state->may_show_e = false;
 	bounds_agree(fit);
 }
 
@@ -430,38 +427,38 @@ static void bound_usage(struct fit *fit)
  * usage no figure bounds. */
 static void bound_the_unknown(struct fit *fit, int owner)
 {
-	struct assoc *assocs = fit->detail->model->assocs;
-	struct assoc_fit *nodes = fit->detail->nodes;
+	struct assoc *assocs = fit->state->model->assocs;
+	struct assoc_fit *tree = fit->state->tree;
 	size_t count;
 	const int *members =
-		ranking_children(fit->detail->ranking, owner, &count);
-	double left = assocs[owner].usage, room = nodes[owner].usage.high,
+		ranking_children(fit->state->ranking, owner, &count);
+	double left = assocs[owner].usage, room = tree[owner].usage.high,
 	       shares = 0;
 
 	for (size_t k = 0; k < count; k++) {
 		int i = members[k];
 
-		if (isinf(nodes[i].usage.high)) {
+		if (isinf(tree[i].usage.high)) {
 			shares += fmax(assocs[i].shares, 1);
 			continue;
 		}
-		if (isnan(nodes[i].printed_usage))
-			assocs[i].usage = bounds_middle(nodes[i].usage);
+		if (isnan(tree[i].printed_usage))
+			assocs[i].usage = bounds_middle(tree[i].usage);
 		left -= assocs[i].usage;
-		room -= nodes[i].usage.low;
+		room -= tree[i].usage.low;
 	}
 	for (size_t k = 0; k < count; k++) {
 		int i = members[k];
 
-		if (!isinf(nodes[i].usage.high))
+		if (!isinf(tree[i].usage.high))
 			continue;
 		if (assocs[i].kind != KIND_REST)
-			fit->detail->blind = true;
+			fit->state->blind = true;
 		if (isnan(assocs[i].usage))
 			assocs[i].usage = fmax(left, 0) *
 					  fmax(assocs[i].shares, 1) / shares;
-		nodes[i].usage.high = fmax(room, assocs[i].usage);
-		nodes[i].printed_usage = assocs[i].usage;
+		tree[i].usage.high = fmax(room, assocs[i].usage);
+		tree[i].printed_usage = assocs[i].usage;
 	}
 }
 
@@ -477,24 +474,24 @@ static bool lacks_usage(const struct fit *fit)
 
 int fit_usage(struct fit *fit)
 {
-	struct fit_detail *detail = fit->detail;
-	struct assoc *root = detail->model->assocs;
+	struct fit_state *state = fit->state;
+	struct assoc *root = state->model->assocs;
 
 	fit->lacks_usage = lacks_usage(fit);
-	if (isnan(root->usage) && !detail->has_columns) {
+	if (isnan(root->usage) && !state->found.has_columns) {
 		for (size_t i = 0; i < fit->model->assoc_count; i++)
-			detail->nodes[i].usage = bounds_unknown();
-		detail->blind = true;
+			state->tree[i].usage = bounds_unknown();
+		state->blind = true;
 		return 0;
 	}
 	bound_usage(fit);
 	fit_check_columns(fit);
-	if (isinf(detail->nodes[0].usage.high)) {
-		root->usage = fmax(root->usage, detail->nodes[0].usage.low);
-		detail->nodes[0].usage = bounds_point(root->usage);
-		detail->blind |= fit->partial;
-	} else if (isnan(detail->nodes[0].printed_usage)) {
-		root->usage = bounds_middle(detail->nodes[0].usage);
+	if (isinf(state->tree[0].usage.high)) {
+		root->usage = fmax(root->usage, state->tree[0].usage.low);
+		state->tree[0].usage = bounds_point(root->usage);
+		state->blind |= fit->partial;
+	} else if (isnan(state->tree[0].printed_usage)) {
+		root->usage = bounds_middle(state->tree[0].usage);
 	}
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		bound_the_unknown(fit, (int)i);

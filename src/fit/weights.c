@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "core/setting.h"
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 #include "util/array.h"
 
 /* So many different figures of one term are evidence enough. */
@@ -81,7 +81,7 @@ static int compute_factors(const struct fit *fit, const struct policy *policy,
 static struct bounds implied_weights(const struct fit *fit, enum term term,
 				     const double *factors)
 {
-	struct bounds *weights = fit->detail->scratch;
+	struct bounds *weights = fit->state->scratch;
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
@@ -122,11 +122,10 @@ static void count_misses(const struct fit *fit, enum term term,
 			continue;
 
 		const struct job *job = &fit->model->jobs[i];
-		struct owner_factor claim = { .points = recorded_points(job,
-									term),
-					      .shown = job_factor(job, term) };
-		bool fits = owner_factor_fits(
-			&claim, bounds_computed(factors[i]), weight);
+		struct job_group group = { .points = recorded_points(job, term),
+					   .shown = job_factor(job, term) };
+		bool fits = job_group_fits(&group, bounds_computed(factors[i]),
+					   weight);
 		size_t k = 0;
 
 		trial->compared++;
@@ -135,7 +134,7 @@ static void count_misses(const struct fit *fit, enum term term,
 		while (k < trial->distinct && seen[k] != factors[i])
 			k++;
 		if (fits && k == trial->distinct && k < DISTINCT_MAX &&
-		    claim.points.low > 0 && weight > 0)
+		    group.points.low > 0 && weight > 0)
 			seen[trial->distinct++] = factors[i];
 	}
 }
@@ -143,7 +142,7 @@ static void count_misses(const struct fit *fit, enum term term,
 static int try_rule(const struct fit *fit, const struct policy *policy,
 		    enum term term, double *factors, struct trial *trial)
 {
-	*trial = (struct trial){ fit->weight_span[term] };
+	*trial = (struct trial){ fit->weight_bounds[term] };
 	if (compute_factors(fit, policy, term, factors))
 		return -1;
 	if (fit->weight[term] != BASIS_STATED && term != TERM_TRES)
@@ -156,7 +155,7 @@ static int try_rule(const struct fit *fit, const struct policy *policy,
 static bool flags_are_open(const struct fit *fit, enum term term)
 {
 	return !policy_stated(fit->policy, "PriorityFlags") ||
-	       (term != TERM_JOB_SIZE && fit->detail->all_raw);
+	       (term != TERM_JOB_SIZE && fit->state->all_raw);
 }
 
 /* Change a policy into one of those that the input leaves open for a term, by
@@ -180,7 +179,7 @@ static bool vary(const struct fit *fit, enum term term, unsigned number,
 	}
 	if (number >> 2)
 		policy->job_size = (enum size_rule)(number >> 2);
-	return number < 4 || fit->detail->lacks_conf;
+	return number < 4 || fit->state->found.lacks_conf;
 }
 
 /* Whether the input gives all the settings that the term depends on. */
@@ -196,7 +195,7 @@ static bool is_all_stated(const struct fit *fit, enum term term)
 
 static int fit_term(struct fit *fit, enum term term, double *factors)
 {
-	struct fit_detail *detail = fit->detail;
+	struct fit_state *state = fit->state;
 	const struct policy stated = *fit->policy;
 	struct trial best = { bounds_unknown(), 0, SIZE_MAX };
 	size_t parameters = fit->weight[term] != BASIS_STATED ||
@@ -217,22 +216,22 @@ static int fit_term(struct fit *fit, enum term term, double *factors)
 			       trial.compared < best.compared))
 			continue;
 		best = trial;
-		*detail->policy = policy;
+		*state->policy = policy;
 		fit->rule[term] = number ? BASIS_INFERRED : fit->rule[term];
 	}
-	detail->demoted[term] =
+	state->found.demoted[term] =
 		2 * best.misses > best.compared && !is_all_stated(fit, term);
-	detail->self_made[term] = best.with_points == 1 &&
-				  (parameters || !is_all_stated(fit, term));
-	if (detail->demoted[term]) {
-		*detail->policy = stated;
+	state->self_made[term] = best.with_points == 1 &&
+				 (parameters || !is_all_stated(fit, term));
+	if (state->found.demoted[term]) {
+		*state->policy = stated;
 		fit->rule[term] = BASIS_UNKNOWN;
 		best = (struct trial){ implied_weights(fit, term, NULL) };
 	}
 	if (term != TERM_TRES)
 		fit_infer_weight(fit, term, best.weights);
 	parameters += fit->rule[term] == BASIS_INFERRED;
-	detail->term_evidence +=
+	state->term_evidence +=
 		best.distinct > parameters ? best.distinct - parameters : 0;
 	return 0;
 }
@@ -270,7 +269,7 @@ static void spot_absent_columns(struct fit *fit, const struct survey *survey)
 	for (int term = 0; survey->listed && term <= TERM_TRES; term++) {
 		if (survey->shown[term] || fit->weight[term] != BASIS_UNKNOWN)
 			continue;
-		fit->detail->absent[term] = true;
+		fit->state->found.absent[term] = true;
 		fit_infer_weight(fit, term, bounds_point(term == TERM_TRES));
 	}
 }
@@ -281,7 +280,7 @@ int fit_rules(struct fit *fit)
 	struct survey survey = survey_jobs(fit->model);
 	int result = factors ? 0 : -1;
 
-	fit->detail->all_raw =
+	fit->state->all_raw =
 		(fit->policy->flags & FLAG_NO_NORMAL_ALL) == FLAG_NO_NORMAL_ALL;
 	spot_absent_columns(fit, &survey);
 	if (survey.telling[TERM_AGE])
@@ -289,7 +288,7 @@ int fit_rules(struct fit *fit)
 				 implied_weights(fit, TERM_AGE, NULL));
 	fit_time(fit);
 	for (int term = 0; !result && term <= TERM_TRES; term++)
-		if (term != TERM_FAIRSHARE && !fit->detail->absent[term] &&
+		if (term != TERM_FAIRSHARE && !fit->state->found.absent[term] &&
 		    survey.telling[term])
 			result = fit_term(fit, term, factors);
 	free(factors);

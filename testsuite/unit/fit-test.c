@@ -245,7 +245,7 @@ static struct outcome replay_of(struct snapshot *snapshot,
 
 	ck_assert_ptr_nonnull(replay);
 
-	struct outcome outcome = { replay->verdict,
+	struct outcome outcome = { replay->fit->verdict,
 				   fit->policy->algorithm == algorithm ||
 					   (fit->rivals & BIT(algorithm)) };
 	replay_destroy(replay);

@@ -45,7 +45,7 @@ static struct run run_begin(struct snapshot *snapshot)
 
 static enum verdict run_end(struct run run)
 {
-	enum verdict verdict = run.replay->verdict;
+	enum verdict verdict = run.replay->fit->verdict;
 
 	replay_destroy(run.replay);
 	fit_destroy(run.fit);

@@ -90,7 +90,6 @@ enum along {
 };
 
 struct run {
-	struct snapshot snapshot;
 	struct fit *fit;
 	struct replay *replay;
 };
@@ -111,13 +110,9 @@ static bool is_full(void)
 	return getenv("SWEEP") != NULL;
 }
 
-/* The fit completes its model in place, so it gets a copy. */
 static void run_begin(struct run *run, const struct snapshot *input)
 {
-	run->snapshot = *input;
-	run->snapshot.model = model_copy(input->model);
-	run->fit =
-		run->snapshot.model ? fit_snapshot(&run->snapshot, NULL) : NULL;
+	run->fit = fit_snapshot(input, NULL);
 	run->replay = run->fit ? replay_create(run->fit, NULL) : NULL;
 	if (!run->replay)
 		ck_abort_msg("out of memory");
@@ -127,7 +122,6 @@ static void run_end(struct run *run)
 {
 	replay_destroy(run->replay);
 	fit_destroy(run->fit);
-	model_destroy(run->snapshot.model);
 }
 
 static void judge(struct sweep *sweep, const void *recorded, const char *row,
@@ -137,7 +131,7 @@ static void judge(struct sweep *sweep, const void *recorded, const char *row,
 
 	run_begin(&run, sweep->input);
 
-	enum verdict verdict = run.replay->verdict;
+	enum verdict verdict = run.replay->fit->verdict;
 	run_end(&run);
 	sweep->changes++;
 	if (verdict == VERDICT_MISMATCH)
@@ -280,7 +274,7 @@ static struct sweep sweep_input(const char *folder, const char *const *files,
 	snprintf(sweep.name, sizeof(sweep.name), "%s%s %s", folder, files[0],
 		 count > 1 && files[1] ? files[1] : "");
 	run_begin(&sweep.honest, sweep.input);
-	ck_assert_int_ne(sweep.honest.replay->verdict, VERDICT_MISMATCH);
+	ck_assert_int_ne(sweep.honest.replay->fit->verdict, VERDICT_MISMATCH);
 	sweep_figures(&sweep);
 	run_end(&sweep.honest);
 	snapshot_destroy(sweep.input);

@@ -82,9 +82,7 @@ static void bound_row(struct witness *witness, size_t i)
 	if (ranks && !assoc->uses_parent)
 		bound(witness, own.level_fs, row->level_fs);
 	/* No small change of usage moves a rank by less than a whole one. */
-	bound(witness,
-	      ranks ? witness->honest->fit->detail->nodes[i].factor
-		    : own.factor,
+	bound(witness, ranks ? witness->honest->assocs[i].factor : own.factor,
 	      row->fairshare);
 }
 
@@ -94,7 +92,7 @@ static double fairshare_of(const struct witness *witness, size_t job)
 	int assoc = fit->model->jobs[job].assoc;
 
 	return fit->policy->algorithm == ALGORITHM_FAIR_TREE
-		       ? fit->detail->nodes[assoc].factor
+		       ? witness->honest->assocs[assoc].factor
 		       : ranking_standings(witness->ranking)[assoc].factor;
 }
 

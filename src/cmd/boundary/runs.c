@@ -201,7 +201,8 @@ int boundary_run(const struct boundary_spec *spec,
 			       .samples = samples };
 	int result;
 
-	study.workload = snapshot ? workload_create(snapshot) : NULL;
+	study.workload =
+		snapshot ? workload_create(snapshot, snapshot->model) : NULL;
 	if (!study.workload ||
 	    machine_build(study.workload, &pool, 1, NULL, err) ||
 	    populate(&study))

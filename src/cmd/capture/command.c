@@ -167,8 +167,6 @@ static int save_verbatim(struct capture *capture, struct diag *err)
 /* Where the controller's state is out of reach, the jobs' ages tell it. */
 static int find_last_pass(struct snapshot *snapshot, struct diag *err)
 {
-	struct model *model = snapshot->model;
-	double cpus = model->cpus, nodes = model->nodes;
 	struct fit *fit;
 
 	if (!isnan(snapshot->last_pass_time))
@@ -177,9 +175,7 @@ static int find_last_pass(struct snapshot *snapshot, struct diag *err)
 	if (!fit)
 		return -1;
 	if (fit->now == BASIS_INFERRED)
-		snapshot->last_pass_time = round(model->now);
-	model->cpus = cpus;
-	model->nodes = nodes;
+		snapshot->last_pass_time = round(fit->model->now);
 	fit_destroy(fit);
 	return 0;
 }

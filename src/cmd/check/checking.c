@@ -46,7 +46,7 @@ int checking_prepare(struct check_input *input, const struct loaded *loaded,
 	const char *list;
 
 	*input = (struct check_input){ .snapshot = loaded->snapshot,
-				       .model = loaded->snapshot->model };
+				       .model = loaded->fit->model };
 	if (load_has_settings(args))
 		checking_change(input, loaded, &loaded->changed);
 	else

@@ -169,7 +169,7 @@ static enum others others_without_rates(const struct model *model)
 int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 		 const struct args *args, struct diag *err)
 {
-	const struct model *model = loaded->snapshot->model;
+	const struct model *model = loaded->fit->model;
 	struct forecast_query query;
 	struct policy policy, past = loaded->own;
 

@@ -46,9 +46,10 @@ static enum basis basis_of_rule(const struct fit *fit, const char *name,
 }
 
 /* BASIS_DEFAULT for one that is not worth showing. */
-static enum basis basis_of(const struct fit *fit, const struct setting *setting,
-			   struct bounds *span)
+static enum basis basis_of(const struct replay *replay,
+			   const struct setting *setting, struct bounds *bounds)
 {
+	const struct fit *fit = replay->fit;
 	const struct policy *policy = fit->policy;
 	const char *name = setting->name;
 
@@ -56,8 +57,8 @@ static enum basis basis_of(const struct fit *fit, const struct setting *setting,
 		if (setting != setting_of_weight(term))
 			continue;
 		if (fit->weight[term] != BASIS_STATED)
-			*span = fit->weight_span[term];
-		return policy->weight[term] == 0 || fit->detail->absent[term]
+			*bounds = fit->weight_bounds[term];
+		return policy->weight[term] == 0 || replay->found.absent[term]
 			       ? BASIS_DEFAULT
 			       : fit->weight[term];
 	}
@@ -93,9 +94,9 @@ bool replay_next_setting(const struct replay *replay, size_t *cursor,
 	const struct setting *setting;
 
 	while ((setting = setting_at((*cursor)++))) {
-		fitted->span = bounds_unknown();
+		fitted->bounds = bounds_unknown();
 		fitted->name = setting->name;
-		fitted->basis = basis_of(replay->fit, setting, &fitted->span);
+		fitted->basis = basis_of(replay, setting, &fitted->bounds);
 		if (fitted->basis != BASIS_DEFAULT &&
 		    policy_get(replay->fit->policy, setting, fitted->value) &&
 		    *fitted->value)
@@ -129,13 +130,13 @@ static void say_match(struct prose *prose, const struct replay *replay)
 		prose_add(prose,
 			  "Each Perc follows from the shares. The tree usage "
 			  "and the factor below are those of PBS's formula.");
-	else if (fit->detail->theory.as_recorded)
+	else if (replay->found.order_only)
 		prose_add(prose,
 			  "The users stand in the order that %s gives them. "
 			  "Their factors depend on users who are "
 			  "not shown, and are taken as recorded.",
 			  algorithm);
-	else if (replay->evidence > replay->parameters)
+	else if (replay->found.proves_algorithm)
 		prose_add(prose,
 			  "These numbers follow from this tree under the %s "
 			  "algorithm.",
@@ -146,7 +147,7 @@ static void say_match(struct prose *prose, const struct replay *replay)
 	prose_sentence(prose,
 		       "All %zu figures that could be checked agree within "
 		       "their rounding.",
-		       replay->checked);
+		       replay->found.checked);
 	name_rivals(prose, fit->rivals);
 }
 
@@ -165,9 +166,8 @@ static void name_first_miss(struct prose *prose, const struct replay *replay)
 							      : miss.name,
 					lookup_label(model, (int)i).text);
 	for (size_t i = 0; !miss.missed && i < model->job_count; i++)
-		for (int figure = 0;
-		     !miss.missed && replay->fit->detail->jobs[i].missed &&
-		     figure < JOB_FIGURES;
+		for (int figure = 0; !miss.missed && replay->jobs[i].missed &&
+				     figure < JOB_FIGURES;
 		     figure++)
 			if ((miss = replay_job(replay, i, figure)).missed)
 				prose_sentence(
@@ -202,12 +202,12 @@ static void say_mismatch(struct prose *prose, const struct replay *replay)
 
 	if (fit->snapshot->conflict_count)
 		name_conflict(prose, fit->snapshot->conflicts);
-	if (!replay->missed)
+	if (!replay->found.missed)
 		return;
 
 	prose_add(prose, "%zu of %zu figures %s not follow from the rest",
-		  replay->missed, replay->checked,
-		  replay->missed == 1 ? "does" : "do");
+		  replay->found.missed, replay->found.checked,
+		  replay->found.missed == 1 ? "does" : "do");
 	if (replay_knows_algorithm(replay))
 		prose_add(prose, " under %s%s",
 			  algorithm_name(fit->policy->algorithm),
@@ -217,51 +217,41 @@ static void say_mismatch(struct prose *prose, const struct replay *replay)
 	prose_add(prose, ".");
 	name_first_miss(prose, replay);
 	for (int quirk = QUIRK_FIRST_PASS; quirk <= QUIRK_STALE_LAYOUT; quirk++)
-		if (replay->quirks[quirk])
+		if (replay->found.quirks[quirk])
 			prose_sentence(prose, "%s", quirk_message(quirk));
 }
 
-static const char *doubt(const struct replay *replay)
-{
-	const struct fit *fit = replay->fit;
-	const struct fit_detail *detail = fit->detail;
-
-	if (fit->policy->plugin == RUNS_BASIC)
-		return "The cluster runs priority/basic, which goes by the "
-		       "time of submission alone";
-	if (replay->quirks[QUIRK_STALE_SHARES] || detail->unranked)
-		return "The tree seems to have changed since the last pass";
-	if (detail->drifted)
-		return "The results follow from RawUsage only if jobs have "
-		       "ended since the last pass, and the columns are too few "
-		       "to confirm that";
-	if (detail->miscounted)
-		return "The factors are ranks among more users than the tree "
-		       "shows";
-	if (detail->strays)
-		return "Some jobs do not fit the part of the tree that is "
-		       "shown, and may belong to another part";
-	if (detail->unranked_claims)
-		return "The jobs of a partition do not rank as sshare shows, "
-		       "as under FairShareBy, and ticket.conf is not among the "
-		       "inputs";
-	if (!fit->model->assoc_count)
-		return "There is no share tree to recompute fairshare from";
-	if (!replay->checked && !replay_knows_algorithm(replay))
-		return "The input has no results of Slurm's to compare with";
-	if (detail->theory.as_recorded)
-		return "The factors depend on users who are not shown";
-	return "Too few figures depend on the algorithm to tell whether they "
-	       "follow from it";
-}
+static const char *const doubts[DOUBT_COUNT] = {
+	[DOUBT_BASIC] = "The cluster runs priority/basic, which goes by the "
+			"time of submission alone",
+	[DOUBT_TREE_CHANGED] =
+		"The tree seems to have changed since the last pass",
+	[DOUBT_JOBS_ENDED] = "The results follow from RawUsage only if jobs "
+			     "have ended since the last pass, and the columns "
+			     "are too few to confirm that",
+	[DOUBT_MORE_USERS] =
+		"The factors are ranks among more users than the tree shows",
+	[DOUBT_STRAY_JOBS] = "Some jobs do not fit the part of the tree that "
+			     "is shown, and may belong to another part",
+	[DOUBT_OTHER_USAGE] =
+		"The jobs of a partition do not rank as sshare shows, as under "
+		"FairShareBy, and ticket.conf is not among the inputs",
+	[DOUBT_NO_TREE] = "There is no share tree to recompute fairshare from",
+	[DOUBT_NO_RESULTS] =
+		"The input has no results of Slurm's to compare with",
+	[DOUBT_HIDDEN_USERS] = "The factors depend on users who are not shown",
+	[DOUBT_FEW_FIGURES] = "Too few figures depend on the algorithm to tell "
+			      "whether they follow from it",
+};
 
 static void say_undetermined(struct prose *prose, const struct replay *replay)
 {
-	prose_add(prose, "%s.", doubt(replay));
-	if (replay->checked && !replay->missed)
+	prose_add(prose, "%s.", doubts[replay->found.doubt]);
+	if (replay->found.checked && !replay->found.missed)
 		prose_sentence(prose,
 			       "What could be checked (%zu figure%s) agrees.",
-			       replay->checked, prose_plural(replay->checked));
+			       replay->found.checked,
+			       prose_plural(replay->found.checked));
 	if (replay->fit->algorithm == BASIS_INFERRED) {
 		prose_sentence(prose, "The columns look like those of %s.",
 			       algorithm_name(replay->fit->policy->algorithm));
@@ -273,10 +263,10 @@ void replay_say_verdict(struct notes *to, const struct replay *replay)
 {
 	PROSE(prose);
 
-	prose_add(&prose, "Verdict: %s. ", verdict_name(replay->verdict));
-	if (replay->verdict == VERDICT_MATCH)
+	prose_add(&prose, "Verdict: %s. ", verdict_name(replay->fit->verdict));
+	if (replay->fit->verdict == VERDICT_MATCH)
 		say_match(&prose, replay);
-	else if (replay->verdict == VERDICT_MISMATCH)
+	else if (replay->fit->verdict == VERDICT_MISMATCH)
 		say_mismatch(&prose, replay);
 	else
 		say_undetermined(&prose, replay);
@@ -296,7 +286,7 @@ void replay_render(struct output *out, const struct replay *replay)
 		replay_say_why(&remarks, replay);
 	} else {
 		notes_add(&remarks, "verdict: %s",
-			  verdict_name(replay->verdict));
+			  verdict_name(replay->fit->verdict));
 	}
 	replay_print_tables(out, replay);
 	replay_say_notes(&remarks, replay);

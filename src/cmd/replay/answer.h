@@ -46,7 +46,7 @@ struct fitted_setting {
 	char value[POLICY_TEXT_MAX + 1];
 	enum basis basis;
 	struct bounds
-		span; /* of the values that fit; unknown unless inferred */
+		bounds; /* of the values that fit; unknown unless inferred */
 };
 
 /* Each in turn, from *cursor = 0; false after the last. */

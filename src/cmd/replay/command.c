@@ -14,8 +14,8 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 	if (!load(&loaded, args, LOAD_AS_FACTS, err) &&
 	    (replay = replay_create(loaded.fit, err))) {
 		replay_render(out, replay);
-		status = replay->verdict == VERDICT_MISMATCH ? STATUS_FOUND
-							     : STATUS_FINE;
+		status = replay->fit->verdict == VERDICT_MISMATCH ? STATUS_FOUND
+								  : STATUS_FINE;
 	}
 	replay_destroy(replay);
 	load_release(&loaded);

@@ -18,7 +18,7 @@ static void emit_check(struct out_json *json, bool checked, bool missed)
 static void assoc_keys(struct out_json *json, size_t assoc, const void *context)
 {
 	const struct replay *replay = context;
-	const struct assoc_fit *node = &replay->fit->detail->nodes[assoc];
+	const struct assoc_finding *finding = &replay->assocs[assoc];
 
 	out_json_number(
 		json, "recomputed_fairshare",
@@ -33,14 +33,16 @@ static void assoc_keys(struct out_json *json, size_t assoc, const void *context)
 		out_json_number(json, "fairshare_factor",
 				assoc ? standing->factor : NAN);
 	}
-	out_json_string(json, "basis", basis_name(node->basis));
-	emit_check(json, node->checked, node->missed);
+	out_json_string(
+		json, "basis",
+		basis_name(fit_fairshare_basis(replay->fit, (int)assoc)));
+	emit_check(json, finding->checked, finding->missed);
 }
 
 static void job_keys(struct out_json *json, size_t job, const void *context)
 {
 	const struct replay *replay = context;
-	const struct job_fit *fitted = &replay->fit->detail->jobs[job];
+	const struct job_finding *finding = &replay->jobs[job];
 
 	out_json_object(json, "basis");
 	for (int term = 0; term <= TERM_FORMULA; term++)
@@ -51,7 +53,7 @@ static void job_keys(struct out_json *json, size_t job, const void *context)
 		json, "priority",
 		basis_name(replay_job(replay, job, JOB_PRIORITY).basis));
 	out_json_close(json);
-	emit_check(json, fitted->checked, fitted->missed);
+	emit_check(json, finding->checked, finding->missed);
 }
 
 static void emit_miss(struct out_json *json, const struct comparison *figure,
@@ -85,8 +87,8 @@ static void emit_misses(struct out_json *json, const struct replay *replay)
 		emit_miss(json, &figure, NULL, NULL);
 	}
 	for (size_t i = 0; i < model->assoc_count; i++) {
-		for (int which = 0; replay->fit->detail->nodes[i].missed &&
-				    which < SHARE_FIGURES;
+		for (int which = 0;
+		     replay->assocs[i].missed && which < SHARE_FIGURES;
 		     which++) {
 			struct comparison figure =
 				replay_share(replay, i, which);
@@ -97,8 +99,7 @@ static void emit_misses(struct out_json *json, const struct replay *replay)
 	}
 	for (size_t i = 0; i < model->job_count; i++) {
 		for (int which = 0;
-		     replay->fit->detail->jobs[i].missed && which < JOB_FIGURES;
-		     which++) {
+		     replay->jobs[i].missed && which < JOB_FIGURES; which++) {
 			struct comparison figure = replay_job(replay, i, which);
 
 			emit_miss(json, &figure, model->jobs[i].id,
@@ -119,8 +120,10 @@ static void emit_settings(struct out_json *json, const struct replay *replay)
 		out_json_string(json, "name", setting.name);
 		out_json_string(json, "value", setting.value);
 		out_json_string(json, "basis", basis_name(setting.basis));
-		out_json_number(json, "least", bounds_whole(setting.span).low);
-		out_json_number(json, "most", bounds_whole(setting.span).high);
+		out_json_number(json, "least",
+				bounds_whole(setting.bounds).low);
+		out_json_number(json, "most",
+				bounds_whole(setting.bounds).high);
 		out_json_close(json);
 	}
 	out_json_close(json);
@@ -130,7 +133,7 @@ static void emit_quirks(struct out_json *json, const struct replay *replay)
 {
 	out_json_array(json, "quirks");
 	for (int quirk = 0; quirk < QUIRK_COUNT; quirk++) {
-		if (!replay->quirks[quirk])
+		if (!replay->found.quirks[quirk])
 			continue;
 		out_json_object(json, NULL);
 		out_json_string(json, "id", quirk_id(quirk));
@@ -144,7 +147,7 @@ static void emit_summary(struct out_json *json, const struct replay *replay)
 {
 	const struct fit *fit = replay->fit;
 
-	out_json_string(json, "verdict", verdict_name(replay->verdict));
+	out_json_string(json, "verdict", verdict_name(replay->fit->verdict));
 	out_json_string(json, "algorithm",
 			replay_knows_algorithm(replay)
 				? algorithm_name(fit->policy->algorithm)
@@ -156,7 +159,7 @@ static void emit_summary(struct out_json *json, const struct replay *replay)
 	out_json_close(json);
 	out_json_bool(json, "partial", fit->partial);
 	out_json_bool(json, "estimate", fit_is_estimate(fit, fit->policy));
-	out_json_number(json, "checked", (double)replay->checked);
+	out_json_number(json, "checked", (double)replay->found.checked);
 	out_json_number(json, "last_pass",
 			fit->now == BASIS_ESTIMATED ? NAN : fit->model->now);
 }

@@ -9,6 +9,7 @@
 
 #include "analysis/inversion.h"
 #include "analysis/lookup.h"
+#include "analysis/rerank.h"
 #include "render/output/prose.h"
 #include "util/array.h"
 
@@ -192,21 +193,7 @@ static double level_fs(const struct telling *telling, int assoc)
 
 static double printed_usage(const struct telling *telling, int assoc)
 {
-	return telling->fit->detail->nodes[assoc].printed_usage;
-}
-
-/* The siblings under which two users part. Returns false if they are the users.
- */
-static bool part_ways(const struct assoc_fit *nodes, int *a, int *b)
-{
-	int user = *a;
-
-	while (nodes[*a].owner != nodes[*b].owner)
-		if (nodes[*a].depth > nodes[*b].depth)
-			*a = nodes[*a].owner;
-		else
-			*b = nodes[*b].owner;
-	return *a != user;
+	return telling->replay->assocs[assoc].printed_usage;
 }
 
 /* The lightest user that a much heavier one outranks, by their accounts. */
@@ -234,7 +221,9 @@ static void tell_account_order(const struct telling *telling)
 
 	int ahead = heavy, behind = light;
 	if (heavy < 0 ||
-	    !part_ways(telling->fit->detail->nodes, &ahead, &behind) ||
+	    !rerank_fork(scorer_ranking(telling->replay->scores->scorer, -1),
+			 &ahead, &behind) ||
+	    ahead == heavy ||
 	    !(level_fs(telling, ahead) > level_fs(telling, behind)))
 		return;
 	replay_say(telling->to,
@@ -255,7 +244,7 @@ static void tell_account_order(const struct telling *telling)
 /* A user who is far under the share, and yet has a low factor. */
 static void tell_low_rank(const struct telling *telling)
 {
-	double users = telling->fit->detail->user_count;
+	double users = telling->replay->found.user_count;
 	PROSE(prose);
 	int user = -1;
 
@@ -382,7 +371,7 @@ void replay_say_why(struct notes *to, const struct replay *replay)
 
 	/* Figures that do not hold together explain nothing. */
 	to->out->failed |= !telling.factors;
-	if (!telling.factors || replay->verdict == VERDICT_MISMATCH) {
+	if (!telling.factors || replay->fit->verdict == VERDICT_MISMATCH) {
 		free(telling.factors);
 		return;
 	}

@@ -78,9 +78,11 @@ const char *quirk_message(enum quirk quirk)
 	return quirks[quirk].message;
 }
 
-static void note_partial(struct notes *to, const struct fit *fit)
+static void note_partial(struct notes *to, const struct replay *replay)
 {
-	const struct assoc_fit *nodes = fit->detail->nodes;
+	const struct fit *fit = replay->fit;
+	const struct ranking *ranking =
+		scorer_ranking(replay->scores->scorer, -1);
 	PROSE(prose);
 	size_t named = 0, count = 0;
 
@@ -97,24 +99,25 @@ static void note_partial(struct notes *to, const struct fit *fit)
 
 		double total = rest->shares;
 		size_t members;
-		const int *member = ranking_children(fit->detail->ranking,
-						     nodes[i].owner, &members);
+		const int *member =
+			ranking_children(ranking, rest->parent, &members);
 		for (size_t k = 0; k < members; k++)
 			if (member[k] != (int)i &&
 			    !fit->model->assocs[member[k]].uses_parent)
 				total += fit->model->assocs[member[k]].shares;
-		prose_add(
-			&prose,
-			"%s under %s the rows shown hold %.0f of %s%.0f "
-			"shares (%.6f)",
-			named++ ? ";" : ":",
-			nodes[i].owner || fit->model->assocs[0].recorded
-				? lookup_label(fit->model, nodes[i].owner).text
-				: "the unseen top",
-			total - rest->shares,
-			nodes[i].shares.low < nodes[i].shares.high ? "about "
-								   : "",
-			total, 1 - rest->shares / total);
+		prose_add(&prose,
+			  "%s under %s the rows shown hold %.0f of %s%.0f "
+			  "shares (%.6f)",
+			  named++ ? ";" : ":",
+			  rest->parent || fit->model->assocs[0].recorded
+				  ? lookup_label(fit->model, rest->parent).text
+				  : "the unseen top",
+			  total - rest->shares,
+			  replay->assocs[i].shares.low <
+					  replay->assocs[i].shares.high
+				  ? "about "
+				  : "",
+			  total, 1 - rest->shares / total);
 	}
 	if (named < count)
 		prose_add(&prose, "; and so on in %zu more", count - named);
@@ -147,14 +150,16 @@ static size_t count_twins(const struct model *model, int *first)
 	return longest;
 }
 
-static void note_faded(struct notes *to, const struct fit *fit)
+static void note_faded(struct notes *to, const struct replay *replay)
 {
+	const struct fit *fit = replay->fit;
+
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
 		double level_fs =
 			share_figure(&fit->model->assocs[i], SHARE_LEVEL_FS)
 				.value;
 
-		if (fit->detail->nodes[i].printed_usage == 0 && level_fs > 0 &&
+		if (replay->assocs[i].printed_usage == 0 && level_fs > 0 &&
 		    isfinite(level_fs)) {
 			notes_add(
 				to,
@@ -167,18 +172,19 @@ static void note_faded(struct notes *to, const struct fit *fit)
 	}
 }
 
-static void note_tree(struct notes *to, const struct fit *fit)
+static void note_tree(struct notes *to, const struct replay *replay)
 {
+	const struct fit *fit = replay->fit;
 	int twin;
 	size_t twins = count_twins(fit->model, &twin);
 
 	if (fit->partial)
-		note_partial(to, fit);
-	if (!isnan(fit->detail->user_count))
+		note_partial(to, replay);
+	if (!isnan(replay->found.user_count))
 		notes_add(to,
 			  "The factors are ranks in steps of 1/%.0f, so the "
 			  "cluster probably has %.0f user associations.",
-			  fit->detail->user_count, fit->detail->user_count);
+			  replay->found.user_count, replay->found.user_count);
 	if (fit->lacks_shares || fit->lacks_usage)
 		notes_add(to,
 			  "%s absent, so a what-if cannot be computed exactly.",
@@ -189,9 +195,8 @@ static void note_tree(struct notes *to, const struct fit *fit)
 			  "and "
 			  "are kept apart; 'sshare -m' shows their partitions.",
 			  twins, lookup_label(fit->model, twin).text);
-	note_faded(to, fit);
-	if (fit->policy->algorithm == ALGORITHM_TICKET &&
-	    fit->detail->layout == LAYOUT_CLUSTER)
+	note_faded(to, replay);
+	if (replay->found.own_tickets)
 		notes_add(to,
 			  "Under Slurm's own ticket algorithm the FairShare "
 			  "of sshare is not the factor that jobs get; both "
@@ -207,24 +212,25 @@ static void note_tree(struct notes *to, const struct fit *fit)
 			fit->policy->weight[TERM_FAIRSHARE]);
 }
 
-static void note_names(struct notes *to, const struct fit *fit)
+static void note_names(struct notes *to, const struct replay *replay)
 {
-	for (size_t i = 0; i < fit->detail->claim_count; i++) {
-		const struct owner_factor *claim = &fit->detail->claims[i];
-		const struct job *job = &fit->model->jobs[claim->job];
+	const struct fit *fit = replay->fit;
 
-		if (claim->inferred && job->user &&
-		    !fit->detail->jobs[claim->job].missed) {
+	for (size_t i = 0; i < fit->model->job_count; i++) {
+		const struct job *job = &fit->model->jobs[i];
+
+		if (replay->jobs[i].owner_inferred && job->user &&
+		    !replay->jobs[i].missed) {
 			notes_add(
 				to,
 				"Where a job's names fit several associations, "
 				"the figures chose: '%s' in job %s is %s.",
 				job->user, job->id ? job->id : "?",
-				lookup_label(fit->model, claim->assoc).text);
+				lookup_label(fit->model, job->assoc).text);
 			break;
 		}
 	}
-	if (fit->detail->ambiguous)
+	if (replay->found.ambiguous)
 		notes_add(
 			to,
 			"Some jobs fit several associations equally; their "
@@ -270,14 +276,13 @@ static size_t count_inferred_nice(const struct fit *fit)
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++)
-		count +=
-			fit->detail->jobs[i].basis[TERM_NICE] == BASIS_INFERRED;
+		count += fit_term_basis(fit, i, TERM_NICE) == BASIS_INFERRED;
 	return count;
 }
 
 static void note_jobs(struct notes *to, const struct replay *replay)
 {
-	const struct fit_detail *detail = replay->fit->detail;
+	const struct findings *found = &replay->found;
 	size_t niced = count_inferred_nice(replay->fit);
 
 	if (niced)
@@ -286,29 +291,29 @@ static void note_jobs(struct notes *to, const struct replay *replay)
 			  "That is put down to NICE, which only 'sprio -l' "
 			  "shows.",
 			  niced, prose_plural(niced));
-	note_names(to, replay->fit);
+	note_names(to, replay);
 	note_cut_tres(to, replay);
 	for (int term = 0; term <= TERM_TRES; term++)
-		if (detail->demoted[term])
+		if (found->demoted[term])
 			notes_add(to,
 				  "The %s term follows from no rule that the "
 				  "input allows, and its settings are not all "
 				  "given; it is "
 				  "taken as recorded.",
 				  prose_term(term));
-	if (detail->lifted_jobs)
+	if (found->lifted_jobs)
 		notes_add(
 			to,
 			"The starvation guard has lifted %zu job%s; the lift, "
 			"in SITE, is taken as recorded.",
-			detail->lifted_jobs, prose_plural(detail->lifted_jobs));
-	if (detail->own_sites)
+			found->lifted_jobs, prose_plural(found->lifted_jobs));
+	if (found->own_sites)
 		notes_add(
 			to,
 			"%zu job%s more or fewer points than the policy gives, "
 			"which is put down to a site factor.",
-			detail->own_sites,
-			detail->own_sites == 1 ? " has" : "s have");
+			found->own_sites,
+			found->own_sites == 1 ? " has" : "s have");
 }
 
 /* Honest causes of a mismatch that no figure can prove. */
@@ -317,8 +322,8 @@ static void note_causes(struct notes *to, const struct replay *replay)
 	size_t in_tree = 0;
 
 	for (int figure = 0; figure < SHARE_FIGURES; figure++)
-		in_tree += replay->share_misses[figure];
-	if (!in_tree && replay->job_misses[TERM_FAIRSHARE])
+		in_tree += replay->found.share_misses[figure];
+	if (!in_tree && replay->found.job_misses[TERM_FAIRSHARE])
 		notes_add(to,
 			  "sshare agrees with itself, but not with sprio. %sIf "
 			  "they were not run together, a pass may have come "
@@ -327,8 +332,9 @@ static void note_causes(struct notes *to, const struct replay *replay)
 				  ? "A held job counts for tickets without "
 				    "showing in sprio. "
 				  : "");
-	if (replay->job_misses[TERM_PARTITION] ||
-	    replay->job_misses[TERM_QOS] || replay->job_misses[TERM_ASSOC])
+	if (replay->found.job_misses[TERM_PARTITION] ||
+	    replay->found.job_misses[TERM_QOS] ||
+	    replay->found.job_misses[TERM_ASSOC])
 		notes_add(to,
 			  "Partition, QOS and association priorities are "
 			  "scaled by the highest of the cluster, so one that "
@@ -343,12 +349,12 @@ void replay_say_notes(struct notes *to, const struct replay *replay)
 	for (size_t i = 0; i < fit->snapshot->note_count; i++)
 		notes_add(to, "%s", fit->snapshot->notes[i]);
 	for (int quirk = QUIRK_STALE_SHARES; quirk < QUIRK_COUNT; quirk++)
-		if (replay->quirks[quirk] && quirk != QUIRK_WRAPPED)
+		if (replay->found.quirks[quirk] && quirk != QUIRK_WRAPPED)
 			notes_add(to, "%s", quirk_message(quirk));
 	if (fit->model->assoc_count)
-		note_tree(to, fit);
+		note_tree(to, replay);
 	note_jobs(to, replay);
-	if (replay->verdict == VERDICT_MISMATCH)
+	if (replay->fit->verdict == VERDICT_MISMATCH)
 		note_causes(to, replay);
 }
 
@@ -379,7 +385,7 @@ static unsigned terms_taken(const struct fit *fit, bool *listed)
 		const struct job *job = model_job_in_turn(fit->model, i);
 
 		*listed = *listed || (job->recorded && job->recorded->in_sprio);
-		if (!job->given || !job_is_current(fit, job))
+		if (!job->given || !job_is_scored(job, fit->policy))
 			continue;
 		for (int term = 0; term <= TERM_TRES; term++)
 			if (job->given->points[term] >= 0.5)
@@ -391,25 +397,25 @@ static unsigned terms_taken(const struct fit *fit, bool *listed)
 void replay_say_wants(struct notes *to, const struct replay *replay)
 {
 	const struct fit *fit = replay->fit;
-	const struct fit_detail *detail = fit->detail;
+	const struct findings *found = &replay->found;
 	bool listed = false;
 	unsigned taken = terms_taken(fit, &listed);
 	int twin;
 
 	if (replay->pbs)
 		return;
-	if (detail->unranked || replay->quirks[QUIRK_STALE_SHARES] ||
-	    replay->quirks[QUIRK_FIRST_PASS])
+	if (found->doubt == DOUBT_TREE_CHANGED ||
+	    replay->found.quirks[QUIRK_FIRST_PASS])
 		want(to, "sshare -a -l -m -P",
 		     "the same figures after the next pass");
-	else if (detail->drifted)
+	else if (found->doubt == DOUBT_JOBS_ENDED)
 		want(to, "sshare -a -l -m -P",
 		     "the whole tree, just after a pass");
-	else if (!detail->has_columns || fit->partial || fit->lacks_shares ||
+	else if (!found->has_columns || fit->partial || fit->lacks_shares ||
 		 fit->lacks_usage || count_twins(fit->model, &twin) > 1)
 		want(to, "sshare -a -l -m -P",
 		     "the whole tree, with partitions and uncut names");
-	if (detail->lacks_tres_usage || detail->unranked_claims)
+	if (found->lacks_tres_usage || found->unranked_groups)
 		want(to, "sshare -a -m -P -o Account,User,Partition,GrpTRESRaw",
 		     "the usage that FairShareBy ranks on");
 	if (!listed && !(fit->snapshot->seen & SEEN_SPRIO))
@@ -420,12 +426,12 @@ void replay_say_wants(struct notes *to, const struct replay *replay)
 	if (!policy_stated(fit->policy, "PriorityType"))
 		want(to, "scontrol show config",
 		     "the algorithm, the weights and the flags");
-	if (detail->lacks_conf &&
-	    (detail->unranked_claims || replay->missed || detail->lifted_jobs))
+	if (found->lacks_conf && (found->unranked_groups ||
+				  replay->found.missed || found->lifted_jobs))
 		want(to, "cat ticket.conf", "the policy of priority/ticket");
 	if (taken & (BIT(TERM_AGE) | BIT(TERM_JOB_SIZE) | BIT(TERM_TRES) |
 		     BIT(TERM_QOS)) ||
-	    detail->strays || detail->ambiguous)
+	    found->strays || found->ambiguous)
 		want(to, "scontrol -o show job",
 		     "each job's account, age and size");
 	if (taken & (BIT(TERM_PARTITION) | BIT(TERM_TRES) | BIT(TERM_JOB_SIZE)))

@@ -126,13 +126,13 @@ static void tell_idle_term(struct notes *to, const struct replay *replay)
 
 void replay_say_wrapped(struct notes *to, const struct replay *replay)
 {
-	size_t count = replay->quirks[QUIRK_WRAPPED], named = 0;
+	size_t count = replay->found.quirks[QUIRK_WRAPPED], named = 0;
 	size_t shown = count > NAMED_MAX ? NAMED_MAX : count;
 	PROSE(prose);
 	double sum = 0;
 
 	for (size_t i = 0; named < shown; i++) {
-		if (!replay->fit->detail->jobs[i].wrapped)
+		if (!replay->jobs[i].wrapped)
 			continue;
 		if (!named)
 			sum = replay->fit->model->jobs[i]

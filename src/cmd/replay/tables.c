@@ -39,15 +39,15 @@ static void print_settings(struct output *out, const struct replay *replay)
 
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 	do {
-		struct bounds span = bounds_whole(setting.span);
+		struct bounds bounds = bounds_whole(setting.bounds);
 
 		table_row(table);
 		table_text(table, setting.name);
 		table_text(table, setting.value);
-		if (span.low < span.high)
+		if (bounds.low < bounds.high)
 			table_format(table, "%s; %.0f to %.0f would fit",
-				     basis_name(setting.basis), span.low,
-				     span.high);
+				     basis_name(setting.basis), bounds.low,
+				     bounds.high);
 		else
 			table_text(table, basis_name(setting.basis));
 	} while (replay_next_setting(replay, &cursor, &setting));
@@ -84,7 +84,6 @@ static void print_figures(struct output *out, const struct replay *replay,
 			  bool all)
 {
 	const struct model *model = replay->fit->model;
-	const struct fit_detail *detail = replay->fit->detail;
 	const struct table_column columns[] = {
 		{ "JobID", COLUMN_TEXT, !all && !model->job_count },
 		{ "Partition", COLUMN_TEXT, !all && !model->job_count },
@@ -98,7 +97,7 @@ static void print_figures(struct output *out, const struct replay *replay,
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 
 	for (size_t i = 0; i < model->assoc_count; i++) {
-		if (!all && !detail->nodes[i].missed)
+		if (!all && !replay->assocs[i].missed)
 			continue;
 
 		struct label label = lookup_label(model, (int)i);
@@ -113,7 +112,7 @@ static void print_figures(struct output *out, const struct replay *replay,
 		}
 	}
 	for (size_t i = 0; i < model->job_count; i++) {
-		if (!all && !detail->jobs[i].missed)
+		if (!all && !replay->jobs[i].missed)
 			continue;
 
 		struct label label = lookup_owner(model, &model->jobs[i]);
@@ -136,8 +135,8 @@ static bool has_partitions(const struct model *model)
 	return false;
 }
 
-static void claim_row(struct table *table, const struct replay *replay,
-		      size_t job)
+static void factor_row(struct table *table, const struct replay *replay,
+		       size_t job)
 {
 	const struct model *model = replay->fit->model;
 	struct comparison points = replay_job(replay, job, TERM_FAIRSHARE);
@@ -153,9 +152,8 @@ static void claim_row(struct table *table, const struct replay *replay,
 }
 
 /* Where sshare does not show the factor that jobs get. */
-static void print_claims(struct output *out, const struct replay *replay)
+static void print_factors(struct output *out, const struct replay *replay)
 {
-	const struct fit_detail *detail = replay->fit->detail;
 	const struct table_column columns[] = {
 		{ "Waiting user" },
 		{ "Partition", COLUMN_TEXT,
@@ -168,17 +166,13 @@ static void print_claims(struct output *out, const struct replay *replay)
 	};
 	struct table *table = NULL;
 
-	for (size_t i = 0; i < detail->claim_count; i++) {
-		const struct owner_factor *claim = &detail->claims[i];
-
-		if (!bounds_known(claim->points) ||
-		    (!claim->by_resource &&
-		     replay->fit->policy->algorithm != ALGORITHM_TICKET))
+	for (size_t i = 0; i < replay->fit->model->job_count; i++) {
+		if (!replay->jobs[i].shows_factor)
 			continue;
 		if (!table)
 			table = table_begin(out, columns, COUNT_OF(columns));
 		if (table_row(table))
-			claim_row(table, replay, claim->job);
+			factor_row(table, replay, i);
 	}
 	if (table)
 		table_end(table);
@@ -187,7 +181,7 @@ static void print_claims(struct output *out, const struct replay *replay)
 static void pbs_cells(struct table *table, const struct replay *replay, int i)
 {
 	const struct standing *standing = &ranking_standings(replay->pbs)[i];
-	const struct assoc_fit *node = &replay->fit->detail->nodes[i];
+	const struct assoc_finding *finding = &replay->assocs[i];
 
 	table_number(
 		table,
@@ -195,7 +189,7 @@ static void pbs_cells(struct table *table, const struct replay *replay, int i)
 	table_number(table, standing->shares, 6);
 	table_number(table, i ? standing->effective_usage : NAN, 6);
 	table_number(table, i ? standing->factor : NAN, 6);
-	check_cell(table, node->checked, node->missed);
+	check_cell(table, finding->checked, finding->missed);
 }
 
 static struct table *begin_assocs(struct output *out,
@@ -224,9 +218,10 @@ static struct table *begin_assocs(struct output *out,
 static void assoc_row(struct table *table, const struct replay *replay, int i)
 {
 	const struct assoc *assoc = &replay->fit->model->assocs[i];
-	const struct assoc_fit *node = &replay->fit->detail->nodes[i];
+	const struct assoc_finding *finding = &replay->assocs[i];
 	struct comparison factor =
 		replay_share(replay, (size_t)i, SHARE_FAIRSHARE);
+	enum basis basis = fit_fairshare_basis(replay->fit, i);
 	bool guess = assoc_is_unseen(assoc);
 
 	if (guess)
@@ -240,14 +235,14 @@ static void assoc_row(struct table *table, const struct replay *replay, int i)
 		table_text(table, "parent");
 	else
 		table_number(table,
-			     i && bounds_known(node->shares) &&
+			     i && bounds_known(finding->shares) &&
 					     !replay->fit->lacks_shares
 				     ? assoc->shares
 				     : NAN,
 			     0);
 	table_number(table,
-		     isnan(node->printed_usage) ? assoc->usage
-						: node->printed_usage,
+		     isnan(finding->printed_usage) ? assoc->usage
+						   : finding->printed_usage,
 		     0);
 	if (replay->pbs) {
 		pbs_cells(table, replay, i);
@@ -255,17 +250,17 @@ static void assoc_row(struct table *table, const struct replay *replay, int i)
 	}
 	table_number(table, factor.recorded, 6);
 	if (isnan(factor.recorded) && assoc->kind == KIND_USER &&
-	    node->basis != BASIS_RECORDED &&
+	    basis != BASIS_RECORDED &&
 	    !fit_lacks_queue(replay->fit, replay->fit->policy)) {
-		factor.recomputed = node->factor;
-		factor.basis = node->basis;
+		factor.recomputed = finding->factor;
+		factor.basis = basis;
 	}
 	table_number(table, factor.recomputed, 6);
 	table_text(table, guess ? "estimated"
 			  : factor.basis == BASIS_UNKNOWN
 				  ? NULL
 				  : basis_name(factor.basis));
-	check_cell(table, node->checked, node->missed);
+	check_cell(table, finding->checked, finding->missed);
 }
 
 /* Rows that were added come last in the model, so walk the tree itself. */
@@ -319,7 +314,7 @@ static const char *basis_mark(enum basis basis)
 static void job_row(struct table *table, const struct replay *replay, size_t i)
 {
 	const struct model *model = replay->fit->model;
-	const struct job_fit *fitted = &replay->fit->detail->jobs[i];
+	const struct job_finding *finding = &replay->jobs[i];
 
 	table_text(table, model->jobs[i].id);
 	table_text(table, partition_name(model, &model->jobs[i]));
@@ -338,7 +333,7 @@ static void job_row(struct table *table, const struct replay *replay, size_t i)
 		if (points.missed)
 			table_tone(table, TONE_BAD);
 	}
-	check_cell(table, fitted->checked, fitted->missed);
+	check_cell(table, finding->checked, finding->missed);
 }
 
 static void print_jobs(struct output *out, const struct replay *replay)
@@ -390,10 +385,10 @@ void replay_print_tables(struct output *out, const struct replay *replay)
 		print_figures(out, replay, true);
 		return;
 	}
-	if (replay->missed)
+	if (replay->found.missed)
 		print_figures(out, replay, false);
 	if (replay->fit->model->assoc_count)
-		print_claims(out, replay);
+		print_factors(out, replay);
 	print_settings(out, replay);
 	if (replay->fit->model->assoc_count)
 		print_assocs(out, replay);

@@ -222,7 +222,10 @@ int work_build(struct simulated_work *work, const struct args *args,
 	*variation = (struct run_variation){
 		.seed = 1, .saturate = args_get(args, "saturate") != NULL
 	};
-	work->workload = workload_create(work->loaded.snapshot);
+	work->workload = workload_create(
+		work->loaded.snapshot, work->loaded.fit
+					       ? fit_model(work->loaded.fit)
+					       : work->loaded.snapshot->model);
 	if (!work->workload)
 		return diag_no_memory(err);
 	if (args_count(args, "seed", 0, UINT32_MAX, &variation->seed, err) ||

@@ -99,7 +99,7 @@ static int solve(struct asked_whatif *asked, const struct args *args,
 int ask_whatif(struct asked_whatif *asked, const struct loaded *loaded,
 	       const struct args *args, struct diag *err)
 {
-	const struct model *model = loaded->snapshot->model;
+	const struct model *model = loaded->fit->model;
 	struct policy policy;
 
 	*asked = (struct asked_whatif){ .view.fit = loaded->fit };

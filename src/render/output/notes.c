@@ -8,7 +8,6 @@
 
 #include "analysis/lookup.h"
 #include "core/setting.h"
-#include "fit/replay.h"
 #include "render/output/prose.h"
 #include "render/output/text.h"
 #include "util/suggest.h"
@@ -56,28 +55,14 @@ static void note_weights(struct notes *notes, const struct fit *fit)
 			list.text);
 }
 
-static void note_verdict(struct notes *notes, const struct fit *fit)
-{
-	struct replay *replay = replay_create(fit, NULL);
-
-	if (!replay)
-		notes->out->failed = true;
-	else if (replay->verdict == VERDICT_MISMATCH)
-		notes_add(notes, "Some of Slurm's figures do not follow from "
-				 "the rest of "
-				 "the input, so this answer may be off; "
-				 "'sticket replay' "
-				 "shows which.");
-	replay_destroy(replay);
-}
-
 void notes_on_input(struct notes *notes, const struct fit *fit)
 {
 	const char *name = algorithm_name(fit->policy->algorithm);
 
 	for (size_t i = 0; i < fit->snapshot->note_count; i++)
 		notes_add(notes, "%s", fit->snapshot->notes[i]);
-	note_verdict(notes, fit);
+	if (fit->verdict == VERDICT_MISMATCH)
+		notes_add(notes, "Some of Slurm's figures do not follow from the rest of the input, so this answer may be off; 'sticket replay' shows which.");
 	note_weights(notes, fit);
 	if (!fit->model->assoc_count)
 		return;

@@ -97,14 +97,14 @@ static int adopt_tree(struct workload *workload)
 	return 0;
 }
 
-struct workload *workload_create(struct snapshot *snapshot)
+struct workload *workload_create(struct snapshot *snapshot, struct model *model)
 {
 	struct workload *workload = array_create(1, sizeof(*workload));
 
 	if (!workload)
 		return NULL;
 	workload->snapshot = snapshot;
-	workload->model = snapshot->model;
+	workload->model = model;
 	if (adopt_tree(workload)) {
 		workload_destroy(workload);
 		return NULL;

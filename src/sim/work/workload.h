@@ -102,7 +102,8 @@ struct workload {
 };
 
 /* Unknown shares become 1 and unknown usage 0. NULL when memory runs out. */
-struct workload *workload_create(struct snapshot *snapshot);
+struct workload *workload_create(struct snapshot *snapshot,
+				 struct model *model);
 void workload_destroy(struct workload *workload);
 
 /* The association of these names, added with one share if the tree lacks it.

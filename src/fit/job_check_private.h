@@ -1,8 +1,8 @@
 /* One job while it is being checked. */
-#ifndef FIT_JOB_CHECK_H
-#define FIT_JOB_CHECK_H
+#ifndef FIT_JOB_CHECK_PRIVATE_H
+#define FIT_JOB_CHECK_PRIVATE_H
 
-#include "fit/fit_detail.h"
+#include "fit/fit_private.h"
 
 struct job_check {
 	struct fit *fit;
@@ -36,7 +36,7 @@ bool job_may_count_other_cpus(const struct job_check *check);
 
 /* Find such a count that gives the recorded points, and keep it. */
 bool job_check_raise_cpus(struct job_check *check,
-			  const struct owner_factor *claim,
+			  const struct job_group *group,
 			  struct bounds recorded);
 
 /* A job that is changed is scored again at once, with its age at that time.
@@ -44,8 +44,7 @@ bool job_check_raise_cpus(struct job_check *check,
 bool job_may_show_later_age(const struct job_check *check);
 
 /* Take the age as recorded, if it is that of such a time. */
-bool job_check_update(struct job_check *check,
-		      const struct owner_factor *claim);
+bool job_check_update(struct job_check *check, const struct job_group *group);
 
 /* Check the priority against the sum of the columns, and work out one column
  * that is missing from it. */

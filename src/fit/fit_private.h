@@ -1,6 +1,6 @@
-/* What the steps of a fit share with each other, and with replay. */
-#ifndef FIT_FIT_DETAIL_H
-#define FIT_FIT_DETAIL_H
+/* The working state that the steps of a fit share, and the steps. */
+#ifndef FIT_FIT_PRIVATE_H
+#define FIT_FIT_PRIVATE_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,8 +10,7 @@
 #include "core/score/scorer.h"
 #include "fit/bounds.h"
 #include "fit/fit.h"
-
-#define BIT(number) (1U << (number))
+#include "fit/replay.h"
 
 /* The most that the root's usage may have grown since the last pass where the
  * figures cannot show whose jobs did it: six periods of five minutes, under a
@@ -21,19 +20,8 @@
 /* What NormShares and EffectvUsage are parts of: the siblings' under Fair Tree
  * and priority/ticket, the cluster's under stock Slurm's other algorithms. */
 enum sshare_dialect {
-	LAYOUT_LEVEL,
-	LAYOUT_CLUSTER
-};
-
-/* The figures of an association that can be checked. */
-enum share_figure {
-	SHARE_NORM_SHARES,
-	SHARE_NORM_USAGE,
-	SHARE_EFFECTIVE,
-	SHARE_LEVEL_FS,
-	SHARE_FAIRSHARE,
-	SHARE_ORDER, /* that it ranks below the sibling before it */
-	SHARE_FIGURES,
+	DIALECT_LEVEL,
+	DIALECT_CLUSTER
 };
 
 /* How many ratios of usages do not follow from RawUsage, each taken alone. */
@@ -42,13 +30,6 @@ enum oddness {
 	ODD_WRONG, /* at most one, and no job that has ended can excuse it */
 	ODD_LONE,  /* one, which is excusable */
 	ODD_SEVERAL,
-};
-
-/* Those of a job are its terms, and these. */
-enum {
-	JOB_PRIORITY = TERM_COUNT,
-	JOB_REAL_PRIORITY,
-	JOB_FIGURES
 };
 
 /* What is known of one association. Its owner is its nearest ancestor that is
@@ -74,7 +55,7 @@ struct assoc_fit {
 
 	/* Under the algorithm that was tried last. */
 	double factor;
-	struct bounds factor_span, effective_span;
+	struct bounds factor_bounds, effective_bounds;
 	enum basis basis;
 	double recomputed[SHARE_FIGURES]; /* for SHARE_ORDER, the sibling */
 	/* A bit for each share_figure. */
@@ -83,8 +64,8 @@ struct assoc_fit {
 	unsigned char unproven;  /* it tells of what is not shown */
 };
 
-/* What all the jobs of one owner in one partition say of its factor. */
-struct owner_factor {
+/* The jobs of one owner in one partition that show the same fairshare. */
+struct job_group {
 	size_t job; /* the first of them */
 	int assoc;
 	bool by_resource;    /* its partition is in FairShareBy */
@@ -92,11 +73,11 @@ struct owner_factor {
 	unsigned char basis; /* that of the association's factor */
 	struct bounds points, shown; /* sprio's column, and that of sprio -n */
 	/* Unknown when the points must be taken as recorded. */
-	struct bounds factor_span;
+	struct bounds factor_bounds;
 };
 
 struct job_fit {
-	uint32_t claim;
+	uint32_t group;
 	uint16_t checked, missed; /* a bit for each figure */
 	unsigned char basis[TERM_COUNT];
 	bool wrapped;  /* PRIORITY is a negative sum, printed without a sign */
@@ -115,87 +96,90 @@ struct theory {
 	size_t evidence; /* checks passed that could well have failed */
 };
 
-struct fit_detail {
+/* Each member stands under the step that sets it. */
+struct fit_state {
+	/* The fit's own copies, which every step may complete. */
 	struct model *model;
 	struct policy *policy;
-	struct ranking *ranking;
-	struct assoc_fit *nodes;
-	struct owner_factor *claims;
-	size_t claim_count;
-	struct job_fit *jobs;
-	/* During the fit, room for one of each association or job. */
-	struct bounds *scratch;
+	struct assoc_fit *tree; /* one for each association */
+	struct job_fit *jobs;   /* one for each job */
+	struct bounds *scratch; /* room for one of each association or job */
+	struct findings found;  /* any step adds what it comes across */
 
-	enum sshare_dialect layout;
-	/* In the level layout EffectvUsage may be E, as priority/ticket has it
+	/* fit_tree() */
+	struct ranking *ranking;
+	enum sshare_dialect dialect;
+	bool has_childless; /* an account shows no member */
+	bool blind; /* some shares or usage are bounded by no figure at all */
+
+	/* fit_usage() */
+	/* In the level dialect EffectvUsage may be E, as priority/ticket has it
 	 * under the algorithms that have one. */
 	bool may_show_e;
-	bool has_columns;   /* more than shares and usage was recorded */
-	bool has_childless; /* an account shows no member */
-	bool blind;   /* some shares or usage are bounded by no figure at all */
 	size_t grown; /* users and accounts charged since the last pass */
 	/* The figures agree only if some were, and do not prove it. */
 	bool drifted;
 	enum oddness odd;
 	bool quiet; /* the listing of jobs shows that none has ended */
 
-	enum algorithm tried; /* the one that the nodes are under */
+	/* fit_group_jobs() */
+	struct job_group *groups;
+	size_t group_count;
+
+	/* fit_algorithm() */
+	enum algorithm tried; /* the one that the tree is under */
 	struct theory theory;
-	double user_count; /* the one behind Fair Tree's ranks, or NAN */
-	size_t unranked;   /* users to whom Fair Tree has given no rank yet */
-	/* The ranks count users of whom the tree shows no trace. */
-	bool miscounted;
-	size_t root_parents; /* rows with stock's quirk of parent under root */
+	bool miscounted; /* the ranks count users of whom no row shows a trace
+			  */
 
-	/* priority/ticket made the figures, and ticket.conf is not at hand. */
-	bool lacks_conf;
-	bool lacks_tres_usage; /* FairShareBy wants it */
-	size_t claim_evidence;
-	size_t strays; /* claims that may be of an account that is not shown */
-	size_t ambiguous;       /* claims that several associations fit */
-	size_t unranked_claims; /* of a partition that ranks on something else
-				 */
+	/* fit_fairshare() */
+	size_t group_evidence;
 
+	/* fit_rules() */
 	struct bounds now;
 	double latest_event; /* the last time that any job's record names */
-	bool absent[TERM_WEIGHTED + 1];  /* sprio has no column for it */
-	bool demoted[TERM_WEIGHTED + 1]; /* no rule that is known fits it */
-	/* Its weight, its rule or the time rests on the one job that has it. */
+	/* A term's weight, its rule or the time rests on the one job that has
+	 * it. */
 	bool self_made[TERM_WEIGHTED + 1];
 	bool all_raw; /* PriorityFlags came with NO_NORMAL_ALL */
 	size_t term_evidence;
-	size_t raised_cpus, updated_jobs, lifted_jobs, own_sites;
 };
 
-/* The steps, in their order. Those that return int give -1 when memory runs
- * out. */
+/* The steps, in their order. All read the snapshot, and what earlier steps
+ * wrote. Those that return int give -1 when memory runs out. */
 
-/* Work out the layout and the shares, and add what the tree leaves out. */
+/* Reads RawShares, NormShares and LevelFS. Writes each row's shares, and adds
+ * to the model what a partial tree leaves out. */
 int fit_tree(struct fit *fit);
-/* Bound each usage at the last pass by all the figures that bear on it. */
+/* Reads RawUsage and the ratios of usage. Writes the bounds of each usage at
+ * the last pass, and checks the columns that need no algorithm. */
 int fit_usage(struct fit *fit);
-int fit_owner_factors(struct fit *fit);
-/* Choose the algorithm; leaves the nodes as it has them. */
+/* Reads sprio's FAIRSHARE. Writes the groups, and priorities set by hand. */
+int fit_group_jobs(struct fit *fit);
+/* Reads FairShare and the groups. Writes the algorithm into the policy, a usage
+ * into each row of the model, and each row's factor and checks. */
 int fit_algorithm(struct fit *fit);
-/* Give jobs their associations, and settle the weight of fairshare. */
+/* Reads the factors and the groups. Writes the weight of fairshare, each job's
+ * association, and the factors that the model cannot recompute. */
 int fit_fairshare(struct fit *fit);
-/* Remove each rest that was only there for the doubt whether there is one. */
-int fit_drop_empty_rests(struct fit *fit);
-/* Settle the other weights and rules, and the time of the pass. */
+/* Reads sprio's other columns. Writes their weights and rules into the policy,
+ * and the time of the pass into the model. */
 int fit_rules(struct fit *fit);
-/* Check every job, and give it the terms that cannot be recomputed. */
+/* Reads the finished policy. Writes each job's checks, nice and site, and the
+ * terms that the model cannot recompute. */
 int fit_jobs(struct fit *fit);
+/* Reads all the checks. Writes the counts, the quirks and the verdict. */
+void fit_judge(struct fit *fit);
 
 /* Parts of these steps. */
 
-/* Whether an algorithm goes by the order of siblings: strict and fair_tree. */
-bool algorithm_is_ordered(enum algorithm algorithm);
+/* Remove each rest that was only there for the doubt whether there is one. */
+int fit_drop_empty_rests(struct fit *fit);
 
 /* Whether PriorityType is stated, and names this plugin. */
 bool policy_runs(const struct policy *policy, enum priority_plugin plugin);
 
-/* A figure of a row; one that was not printed if the row was not. */
-struct figure share_figure(const struct assoc *assoc, enum share_figure which);
+/* The bounds of share_figure(). */
 struct bounds share_bounds(const struct assoc *assoc, enum share_figure which);
 
 /* Usage over the owner's, and over the root's, as the row itself gives them. */
@@ -209,7 +193,7 @@ struct bounds fit_raw_usage(const struct fit *fit, size_t assoc);
 struct bounds fit_cap_part(const struct fit *fit, int assoc, int whole,
 			   struct bounds part);
 
-/* Set quiet and odd, and excusable in the nodes. */
+/* Set quiet and odd, and excusable in the rows. */
 void fit_find_odd(struct fit *fit);
 
 /* Whether the rows are too small a part of an unseen root to show in NormUsage,
@@ -242,14 +226,14 @@ int fit_tell_idle(struct fit *fit, const struct rank_options *options);
 /* The nearest ratio whose product with any usual shares is exact. */
 double exact_ratio(double ratio);
 
-/* Rank, and bound each factor and effective usage over the nodes' spans. */
+/* Rank, and bound each factor and effective usage over the rows' bounds. */
 int fit_rounding(struct fit *fit, const struct rank_options *options,
 		 struct bounds separation);
 
 /* Check the columns that no algorithm has a part in. */
 void fit_check_columns(struct fit *fit);
 
-/* Try a theory on sshare's figures: fills in its counts, and the nodes. */
+/* Try a theory on sshare's figures: fills in its counts, and the rows. */
 int fit_try(struct fit *fit, struct theory *theory);
 
 /* Check that siblings rank by usage per share, and count into the theory. */
@@ -270,26 +254,26 @@ size_t fit_count_unranked(const struct fit *fit);
 int fit_ticket_names(struct fit *fit, const struct rank_options *options,
 		     bool *active);
 
-/* Mark the associations that have a job that counts, as the claims have it. */
+/* Mark the associations that have a job that counts, as the groups have it. */
 void fit_mark_active(const struct fit *fit, bool *active);
 
-/* The weights that fit the claims, given the nodes' factors; and how many
- * claims the best of them leaves unexplained. */
-struct bounds fit_owner_weight(const struct fit *fit, size_t *misses);
+/* The weights that fit the groups, given the rows' factors; and how many
+ * groups the best of them leaves unexplained. */
+struct bounds fit_group_weight(const struct fit *fit, size_t *misses);
 
-/* Give each claim without an association the one that fits, if only one does.
+/* Give each group without an association the one that fits, if only one does.
  * Finds the weight too, if it is unknown and only one round figure will do. */
 int fit_resolve_names(struct fit *fit);
 
-/* Set by_resource in the claims. */
+/* Set by_resource in the groups. */
 int fit_mark_by_resource(struct fit *fit);
 
 /* Rank the partitions of FairShareBy, stated or inferred, on their TRES. */
 int fit_by_resource(struct fit *fit);
 
-/* Whether a claim's figures follow from a factor and a weight. */
-bool owner_factor_fits(const struct owner_factor *claim, struct bounds factor,
-		       double weight);
+/* Whether a group's figures follow from a factor and a weight. */
+bool job_group_fits(const struct job_group *group, struct bounds factor,
+		    double weight);
 
 /* Whether a pass still brings the job's figures up to date. */
 bool job_is_current(const struct fit *fit, const struct job *job);
