@@ -2,7 +2,16 @@
  *
  * A name is USER, ACCOUNT/USER or ACCOUNT/, and may end in :PARTITION to pick
  * the association tied to that partition. A bare word can name an account too.
- * A name that sshare cut short matches the full one. */
+ * A name that sshare cut short matches the full one.
+ *
+ * This folder holds what several commands work out from a fitted model, and
+ * prints nothing. From the rows that lookup finds:
+ *
+ *   where one stands   path, position, queue, shown_priority, top_accounts,
+ *                      inversion; missing_input says what cannot be told
+ *   after a change     scenario lists the changes, edit makes them in a copy,
+ *                      rerank ranks it again, projection moves its usage on
+ *   after a simulation measure and grouping sum up the waits */
 #ifndef ANALYSIS_LOOKUP_H
 #define ANALYSIS_LOOKUP_H
 

@@ -88,12 +88,12 @@ static bool may_be_starved(const struct model *model,
 	return isnan(size) || isnan(waited);
 }
 
-void missing_input_find(struct missing_input *needs, const struct model *model,
-			const struct scores *scores)
+void missing_input_find(struct missing_input *missing,
+			const struct model *model, const struct scores *scores)
 {
 	const struct policy *policy = scorer_policy(scores->scorer);
 
-	*needs = (struct missing_input){ 0 };
+	*missing = (struct missing_input){ 0 };
 	for (size_t i = 0; i < model->job_count; i++) {
 		const struct job *job = &model->jobs[i];
 
@@ -105,8 +105,8 @@ void missing_input_find(struct missing_input *needs, const struct model *model,
 				(term == TERM_LIFT &&
 				 may_be_starved(model, scores->scorer, job));
 
-			if (unknown && !needs->jobs[term]++)
-				needs->remedy[term] =
+			if (unknown && !missing->jobs[term]++)
+				missing->remedy[term] =
 					remedy_for(model, job, policy, term);
 		}
 	}

@@ -17,8 +17,8 @@ struct missing_input {
 	const char *remedy[TERM_COUNT];
 };
 
-void missing_input_find(struct missing_input *needs, const struct model *model,
-			const struct scores *scores);
+void missing_input_find(struct missing_input *missing,
+			const struct model *model, const struct scores *scores);
 
 /* The same remedy for a tree that cannot be ranked. */
 const char *missing_input_for_tree(const struct model *model);

@@ -8,7 +8,7 @@
 #include "util/array.h"
 #include "util/parse.h"
 
-static int compare_rungs(const void *left, const void *right)
+static int compare_positions(const void *left, const void *right)
 {
 	const struct position_entry *a = *(struct position_entry *const *)left;
 	const struct position_entry *b = *(struct position_entry *const *)right;
@@ -26,7 +26,7 @@ static size_t place_group(struct position_entry **order, size_t count)
 	size_t ahead = 0, end = 0, place = 1;
 
 	for (; end < count && order[end]->group == order[0]->group; end++) {
-		if (end && compare_rungs(&order[end - 1], &order[end]))
+		if (end && compare_positions(&order[end - 1], &order[end]))
 			place = ahead + 1;
 		order[end]->place = place;
 		ahead += order[end]->competes;
@@ -36,7 +36,7 @@ static size_t place_group(struct position_entry **order, size_t count)
 	return end;
 }
 
-int position_place(struct position_entry *rungs, size_t count)
+int position_place(struct position_entry *positions, size_t count)
 {
 	struct position_entry **order =
 		array_create(count, sizeof(struct position_entry *));
@@ -45,11 +45,11 @@ int position_place(struct position_entry *rungs, size_t count)
 	if (!order)
 		return -1;
 	for (size_t i = 0; i < count; i++) {
-		rungs[i].place = rungs[i].field = 0;
-		if (!isnan(rungs[i].value))
-			order[known++] = &rungs[i];
+		positions[i].place = positions[i].field = 0;
+		if (!isnan(positions[i].value))
+			order[known++] = &positions[i];
 	}
-	qsort(order, known, sizeof(struct position_entry *), compare_rungs);
+	qsort(order, known, sizeof(struct position_entry *), compare_positions);
 	for (size_t done = 0; done < known;)
 		done += place_group(order + done, known - done);
 	free(order);
@@ -58,15 +58,15 @@ int position_place(struct position_entry *rungs, size_t count)
 
 struct position_entry position_job(const struct job *job, double priority)
 {
-	struct position_entry rung = { .group = job->partition,
-				       .value = priority,
-				       .competes =
-					       job->phase == PHASE_ELIGIBLE };
+	struct position_entry position = { .group = job->partition,
+					   .value = priority,
+					   .competes = job->phase ==
+						       PHASE_ELIGIBLE };
 
 	/* A job that has no number yet is the newest. */
-	if (!parse_number_prefix(job->id, &rung.tie))
-		rung.tie = INFINITY;
-	return rung;
+	if (!parse_number_prefix(job->id, &position.tie))
+		position.tie = INFINITY;
+	return position;
 }
 
 bool *position_waiting(const struct model *model, const struct policy *policy)

@@ -8,7 +8,7 @@
 #include "core/model.h"
 
 struct position_entry {
-	int group;     /* each group has a ladder of its own */
+	int group;     /* each group is placed apart */
 	double value;  /* higher is better; NAN is unknown */
 	double tie;    /* among equal values, lower is better */
 	bool competes; /* if not, it gets the place that it would take */
@@ -17,7 +17,7 @@ struct position_entry {
 };
 
 /* Fill in place and field. Returns -1 when memory runs out. */
-int position_place(struct position_entry *rungs, size_t count);
+int position_place(struct position_entry *positions, size_t count);
 
 /* A job in its partition's queue. Only eligible jobs compete, and as in Slurm
  * the lower id wins a tie. */

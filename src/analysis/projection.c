@@ -9,8 +9,8 @@
 #include "core/decay.h"
 #include "core/snapshot.h"
 #include "util/array.h"
+#include "util/units.h"
 
-#define DAY_SECS 86400.0
 /* After so many half-lives, usage has forgotten how it began. */
 #define HALF_LIVES_FOR_EVER 64
 /* Old usage must not underflow, which would tie all who are idle. */
@@ -66,8 +66,8 @@ static double memory_of(const struct policy *past, double now)
 static double job_rate(const struct projection *projection,
 		       const struct job *job)
 {
-	const struct model *model = projection->trial->model;
-	const char *tres = projection->trial->tres;
+	const struct model *model = projection->rerank->model;
+	const char *tres = projection->rerank->tres;
 	double rate = tres_list_get(
 		&job->tres, model_find_tres(model, tres[0] ? tres : "billing"));
 
@@ -93,7 +93,7 @@ static bool is_running(const struct projection *projection,
 
 static int rate_running(struct projection *projection, struct diag *err)
 {
-	const struct model *model = projection->trial->model;
+	const struct model *model = projection->rerank->model;
 	bool any = false;
 
 	for (size_t i = 0; i < model->job_count; i++) {
@@ -116,7 +116,7 @@ static int rate_running(struct projection *projection, struct diag *err)
 static int rate_subtree(struct projection *projection, int top, double rate,
 			double memory, struct diag *err)
 {
-	const struct model *model = projection->trial->model;
+	const struct model *model = projection->rerank->model;
 	double usage = 0, users = 0;
 
 	if (isnan(rate) && isinf(memory))
@@ -150,7 +150,7 @@ static int set_rates(struct projection *projection,
 		     const struct assumptions *assume, double memory,
 		     struct diag *err)
 {
-	const struct model *model = projection->trial->model;
+	const struct model *model = projection->rerank->model;
 
 	if (assume->others == OTHERS_STEADY &&
 	    rate_subtree(projection, 0, NAN, memory, err) < 0)
@@ -178,7 +178,7 @@ static int set_rates(struct projection *projection,
 
 static void find_last_jobs(struct projection *projection)
 {
-	const struct model *model = projection->trial->model;
+	const struct model *model = projection->rerank->model;
 
 	for (size_t i = 0; i < model->job_count; i++) {
 		const struct job *job = &model->jobs[i];
@@ -200,15 +200,15 @@ static void find_last_jobs(struct projection *projection)
 	}
 }
 
-int projection_begin(struct projection *projection, struct rerank *trial,
+int projection_begin(struct projection *projection, struct rerank *rerank,
 		     int subject, const struct policy *past,
 		     const struct policy *policy,
 		     const struct assumptions *assume, struct diag *err)
 {
-	const struct model *model = trial->model;
+	const struct model *model = rerank->model;
 
 	*projection = (struct projection){
-		.trial = trial,
+		.rerank = rerank,
 		.policy = policy,
 		.start = assume->start,
 		.subject = subject,
@@ -239,7 +239,7 @@ void projection_release(struct projection *projection)
 void projection_move(struct projection *projection, double secs)
 {
 	const struct policy *policy = projection->policy;
-	struct model *model = projection->trial->model;
+	struct model *model = projection->rerank->model;
 	double reset = last_reset(policy->reset, projection->start + secs) -
 		       projection->start;
 	double from = fmax(reset, 0), own = 0;

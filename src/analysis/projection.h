@@ -30,7 +30,7 @@ struct assumptions {
 };
 
 struct projection {
-	struct rerank *trial;
+	struct rerank *rerank;
 	const struct policy *policy;
 	double start;
 	int subject;
@@ -45,13 +45,13 @@ struct projection {
 
 /* Fails when the input cannot tell the rates that the assumptions call for.
  * Call projection_release() whatever the result. */
-int projection_begin(struct projection *projection, struct rerank *trial,
+int projection_begin(struct projection *projection, struct rerank *rerank,
 		     int subject, const struct policy *past,
 		     const struct policy *policy,
 		     const struct assumptions *assume, struct diag *err);
 void projection_release(struct projection *projection);
 
-/* Give the trial's model the usage of secs after the start. */
+/* Give the reranked model the usage of secs after the start. */
 void projection_move(struct projection *projection, double secs);
 
 /* Seconds from the start to the first reset after secs, or INFINITY. */

@@ -9,7 +9,7 @@
 #include "util/array.h"
 
 struct entry {
-	struct position_entry rung;
+	struct position_entry position;
 	size_t row;
 };
 
@@ -17,31 +17,32 @@ static int by_place(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
 
-	if (a->rung.group != b->rung.group)
-		return a->rung.group < b->rung.group ? -1 : 1;
-	if (a->rung.place != b->rung.place)
-		return a->rung.place < b->rung.place ? -1 : 1;
+	if (a->position.group != b->position.group)
+		return a->position.group < b->position.group ? -1 : 1;
+	if (a->position.place != b->position.place)
+		return a->position.place < b->position.place ? -1 : 1;
 	return (a->row > b->row) - (a->row < b->row);
 }
 
 static int fill(struct ordered_queue *queue, const struct model *model,
-		const struct scores *scores, struct position_entry *rungs,
+		const struct scores *scores, struct position_entry *positions,
 		struct entry *entries)
 {
 	for (size_t i = 0; i < model->job_count; i++) {
 		const struct terms *terms = &scores->jobs[i];
 
-		rungs[i] = position_job(
+		positions[i] = position_job(
 			&model->jobs[i],
 			terms->priority ? (double)terms->priority : NAN);
 	}
-	if (position_place(rungs, model->job_count) < 0)
+	if (position_place(positions, model->job_count) < 0)
 		return -1;
 	for (size_t i = 0; i < model->job_count; i++) {
-		if (rungs[i].competes && rungs[i].place > 0)
-			entries[queue->count++] = (struct entry){ rungs[i], i };
+		if (positions[i].competes && positions[i].place > 0)
+			entries[queue->count++] =
+				(struct entry){ positions[i], i };
 		else
-			queue->unknown += rungs[i].competes;
+			queue->unknown += positions[i].competes;
 	}
 	qsort(entries, queue->count, sizeof(*entries), by_place);
 	for (size_t i = 0; i < queue->count; i++)
@@ -52,18 +53,18 @@ static int fill(struct ordered_queue *queue, const struct model *model,
 int queue_order(struct ordered_queue *queue, const struct model *model,
 		const struct scores *scores)
 {
-	struct position_entry *rungs =
-		array_create(model->job_count, sizeof(*rungs));
+	struct position_entry *positions =
+		array_create(model->job_count, sizeof(*positions));
 	struct entry *entries =
 		array_create(model->job_count, sizeof(*entries));
 	int result = -1;
 
 	*queue = (struct ordered_queue){ 0 };
 	queue->rows = array_create(model->job_count, sizeof(*queue->rows));
-	if (rungs && entries && queue->rows)
-		result = fill(queue, model, scores, rungs, entries);
+	if (positions && entries && queue->rows)
+		result = fill(queue, model, scores, positions, entries);
 	free(entries);
-	free(rungs);
+	free(positions);
 	return result;
 }
 

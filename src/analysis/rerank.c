@@ -18,28 +18,28 @@ static void take_tres_usage(struct model *model, const char *name)
 			tres_list_get(&model->assocs[i].tres_usage, tres);
 }
 
-int rerank_begin(struct rerank *trial, const struct model *model,
+int rerank_begin(struct rerank *rerank, const struct model *model,
 		 const struct policy *policy, const char *partition,
 		 struct diag *err)
 {
 	const struct standing *standings;
 
-	*trial = (struct rerank){ .model = model_copy(model),
-				  .waiting = position_waiting(model, policy) };
-	if (!trial->model || !trial->waiting)
+	*rerank = (struct rerank){ .model = model_copy(model),
+				   .waiting = position_waiting(model, policy) };
+	if (!rerank->model || !rerank->waiting)
 		return diag_no_memory(err);
-	if (missing_input_tres_usage(policy, partition, trial->tres))
-		take_tres_usage(trial->model, trial->tres);
-	trial->ranking = ranking_create(trial->model);
-	if (!trial->ranking)
+	if (missing_input_tres_usage(policy, partition, rerank->tres))
+		take_tres_usage(rerank->model, rerank->tres);
+	rerank->ranking = ranking_create(rerank->model);
+	if (!rerank->ranking)
 		return diag_no_memory(err);
-	trial->options =
+	rerank->options =
 		(struct rank_options){ .algorithm = policy->algorithm,
 				       .dampening = policy->dampening,
 				       .weight = policy->weight[TERM_FAIRSHARE],
 				       .tres = RANK_RAW_USAGE,
-				       .active = trial->waiting };
-	standings = rerank_run(trial);
+				       .active = rerank->waiting };
+	standings = rerank_run(rerank);
 	for (size_t i = 0; i < model->assoc_count; i++)
 		if (!isnan(standings[i].factor))
 			return 0;
@@ -47,31 +47,31 @@ int rerank_begin(struct rerank *trial, const struct model *model,
 			 missing_input_for_tree(model));
 }
 
-void rerank_release(struct rerank *trial)
+void rerank_release(struct rerank *rerank)
 {
-	ranking_destroy(trial->ranking);
-	free(trial->waiting);
-	model_destroy(trial->model);
+	ranking_destroy(rerank->ranking);
+	free(rerank->waiting);
+	model_destroy(rerank->model);
 }
 
-bool rerank_assume_waiting(struct rerank *trial, int assoc)
+bool rerank_assume_waiting(struct rerank *rerank, int assoc)
 {
-	const struct model *model = trial->model;
+	const struct model *model = rerank->model;
 
-	if (trial->waiting[assoc])
+	if (rerank->waiting[assoc])
 		return false;
 	for (size_t i = (size_t)assoc; i < model->assoc_count; i++)
 		if (lookup_is_within(model, (int)i, assoc))
-			trial->waiting[i] = true;
+			rerank->waiting[i] = true;
 	for (; assoc >= 0; assoc = model->assocs[assoc].parent)
-		trial->waiting[assoc] = true;
-	return trial->options.algorithm == ALGORITHM_TICKET;
+		rerank->waiting[assoc] = true;
+	return algorithm_traits(rerank->options.algorithm)->needs_activity;
 }
 
-const struct standing *rerank_run(struct rerank *trial)
+const struct standing *rerank_run(struct rerank *rerank)
 {
-	ranking_run(trial->ranking, &trial->options);
-	return ranking_standings(trial->ranking);
+	ranking_run(rerank->ranking, &rerank->options);
+	return ranking_standings(rerank->ranking);
 }
 
 bool rerank_fork(const struct ranking *ranking, int *a, int *b)
@@ -91,18 +91,18 @@ bool rerank_fork(const struct ranking *ranking, int *a, int *b)
 	return false;
 }
 
-bool rerank_is_ahead(const struct rerank *trial, int a, int b)
+bool rerank_is_ahead(const struct rerank *rerank, int a, int b)
 {
-	const struct standing *standings = ranking_standings(trial->ranking);
-	const struct assoc *assocs = trial->model->assocs;
-	enum algorithm algorithm = trial->options.algorithm;
+	const struct standing *standings = ranking_standings(rerank->ranking);
+	const struct assoc *assocs = rerank->model->assocs;
+	enum algorithm algorithm = rerank->options.algorithm;
 
 	/* An account's factor stops at 1; its tickets do not. */
-	if (algorithm == ALGORITHM_TICKET)
+	if (algorithm_traits(algorithm)->needs_activity)
 		return standings[a].tickets > standings[b].tickets;
 	if ((assocs[a].kind == KIND_USER && assocs[b].kind == KIND_USER) ||
-	    (algorithm != ALGORITHM_STRICT && algorithm != ALGORITHM_FAIR_TREE))
+	    !algorithm_traits(algorithm)->orders_siblings)
 		return standings[a].factor > standings[b].factor;
-	return rerank_fork(trial->ranking, &a, &b) &&
-	       ranking_compare(trial->ranking, a, b) < 0;
+	return rerank_fork(rerank->ranking, &a, &b) &&
+	       ranking_compare(rerank->ranking, a, b) < 0;
 }

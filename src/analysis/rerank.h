@@ -22,21 +22,21 @@ struct rerank {
 /* Prepare the ranking of a partition, or with NULL the one on RawUsage, and
  * run it. Fails, saying what to supply, when the tree cannot be ranked. Call
  * rerank_release() whatever the result. */
-int rerank_begin(struct rerank *trial, const struct model *model,
+int rerank_begin(struct rerank *rerank, const struct model *model,
 		 const struct policy *policy, const char *partition,
 		 struct diag *err);
-void rerank_release(struct rerank *trial);
+void rerank_release(struct rerank *rerank);
 
 /* Give an association a waiting job unless it has one: under ticket it has no
  * factor without. An account gives one to each of its users. Returns whether
  * that can change the ranking. */
-bool rerank_assume_waiting(struct rerank *trial, int assoc);
+bool rerank_assume_waiting(struct rerank *rerank, int assoc);
 
-const struct standing *rerank_run(struct rerank *trial);
+const struct standing *rerank_run(struct rerank *rerank);
 
 /* Whether a is strictly ahead of b after the last run. Neither may lie above
  * the other. */
-bool rerank_is_ahead(const struct rerank *trial, int a, int b);
+bool rerank_is_ahead(const struct rerank *rerank, int a, int b);
 
 /* Replace a and b by the two rivals, at or above them, whose paths from the
  * root part. Returns false when one lies above the other. */

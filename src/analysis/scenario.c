@@ -48,49 +48,51 @@ void scenario_release(struct scenario *scenario)
 }
 
 /* A change while it is read. */
-struct draft {
+struct change_reader {
 	struct change change;
 	struct pool *pool;
 	char tres[4 * ITEM_MAX];
 	struct diag *err;
 };
 
-static int keep(struct draft *draft, const char **field, const char *text)
+static int keep(struct change_reader *reader, const char **field,
+		const char *text)
 {
-	*field = pool_text(draft->pool, text, strlen(text));
-	return *field ? 0 : diag_no_memory(draft->err);
+	*field = pool_text(reader->pool, text, strlen(text));
+	return *field ? 0 : diag_no_memory(reader->err);
 }
 
-static int read_whole(struct draft *draft, const char *key, const char *text,
-		      double least, double most, double *value)
+static int read_whole(struct change_reader *reader, const char *key,
+		      const char *text, double least, double most,
+		      double *value)
 {
 	if (parse_number(text, value) < 0 || *value != floor(*value) ||
 	    *value < least || *value > most)
-		return diag_fail(draft->err,
+		return diag_fail(reader->err,
 				 "%s must be a whole number from %.0f to %.0f, "
 				 "not '%s'",
 				 key, least, most, text);
 	return 0;
 }
 
-static int read_shares(struct draft *draft, const char *text)
+static int read_shares(struct change_reader *reader, const char *text)
 {
-	draft->change.uses_parent = !strcasecmp(text, "parent");
-	if (draft->change.uses_parent)
+	reader->change.uses_parent = !strcasecmp(text, "parent");
+	if (reader->change.uses_parent)
 		return 0;
-	return read_whole(draft, "shares, unless 'parent',", text, 0,
-			  SHARES_MAX, &draft->change.shares);
+	return read_whole(reader, "shares, unless 'parent',", text, 0,
+			  SHARES_MAX, &reader->change.shares);
 }
 
-static int read_usage(struct draft *draft, const char *text)
+static int read_usage(struct change_reader *reader, const char *text)
 {
-	struct change *change = &draft->change;
+	struct change *change = &reader->change;
 	size_t length = parse_number_prefix(text, &change->usage);
 
 	change->percent = !strcmp(text + length, "%");
 	if (!length || (text[length] && !change->percent) ||
 	    change->usage < 0 || change->usage > USAGE_MAX)
-		return diag_fail(draft->err,
+		return diag_fail(reader->err,
 				 "usage must be a figure like sshare's "
 				 "RawUsage, or a percentage of the present "
 				 "one, not '%s'",
@@ -98,18 +100,18 @@ static int read_usage(struct draft *draft, const char *text)
 	return 0;
 }
 
-static int read_time(struct draft *draft, const char *key, const char *text,
-		     double *secs)
+static int read_time(struct change_reader *reader, const char *key,
+		     const char *text, double *secs)
 {
 	if (parse_duration(text, secs) < 0 || isinf(*secs))
-		return diag_fail(draft->err,
+		return diag_fail(reader->err,
 				 "%s must be a time such as 90, 12:00:00 or "
 				 "2-0, not '%s'",
 				 key, text);
 	return 0;
 }
 
-static int read_state(struct draft *draft, const char *text)
+static int read_state(struct change_reader *reader, const char *text)
 {
 	static const char *const words[] = { [PHASE_ELIGIBLE] = "eligible",
 					     [PHASE_DEFERRED] = "dependent",
@@ -117,10 +119,10 @@ static int read_state(struct draft *draft, const char *text)
 
 	for (size_t i = 0; i < COUNT_OF(words); i++)
 		if (!strcasecmp(text, words[i])) {
-			draft->change.phase = (enum job_phase)i;
+			reader->change.phase = (enum job_phase)i;
 			return 0;
 		}
-	return diag_fail(draft->err,
+	return diag_fail(reader->err,
 			 "state must be eligible, dependent or held, not '%s'",
 			 text);
 }
@@ -140,13 +142,14 @@ static const char *tres_of_key(const char *key)
 	return strchr(key, '/') ? key : NULL;
 }
 
-static int read_tres(struct draft *draft, const char *name, const char *value)
+static int read_tres(struct change_reader *reader, const char *name,
+		     const char *value)
 {
-	size_t used = strlen(draft->tres), room = sizeof(draft->tres) - used;
-	int length = snprintf(draft->tres + used, room, "%s=%s,", name, value);
+	size_t used = strlen(reader->tres), room = sizeof(reader->tres) - used;
+	int length = snprintf(reader->tres + used, room, "%s=%s,", name, value);
 
 	if (length < 0 || (size_t)length >= room)
-		return diag_fail(draft->err, "too many resources");
+		return diag_fail(reader->err, "too many resources");
 	return 0;
 }
 
@@ -165,136 +168,137 @@ static const char *const *keys_of(enum change_kind kind)
 	return kind == CHANGE_CHARGE ? charge : assoc;
 }
 
-static int check_key(struct draft *draft, const char *key)
+static int check_key(struct change_reader *reader, const char *key)
 {
 	struct suggestion near = { .typed = key };
 	char list[128] = "";
 	size_t used = 0;
 
-	for (const char *const *at = keys_of(draft->change.kind); *at; at++) {
+	for (const char *const *at = keys_of(reader->change.kind); *at; at++) {
 		if (!strcasecmp(key, *at))
 			return 0;
 		suggest_offer(&near, *at);
 		used += (size_t)snprintf(list + used, sizeof(list) - used,
 					 "%s%s", used ? ", " : "", *at);
 	}
-	return diag_fail(draft->err, "'%s' is not one of %s%s", key, list,
+	return diag_fail(reader->err, "'%s' is not one of %s%s", key, list,
 			 suggest_text(&near));
 }
 
-static int read_detail(struct draft *draft, const char *key, const char *value)
+static int read_detail(struct change_reader *reader, const char *key,
+		       const char *value)
 {
-	struct change *change = &draft->change;
+	struct change *change = &reader->change;
 
 	if ((change->kind == CHANGE_ADD_JOB || change->kind == CHANGE_CHARGE) &&
 	    tres_of_key(key))
-		return read_tres(draft, tres_of_key(key), value);
-	if (check_key(draft, key) < 0)
+		return read_tres(reader, tres_of_key(key), value);
+	if (check_key(reader, key) < 0)
 		return -1;
 	if (!strcasecmp(key, "shares"))
-		return read_shares(draft, value);
+		return read_shares(reader, value);
 	if (!strcasecmp(key, "usage"))
-		return read_usage(draft, value);
+		return read_usage(reader, value);
 	if (!strcasecmp(key, "partition"))
-		return keep(draft, &change->partition, value);
+		return keep(reader, &change->partition, value);
 	if (!strcasecmp(key, "qos"))
-		return keep(draft, &change->qos, value);
+		return keep(reader, &change->qos, value);
 	if (!strcasecmp(key, "id"))
-		return keep(draft, &change->id, value);
+		return keep(reader, &change->id, value);
 	if (!strcasecmp(key, "state"))
-		return read_state(draft, value);
+		return read_state(reader, value);
 	if (!strcasecmp(key, "time"))
-		return read_time(draft, key, value, &change->time_secs);
+		return read_time(reader, key, value, &change->time_secs);
 	if (!strcasecmp(key, "age"))
-		return read_time(draft, key, value, &change->age_secs);
+		return read_time(reader, key, value, &change->age_secs);
 	if (!strcasecmp(key, "nice"))
-		return read_whole(draft, key, value, -NICE_MAX, NICE_MAX,
+		return read_whole(reader, key, value, -NICE_MAX, NICE_MAX,
 				  &change->nice);
-	return read_whole(draft, key, value, 1, COUNT_MAX, &change->count);
+	return read_whole(reader, key, value, 1, COUNT_MAX, &change->count);
 }
 
 /* NAME[,KEY=VALUE...] */
-static int read_details(struct draft *draft, const char *text)
+static int read_details(struct change_reader *reader, const char *text)
 {
 	char item[ITEM_MAX];
 	int more = parse_list_item(&text, item, sizeof(item));
 
 	if (more <= 0 || !item[0] || strchr(item, '='))
-		return diag_fail(draft->err, "expected NAME[,KEY=VALUE...]");
-	if (keep(draft, &draft->change.name, item) < 0)
+		return diag_fail(reader->err, "expected NAME[,KEY=VALUE...]");
+	if (keep(reader, &reader->change.name, item) < 0)
 		return -1;
 	while ((more = parse_list_item(&text, item, sizeof(item))) > 0) {
 		char *equals = strchr(item, '=');
 
 		if (!equals || !equals[1])
-			return diag_fail(draft->err,
+			return diag_fail(reader->err,
 					 "expected KEY=VALUE, not '%s'", item);
 		*equals = '\0';
-		if (read_detail(draft, item, equals + 1) < 0)
+		if (read_detail(reader, item, equals + 1) < 0)
 			return -1;
 	}
 	if (more < 0)
-		return diag_fail(draft->err, "an item is too long");
-	if (draft->change.kind == CHANGE_CHARGE &&
-	    isnan(draft->change.time_secs))
-		return diag_fail(draft->err,
+		return diag_fail(reader->err, "an item is too long");
+	if (reader->change.kind == CHANGE_CHARGE &&
+	    isnan(reader->change.time_secs))
+		return diag_fail(reader->err,
 				 "say how long the job runs, with time=");
-	return keep(draft, &draft->change.tres, draft->tres);
+	return keep(reader, &reader->change.tres, reader->tres);
 }
 
 /* NAME=VALUE */
-static int read_assignment(struct draft *draft, const char *text)
+static int read_assignment(struct change_reader *reader, const char *text)
 {
-	struct change *change = &draft->change;
+	struct change *change = &reader->change;
 	const char *equals = strrchr(text, '=');
 
 	if (!equals || equals == text)
-		return diag_fail(draft->err, "expected NAME=VALUE, not '%s'",
+		return diag_fail(reader->err, "expected NAME=VALUE, not '%s'",
 				 text);
-	change->name = pool_text(draft->pool, text, (size_t)(equals - text));
+	change->name = pool_text(reader->pool, text, (size_t)(equals - text));
 	if (!change->name)
-		return diag_no_memory(draft->err);
-	return change->kind == CHANGE_SHARES ? read_shares(draft, equals + 1)
-					     : read_usage(draft, equals + 1);
+		return diag_no_memory(reader->err);
+	return change->kind == CHANGE_SHARES ? read_shares(reader, equals + 1)
+					     : read_usage(reader, equals + 1);
 }
 
-static int read_change(struct draft *draft, const char *text)
+static int read_change(struct change_reader *reader, const char *text)
 {
-	switch (draft->change.kind) {
+	switch (reader->change.kind) {
 	case CHANGE_SHARES:
 	case CHANGE_USAGE:
-		return read_assignment(draft, text);
+		return read_assignment(reader, text);
 	case CHANGE_ADD_ACCOUNT:
 	case CHANGE_ADD_USER:
 	case CHANGE_ADD_JOB:
 	case CHANGE_CHARGE:
-		return read_details(draft, text);
+		return read_details(reader, text);
 	default:
-		return keep(draft, &draft->change.name, text);
+		return keep(reader, &reader->change.name, text);
 	}
 }
 
 static int append(struct scenario *scenario, enum change_kind kind,
 		  const char *text, const char *origin, struct diag *err)
 {
-	struct draft draft = { .change = { .kind = kind,
-					   .shares = 1,
-					   .time_secs = NAN,
-					   .count = 1 },
-			       .err = err };
+	struct change_reader reader = { .change = { .kind = kind,
+						    .shares = 1,
+						    .time_secs = NAN,
+						    .count = 1 },
+					.err = err };
 
 	if (!scenario->pool)
 		scenario->pool = pool_create();
-	draft.pool = scenario->pool;
+	reader.pool = scenario->pool;
 	if (!scenario->pool ||
 	    array_reserve(&scenario->changes, &scenario->room,
 			  scenario->count + 1, sizeof(*scenario->changes)) < 0)
 		return diag_no_memory(err);
-	if (keep(&draft, &draft.change.text, text) < 0 ||
-	    keep(&draft, &draft.change.origin, origin) < 0 ||
-	    read_change(&draft, text) < 0)
+	if (keep(&reader, &reader.change.text, text) < 0 ||
+	    keep(&reader, &reader.change.origin, origin) < 0 ||
+	    read_change(&reader, text) < 0)
 		return -1;
-	scenario->changes[scenario->count++] = draft.change;
+	scenario->changes[scenario->count++] = reader.change;
 	return 0;
 }
 

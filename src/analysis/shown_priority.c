@@ -10,20 +10,20 @@
 /* Each column of sprio can lose up to a point. */
 #define COLUMN_SLACK ((double)TERM_COUNT)
 
-static double known_sum(const struct shown_priority *reading)
+static double known_sum(const struct shown_priority *shown)
 {
 	double sum = 0;
 
 	for (enum term term = 0; term < TERM_COUNT; term++)
-		if (!isnan(reading->points[term]))
-			sum += reading->points[term];
+		if (!isnan(shown->points[term]))
+			sum += shown->points[term];
 	return sum;
 }
 
-static void take_columns(struct shown_priority *reading,
+static void take_columns(struct shown_priority *shown,
 			 const struct recorded_job *recorded)
 {
-	double *points = reading->points;
+	double *points = shown->points;
 
 	for (enum term term = 0; term <= TERM_NICE; term++) {
 		double value = recorded->points[term].value;
@@ -42,75 +42,74 @@ static void take_columns(struct shown_priority *reading,
 	}
 }
 
-static void take_priority(struct shown_priority *reading,
+static void take_priority(struct shown_priority *shown,
 			  const struct recorded_job *recorded)
 {
-	double printed = recorded->priority.value, sum = known_sum(reading);
+	double printed = recorded->priority.value, sum = known_sum(shown);
 
 	if (isnan(printed))
 		printed = recorded->listing->real_priority;
 	if (isnan(printed))
 		return;
-	reading->wrapped = sum < 0 && fabs(printed - WRAP - sum) < COLUMN_SLACK;
-	reading->priority = reading->wrapped ? printed - WRAP
-					     : fmin(printed, JOB_PRIORITY_MAX);
+	shown->wrapped = sum < 0 && fabs(printed - WRAP - sum) < COLUMN_SLACK;
+	shown->priority = shown->wrapped ? printed - WRAP
+					 : fmin(printed, JOB_PRIORITY_MAX);
 }
 
-static void take_remainder(struct shown_priority *reading)
+static void take_remainder(struct shown_priority *shown)
 {
-	double left = reading->priority - known_sum(reading);
+	double left = shown->priority - known_sum(shown);
 	enum term unknown = TERM_COUNT;
 
 	for (enum term term = 0; term < TERM_COUNT; term++) {
-		if (!isnan(reading->points[term]))
+		if (!isnan(shown->points[term]))
 			continue;
 		if (unknown != TERM_COUNT)
 			return;
 		unknown = term;
 	}
 	/* At either end of the range the priority is not the sum. */
-	if (unknown == TERM_COUNT || !(reading->priority > 1) ||
-	    reading->priority >= JOB_PRIORITY_MAX)
+	if (unknown == TERM_COUNT || !(shown->priority > 1) ||
+	    shown->priority >= JOB_PRIORITY_MAX)
 		return;
-	reading->points[unknown] = left;
-	reading->remainder = unknown;
+	shown->points[unknown] = left;
+	shown->remainder = unknown;
 }
 
 struct shown_priority shown_priority_of(const struct job *job,
 					const struct terms *computed,
 					bool as_recorded)
 {
-	struct shown_priority reading = {
+	struct shown_priority shown = {
 		.priority = isnan(computed->total) ? NAN
 						   : (double)computed->priority,
 		.remainder = TERM_COUNT
 	};
 
 	for (enum term term = 0; term < TERM_COUNT; term++)
-		reading.points[term] = computed->points[term];
+		shown.points[term] = computed->points[term];
 	if (as_recorded && job->recorded) {
-		take_columns(&reading, job->recorded);
-		take_priority(&reading, job->recorded);
+		take_columns(&shown, job->recorded);
+		take_priority(&shown, job->recorded);
 	}
 	if (job->phase == PHASE_HELD)
-		reading.priority = 0;
+		shown.priority = 0;
 	else if (job->fixed_priority)
-		reading.priority = job->fixed_priority;
+		shown.priority = job->fixed_priority;
 	else
-		take_remainder(&reading);
-	return reading;
+		take_remainder(&shown);
+	return shown;
 }
 
-double shown_priority_share(const struct shown_priority *reading,
-			    enum term term)
+double shown_priority_share(const struct shown_priority *shown, enum term term)
 {
 	double positive = 0;
 
 	for (enum term other = 0; other < TERM_COUNT; other++)
-		if (reading->points[other] > 0)
-			positive += reading->points[other];
-	positive = fmax(positive, reading->priority);
-	if (!(positive > 0) || reading->points[term] < 0)
+		if (shown->points[other] > 0)
+			positive += shown->points[other];
+	positive = fmax(positive, shown->priority);
+	if (!(positive > 0) || shown->points[term] < 0)
 		return NAN;
-	return reading->points[term] / positive;
+	return shown->points[term] / positive;
 }

@@ -24,7 +24,6 @@ struct shown_priority shown_priority_of(const struct job *job,
 
 /* A term's part of all the points that count for the job, from 0 to 1; NAN for
  * one that counts against it. */
-double shown_priority_share(const struct shown_priority *reading,
-			    enum term term);
+double shown_priority_share(const struct shown_priority *shown, enum term term);
 
 #endif

@@ -41,37 +41,37 @@ static int largest_first(const void *left, const void *right, void *context)
 	return order ? order : compare_numbers(a, b);
 }
 
-int top_accounts_find(struct top_accounts *branches, const struct model *model,
+int top_accounts_find(struct top_accounts *top, const struct model *model,
 		      const struct ranking *ranking)
 {
 	const int *children;
 	size_t count;
 
-	*branches = (struct top_accounts){ 0 };
+	*top = (struct top_accounts){ 0 };
 	for (int next = 0; next >= 0; next = sole_user_of(model, ranking, next))
-		branches->trunk = next;
-	children = ranking_children(ranking, branches->trunk, &count);
-	branches->items = array_create(count, sizeof(int));
-	branches->of = array_create(model->assoc_count, sizeof(int));
-	if (!branches->items || !branches->of)
+		top->trunk = next;
+	children = ranking_children(ranking, top->trunk, &count);
+	top->items = array_create(count, sizeof(int));
+	top->of = array_create(model->assoc_count, sizeof(int));
+	if (!top->items || !top->of)
 		return -1;
 	for (size_t i = 0; i < count; i++)
-		branches->items[branches->count++] = children[i];
-	qsort_r(branches->items, count, sizeof(int), largest_first,
+		top->items[top->count++] = children[i];
+	qsort_r(top->items, count, sizeof(int), largest_first,
 		(void *)ranking_standings(ranking));
 
 	for (size_t i = 0; i < model->assoc_count; i++)
-		branches->of[i] = -1;
+		top->of[i] = -1;
 	for (size_t i = 0; i < count; i++)
-		branches->of[branches->items[i]] = (int)i;
+		top->of[top->items[i]] = (int)i;
 	for (size_t i = 1; i < model->assoc_count; i++)
-		if (branches->of[i] < 0)
-			branches->of[i] = branches->of[model->assocs[i].parent];
+		if (top->of[i] < 0)
+			top->of[i] = top->of[model->assocs[i].parent];
 	return 0;
 }
 
-void top_accounts_release(struct top_accounts *branches)
+void top_accounts_release(struct top_accounts *top)
 {
-	free(branches->items);
-	free(branches->of);
+	free(top->items);
+	free(top->of);
 }

@@ -9,19 +9,20 @@
 
 struct top_accounts {
 	/* Their parent: the root, unless one account holds all usage, in which
-	 * case the contest is inside it. */
+	 * case the rivals are inside it. */
 	int trunk;
 	/* The largest part of the trunk's usage or shares comes first. */
 	int *items;
 	size_t count;
-	/* For each association, the index in items of its branch, or -1. */
+	/* For each association, the index in items of its top account, or -1.
+	 */
 	int *of;
 };
 
 /* The tree must have been ranked. Returns -1 when memory runs out. Call
  * top_accounts_release() whatever the result. */
-int top_accounts_find(struct top_accounts *branches, const struct model *model,
+int top_accounts_find(struct top_accounts *top, const struct model *model,
 		      const struct ranking *ranking);
-void top_accounts_release(struct top_accounts *branches);
+void top_accounts_release(struct top_accounts *top);
 
 #endif

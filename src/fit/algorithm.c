@@ -105,14 +105,15 @@ static struct bounds weight_from_gaps(const struct fit *fit)
 }
 
 /* How many users strict gives their FairShare under a weight, near enough. */
-static size_t users_placed(const struct fit *fit, double weight)
+static size_t users_placed(const struct fit *fit, enum algorithm algorithm,
+			   double weight)
 {
 	const struct standing *standings =
 		ranking_standings(fit->state->ranking);
 	size_t placed = 0;
 
 	ranking_run(fit->state->ranking,
-		    &(struct rank_options){ .algorithm = ALGORITHM_STRICT,
+		    &(struct rank_options){ .algorithm = algorithm,
 					    .weight = weight,
 					    .tres = RANK_RAW_USAGE });
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
@@ -140,10 +141,11 @@ static int consider_separations(struct search *search, struct theory theory)
 	if (isfinite(search->weight.high))
 		return consider(search, theory);
 	/* A full trial costs dozens of rankings, so begin with the best. */
-	if (fit_place_usage(search->fit, ALGORITHM_STRICT))
+	if (fit_place_usage(search->fit, theory.algorithm))
 		return -1;
 	for (size_t k = 0; k < COUNT_OF(weights); k++) {
-		size_t placed = users_placed(search->fit, weights[k]);
+		size_t placed =
+			users_placed(search->fit, theory.algorithm, weights[k]);
 
 		likeliest = placed > most ? k : likeliest;
 		most = placed > most ? placed : most;
@@ -175,7 +177,7 @@ static bool can_recompute(const struct fit *fit, enum algorithm algorithm)
 {
 	if (fit->state->dialect == DIALECT_CLUSTER)
 		return true;
-	if (algorithm_is_ordered(algorithm))
+	if (algorithm_traits(algorithm)->orders_siblings)
 		return !fit->partial && !fit->state->blind;
 	return !has_loose_rows(fit);
 }
@@ -186,10 +188,9 @@ static int consider_algorithm(struct search *search, enum algorithm algorithm)
 
 	if (!can_recompute(search->fit, algorithm))
 		return 0;
-	if (algorithm == ALGORITHM_STRICT)
+	if (algorithm_traits(algorithm)->splits_band)
 		return consider_separations(search, theory);
-	if (algorithm == ALGORITHM_CLASSIC ||
-	    algorithm == ALGORITHM_DEPTH_OBLIVIOUS)
+	if (algorithm_traits(algorithm)->uses_dampening)
 		return consider_dampenings(search, theory);
 	return consider(search, theory);
 }
@@ -198,15 +199,15 @@ static bool is_candidate(const struct search *search, enum algorithm algorithm)
 {
 	const struct fit *fit = search->fit;
 
-	if (search->only_with_e && algorithm_is_ordered(algorithm))
+	if (search->only_with_e && algorithm_traits(algorithm)->orders_siblings)
 		return false;
 	if (search->stated)
 		return algorithm == fit->policy->algorithm;
 	if (policy_runs(fit->policy, RUNS_TICKET))
 		return true;
 	if (fit->state->dialect == DIALECT_CLUSTER)
-		return !algorithm_is_ordered(algorithm);
-	return algorithm == ALGORITHM_FAIR_TREE ||
+		return !algorithm_traits(algorithm)->orders_siblings;
+	return algorithm == algorithm_from_flags(0) ||
 	       !policy_runs(fit->policy, RUNS_MULTIFACTOR);
 }
 
@@ -238,7 +239,7 @@ static bool convinces(const struct search *search)
 	 * nothing. */
 	if (search->fit->partial && best->misses &&
 	    search->fit->state->dialect == DIALECT_LEVEL &&
-	    (best->algorithm == ALGORITHM_TICKET ||
+	    (algorithm_traits(best->algorithm)->needs_activity ||
 	     !search->fit->state->may_show_e))
 		return false;
 	return search->found && best->evidence >= 2 &&
@@ -285,7 +286,8 @@ static bool a_row_shows_its_part(const struct fit *fit)
 static int consider_instead(struct search *search, struct theory order)
 {
 	struct theory before = search->best;
-	bool found = search->found && !algorithm_is_ordered(before.algorithm);
+	bool found = search->found &&
+		     !algorithm_traits(before.algorithm)->orders_siblings;
 
 	search->found = false;
 	if (consider(search, order))
@@ -321,11 +323,12 @@ static int consider_order_alone(struct search *search)
 	double users = fit_user_count(fit);
 	struct theory theory = { likeliest_order(search, users),
 				 fit->policy->dampening, .as_recorded = true };
-	bool ranks = theory.algorithm == ALGORITHM_FAIR_TREE;
-	bool ordered = algorithm_is_ordered(theory.algorithm);
+	bool ranks = algorithm_traits(theory.algorithm)->counts_users;
+	bool ordered = algorithm_traits(theory.algorithm)->orders_siblings;
 	bool hides = !search->found || (ordered && state->has_childless) ||
 		     (fit->partial &&
-		      (ordered || theory.algorithm == ALGORITHM_TICKET));
+		      (ordered ||
+		       algorithm_traits(theory.algorithm)->needs_activity));
 
 	if (ranks && !policy_runs(fit->policy, RUNS_TICKET))
 		state->found.quirks[QUIRK_UNRANKED] = fit_count_unranked(fit);
@@ -347,8 +350,8 @@ static int consider_order_alone(struct search *search)
 	if (consider_instead(search, theory))
 		return -1;
 	/* The order is the same under both, and no steps tell of ranks. */
-	if (search->best.algorithm == ALGORITHM_FAIR_TREE && !search->stated &&
-	    !policy_runs(fit->policy, RUNS_MULTIFACTOR) &&
+	if (algorithm_traits(search->best.algorithm)->counts_users &&
+	    !search->stated && !policy_runs(fit->policy, RUNS_MULTIFACTOR) &&
 	    !steps_tell(fit, users) && !state->found.quirks[QUIRK_UNRANKED])
 		search->rivals |= BIT(ALGORITHM_STRICT);
 	return 0;
@@ -448,16 +451,11 @@ static bool states_ticket_conf(const struct fit *fit)
 /* Write an inferred algorithm into the policy as its plugin would have it. */
 static void name_algorithm(struct fit *fit, enum algorithm algorithm)
 {
-	static const unsigned stock_flags[ALGORITHM_COUNT] = {
-		[ALGORITHM_TICKET] = FLAG_TICKET_BASED,
-		[ALGORITHM_CLASSIC] = FLAG_NO_FAIR_TREE,
-		[ALGORITHM_DEPTH_OBLIVIOUS] = FLAG_DEPTH_OBLIVIOUS,
-	};
 	struct policy *policy = fit->state->policy;
 	bool ours = policy_runs(policy, RUNS_TICKET) ||
 		    states_ticket_conf(fit) ||
 		    (fit->state->dialect == DIALECT_LEVEL &&
-		     algorithm != ALGORITHM_FAIR_TREE);
+		     algorithm != algorithm_from_flags(0));
 
 	if (ours) {
 		fit->state->found.lacks_conf = !states_ticket_conf(fit);
@@ -466,7 +464,7 @@ static void name_algorithm(struct fit *fit, enum algorithm algorithm)
 		return;
 	}
 	policy->plugin = RUNS_MULTIFACTOR;
-	policy->flags |= stock_flags[algorithm];
+	policy->flags |= algorithm_traits(algorithm)->stock_flag;
 	policy->algorithm = algorithm;
 }
 
@@ -485,7 +483,7 @@ static void mark_unproven(const struct search *search)
 		figures |= BIT(SHARE_EFFECTIVE) | BIT(SHARE_LEVEL_FS);
 	if (search->best.as_recorded && !search->stated && parts < 2)
 		figures |= BIT(SHARE_EFFECTIVE);
-	if (!algorithm_is_ordered(search->best.algorithm) &&
+	if (!algorithm_traits(search->best.algorithm)->orders_siblings &&
 	    fit_has_dominant(fit))
 		figures |= BIT(SHARE_EFFECTIVE) | BIT(SHARE_FAIRSHARE);
 	for (size_t i = 1; i < fit->model->assoc_count; i++)
@@ -508,8 +506,7 @@ static void adopt(struct search *search)
 	}
 	if (fit->dampening != BASIS_STATED &&
 	    !isnan(fit->state->tree[0].best) &&
-	    (best->algorithm == ALGORITHM_CLASSIC ||
-	     best->algorithm == ALGORITHM_DEPTH_OBLIVIOUS))
+	    algorithm_traits(best->algorithm)->uses_dampening)
 		fit->dampening = BASIS_INFERRED;
 	policy->dampening = best->dampening;
 	/* LevelFS is still that of the pass before they came. */
@@ -571,7 +568,7 @@ int fit_algorithm(struct fit *fit)
 		return accept_policy(fit);
 	if (search_theories(&search) || return_to_best(&search))
 		return -1;
-	if (!algorithm_is_ordered(search.best.algorithm) &&
+	if (!algorithm_traits(search.best.algorithm)->orders_siblings &&
 	    !search.best.as_recorded && fit_may_have_drifted(fit) &&
 	    consider_drift(&search))
 		return -1;

@@ -107,7 +107,7 @@ static void check_level_effective(struct fit *fit, int i,
 
 	if (fitted->loose && !fitted->owner)
 		return;
-	if (algorithm_is_ordered(theory->algorithm))
+	if (algorithm_traits(theory->algorithm)->orders_siblings)
 		check(fit, i, SHARE_EFFECTIVE, part_of(fit, i, fitted->owner));
 	else if (!theory->as_recorded)
 		check_effective(fit, i, fitted->effective_bounds);
@@ -189,7 +189,7 @@ static void check_loose_row(struct fit *fit, int i, struct theory *theory)
 	if (i == 0)
 		return;
 	take_as_recorded(fit, i);
-	if (theory->algorithm == ALGORITHM_TICKET) {
+	if (algorithm_traits(theory->algorithm)->needs_activity) {
 		/* At any depth E is U, or a floor. */
 		struct bounds usage = share_bounds(assoc, SHARE_NORM_USAGE);
 
@@ -249,7 +249,7 @@ static void check_cluster_row(struct fit *fit, int i, struct theory *theory)
 	struct assoc_fit *fitted = &fit->state->tree[i];
 	struct bounds effective = fitted->effective_bounds;
 	struct bounds recorded = share_bounds(assoc, SHARE_EFFECTIVE);
-	bool ticket = theory->algorithm == ALGORITHM_TICKET;
+	bool ticket = algorithm_traits(theory->algorithm)->needs_activity;
 
 	/* Stock Slurm shows U just under the root, whatever the row's jobs get.
 	 */
@@ -307,7 +307,7 @@ static bool has_faded(const struct fit *fit, int i, const struct theory *theory)
 	const struct assoc_fit *fitted = shareholder(fit, i);
 	const struct assoc *assoc = &fit->model->assocs[i];
 
-	if (theory->algorithm == ALGORITHM_STRICT)
+	if (algorithm_traits(theory->algorithm)->splits_band)
 		return splits_by_traces(fit, i);
 	return theory->algorithm == ALGORITHM_DEPTH_OBLIVIOUS &&
 	       fitted->depth > 1 && fitted->printed_usage == 0 &&
@@ -327,8 +327,7 @@ static struct bounds level_factor(const struct fit *fit, int i,
 	const struct assoc_fit *fitted = &fit->state->tree[i];
 	struct bounds effective = fitted->effective_bounds, factor;
 
-	if (theory->algorithm != ALGORITHM_CLASSIC &&
-	    theory->algorithm != ALGORITHM_DEPTH_OBLIVIOUS)
+	if (!algorithm_traits(theory->algorithm)->uses_dampening)
 		return fitted->factor_bounds;
 	bounds_narrow(&effective,
 		      share_bounds(&fit->model->assocs[i], SHARE_EFFECTIVE));
@@ -351,7 +350,8 @@ static void check_row(struct fit *fit, int i, struct theory *theory)
 	if (!cluster && faded) {
 		take_as_recorded(fit, i);
 		state->tree[i].effective_bounds = bounds_unknown();
-	} else if (!cluster || algorithm_is_ordered(theory->algorithm)) {
+	} else if (!cluster ||
+		   algorithm_traits(theory->algorithm)->orders_siblings) {
 		if (fit->model->assocs[i].kind == KIND_USER)
 			check_factor(fit, i, level_factor(fit, i, theory),
 				     theory);
@@ -429,17 +429,18 @@ static int rank_theory(struct fit *fit, const struct theory *theory,
 		.tres = RANK_RAW_USAGE,
 		.active = active,
 	};
-	bool old_tickets = theory->algorithm == ALGORITHM_TICKET &&
-			   fit->state->dialect == DIALECT_CLUSTER;
+	bool old_tickets =
+		algorithm_traits(theory->algorithm)->needs_activity &&
+		fit->state->dialect == DIALECT_CLUSTER;
 
 	if (old_tickets && fit_ticket_names(fit, &options, active))
 		return -1;
-	if (theory->algorithm == ALGORITHM_TICKET)
+	if (algorithm_traits(theory->algorithm)->needs_activity)
 		fit_mark_active(fit, active);
-	if (theory->algorithm == ALGORITHM_STRICT &&
+	if (algorithm_traits(theory->algorithm)->splits_band &&
 	    fit_tell_idle(fit, &options))
 		return -1;
-	if (theory->algorithm == ALGORITHM_FAIR_TREE) {
+	if (algorithm_traits(theory->algorithm)->counts_users) {
 		if (run_fair_tree(fit, &options))
 			return -1;
 	} else {
@@ -448,7 +449,7 @@ static int rank_theory(struct fit *fit, const struct theory *theory,
 	if (!take_factors(fit) && !old_tickets)
 		return 0;
 	/* The recorded ranks have settled all that rounding leaves open. */
-	if (theory->algorithm == ALGORITHM_FAIR_TREE &&
+	if (algorithm_traits(theory->algorithm)->counts_users &&
 	    !isnan(fit->state->tree[0].best))
 		return 0;
 	return fit_rounding(fit, &options, theory->separation);
@@ -486,9 +487,10 @@ int fit_try(struct fit *fit, struct theory *theory)
 	}
 	if (fit_place_usage(fit, theory->algorithm))
 		return -1;
-	if (theory->as_recorded ? algorithm_is_ordered(theory->algorithm) &&
-					  fit_check_order(fit, theory)
-				: recompute(fit, theory))
+	if (theory->as_recorded
+		    ? algorithm_traits(theory->algorithm)->orders_siblings &&
+			      fit_check_order(fit, theory)
+		    : recompute(fit, theory))
 		return -1;
 	for (int i = 0; (size_t)i < fit->model->assoc_count; i++) {
 		if (i && state->dialect == DIALECT_LEVEL)

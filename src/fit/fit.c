@@ -53,12 +53,6 @@ struct bounds share_bounds(const struct assoc *assoc, enum share_figure which)
 	return bounds_of(share_figure(assoc, which));
 }
 
-bool algorithm_is_ordered(enum algorithm algorithm)
-{
-	return algorithm == ALGORITHM_STRICT ||
-	       algorithm == ALGORITHM_FAIR_TREE;
-}
-
 bool policy_runs(const struct policy *policy, enum priority_plugin plugin)
 {
 	return policy->plugin == plugin &&
@@ -74,7 +68,7 @@ bool job_is_current(const struct fit *fit, const struct job *job)
 	    job->recorded->in_sprio && !job->fixed_priority)
 		return (policy->flags & FLAG_CALCULATE_RUNNING) &&
 		       policy->plugin == RUNS_MULTIFACTOR &&
-		       policy->algorithm == ALGORITHM_FAIR_TREE;
+		       algorithm_traits(policy->algorithm)->counts_users;
 	return job_is_scored(job, policy);
 }
 
@@ -221,15 +215,17 @@ bool fit_guesses_tree(const struct fit *fit)
 
 bool fit_hides_ranks(const struct fit *fit, const struct policy *policy)
 {
-	return fit->partial && policy->algorithm == ALGORITHM_FAIR_TREE;
+	return fit->partial &&
+	       algorithm_traits(policy->algorithm)->counts_users;
 }
 
 bool fit_lacks_queue(const struct fit *fit, const struct policy *policy)
 {
 	const unsigned queues = SEEN_SPRIO | SEEN_JOBS | SEEN_SQUEUE;
 
-	if (policy->algorithm != ALGORITHM_TICKET || fit->model->job_count ||
-	    (fit->snapshot->seen & queues) || !fit->model->assoc_count)
+	if (!algorithm_traits(policy->algorithm)->needs_activity ||
+	    fit->model->job_count || (fit->snapshot->seen & queues) ||
+	    !fit->model->assoc_count)
 		return false;
 	/* priority/ticket shows the factors themselves. */
 	return fit->state->dialect != DIALECT_LEVEL ||

@@ -119,9 +119,6 @@ bool fit_lacks_queue(const struct fit *fit, const struct policy *policy);
  * tree is partial; NAN unless the figures tell. */
 double fit_ranked_users(const struct fit *fit);
 
-/* Whether an algorithm goes by the order of siblings. */
-bool algorithm_is_ordered(enum algorithm algorithm);
-
 /* Whether an association stands for something that the input does not show. */
 bool assoc_is_unseen(const struct assoc *assoc);
 

@@ -169,7 +169,7 @@ static struct bounds factor_of(const struct fit *fit,
 static bool scale_is_open(const struct fit *fit)
 {
 	return fit->partial && fit->state->dialect == DIALECT_CLUSTER &&
-	       fit->state->tried == ALGORITHM_TICKET;
+	       algorithm_traits(fit->state->tried)->needs_activity;
 }
 
 struct bounds fit_group_weight(const struct fit *fit, size_t *misses)
@@ -261,7 +261,7 @@ static bool tickets_are_open(const struct fit *fit)
 {
 	const struct fit_state *state = fit->state;
 
-	if (fit->policy->algorithm != ALGORITHM_TICKET ||
+	if (!algorithm_traits(fit->policy->algorithm)->needs_activity ||
 	    (state->dialect == DIALECT_LEVEL && !isnan(state->tree[0].best)))
 		return false;
 	for (size_t i = 0; i < state->group_count; i++)
@@ -379,7 +379,7 @@ int fit_fairshare(struct fit *fit)
 	state->self_made[TERM_FAIRSHARE] = weight_rests_on_one_job(fit);
 	if (!fit->model->assoc_count)
 		return 0;
-	if (fit->policy->algorithm == ALGORITHM_TICKET &&
+	if (algorithm_traits(fit->policy->algorithm)->needs_activity &&
 	    !policy_stated(fit->policy, "Active"))
 		settle_active(fit);
 	if (fit_by_resource(fit))

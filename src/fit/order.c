@@ -230,7 +230,7 @@ static void order_level(struct fit *fit, int owner, struct place *places)
 int fit_place_usage(struct fit *fit, enum algorithm algorithm)
 {
 	struct model *model = fit->state->model;
-	bool ordered = algorithm_is_ordered(algorithm);
+	bool ordered = algorithm_traits(algorithm)->orders_siblings;
 	struct place *places =
 		array_create(model->assoc_count, sizeof(*places));
 

@@ -5,6 +5,7 @@
 
 #include "core/setting.h"
 #include "fit/fit_private.h"
+#include "util/units.h"
 
 struct bounds fit_implied_time(const struct fit *fit, const struct job *job)
 {
@@ -127,7 +128,7 @@ void fit_time(struct fit *fit)
 					 time.high);
 		state->now = (struct bounds){
 			fmin(state->latest_event, fit->model->now) - period,
-			fit->model->now + 365 * 86400.0
+			fit->model->now + 365 * DAY_SECS
 		};
 		bounds_narrow(&state->now, time);
 	}

@@ -52,7 +52,8 @@ static int list_findings(struct replay *replay, struct diag *err)
 			group->inferred,
 			group->job == i && bounds_known(group->points) &&
 				(group->by_resource ||
-				 state->policy->algorithm == ALGORITHM_TICKET)
+				 algorithm_traits(state->policy->algorithm)
+					 ->needs_activity)
 		};
 		replay->found.quirks[QUIRK_OVERFLOW] +=
 			replay->scores->jobs[i].overflowed;

@@ -144,7 +144,7 @@ static struct bounds ends(const struct rounding *rounding, size_t i, bool usage)
 		bounds = i ? as_part(rounding, i) : bounds_unknown();
 	if (!isfinite(bounds.high) || bounds.high - bounds.low <= point * 1e-11)
 		return bounds_unknown();
-	if (rounding->options.algorithm == ALGORITHM_STRICT &&
+	if (algorithm_traits(rounding->options.algorithm)->splits_band &&
 	    !isnan(fitted->best) &&
 	    !rounding->fit->model->assocs[i].uses_parent) {
 		if (point == 0)
@@ -251,8 +251,9 @@ static double base_margin(const struct rounding *rounding)
 {
 	const struct fit *fit = rounding->fit;
 
-	for (size_t i = 0; rounding->options.algorithm == ALGORITHM_STRICT &&
-			   i < rounding->count;
+	for (size_t i = 0;
+	     algorithm_traits(rounding->options.algorithm)->splits_band &&
+	     i < rounding->count;
 	     i++)
 		if (fit->model->assocs[i].usage == 0 &&
 		    fit->state->tree[i].usage.high > 0)
@@ -267,7 +268,7 @@ static double least_safety(const struct rounding *rounding)
 	double widest = 0;
 
 	if (rounding->count > GROUPS(rounding->count) || fit->partial ||
-	    rounding->options.algorithm == ALGORITHM_STRICT)
+	    algorithm_traits(rounding->options.algorithm)->splits_band)
 		return SAFETY;
 	for (size_t i = 0; i < rounding->count; i++) {
 		struct bounds usage = fit->state->tree[i].usage;
@@ -284,7 +285,7 @@ static bool goes_by_parts(const struct fit *fit, enum algorithm algorithm)
 		if (!bounds_known(share_bounds(&fit->model->assocs[i],
 					       SHARE_NORM_USAGE)))
 			return false;
-	return !algorithm_is_ordered(algorithm) &&
+	return !algorithm_traits(algorithm)->orders_siblings &&
 	       fit->state->tree[0].usage.low > 0;
 }
 

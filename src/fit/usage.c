@@ -409,7 +409,7 @@ static void bound_usage(struct fit *fit)
 	bool stated = policy_stated(policy, "Algorithm");
 
 	fit->state->may_show_e =
-		stated && !algorithm_is_ordered(policy->algorithm);
+		stated && !algorithm_traits(policy->algorithm)->orders_siblings;
 
 	bool agree = bounds_agree(fit);
 	if ((agree && !grew_implausibly(fit)) || stated ||

@@ -32,7 +32,7 @@ static void rig_up(struct rig *rig, const struct node_group *groups,
 			     .arrivals.stop_time = INFINITY,
 			     .rules.depth = RULES_DEPTH,
 			     .rules.policy = unit_policy(policy) };
-	rig->workload = workload_create(rig->snapshot);
+	rig->workload = workload_create(rig->snapshot, rig->snapshot->model);
 	ck_assert(!machine_build(rig->workload, groups, count, NULL, NULL));
 }
 

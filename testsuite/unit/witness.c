@@ -181,7 +181,7 @@ static double evaluate(struct witness *witness)
 	for (size_t i = 0; i < input->job_count; i++)
 		if (counts(witness, input->jobs[i].recorded) &&
 		    input->jobs[i].recorded->in_sprio &&
-		    job_is_current(fit, &fit->model->jobs[i]))
+		    job_is_scored(&fit->model->jobs[i], fit->policy))
 			bound_job(witness, i, weight);
 	for (size_t k = 0; k < witness->count; k++) {
 		const struct bound *at = &witness->bounds[k];

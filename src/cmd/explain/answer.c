@@ -29,7 +29,7 @@ bool explain_is_estimate(const struct explanation *explanation)
 /* Leave out what is 0 for every job in sight. */
 static bool is_in_play(const struct explained *side, enum term term)
 {
-	return side->reading.points[term] != 0 || side->range[term].least < 0 ||
+	return side->shown.points[term] != 0 || side->range[term].least < 0 ||
 	       side->range[term].most > 0;
 }
 
@@ -56,9 +56,9 @@ static void show_terms(struct output *out,
 		if (!is_in_play(side, term) || !table_row(table))
 			continue;
 		table_text(table, term_name(term));
-		table_number(table, side->reading.points[term], 0);
+		table_number(table, side->shown.points[term], 0);
 		table_text(table, word_percent(shown_priority_share(
-						       &side->reading, term))
+						       &side->shown, term))
 					  .text);
 		table_text(
 			table,
@@ -69,7 +69,7 @@ static void show_terms(struct output *out,
 	}
 	table_row(table);
 	table_text(table, "priority");
-	table_number(table, side->reading.priority, 0);
+	table_number(table, side->shown.priority, 0);
 	table_end(table);
 }
 
@@ -98,15 +98,14 @@ static void show_both_terms(struct output *out,
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 
 	for (enum term term = 0; term < TERM_COUNT; term++) {
-		if (a->reading.points[term] == 0 &&
-		    b->reading.points[term] == 0)
+		if (a->shown.points[term] == 0 && b->shown.points[term] == 0)
 			continue;
-		put_pair(table, term_name(term), a->reading.points[term],
-			 b->reading.points[term]);
-		if (term == explanation->contest.term)
+		put_pair(table, term_name(term), a->shown.points[term],
+			 b->shown.points[term]);
+		if (term == explanation->outcome.term)
 			table_tone(table, TONE_WARNING);
 	}
-	put_pair(table, "priority", a->reading.priority, b->reading.priority);
+	put_pair(table, "priority", a->shown.priority, b->shown.priority);
 	if (a->in_queue.competes && b->in_queue.competes && a->in_queue.place &&
 	    b->in_queue.place) {
 		table_row(table);
@@ -133,15 +132,19 @@ static void show_rows(struct output *out, const struct explanation *explanation)
 	table = table_begin(out, columns, COUNT_OF(columns));
 	for (size_t i = 0; i < explanation->side_count; i++) {
 		const struct explained *side = &explanation->sides[i];
-		const struct position_entry *rung = &side->in_queue;
+		const struct position_entry *position = &side->in_queue;
 
 		if (!table_row(table))
 			continue;
 		table_text(table, explanation->fit->model->jobs[side->job].id);
 		table_text(table, explain_partition(explanation, side));
-		table_number(table, side->reading.priority, 0);
-		table_number(table, rung->place ? (double)rung->place : NAN, 0);
-		table_number(table, rung->place ? (double)rung->field : NAN, 0);
+		table_number(table, side->shown.priority, 0);
+		table_number(table,
+			     position->place ? (double)position->place : NAN,
+			     0);
+		table_number(table,
+			     position->place ? (double)position->field : NAN,
+			     0);
 	}
 	table_end(table);
 }
@@ -191,8 +194,7 @@ static void show_path(struct output *out, const struct explanation *explanation,
 		      const struct explained *side)
 {
 	enum algorithm algorithm = explain_policy(explanation)->algorithm;
-	bool ticket = algorithm == ALGORITHM_TICKET;
-	bool strict = algorithm == ALGORITHM_STRICT;
+	const struct algorithm_traits *traits = algorithm_traits(algorithm);
 	bool pbs = speaks_pbs(explanation);
 	bool own = !pbs || algorithm != ALGORITHM_CLASSIC;
 	const struct table_column columns[] = {
@@ -201,13 +203,12 @@ static void show_path(struct output *out, const struct explanation *explanation,
 		{ "USAGE", COLUMN_NUMBER, false },
 		{ "LEVEL_FS", COLUMN_NUMBER, !own },
 		{ "PLACE", COLUMN_NUMBER, !own },
-		{ "WAITING", COLUMN_NUMBER, !ticket },
-		{ "TICKETS", COLUMN_NUMBER, !ticket && !strict },
-		{ "BAND_LOW", COLUMN_NUMBER, !strict },
-		{ "BAND_HIGH", COLUMN_NUMBER, !strict },
+		{ "WAITING", COLUMN_NUMBER, !traits->needs_activity },
+		{ "TICKETS", COLUMN_NUMBER, !traits->has_tickets },
+		{ "BAND_LOW", COLUMN_NUMBER, !traits->splits_band },
+		{ "BAND_HIGH", COLUMN_NUMBER, !traits->splits_band },
 		{ "EFFECTIVE_USAGE", COLUMN_NUMBER,
-		  !own || ticket || strict ||
-			  algorithm == ALGORITHM_FAIR_TREE },
+		  !own || !traits->uses_dampening },
 		{ "PERC", COLUMN_NUMBER, !pbs },
 		{ "TREE_USAGE", COLUMN_NUMBER, !pbs },
 		{ "PBS_FACTOR", COLUMN_NUMBER, !pbs },
@@ -236,68 +237,66 @@ static void show_path(struct output *out, const struct explanation *explanation,
 	table_end(table);
 }
 
-static void remark_on_side(struct notes *remarks,
-			   const struct explanation *explanation,
-			   const struct explained *side)
+static void note_on_side(struct notes *notes,
+			 const struct explanation *explanation,
+			 const struct explained *side)
 {
 	const struct job *job = &explanation->fit->model->jobs[side->job];
-	enum term remainder = side->reading.remainder;
+	enum term remainder = side->shown.remainder;
 
 	if (remainder == TERM_TRES && job->recorded &&
 	    (job->recorded->cut & CUT_TRES))
 		notes_add(
-			remarks,
+			notes,
 			"sprio cut the TRES term of job %s short: what is cut "
 			"off is not zero, "
 			"and %.0f is what the other terms leave of the "
 			"priority. "
 			"sprio -o with a wider %%T shows it.",
-			job->id, side->reading.points[remainder]);
+			job->id, side->shown.points[remainder]);
 	else if (remainder != TERM_COUNT)
-		notes_add(remarks,
+		notes_add(notes,
 			  "The %s term of job %s is not shown in full; %.0f is "
 			  "what the others leave of its priority.",
 			  prose_term(remainder), job->id,
-			  side->reading.points[remainder]);
+			  side->shown.points[remainder]);
 }
 
-void explain_remarks(struct notes *remarks,
-		     const struct explanation *explanation)
+void explain_notes(struct notes *notes, const struct explanation *explanation)
 {
 	const struct explain_query *query = &explanation->query;
 	size_t count = query->rival ? 2 : 1;
-	struct missing_input needs = explanation->needs;
+	struct missing_input missing = explanation->missing;
 	bool has_path = false;
 
 	for (enum term term = 0; term < TERM_COUNT; term++) {
 		bool lacking = false;
 
 		for (size_t i = 0; i < count; i++)
-			lacking |= explanation->sides[i].job >= 0 &&
-				   isnan(explanation->sides[i]
-						 .reading.points[term]);
+			lacking |=
+				explanation->sides[i].job >= 0 &&
+				isnan(explanation->sides[i].shown.points[term]);
 		if (!lacking && (term != TERM_LIFT || query->as_recorded))
-			needs.jobs[term] = 0;
+			missing.jobs[term] = 0;
 	}
-	notes_on_fairshare_by(remarks, explanation->fit->model,
+	notes_on_fairshare_by(notes, explanation->fit->model,
 			      explain_policy(explanation));
-	notes_on_needs(remarks, &needs);
+	notes_on_needs(notes, &missing);
 	for (size_t i = 0; i < count; i++) {
 		has_path |= explanation->sides[i].assoc >= 0;
 		if (explanation->sides[i].job >= 0)
-			remark_on_side(remarks, explanation,
-				       &explanation->sides[i]);
+			note_on_side(notes, explanation,
+				     &explanation->sides[i]);
 	}
 	if (!query->of_job && !query->partition &&
-	    !explanation->contest.by_jobs &&
+	    !explanation->outcome.by_jobs &&
 	    explain_policy(explanation)->fairshare_by[0])
-		notes_add(remarks,
-			  "This is the ranking on RawUsage; --partition "
-			  "chooses one of FairShareBy's.");
+		notes_add(notes, "This is the ranking on RawUsage; --partition "
+				 "chooses one of FairShareBy's.");
 	if (explain_is_estimate(explanation) ||
 	    (has_path && explanation->fit->lacks_shares))
-		notes_on_estimate(remarks, explanation->fit);
-	notes_on_input(remarks, explanation->fit);
+		notes_on_estimate(notes, explanation->fit);
+	notes_on_input(notes, explanation->fit);
 }
 
 static void show_figures(struct output *out,
@@ -309,7 +308,7 @@ static void show_figures(struct output *out,
 	size_t count =
 		query->of_job && !query->rival ? 1 : explanation->side_count;
 
-	if (explanation->contest.by_jobs)
+	if (explanation->outcome.by_jobs)
 		show_both_terms(out, explanation);
 	else if (count == 1 && sides->job >= 0 &&
 		 jobs[sides->job].phase < PHASE_HELD &&
@@ -332,19 +331,19 @@ static void show_figures(struct output *out,
 
 void explain_render(struct output *out, const struct explanation *explanation)
 {
-	struct notes remarks = { .out = out };
+	struct notes notes = { .out = out };
 	PROSE(lead);
 	PROSE(reasons);
 	struct explain_words words = { &lead, &reasons };
 
 	explain_word(&words, explanation);
 	if (out->format == FORMAT_JSON) {
-		explain_emit(out, explanation, &words);
+		explain_json(out, explanation, &words);
 		return;
 	}
 	output_paragraph(out, "%s", words.lead->text);
 	if (words.reasons->length)
 		output_paragraph(out, "%s", words.reasons->text);
 	show_figures(out, explanation);
-	explain_remarks(&remarks, explanation);
+	explain_notes(&notes, explanation);
 }

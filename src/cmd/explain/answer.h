@@ -32,9 +32,8 @@ void explain_word_standing(struct prose *prose,
 void explain_word_fork(struct prose *prose,
 		       const struct explanation *explanation);
 
-void explain_remarks(struct notes *remarks,
-		     const struct explanation *explanation);
-void explain_emit(struct output *out, const struct explanation *explanation,
+void explain_notes(struct notes *notes, const struct explanation *explanation);
+void explain_json(struct output *out, const struct explanation *explanation,
 		  const struct explain_words *words);
 
 /* Whether the factors shown rest on guesses about the tree. */

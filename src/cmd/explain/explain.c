@@ -31,13 +31,13 @@ static int place_jobs(struct explanation *explanation)
 	return position_place(explanation->queue, model->job_count);
 }
 
-static void widen(struct term_range *range,
-		  const struct shown_priority *reading, enum term term)
+static void widen(struct term_range *range, const struct shown_priority *shown,
+		  enum term term)
 {
-	double share = shown_priority_share(reading, term);
+	double share = shown_priority_share(shown, term);
 
-	range->least = fmin(range->least, reading->points[term]);
-	range->most = fmax(range->most, reading->points[term]);
+	range->least = fmin(range->least, shown->points[term]);
+	range->most = fmax(range->most, shown->points[term]);
 	range->least_share = fmin(range->least_share, share);
 	range->most_share = fmax(range->most_share, share);
 }
@@ -47,20 +47,20 @@ static void describe_job(const struct explanation *explanation,
 {
 	const struct model *model = explanation->fit->model;
 
-	side->reading = read_job(explanation, (size_t)side->job);
+	side->shown = read_job(explanation, (size_t)side->job);
 	side->in_queue = explanation->queue[side->job];
 	for (enum term term = 0; term < TERM_COUNT; term++)
 		side->range[term] = (struct term_range){ NAN, NAN, NAN, NAN };
 	for (size_t i = 0; i < model->job_count; i++) {
-		struct shown_priority reading;
+		struct shown_priority shown;
 
 		if (!explanation->queue[i].competes ||
 		    explanation->queue[i].group != side->in_queue.group ||
 		    model->jobs[i].fixed_priority)
 			continue;
-		reading = read_job(explanation, i);
+		shown = read_job(explanation, i);
 		for (enum term term = 0; term < TERM_COUNT; term++)
-			widen(&side->range[term], &reading, term);
+			widen(&side->range[term], &shown, term);
 	}
 }
 
@@ -96,15 +96,15 @@ static double factor_if_waiting(const struct explanation *explanation,
 		scorer_policy(explanation->scores->scorer);
 	const struct model *model = explanation->fit->model;
 	double factor = NAN;
-	struct rerank trial;
+	struct rerank rerank;
 
-	if (policy->algorithm != ALGORITHM_TICKET ||
+	if (!algorithm_traits(policy->algorithm)->needs_activity ||
 	    model->assocs[assoc].kind != KIND_USER)
 		return NAN;
-	if (rerank_begin(&trial, model, policy, partition, NULL) == 0 &&
-	    rerank_assume_waiting(&trial, assoc))
-		factor = rerank_run(&trial)[assoc].factor;
-	rerank_release(&trial);
+	if (rerank_begin(&rerank, model, policy, partition, NULL) == 0 &&
+	    rerank_assume_waiting(&rerank, assoc))
+		factor = rerank_run(&rerank)[assoc].factor;
+	rerank_release(&rerank);
 	return factor;
 }
 
@@ -117,7 +117,7 @@ static int partition_of(const struct explanation *explanation,
 
 	if (query->partition)
 		return model_find_partition(model, query->partition);
-	if (side->job >= 0 && (query->of_job || explanation->contest.by_jobs))
+	if (side->job >= 0 && (query->of_job || explanation->outcome.by_jobs))
 		return model->jobs[side->job].partition;
 	return -1;
 }
@@ -142,11 +142,11 @@ static int describe_assoc(const struct explanation *explanation,
 	return path_trace(&side->path, &source, side->assoc);
 }
 
-static void name_winner(struct lead *contest, double first, double second)
+static void name_winner(struct lead *outcome, double first, double second)
 {
-	contest->known = !isnan(first) && !isnan(second);
-	contest->winner =
-		!contest->known || first == second ? -1 : first < second;
+	outcome->known = !isnan(first) && !isnan(second);
+	outcome->winner =
+		!outcome->known || first == second ? -1 : first < second;
 }
 
 /* Slurm stops updating it when the job starts, so today's terms are not its. */
@@ -161,35 +161,33 @@ static bool has_stale_priority(const struct explanation *explanation,
 
 static void judge_jobs(struct explanation *explanation)
 {
-	struct lead *contest = &explanation->contest;
+	struct lead *outcome = &explanation->outcome;
 	const struct job *jobs = explanation->fit->model->jobs;
 	const struct explained *sides = explanation->sides, *won, *lost;
 	double unexplained, best = 0;
 	bool all_known = true;
 
-	name_winner(contest, sides[0].reading.priority,
-		    sides[1].reading.priority);
-	won = &sides[contest->winner == 1];
-	lost = &sides[contest->winner != 1];
-	unexplained = won->reading.priority - lost->reading.priority;
+	name_winner(outcome, sides[0].shown.priority, sides[1].shown.priority);
+	won = &sides[outcome->winner == 1];
+	lost = &sides[outcome->winner != 1];
+	unexplained = won->shown.priority - lost->shown.priority;
 	for (enum term term = 0; term < TERM_COUNT; term++) {
-		double gap =
-			won->reading.points[term] - lost->reading.points[term];
+		double gap = won->shown.points[term] - lost->shown.points[term];
 
-		contest->gap[term] = gap;
+		outcome->gap[term] = gap;
 		all_known &= !isnan(gap);
 		unexplained -= isnan(gap) ? 0 : gap;
 		if (gap > best) {
 			best = gap;
-			contest->term = term;
+			outcome->term = term;
 		}
 	}
-	if (contest->winner < 0 || (!all_known && unexplained > best) ||
+	if (outcome->winner < 0 || (!all_known && unexplained > best) ||
 	    jobs[won->job].fixed_priority || jobs[lost->job].fixed_priority ||
 	    jobs[lost->job].phase == PHASE_HELD ||
 	    has_stale_priority(explanation, won) ||
 	    has_stale_priority(explanation, lost))
-		contest->term = TERM_COUNT;
+		outcome->term = TERM_COUNT;
 }
 
 static double tickets_of(const struct explained *side)
@@ -204,32 +202,32 @@ static void judge_assocs(struct explanation *explanation)
 {
 	enum algorithm algorithm =
 		scorer_policy(explanation->scores->scorer)->algorithm;
-	struct lead *contest = &explanation->contest;
+	struct lead *outcome = &explanation->outcome;
 	const struct explained *sides = explanation->sides;
 
-	name_winner(contest, sides[0].factor, sides[1].factor);
+	name_winner(outcome, sides[0].factor, sides[1].factor);
 	/* Under ticket an account's factor stops at 1; its tickets do not. */
-	if (contest->winner < 0 && algorithm == ALGORITHM_TICKET)
-		name_winner(contest, tickets_of(&sides[0]),
+	if (outcome->winner < 0 && algorithm_traits(algorithm)->needs_activity)
+		name_winner(outcome, tickets_of(&sides[0]),
 			    tickets_of(&sides[1]));
 	/* Fair Tree gives an account no factor, but it does order them. */
-	if (!contest->known && contest->fork[0] >= 0 &&
-	    algorithm == ALGORITHM_FAIR_TREE)
-		name_winner(contest,
-			    path_step_of(&sides[0].path, contest->fork[0])
+	if (!outcome->known && outcome->fork[0] >= 0 &&
+	    algorithm_traits(algorithm)->counts_users)
+		name_winner(outcome,
+			    path_step_of(&sides[0].path, outcome->fork[0])
 				    ->standing.level_fs,
-			    path_step_of(&sides[1].path, contest->fork[1])
+			    path_step_of(&sides[1].path, outcome->fork[1])
 				    ->standing.level_fs);
 	for (enum term term = 0; term < TERM_COUNT; term++)
-		contest->gap[term] = NAN;
-	if (contest->winner >= 0)
-		contest->term = TERM_FAIRSHARE;
+		outcome->gap[term] = NAN;
+	if (outcome->winner >= 0)
+		outcome->term = TERM_FAIRSHARE;
 }
 
 static void judge(struct explanation *explanation)
 {
-	struct lead *contest = &explanation->contest;
-	int *fork = contest->fork;
+	struct lead *outcome = &explanation->outcome;
+	int *fork = outcome->fork;
 
 	fork[0] = explanation->sides[0].assoc;
 	fork[1] = explanation->sides[1].assoc;
@@ -237,8 +235,8 @@ static void judge(struct explanation *explanation)
 	    !rerank_fork(scorer_ranking(explanation->scores->scorer, -1),
 			 &fork[0], &fork[1]))
 		fork[0] = fork[1] = -1;
-	contest->term = TERM_COUNT;
-	if (contest->by_jobs)
+	outcome->term = TERM_COUNT;
+	if (outcome->by_jobs)
 		judge_jobs(explanation);
 	else
 		judge_assocs(explanation);
@@ -257,7 +255,7 @@ static int explain(struct explanation *explanation, const struct policy *policy,
 		return diag_no_memory(err);
 	if (explain_choose(explanation, err) < 0)
 		return -1;
-	explanation->contest.by_jobs = explanation->query.rival &&
+	explanation->outcome.by_jobs = explanation->query.rival &&
 				       explanation->sides[0].job >= 0 &&
 				       explanation->sides[1].job >= 0;
 	for (size_t i = 0; i < explanation->side_count; i++) {
@@ -271,7 +269,7 @@ static int explain(struct explanation *explanation, const struct policy *policy,
 	}
 	if (explanation->query.rival)
 		judge(explanation);
-	missing_input_find(&explanation->needs, model, explanation->scores);
+	missing_input_find(&explanation->missing, model, explanation->scores);
 	return 0;
 }
 

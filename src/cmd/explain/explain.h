@@ -1,4 +1,14 @@
-/* Why a job or a user has its priority, and why it is behind another. */
+/* sticket explain: why a job or a user has its priority, and why it is behind
+ * another.
+ *
+ * choose.c turns the names of the query into sides: a job, an association or
+ * both. explain.c scores the fitted model, gives each side its terms, its place
+ * and its path from the root, and decides who leads. Slurm's own figures count
+ * unless a setting was changed.
+ *
+ * answer.c prints the tables and notes, and json.c the same as an object. The
+ * sentences are in prose.c (jobs), prose_tree.c (fairshare) and prose_wait.c
+ * (what holds a job back besides priority). */
 #ifndef CMD_EXPLAIN_EXPLAIN_H
 #define CMD_EXPLAIN_EXPLAIN_H
 
@@ -41,7 +51,7 @@ struct explained {
 	char tres[RESOURCE_NAME_MAX]; /* under FairShareBy; or "" */
 	struct path path;
 
-	struct shown_priority reading;
+	struct shown_priority shown;
 	struct position_entry in_queue;
 	struct term_range range[TERM_COUNT];
 };
@@ -63,8 +73,8 @@ struct explanation {
 	 * first, or each association of the user. */
 	struct explained *sides;
 	size_t side_count;
-	struct lead contest; /* with a rival */
-	struct missing_input needs;
+	struct lead outcome; /* with a rival */
+	struct missing_input missing;
 
 	struct position_entry *queue; /* for each job of the model */
 	bool *waiting;                /* see position_waiting() */

@@ -5,17 +5,19 @@
 
 #include <math.h>
 
-static void emit_place(struct out_json *json, const char *key,
-		       const struct position_entry *rung)
+static void write_place(struct out_json *json, const char *key,
+			const struct position_entry *position)
 {
 	out_json_object(json, key);
-	out_json_number(json, "place", rung->place ? (double)rung->place : NAN);
-	out_json_number(json, "of", rung->place ? (double)rung->field : NAN);
+	out_json_number(json, "place",
+			position->place ? (double)position->place : NAN);
+	out_json_number(json, "of",
+			position->place ? (double)position->field : NAN);
 	out_json_close(json);
 }
 
-static void emit_terms(struct out_json *json, const char *key,
-		       const double *points)
+static void write_terms(struct out_json *json, const char *key,
+			const double *points)
 {
 	out_json_object(json, key);
 	for (enum term term = 0; term < TERM_COUNT; term++)
@@ -23,9 +25,9 @@ static void emit_terms(struct out_json *json, const char *key,
 	out_json_close(json);
 }
 
-static void emit_job(struct out_json *json,
-		     const struct explanation *explanation,
-		     const struct explained *side)
+static void write_job(struct out_json *json,
+		      const struct explanation *explanation,
+		      const struct explained *side)
 {
 	static const char *const phases[] = { "eligible", "deferred", "held",
 					      "running", "finished" };
@@ -38,14 +40,14 @@ static void emit_job(struct out_json *json,
 	out_json_string(json, "state", phases[job->phase]);
 	out_json_string(json, "reason",
 			job->recorded ? job->recorded->listing->reason : NULL);
-	out_json_number(json, "priority", side->reading.priority);
-	emit_terms(json, "points", side->reading.points);
-	emit_place(json, "in_queue", &side->in_queue);
+	out_json_number(json, "priority", side->shown.priority);
+	write_terms(json, "points", side->shown.points);
+	write_place(json, "in_queue", &side->in_queue);
 	out_json_close(json);
 }
 
-static void emit_step(struct out_json *json, const struct fit *fit,
-		      const struct path_step *step, double factor)
+static void write_step(struct out_json *json, const struct fit *fit,
+		       const struct path_step *step, double factor)
 {
 	const struct assoc *assoc = &fit->model->assocs[step->assoc];
 	const struct standing *standing = &step->standing;
@@ -69,59 +71,59 @@ static void emit_step(struct out_json *json, const struct fit *fit,
 	out_json_close(json);
 }
 
-static void emit_side(struct out_json *json,
-		      const struct explanation *explanation,
-		      const struct explained *side)
+static void write_side(struct out_json *json,
+		       const struct explanation *explanation,
+		       const struct explained *side)
 {
 	out_json_object(json, NULL);
 	out_json_string(json, "name", explain_name(explanation, side).text);
 	out_json_number(json, "fairshare", side->factor);
-	emit_place(json, "among_users", &side->among_all);
-	emit_place(json, "among_waiting_users", &side->among_waiting);
+	write_place(json, "among_users", &side->among_all);
+	write_place(json, "among_waiting_users", &side->among_waiting);
 	if (side->job >= 0)
-		emit_job(json, explanation, side);
+		write_job(json, explanation, side);
 	else
 		out_json_string(json, "job", NULL);
 	out_json_array(json, "path");
 	for (size_t i = 0; i < side->path.count; i++) {
 		const struct path_step *step = &side->path.steps[i];
 
-		emit_step(json, explanation->fit, step,
-			  step->assoc == side->assoc ? side->factor
-						     : step->standing.factor);
+		write_step(json, explanation->fit, step,
+			   step->assoc == side->assoc ? side->factor
+						      : step->standing.factor);
 	}
 	out_json_close(json);
 	out_json_close(json);
 }
 
-static void emit_contest(struct out_json *json,
-			 const struct explanation *explanation)
+static void write_outcome(struct out_json *json,
+			  const struct explanation *explanation)
 {
-	const struct lead *contest = &explanation->contest;
+	const struct lead *outcome = &explanation->outcome;
 	const struct explain_query *query = &explanation->query;
 	const struct ranking *ranking =
 		scorer_ranking(explanation->scores->scorer, -1);
-	int parent = contest->fork[0] < 0
+	int parent = outcome->fork[0] < 0
 			     ? -1
-			     : ranking_parent(ranking, contest->fork[0]);
+			     : ranking_parent(ranking, outcome->fork[0]);
 	const char *const names[] = { NULL, query->subject, query->rival };
 
-	out_json_string(json, "winner", names[contest->winner + 1]);
+	out_json_string(json, "winner", names[outcome->winner + 1]);
 	out_json_string(json, "decided_by",
-			contest->term == TERM_COUNT ? NULL
-						    : term_name(contest->term));
-	emit_terms(json, "margins", contest->gap);
+			outcome->term == TERM_COUNT ? NULL
+						    : term_name(outcome->term));
+	write_terms(json, "margins", outcome->gap);
 	out_json_string(
 		json, "paths_part_below",
 		parent < 0 ? NULL
 			   : explanation->fit->model->assocs[parent].account);
 }
 
-void explain_emit(struct output *out, const struct explanation *explanation,
+void explain_json(struct output *out, const struct explanation *explanation,
 		  const struct explain_words *words)
 {
 	struct out_json *json = out_json_begin(out);
-	struct notes remarks = { .out = out, .json = json };
+	struct notes notes = { .out = out, .json = json };
 
 	out_json_string(json, "summary", words->lead->text);
 	out_json_string(json, "reasons", words->reasons->text);
@@ -132,13 +134,13 @@ void explain_emit(struct output *out, const struct explanation *explanation,
 			: NULL);
 	out_json_bool(json, "estimate", explain_is_estimate(explanation));
 	if (explanation->query.rival)
-		emit_contest(json, explanation);
+		write_outcome(json, explanation);
 	out_json_array(json, "subjects");
 	for (size_t i = 0; i < explanation->side_count; i++)
-		emit_side(json, explanation, &explanation->sides[i]);
+		write_side(json, explanation, &explanation->sides[i]);
 	out_json_close(json);
 	out_json_array(json, "notes");
-	explain_remarks(&remarks, explanation);
+	explain_notes(&notes, explanation);
 	out_json_close(json);
 	out_json_end(json);
 }

@@ -43,24 +43,23 @@ const char *explain_partition(const struct explanation *explanation,
 static void add_wrap(struct prose *prose, const struct explanation *explanation,
 		     const struct explained *side)
 {
-	if (side->reading.wrapped)
+	if (side->shown.wrapped)
 		prose_sentence(
 			prose,
 			"The %.0f shown for job %s is %.0f wrapped around in "
 			"an "
 			"unsigned number, so it belongs last, not first.",
 			job_of(explanation, side)->recorded->priority.value,
-			job_of(explanation, side)->id, side->reading.priority);
+			job_of(explanation, side)->id, side->shown.priority);
 }
 
-static enum term largest_term(const struct shown_priority *reading)
+static enum term largest_term(const struct shown_priority *shown)
 {
 	enum term largest = TERM_COUNT;
 
 	for (enum term term = 0; term < TERM_COUNT; term++)
-		if (fabs(reading->points[term]) >
-		    (largest == TERM_COUNT ? 0
-					   : fabs(reading->points[largest])))
+		if (fabs(shown->points[term]) >
+		    (largest == TERM_COUNT ? 0 : fabs(shown->points[largest])))
 			largest = term;
 	return largest;
 }
@@ -72,10 +71,10 @@ static enum term weakest_term(const struct explained *side)
 	double widest = 0;
 
 	for (enum term term = 0; term < TERM_COUNT; term++)
-		if (side->range[term].most - side->reading.points[term] >
+		if (side->range[term].most - side->shown.points[term] >
 		    widest) {
 			widest = side->range[term].most -
-				 side->reading.points[term];
+				 side->shown.points[term];
 			weakest = term;
 		}
 	return weakest;
@@ -105,8 +104,8 @@ static bool is_equal_in_queue(const struct explained *side, enum term term)
 
 static void add_terms(struct prose *prose, const struct explained *side)
 {
-	const struct shown_priority *reading = &side->reading;
-	enum term largest = largest_term(reading), weakest = weakest_term(side);
+	const struct shown_priority *shown = &side->shown;
+	enum term largest = largest_term(shown), weakest = weakest_term(side);
 
 	if (largest == TERM_COUNT)
 		return;
@@ -114,21 +113,21 @@ static void add_terms(struct prose *prose, const struct explained *side)
 		add_idle_term(prose, largest, side->range[largest].least_share,
 			      side->range[largest].most_share,
 			      "all in the queue");
-	else if (reading->points[largest] > 0)
+	else if (shown->points[largest] > 0)
 		prose_sentence(
 			prose, "Its largest term is %s, with %.0f points (%s).",
-			prose_term(largest), reading->points[largest],
-			word_percent(shown_priority_share(reading, largest))
+			prose_term(largest), shown->points[largest],
+			word_percent(shown_priority_share(shown, largest))
 				.text);
 	else
 		prose_sentence(prose, "Its %s term costs it %.0f points.",
-			       prose_term(largest), -reading->points[largest]);
+			       prose_term(largest), -shown->points[largest]);
 	if (weakest != TERM_COUNT && side->in_queue.place > 1)
 		prose_sentence(
 			prose,
 			"It trails most in %s, with %.0f points where the "
 			"best in the queue has %.0f.",
-			prose_term(weakest), reading->points[weakest],
+			prose_term(weakest), shown->points[weakest],
 			side->range[weakest].most);
 }
 
@@ -136,16 +135,17 @@ static void add_place(struct prose *lead, const struct explanation *explanation,
 		      const struct explained *side)
 {
 	const char *partition = explain_partition(explanation, side);
-	const struct position_entry *rung = &side->in_queue;
+	const struct position_entry *position = &side->in_queue;
 
-	if (rung->field == rung->competes)
+	if (position->field == position->competes)
 		prose_add(lead, "; the input shows no other eligible job");
-	else if (rung->competes)
+	else if (position->competes)
 		prose_add(lead, ", which puts it %s of %zu",
-			  word_ordinal(rung->place).text, rung->field);
+			  word_ordinal(position->place).text, position->field);
 	else
 		prose_add(lead, ", which would put it %s of %zu",
-			  word_ordinal(rung->place).text, rung->field + 1);
+			  word_ordinal(position->place).text,
+			  position->field + 1);
 	prose_add(lead, " in %s%s.", partition ? "partition " : "the queue",
 		  partition ? partition : "");
 }
@@ -162,11 +162,11 @@ static void word_job(struct explain_words *words,
 		return;
 	prose_sentence(words->lead, "Job %s%s%s", job->id,
 		       name.text[0] ? " of " : "", name.text);
-	if (isnan(side->reading.priority)) {
+	if (isnan(side->shown.priority)) {
 		prose_add(words->lead, " cannot be scored from this input.");
 		return;
 	}
-	prose_add(words->lead, " has priority %.0f", side->reading.priority);
+	prose_add(words->lead, " has priority %.0f", side->shown.priority);
 	add_place(words->lead, explanation, side);
 	add_wrap(words->lead, explanation, side);
 	if (!job->fixed_priority)
@@ -272,48 +272,48 @@ static void add_margin(struct prose *lead,
 		       const struct explained *won,
 		       const struct explained *lost)
 {
-	const struct lead *contest = &explanation->contest;
+	const struct lead *outcome = &explanation->outcome;
 
 	prose_sentence(lead, "Job ");
 	add_job_name(lead, explanation, won);
-	prose_add(lead, "%s job ", contest->winner >= 0 ? " leads" : " and");
+	prose_add(lead, "%s job ", outcome->winner >= 0 ? " leads" : " and");
 	add_job_name(lead, explanation, lost);
-	if (!contest->known) {
+	if (!outcome->known) {
 		prose_add(lead, " cannot both be scored from this input.");
-	} else if (contest->winner < 0) {
+	} else if (outcome->winner < 0) {
 		prose_add(lead,
 			  " both have priority %.0f, so the one that was "
 			  "submitted first goes first.",
-			  won->reading.priority);
+			  won->shown.priority);
 	} else {
 		prose_add(lead, " by %.0f",
-			  won->reading.priority - lost->reading.priority);
-		if (contest->term != TERM_COUNT &&
-		    add_gaps(lead, contest->gap, 1, ": "))
-			add_gaps(lead, contest->gap, -1, ", less ");
+			  won->shown.priority - lost->shown.priority);
+		if (outcome->term != TERM_COUNT &&
+		    add_gaps(lead, outcome->gap, 1, ": "))
+			add_gaps(lead, outcome->gap, -1, ", less ");
 		prose_add(lead, ".");
 	}
-	if (contest->term != TERM_COUNT)
+	if (outcome->term != TERM_COUNT)
 		prose_sentence(lead, "The %s term decides.",
-			       prose_term(contest->term));
+			       prose_term(outcome->term));
 }
 
 /* Where a sum is out of range, the terms do not add up to the margin. */
 static void add_cut(struct prose *lead, const struct explanation *explanation,
 		    const struct explained *side)
 {
-	const struct shown_priority *reading = &side->reading;
+	const struct shown_priority *shown = &side->shown;
 	double sum = 0;
 
 	for (enum term term = 0; term < TERM_COUNT; term++)
-		sum += reading->points[term];
-	if ((reading->priority == 1 && sum < 0) ||
-	    (reading->priority == JOB_PRIORITY_MAX && sum > JOB_PRIORITY_MAX))
+		sum += shown->points[term];
+	if ((shown->priority == 1 && sum < 0) ||
+	    (shown->priority == JOB_PRIORITY_MAX && sum > JOB_PRIORITY_MAX))
 		prose_sentence(lead,
 			       "The terms of job %s add up to %.0f, but no "
 			       "priority is %s than %.0f.",
 			       job_of(explanation, side)->id, sum,
-			       sum < 0 ? "lower" : "higher", reading->priority);
+			       sum < 0 ? "lower" : "higher", shown->priority);
 }
 
 static void add_partitions(struct prose *prose,
@@ -340,18 +340,18 @@ static void add_partitions(struct prose *prose,
 static void word_jobs(struct explain_words *words,
 		      const struct explanation *explanation)
 {
-	const struct lead *contest = &explanation->contest;
-	const struct explained *won = &explanation->sides[contest->winner == 1];
+	const struct lead *outcome = &explanation->outcome;
+	const struct explained *won = &explanation->sides[outcome->winner == 1];
 	const struct explained *lost =
-		&explanation->sides[contest->winner != 1];
-	enum term largest = largest_term(&won->reading);
+		&explanation->sides[outcome->winner != 1];
+	enum term largest = largest_term(&won->shown);
 
 	for (int i = 0; i < 2; i++)
 		explain_word_obstacle(
 			words->lead,
 			job_of(explanation, &explanation->sides[i]));
 	add_margin(words->lead, explanation, won, lost);
-	for (int i = 0; i < 2 && contest->term != TERM_COUNT; i++)
+	for (int i = 0; i < 2 && outcome->term != TERM_COUNT; i++)
 		add_cut(words->lead, explanation, &explanation->sides[i]);
 	add_partitions(words->lead, explanation);
 	for (int i = 0; i < 2; i++)
@@ -359,28 +359,28 @@ static void word_jobs(struct explain_words *words,
 	if (!explanation->query.of_job)
 		prose_sentence(words->lead,
 			       "These are the two users' best placed jobs.");
-	if (largest != TERM_COUNT && contest->gap[largest] == 0 &&
-	    won->reading.points[largest] > 0)
+	if (largest != TERM_COUNT && outcome->gap[largest] == 0 &&
+	    won->shown.points[largest] > 0)
 		add_idle_term(words->reasons, largest,
-			      shown_priority_share(&won->reading, largest),
-			      shown_priority_share(&lost->reading, largest),
+			      shown_priority_share(&won->shown, largest),
+			      shown_priority_share(&lost->shown, largest),
 			      "both");
 }
 
 static void word_factors(struct prose *lead,
 			 const struct explanation *explanation)
 {
-	const struct lead *contest = &explanation->contest;
-	const struct explained *won = &explanation->sides[contest->winner == 1];
+	const struct lead *outcome = &explanation->outcome;
+	const struct explained *won = &explanation->sides[outcome->winner == 1];
 	const struct explained *lost =
-		&explanation->sides[contest->winner != 1];
+		&explanation->sides[outcome->winner != 1];
 	struct label first = explain_name(explanation, won);
 	struct label second = explain_name(explanation, lost);
 
-	if (!contest->known)
+	if (!outcome->known)
 		prose_add(lead, "%s and %s cannot be compared from this input.",
 			  first.text, second.text);
-	else if (contest->winner < 0)
+	else if (outcome->winner < 0)
 		prose_add(lead, "%s and %s are level in fairshare.", first.text,
 			  second.text);
 	else if (isnan(won->factor) || isnan(lost->factor))
@@ -419,10 +419,10 @@ void explain_word(struct explain_words *words,
 
 	if (query->of_job)
 		add_job_ids(words->lead, explanation);
-	if (explanation->contest.by_jobs) {
+	if (explanation->outcome.by_jobs) {
 		word_jobs(words, explanation);
 		if (!query->of_job ||
-		    explanation->contest.gap[TERM_FAIRSHARE] != 0)
+		    explanation->outcome.gap[TERM_FAIRSHARE] != 0)
 			explain_word_fork(words->reasons, explanation);
 	} else if (query->rival) {
 		word_factors(words->lead, explanation);
@@ -430,7 +430,7 @@ void explain_word(struct explain_words *words,
 	} else if (query->of_job) {
 		word_job(words, explanation, explanation->sides);
 		if (explanation->sides->assoc >= 0 &&
-		    explanation->sides->reading.points[TERM_FAIRSHARE] > 0)
+		    explanation->sides->shown.points[TERM_FAIRSHARE] > 0)
 			explain_word_standing(words->reasons, explanation,
 					      explanation->sides);
 	} else {
@@ -439,7 +439,7 @@ void explain_word(struct explain_words *words,
 	/* Recorded priorities are facts, whatever the tree leaves out. */
 	if (explain_is_estimate(explanation) &&
 	    !(query->as_recorded &&
-	      (query->of_job || explanation->contest.by_jobs)))
+	      (query->of_job || explanation->outcome.by_jobs)))
 		prose_sentence(
 			words->lead, "%s",
 			notes_estimate_lead(explanation->fit,

@@ -5,15 +5,15 @@
 
 #include <math.h>
 
+#include "render/output/algorithm_prose.h"
+
 /* sshare prints six decimals. */
 #define FACTOR_ROUNDING 1e-6
 
-static bool orders_strictly(const struct explanation *explanation)
+static const struct algorithm_traits *
+traits_of(const struct explanation *explanation)
 {
-	enum algorithm algorithm = explain_policy(explanation)->algorithm;
-
-	return algorithm == ALGORITHM_STRICT ||
-	       algorithm == ALGORITHM_FAIR_TREE;
+	return algorithm_traits(explain_policy(explanation)->algorithm);
 }
 
 /* "has used 2.6 times its share" and the like. */
@@ -72,17 +72,17 @@ static void add_factor(struct prose *prose,
 		       const struct explained *side)
 {
 	const struct position_entry *waiting = &side->among_waiting;
-	enum algorithm algorithm = explain_policy(explanation)->algorithm;
 
 	prose_add(prose, " a fairshare factor of %s",
 		  word_factor(side->factor).text);
-	if (algorithm == ALGORITHM_FAIR_TREE && side->factor > 0)
+	if (traits_of(explanation)->counts_users && side->factor > 0)
 		add_rank(prose, explanation, side);
 	else if (waiting->competes)
 		prose_add(prose, ", %s of %zu waiting user%s",
 			  word_ordinal(waiting->place).text, waiting->field,
 			  prose_plural(waiting->field));
-	else if (side->among_all.place && algorithm != ALGORITHM_TICKET)
+	else if (side->among_all.place &&
+		 !traits_of(explanation)->needs_activity)
 		prose_add(prose, ", %s of the %zu user%s in the input",
 			  word_ordinal(side->among_all.place).text,
 			  side->among_all.field,
@@ -138,12 +138,12 @@ static void add_cause(struct prose *prose,
 			  lookup_label(model, worst->assoc).text);
 		add_service(prose, model, worst);
 	}
-	if (first && orders_strictly(explanation))
+	if (first && traits_of(explanation)->orders_siblings)
 		prose_add(prose, "; its rank is decided higher in the tree%s",
 			  hidden_above(path) ? ", which the input does not show"
 					     : "");
 	else if (own->rivals_unseen && own->rivals == 1 &&
-		 orders_strictly(explanation))
+		 traits_of(explanation)->orders_siblings)
 		prose_add(prose, "; the other members, who may have used still "
 				 "less, are not shown");
 	prose_add(prose, ".");
@@ -154,7 +154,6 @@ void explain_word_standing(struct prose *prose,
 			   const struct explained *side)
 {
 	const struct model *model = explanation->fit->model;
-	enum algorithm algorithm = explain_policy(explanation)->algorithm;
 	bool account = model->assocs[side->assoc].kind == KIND_ACCOUNT;
 
 	prose_sentence(prose, "%s%s has", account ? "Account " : "",
@@ -166,7 +165,7 @@ void explain_word_standing(struct prose *prose,
 			  word_factor(side->if_waiting).text);
 	else if (!isnan(side->factor))
 		add_factor(prose, explanation, side);
-	else if (account && algorithm == ALGORITHM_FAIR_TREE)
+	else if (account && traits_of(explanation)->counts_users)
 		prose_add(prose, " no factor of its own under fair_tree");
 	else
 		prose_add(prose,
@@ -175,10 +174,10 @@ void explain_word_standing(struct prose *prose,
 			  missing_input_for_tree(model));
 	prose_add(prose, ".");
 	add_cause(prose, explanation, side);
-	if (algorithm == ALGORITHM_FAIR_TREE && side->factor > 0)
+	if (traits_of(explanation)->counts_users && side->factor > 0)
 		prose_sentence(prose, "Under fair_tree the factor is only a "
 				      "rank: 0.5 does not mean \"on target\".");
-	else if (algorithm == ALGORITHM_FAIR_TREE && side->factor == 0)
+	else if (traits_of(explanation)->counts_users && side->factor == 0)
 		prose_sentence(
 			prose,
 			"Fair Tree never ranks a user 0, so it was probably "
@@ -277,51 +276,46 @@ static void add_rule(struct prose *prose, const struct explanation *explanation,
 	bool deeper = fork->step[0]->assoc != fork->side[0]->assoc ||
 		      fork->step[1]->assoc != fork->side[1]->assoc;
 
-	if (algorithm == ALGORITHM_TICKET)
+	if (traits_of(explanation)->needs_activity)
 		add_ticket_rule(prose, fork);
 	else if (!deeper || !(fork->side[0]->factor > fork->side[1]->factor))
 		return;
-	else if (!orders_strictly(explanation) && first < second)
+	else if (!traits_of(explanation)->orders_siblings && first < second)
 		prose_sentence(
 			prose,
 			"%s is ahead all the same, as %s weighs a user's "
 			"own usage along with its account's.",
 			fork->name[0].text, algorithm_name(algorithm));
-	else if (orders_strictly(explanation) && first > second)
+	else if (traits_of(explanation)->orders_siblings && first > second)
 		add_strict_rule(prose, algorithm_name(algorithm), fork);
-	else if (orders_strictly(explanation) && first == second)
-		prose_sentence(
-			prose, "That is a tie, which %s.",
-			algorithm == ALGORITHM_STRICT
-				? "leaves each user's standing in its own "
-				  "account to decide"
-				: "fair_tree breaks by Slurm's internal "
-				  "order");
+	else if (traits_of(explanation)->orders_siblings && first == second)
+		prose_sentence(prose, "That is a tie, which %s.",
+			       algorithm_prose(algorithm)->tie);
 }
 
 void explain_word_fork(struct prose *prose,
 		       const struct explanation *explanation)
 {
 	const struct model *model = explanation->fit->model;
-	const struct lead *contest = &explanation->contest;
+	const struct lead *outcome = &explanation->outcome;
 	const struct explained *sides = explanation->sides;
-	int ahead = contest->by_jobs ? sides[1].factor > sides[0].factor
-				     : contest->winner == 1;
+	int ahead = outcome->by_jobs ? sides[1].factor > sides[0].factor
+				     : outcome->winner == 1;
 	struct fork fork;
 
-	if (contest->fork[0] < 0)
+	if (outcome->fork[0] < 0)
 		return;
 	for (int i = 0; i < 2; i++) {
 		int at = i ? !ahead : ahead;
 
 		fork.side[i] = &sides[at];
-		fork.step[i] = path_step_of(&sides[at].path, contest->fork[at]);
+		fork.step[i] = path_step_of(&sides[at].path, outcome->fork[at]);
 		fork.name[i] = explain_name(explanation, &sides[at]);
-		fork.branch[i] = lookup_label(model, contest->fork[at]);
+		fork.branch[i] = lookup_label(model, outcome->fork[at]);
 		if (isnan(fork.step[i]->standing.level_fs))
 			return;
 	}
-	if (contest->by_jobs && fork.side[0]->factor > fork.side[1]->factor)
+	if (outcome->by_jobs && fork.side[0]->factor > fork.side[1]->factor)
 		prose_sentence(prose, "In fairshare %s has %s and %s has %s.",
 			       fork.name[0].text,
 			       word_factor(fork.side[0]->factor).text,

@@ -9,26 +9,26 @@
 #include "core/setting.h"
 #include "render/output/table.h"
 #include "util/array.h"
-
-#define DAY_SECS 86400.0
+#include "util/units.h"
 
 static const struct forecast_point *last_point(const struct forecast *forecast)
 {
 	return &forecast->points[forecast->point_count - 1];
 }
 
-static void add_condition(struct prose *lead, const struct forecast_view *view)
+static void add_condition(struct prose *lead,
+			  const struct forecast_answer *answer)
 {
 	static const char *const others[] = {
 		[OTHERS_STEADY] = "go on as they have",
 		[OTHERS_RUNNING] = "keep as much running as they have now",
 		[OTHERS_IDLE] = "run nothing",
 	};
-	const struct forecast *forecast = view->forecast;
+	const struct forecast *forecast = answer->forecast;
 	const struct assumptions *assume = &forecast->query.assume;
 	PROSE(changes);
 
-	if (whatif_describe(&changes, view->scenario, view->fit->policy,
+	if (whatif_describe(&changes, answer->scenario, answer->fit->policy,
 			    &forecast->policy))
 		prose_add(lead, "With %s, if ", changes.text);
 	else
@@ -60,17 +60,17 @@ static void add_goal(struct prose *lead, const struct forecast *forecast,
 			       word_span(forecast->query.search_secs).text);
 }
 
-void forecast_lead(struct prose *lead, const struct forecast_view *view)
+void forecast_lead(struct prose *lead, const struct forecast_answer *answer)
 {
 	static const char *const reach[] = { "has reached", "reaches",
 					     "reach" };
 	static const char *const pass[] = { "is ahead of", "passes", "pass" };
-	const struct forecast *forecast = view->forecast;
+	const struct forecast *forecast = answer->forecast;
 	const struct forecast_point *first = forecast->points;
 	const struct forecast_point *last = last_point(forecast);
 	PROSE(target);
 
-	add_condition(lead, view);
+	add_condition(lead, answer);
 	if (forecast->query.places_only)
 		prose_add(lead,
 			  "its place among the %zu users shown goes from %s to "
@@ -93,21 +93,21 @@ void forecast_lead(struct prose *lead, const struct forecast_view *view)
 	if (forecast->rival >= 0)
 		add_goal(lead, forecast, forecast->pass_secs, pass,
 			 lookup_label(forecast->model, forecast->rival).text);
-	if (fit_guesses_tree(view->fit))
+	if (fit_guesses_tree(answer->fit))
 		prose_sentence(
 			lead, "%s",
-			notes_estimate_lead(view->fit, &forecast->policy));
+			notes_estimate_lead(answer->fit, &forecast->policy));
 }
 
-static void remark_on_decay(struct notes *remarks,
-			    const struct forecast_view *view)
+static void note_on_decay(struct notes *notes,
+			  const struct forecast_answer *answer)
 {
-	const struct forecast *forecast = view->forecast;
+	const struct forecast *forecast = answer->forecast;
 	const struct policy *policy = &forecast->policy;
 	double start = forecast->query.assume.start;
 
 	if (policy->half_life_secs > 0)
-		notes_add(remarks,
+		notes_add(notes,
 			  "Usage halves every %s%s. Decay alone changes no "
 			  "ratio: "
 			  "only what the others go on using lifts a factor.",
@@ -118,82 +118,78 @@ static void remark_on_decay(struct notes *remarks,
 				    "say; --set PriorityDecayHalfLife changes "
 				    "it)");
 	else
-		notes_add(remarks, "Usage does not decay.");
-	if (view->rates_unknown)
-		notes_add(remarks,
-			  "Usage that is never reset either does not "
-			  "tell how fast it grows. Say what the others "
-			  "will use with --rate NAME=FIGURE.");
+		notes_add(notes, "Usage does not decay.");
+	if (answer->rates_unknown)
+		notes_add(notes, "Usage that is never reset either does not "
+				 "tell how fast it grows. Say what the others "
+				 "will use with --rate NAME=FIGURE.");
 	if (isfinite(forecast->reset_secs))
-		notes_add(remarks, "All usage is next reset on %s, after %s.",
+		notes_add(notes, "All usage is next reset on %s, after %s.",
 			  word_date(start + forecast->reset_secs).text,
 			  word_span(forecast->reset_secs).text);
-	if (view->start_assumed)
-		notes_add(remarks,
+	if (answer->start_assumed)
+		notes_add(notes,
 			  "The input has no date, so the forecast starts "
 			  "now; --from changes that.");
 }
 
-static void remark_on_rates(struct notes *remarks,
-			    const struct forecast *forecast)
+static void note_on_rates(struct notes *notes, const struct forecast *forecast)
 {
 	const struct assumptions *assume = &forecast->query.assume;
 
 	for (size_t i = 0; i < assume->rate_count; i++)
 		if (isnan(assume->rates[i].rate))
-			notes_add(remarks, "%s goes on as it has.",
+			notes_add(notes, "%s goes on as it has.",
 				  assume->rates[i].name);
 		else
-			notes_add(remarks, "%s keeps %g %s in use.",
+			notes_add(notes, "%s keeps %g %s in use.",
 				  assume->rates[i].name, assume->rates[i].rate,
 				  forecast->tres[0] ? forecast->tres
 						    : "billing units");
 	if (assume->others == OTHERS_STEADY)
-		notes_add(remarks,
-			  "To go on as one has is to use the even rate "
-			  "that would have built one's present usage.");
+		notes_add(notes, "To go on as one has is to use the even rate "
+				 "that would have built one's present usage.");
 	if (forecast->running > 0)
 		notes_add(
-			remarks,
+			notes,
 			"The user's running jobs, which use %g, are charged up "
 			"to their time limits.",
 			forecast->running);
 }
 
-void forecast_remarks(struct notes *remarks, const struct forecast_view *view)
+void forecast_notes(struct notes *notes, const struct forecast_answer *answer)
 {
-	const struct forecast *forecast = view->forecast;
+	const struct forecast *forecast = answer->forecast;
 	const struct model *model = forecast->model;
 	double given = model->assocs[forecast->assoc].given_fairshare;
 
 	if (forecast->burden >= 0 && last_point(forecast)->place > 1)
 		notes_add(
-			remarks,
+			notes,
 			"Account %s is still over its share at the end, which "
 			"holds the user back.",
 			lookup_label(model, forecast->burden).text);
-	notes_on_fairshare_by(remarks, model, &forecast->policy);
-	remark_on_rates(remarks, forecast);
-	remark_on_decay(remarks, view);
+	notes_on_fairshare_by(notes, model, &forecast->policy);
+	note_on_rates(notes, forecast);
+	note_on_decay(notes, answer);
 	if (forecast->tres[0])
-		notes_add(remarks, "Partition %s ranks on the usage of %s.",
+		notes_add(notes, "Partition %s ranks on the usage of %s.",
 			  forecast->query.partition, forecast->tres);
 	else if (forecast->policy.fairshare_by[0])
-		notes_add(remarks,
-			  "This is the ranking on RawUsage; --partition "
-			  "chooses one of FairShareBy's.");
-	if (forecast->policy.algorithm == ALGORITHM_TICKET)
-		notes_add(remarks,
+		notes_add(notes, "This is the ranking on RawUsage; --partition "
+				 "chooses one of FairShareBy's.");
+	if (algorithm_traits(forecast->policy.algorithm)->needs_activity)
+		notes_add(notes,
 			  "Under ticket the factor depends on who waits: those "
 			  "who do now%s are taken to go on waiting.",
 			  forecast->waiting_assumed ? ", and those named,"
 						    : "");
-	notes_on_estimate(remarks, view->fit);
+	notes_on_estimate(notes, answer->fit);
 	if (!isnan(given) &&
-	    forecast->policy.algorithm == view->fit->policy->algorithm)
-		notes_add(remarks, "Slurm's own figure at the start is %s.",
+	    forecast->policy.algorithm == answer->fit->policy->algorithm)
+		notes_add(notes, "Slurm's own figure at the start is %s.",
 			  word_factor(given).text);
-	notes_on_input(remarks, view->fit);
+	notes_on_input(notes, answer->fit);
 }
 
 void forecast_table(struct output *out, const struct forecast *forecast)
@@ -228,7 +224,7 @@ void forecast_table(struct output *out, const struct forecast *forecast)
 	table_end(table);
 }
 
-static void emit_points(struct out_json *json, const struct forecast *forecast)
+static void write_points(struct out_json *json, const struct forecast *forecast)
 {
 	out_json_array(json, "points");
 	for (size_t i = 0; i < forecast->point_count; i++) {
@@ -246,18 +242,19 @@ static void emit_points(struct out_json *json, const struct forecast *forecast)
 	out_json_close(json);
 }
 
-static void emit_forecast(struct output *out, const struct forecast_view *view,
-			  const char *summary)
+static void write_forecast(struct output *out,
+			   const struct forecast_answer *answer,
+			   const char *summary)
 {
-	const struct forecast *forecast = view->forecast;
+	const struct forecast *forecast = answer->forecast;
 	const struct assoc *assoc = &forecast->model->assocs[forecast->assoc];
 	struct out_json *json = out_json_begin(out);
-	struct notes remarks = { .out = out, .json = json };
+	struct notes notes = { .out = out, .json = json };
 
 	out_json_string(json, "summary", summary);
 	out_json_string(json, "algorithm",
 			algorithm_name(forecast->policy.algorithm));
-	out_json_bool(json, "estimate", fit_guesses_tree(view->fit));
+	out_json_bool(json, "estimate", fit_guesses_tree(answer->fit));
 	out_json_string(json, "account", assoc->account);
 	out_json_string(json, "user", assoc->user);
 	out_json_number(json, "start", floor(forecast->query.assume.start));
@@ -265,24 +262,24 @@ static void emit_forecast(struct output *out, const struct forecast_view *view,
 	out_json_number(json, "target_secs", ceil(forecast->target_secs));
 	out_json_number(json, "pass_secs", ceil(forecast->pass_secs));
 	out_json_number(json, "reset_secs", ceil(forecast->reset_secs));
-	emit_points(json, forecast);
+	write_points(json, forecast);
 	out_json_array(json, "notes");
-	forecast_remarks(&remarks, view);
+	forecast_notes(&notes, answer);
 	out_json_close(json);
 	out_json_end(json);
 }
 
-void forecast_render(struct output *out, const struct forecast_view *view)
+void forecast_render(struct output *out, const struct forecast_answer *answer)
 {
-	struct notes remarks = { .out = out };
+	struct notes notes = { .out = out };
 	PROSE(lead);
 
-	forecast_lead(&lead, view);
+	forecast_lead(&lead, answer);
 	if (out->format == FORMAT_JSON) {
-		emit_forecast(out, view, lead.text);
+		write_forecast(out, answer, lead.text);
 		return;
 	}
 	output_paragraph(out, "%s", lead.text);
-	forecast_table(out, view->forecast);
-	forecast_remarks(&remarks, view);
+	forecast_table(out, answer->forecast);
+	forecast_notes(&notes, answer);
 }

@@ -11,7 +11,7 @@
 #include "render/output/output.h"
 #include "render/output/prose.h"
 
-struct forecast_view {
+struct forecast_answer {
 	const struct fit *fit;
 	const struct forecast *forecast;
 	const struct scenario *scenario; /* made at the start; may be empty */
@@ -20,11 +20,11 @@ struct forecast_view {
 };
 
 /* The whole answer, in the output's format. */
-void forecast_render(struct output *out, const struct forecast_view *view);
+void forecast_render(struct output *out, const struct forecast_answer *answer);
 
 /* Its parts: the sentences that lead, the table, and the assumptions. */
-void forecast_lead(struct prose *lead, const struct forecast_view *view);
+void forecast_lead(struct prose *lead, const struct forecast_answer *answer);
 void forecast_table(struct output *out, const struct forecast *forecast);
-void forecast_remarks(struct notes *remarks, const struct forecast_view *view);
+void forecast_notes(struct notes *notes, const struct forecast_answer *answer);
 
 #endif

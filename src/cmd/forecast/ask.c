@@ -11,8 +11,8 @@
 #include "core/setting.h"
 #include "util/array.h"
 #include "util/parse.h"
+#include "util/units.h"
 
-#define DAY_SECS 86400.0
 #define HALF_LIVES_SHOWN 4
 #define DAYS_SHOWN 28 /* where nothing decays */
 #define DAYS_SEARCHED 365
@@ -102,13 +102,13 @@ static int read_start(struct asked_forecast *asked, double *start,
 {
 	const char *text = args_get(args, "from");
 
-	*start = time_of_input(asked->view.fit);
+	*start = time_of_input(asked->answer.fit);
 	if (text && read_local_time(text, start) < 0)
 		return diag_fail(err,
 				 "--from: expected YYYY-MM-DD[THH:MM[:SS]], "
 				 "not '%s'",
 				 text);
-	asked->view.start_assumed = isnan(*start);
+	asked->answer.start_assumed = isnan(*start);
 	if (isnan(*start))
 		*start = (double)time(NULL);
 	return 0;
@@ -174,7 +174,7 @@ int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 	struct policy policy, past = loaded->own;
 
 	*asked = (struct asked_forecast){
-		.view = { .fit = loaded->fit, .scenario = &asked->scenario },
+		.answer = { .fit = loaded->fit, .scenario = &asked->scenario },
 		.pool = pool_create()
 	};
 	if (!asked->pool)
@@ -198,13 +198,13 @@ int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 		past.half_life_secs = policy.half_life_secs;
 		past.reset = policy.reset;
 	}
-	asked->view.rates_unknown =
+	asked->answer.rates_unknown =
 		!forgets(&past) && !args_get(args, "others");
-	if (asked->view.rates_unknown)
+	if (asked->answer.rates_unknown)
 		query.assume.others = others_without_rates(asked->edit.model);
 	asked->forecast =
 		forecast_create(asked->edit.model, &past, &policy, &query, err);
-	asked->view.forecast = asked->forecast;
+	asked->answer.forecast = asked->forecast;
 	return asked->forecast ? 0 : -1;
 }
 

@@ -22,7 +22,7 @@
 
 /* Refers to loaded and args. Release it whatever the result. */
 struct asked_forecast {
-	struct forecast_view view; /* the result */
+	struct forecast_answer answer; /* the result */
 	struct scenario scenario;
 	struct edit edit;
 	struct pool *pool; /* the rates */

@@ -23,7 +23,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 	if (result == 0)
 		result = ask_forecast(&asked, &loaded, args, err);
 	if (result == 0)
-		forecast_render(out, &asked.view);
+		forecast_render(out, &asked.answer);
 	ask_forecast_release(&asked);
 	load_release(&loaded);
 	return result;

@@ -17,14 +17,14 @@
 
 struct work {
 	struct forecast *forecast;
-	struct rerank trial;
+	struct rerank rerank;
 	struct projection projection;
 };
 
 static const struct standing *rank_at(struct work *work, double secs)
 {
 	projection_move(&work->projection, secs);
-	return rerank_run(&work->trial);
+	return rerank_run(&work->rerank);
 }
 
 static bool reaches_target(struct work *work, double secs)
@@ -36,7 +36,7 @@ static bool reaches_target(struct work *work, double secs)
 static bool passes_rival(struct work *work, double secs)
 {
 	rank_at(work, secs);
-	return rerank_is_ahead(&work->trial, work->forecast->assoc,
+	return rerank_is_ahead(&work->rerank, work->forecast->assoc,
 			       work->forecast->rival);
 }
 
@@ -80,7 +80,7 @@ static struct forecast_point point_at(struct work *work, double secs)
 {
 	struct forecast *forecast = work->forecast;
 	const struct standing *standings = rank_at(work, secs);
-	const struct model *model = work->trial.model;
+	const struct model *model = work->rerank.model;
 	struct forecast_point point = {
 		.secs = secs,
 		.usage = model->assocs[forecast->assoc].usage,
@@ -94,8 +94,9 @@ static struct forecast_point point_at(struct work *work, double secs)
 	forecast->field = 0;
 	for (size_t i = 0; i < model->assoc_count; i++) {
 		if (model->assocs[i].kind != KIND_USER ||
-		    (forecast->policy.algorithm == ALGORITHM_TICKET &&
-		     !work->trial.waiting[i]))
+		    (algorithm_traits(forecast->policy.algorithm)
+			     ->needs_activity &&
+		     !work->rerank.waiting[i]))
 			continue;
 		forecast->field++;
 		point.place += standings[i].factor > point.factor;
@@ -107,7 +108,7 @@ static struct forecast_point point_at(struct work *work, double secs)
 
 static int find_burden(const struct work *work)
 {
-	const struct ranking *ranking = work->trial.ranking;
+	const struct ranking *ranking = work->rerank.ranking;
 	const struct standing *standings = ranking_standings(ranking);
 	int burden = -1;
 
@@ -181,18 +182,18 @@ static int run(struct work *work, const struct policy *past, struct diag *err)
 	const struct forecast_query *query = &forecast->query;
 
 	if (find_people(forecast, err) < 0 ||
-	    rerank_begin(&work->trial, forecast->model, &forecast->policy,
+	    rerank_begin(&work->rerank, forecast->model, &forecast->policy,
 			 query->partition, err) < 0 ||
-	    projection_begin(&work->projection, &work->trial, forecast->assoc,
+	    projection_begin(&work->projection, &work->rerank, forecast->assoc,
 			     past, &forecast->policy, &query->assume, err) < 0)
 		return -1;
 	forecast->waiting_assumed =
-		rerank_assume_waiting(&work->trial, forecast->assoc);
+		rerank_assume_waiting(&work->rerank, forecast->assoc);
 	if (forecast->rival >= 0)
 		forecast->waiting_assumed |=
-			rerank_assume_waiting(&work->trial, forecast->rival);
+			rerank_assume_waiting(&work->rerank, forecast->rival);
 	snprintf(forecast->tres, sizeof(forecast->tres), "%s",
-		 work->trial.tres);
+		 work->rerank.tres);
 	forecast->own_rate = work->projection.own_rate;
 	for (size_t i = 0; i < work->projection.last_job_count; i++)
 		forecast->running += work->projection.last_jobs[i].rate;
@@ -225,7 +226,7 @@ struct forecast *forecast_create(const struct model *model,
 		forecast = NULL;
 	}
 	projection_release(&work.projection);
-	rerank_release(&work.trial);
+	rerank_release(&work.rerank);
 	return forecast;
 }
 

@@ -1,4 +1,13 @@
-/* A user's fairshare factor and place over the coming days. */
+/* sticket forecast: a user's fairshare factor and place over the coming days.
+ *
+ * ask.c reads the options, makes any changes as whatif does, and settles what
+ * the input leaves open: the date, and what the others go on using.
+ *
+ * analysis/projection.h gives the tree's usage at any later time. forecast.c
+ * ranks it at each step, and searches for the moment at which the user reaches
+ * a target or passes a rival.
+ *
+ * answer.c words the result with its assumptions, as text or JSON. */
 #ifndef CMD_FORECAST_FORECAST_H
 #define CMD_FORECAST_FORECAST_H
 

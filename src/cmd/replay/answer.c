@@ -65,8 +65,9 @@ static enum basis basis_of(const struct replay *replay,
 	if (!strcmp(name, "Algorithm"))
 		return fit->algorithm;
 	if (!strcmp(name, "FairShareDampeningFactor"))
-		return policy->algorithm >= ALGORITHM_CLASSIC ? fit->dampening
-							      : BASIS_DEFAULT;
+		return algorithm_traits(policy->algorithm)->uses_dampening
+			       ? fit->dampening
+			       : BASIS_DEFAULT;
 	if ((!strcmp(name, "Active") && policy->active == ACTIVE_PENDING) ||
 	    (!strcmp(name, "FairShareBy") && *policy->fairshare_by))
 		return policy_stated(policy, name) ? BASIS_STATED
@@ -275,21 +276,21 @@ void replay_say_verdict(struct notes *to, const struct replay *replay)
 
 void replay_render(struct output *out, const struct replay *replay)
 {
-	struct notes remarks = { .out = out };
+	struct notes notes = { .out = out };
 
 	if (out->format == FORMAT_JSON) {
-		replay_emit(out, replay);
+		replay_json(out, replay);
 		return;
 	}
 	if (out->format == FORMAT_TEXT) {
-		replay_say_verdict(&remarks, replay);
-		replay_say_why(&remarks, replay);
+		replay_say_verdict(&notes, replay);
+		replay_say_why(&notes, replay);
 	} else {
-		notes_add(&remarks, "verdict: %s",
+		notes_add(&notes, "verdict: %s",
 			  verdict_name(replay->fit->verdict));
 	}
 	replay_print_tables(out, replay);
-	replay_say_notes(&remarks, replay);
+	replay_say_notes(&notes, replay);
 	if (out->format == FORMAT_TEXT)
 		replay_say_wants(&(struct notes){ .out = out }, replay);
 }

@@ -1,4 +1,14 @@
-/* The answer of sticket replay. */
+/* sticket replay: do these numbers follow from this tree?
+ *
+ * The work is the fit's. command.c loads the input, with --set and --policy as
+ * facts, and hands struct replay (fit/replay.h) to these parts:
+ *
+ *   answer.c   the verdict in words, and which settings to show
+ *   meaning.c  what the tree means for those who wait
+ *   queue.c    what the priorities mean, where the tree adds nothing
+ *   tables.c   recorded beside recomputed
+ *   notes.c    what is odd about the input, and what else to ask for
+ *   json.c     all of that as one object */
 #ifndef CMD_REPLAY_ANSWER_H
 #define CMD_REPLAY_ANSWER_H
 
@@ -57,6 +67,6 @@ bool replay_next_setting(const struct replay *replay, size_t *cursor,
 bool replay_knows_algorithm(const struct replay *replay);
 
 void replay_print_tables(struct output *out, const struct replay *replay);
-void replay_emit(struct output *out, const struct replay *replay);
+void replay_json(struct output *out, const struct replay *replay);
 
 #endif

@@ -7,7 +7,7 @@
 #include "analysis/lookup.h"
 #include "render/output/scores_json.h"
 
-static void emit_check(struct out_json *json, bool checked, bool missed)
+static void write_check(struct out_json *json, bool checked, bool missed)
 {
 	out_json_string(json, "check",
 			missed    ? "mismatch"
@@ -36,7 +36,7 @@ static void assoc_keys(struct out_json *json, size_t assoc, const void *context)
 	out_json_string(
 		json, "basis",
 		basis_name(fit_fairshare_basis(replay->fit, (int)assoc)));
-	emit_check(json, finding->checked, finding->missed);
+	write_check(json, finding->checked, finding->missed);
 }
 
 static void job_keys(struct out_json *json, size_t job, const void *context)
@@ -53,11 +53,11 @@ static void job_keys(struct out_json *json, size_t job, const void *context)
 		json, "priority",
 		basis_name(replay_job(replay, job, JOB_PRIORITY).basis));
 	out_json_close(json);
-	emit_check(json, finding->checked, finding->missed);
+	write_check(json, finding->checked, finding->missed);
 }
 
-static void emit_miss(struct out_json *json, const struct comparison *figure,
-		      const char *job, const char *association)
+static void write_miss(struct out_json *json, const struct comparison *figure,
+		       const char *job, const char *association)
 {
 	if (!figure->missed)
 		return;
@@ -70,7 +70,7 @@ static void emit_miss(struct out_json *json, const struct comparison *figure,
 	out_json_close(json);
 }
 
-static void emit_misses(struct out_json *json, const struct replay *replay)
+static void write_misses(struct out_json *json, const struct replay *replay)
 {
 	const struct snapshot *snapshot = replay->fit->snapshot;
 	const struct model *model = replay->fit->model;
@@ -84,7 +84,7 @@ static void emit_misses(struct out_json *json, const struct replay *replay)
 					     conflict->values[0],
 					     .missed = true };
 
-		emit_miss(json, &figure, NULL, NULL);
+		write_miss(json, &figure, NULL, NULL);
 	}
 	for (size_t i = 0; i < model->assoc_count; i++) {
 		for (int which = 0;
@@ -93,8 +93,8 @@ static void emit_misses(struct out_json *json, const struct replay *replay)
 			struct comparison figure =
 				replay_share(replay, i, which);
 
-			emit_miss(json, &figure, NULL,
-				  lookup_label(model, (int)i).text);
+			write_miss(json, &figure, NULL,
+				   lookup_label(model, (int)i).text);
 		}
 	}
 	for (size_t i = 0; i < model->job_count; i++) {
@@ -102,14 +102,14 @@ static void emit_misses(struct out_json *json, const struct replay *replay)
 		     replay->jobs[i].missed && which < JOB_FIGURES; which++) {
 			struct comparison figure = replay_job(replay, i, which);
 
-			emit_miss(json, &figure, model->jobs[i].id,
-				  lookup_owner(model, &model->jobs[i]).text);
+			write_miss(json, &figure, model->jobs[i].id,
+				   lookup_owner(model, &model->jobs[i]).text);
 		}
 	}
 	out_json_close(json);
 }
 
-static void emit_settings(struct out_json *json, const struct replay *replay)
+static void write_settings(struct out_json *json, const struct replay *replay)
 {
 	struct fitted_setting setting;
 
@@ -129,7 +129,7 @@ static void emit_settings(struct out_json *json, const struct replay *replay)
 	out_json_close(json);
 }
 
-static void emit_quirks(struct out_json *json, const struct replay *replay)
+static void write_quirks(struct out_json *json, const struct replay *replay)
 {
 	out_json_array(json, "quirks");
 	for (int quirk = 0; quirk < QUIRK_COUNT; quirk++) {
@@ -143,7 +143,7 @@ static void emit_quirks(struct out_json *json, const struct replay *replay)
 	out_json_close(json);
 }
 
-static void emit_summary(struct out_json *json, const struct replay *replay)
+static void write_summary(struct out_json *json, const struct replay *replay)
 {
 	const struct fit *fit = replay->fit;
 
@@ -164,7 +164,7 @@ static void emit_summary(struct out_json *json, const struct replay *replay)
 			fit->now == BASIS_ESTIMATED ? NAN : fit->model->now);
 }
 
-void replay_emit(struct output *out, const struct replay *replay)
+void replay_json(struct output *out, const struct replay *replay)
 {
 	struct out_json *json = out_json_begin(out);
 	struct notes to = { out, json };
@@ -172,7 +172,7 @@ void replay_emit(struct output *out, const struct replay *replay)
 				      replay->scores, assoc_keys,
 				      job_keys,       replay };
 
-	emit_summary(json, replay);
+	write_summary(json, replay);
 	out_json_array(json, "explanation");
 	replay_say_verdict(&to, replay);
 	replay_say_why(&to, replay);
@@ -183,9 +183,9 @@ void replay_emit(struct output *out, const struct replay *replay)
 	out_json_array(json, "ask_for");
 	replay_say_wants(&to, replay);
 	out_json_close(json);
-	emit_quirks(json, replay);
-	emit_settings(json, replay);
-	emit_misses(json, replay);
+	write_quirks(json, replay);
+	write_settings(json, replay);
+	write_misses(json, replay);
 	scores_json_assocs(json, &scored);
 	scores_json_jobs(json, &scored);
 	out_json_end(json);

@@ -149,7 +149,8 @@ static bool tell_inversion(const struct telling *telling)
 	PROSE(why);
 	size_t count = 0;
 
-	if (algorithm_is_ordered(algorithm) || telling->fit->lacks_shares)
+	if (algorithm_traits(algorithm)->orders_siblings ||
+	    telling->fit->lacks_shares)
 		return false;
 
 	struct inversion *found = inversions_find(
@@ -160,7 +161,7 @@ static bool tell_inversion(const struct telling *telling)
 	if (found && count) {
 		tell_service(&what, telling, found);
 		tell_losers(&what, telling, found);
-		if (algorithm == ALGORITHM_TICKET)
+		if (algorithm_traits(algorithm)->needs_activity)
 			tell_tickets(&why, telling, found);
 		else
 			prose_add(&why,
@@ -351,7 +352,8 @@ static void find_factors(struct telling *telling)
 		/* Under ticket a user who does not wait has none. */
 		if (model->assocs[i].kind == KIND_USER &&
 		    (factor > 0 ||
-		     telling->fit->policy->algorithm != ALGORITHM_TICKET))
+		     !algorithm_traits(telling->fit->policy->algorithm)
+			      ->needs_activity))
 			telling->factors[i] = factor;
 	}
 }
@@ -378,9 +380,9 @@ void replay_say_why(struct notes *to, const struct replay *replay)
 	find_factors(&telling);
 	if (replay_knows_algorithm(replay)) {
 		told = tell_inversion(&telling);
-		if (algorithm_is_ordered(fit->policy->algorithm))
+		if (algorithm_traits(fit->policy->algorithm)->orders_siblings)
 			tell_account_order(&telling);
-		if (fit->policy->algorithm == ALGORITHM_FAIR_TREE &&
+		if (algorithm_traits(fit->policy->algorithm)->counts_users &&
 		    fit->partial)
 			tell_low_rank(&telling);
 		tell_two_accounts(&telling);

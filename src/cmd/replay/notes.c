@@ -328,7 +328,8 @@ static void note_causes(struct notes *to, const struct replay *replay)
 			  "sshare agrees with itself, but not with sprio. %sIf "
 			  "they were not run together, a pass may have come "
 			  "between them.",
-			  replay->fit->policy->algorithm == ALGORITHM_TICKET
+			  algorithm_traits(replay->fit->policy->algorithm)
+					  ->needs_activity
 				  ? "A held job counts for tickets without "
 				    "showing in sprio. "
 				  : "");

@@ -9,18 +9,18 @@
 #include "render/output/prose.h"
 
 static bool read_job(const struct replay *replay, size_t i,
-		     struct shown_priority *reading)
+		     struct shown_priority *shown)
 {
 	const struct job *job = &replay->fit->model->jobs[i];
 
 	if (job->phase != PHASE_ELIGIBLE || job->fixed_priority || !job->id ||
 	    !job->recorded || !job->recorded->in_sprio)
 		return false;
-	*reading = shown_priority_of(job, &replay->scores->jobs[i], true);
-	return !isnan(reading->priority);
+	*shown = shown_priority_of(job, &replay->scores->jobs[i], true);
+	return !isnan(shown->priority);
 }
 
-/* A reading is never above the printed priority, and costs far more. */
+/* A shown priority is never above the printed priority, and costs far more. */
 static bool prints_at_most(const struct job *job, double priority)
 {
 	return job->recorded && job->recorded->priority.value <= priority;
@@ -30,7 +30,7 @@ static bool prints_at_most(const struct job *job, double priority)
 static bool best_under(const struct replay *replay, int partition, double limit,
 		       size_t *job, struct shown_priority *best)
 {
-	struct shown_priority reading;
+	struct shown_priority shown;
 	bool found = false;
 
 	for (size_t i = 0; i < replay->fit->model->job_count; i++) {
@@ -39,11 +39,10 @@ static bool best_under(const struct replay *replay, int partition, double limit,
 
 		if ((partition != -2 && row->partition != partition) ||
 		    (found && prints_at_most(row, best->priority)) ||
-		    !read_job(replay, i, &reading) ||
-		    reading.priority >= limit ||
-		    (found && reading.priority <= best->priority))
+		    !read_job(replay, i, &shown) || shown.priority >= limit ||
+		    (found && shown.priority <= best->priority))
 			continue;
-		*best = reading;
+		*best = shown;
 		*job = i;
 		found = true;
 	}
@@ -86,7 +85,7 @@ static void tell_lead(struct notes *to, const struct replay *replay)
 static void tell_idle_term(struct notes *to, const struct replay *replay)
 {
 	struct bounds points[TERM_COUNT], shares[TERM_COUNT];
-	struct shown_priority reading;
+	struct shown_priority shown;
 	size_t jobs = 0;
 
 	for (int term = 0; term < TERM_COUNT; term++)
@@ -94,16 +93,14 @@ static void tell_idle_term(struct notes *to, const struct replay *replay)
 	for (size_t i = 0; i < replay->fit->model->job_count; i++) {
 		bool open = !jobs;
 
-		if (!read_job(replay, i, &reading))
+		if (!read_job(replay, i, &shown))
 			continue;
 		for (int term = 0; term < TERM_COUNT; term++) {
-			points[term] =
-				bounds_join(points[term],
-					    bounds_point(reading.points[term]));
-			shares[term] =
-				bounds_join(shares[term],
-					    bounds_point(reading.points[term] /
-							 reading.priority));
+			points[term] = bounds_join(
+				points[term], bounds_point(shown.points[term]));
+			shares[term] = bounds_join(
+				shares[term], bounds_point(shown.points[term] /
+							   shown.priority));
 			open |= points[term].low == points[term].high &&
 				shares[term].low > 0.5;
 		}

@@ -58,7 +58,7 @@ static int make_changes(struct work *work, const struct args *args,
 	if (ask_whatif(&work->whatif, &work->loaded, args, err) < 0)
 		return -1;
 	whatif = work->whatif.whatif;
-	work->report.whatif = &work->whatif.view;
+	work->report.whatif = &work->whatif.answer;
 	work->shown.model = whatif->model[AFTER];
 	work->shown.scores = whatif->scores[AFTER];
 	checking_change(&work->shown, &work->loaded, &whatif->policy[AFTER]);
@@ -87,7 +87,7 @@ static int analyse(struct work *work, const struct args *args, struct diag *err)
 	if (args_get(args, "user")) {
 		if (ask_forecast(&work->forecast, &work->loaded, args, err) < 0)
 			return -1;
-		work->report.forecast = &work->forecast.view;
+		work->report.forecast = &work->forecast.answer;
 	}
 	work->report.fit = work->loaded.fit;
 	work->report.shown = shown;

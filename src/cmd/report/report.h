@@ -28,8 +28,8 @@ struct report {
 	/* The cluster to show: after the what-if, if there is one. */
 	const struct check_input *shown;
 	const struct checks *checks;
-	const struct whatif_view *whatif;     /* may be NULL */
-	const struct forecast_view *forecast; /* likewise */
+	const struct whatif_answer *whatif;     /* may be NULL */
+	const struct forecast_answer *forecast; /* likewise */
 	bool all_rows; /* cut no table, leave out no chart */
 };
 

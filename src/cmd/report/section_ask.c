@@ -53,8 +53,8 @@ void report_whatif(struct page *page, const struct report *report)
 	page_section(page, "What changes");
 	whatif_lead(&lead, report->whatif);
 	output_paragraph(notes.out, "%s", lead.text);
-	for (size_t i = 0; i < whatif->board_count; i++) {
-		const struct user_order *order = &whatif->boards[i];
+	for (size_t i = 0; i < whatif->order_count; i++) {
+		const struct user_order *order = &whatif->orders[i];
 		PROSE(title);
 		struct chart chart = { .x.label = "fairshare factor" };
 
@@ -73,7 +73,7 @@ void report_whatif(struct page *page, const struct report *report)
 	page_fold(page, "The figures, and who overtakes whom");
 	whatif_tables(notes.out, whatif);
 	page_close(page);
-	whatif_remarks(&notes, report->whatif);
+	whatif_notes(&notes, report->whatif);
 }
 
 /* figures has room for three for each point. */
@@ -129,5 +129,5 @@ void report_forecast(struct page *page, const struct report *report)
 	page_fold(page, "The figures");
 	forecast_table(notes.out, forecast);
 	page_close(page);
-	forecast_remarks(&notes, report->forecast);
+	forecast_notes(&notes, report->forecast);
 }

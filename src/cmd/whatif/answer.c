@@ -68,31 +68,31 @@ static void show_climbers(struct output *out, const struct whatif *whatif,
 			    users->climbers - count);
 }
 
-static void show_board(struct output *out, const struct whatif *whatif,
-		       const struct user_order *board)
+static void show_order(struct output *out, const struct whatif *whatif,
+		       const struct user_order *order)
 {
 	const struct table_column columns[] = {
 		{ "USER", COLUMN_TEXT, false },
-		{ "PARTITION", COLUMN_TEXT, whatif->board_count == 1 },
+		{ "PARTITION", COLUMN_TEXT, whatif->order_count == 1 },
 		{ "FACTOR_BEFORE", COLUMN_NUMBER, false },
 		{ "FACTOR_AFTER", COLUMN_NUMBER, false },
 		{ "PLACE_BEFORE", COLUMN_NUMBER, false },
 		{ "PLACE_AFTER", COLUMN_NUMBER, false },
 	};
-	const struct moves *users = &board->users;
+	const struct moves *users = &order->users;
 	struct table *table;
 
 	if (users->unknown == users->count ||
-	    !(is_whole(out) || whatif_board_matters(whatif, board)))
+	    !(is_whole(out) || whatif_order_matters(whatif, order)))
 		return;
 	output_paragraph(out, "Fairshare of %s%s%s, largest moves first:",
 			 whatif->has_queue && !is_whole(out)
 				 ? "the waiting users (--all shows the others)"
 				 : "all users",
-			 board->partition          ? " in partition "
-			 : whatif->board_count > 1 ? " on RawUsage"
+			 order->partition          ? " in partition "
+			 : whatif->order_count > 1 ? " on RawUsage"
 						   : "",
-			 board->partition ? board->partition : "");
+			 order->partition ? order->partition : "");
 	table = table_begin(out, columns, COUNT_OF(columns));
 	for (size_t i = 0; i < users->count; i++) {
 		const struct move *move = &users->items[i];
@@ -101,7 +101,7 @@ static void show_board(struct output *out, const struct whatif *whatif,
 		    !table_row(table))
 			continue;
 		table_text(table, whatif_user(whatif, move).text);
-		table_text(table, board->partition);
+		table_text(table, order->partition);
 		table_text(table, word_factor(move->at[BEFORE].value).text);
 		table_text(table, word_factor(move->at[AFTER].value).text);
 		put_places(table, move);
@@ -185,7 +185,8 @@ static void show_jobs(struct output *out, const struct whatif *whatif)
 	table_end(table);
 }
 
-static void show_solution(struct output *out, const struct whatif_view *view)
+static void show_solution(struct output *out,
+			  const struct whatif_answer *answer)
 {
 	static const struct table_column columns[] = {
 		{ "NAME", COLUMN_TEXT, false },
@@ -193,8 +194,9 @@ static void show_solution(struct output *out, const struct whatif_view *view)
 		{ "USAGE", COLUMN_NUMBER, false },
 		{ "SHARES_NEEDED", COLUMN_NUMBER, false },
 	};
-	const struct model *model = view->whatif->model[AFTER];
-	const int rows[] = { view->solution->subject, view->solution->rival };
+	const struct model *model = answer->whatif->model[AFTER];
+	const int rows[] = { answer->solution->subject,
+			     answer->solution->rival };
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 
 	for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -205,32 +207,32 @@ static void show_solution(struct output *out, const struct whatif_view *view)
 		table_number(table, assoc->uses_parent ? NAN : assoc->shares,
 			     0);
 		table_number(table, assoc->usage, 0);
-		table_number(table, i ? NAN : view->solution->shares, 0);
+		table_number(table, i ? NAN : answer->solution->shares, 0);
 	}
 	table_end(table);
 }
 
 void whatif_tables(struct output *out, const struct whatif *whatif)
 {
-	for (size_t i = whatif->board_count; i-- > 0;)
-		show_board(out, whatif, &whatif->boards[i]);
+	for (size_t i = whatif->order_count; i-- > 0;)
+		show_order(out, whatif, &whatif->orders[i]);
 	show_jobs(out, whatif);
 }
 
-void whatif_render(struct output *out, const struct whatif_view *view)
+void whatif_render(struct output *out, const struct whatif_answer *answer)
 {
-	struct notes remarks = { .out = out };
+	struct notes notes = { .out = out };
 	PROSE(lead);
 
 	if (out->format == FORMAT_JSON) {
-		whatif_emit(out, view);
+		whatif_json(out, answer);
 		return;
 	}
-	whatif_lead(&lead, view);
+	whatif_lead(&lead, answer);
 	output_paragraph(out, "%s", lead.text);
-	if (view->solution)
-		show_solution(out, view);
+	if (answer->solution)
+		show_solution(out, answer);
 	else
-		whatif_tables(out, view->whatif);
-	whatif_remarks(&remarks, view);
+		whatif_tables(out, answer->whatif);
+	whatif_notes(&notes, answer);
 }

@@ -10,7 +10,7 @@
 #include "render/output/output.h"
 #include "render/output/prose.h"
 
-struct whatif_view {
+struct whatif_answer {
 	const struct fit *fit;
 	const struct whatif *whatif;
 	/* For the model after the change; NULL if none was asked for. */
@@ -18,21 +18,21 @@ struct whatif_view {
 };
 
 /* The whole answer, in the output's format. */
-void whatif_render(struct output *out, const struct whatif_view *view);
+void whatif_render(struct output *out, const struct whatif_answer *answer);
 
 /* Its parts: the sentences that lead, the tables, the notes, and the JSON
  * object. */
-void whatif_lead(struct prose *lead, const struct whatif_view *view);
+void whatif_lead(struct prose *lead, const struct whatif_answer *answer);
 void whatif_tables(struct output *out, const struct whatif *whatif);
-void whatif_remarks(struct notes *remarks, const struct whatif_view *view);
-void whatif_emit(struct output *out, const struct whatif_view *view);
+void whatif_notes(struct notes *notes, const struct whatif_answer *answer);
+void whatif_json(struct output *out, const struct whatif_answer *answer);
 
 /* Whether the factors rest on guesses about the tree. */
-bool whatif_is_estimate(const struct whatif_view *view);
+bool whatif_is_estimate(const struct whatif_answer *answer);
 
 /* False when the news is all in the jobs. */
-bool whatif_board_matters(const struct whatif *whatif,
-			  const struct user_order *board);
+bool whatif_order_matters(const struct whatif *whatif,
+			  const struct user_order *order);
 
 /* The user, or the job's id, that a move is about. */
 const char *whatif_job_id(const struct whatif *whatif, const struct move *move);

@@ -90,7 +90,7 @@ static int solve(struct asked_whatif *asked, const struct args *args,
 		return diag_fail(err, "--solve needs --pass NAME");
 	if (load_check_partition(model, policy, args, err) < 0)
 		return -1;
-	asked->view.solution = &asked->solution;
+	asked->answer.solution = &asked->solution;
 	return solve_shares(&asked->solution, model, policy,
 			    args_get(args, "solve"), args_get(args, "pass"),
 			    args_get(args, "partition"), err);
@@ -102,7 +102,7 @@ int ask_whatif(struct asked_whatif *asked, const struct loaded *loaded,
 	const struct model *model = loaded->fit->model;
 	struct policy policy;
 
-	*asked = (struct asked_whatif){ .view.fit = loaded->fit };
+	*asked = (struct asked_whatif){ .answer.fit = loaded->fit };
 	if (!model->assoc_count && !model->job_count)
 		return diag_fail(err, "the input has neither a tree nor jobs; "
 				      "add the output of 'sshare -a -l -m -P' "
@@ -111,7 +111,7 @@ int ask_whatif(struct asked_whatif *asked, const struct loaded *loaded,
 		return -1;
 	asked->whatif = whatif_create(model, &loaded->own, &policy,
 				      &asked->scenario, err);
-	asked->view.whatif = asked->whatif;
+	asked->answer.whatif = asked->whatif;
 	if (!asked->whatif)
 		return -1;
 	return args_get(args, "solve") ? solve(asked, args, err) : 0;

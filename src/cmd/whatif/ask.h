@@ -40,7 +40,7 @@ int ask_changes(struct scenario *scenario, struct policy *policy,
 
 /* Refers to loaded and args. Release it whatever the result. */
 struct asked_whatif {
-	struct whatif_view view; /* the result */
+	struct whatif_answer answer; /* the result */
 	struct scenario scenario;
 	struct whatif *whatif;
 	struct solution solution;

@@ -28,7 +28,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 	if (result == 0)
 		result = ask_whatif(&asked, &loaded, args, err);
 	if (result == 0)
-		whatif_render(out, &asked.view);
+		whatif_render(out, &asked.answer);
 	ask_whatif_release(&asked);
 	load_release(&loaded);
 	return result;

@@ -7,11 +7,11 @@
 
 #include "render/output/scores_json.h"
 
-static void emit_rungs(struct out_json *json, const struct move *move,
-		       const char *value_key)
+static void write_positions(struct out_json *json, const struct move *move,
+			    const char *value_key)
 {
 	for (enum before_after moment = BEFORE; moment <= AFTER; moment++) {
-		const struct position_entry *rung = &move->at[moment];
+		const struct position_entry *position = &move->at[moment];
 		const char *key = moment == BEFORE ? "before" : "after";
 
 		if (move->row[moment] < 0) {
@@ -19,21 +19,21 @@ static void emit_rungs(struct out_json *json, const struct move *move,
 			continue;
 		}
 		out_json_object(json, key);
-		out_json_number(json, value_key, rung->value);
+		out_json_number(json, value_key, position->value);
 		out_json_number(json, "place",
-				rung->competes && rung->place
-					? (double)rung->place
+				position->competes && position->place
+					? (double)position->place
 					: NAN);
 		out_json_close(json);
 	}
 	out_json_number(json, "overtook", (double)move->overtook);
 }
 
-static void emit_board(struct out_json *json, const struct whatif *whatif,
-		       const struct user_order *board)
+static void write_order(struct out_json *json, const struct whatif *whatif,
+			const struct user_order *order)
 {
-	for (size_t i = 0; i < board->users.count; i++) {
-		const struct move *move = &board->users.items[i];
+	for (size_t i = 0; i < order->users.count; i++) {
+		const struct move *move = &order->users.items[i];
 		enum before_after moment = whatif_moment(move);
 		const struct assoc *assoc =
 			&whatif->model[moment]->assocs[move->row[moment]];
@@ -42,13 +42,13 @@ static void emit_board(struct out_json *json, const struct whatif *whatif,
 		out_json_string(json, "account", assoc->account);
 		out_json_string(json, "user", assoc->user);
 		out_json_string(json, "partition", assoc->partition);
-		out_json_string(json, "ranked_in", board->partition);
-		emit_rungs(json, move, "fairshare");
+		out_json_string(json, "ranked_in", order->partition);
+		write_positions(json, move, "fairshare");
 		out_json_close(json);
 	}
 }
 
-static void emit_job_moves(struct out_json *json, const struct whatif *whatif)
+static void write_job_moves(struct out_json *json, const struct whatif *whatif)
 {
 	out_json_array(json, "job_moves");
 	for (size_t i = 0; i < whatif->jobs.count; i++) {
@@ -62,16 +62,17 @@ static void emit_job_moves(struct out_json *json, const struct whatif *whatif)
 				partition >= 0
 					? model->partitions[partition].name
 					: NULL);
-		emit_rungs(json, move, "priority");
+		write_positions(json, move, "priority");
 		out_json_close(json);
 	}
 	out_json_close(json);
 }
 
-static void emit_solution(struct out_json *json, const struct whatif_view *view)
+static void write_solution(struct out_json *json,
+			   const struct whatif_answer *answer)
 {
-	const struct model *model = view->whatif->model[AFTER];
-	const struct solution *solution = view->solution;
+	const struct model *model = answer->whatif->model[AFTER];
+	const struct solution *solution = answer->solution;
 
 	out_json_object(json, "solution");
 	out_json_string(json, "name",
@@ -83,33 +84,33 @@ static void emit_solution(struct out_json *json, const struct whatif_view *view)
 	out_json_close(json);
 }
 
-void whatif_emit(struct output *out, const struct whatif_view *view)
+void whatif_json(struct output *out, const struct whatif_answer *answer)
 {
-	const struct whatif *whatif = view->whatif;
-	struct scores_json scored = { .fit = view->fit,
+	const struct whatif *whatif = answer->whatif;
+	struct scores_json scored = { .fit = answer->fit,
 				      .model = whatif->model[AFTER],
 				      .scores = whatif->scores[AFTER],
 				      .reranked = whatif->reranked };
 	struct out_json *json = out_json_begin(out);
-	struct notes remarks = { .out = out, .json = json };
+	struct notes notes = { .out = out, .json = json };
 	PROSE(lead);
 
-	whatif_lead(&lead, view);
+	whatif_lead(&lead, answer);
 	out_json_string(json, "summary", lead.text);
 	scores_json_algorithm(json, &scored);
 	out_json_string(json, "algorithm_before",
 			algorithm_name(whatif->policy[BEFORE].algorithm));
-	if (view->solution)
-		emit_solution(json, view);
+	if (answer->solution)
+		write_solution(json, answer);
 	scores_json_assocs(json, &scored);
 	scores_json_jobs(json, &scored);
 	out_json_array(json, "user_moves");
-	for (size_t i = 0; i < whatif->board_count; i++)
-		emit_board(json, whatif, &whatif->boards[i]);
+	for (size_t i = 0; i < whatif->order_count; i++)
+		write_order(json, whatif, &whatif->orders[i]);
 	out_json_close(json);
-	emit_job_moves(json, whatif);
+	write_job_moves(json, whatif);
 	out_json_array(json, "notes");
-	whatif_remarks(&remarks, view);
+	whatif_notes(&notes, answer);
 	out_json_close(json);
 	out_json_end(json);
 }

@@ -40,18 +40,18 @@ bool move_overtakes(const struct move *a, const struct move *b)
 
 static int place_all(struct moves *moves, enum before_after moment)
 {
-	struct position_entry *rungs =
-		array_create(moves->count, sizeof(*rungs));
+	struct position_entry *positions =
+		array_create(moves->count, sizeof(*positions));
 	int result;
 
-	if (!rungs)
+	if (!positions)
 		return -1;
 	for (size_t i = 0; i < moves->count; i++)
-		rungs[i] = moves->items[i].at[moment];
-	result = position_place(rungs, moves->count);
+		positions[i] = moves->items[i].at[moment];
+	result = position_place(positions, moves->count);
 	for (size_t i = 0; i < moves->count; i++)
-		moves->items[i].at[moment] = rungs[i];
-	free(rungs);
+		moves->items[i].at[moment] = positions[i];
+	free(positions);
 	return result;
 }
 

@@ -32,7 +32,7 @@ struct moves {
 	size_t unknown;  /* exist afterwards, but their value is unknown */
 };
 
-/* Given the rows, and the rungs without their places, work out the rest.
+/* Given the rows, and the positions without their places, work out the rest.
  * Returns -1 when memory runs out. */
 int moves_finish(struct moves *moves);
 

@@ -9,7 +9,7 @@
 #include "core/setting.h"
 
 /* Another algorithm has another scale, which the weights may not suit. */
-static void remark_on_scale(struct notes *remarks, const struct whatif *whatif)
+static void note_on_scale(struct notes *notes, const struct whatif *whatif)
 {
 	const double *before = whatif->spread[BEFORE];
 	const double *after = whatif->spread[AFTER];
@@ -21,7 +21,7 @@ static void remark_on_scale(struct notes *remarks, const struct whatif *whatif)
 		    after[TERM_FAIRSHARE] < after[term] &&
 		    after[term] <= before[term])
 			notes_add(
-				remarks,
+				notes,
 				"Fairshare now parts two jobs by at most %.0f "
 				"points (it was %.0f), and %s by %.0f. Raise "
 				"PriorityWeightFairshare if fairshare is to "
@@ -30,8 +30,7 @@ static void remark_on_scale(struct notes *remarks, const struct whatif *whatif)
 				prose_term(term), after[term]);
 }
 
-static void remark_on_weights(struct notes *remarks,
-			      const struct whatif *whatif)
+static void note_on_weights(struct notes *notes, const struct whatif *whatif)
 {
 	const struct policy *policy = whatif->policy;
 
@@ -39,7 +38,7 @@ static void remark_on_weights(struct notes *remarks,
 		if (policy[AFTER].weight[term] == 0 &&
 		    !policy[AFTER].formula[0] &&
 		    !policy_same_rule(&policy[BEFORE], &policy[AFTER], term))
-			notes_add(remarks,
+			notes_add(notes,
 				  "%s is 0, so the new rule for %s changes no "
 				  "priority.",
 				  setting_of_weight(term)->name,
@@ -56,60 +55,60 @@ static bool has_job_of_several_rows(const struct model *model)
 	return false;
 }
 
-static void remark_on_jobs(struct notes *remarks, const struct whatif *whatif)
+static void note_on_jobs(struct notes *notes, const struct whatif *whatif)
 {
 	const struct policy *after = &whatif->policy[AFTER];
 
 	if (has_job_of_several_rows(whatif->model[AFTER]))
-		notes_add(remarks,
+		notes_add(notes,
 			  "A job that waits in several partitions counts "
 			  "once for each.");
 	if (whatif->lifted ||
 	    (isfinite(after->starve_after_secs) && whatif->jobs.count &&
-	     !whatif->needs.jobs[TERM_LIFT]))
-		notes_add(remarks, "The starvation guard lifts %zu job%s.",
+	     !whatif->missing.jobs[TERM_LIFT]))
+		notes_add(notes, "The starvation guard lifts %zu job%s.",
 			  whatif->lifted, prose_plural(whatif->lifted));
 	if (whatif->formula_faults)
 		notes_add(
-			remarks,
+			notes,
 			"The formula fails, and so counts as 0, for %zu job%s.",
 			whatif->formula_faults,
 			prose_plural(whatif->formula_faults));
 	if (whatif->overflows)
-		notes_add(remarks,
+		notes_add(notes,
 			  "The sum passes the highest priority, and is cut to "
 			  "it, for %zu job%s.",
 			  whatif->overflows, prose_plural(whatif->overflows));
 	if (whatif->jobs.changed && (after->flags & FLAG_INCR_ONLY))
-		notes_add(remarks, "Under INCR_ONLY a queued job keeps its "
-				   "priority where these figures are lower.");
+		notes_add(notes, "Under INCR_ONLY a queued job keeps its "
+				 "priority where these figures are lower.");
 	if (!whatif->model[AFTER]->job_count &&
 	    (after->formula[0] || after->job_size != SIZE_SLURM ||
 	     isfinite(after->starve_after_secs)))
-		notes_add(remarks,
+		notes_add(notes,
 			  "Formula, JobSize and StarveAfter act on jobs, "
 			  "and the input has none; supply 'scontrol -o "
 			  "show job', or use --add-job.");
 }
 
-static void remark_on_assumptions(struct notes *remarks,
-				  const struct whatif_view *view)
+static void note_on_assumptions(struct notes *notes,
+				const struct whatif_answer *answer)
 {
-	const struct whatif *whatif = view->whatif;
+	const struct whatif *whatif = answer->whatif;
 	const struct policy *policy = whatif->policy;
 
-	if (view->solution && view->solution->waiting_assumed)
-		notes_add(remarks,
+	if (answer->solution && answer->solution->waiting_assumed)
+		notes_add(notes,
 			  "Under ticket only those who wait hold tickets, "
 			  "so both are taken to have waiting jobs.");
-	else if (policy[AFTER].algorithm == ALGORITHM_TICKET &&
-		 !whatif->has_queue && whatif->boards->users.count)
-		notes_add(remarks, "Under ticket only users with a waiting job "
-				   "hold tickets, and the input shows none; "
-				   "supply 'sprio -l', or use --add-job.");
+	else if (algorithm_traits(policy[AFTER].algorithm)->needs_activity &&
+		 !whatif->has_queue && whatif->orders->users.count)
+		notes_add(notes, "Under ticket only users with a waiting job "
+				 "hold tickets, and the input shows none; "
+				 "supply 'sprio -l', or use --add-job.");
 	if (whatif->edit.charged > 0)
 		notes_add(
-			remarks,
+			notes,
 			"The planned work adds %.0f to RawUsage%s, all at once "
 			"and with everybody else standing still.",
 			whatif->edit.charged,
@@ -119,21 +118,21 @@ static void remark_on_assumptions(struct notes *remarks,
 				: "");
 	if (policy[BEFORE].half_life_secs != policy[AFTER].half_life_secs ||
 	    policy[BEFORE].reset != policy[AFTER].reset)
-		notes_add(remarks,
+		notes_add(notes,
 			  "A new half-life or reset period acts on usage "
 			  "from then on; 'sticket forecast' shows how.");
 }
 
-void whatif_remarks(struct notes *remarks, const struct whatif_view *view)
+void whatif_notes(struct notes *notes, const struct whatif_answer *answer)
 {
-	notes_on_fairshare_by(remarks, view->fit->model,
-			      &view->whatif->policy[AFTER]);
-	notes_on_needs(remarks, &view->whatif->needs);
-	remark_on_scale(remarks, view->whatif);
-	remark_on_weights(remarks, view->whatif);
-	remark_on_jobs(remarks, view->whatif);
-	remark_on_assumptions(remarks, view);
-	if (whatif_is_estimate(view))
-		notes_on_estimate(remarks, view->fit);
-	notes_on_input(remarks, view->fit);
+	notes_on_fairshare_by(notes, answer->fit->model,
+			      &answer->whatif->policy[AFTER]);
+	notes_on_needs(notes, &answer->whatif->missing);
+	note_on_scale(notes, answer->whatif);
+	note_on_weights(notes, answer->whatif);
+	note_on_jobs(notes, answer->whatif);
+	note_on_assumptions(notes, answer);
+	if (whatif_is_estimate(answer))
+		notes_on_estimate(notes, answer->fit);
+	notes_on_input(notes, answer->fit);
 }

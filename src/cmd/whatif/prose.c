@@ -109,25 +109,26 @@ static const struct move *largest_move(const struct moves *moves)
 	return NULL;
 }
 
-/* The board with most to tell. */
-static const struct user_order *leading_board(const struct whatif *whatif)
+/* The order with most to tell. */
+static const struct user_order *leading_order(const struct whatif *whatif)
 {
-	for (size_t i = whatif->board_count; i-- > 0;)
-		if (whatif->boards[i].users.climbers ||
-		    whatif->boards[i].users.unknown)
-			return &whatif->boards[i];
-	for (size_t i = whatif->board_count; i-- > 0;)
-		if (largest_move(&whatif->boards[i].users))
-			return &whatif->boards[i];
-	return whatif->boards;
+	for (size_t i = whatif->order_count; i-- > 0;)
+		if (whatif->orders[i].users.climbers ||
+		    whatif->orders[i].users.unknown)
+			return &whatif->orders[i];
+	for (size_t i = whatif->order_count; i-- > 0;)
+		if (largest_move(&whatif->orders[i].users))
+			return &whatif->orders[i];
+	return whatif->orders;
 }
 
-static void add_standing(struct prose *lead, const struct position_entry *rung)
+static void add_standing(struct prose *lead,
+			 const struct position_entry *position)
 {
-	prose_add(lead, "%s", word_factor(rung->value).text);
-	if (rung->competes)
-		prose_add(lead, " (%s of %zu)", word_ordinal(rung->place).text,
-			  rung->field);
+	prose_add(lead, "%s", word_factor(position->value).text);
+	if (position->competes)
+		prose_add(lead, " (%s of %zu)",
+			  word_ordinal(position->place).text, position->field);
 }
 
 static void add_climbers(struct prose *lead, const struct whatif *whatif,
@@ -183,31 +184,32 @@ static bool known_before(const struct moves *moves)
 	return false;
 }
 
-static void add_board(struct prose *lead, const struct whatif *whatif,
-		      const struct user_order *board)
+static void add_order(struct prose *lead, const struct whatif *whatif,
+		      const struct user_order *order)
 {
-	if (board->partition)
-		prose_add(lead, "in partition %s ", board->partition);
-	if (board->users.unknown)
+	if (order->partition)
+		prose_add(lead, "in partition %s ", order->partition);
+	if (order->users.unknown)
 		prose_add(lead,
 			  "the fairshare factors cannot be computed: supply %s",
 			  missing_input_for_tree(whatif->model[AFTER]));
-	else if (whatif->policy[AFTER].algorithm == ALGORITHM_TICKET &&
+	else if (algorithm_traits(whatif->policy[AFTER].algorithm)
+			 ->needs_activity &&
 		 !whatif->has_queue)
 		prose_add(lead, "every factor is 0, as the input shows nobody "
 				"waiting");
-	else if (!known_before(&board->users))
+	else if (!known_before(&order->users))
 		prose_add(lead, "the fairshare factors are as below; the input "
 				"does not tell the earlier ones");
 	else
-		add_users(lead, whatif, &board->users);
+		add_users(lead, whatif, &order->users);
 }
 
 static void add_jobs(struct prose *lead, const struct whatif *whatif,
 		     bool first)
 {
 	const struct moves *jobs = &whatif->jobs;
-	size_t unknown = whatif->needs.jobs[TERM_LIFT];
+	size_t unknown = whatif->missing.jobs[TERM_LIFT];
 
 	if (jobs->unknown > unknown)
 		unknown = jobs->unknown;
@@ -228,10 +230,10 @@ static void add_jobs(struct prose *lead, const struct whatif *whatif,
 	prose_add(lead, ".");
 }
 
-bool whatif_board_matters(const struct whatif *whatif,
-			  const struct user_order *board)
+bool whatif_order_matters(const struct whatif *whatif,
+			  const struct user_order *order)
 {
-	const struct moves *users = &board->users;
+	const struct moves *users = &order->users;
 
 	return users->count &&
 	       (users->unknown || largest_move(users) ||
@@ -245,28 +247,28 @@ static void add_new_jobs(struct prose *lead, const struct whatif *whatif)
 	for (size_t i = 0; i < whatif->jobs.count && named < CHANGES_NAMED;
 	     i++) {
 		const struct move *move = &whatif->jobs.items[i];
-		const struct position_entry *rung = &move->at[AFTER];
+		const struct position_entry *position = &move->at[AFTER];
 
-		if (move->at[BEFORE].competes || !rung->competes ||
-		    !rung->place)
+		if (move->at[BEFORE].competes || !position->competes ||
+		    !position->place)
 			continue;
 		prose_sentence(
 			lead,
 			"Job %s gets priority %.0f, %s of %zu in its queue.",
-			whatif_job_id(whatif, move), rung->value,
-			word_ordinal(rung->place).text, rung->field);
+			whatif_job_id(whatif, move), position->value,
+			word_ordinal(position->place).text, position->field);
 		named++;
 	}
 }
 
 static void add_moves(struct prose *lead, const struct whatif *whatif,
-		      const struct user_order *board)
+		      const struct user_order *order)
 {
 	const struct move *job = largest_move(&whatif->jobs);
-	bool users = whatif_board_matters(whatif, board);
+	bool users = whatif_order_matters(whatif, order);
 
 	if (users) {
-		add_board(lead, whatif, board);
+		add_order(lead, whatif, order);
 		prose_add(lead, ".");
 	}
 	if (whatif->jobs.count || !users)
@@ -278,10 +280,10 @@ static void add_moves(struct prose *lead, const struct whatif *whatif,
 	add_new_jobs(lead, whatif);
 }
 
-static void add_solution(struct prose *lead, const struct whatif_view *view)
+static void add_solution(struct prose *lead, const struct whatif_answer *answer)
 {
-	const struct solution *solution = view->solution;
-	const struct model *model = view->whatif->model[AFTER];
+	const struct solution *solution = answer->solution;
+	const struct model *model = answer->whatif->model[AFTER];
 	struct label subject = lookup_label(model, solution->subject);
 	struct label rival = lookup_label(model, solution->rival);
 	double shares = model->assocs[solution->subject].shares;
@@ -304,34 +306,34 @@ static void add_solution(struct prose *lead, const struct whatif_view *view)
 			       lookup_label(model, solution->fork).text);
 }
 
-bool whatif_is_estimate(const struct whatif_view *view)
+bool whatif_is_estimate(const struct whatif_answer *answer)
 {
-	if (view->whatif->reranked || view->solution)
-		return fit_guesses_tree(view->fit);
-	return fit_is_estimate(view->fit, &view->whatif->policy[AFTER]);
+	if (answer->whatif->reranked || answer->solution)
+		return fit_guesses_tree(answer->fit);
+	return fit_is_estimate(answer->fit, &answer->whatif->policy[AFTER]);
 }
 
-void whatif_lead(struct prose *lead, const struct whatif_view *view)
+void whatif_lead(struct prose *lead, const struct whatif_answer *answer)
 {
-	const struct whatif *whatif = view->whatif;
-	const struct user_order *board = leading_board(whatif);
+	const struct whatif *whatif = answer->whatif;
+	const struct user_order *order = leading_order(whatif);
 	PROSE(changes);
 
 	if (whatif_describe(&changes, whatif->scenario, &whatif->policy[BEFORE],
 			    &whatif->policy[AFTER]))
 		prose_add(lead, "With %s, ", changes.text);
-	else if (view->solution)
+	else if (answer->solution)
 		prose_add(lead, "Under %s, ",
 			  algorithm_name(whatif->policy[AFTER].algorithm));
 	else
 		prose_add(lead, "With nothing changed, ");
-	if (view->solution) {
-		add_solution(lead, view);
+	if (answer->solution) {
+		add_solution(lead, answer);
 	} else {
-		add_moves(lead, whatif, board);
+		add_moves(lead, whatif, order);
 	}
-	if (!board->users.unknown && whatif_is_estimate(view))
-		prose_sentence(
-			lead, "%s",
-			notes_estimate_lead(view->fit, &whatif->policy[AFTER]));
+	if (!order->users.unknown && whatif_is_estimate(answer))
+		prose_sentence(lead, "%s",
+			       notes_estimate_lead(answer->fit,
+						   &whatif->policy[AFTER]));
 }

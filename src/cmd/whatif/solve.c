@@ -8,26 +8,26 @@
 #include "analysis/rerank.h"
 #include "analysis/scenario.h"
 
-static bool passes_with(struct rerank *trial, const struct solution *solution,
+static bool passes_with(struct rerank *rerank, const struct solution *solution,
 			double shares)
 {
-	trial->model->assocs[solution->subject].shares = shares;
-	rerank_run(trial);
-	return rerank_is_ahead(trial, solution->subject, solution->rival);
+	rerank->model->assocs[solution->subject].shares = shares;
+	rerank_run(rerank);
+	return rerank_is_ahead(rerank, solution->subject, solution->rival);
 }
 
 /* More shares never lower an association, so halve the range. */
-static double least_shares(struct rerank *trial,
+static double least_shares(struct rerank *rerank,
 			   const struct solution *solution)
 {
 	double too_few = -1, enough = SHARES_MAX;
 
-	if (!passes_with(trial, solution, enough))
+	if (!passes_with(rerank, solution, enough))
 		return NAN;
 	while (enough - too_few > 1) {
 		double middle = floor((too_few + enough) / 2);
 
-		if (passes_with(trial, solution, middle))
+		if (passes_with(rerank, solution, middle))
 			enough = middle;
 		else
 			too_few = middle;
@@ -35,10 +35,10 @@ static double least_shares(struct rerank *trial,
 	return enough;
 }
 
-static int search(struct rerank *trial, struct solution *solution,
+static int search(struct rerank *rerank, struct solution *solution,
 		  struct diag *err)
 {
-	const struct model *model = trial->model;
+	const struct model *model = rerank->model;
 	int subject = solution->subject, rival = solution->rival;
 
 	if (lookup_is_within(model, subject, rival) ||
@@ -57,13 +57,13 @@ static int search(struct rerank *trial, struct solution *solution,
 						    ? subject
 						    : rival)
 				.text);
-	solution->waiting_assumed = rerank_assume_waiting(trial, subject);
-	solution->waiting_assumed |= rerank_assume_waiting(trial, rival);
+	solution->waiting_assumed = rerank_assume_waiting(rerank, subject);
+	solution->waiting_assumed |= rerank_assume_waiting(rerank, rival);
 	solution->ahead_now =
-		passes_with(trial, solution, model->assocs[subject].shares);
-	solution->shares = least_shares(trial, solution);
+		passes_with(rerank, solution, model->assocs[subject].shares);
+	solution->shares = least_shares(rerank, solution);
 	solution->fork = subject;
-	if (!rerank_fork(trial->ranking, &solution->fork, &rival))
+	if (!rerank_fork(rerank->ranking, &solution->fork, &rival))
 		solution->fork = subject;
 	return 0;
 }
@@ -72,7 +72,7 @@ int solve_shares(struct solution *solution, const struct model *model,
 		 const struct policy *policy, const char *subject,
 		 const char *rival, const char *partition, struct diag *err)
 {
-	struct rerank trial;
+	struct rerank rerank;
 	int result;
 
 	*solution = (struct solution){ 0 };
@@ -84,9 +84,9 @@ int solve_shares(struct solution *solution, const struct model *model,
 		lookup_assoc(model, rival, PREFER_ACCOUNT, partition, err);
 	if (solution->rival < 0)
 		return -1;
-	result = rerank_begin(&trial, model, policy, partition, err);
+	result = rerank_begin(&rerank, model, policy, partition, err);
 	if (result == 0)
-		result = search(&trial, solution, err);
-	rerank_release(&trial);
+		result = search(&rerank, solution, err);
+	rerank_release(&rerank);
 	return result;
 }

@@ -37,9 +37,9 @@ static int forget_fairshare(struct model *model)
 	return 0;
 }
 
-/* A board for each partition that either policy's FairShareBy names. The models
- * get the partition if they lack it, so that a tree alone is enough. */
-static int add_board(struct whatif *whatif, const char *name, size_t *room)
+/* An order for each partition that either policy's FairShareBy names. The
+ * models get the partition if they lack it, so that a tree alone is enough. */
+static int add_order(struct whatif *whatif, const char *name, size_t *room)
 {
 	for (int moment = BEFORE; name && moment <= AFTER; moment++) {
 		struct model *model = whatif->model[moment];
@@ -55,29 +55,29 @@ static int add_board(struct whatif *whatif, const char *name, size_t *room)
 		}
 		name = model->partitions[index].name;
 	}
-	for (size_t i = 1; name && i < whatif->board_count; i++)
-		if (!strcmp(whatif->boards[i].partition, name))
+	for (size_t i = 1; name && i < whatif->order_count; i++)
+		if (!strcmp(whatif->orders[i].partition, name))
 			return 0;
-	if (array_reserve(&whatif->boards, room, whatif->board_count + 1,
-			  sizeof(*whatif->boards)) < 0)
+	if (array_reserve(&whatif->orders, room, whatif->order_count + 1,
+			  sizeof(*whatif->orders)) < 0)
 		return -1;
-	whatif->boards[whatif->board_count++] =
+	whatif->orders[whatif->order_count++] =
 		(struct user_order){ .partition = name };
 	return 0;
 }
 
-static int add_boards(struct whatif *whatif)
+static int add_orders(struct whatif *whatif)
 {
 	struct fairshare_by entry;
 	size_t room = 0;
 
-	if (add_board(whatif, NULL, &room) < 0)
+	if (add_order(whatif, NULL, &room) < 0)
 		return -1;
 	for (int moment = BEFORE; moment <= AFTER; moment++) {
 		const char *cursor = whatif->policy[moment].fairshare_by;
 
 		while (fairshare_by_next(&cursor, &entry, NULL) > 0)
-			if (add_board(whatif, entry.partition, &room) < 0)
+			if (add_order(whatif, entry.partition, &room) < 0)
 				return -1;
 	}
 	return 0;
@@ -113,16 +113,16 @@ static int pair_rows(struct moves *moves, const struct trail *trail,
 	return 0;
 }
 
-static void rate_users(const struct whatif *whatif, struct user_order *board,
+static void rate_users(const struct whatif *whatif, struct user_order *order,
 		       enum before_after moment, const bool *waiting)
 {
 	const struct model *model = whatif->model[moment];
-	int partition = board->partition
-				? model_find_partition(model, board->partition)
+	int partition = order->partition
+				? model_find_partition(model, order->partition)
 				: -1;
 
-	for (size_t i = 0; i < board->users.count; i++) {
-		struct move *move = &board->users.items[i];
+	for (size_t i = 0; i < order->users.count; i++) {
+		struct move *move = &order->users.items[i];
 		int row = move->row[moment];
 
 		if (row < 0)
@@ -133,9 +133,9 @@ static void rate_users(const struct whatif *whatif, struct user_order *board,
 	}
 }
 
-static int fill_board(const struct whatif *whatif, struct user_order *board)
+static int fill_order(const struct whatif *whatif, struct user_order *order)
 {
-	struct moves *users = &board->users;
+	struct moves *users = &order->users;
 	size_t kept = 0;
 
 	if (pair_rows(users, &whatif->edit.assocs,
@@ -156,7 +156,7 @@ static int fill_board(const struct whatif *whatif, struct user_order *board)
 
 		if (!waiting)
 			return -1;
-		rate_users(whatif, board, moment, waiting);
+		rate_users(whatif, order, moment, waiting);
 		free(waiting);
 	}
 	return moves_finish(users);
@@ -249,7 +249,7 @@ static void survey(struct whatif *whatif)
 				whatif->has_queue = true;
 		measure_spread(whatif, moment);
 	}
-	missing_input_find(&whatif->needs, whatif->model[AFTER],
+	missing_input_find(&whatif->missing, whatif->model[AFTER],
 			   whatif->scores[AFTER]);
 }
 
@@ -257,12 +257,12 @@ static int compare(struct whatif *whatif, struct diag *err)
 {
 	const struct edit *edit = &whatif->edit;
 
-	whatif->reranked =
-		edit->tree_changed ||
-		(edit->jobs_changed && edit->model->assoc_count &&
-		 whatif->policy[AFTER].algorithm == ALGORITHM_TICKET);
+	whatif->reranked = edit->tree_changed ||
+			   (edit->jobs_changed && edit->model->assoc_count &&
+			    algorithm_traits(whatif->policy[AFTER].algorithm)
+				    ->needs_activity);
 
-	if (!whatif->model[BEFORE] || add_boards(whatif) < 0)
+	if (!whatif->model[BEFORE] || add_orders(whatif) < 0)
 		return diag_no_memory(err);
 	for (enum before_after moment = BEFORE; moment <= AFTER; moment++) {
 		/* On both sides, or an estimate's error would pass for the
@@ -276,8 +276,8 @@ static int compare(struct whatif *whatif, struct diag *err)
 			return -1;
 	}
 	survey(whatif);
-	for (size_t i = 0; i < whatif->board_count; i++)
-		if (fill_board(whatif, &whatif->boards[i]) < 0)
+	for (size_t i = 0; i < whatif->order_count; i++)
+		if (fill_order(whatif, &whatif->orders[i]) < 0)
 			return diag_no_memory(err);
 	return fill_jobs(whatif) < 0 ? diag_no_memory(err) : 0;
 }
@@ -310,9 +310,9 @@ void whatif_destroy(struct whatif *whatif)
 {
 	if (!whatif)
 		return;
-	for (size_t i = 0; i < whatif->board_count; i++)
-		free(whatif->boards[i].users.items);
-	free(whatif->boards);
+	for (size_t i = 0; i < whatif->order_count; i++)
+		free(whatif->orders[i].users.items);
+	free(whatif->orders);
 	free(whatif->jobs.items);
 	scores_destroy(whatif->scores[BEFORE]);
 	scores_destroy(whatif->scores[AFTER]);

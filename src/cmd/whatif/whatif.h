@@ -1,4 +1,13 @@
-/* A cluster before and after a change of policy, tree or queue. */
+/* sticket whatif: a cluster before and after a change of policy, tree or queue.
+ *
+ * ask.c turns options and scenario files into a scenario and a policy; forecast
+ * and report use it too. whatif.c makes the changes in a copy of the fitted
+ * model (analysis/edit.h), scores both, and pairs their users and jobs. moves.c
+ * counts who overtakes whom. solve.c works backwards, to the shares that one
+ * association needs to pass another.
+ *
+ * prose.c has the opening sentences, answer.c the tables, notes.c the
+ * assumptions, and json.c all of that as an object. */
 #ifndef CMD_WHATIF_WHATIF_H
 #define CMD_WHATIF_WHATIF_H
 
@@ -28,13 +37,13 @@ struct whatif {
 	struct scores *scores[MOMENT_COUNT];
 
 	struct user_order
-		*boards; /* at least one; the first has no partition */
-	size_t board_count;
+		*orders; /* at least one; the first has no partition */
+	size_t order_count;
 	bool has_queue;    /* places are among waiting users */
 	struct moves jobs; /* pending ones; values are priorities */
 
 	bool reranked; /* tree or queue changed: no recorded factor holds */
-	struct missing_input needs; /* what the input lacks, afterwards */
+	struct missing_input missing; /* what the input lacks, afterwards */
 	/* The widest gap that each term opens between two eligible jobs. */
 	double spread[MOMENT_COUNT][TERM_COUNT];
 	size_t lifted, formula_faults, overflows; /* jobs, afterwards */

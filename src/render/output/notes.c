@@ -62,7 +62,9 @@ void notes_on_input(struct notes *notes, const struct fit *fit)
 	for (size_t i = 0; i < fit->snapshot->note_count; i++)
 		notes_add(notes, "%s", fit->snapshot->notes[i]);
 	if (fit->verdict == VERDICT_MISMATCH)
-		notes_add(notes, "Some of Slurm's figures do not follow from the rest of the input, so this answer may be off; 'sticket replay' shows which.");
+		notes_add(notes, "Some of Slurm's figures do not follow from "
+				 "the rest of the input, so this answer may be "
+				 "off; 'sticket replay' shows which.");
 	note_weights(notes, fit);
 	if (!fit->model->assoc_count)
 		return;

@@ -101,7 +101,8 @@ struct workload {
 	void *assoc_index, *request_index, *shape_index;
 };
 
-/* Unknown shares become 1 and unknown usage 0. NULL when memory runs out. */
+/* Extends the model, in which unknown shares become 1 and unknown usage 0. NULL
+ * when memory runs out. */
 struct workload *workload_create(struct snapshot *snapshot,
 				 struct model *model);
 void workload_destroy(struct workload *workload);
