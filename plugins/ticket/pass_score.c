@@ -90,14 +90,12 @@ static int note_activity(struct pass *pass, struct pass_job *item,
 			 const job_record_t *job)
 {
 	struct cluster_copy *cluster = pass->result.cluster;
-	struct job row = { .phase = record_phase(job,
-						 pass->result.scoring.now) };
-	int assoc = idmap_get(&cluster->assocs, job->assoc_id);
+	struct job_demand row = { idmap_get(&cluster->assocs, job->assoc_id),
+				  -1,
+				  record_phase(job, pass->result.scoring.now) };
 
 	(void)item;
-	if (assoc >= 0 && job_counts(&row, &cluster->policy))
-		cluster->active[assoc] = true;
-	return 0;
+	return demand_add(cluster->demand, &row);
 }
 
 /* Find the associations with jobs that count. A reused job is eligible, so it
@@ -114,8 +112,9 @@ static void find_activity(struct pass *pass)
 		if (i + PREFETCH_AHEAD < jobs->count)
 			__builtin_prefetch(item[PREFETCH_AHEAD].scores);
 		if (item->reused)
-			pass->result.cluster->active[item->scores->assoc] =
-				true;
+			demand_add(pass->result.cluster->demand,
+				   &job_scores_columns(item->scores, 0)
+					    ->lasting.demand);
 	}
 }
 
@@ -123,9 +122,9 @@ void pass_rank(struct pass *pass)
 {
 	struct cluster_copy *cluster = pass->result.cluster;
 
-	if (cluster->policy.algorithm == ALGORITHM_TICKET)
+	if (algorithm_traits(cluster->policy.algorithm)->needs_activity)
 		find_activity(pass);
-	scorer_rank(cluster->scorer, cluster->active);
+	scorer_rank(cluster->scorer, cluster->demand);
 	timing_charge(&pass->timing, STAGE_RANK);
 }
 

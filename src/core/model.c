@@ -238,13 +238,6 @@ int model_parse_tres(struct model *model, const char *text,
 	return found;
 }
 
-bool job_counts(const struct job *job, const struct policy *policy)
-{
-	if (policy->active == ACTIVE_PENDING)
-		return job->phase <= PHASE_HELD;
-	return job->phase == PHASE_ELIGIBLE;
-}
-
 bool job_is_scored(const struct job *job, const struct policy *policy)
 {
 	if (job->fixed_priority)

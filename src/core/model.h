@@ -165,8 +165,19 @@ int model_parse_tres(struct model *model, const char *text,
 		     enum tres_figures figures, struct tres_list *list,
 		     struct diag *err);
 
-/* Whether the job makes its association active, for Algorithm=ticket. */
-bool job_counts(const struct job *job, const struct policy *policy);
+/* Whether a job makes its association active, for Algorithm=ticket. */
+static inline bool phase_counts(enum job_phase phase,
+				const struct policy *policy)
+{
+	return policy->active == ACTIVE_PENDING ? phase <= PHASE_HELD
+						: phase == PHASE_ELIGIBLE;
+}
+
+static inline bool job_counts(const struct job *job,
+			      const struct policy *policy)
+{
+	return phase_counts(job->phase, policy);
+}
 
 /* Whether a pass gives the job a new priority. */
 bool job_is_scored(const struct job *job, const struct policy *policy);

@@ -74,6 +74,23 @@ static inline void terms_add_up(struct terms *terms)
 	terms->overflowed = terms->total >= JOB_PRIORITY_MAX + 1.0;
 }
 
+/* Where a job must have a priority, a term that is unknown counts as 0. */
+static inline double points_or_zero(double points)
+{
+	return isnan(points) ? 0 : points;
+}
+
+/* The same for all terms. Returns whether any was unknown. */
+static inline bool terms_drop_unknown(struct terms *terms)
+{
+	if (!isnan(terms->total))
+		return false;
+	for (int term = 0; term < TERM_COUNT; term++)
+		terms->points[term] = points_or_zero(terms->points[term]);
+	terms_add_up(terms);
+	return true;
+}
+
 /* The whole number that sprio's SITE must show for its columns to add up to
  * terms->priority: the site factor plus all that has no column. */
 double terms_site_column(const struct terms *terms);

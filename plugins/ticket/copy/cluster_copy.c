@@ -164,12 +164,11 @@ int cluster_copy_finish(struct cluster_copy *cluster, struct diag *err)
 
 	if (assoc_copy_make(cluster))
 		return diag_no_memory(err);
-	cluster->active =
-		array_create(cluster->model->assoc_count, sizeof(bool));
+	cluster->demand = demand_create(cluster->model, &cluster->policy);
 	cluster->weighted = array_create(tres_count, sizeof(int));
 	cluster->tres_weights = array_create(tres_count, sizeof(double));
 	cluster->tres_columns = array_create(tres_count, sizeof(int));
-	if (!cluster->active || !cluster->weighted || !cluster->tres_columns ||
+	if (!cluster->demand || !cluster->weighted || !cluster->tres_columns ||
 	    !cluster->tres_weights)
 		return diag_no_memory(err);
 	cluster->scorer = scorer_create(cluster->model, &cluster->policy, err);
@@ -200,7 +199,7 @@ bool cluster_copy_renew(struct cluster_copy *old,
 {
 	if (old->cluster_hash != begun->cluster_hash || !assoc_copy_renew(old))
 		return false;
-	memset(old->active, 0, old->model->assoc_count * sizeof(*old->active));
+	demand_clear(old->demand);
 	return true;
 }
 
@@ -214,7 +213,7 @@ void cluster_copy_destroy(struct cluster_copy *cluster)
 	idmap_clear(&cluster->qoses);
 	idmap_clear(&cluster->partitions);
 	free(cluster->assoc_ids);
-	free(cluster->active);
+	demand_destroy(cluster->demand);
 	free(cluster->weighted);
 	free(cluster->tres_columns);
 	free(cluster->tres_weights);

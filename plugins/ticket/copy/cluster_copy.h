@@ -25,7 +25,7 @@ struct cluster_copy {
 	struct policy policy;
 	struct model *model; /* its TRES are in Slurm's order */
 	struct scorer *scorer;
-	bool *active; /* for each association: it has a job that counts */
+	struct demand *demand;
 	uint32_t *assoc_ids; /* for each association */
 	size_t assoc_id_room;
 	struct idmap assocs, qoses; /* by id */
@@ -50,7 +50,7 @@ struct cluster_copy {
 /* A copy is made in two steps, to keep each hold short. The first copies the
  * partitions, under the caller's node and partition locks. The second copies
  * associations and QOS, and needs none of the controller's locks. After them,
- * fill in active and call scorer_rank(). */
+ * fill in demand and call scorer_rank(). */
 struct cluster_copy *cluster_copy_begin(const struct policy *policy,
 					struct diag *err);
 int cluster_copy_finish(struct cluster_copy *cluster, struct diag *err);

@@ -46,8 +46,9 @@ static void carry_activity(struct cluster_copy *cluster,
 		const struct idmap_slot *slot = &old->assocs.slots[i];
 		int at = idmap_get(&cluster->assocs, slot->key);
 
-		if (at >= 0)
-			cluster->active[at] = old->active[slot->index];
+		if (at >= 0 && demand_active(old->demand)[slot->index])
+			demand_add(cluster->demand,
+				   &(struct job_demand){ at, -1 });
 	}
 }
 
@@ -71,7 +72,7 @@ static void renew_cluster(void)
 	}
 	if (published.cluster)
 		carry_activity(cluster, published.cluster);
-	scorer_rank(cluster->scorer, cluster->active);
+	scorer_rank(cluster->scorer, cluster->demand);
 	cluster_copy_destroy(published.cluster);
 	published.cluster = cluster;
 }
@@ -144,7 +145,8 @@ static bool needs_ranking(const job_record_t *job, time_t now)
 	if (rows->assoc < 0)
 		return job->assoc_ptr != NULL;
 	if (cluster->policy.algorithm == ALGORITHM_TICKET &&
-	    !cluster->active[rows->assoc] && job_counts(rows, &cluster->policy))
+	    !demand_active(cluster->demand)[rows->assoc] &&
+	    job_counts(rows, &cluster->policy))
 		return true;
 	for (size_t i = 0;
 	     cluster_copy_guards(cluster) && i < published.copy.count; i++)

@@ -98,11 +98,11 @@ static void fill_factors(compat_factors_t *factors,
 			 const struct score_columns *columns, bool side)
 {
 	factors->priority_age = columns->age[side];
-	factors->priority_assoc = columns->assoc;
+	factors->priority_assoc = points_or_zero(columns->lasting.assoc);
 	factors->priority_fs = columns->fairshare[side];
-	factors->priority_js = columns->job_size;
-	factors->priority_part = columns->partition;
-	factors->priority_qos = columns->qos;
+	factors->priority_js = points_or_zero(columns->lasting.job_size);
+	factors->priority_part = points_or_zero(columns->lasting.partition);
+	factors->priority_qos = points_or_zero(columns->lasting.qos);
 	for (size_t i = 0; i < cluster->weighted_count; i++) {
 		int tres = cluster->weighted[i];
 

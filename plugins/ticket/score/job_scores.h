@@ -16,7 +16,7 @@
 struct score_columns {
 	int32_t site[2];
 	double age[2], fairshare[2];
-	double assoc, job_size, partition, qos;
+	struct lasting_terms lasting;
 	/* The points of each weighted TRES, then the formula's kept inputs. */
 	double more[];
 };
@@ -24,9 +24,6 @@ struct score_columns {
 struct job_scores {
 	uint32_t row_count, own, shape; /* as in struct job_places */
 	uint32_t column_bytes;          /* of each row */
-	int assoc;
-	uint32_t accrue_time;
-	int32_t site, nice;
 	struct score_row {
 		int partition;
 		uint32_t priority; /* until it is scored, the present one */

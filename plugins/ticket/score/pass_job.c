@@ -107,25 +107,10 @@ static inline void settle(struct pass_job *item, bool changed)
 		(changed || job_scores_row_with(scores, item->before) < 0);
 }
 
-/* A job without an association, say, gets nothing for the terms that need one.
- */
-static void drop_unknown_terms(struct terms *terms)
+static void fill_tres_columns(struct score_columns *columns,
+			      const struct cluster_copy *cluster,
+			      const struct job *row, const double *tres_parts)
 {
-	for (int term = 0; term < TERM_COUNT; term++)
-		if (isnan(terms->points[term]))
-			terms->points[term] = 0;
-	terms_add_up(terms);
-}
-
-static void fill_lasting(struct score_columns *columns,
-			 const struct cluster_copy *cluster,
-			 const struct job *row, const struct terms *terms,
-			 const double *tres_parts)
-{
-	columns->assoc = terms->points[TERM_ASSOC];
-	columns->job_size = terms->points[TERM_JOB_SIZE];
-	columns->partition = terms->points[TERM_PARTITION];
-	columns->qos = terms->points[TERM_QOS];
 	for (size_t i = 0; i < cluster->weighted_count; i++)
 		columns->more[i] = 0;
 	for (uint32_t i = 0; i < row->tres.count; i++) {
@@ -141,18 +126,17 @@ static bool score_place(struct pass_job *item, size_t at, const struct job *row,
 {
 	const struct cluster_copy *cluster = scoring->cluster;
 	struct score_columns *columns = job_scores_columns(item->scores, at);
-	struct score_parts parts = { tres_parts };
+	struct score_parts parts = { tres_parts, NULL, &columns->lasting };
 	struct terms terms;
 
 	if (cluster->kept_inputs)
 		parts.formula = columns->more + cluster->weighted_count;
+	columns->lasting = (struct lasting_terms){ 0 };
 	scorer_job_in_parts(cluster->scorer, row, (double)scoring->now, &terms,
 			    parts);
-	if (isnan(terms.total)) {
-		drop_unknown_terms(&terms);
+	if (terms_drop_unknown(&terms))
 		item->change_hash = 0;
-	}
-	fill_lasting(columns, cluster, row, &terms, tres_parts);
+	fill_tres_columns(columns, cluster, row, tres_parts);
 	if (row->qos >= 0 &&
 	    !isnan(cluster->model->qoses[row->qos].usage_threshold))
 		item->threshold = true;
@@ -183,28 +167,14 @@ void pass_job_score_again(struct pass_job *item, struct scoring *scoring)
 	struct job_scores *scores = item->scores;
 	bool changed = false;
 	struct terms terms;
-	struct job job; /* scorer_job_again() reads three members */
 
 	item->before = item->priority;
-	job.assoc = scores->assoc;
-	job.accrue_time = scores->accrue_time;
-	terms.points[TERM_SITE] = scores->site;
-	terms.points[TERM_NICE] = 0 - (double)scores->nice;
 	for (size_t i = 0; i < scores->row_count; i++) {
 		struct score_columns *columns = job_scores_columns(scores, i);
-		double tres = 0;
 
-		for (size_t k = 0; k < cluster->weighted_count; k++)
-			tres += columns->more[k];
-		terms.points[TERM_ASSOC] = columns->assoc;
-		terms.points[TERM_JOB_SIZE] = columns->job_size;
-		terms.points[TERM_PARTITION] = columns->partition;
-		terms.points[TERM_QOS] = columns->qos;
-		terms.points[TERM_TRES] = tres;
-		job.partition = scores->rows[i].partition;
-		scorer_job_again(cluster->scorer, &job, (double)scoring->now,
+		scorer_job_again(cluster->scorer, &columns->lasting,
 				 columns->more + cluster->weighted_count,
-				 &terms);
+				 (double)scoring->now, &terms);
 		changed |= settle_row(item, &scores->rows[i], columns, &terms,
 				      scoring);
 	}

@@ -19,7 +19,7 @@ static bool is_plain(const job_record_t *job, const struct job *row)
 
 	return row->phase == PHASE_ELIGIBLE && row->assoc >= 0 &&
 	       !job->array_recs && details->begin_time &&
-	       details->accrue_time > 0 && details->accrue_time <= UINT32_MAX &&
+	       details->accrue_time > 0 &&
 	       (!details->depend_list || list_is_empty(details->depend_list));
 }
 
@@ -41,10 +41,6 @@ void reuse_prepare(struct pass_job *item, const job_record_t *job,
 	    !is_plain(job, rows) || may_starve(item, rows, cluster))
 		return;
 	item->change_hash = job_scan_hash(job);
-	item->scores->assoc = rows->assoc;
-	item->scores->accrue_time = (uint32_t)job->details->accrue_time;
-	item->scores->site = (int32_t)rows->site;
-	item->scores->nice = (int32_t)rows->nice;
 }
 
 static bool is_due(const struct reuse *reuse, const struct pass_job *item)

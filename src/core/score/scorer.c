@@ -268,8 +268,10 @@ static void rank_basis(const struct scorer *scorer, struct usage_ranking *basis,
 	}
 }
 
-void scorer_rank(struct scorer *scorer, const bool *active)
+void scorer_rank(struct scorer *scorer, const struct demand *demand)
 {
+	const bool *active = demand ? demand_active(demand) : NULL;
+
 	for (size_t i = 0; i < scorer->basis_count; i++)
 		rank_basis(scorer, &scorer->bases[i], active);
 }

@@ -7,6 +7,7 @@
 #include "core/model.h"
 #include "core/policy.h"
 #include "core/rank/rank.h"
+#include "core/score/demand.h"
 #include "core/term.h"
 #include "util/diag.h"
 
@@ -22,10 +23,13 @@ void scorer_destroy(struct scorer *scorer);
 const struct policy *scorer_policy(const struct scorer *scorer);
 const struct model *scorer_model(const struct scorer *scorer);
 
-/* Rank the tree as it stands; needed before the calls below. active has a flag
- * for each association (see job_counts()), and only ticket reads it. Allocates
- * nothing. */
-void scorer_rank(struct scorer *scorer, const bool *active);
+/* What a job adds to a demand. Needs no ranking. */
+struct job_demand scorer_demand(const struct scorer *scorer,
+				const struct job *job);
+
+/* Rank the tree as it stands; needed before the calls below. Only an algorithm
+ * that needs activity reads demand, and NULL is no jobs. Allocates nothing. */
+void scorer_rank(struct scorer *scorer, const struct demand *demand);
 
 /* Nothing below changes the scorer, allocates or locks, so threads may share
  * it. A job need not be a row of the model, but uses its indices. */
@@ -43,11 +47,21 @@ double scorer_fairshare(const struct scorer *scorer, int assoc, int partition);
 void scorer_job(const struct scorer *scorer, const struct job *job, double now,
 		struct terms *terms);
 
-/* What went into a score. Either may be NULL, and neither is filled for a job
- * that is held or has a priority set by hand. */
+/* The part of a score that neither time, usage nor other jobs move, and all
+ * that the moving terms need to know of the job. Plain data, which holds for
+ * any scorer of the same policy, partitions, QOS and associations. */
+struct lasting_terms {
+	struct job_demand demand;
+	double accrue_time;
+	double assoc, job_size, partition, qos, tres, site, nice; /* points */
+};
+
+/* What went into a score. Any may be NULL, and none is filled for a job that is
+ * held or has a priority set by hand. */
 struct score_parts {
 	double *tres;    /* the points of each item of job->tres */
 	double *formula; /* the value of each of the formula's inputs */
+	struct lasting_terms *lasting;
 };
 
 size_t scorer_formula_input_count(const struct scorer *scorer);
@@ -56,11 +70,11 @@ void scorer_job_in_parts(const struct scorer *scorer, const struct job *job,
 			 double now, struct terms *terms,
 			 struct score_parts parts);
 
-/* Score a job again when only time and usage have moved. terms comes with the
- * points that it had, and formula with the inputs. Of job only assoc, partition
- * and accrue_time are read; of the factors only age and fairshare are set. */
-void scorer_job_again(const struct scorer *scorer, const struct job *job,
-		      double now, const double *formula, struct terms *terms);
+/* Score a job again from the parts that an earlier score left. Of the factors
+ * only the moving ones are set, and given terms play no part. */
+void scorer_job_again(const struct scorer *scorer,
+		      const struct lasting_terms *lasting,
+		      const double *formula, double now, struct terms *terms);
 
 /* The part of the TRES term that comes from one TRES, as sprio lists it. */
 double scorer_tres_points(const struct scorer *scorer, const struct job *job,

@@ -53,7 +53,8 @@ int scorer_bind_formula(struct scorer *scorer, struct diag *err)
 	return 0;
 }
 
-static double tree_value(const struct scorer *scorer, const struct job *job,
+static double tree_value(const struct scorer *scorer,
+			 const struct job_demand *job,
 			 enum formula_source source)
 {
 	if (job->assoc < 0)
@@ -68,13 +69,6 @@ static double tree_value(const struct scorer *scorer, const struct job *job,
 	if (source == INPUT_FAIRSHARE_FACTOR || isnan(standing->factor))
 		return standing->factor;
 	return standing->effective_usage;
-}
-
-static double waited(const struct job *job, double now)
-{
-	if (job->accrue_time == INFINITY || job->accrue_time > now)
-		return 0;
-	return now - job->accrue_time;
 }
 
 static double accrue_type(const struct job *job)
@@ -97,17 +91,24 @@ static double is_account(const struct scorer *scorer, const struct job *job,
 	return account ? (double)!strcmp(account, name) : NAN;
 }
 
-static double input_value(const struct scorer *scorer, const struct job *job,
-			  double now, const struct formula_input *input, int id)
+/* NAN for an input that moves. */
+static double lasting_input(const struct scorer *scorer, const struct job *job,
+			    const struct terms *terms,
+			    const struct formula_input *input, int id)
 {
 	switch (input->source) {
+	case INPUT_ASSOC:
+	case INPUT_JOB_SIZE:
+	case INPUT_PARTITION:
+	case INPUT_QOS:
+		return terms->factor[input->source];
+	case INPUT_JOB_PRIORITY:
+		return terms->points[TERM_NICE];
 	case INPUT_QUEUE_PRIORITY:
 		return job->partition < 0
 			       ? NAN
 			       : scorer->model->partitions[job->partition]
 					 .job_factor;
-	case INPUT_ELIGIBLE_TIME:
-		return waited(job, now);
 	case INPUT_ACCRUE_TYPE:
 		return accrue_type(job);
 	case INPUT_WALLTIME: /* as in PBS, what was not asked for is 0 */
@@ -130,7 +131,7 @@ static double input_value(const struct scorer *scorer, const struct job *job,
 	case INPUT_IS_ACCOUNT:
 		return is_account(scorer, job, input->name);
 	default:
-		return tree_value(scorer, job, input->source);
+		return NAN;
 	}
 }
 
@@ -143,33 +144,49 @@ size_t scorer_formula_input_count(const struct scorer *scorer)
 	return count;
 }
 
-static bool follows_time_or_usage(enum formula_source source)
-{
-	return source == INPUT_AGE || source == INPUT_FAIRSHARE ||
-	       source == INPUT_ELIGIBLE_TIME || reads_tree(source);
-}
-
-static void apply(const struct scorer *scorer, const struct job *job,
-		  double now, struct terms *terms, const double *kept,
-		  double *values)
+void scorer_keep_inputs(const struct scorer *scorer, const struct job *job,
+			const struct terms *terms, double *kept)
 {
 	size_t count;
 	const struct formula_input *inputs =
 		formula_inputs(scorer->formula, &count);
+
+	for (size_t i = 0; i < count; i++)
+		kept[i] = lasting_input(scorer, job, terms, &inputs[i],
+					scorer->formula_ids[i]);
+}
+
+static double input_now(const struct scorer *scorer,
+			const struct lasting_terms *lasting, double now,
+			const struct terms *terms, enum formula_source source,
+			double kept)
+{
+	switch (source) {
+	case INPUT_AGE:
+	case INPUT_FAIRSHARE:
+		return terms->factor[source];
+	case INPUT_ELIGIBLE_TIME:
+		return scorer_waited(lasting, now);
+	default:
+		return reads_tree(source)
+			       ? tree_value(scorer, &lasting->demand, source)
+			       : kept;
+	}
+}
+
+void scorer_apply_formula(const struct scorer *scorer,
+			  const struct lasting_terms *lasting,
+			  const double *kept, double now, struct terms *terms)
+{
+	size_t count;
+	const struct formula_input *inputs =
+		formula_inputs(scorer->formula, &count);
+	double values[FORMULA_INPUTS_MAX];
 	bool unknown = false;
 
 	for (size_t i = 0; i < count; i++) {
-		enum formula_source source = inputs[i].source;
-
-		if (kept && !follows_time_or_usage(source))
-			values[i] = kept[i];
-		else if (source <= INPUT_QOS)
-			values[i] = terms->factor[source];
-		else if (source == INPUT_JOB_PRIORITY)
-			values[i] = terms->points[TERM_NICE];
-		else
-			values[i] = input_value(scorer, job, now, &inputs[i],
-						scorer->formula_ids[i]);
+		values[i] = input_now(scorer, lasting, now, terms,
+				      inputs[i].source, kept[i]);
 		unknown |= isnan(values[i]);
 	}
 	if (unknown)
@@ -177,21 +194,4 @@ static void apply(const struct scorer *scorer, const struct job *job,
 	else
 		terms->formula_failed = !formula_evaluate(
 			scorer->formula, values, &terms->points[TERM_FORMULA]);
-}
-
-void scorer_apply_formula(const struct scorer *scorer, const struct job *job,
-			  double now, struct terms *terms, double *keep)
-{
-	double values[FORMULA_INPUTS_MAX];
-
-	apply(scorer, job, now, terms, NULL, keep ? keep : values);
-}
-
-void scorer_apply_formula_again(const struct scorer *scorer,
-				const struct job *job, double now,
-				struct terms *terms, const double *kept)
-{
-	double values[FORMULA_INPUTS_MAX];
-
-	apply(scorer, job, now, terms, kept, values);
 }

@@ -11,15 +11,23 @@ double scorer_fairshare(const struct scorer *scorer, int assoc, int partition)
 	return scorer_partition(scorer, partition)->basis->factors[assoc];
 }
 
-static double age_factor(const struct policy *policy, const struct job *job,
-			 double now)
+struct job_demand scorer_demand(const struct scorer *scorer,
+				const struct job *job)
 {
-	double waited = now - job->accrue_time;
+	(void)scorer;
+	return (struct job_demand){ .assoc = job->assoc,
+				    .partition = job->partition,
+				    .phase = job->phase,
+				    .blocked = job->blocked };
+}
 
-	if (job->accrue_time == INFINITY)
+static double age_factor(const struct policy *policy,
+			 const struct lasting_terms *lasting, double now)
+{
+	double waited = scorer_waited(lasting, now);
+
+	if (lasting->accrue_time == INFINITY)
 		return 0;
-	if (waited < 0)
-		waited = 0;
 	return waited >= policy->max_age_secs ? 1
 					      : waited / policy->max_age_secs;
 }
@@ -105,12 +113,59 @@ static inline void apply_given(const struct scorer *scorer,
 				   terms);
 }
 
+static inline void weigh(const struct scorer *scorer, enum term term,
+			 double factor, struct terms *terms)
+{
+	terms->factor[term] = factor;
+	terms->points[term] = weighted(factor, scorer->policy.weight[term]);
+}
+
+static void set_lasting_terms(const struct scorer *scorer,
+			      const struct job *job, double *tres_parts,
+			      struct terms *terms)
+{
+	weigh(scorer, TERM_ASSOC,
+	      job->assoc < 0 ? NAN : scorer->assoc_factors[job->assoc], terms);
+	weigh(scorer, TERM_JOB_SIZE, scorer_size_factor(scorer, job), terms);
+	weigh(scorer, TERM_PARTITION,
+	      scorer_partition(scorer, job->partition)->factor, terms);
+	weigh(scorer, TERM_QOS,
+	      job->qos < 0 ? NAN : scorer->qos_factors[job->qos], terms);
+	terms->points[TERM_TRES] = tres_term(scorer, job, tres_parts);
+	terms->points[TERM_SITE] = job->site;
+	terms->points[TERM_NICE] = 0 - job->nice;
+}
+
+/* This does not see the job, so a first score and a later one cannot differ. */
+static inline void set_moving_terms(const struct scorer *scorer,
+				    const struct lasting_terms *lasting,
+				    double now, struct terms *terms)
+{
+	const struct job_demand *job = &lasting->demand;
+
+	weigh(scorer, TERM_AGE, age_factor(&scorer->policy, lasting, now),
+	      terms);
+	weigh(scorer, TERM_FAIRSHARE,
+	      scorer_fairshare(scorer, job->assoc, job->partition), terms);
+	terms->points[TERM_FORMULA] = terms->points[TERM_LIFT] = 0;
+	terms->formula_failed = false;
+}
+
+static void add_formula(const struct scorer *scorer, const struct job *job,
+			const struct lasting_terms *lasting, double now,
+			double *keep, struct terms *terms)
+{
+	double inputs[FORMULA_INPUTS_MAX];
+
+	scorer_keep_inputs(scorer, job, terms, keep ? keep : inputs);
+	scorer_apply_formula(scorer, lasting, keep ? keep : inputs, now, terms);
+}
+
 void scorer_job_in_parts(const struct scorer *scorer, const struct job *job,
 			 double now, struct terms *terms,
 			 struct score_parts parts)
 {
-	const struct policy *policy = &scorer->policy;
-	double *factor = terms->factor, *points = terms->points;
+	const double *points = terms->points;
 
 	if (job->fixed_priority || job->phase == PHASE_HELD) {
 		uint32_t priority =
@@ -120,26 +175,21 @@ void scorer_job_in_parts(const struct scorer *scorer, const struct job *job,
 					 .priority = priority };
 		return;
 	}
-	factor[TERM_AGE] = age_factor(policy, job, now);
-	factor[TERM_ASSOC] =
-		job->assoc < 0 ? NAN : scorer->assoc_factors[job->assoc];
-	factor[TERM_FAIRSHARE] =
-		scorer_fairshare(scorer, job->assoc, job->partition);
-	factor[TERM_JOB_SIZE] = scorer_size_factor(scorer, job);
-	factor[TERM_PARTITION] =
-		scorer_partition(scorer, job->partition)->factor;
-	factor[TERM_QOS] = job->qos < 0 ? NAN : scorer->qos_factors[job->qos];
-	for (int term = 0; term < TERM_WEIGHTED; term++)
-		points[term] = weighted(factor[term], policy->weight[term]);
-	points[TERM_TRES] = tres_term(scorer, job, parts.tres);
-	points[TERM_SITE] = job->site;
-	points[TERM_NICE] = 0 - job->nice;
-	points[TERM_FORMULA] = points[TERM_LIFT] = 0;
-	terms->formula_failed = false;
+	set_lasting_terms(scorer, job, parts.tres, terms);
 
+	const struct lasting_terms lasting = {
+		scorer_demand(scorer, job), job->accrue_time,
+		points[TERM_ASSOC],         points[TERM_JOB_SIZE],
+		points[TERM_PARTITION],     points[TERM_QOS],
+		points[TERM_TRES],          points[TERM_SITE],
+		points[TERM_NICE],
+	};
+	if (parts.lasting)
+		*parts.lasting = lasting;
+	set_moving_terms(scorer, &lasting, now, terms);
 	apply_given(scorer, job, TERM_AGE, TERM_FORMULA, terms);
 	if (scorer->formula)
-		scorer_apply_formula(scorer, job, now, terms, parts.formula);
+		add_formula(scorer, job, &lasting, now, parts.formula, terms);
 	apply_given(scorer, job, TERM_FORMULA, TERM_COUNT, terms);
 	terms_add_up(terms);
 }
@@ -151,21 +201,21 @@ void scorer_job(const struct scorer *scorer, const struct job *job, double now,
 			    (struct score_parts){ NULL });
 }
 
-void scorer_job_again(const struct scorer *scorer, const struct job *job,
-		      double now, const double *formula, struct terms *terms)
+void scorer_job_again(const struct scorer *scorer,
+		      const struct lasting_terms *lasting,
+		      const double *formula, double now, struct terms *terms)
 {
-	const struct policy *policy = &scorer->policy;
-	double *factor = terms->factor, *points = terms->points;
+	double *points = terms->points;
 
-	factor[TERM_AGE] = age_factor(policy, job, now);
-	factor[TERM_FAIRSHARE] =
-		scorer_fairshare(scorer, job->assoc, job->partition);
-	points[TERM_AGE] = weighted(factor[TERM_AGE], policy->weight[TERM_AGE]);
-	points[TERM_FAIRSHARE] = weighted(factor[TERM_FAIRSHARE],
-					  policy->weight[TERM_FAIRSHARE]);
-	points[TERM_FORMULA] = points[TERM_LIFT] = 0;
-	terms->formula_failed = false;
+	points[TERM_ASSOC] = lasting->assoc;
+	points[TERM_JOB_SIZE] = lasting->job_size;
+	points[TERM_PARTITION] = lasting->partition;
+	points[TERM_QOS] = lasting->qos;
+	points[TERM_TRES] = lasting->tres;
+	points[TERM_SITE] = lasting->site;
+	points[TERM_NICE] = lasting->nice;
+	set_moving_terms(scorer, lasting, now, terms);
 	if (scorer->formula)
-		scorer_apply_formula_again(scorer, job, now, terms, formula);
+		scorer_apply_formula(scorer, lasting, formula, now, terms);
 	terms_add_up(terms);
 }

@@ -52,6 +52,15 @@ scorer_partition(const struct scorer *scorer, int partition)
 			     : &scorer->partitions[partition];
 }
 
+/* Seconds of age. */
+static inline double scorer_waited(const struct lasting_terms *lasting,
+				   double now)
+{
+	if (lasting->accrue_time == INFINITY || lasting->accrue_time > now)
+		return 0;
+	return now - lasting->accrue_time;
+}
+
 /* The job's amount of a TRES, or else the fallback. */
 double scorer_amount(const struct job *job, int tres, double fallback);
 
@@ -64,13 +73,14 @@ double scorer_size_factor(const struct scorer *scorer, const struct job *job);
 /* Compile the policy's formula and find what it names in the model. */
 int scorer_bind_formula(struct scorer *scorer, struct diag *err);
 
-/* Set the formula's points, from the factors already in terms. The inputs go to
- * keep, unless that is NULL; the second call takes the lasting ones from there.
- */
-void scorer_apply_formula(const struct scorer *scorer, const struct job *job,
-			  double now, struct terms *terms, double *keep);
-void scorer_apply_formula_again(const struct scorer *scorer,
-				const struct job *job, double now,
-				struct terms *terms, const double *kept);
+/* Fill in those of the formula's inputs that last. terms has the lasting
+ * factors and points. */
+void scorer_keep_inputs(const struct scorer *scorer, const struct job *job,
+			const struct terms *terms, double *kept);
+
+/* Set the formula's points. terms has the moving factors. */
+void scorer_apply_formula(const struct scorer *scorer,
+			  const struct lasting_terms *lasting,
+			  const double *kept, double now, struct terms *terms);
 
 #endif

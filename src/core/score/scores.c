@@ -8,22 +8,33 @@
 #include "core/score/guard.h"
 #include "util/array.h"
 
-int scores_rank(struct scorer *scorer)
+/* That of the model's jobs. NULL when memory runs out. */
+static struct demand *demand_of(const struct scorer *scorer)
 {
 	const struct model *model = scorer_model(scorer);
-	bool *active = array_create(model->assoc_count, sizeof(*active));
+	struct demand *demand = demand_create(model, scorer_policy(scorer));
 
-	if (!active)
+	for (size_t i = 0; demand && i < model->job_count; i++) {
+		struct job_demand job = scorer_demand(scorer, &model->jobs[i]);
+
+		if (demand_add(demand, &job)) {
+			demand_destroy(demand);
+			return NULL;
+		}
+	}
+	return demand;
+}
+
+int scores_rank(struct scorer *scorer)
+{
+	enum algorithm algorithm = scorer_policy(scorer)->algorithm;
+	struct demand *demand = NULL;
+
+	if (algorithm_traits(algorithm)->needs_activity &&
+	    !(demand = demand_of(scorer)))
 		return -1;
-
-	bool matters = algorithm_traits(scorer_policy(scorer)->algorithm)
-			       ->needs_activity;
-	for (size_t i = 0; matters && i < model->job_count; i++)
-		if (model->jobs[i].assoc >= 0 &&
-		    job_counts(&model->jobs[i], scorer_policy(scorer)))
-			active[model->jobs[i].assoc] = true;
-	scorer_rank(scorer, active);
-	free(active);
+	scorer_rank(scorer, demand);
+	demand_destroy(demand);
 	return 0;
 }
 

@@ -29,8 +29,7 @@ struct ranker {
 	struct ledger *ledger; /* NULL when no priority depends on usage */
 	struct guard *guard;   /* NULL when it is off */
 	size_t *lifted;        /* for each partition */
-	size_t *waiting;       /* for each association */
-	bool *active;          /* likewise */
+	struct demand *demand;
 
 	double pass_time;
 	bool stale;    /* a pass is due */
@@ -46,9 +45,8 @@ static int prepare(struct ranker *ranker, struct diag *err)
 	if (!model)
 		return diag_no_memory(err);
 	ranker->lifted = array_create(model->partition_count, sizeof(size_t));
-	ranker->waiting = array_create(model->assoc_count, sizeof(size_t));
-	ranker->active = array_create(model->assoc_count, sizeof(bool));
-	if (!ranker->lifted || !ranker->waiting || !ranker->active)
+	ranker->demand = demand_create(model, policy);
+	if (!ranker->lifted || !ranker->demand)
 		return diag_no_memory(err);
 	for (size_t i = 0; i < model->partition_count; i++)
 		ranker->lifted[i] = NO_JOB;
@@ -64,7 +62,7 @@ static int prepare(struct ranker *ranker, struct diag *err)
 	ranker->scorer = scorer_create(model, policy, err);
 	if (!ranker->scorer)
 		return -1;
-	scorer_rank(ranker->scorer, ranker->active);
+	scorer_rank(ranker->scorer, ranker->demand);
 	return 0;
 }
 
@@ -95,12 +93,11 @@ void ranker_destroy(struct ranker *ranker)
 	if (!ranker)
 		return;
 	scorer_destroy(ranker->scorer);
+	demand_destroy(ranker->demand);
 	guard_destroy(ranker->guard);
 	ledger_destroy(ranker->ledger);
 	model_destroy(ranker->model);
 	free(ranker->lifted);
-	free(ranker->waiting);
-	free(ranker->active);
 	free(ranker);
 }
 
@@ -122,6 +119,15 @@ static struct job describe(const struct ranker *ranker, size_t index)
 	if (!(job->flags & JOB_INHERITED))
 		row.accrue_time = row.eligible_time = job->submit;
 	return row;
+}
+
+static struct job_demand demand_of(const struct ranker *ranker, size_t index,
+				   enum job_phase phase)
+{
+	struct job row = describe(ranker, index);
+
+	row.phase = phase;
+	return scorer_demand(ranker->scorer, &row);
 }
 
 static double key_of(const struct ranker *ranker, size_t index)
@@ -148,12 +154,7 @@ static void score(struct ranker *ranker, size_t index)
 
 	scorer_job(ranker->scorer, &row, fmax(ranker->pass_time, job->submit),
 		   &terms);
-	if (isnan(terms.total)) {
-		for (int term = 0; term < TERM_COUNT; term++)
-			if (isnan(terms.points[term]))
-				terms.points[term] = 0;
-		terms_add_up(&terms);
-	}
+	terms_drop_unknown(&terms);
 	job->priority =
 		row.fixed_priority
 			? row.fixed_priority
@@ -235,14 +236,15 @@ int ranker_submit(struct ranker *ranker, size_t index)
 	bool scored = ranker->rules->order == ORDER_PRIORITY;
 	struct waiter waiter = { scored ? UNSCORED : key_of(ranker, index),
 				 index, job->limit_secs };
+	struct job_demand waiting = demand_of(ranker, index, PHASE_ELIGIBLE);
 
 	/* The plugin ranks again at once when an idle association wakes. */
-	if (!ranker->waiting[job->assoc]++ &&
+	if (!demand_active(ranker->demand)[job->assoc] &&
 	    algorithm_traits(ranker->rules->policy.algorithm)->needs_activity)
 		ranker->stale = true;
-	ranker->active[job->assoc] = true;
 	ranker->unscored = true;
-	if (backlog_add(ranker->queue, request_of(ranker, index)->shape,
+	if (demand_add(ranker->demand, &waiting) ||
+	    backlog_add(ranker->queue, request_of(ranker, index)->shape,
 			waiter))
 		return -1;
 	/* It may have been starving since before the first pass. */
@@ -256,9 +258,13 @@ int ranker_start(struct ranker *ranker, size_t index)
 	const struct sim_job *job = &ranker->jobs->at[index];
 	size_t *lifted =
 		&ranker->lifted[request_of(ranker, index)->ask.partition];
+	struct job_demand waiting = demand_of(ranker, index, PHASE_ELIGIBLE);
+	struct job_demand running = demand_of(ranker, index, PHASE_RUNNING);
 
 	if (!(job->flags & JOB_RUNNING))
-		ranker->active[job->assoc] = --ranker->waiting[job->assoc];
+		demand_remove(ranker->demand, &waiting);
+	if (demand_add(ranker->demand, &running))
+		return -1;
 	if (*lifted == index) {
 		*lifted = NO_JOB;
 		if (!ranker->workload->anonymous)
@@ -266,6 +272,13 @@ int ranker_start(struct ranker *ranker, size_t index)
 				job->start;
 	}
 	return ranker->ledger ? ledger_open(ranker->ledger, job) : 0;
+}
+
+void ranker_finish(struct ranker *ranker, size_t index)
+{
+	struct job_demand running = demand_of(ranker, index, PHASE_RUNNING);
+
+	demand_remove(ranker->demand, &running);
 }
 
 static void score_lane(struct ranker *ranker, size_t index)
@@ -291,7 +304,7 @@ void ranker_refresh(struct ranker *ranker)
 		return;
 	if (ranker->stale && ranker->ledger) {
 		ledger_settle(ranker->ledger, ranker->pass_time);
-		scorer_rank(ranker->scorer, ranker->active);
+		scorer_rank(ranker->scorer, ranker->demand);
 	}
 	for (size_t i = 0; i < ranker->queue->busy_count; i++)
 		score_lane(ranker, ranker->queue->busy[i]);

@@ -28,6 +28,9 @@ int ranker_submit(struct ranker *ranker, size_t job);
 /* Take note of a job whose start and end have been set. */
 int ranker_start(struct ranker *ranker, size_t job);
 
+/* Take note, once, that a started job has ended. */
+void ranker_finish(struct ranker *ranker, size_t job);
+
 /* Make the queue's order true. */
 void ranker_refresh(struct ranker *ranker);
 
