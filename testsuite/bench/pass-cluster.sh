@@ -73,7 +73,7 @@ write_usage() {
 print_conf() {
 	cat <<-END
 		PriorityType=priority/multifactor
-		PriorityMaxAge=2-0
+		PriorityMaxAge=7-0
 		PriorityWeightAge=100000
 		PriorityWeightAssoc=3000
 		PriorityWeightFairshare=1000000
@@ -86,18 +86,19 @@ print_conf() {
 		MessageTimeout=100
 		SlurmdTimeout=0
 		SchedulerParameters=defer,bf_interval=-1,sched_interval=-1
-		NodeName=n[1-2] Sockets=64 CoresPerSocket=128 RealMemory=1000000
+		NodeName=n1 Sockets=64 CoresPerSocket=128 RealMemory=1000000
 		NodeName=g[1-2] CPUs=64 RealMemory=512000 Gres=gpu:8
-		PartitionName=cpu Nodes=ALL PriorityJobFactor=10 State=DOWN
-		PartitionName=gpu Nodes=g[1-2] PriorityJobFactor=40 State=DOWN
-		PartitionName=long Nodes=ALL PriorityJobFactor=5 State=DOWN
-		PartitionName=run Nodes=n[1-2] PriorityJobFactor=1
+		NodeName=r[1-2] Sockets=64 CoresPerSocket=128 RealMemory=1000000
+		PartitionName=cpu Nodes=n1,g[1-2] PriorityJobFactor=10
+		PartitionName=gpu Nodes=g[1-2] PriorityJobFactor=40
+		PartitionName=long Nodes=n1,g[1-2] PriorityJobFactor=5
+		PartitionName=run Nodes=r[1-2] PriorityJobFactor=1
 	END
 }
 
 submit() { sandbox run "$build/testsuite/bench/pass-submit" "$@" <"$dir/submitters"; }
 
-# submit_all queue|allocate COUNT: from four clients.
+# submit_all queue|arrays|allocate COUNT: from four clients.
 submit_all() {
 	local i pid pids=()
 	for i in 0 1 2 3; do
@@ -107,29 +108,34 @@ submit_all() {
 	for pid in "${pids[@]}"; do wait "$pid"; done
 }
 
-last_job_ages() { [[ $(sandbox run scontrol show job "$jobs") = *AccrueTime=2* ]]; }
+# The job before the last may be the last that has no dependency.
+last_job_ages() {
+	[[ $(sandbox run scontrol show job "$jobs" && sandbox run scontrol show job $((jobs + 1))) = *AccrueTime=2* ]]
+}
 
-all_run() { [ -z "$(sandbox run squeue -h -p run -t PD)" ]; }
+all_run() { [ -z "$(sandbox run squeue -h -p "$1" -t PD)" ]; }
 
-# schedule_until CONDITION: jobs start, and begin to age, when the scheduler
+# schedule_until CONDITION...: jobs start, and begin to age, when the scheduler
 # sees them. It is off otherwise, or each submission would walk the whole queue.
 schedule_until() {
 	local conf=$dir/cluster/etc/slurm.conf
 	sed -i 's/sched_interval=-1/sched_interval=1/' "$conf"
 	sandbox run scontrol reconfigure
-	until "$1"; do sleep 2; done
+	until "$@"; do sleep 2; done
 	sed -i 's/sched_interval=1/sched_interval=-1/' "$conf"
+	sandbox run scontrol reconfigure
 }
 
 database_is_current() { [[ $(sandbox run sdiag) =~ DBD\ Agent\ queue\ size:\ 0 ]]; }
 
-# Stop the controller, and keep its state (but for the job scripts) as NAME.
+# keep_state NAME: stop the controller, and keep its state but for the scripts.
 keep_state() {
 	sleep 6 # slurmctld sends new jobs to slurmdbd every 5 s
 	until database_is_current; do sleep 1; done
 	sandbox stop slurmctld
-	mkdir "$dir/$1"
-	find "$dir/cluster/state" -maxdepth 1 -type f -exec cp -t "$dir/$1" {} +
+	mkdir -p "$states/new"
+	find "$dir/cluster/state" -maxdepth 1 -type f ! -name '*.old' -exec cp -t "$states/new" {} +
+	mv "$states/new" "$states/$1"
 }
 
 # restore_state PLUGIN NAME: for the controller's next start.
@@ -137,36 +143,66 @@ restore_state() {
 	local cluster=$dir/cluster
 	sandbox kill slurmctld
 	find "$cluster/state" -maxdepth 1 -type f -delete
-	cp "$dir/$2"/* "$cluster/state"
+	cp "$states/$2"/* "$cluster/state"
 	sed -i "s|^PriorityType=.*|PriorityType=priority/$1|" "$cluster/etc/slurm.conf"
 	: >"$cluster/etc/controller.env"
 }
 
-load_cluster() {
-	say "loading $associations associations and $jobs jobs"
-	print_tree >"$dir/tree"
-	sandbox up "$@" --conf <(print_conf) --tree <(
-		printf '%s\n' 'qos high Priority=100' 'modify qos normal set Priority=10'
-		seq -f 'login u%.0f' 0 $((LOGINS - 1))
-	) >&2
-	sandbox stop slurmctld slurmdbd
-	tree_sql | mariadb --no-defaults --socket="$dir/cluster/db/socket" slurm
-	sandbox start slurmdbd
-	write_usage
-	awk -F '[: ]' 'NR == FNR { uid[$1] = $3; next } $5 in uid { print uid[$5], $4 }' \
-		"$dir/cluster/etc/passwd" "$dir/tree" >"$dir/submitters"
-	sandbox start slurmctld
-	submit_all queue "$jobs"
-	schedule_until last_job_ages
-	keep_state pending
+# slurmctld keeps a waiting job only if the folder for its script is there.
+make_script_folders() {
+	awk -v last=$((jobs + 1)) 'BEGIN { for (id = 2; id <= last; id++) print "hash." id % 10 "/job." id }' |
+		(cd "$dir/cluster/state" && xargs mkdir -p)
 }
 
-load_running_jobs() {
-	say "starting $running jobs"
-	restore_state multifactor pending
+# Bring up a cluster with the tree, and leave its controller stopped.
+cluster_up() {
+	print_tree >"$dir/tree"
+	print_conf >"$dir/conf"
+	printf '%s\n' 'qos high Priority=100' 'modify qos normal set Priority=10' >"$dir/logins"
+	seq -f 'login u%.0f' 0 $((LOGINS - 1)) >>"$dir/logins"
+	sandbox up --owner $$ --conf "$dir/conf" --tree "$dir/logins" >&2
+	sandbox stop slurmctld slurmdbd
+	tree_sql >"$dir/tree.sql"
+	mariadb --no-defaults --socket="$dir/cluster/db/socket" slurm <"$dir/tree.sql"
+	sandbox start slurmdbd
+	awk -F '[: ]' 'NR == FNR { uid[$1] = $3; next } $5 in uid { print uid[$5], $4 }' \
+		"$dir/cluster/etc/passwd" "$dir/tree" >"$dir/submitters"
+}
+
+# resume NAME: start the controller from a state, and have the nodes register.
+resume() {
+	restore_state multifactor "$1"
 	sandbox start slurmctld
-	sandbox restart slurmd # to have the nodes register at once
-	submit_all allocate "$running"
-	schedule_until all_run
-	keep_state running
+	sandbox restart slurmd
+}
+
+# Job 1 takes the queue's nodes, so that the others wait as in a full cluster.
+load_empty() {
+	write_usage
+	sandbox start slurmctld
+	sandbox restart slurmd
+	sandbox run salloc --quiet --no-shell -p cpu -N3 --exclusive --mem=0 -t 7-0 &
+	until [ -n "$(sandbox run squeue -h)" ]; do sleep 1; done
+	schedule_until all_run cpu
+	wait $!
+}
+
+load_pending() { resume empty && submit_all queue "$jobs" && schedule_until last_job_ages; }
+
+load_arrays() { resume empty && submit_all arrays "$jobs" && schedule_until last_job_ages; }
+
+load_running() {
+	make_script_folders && resume pending &&
+		submit_all allocate "$running" && schedule_until all_run run
+}
+
+# need_state NAME...: load those that have not been kept.
+need_state() {
+	local name
+	for name; do
+		[ ! -d "$states/$name" ] || continue
+		say "loading the state '$name'"
+		"load_$name"
+		keep_state "$name"
+	done
 }

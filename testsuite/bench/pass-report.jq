@@ -25,6 +25,7 @@ def side($plugin): (samples($plugin + ".passes") | pass_figures + {
 	heap_bytes: map(.heap_bytes) | min,
 }) + if samples($plugin + ".running") | not then {} else {
 	running: samples($plugin + ".running") | pass_figures,
+	arrays: samples($plugin + ".arrays") | pass_figures,
 	submission_ms: samples($plugin + ".submissions") | map(.ended - .began) | spread,
 	slowest_submission_ms: slowest_submissions($plugin) | spread,
 	sprio_ms: samples($plugin + ".sprio_ms") | spread,
@@ -43,6 +44,7 @@ def result: side("multifactor") as $stock | side("ticket") as $ours
 	+ { extra_bytes_per_job: (($ours.heap_bytes - $stock.heap_bytes) / $jobs), $stock, $ours }
 	+ if $ours.running | not then {} else {
 		running: ({ jobs: $running } + ratios($stock.running; $ours.running)),
+		arrays: ratios($stock.arrays; $ours.arrays),
 		formula: (samples("ticket.formula") | pass_figures
 			| . + { cost: (.cpu_ms.median / $ours.cpu_ms.median) }),
 		replay: {
@@ -71,6 +73,8 @@ def text:
 	row("With \($running) running: CPU time"; .running.cpu_ms),
 	row("  longest write hold"; .running.write_hold_ms),
 	row("  longest hold"; .running.any_hold_ms),
+	row("Arrays and dependencies: CPU time"; .arrays.cpu_ms),
+	row("  longest hold"; .arrays.any_hold_ms),
 	row("A submission"; .submission_ms),
 	row("Slowest submission during a pass"; .slowest_submission_ms),
 	row("sprio -l"; .sprio_ms),

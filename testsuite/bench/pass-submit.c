@@ -1,10 +1,11 @@
-/* Usage: pass-submit queue|allocate FIRST COUNT [STOP_FILE] <ASSOCIATIONS
+/* Usage: pass-submit queue|arrays|allocate FIRST COUNT [STOP_FILE] <ASSOCIATIONS
  *
  * Submit jobs FIRST to FIRST + COUNT - 1 of the benchmark's workload, as root,
  * or until STOP_FILE exists. ASSOCIATIONS has lines of "UID ACCOUNT". Prints
  * when each submission began and ended, in milliseconds. */
 #include <slurm/slurm.h>
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #define ASSOCS_MAX 200000
+#define TRIES 5
 
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0)
 #define GPUS "gres/gpu"
@@ -45,6 +47,8 @@ static double now_ms(void)
 	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+static uint32_t last_id;
+
 /* A quarter ask for GPUs, and a tenth for three partitions. */
 static int queue(job_desc_msg_t *job, size_t number)
 {
@@ -63,15 +67,31 @@ static int queue(job_desc_msg_t *job, size_t number)
 		job->tres_per_node = number % 8 ? GPUS ":1" : GPUS ":4";
 	if (slurm_submit_batch_job(job, &reply))
 		return -1;
+	last_id = reply->job_id;
 	slurm_free_submit_response_response_msg(reply);
 	return 0;
 }
 
+/* Every other job is an array, and the next one depends on it. */
+static int queue_arrays(job_desc_msg_t *job, size_t number)
+{
+	static char dependency[32];
+
+	if (last_id && number % 2) {
+		snprintf(dependency, sizeof(dependency), "afterok:%u", last_id);
+		job->dependency = dependency;
+	} else {
+		job->array_inx = "1-4";
+	}
+	return queue(job, number);
+}
+
 /* An allocation is a running job that needs no process. */
-static int allocate(job_desc_msg_t *job)
+static int allocate(job_desc_msg_t *job, size_t number)
 {
 	resource_allocation_response_msg_t *reply;
 
+	(void)number;
 	job->min_cpus = job->num_tasks = 1;
 	job->pn_min_memory = 1;
 	job->partition = "run";
@@ -79,6 +99,23 @@ static int allocate(job_desc_msg_t *job)
 		return -1;
 	slurm_free_resource_allocation_response_msg(reply);
 	return 0;
+}
+
+/* On a busy machine munged may hang up on a client, which then tries again. */
+static int submit(const char *kind, job_desc_msg_t *job, size_t number)
+{
+	int (*send)(job_desc_msg_t *, size_t) =
+		!strcmp(kind, "queue")    ? queue
+		: !strcmp(kind, "arrays") ? queue_arrays
+					  : allocate;
+
+	for (int try = 0; try < TRIES; try++) {
+		if (!send(job, number))
+			return 0;
+		slurm_perror("pass-submit");
+		sleep(1);
+	}
+	return -1;
 }
 
 int main(int argc, char **argv)
@@ -89,6 +126,7 @@ int main(int argc, char **argv)
 		fputs("pass-submit: bad usage\n", stderr);
 		return 2;
 	}
+	signal(SIGPIPE, SIG_IGN);
 	slurm_init(NULL);
 
 	size_t number = strtoul(argv[2], NULL, 10);
@@ -104,11 +142,8 @@ int main(int argc, char **argv)
 		job.name = "bench";
 		job.work_dir = "/";
 		job.time_limit = 7 * 24 * 60 + number % 5;
-		if (strcmp(argv[1], "queue") ? allocate(&job)
-					     : queue(&job, number)) {
-			slurm_perror("pass-submit");
+		if (submit(argv[1], &job, number))
 			return 1;
-		}
 		printf("{\"began\": %f, \"ended\": %f}\n", began, now_ms());
 	}
 	slurm_fini();
