@@ -106,6 +106,15 @@ static void report_faults(const struct scoring *scoring)
 			  scoring->formula_faults.first_id);
 }
 
+static void report_stale(struct faults stale)
+{
+	if (stale.count)
+		say_error("%zu job(s), JobId=%u first, had changed unnoticed, "
+			  "and "
+			  "had an outdated priority for up to %d passes",
+			  stale.count, stale.first_id, REREAD_PASSES);
+}
+
 /* Returns the count of changed priorities, or -1. */
 static long publish(struct pass *pass, bool *settled)
 {
@@ -156,10 +165,12 @@ static void tidy(struct pass *pass, bool published)
 {
 	struct pass_result *result = &pass->result;
 
-	if (published)
+	if (published) {
+		report_stale(reuse_audit(&pass->reuse, &result->jobs));
 		reuse_commit(&pass->reuse);
-	else
+	} else {
 		reuse_abandon(&pass->reuse, &result->jobs);
+	}
 	pass_jobs_clear(&result->superseded);
 	result->read_count = 0;
 	guard_pass_clear(&pass->guard_pass);

@@ -1,4 +1,5 @@
-/* Usage: pass-submit queue|arrays|allocate FIRST COUNT [STOP_FILE] <ASSOCIATIONS
+/* Usage: pass-submit queue|arrays|allocate FIRST COUNT [STOP_FILE]
+ * <ASSOCIATIONS
  *
  * Submit jobs FIRST to FIRST + COUNT - 1 of the benchmark's workload, as root,
  * or until STOP_FILE exists. ASSOCIATIONS has lines of "UID ACCOUNT". Prints
@@ -104,10 +105,10 @@ static int allocate(job_desc_msg_t *job, size_t number)
 /* On a busy machine munged may hang up on a client, which then tries again. */
 static int submit(const char *kind, job_desc_msg_t *job, size_t number)
 {
-	int (*send)(job_desc_msg_t *, size_t) =
-		!strcmp(kind, "queue")    ? queue
-		: !strcmp(kind, "arrays") ? queue_arrays
-					  : allocate;
+	int (*send)(job_desc_msg_t *, size_t) = !strcmp(kind, "queue") ? queue
+						: !strcmp(kind, "arrays")
+							? queue_arrays
+							: allocate;
 
 	for (int try = 0; try < TRIES; try++) {
 		if (!send(job, number))

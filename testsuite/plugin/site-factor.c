@@ -1,6 +1,9 @@
 /* site_factor/counting, for the tests: a job starts with 100, and each update
- * gives a pending job 1 more. */
+ * gives a pending job 1 more. A job whose comment names another of its members
+ * has that member changed instead, 1000 s after its submission. */
 #include "config.h"
+
+#include <string.h>
 
 #include "slurm/slurm.h"
 #include "src/slurmctld/slurmctld.h"
@@ -38,13 +41,27 @@ void site_factor_p_set(job_record_t *job)
 	job->site_factor = NICE_OFFSET + 100;
 }
 
+/* Late enough for the job's scores to be in reuse. */
+static bool is_time(const job_record_t *job)
+{
+	return time(NULL) > job->details->submit_time + 1000;
+}
+
 static int count(void *item, void *unused)
 {
 	job_record_t *job = item;
 
 	(void)unused;
-	if (IS_JOB_PENDING(job))
+	if (!IS_JOB_PENDING(job))
+		return 0;
+	if (!job->comment)
 		job->site_factor++;
+	else if (!strcmp(job->comment, "time_limit") && is_time(job))
+		job->time_limit = 600;
+	else if (!strcmp(job->comment, "total_cpus") && is_time(job))
+		job->total_cpus = 16;
+	else if (!strcmp(job->comment, "nice") && is_time(job))
+		job->details->nice = NICE_OFFSET + 50;
 	return 0;
 }
 

@@ -1,4 +1,5 @@
 #!/bin/bash
+# shellcheck disable=SC2016,SC2034 # sharness evaluates the tests, and reads these
 test_description='a pass that reuses scores gives what reading every job gives'
 # shellcheck source=testsuite/plugin/passes.sh
 . "$(dirname "$0")/passes.sh"
@@ -95,6 +96,34 @@ test_expect_success 'scontrol top' 'follows scontrol top $c'
 
 test_expect_success 'a priority set by hand stays' '
 	scontrol update JobId=$d Priority=77 && passes_reuse && priority_is $d 77
+'
+
+STALE="had changed unnoticed"
+
+test_expect_success 'so far no job has changed unnoticed' 'is "$(log_count "$STALE")" 0'
+
+# changed_silently MEMBER: queue $id, and have the site factor plugin change it.
+changed_silently() {
+	id=$(submit bob -c1 -t60 --comment="$1") && wait_for all_age &&
+		let_pass 70 && let_pass 70 && was=$(job_field "$id" %Q) && let_pass 1000
+}
+
+# The formula gives a point for each minute, and half the CPUs on half the
+# nodes are half of PriorityWeightJobSize.
+test_expect_success 'a silent change of the time limit or the CPUs shows at once' '
+	cp "$SHIMS/site_factor_counting.so" "$CLUSTER/plugins/" &&
+	conf_set PrioritySiteFactorPlugin=site_factor/counting &&
+	after_pass daemon restart slurmctld &&
+	changed_silently time_limit && priority_is $id $((was + 540)) &&
+	changed_silently total_cpus && test "$(sprio_field $id %J)" = 800
+'
+
+is_logged_later() { let_pass 70 && test "$(log_count "$STALE")" -gt 0; }
+
+test_expect_success 'any other silent change is mended in its turn, and logged' '
+	changed_silently nice && WAIT_SECS=300 wait_for is_logged_later &&
+	priority_is $id $((was - 50)) && let_pass 70 &&
+	is "$(log_count "1 job(s), JobId=$id first, $STALE")" 1
 '
 
 test_done

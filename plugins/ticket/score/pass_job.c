@@ -51,7 +51,7 @@ int pass_job_copy(struct pass_job *item, struct job_copy *copy,
 	return 0;
 }
 
-static void count_fault(struct faults *faults, uint32_t id)
+void faults_count(struct faults *faults, uint32_t id)
 {
 	if (faults->count && faults->last_id == id)
 		return;
@@ -81,9 +81,9 @@ static inline bool settle_row(const struct pass_job *item,
 	uint32_t present = row->priority, floor = present;
 
 	if (terms->overflowed)
-		count_fault(&scoring->overflows, item->id);
+		faults_count(&scoring->overflows, item->id);
 	if (terms->formula_failed)
-		count_fault(&scoring->formula_faults, item->id);
+		faults_count(&scoring->formula_faults, item->id);
 	columns->age[scoring->side] = terms->points[TERM_AGE];
 	columns->fairshare[scoring->side] = terms->points[TERM_FAIRSHARE];
 	columns->site[scoring->side] = site_column(terms);

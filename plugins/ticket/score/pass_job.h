@@ -47,6 +47,9 @@ struct faults {
 	uint32_t first_id, last_id;
 };
 
+/* Count a job, unless it is the one last counted. */
+void faults_count(struct faults *faults, uint32_t id);
+
 enum scoring_floor {
 	FLOOR_NONE,     /* ignore the old priority, as in an update */
 	FLOOR_KEPT,     /* heed INCR_ONLY */

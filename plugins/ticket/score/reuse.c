@@ -48,6 +48,15 @@ static bool is_due(const struct reuse *reuse, const struct pass_job *item)
 	return (item->id / REREAD_RUN + reuse->turn) % REREAD_PASSES == 0;
 }
 
+static void plan_audit(struct reuse *reuse, size_t at,
+		       const struct pass_job *item)
+{
+	if (!array_reserve(&reuse->audits, &reuse->audit_room,
+			   reuse->audit_count + 1, sizeof(*reuse->audits)))
+		reuse->audits[reuse->audit_count++] =
+			(struct audit){ at, *item };
+}
+
 /* Whether published_scores() can hold for a job that is not pending. */
 static bool scoring_reaches_started(const struct scoring *scoring)
 {
@@ -66,6 +75,7 @@ int reuse_choose(struct reuse *reuse, struct pass_jobs *jobs,
 
 	reuse->signature = cluster->signature;
 	reuse->turn++;
+	reuse->audit_count = 0;
 	if (array_reserve(&reuse->unread, &reuse->unread_room, count + 1,
 			  sizeof(*reuse->unread)) ||
 	    array_reserve(&reuse->retired, &reuse->retired_room,
@@ -85,6 +95,8 @@ int reuse_choose(struct reuse *reuse, struct pass_jobs *jobs,
 				items[kept - 1] = *item;
 			continue;
 		}
+		if (holds && item->change_hash)
+			plan_audit(reuse, kept, item);
 		if (item->scores)
 			reuse->retired[reuse->retired_count++] = item->scores;
 		if (!item->record)
@@ -97,6 +109,45 @@ int reuse_choose(struct reuse *reuse, struct pass_jobs *jobs,
 	jobs->count = kept;
 	reuse->count = reused;
 	return 0;
+}
+
+static bool lasting_terms_equal(const struct lasting_terms *a,
+				const struct lasting_terms *b)
+{
+	return a->demand.assoc == b->demand.assoc &&
+	       a->accrue_time == b->accrue_time && a->assoc == b->assoc &&
+	       a->job_size == b->job_size && a->partition == b->partition &&
+	       a->qos == b->qos && a->tres == b->tres && a->site == b->site &&
+	       a->nice == b->nice;
+}
+
+static bool same_lasting_terms(struct job_scores *a, struct job_scores *b)
+{
+	if (a->shape != b->shape || a->row_count != b->row_count)
+		return false;
+	for (size_t i = 0; i < a->row_count; i++)
+		if (!lasting_terms_equal(&job_scores_columns(a, i)->lasting,
+					 &job_scores_columns(b, i)->lasting))
+			return false;
+	return true;
+}
+
+struct faults reuse_audit(const struct reuse *reuse,
+			  const struct pass_jobs *jobs)
+{
+	struct faults stale = { 0 };
+
+	for (size_t i = 0; i < reuse->audit_count; i++) {
+		const struct pass_job *was = &reuse->audits[i].was;
+		const struct pass_job *is = &jobs->items[reuse->audits[i].at];
+
+		/* Any other job has changed in a way that a scan notices. */
+		if (is->change_hash == was->change_hash &&
+		    job_scores_row_with(was->scores, is->before) >= 0 &&
+		    !same_lasting_terms(was->scores, is->scores))
+			faults_count(&stale, is->id);
+	}
+	return stale;
 }
 
 void reuse_commit(struct reuse *reuse)
@@ -149,5 +200,6 @@ void reuse_clear(struct reuse *reuse)
 {
 	free(reuse->unread);
 	free(reuse->retired);
+	free(reuse->audits);
 	*reuse = (struct reuse){ 0 };
 }
