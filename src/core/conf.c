@@ -7,7 +7,10 @@
 #include <string.h>
 #include <strings.h>
 
-#define BLANKS " \t\r"
+#include "util/units.h"
+
+/* A file may have been saved with CRLF. */
+#define SPACING BLANKS "\r"
 
 struct scanner {
 	const char *next, *end;
@@ -27,7 +30,7 @@ static char *copy_line(struct scanner *in, char *out)
 			p++;
 		*out++ = *p;
 	}
-	while (out > start && out[-1] && strchr(BLANKS, out[-1]))
+	while (out > start && out[-1] && strchr(SPACING, out[-1]))
 		out--;
 	in->next = stop + (stop < in->end);
 	in->line++;
@@ -60,7 +63,7 @@ static int take_value(char **cursor, struct conf_entry *entry, struct diag *err)
 				err, "the quote after %.60s= is never closed",
 				entry->key);
 	} else {
-		end = p + strcspn(p, BLANKS);
+		end = p + strcspn(p, SPACING);
 	}
 	entry->value = p;
 	*cursor = end + (*end != '\0');
@@ -71,8 +74,8 @@ static int take_value(char **cursor, struct conf_entry *entry, struct diag *err)
 static int take_pair(char **cursor, struct conf_entry *entry, struct diag *err)
 {
 	char *key = *cursor;
-	size_t length = strcspn(key, BLANKS "=");
-	char *p = key + length + strspn(key + length, BLANKS);
+	size_t length = strcspn(key, SPACING "=");
+	char *p = key + length + strspn(key + length, SPACING);
 
 	if (!entry->position && length == 7 && *p && *p != '=' &&
 	    !strncasecmp(key, "Include", length)) {
@@ -88,7 +91,7 @@ static int take_pair(char **cursor, struct conf_entry *entry, struct diag *err)
 						 : "");
 	key[length] = '\0';
 	entry->key = key;
-	*cursor = p + 1 + strspn(p + 1, BLANKS);
+	*cursor = p + 1 + strspn(p + 1, SPACING);
 	return take_value(cursor, entry, err);
 }
 
@@ -101,7 +104,7 @@ static int parse_line(char *line, size_t number,
 {
 	struct conf_entry entry = { .line = number };
 
-	for (; *(line += strspn(line, BLANKS)); entry.position++)
+	for (; *(line += strspn(line, SPACING)); entry.position++)
 		if (take_pair(&line, &entry, err) ||
 		    (visit && visit(&entry, context, err)))
 			return -1;

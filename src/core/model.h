@@ -1,6 +1,19 @@
-/* A cluster at one moment, as the plugin, the readers and the simulator
- * all describe it. Plain data; NAN, NULL and -1 mean unknown. Times are seconds
- * since the epoch, or since the start of a simulation. */
+/* A cluster at one moment, as the plugin, the readers and the simulator all
+ * describe it. Plain data; NAN, NULL and -1 mean unknown. Times are seconds
+ * since the epoch, or since the start of a simulation.
+ *
+ * core/ holds every rule of priority once, so that those three cannot disagree.
+ * It has no globals, clock, files, locks or logging. A model says what there
+ * is, and a policy (policy.h) how to weigh it; score/ binds the two and gives
+ * each job its terms (term.h), with the fairshare factor from rank/ and the
+ * site's expression from formula/. A what-if is a changed copy, scored again.
+ *
+ *   setting, conf  a policy as text: the table of keys, and slurm.conf's syntax
+ *   algorithm      what each fairshare algorithm is like
+ *   tres           lists of resources, and their billing
+ *   decay          how usage fades, and when it is reset
+ *   snapshot       a model, with what Slurm's listings printed beside it
+ *   trace          a log of past jobs */
 #ifndef CORE_MODEL_H
 #define CORE_MODEL_H
 

@@ -1,4 +1,17 @@
-/* Growing arrays. */
+/* Growing arrays.
+ *
+ * util/ is plumbing that knows nothing of Slurm or of priorities. The plugin
+ * links it too, so nothing here prints, exits or keeps global state.
+ *
+ *   array    arrays that grow, with the overflow checks in one place
+ *   pool     memory that is freed at once; a model keeps its names in one
+ *   heap     a priority queue, for the simulator
+ *   compare  orders in which the unknown (NULL, NAN) has a place
+ *   parse    numbers and durations as Slurm writes them, in any locale
+ *   units    seconds in an hour and so on
+ *   diag     a failing function fills the caller's struct diag; callers put
+ *            their context in front, and only a command or the plugin shows it
+ *   suggest  the "did you mean" of such messages */
 #ifndef UTIL_ARRAY_H
 #define UTIL_ARRAY_H
 

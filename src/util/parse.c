@@ -2,92 +2,35 @@
 
 #include "util/parse.h"
 
+#include <ctype.h>
+#include <locale.h>
 #include <math.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#define DIGITS_KEPT 40
-
-/* A number as digits times a power of ten. */
-struct decimal {
-	char digits[DIGITS_KEPT + 32];
-	size_t count;
-	long exponent;
-	uint64_t whole; /* the digits' value, while they are few */
-	bool seen;
-};
-
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
-static const char *take_digits(const char *p, bool fraction, struct decimal *d)
-{
-	for (; is_digit(*p); p++) {
-		d->seen = true;
-		if (d->count == DIGITS_KEPT) {
-			d->exponent += !fraction;
-			continue;
-		}
-		d->exponent -= fraction;
-		if (d->count || *p != '0')
-			d->digits[d->count++] = *p;
-		d->whole = d->whole * 10 + (uint64_t)(*p - '0');
-	}
-	return p;
-}
-
-static const char *take_exponent(const char *p, struct decimal *d)
-{
-	long power = 0;
-
-	if (*p != 'e' && *p != 'E')
-		return p;
-
-	const char *q = p + 1 + (p[1] == '+' || p[1] == '-');
-	if (!is_digit(*q))
-		return p;
-	for (; is_digit(*q); q++)
-		if (power < 100000)
-			power = power * 10 + (*q - '0');
-	d->exponent += p[1] == '-' ? -power : power;
-	return q;
-}
-
-static double decimal_value(struct decimal *d)
-{
-	static const double tens[] = { 1,   1e1, 1e2, 1e3, 1e4,
-				       1e5, 1e6, 1e7, 1e8, 1e9 };
-
-	if (!d->count)
-		return 0;
-	/* Both operands are exact, so the quotient is correctly rounded. */
-	if (d->count <= 15 && d->exponent <= 0 && d->exponent >= -9)
-		return (double)d->whole / tens[-d->exponent];
-	/* Without a decimal point, strtod() reads the same in every locale. */
-	snprintf(d->digits + d->count, sizeof(d->digits) - d->count, "e%ld",
-		 d->exponent);
-	return strtod(d->digits, NULL);
-}
+#include "util/units.h"
 
 size_t parse_number_prefix(const char *text, double *value)
 {
-	struct decimal d = { .count = 0 };
-	const char *p = text + (*text == '+' || *text == '-');
+	const char *digits = text + (*text == '+' || *text == '-');
+	char *end;
 
-	p = take_digits(p, false, &d);
-	if (*p == '.')
-		p = take_digits(p + 1, true, &d);
-	if (!d.seen)
+	/* strtod_l() also takes blanks, "inf", "nan" and hexadecimal. */
+	if (!isdigit((unsigned char)digits[*digits == '.']))
 		return 0;
-	p = take_exponent(p, &d);
-	*value = *text == '-' ? -decimal_value(&d) : decimal_value(&d);
-	return (size_t)(p - text);
+	if (digits[0] == '0' && (digits[1] == 'x' || digits[1] == 'X')) {
+		*value = 0;
+		return (size_t)(digits + 1 - text);
+	}
+
+	/* The C locale is built in: this neither allocates nor fails. */
+	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+	*value = strtod_l(text, &end, plain);
+	freelocale(plain);
+	return (size_t)(end - text);
 }
 
 int parse_number(const char *text, double *value)
@@ -132,10 +75,10 @@ int parse_duration(const char *text, double *secs)
 	if (*text)
 		return -1;
 	if (has_days || count == 3)
-		*secs = days * 86400 + field[0] * 3600 + field[1] * 60 +
-			field[2];
+		*secs = days * DAY_SECS + field[0] * HOUR_SECS +
+			field[1] * MINUTE_SECS + field[2];
 	else
-		*secs = field[0] * 60 + field[1];
+		*secs = field[0] * MINUTE_SECS + field[1];
 	return 0;
 }
 
@@ -161,7 +104,7 @@ char *format_duration(double secs, char buffer[DURATION_TEXT_MAX])
 
 int parse_list_item(const char **cursor, char *item, size_t size)
 {
-	const char *start = *cursor + strspn(*cursor, ", \t");
+	const char *start = *cursor + strspn(*cursor, "," BLANKS);
 	size_t length = strcspn(start, ",");
 
 	*cursor = start + length;

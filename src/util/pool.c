@@ -2,16 +2,13 @@
 
 #include "util/pool.h"
 
+#include <search.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define BLOCK_BYTES ((size_t)64 * 1024)
 #define ALIGNMENT 8
-
-/* A name that is not found within this many slots is simply stored again, so
- * that names chosen to collide cannot make reading quadratic. */
-#define PROBES_MAX 32
 
 struct block {
 	struct block *next;
@@ -22,13 +19,22 @@ struct pool {
 	struct block *blocks;
 	char *free_bytes;
 	size_t free_count;
-	const char **names; /* open addressing; at most half full */
-	size_t name_count, name_slots;
+	void *names; /* a tsearch() tree of struct pool_name */
+};
+
+struct pool_name {
+	const char *text;
+	size_t length;
 };
 
 struct pool *pool_create(void)
 {
 	return calloc(1, sizeof(struct pool));
+}
+
+static void keep(void *name)
+{
+	(void)name;
 }
 
 void pool_destroy(struct pool *pool)
@@ -41,7 +47,7 @@ void pool_destroy(struct pool *pool)
 		free(pool->blocks);
 		pool->blocks = next;
 	}
-	free(pool->names);
+	tdestroy(pool->names, keep);
 	free(pool);
 }
 
@@ -86,60 +92,28 @@ const char *pool_text(struct pool *pool, const char *text, size_t length)
 	return copy;
 }
 
-/* The slot that holds the name, or a free one for it, or NULL. */
-static const char **find_slot(const char **names, size_t slots,
-			      const char *text, size_t length)
+static int compare_pool_names(const void *left, const void *right)
 {
-	uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
+	const struct pool_name *a = left, *b = right;
 
-	for (size_t i = 0; i < length; i++)
-		hash = (hash ^ (unsigned char)text[i]) * 0x100000001b3U;
-	hash ^= hash >> 32;
-	for (size_t i = 0; i < PROBES_MAX; i++) {
-		const char **slot = &names[(hash + i) & (slots - 1)];
-
-		if (!*slot ||
-		    (!strncmp(*slot, text, length) && !(*slot)[length]))
-			return slot;
-	}
-	return NULL;
-}
-
-static int grow_names(struct pool *pool)
-{
-	size_t slots = pool->name_slots ? pool->name_slots * 2 : 64;
-	const char **names = calloc(slots, sizeof(*names));
-
-	if (!names)
-		return -1;
-	for (size_t i = 0; i < pool->name_slots; i++) {
-		const char *name = pool->names[i];
-		const char **slot =
-			name ? find_slot(names, slots, name, strlen(name))
-			     : NULL;
-
-		if (slot)
-			*slot = name;
-	}
-	free(pool->names);
-	pool->names = names;
-	pool->name_slots = slots;
-	return 0;
+	if (a->length != b->length)
+		return a->length < b->length ? -1 : 1;
+	return memcmp(a->text, b->text, a->length);
 }
 
 const char *pool_name(struct pool *pool, const char *text, size_t length)
 {
-	length = strnlen(text, length);
-	if (pool->name_count * 2 >= pool->name_slots && grow_names(pool))
-		return NULL;
+	struct pool_name key = { text, strnlen(text, length) }, *name;
+	struct pool_name **found =
+		tfind(&key, &pool->names, compare_pool_names);
 
-	const char **slot =
-		find_slot(pool->names, pool->name_slots, text, length);
-	if (!slot)
-		return pool_text(pool, text, length);
-	if (!*slot) {
-		*slot = pool_text(pool, text, length);
-		pool->name_count++;
-	}
-	return *slot;
+	if (found)
+		return (*found)->text;
+	key.text = pool_text(pool, text, key.length);
+	name = pool_alloc(pool, sizeof(*name));
+	if (!key.text || !name)
+		return NULL;
+	*name = key;
+	return tsearch(name, &pool->names, compare_pool_names) ? key.text
+							       : NULL;
 }

@@ -1,4 +1,14 @@
-/* Formula: PBS's job_sort_formula and more, compiled once. */
+/* Formula: PBS's job_sort_formula and more, compiled once.
+ *
+ * token.c cuts the text into tokens. formula.c parses them by recursive
+ * descent, asks names.c what each name means, and has program.c append
+ * instructions for a stack machine. Length and nesting are limited and the
+ * language has no loops, so an evaluation takes bounded time and a fixed stack.
+ *
+ * A formula knows nothing of jobs. Compiling lists the inputs that it reads,
+ * and the caller gives a value for each: score/scorer_formula.c does so for a
+ * job. A new variable needs a formula_source here, a row in names.c and its
+ * value there. */
 #ifndef CORE_FORMULA_FORMULA_H
 #define CORE_FORMULA_FORMULA_H
 
@@ -42,15 +52,6 @@ struct formula_input {
 	enum formula_source source;
 	const char *name;
 };
-
-struct formula_variable {
-	const char *name;
-	struct formula_input input;
-	const char *help;
-};
-
-/* The names that a formula may use, in turn; NULL past the last. */
-const struct formula_variable *formula_variable_at(size_t index);
 
 struct formula;
 

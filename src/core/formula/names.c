@@ -10,34 +10,28 @@
 #include "util/suggest.h"
 
 static const struct formula_variable variables[] = {
-	{ "fairshare_factor",
-	  { INPUT_FAIRSHARE_FACTOR },
-	  "2**(-fairshare_tree_usage / fairshare_perc)" },
-	{ "fairshare_tree_usage",
-	  { INPUT_FAIRSHARE_TREE_USAGE },
-	  "classic's effective usage" },
-	{ "fairshare_perc", { INPUT_FAIRSHARE_PERC }, "share of the cluster" },
-	{ "fair_share_perc", { INPUT_FAIRSHARE_PERC }, "share of the cluster" },
-	{ "queue_priority", { INPUT_QUEUE_PRIORITY }, "PriorityJobFactor" },
-	{ "job_priority", { INPUT_JOB_PRIORITY }, "minus the nice value" },
-	{ "eligible_time", { INPUT_ELIGIBLE_TIME }, "seconds of age" },
-	{ "accrue_type",
-	  { INPUT_ACCRUE_TYPE },
-	  "1 ineligible, 2 eligible, 3 running, 4 ended" },
-	{ "walltime", { INPUT_WALLTIME }, "time limit in seconds" },
-	{ "ncpus", { INPUT_NCPUS }, "CPUs" },
-	{ "ngpus", { INPUT_NGPUS }, "GPUs" },
-	{ "nodect", { INPUT_NODECT }, "nodes" },
-	{ "mem", { INPUT_MEM }, "memory in KiB" },
-	{ "cpu", { INPUT_TRES, "cpu" }, "the TRES" },
-	{ "node", { INPUT_TRES, "node" }, "the TRES" },
-	{ "billing", { INPUT_TRES, "billing" }, "the TRES" },
-	{ "age", { INPUT_AGE }, "age factor" },
-	{ "assoc", { INPUT_ASSOC }, "association factor" },
-	{ "fairshare", { INPUT_FAIRSHARE }, "the factor of Algorithm" },
-	{ "job_size", { INPUT_JOB_SIZE }, "job size factor" },
-	{ "partition", { INPUT_PARTITION }, "partition factor" },
-	{ "qos", { INPUT_QOS }, "QOS factor" },
+	{ "fairshare_factor", { INPUT_FAIRSHARE_FACTOR } },
+	{ "fairshare_tree_usage", { INPUT_FAIRSHARE_TREE_USAGE } },
+	{ "fairshare_perc", { INPUT_FAIRSHARE_PERC } },
+	{ "fair_share_perc", { INPUT_FAIRSHARE_PERC } },
+	{ "queue_priority", { INPUT_QUEUE_PRIORITY } },
+	{ "job_priority", { INPUT_JOB_PRIORITY } },
+	{ "eligible_time", { INPUT_ELIGIBLE_TIME } },
+	{ "accrue_type", { INPUT_ACCRUE_TYPE } },
+	{ "walltime", { INPUT_WALLTIME } },
+	{ "ncpus", { INPUT_NCPUS } },
+	{ "ngpus", { INPUT_NGPUS } },
+	{ "nodect", { INPUT_NODECT } },
+	{ "mem", { INPUT_MEM } },
+	{ "cpu", { INPUT_TRES, "cpu" } },
+	{ "node", { INPUT_TRES, "node" } },
+	{ "billing", { INPUT_TRES, "billing" } },
+	{ "age", { INPUT_AGE } },
+	{ "assoc", { INPUT_ASSOC } },
+	{ "fairshare", { INPUT_FAIRSHARE } },
+	{ "job_size", { INPUT_JOB_SIZE } },
+	{ "partition", { INPUT_PARTITION } },
+	{ "qos", { INPUT_QOS } },
 };
 
 static const struct function functions[] = {
@@ -48,11 +42,6 @@ static const struct function functions[] = {
 	{ "log10", OP_LOG10, 1, 1 },   { "pow", OP_POWER, 2, 2 },
 	{ "min", OP_MIN, 2, INT_MAX }, { "max", OP_MAX, 2, INT_MAX },
 };
-
-const struct formula_variable *formula_variable_at(size_t index)
-{
-	return index < COUNT_OF(variables) ? &variables[index] : NULL;
-}
 
 const struct formula_variable *names_variable(const struct token *token)
 {

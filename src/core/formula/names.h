@@ -5,6 +5,11 @@
 #include "core/formula/program.h"
 #include "core/formula/token.h"
 
+struct formula_variable {
+	const char *name;
+	struct formula_input input;
+};
+
 struct function {
 	const char *name;
 	enum opcode op;

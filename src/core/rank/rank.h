@@ -1,4 +1,18 @@
-/* The five fairshare algorithms. */
+/* The fairshare algorithms: from a tree's shares and usage to a factor for each
+ * association.
+ *
+ * ranking_create() links the tree once, seeing through Fairshare=parent
+ * accounts. ranking_run() loads shares and usage, normalises them into one
+ * struct standing for each association, and calls the function that
+ * core/algorithms.def names:
+ *
+ *   strict.c     bands handed down the tree, then users pushed a point apart
+ *   ticket.c     tickets split among the associations that wait
+ *   fair_tree.c  ranks in the order of a depth-first walk
+ *   classic.c    2^(-E/S), with the E of classic or of depth_oblivious
+ *
+ * order.c sorts siblings for those that need it. Nothing recurses on the tree
+ * or allocates in a run, as the plugin must take any tree that Slurm does. */
 #ifndef CORE_RANK_RANK_H
 #define CORE_RANK_RANK_H
 

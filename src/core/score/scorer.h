@@ -1,4 +1,17 @@
-/* A policy bound to a model: scores one job at a time. */
+/* A policy bound to a model: scores one job at a time.
+ *
+ * scorer_create() works out all that does not depend on usage or on a job. A
+ * pass then goes through these steps; scores.h takes them for a whole model,
+ * and the plugin and the simulator for their own lists of jobs.
+ *
+ *   1. Add what waits and runs to a demand (demand.h).
+ *   2. scorer_rank() ranks the tree, once for each resource of FairShareBy.
+ *   3. scorer_job() gives a job its terms. Most of them last, so a caller may
+ *      keep those and use scorer_job_again() in later passes.
+ *   4. The starvation guard (guard.h) lifts one job in each partition.
+ *
+ * scorer.c binds and ranks, scorer_job.c has the terms, scorer_size.c the sizes
+ * and scorer_formula.c the values that a formula reads. */
 #ifndef CORE_SCORE_SCORER_H
 #define CORE_SCORE_SCORER_H
 
