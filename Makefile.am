@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I contrib/m4
 
 AM_CPPFLAGS = -I$(top_srcdir)/src $(JSONC_CFLAGS) $(SMARTCOLS_CFLAGS) \
-	$(ZLIB_CFLAGS)
+	$(XML_CFLAGS) $(ZLIB_CFLAGS)
 # Without contraction, machines with and without FMA compute the same figures.
 AM_CFLAGS = -std=gnu11 -pthread -ffp-contract=off -fvisibility=hidden \
 	$(WARNINGS)
@@ -26,7 +26,7 @@ sticket_libs = \
 	src/read/libread.a \
 	src/core/libcore.la \
 	src/util/libutil.la \
-	$(JSONC_LIBS) $(SMARTCOLS_LIBS) $(ZLIB_LIBS) -lm
+	$(JSONC_LIBS) $(SMARTCOLS_LIBS) $(XML_LIBS) $(ZLIB_LIBS) -lm
 
 include src/util/Makemodule.am
 include src/core/Makemodule.am

@@ -24,6 +24,7 @@ AC_SUBST([WARNINGS])
 
 PKG_CHECK_MODULES([JSONC], [json-c >= 0.13])
 PKG_CHECK_MODULES([SMARTCOLS], [smartcols >= 2.32])
+PKG_CHECK_MODULES([XML], [libxml-2.0 >= 2.9])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
   [have_check="no (the Check library is missing)"])

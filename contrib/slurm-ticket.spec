@@ -24,6 +24,7 @@ BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  pkgconfig(json-c) >= 0.13
 BuildRequires:  pkgconfig(smartcols) >= 2.32
+BuildRequires:  pkgconfig(libxml-2.0)
 BuildRequires:  pkgconfig(zlib)
 
 %description

@@ -40,14 +40,14 @@ void read_abandon(struct draft *draft)
 		return;
 	tree_listings_release(draft);
 	free(draft->job_rows);
-	free(draft->listed);
+	free(draft->details);
 	free(draft->stated);
 	free(draft->nodes);
 	free(draft->sources);
 	free(draft->tres_lists);
 	free(draft->rules);
 	names_release(&draft->job_ids);
-	names_release(&draft->listed_ids);
+	names_release(&draft->detail_ids);
 	names_release(&draft->conf_files);
 	names_release(&draft->node_names);
 	names_release(&draft->partition_names);
@@ -57,16 +57,17 @@ void read_abandon(struct draft *draft)
 	free(draft);
 }
 
-int line_formats_end_tree(struct line_formats *scan, struct diag *err)
+int line_reader_end_tree(struct line_reader *reader, struct diag *err)
 {
-	bool under_way = scan->in_tree;
+	bool under_way = reader->in_tree;
 
-	scan->in_tree = false;
-	return under_way ? tree_listing_arrange_by_names(scan->draft, err) : 0;
+	reader->in_tree = false;
+	return under_way ? tree_listing_arrange_by_names(reader->draft, err)
+			 : 0;
 }
 
 struct reading {
-	struct line_formats scan;
+	struct line_reader reader;
 	struct rows *rows;
 	const struct table_format *format; /* of the table under way, or NULL */
 	struct table_state state;
@@ -78,14 +79,14 @@ static int end_table(struct reading *r, struct diag *err)
 	const struct table_format *format = r->format;
 
 	r->format = NULL;
-	return format && format->end ? format->end(r->scan.draft, err) : 0;
+	return format && format->end ? format->end(r->reader.draft, err) : 0;
 }
 
 /* With -M, Slurm's commands print a table for each cluster. */
-static int cluster_line(struct line_formats *scan,
+static int cluster_line(struct line_reader *reader,
 			const struct offered_line *line, struct diag *err)
 {
-	struct draft *draft = scan->draft;
+	struct draft *draft = reader->draft;
 	const char *name = line->text + strlen("CLUSTER: ");
 
 	if (strncmp(line->text, "CLUSTER: ", strlen("CLUSTER: ")) != 0)
@@ -101,6 +102,14 @@ static int cluster_line(struct line_formats *scan,
 	return 1;
 }
 
+static const struct line_format cluster_format = { false, cluster_line };
+
+/* A line that is no row of a table goes to the first of these that knows it. */
+static const struct line_format *const line_formats[] = {
+	&json_format,  &scontrol_format, &dump_format,
+	&pbsfs_format, &cluster_format,  &slurm_conf_format,
+};
+
 static bool may_begin_tree(const char *text)
 {
 	return *text == '{' || strstr(text, " - '") ||
@@ -109,18 +118,8 @@ static bool may_begin_tree(const char *text)
 
 static int other_line(char *whole, void *context, struct diag *err)
 {
-	/* The listings of some have a word and a colon before a line. */
-	static const struct {
-		int (*read)(struct line_formats *, const struct offered_line *,
-			    struct diag *);
-		bool stamped;
-	} readers[] = {
-		{ json_line, true },     { scontrol_line, true },
-		{ dump_line, true },     { pbsfs_line, false },
-		{ cluster_line, false }, { slurm_conf_line, true },
-	};
 	struct reading *r = context;
-	struct line_formats *scan = &r->scan;
+	struct line_reader *reader = &r->reader;
 	size_t number = rows_line(r->rows);
 	struct offered_line lines[2];
 	const struct offered_line *line = &lines[true];
@@ -129,22 +128,23 @@ static int other_line(char *whole, void *context, struct diag *err)
 	take_out_remark(whole, false);
 	lines[false] = offered_line_of(whole, number, false);
 	lines[true] = offered_line_of(whole, number, true);
-	if (!*lines[false].text && !scan->record.kind &&
-	    !scan->entry.text.length)
+	if (!*lines[false].text && !reader->record.kind &&
+	    !reader->entry.text.length)
 		return 0;
 	if (!whole[strspn(whole, " \t>#")])
 		return 0;
-	if (damage_check(scan, line, err) < 0)
+	if (damage_check(reader, line, err) < 0)
 		return -1;
-	/* Only one view can be under way at a time. */
+	/* Only one listing can be under way at a time. */
 	if (r->format && r->format->end && may_begin_tree(line->text) &&
 	    end_table(r, err) < 0)
 		return -1;
-	for (size_t i = 0; !known && i < COUNT_OF(readers); i++)
-		known = readers[i].read(scan, &lines[readers[i].stamped], err);
-	if (!known && *line->text && !line->commented && !scan->prose_line) {
-		scan->prose_line = number;
-		scan->prose_first = !scan->has_settings;
+	for (size_t i = 0; !known && i < COUNT_OF(line_formats); i++)
+		known = line_formats[i]->line(
+			reader, &lines[line_formats[i]->stamped], err);
+	if (!known && *line->text && !line->commented && !reader->prose_line) {
+		reader->prose_line = number;
+		reader->prose_first = !reader->has_settings;
 	}
 	return known;
 }
@@ -166,17 +166,17 @@ static bool lists_jobs(const struct table_format *format)
 
 static int read_row(struct reading *r, struct diag *err)
 {
-	struct draft *draft = r->scan.draft;
+	struct draft *draft = r->reader.draft;
 
 	if (!r->format || rows_table_count(r->rows) != r->table) {
-		if (end_table(r, err) < 0 || dump_end(&r->scan, err) < 0 ||
-		    line_formats_end_tree(&r->scan, err) < 0 ||
-		    json_end(&r->scan, err) < 0)
+		if (end_table(r, err) < 0 || dump_end(&r->reader, err) < 0 ||
+		    line_reader_end_tree(&r->reader, err) < 0 ||
+		    json_format.end(&r->reader, err) < 0)
 			return -1;
 		r->format = format_of(r->rows);
 		r->state = (struct table_state){ 0 };
 		r->table = rows_table_count(r->rows);
-		r->scan.listings++;
+		r->reader.listings++;
 		draft->table++;
 		/* Its rows may be jobs or weights. */
 		if (r->format != &sprio_format)
@@ -196,32 +196,34 @@ static int note_left_out(const struct reading *r, struct diag *err)
 
 	if (!line)
 		return 0;
-	return draft_note(r->scan.draft, err,
+	return draft_note(r->reader.draft, err,
 			  "%s:%zu looks like a row of a table, and "
 			  "was left out: %s.",
-			  r->scan.draft->file, line, cause);
+			  r->reader.draft->file, line, cause);
 }
 
 static int read_all(struct reading *r, struct diag *err)
 {
-	struct line_formats *scan = &r->scan;
+	struct line_reader *reader = &r->reader;
 	int status;
 
 	rows_on_other_line(r->rows, other_line, r);
 	while ((status = rows_next(r->rows, err)) > 0)
 		if (read_row(r, err) < 0)
 			return -1;
-	if (status < 0 || end_table(r, err) < 0 || dump_end(scan, err) < 0 ||
-	    line_formats_end_tree(scan, err) < 0 || json_end(scan, err) < 0 ||
-	    scontrol_end(scan, err) < 0 || note_left_out(r, err) < 0)
+	if (status < 0 || end_table(r, err) < 0 || note_left_out(r, err) < 0)
 		return -1;
 	/* An empty queue is a header alone. */
 	if (rows_table_count(r->rows) > r->table &&
 	    lists_jobs(format_of(r->rows))) {
-		scan->draft->snapshot->seen |= format_of(r->rows)->seen;
-		scan->listings++;
+		reader->draft->snapshot->seen |= format_of(r->rows)->seen;
+		reader->listings++;
 	}
-	return slurm_conf_end(scan, err);
+	for (size_t i = 0; i < COUNT_OF(line_formats); i++)
+		if (line_formats[i]->end &&
+		    line_formats[i]->end(reader, err) < 0)
+			return -1;
+	return 0;
 }
 
 struct census {
@@ -273,9 +275,8 @@ static int take_census(struct input *input, const struct layout *const *layouts,
 int read_input(struct draft *draft, struct input *input, struct diag *err)
 {
 	const struct layout *layouts[COUNT_OF(formats) + 1] = { NULL };
-	struct reading r = { .scan = { draft, input } };
+	struct reading r = { .reader = { draft, input } };
 	const char *name = input_name(input);
-	size_t lines;
 	int status;
 
 	/* It may be empty, or wrong in every line, and is still the policy. */
@@ -283,20 +284,18 @@ int read_input(struct draft *draft, struct input *input, struct diag *err)
 		return ticket_conf_read(draft, input, err) < 0 ? -1 : 1;
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
 		layouts[i] = formats[i]->layout;
-	if (input_count_lines(input, &lines, err) < 0 ||
-	    (lines > LIMIT_ASSOCS && take_census(input, layouts, err) < 0))
+	if (input_line_count(input) > LIMIT_ASSOCS &&
+	    take_census(input, layouts, err) < 0)
 		return -1;
 	draft->file = pool_name(draft->model->pool, name, strlen(name));
 	r.rows = rows_create(input, layouts);
 	status =
 		draft->file && r.rows ? read_all(&r, err) : diag_no_memory(err);
 	rows_destroy(r.rows);
-	free(r.scan.record.text.text);
-	free(r.scan.entry.text.text);
-	names_release(&r.scan.pbs_groups);
-	json_release(&r.scan);
-	slurm_conf_release(&r.scan);
-	return status < 0 ? -1 : r.scan.listings > 0;
+	for (size_t i = 0; i < COUNT_OF(line_formats); i++)
+		if (line_formats[i]->release)
+			line_formats[i]->release(&r.reader);
+	return status < 0 ? -1 : r.reader.listings > 0;
 }
 
 struct gathering {

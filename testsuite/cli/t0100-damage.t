@@ -46,6 +46,7 @@ doubled line ends:sed G
 CRLF and a byte order mark:sed 's/$/\r/; 1s/^/\xef\xbb\xbf/'
 CR alone:tr '\n' '\r'
 UTF-16:iconv -t UTF-16
+UTF-32:iconv -t UTF-32
 gzip:gzip
 END
 
@@ -61,6 +62,36 @@ as CSV:sed 's/[^|]*/"&"/g; s/|/,/g'
 with semicolons and decimal commas:tr '|.' ';,'
 with tabs, trimmed cells and no trailing zeros:sed -E 's/^ +//; s/(\.[0-9]*[1-9])0+\|/\1|/g; s/\.0+\|/|/g' | tr '|' '\t'
 END
+
+# users FILE: the bytes of the users' names in a capture of it.
+users() {
+	rm -rf saved && sticket capture "$1" -o saved >/dev/null &&
+		LC_ALL=C awk -F '|' 'NR > 1 && $2 != "" { print $2 }' saved/sshare.txt | tr -d '"'
+}
+
+test_expect_success 'names in Windows-1252 keep their bytes, in HTML too' '
+	printf "Account|User|RawShares|RawUsage\nlab||1|9\n lab|\212imon|1|5\n lab|\216imon|1|4\n" >tree &&
+	printf "\212imon\n\216imon\n" >names &&
+	users tree | test_cmp names - &&
+	LC_ALL=C sed "s/$/<br>/" tree >page && users page | test_cmp names -
+'
+
+cat >spelt <<'END'
+"Account|User|RawShares|RawUsage\nlab||1|9\n lab|j\u00f6rg|1|5\n"
+<p> lab|s&#246;ren|1|2</p><p> lab|ren&eacute;|1|2</p>
+END
+
+test_expect_success 'escapes of JSON and entities of HTML are decoded' '
+	printf "j\303\266rg\ns\303\266ren\nren\303\251\n" >names &&
+	users spelt | test_cmp names -
+'
+
+test_expect_success 'UTF-16 needs its byte order mark, and all its bytes' '
+	iconv -t UTF-16LE "$deep/sshare-al.txt" >bare &&
+	test_expect_code 2 sticket replay bare 2>err && grep "UTF-16 without a byte order mark" err &&
+	iconv -t UTF-16 "$deep/sshare-al.txt" | head -c -1 >odd &&
+	test_expect_code 2 sticket replay odd 2>err && grep "odd: it begins as UTF-16" err
+'
 
 test_expect_success 'both tables in one text, on standard input' '
 	cat "$deep/sprio-l.txt" "$deep/sshare-al.txt" | result - >actual &&

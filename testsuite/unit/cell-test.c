@@ -1,11 +1,12 @@
 #include "config.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "read/draft/hostlist.h"
 #include "read/table/cell.h"
-#include "read/text/encoding.h"
+#include "read/text/scrub.h"
 #include "unit.h"
 
 static const struct {
@@ -59,6 +60,14 @@ static const struct {
 	{ "2026-12-25T11:19:28+01:00", 1798193968 },
 	{ "2024-02-29", 1709164800 },
 	{ "1798193968", 1798193968 },
+	{ "4 Mar 2026", 1772582400 },
+	{ "04.03.2026", 1772582400 },
+	{ "March 4, 2026 1:00 PM", 1772629200 },
+	{ "Wed Mar  4 13:00:00 2026", 1772629200 },
+	{ "25/12/2026 10:19", 1798193940 },
+	{ "12/25/2026 10:19", 1798193940 },
+	{ "2026-12-25T10:19:28.5Z", 1798193968.5 },
+	{ "04.03.26", -1 },
 	{ "2023-02-29", -1 },
 	{ "01/02/2024 10:00", -1 },
 	{ "2026-12-25T25:00:00", -1 },
@@ -95,8 +104,8 @@ static const char *const scrubbed[][2] = {
 	{ "\033[01;31mada\033[m\033[K", "ada" },
 	{ "a\033]0;title\007b", "a?]0;title?b" },
 	{ "a\302\2332Jb", "a?2Jb" },
-	{ "\357\273\277a\302\240b\240c", "a b c" },
-	{ "jos\351 jos\303\251", "jos\303\251 jos\303\251" },
+	{ "\357\273\277a\302\240b\240c", "a b\240c" },
+	{ "jos\351 jos\303\251", "jos\351 jos\303\251" },
 	{ "a\342\200\256b\tc",
 	  "ab\tc" }, // NOLINT(misc-misleading-bidirectional)
 };
@@ -106,8 +115,8 @@ START_TEST(lines_become_plain_text)
 	const char *text = scrubbed[_i][0];
 	char out[128];
 
-	ck_assert(!encoding_is_plain(text, strlen(text)));
-	out[encoding_scrub(text, strlen(text), out)] = '\0';
+	snprintf(out, sizeof(out), "%s", text);
+	scrub_text(out, strlen(out));
 	ck_assert_str_eq(out, scrubbed[_i][1]);
 }
 END_TEST

@@ -335,6 +335,6 @@ int anonymize(struct snapshot *snapshot, FILE *key, struct diag *err)
 	if (status == 0)
 		status = rename_in_formula(&r, policy->formula, err);
 	aliases_release(&r.aliases);
-	free(r.list.text);
+	buffer_release(&r.list);
 	return r.aliases.failed ? diag_no_memory(err) : status;
 }

@@ -1,5 +1,11 @@
 /* Writing a snapshot in Slurm's own formats, so that reading gives it back.
- * Only what the snapshot holds is written: no job name, comment or path. */
+ * Only what the snapshot holds is written: no job name, comment or path.
+ *
+ * command.c saves a live cluster's listings as Slurm printed them, unless they
+ * are to be changed. Otherwise it reads the inputs into a snapshot, lets
+ * anonymize.c rename it with the aliases of alias.c, and writes it with the
+ * functions below. Either way folder.c makes the files, all or none, and the
+ * manifest comes last. answer.c says what was saved. */
 #ifndef CMD_CAPTURE_SAVE_H
 #define CMD_CAPTURE_SAVE_H
 

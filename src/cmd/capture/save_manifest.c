@@ -8,8 +8,8 @@
 
 #include "read/formats/manifest.h"
 
-/* Rewritten listings hold only the first of two views that disagree. Which row
- * it was would give a name away. */
+/* Rewritten listings hold only the first of two listings that disagree. Which
+ * row it was would give a name away. */
 void save_conflict(FILE *out, const struct snapshot *snapshot)
 {
 	const struct conflict *conflict = snapshot->conflicts;

@@ -8,9 +8,9 @@
 #include <string.h>
 
 #include "util/array.h"
+#include "util/units.h"
 
 #define FIGURES 6
-#define SECS_PER_MINUTE 60.0
 
 struct sheet {
 	FILE *out;
@@ -92,7 +92,7 @@ static void sshare_row(const struct sheet *sheet, int index, int depth)
 	if (sheet->tres) {
 		fputc('|', out);
 		save_tres(out, sheet->model, &assoc->tres_usage,
-			  1 / SECS_PER_MINUTE);
+			  1 / MINUTE_SECS);
 		if (assoc->tres_usage.count && !assoc->tres_usage.complete)
 			fputs(",+", out);
 	}

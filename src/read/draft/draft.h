@@ -1,5 +1,16 @@
 /* What the readers of Slurm's formats share. Each adds to a draft, in whatever
- * order the inputs come; read_finish() then makes one snapshot of it. */
+ * order the inputs come, and read_finish() then makes one snapshot of it:
+ *
+ * 1. stated_settings.c applies the settings, with the controller's own word
+ *    after that of slurm.conf.
+ * 2. node.c and cluster.c add the nodes up into partitions.
+ * 3. tree_merge.c makes one tree of all its listings. Each was arranged when it
+ *    ended: by its parents' names (tree_listing.c), its indentation
+ *    (tree_by_indent.c) or, where that is lost, its figures (tree_by_usage.c).
+ * 4. job_details.c joins what scontrol, squeue and sacct say of a job to its
+ *    rows of sprio (job_rows.c).
+ * 5. map.c completes cut names from --map, and job_resolve.c links each job to
+ *    its association, partition and QOS. */
 #ifndef READ_DRAFT_DRAFT_H
 #define READ_DRAFT_DRAFT_H
 
@@ -36,16 +47,16 @@ struct draft {
 	bool in_folder;      /* the input was not asked for by name */
 	struct diag unread;  /* why it may have given nothing, or empty */
 
-	struct tree_listing *views;
-	size_t view_count, view_room;
+	struct tree_listing *trees;
+	size_t tree_count, tree_room;
 
 	struct job_row *job_rows; /* beside the model's jobs */
 	size_t job_row_room;
 	struct name_table job_ids; /* empty while the ids rise */
 	int last_job; /* the first row of the job that was added last */
-	struct job_details *listed;
-	size_t listed_count, listed_room;
-	struct name_table listed_ids;
+	struct job_details *details;
+	size_t detail_count, detail_room;
+	struct name_table detail_ids;
 
 	struct stated *stated;
 	size_t stated_count, stated_room;
@@ -103,8 +114,8 @@ struct figure figure_cut(struct printed printed);
 /* Whether both could stand for one number. An unknown one agrees with any. */
 bool figures_agree(const struct figure *a, const struct figure *b);
 
-/* Keep the sharper of two views of a figure. Returns false, leaving *kept as it
- * is, if they disagree. */
+/* Keep the sharper of two listings of a figure. Returns false, leaving *kept as
+ * it is, if they disagree. */
 bool figure_merge(struct figure *kept, const struct figure *other);
 
 /* Record such a disagreement, about "COLUMN of SUBJECT". One that a capture

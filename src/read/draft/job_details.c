@@ -14,11 +14,11 @@
 
 struct job_details job_details_unknown(enum job_source source)
 {
-	struct job_details listed = { .source = source };
+	struct job_details details = { .source = source };
 
-	job_init(&listed.job);
-	listed.priority = listed.submit_time = listed.start_time = NAN;
-	return listed;
+	job_init(&details.job);
+	details.priority = details.submit_time = details.start_time = NAN;
+	return details;
 }
 
 static bool begins_with_any(const char *text, const char *const *starts)
@@ -43,7 +43,7 @@ static bool has_word(const char *list, const char *word, size_t length)
 	return false;
 }
 
-static void refine_pending(struct job_details *listed)
+static void refine_pending(struct job_details *details)
 {
 	static const char *const held[] = { "JobHeld", NULL };
 	static const char *const deferred[] = { "Dependency", "BeginTime",
@@ -55,15 +55,15 @@ static void refine_pending(struct job_details *listed)
 		"AccountNotAllo", "AccountingPol", NULL,
 	};
 
-	if (listed->priority == 0 || begins_with_any(listed->reason, held))
-		listed->job.phase = PHASE_HELD;
-	else if (begins_with_any(listed->reason, deferred) ||
-		 isinf(listed->job.eligible_time))
-		listed->job.phase = PHASE_DEFERRED;
-	listed->job.blocked = begins_with_any(listed->reason, limits);
+	if (details->priority == 0 || begins_with_any(details->reason, held))
+		details->job.phase = PHASE_HELD;
+	else if (begins_with_any(details->reason, deferred) ||
+		 isinf(details->job.eligible_time))
+		details->job.phase = PHASE_DEFERRED;
+	details->job.blocked = begins_with_any(details->reason, limits);
 }
 
-bool job_details_set_state(struct job_details *listed, const char *state)
+bool job_details_set_state(struct job_details *details, const char *state)
 {
 	static const char *const states[] = {
 		[PHASE_ELIGIBLE] = "PENDING PD REQUEUED RQ REQUEUE_FED RF",
@@ -83,19 +83,19 @@ bool job_details_set_state(struct job_details *listed, const char *state)
 
 	for (size_t phase = 0; phase < COUNT_OF(states); phase++)
 		if (has_word(states[phase], state, length)) {
-			listed->job.phase = (enum job_phase)phase;
+			details->job.phase = (enum job_phase)phase;
 			if (phase == PHASE_ELIGIBLE)
-				refine_pending(listed);
+				refine_pending(details);
 			return true;
 		}
-	listed->job.phase = PHASE_FINISHED;
+	details->job.phase = PHASE_FINISHED;
 	return false;
 }
 
-int job_details_set_tres(struct draft *draft, struct job_details *listed,
+int job_details_set_tres(struct draft *draft, struct job_details *details,
 			 const char *text, struct diag *err)
 {
-	struct job *job = &listed->job;
+	struct job *job = &details->job;
 	double cpus, nodes;
 
 	if (!text || cell_is_unknown(text) || name_is_marked(text))
@@ -113,41 +113,41 @@ int job_details_set_tres(struct draft *draft, struct job_details *listed,
 	return 0;
 }
 
-int job_details_add(struct draft *draft, struct job_details *listed,
+int job_details_add(struct draft *draft, struct job_details *details,
 		    size_t line, struct diag *err)
 {
-	struct job *job = &listed->job;
+	struct job *job = &details->job;
 	int *place;
 
-	listed->origin = (struct origin){ draft->file, line };
-	if (draft_check_jobs(draft->listed_count + 1, err) < 0 ||
+	details->origin = (struct origin){ draft->file, line };
+	if (draft_check_jobs(draft->detail_count + 1, err) < 0 ||
 	    draft_name(draft, &job->id, err) < 0 ||
 	    draft_name(draft, &job->user, err) < 0 ||
 	    draft_name(draft, &job->account, err) < 0 ||
-	    draft_name(draft, &listed->partitions, err) < 0 ||
-	    draft_name(draft, &listed->qoses, err) < 0 ||
-	    draft_name(draft, &listed->part_id, err) < 0 ||
-	    draft_name(draft, &listed->reason, err) < 0)
-		return origin_wrap(listed->origin, err);
-	if (listed->hosts &&
-	    !(listed->hosts = pool_name(draft->model->pool, listed->hosts,
-					strlen(listed->hosts))))
+	    draft_name(draft, &details->partitions, err) < 0 ||
+	    draft_name(draft, &details->qoses, err) < 0 ||
+	    draft_name(draft, &details->part_id, err) < 0 ||
+	    draft_name(draft, &details->reason, err) < 0)
+		return origin_wrap(details->origin, err);
+	if (details->hosts &&
+	    !(details->hosts = pool_name(draft->model->pool, details->hosts,
+					 strlen(details->hosts))))
 		return diag_no_memory(err);
-	listed->cut |=
+	details->cut |=
 		(name_is_marked(job->user) ? CUT_USER : 0) |
 		(name_is_marked(job->account) ? CUT_ACCOUNT : 0) |
-		(name_is_marked(listed->partitions) ? CUT_PARTITION : 0) |
-		(name_is_marked(listed->qoses) ? CUT_QOS : 0);
-	if (array_reserve(&draft->listed, &draft->listed_room,
-			  draft->listed_count + 1, sizeof(*listed)) < 0 ||
-	    !(place = names_place(&draft->listed_ids, 0, job->id,
+		(name_is_marked(details->partitions) ? CUT_PARTITION : 0) |
+		(name_is_marked(details->qoses) ? CUT_QOS : 0);
+	if (array_reserve(&draft->details, &draft->detail_room,
+			  draft->detail_count + 1, sizeof(*details)) < 0 ||
+	    !(place = names_place(&draft->detail_ids, 0, job->id,
 				  strlen(job->id))))
 		return diag_no_memory(err);
 	if (*place < 0)
-		*place = (int)draft->listed_count++;
-	else if (draft->listed[*place].source > listed->source)
+		*place = (int)draft->detail_count++;
+	else if (draft->details[*place].source > details->source)
 		return 0;
-	draft->listed[*place] = *listed;
+	draft->details[*place] = *details;
 	return 0;
 }
 
@@ -178,7 +178,7 @@ static int take_from_list(struct draft *draft, const char **name, unsigned *cut,
 	return 0;
 }
 
-static int apply_to_row(struct draft *draft, const struct job_details *listed,
+static int apply_to_row(struct draft *draft, const struct job_details *details,
 			const struct job_listing *listing, int index,
 			struct diag *err)
 {
@@ -186,32 +186,32 @@ static int apply_to_row(struct draft *draft, const struct job_details *listed,
 	struct job_row *row = &draft->job_rows[index];
 	struct recorded_job *recorded = row->recorded;
 
-	*job = listed->job;
+	*job = details->job;
 	job->id = before.id;
 	job->user = before.user;
 	job->account = before.account;
 	job->recorded = recorded;
 	job->site = isnan(job->site) ? before.site : job->site;
 	job->nice = isnan(job->nice) ? before.nice : job->nice;
-	job_rows_take_name(&job->user, &recorded->cut, listed->job.user,
-			   listed->cut, CUT_USER);
-	job_rows_take_name(&job->account, &recorded->cut, listed->job.account,
-			   listed->cut, CUT_ACCOUNT);
+	job_rows_take_name(&job->user, &recorded->cut, details->job.user,
+			   details->cut, CUT_USER);
+	job_rows_take_name(&job->account, &recorded->cut, details->job.account,
+			   details->cut, CUT_ACCOUNT);
 	recorded->listing = listing;
-	recorded->spread_cpus = listed->spread_cpus;
+	recorded->spread_cpus = details->spread_cpus;
 	if (take_from_list(draft, &row->partition, &recorded->cut,
-			   listed->partitions, listed->cut, CUT_PARTITION,
+			   details->partitions, details->cut, CUT_PARTITION,
 			   err) < 0)
 		return -1;
-	return take_from_list(draft, &row->qos, &recorded->cut, listed->qoses,
-			      listed->cut, CUT_QOS, err);
+	return take_from_list(draft, &row->qos, &recorded->cut, details->qoses,
+			      details->cut, CUT_QOS, err);
 }
 
 /* As sprio would have them: one for each partition. */
-static int add_rows(struct draft *draft, const struct job_details *listed,
+static int add_rows(struct draft *draft, const struct job_details *details,
 		    struct diag *err)
 {
-	const char *list = listed->partitions ? listed->partitions : "";
+	const char *list = details->partitions ? details->partitions : "";
 	char item[LIMIT_NAME_BYTES + 1] = "";
 
 	for (int count = 0; count < NAMES_OF_A_JOB; count++) {
@@ -220,13 +220,13 @@ static int add_rows(struct draft *draft, const struct job_details *listed,
 
 		if (parse_list_item(&list, item, sizeof(item)) <= 0 && count)
 			break;
-		index = job_rows_new(draft, listed->job.id, err);
+		index = job_rows_new(draft, details->job.id, err);
 		if (index < 0)
-			return origin_wrap(listed->origin, err);
+			return origin_wrap(details->origin, err);
 		row = &draft->job_rows[index];
 		row->partition = item;
-		row->recorded->origin = listed->origin;
-		row->recorded->cut = *list ? 0 : listed->cut & CUT_PARTITION;
+		row->recorded->origin = details->origin;
+		row->recorded->cut = *list ? 0 : details->cut & CUT_PARTITION;
 		if (draft_name(draft, &row->partition, err) < 0)
 			return -1;
 	}
@@ -236,56 +236,57 @@ static int add_rows(struct draft *draft, const struct job_details *listed,
 /* squeue and sacct call an array's task 5_3, and the others by a number of its
  * own, so it would count twice. */
 static bool is_listed_elsewhere(const struct draft *draft,
-				const struct job_details *listed)
+				const struct job_details *details)
 {
 	unsigned seen = draft->snapshot->seen;
 
 	/* The database lags, and remembers jobs that the controller has lost.
 	 */
-	if (listed->source == FROM_SACCT && (seen & (SEEN_JOBS | SEEN_SQUEUE)))
+	if (details->source == FROM_SACCT && (seen & (SEEN_JOBS | SEEN_SQUEUE)))
 		return true;
-	return strchr(listed->job.id, '_') &&
+	return strchr(details->job.id, '_') &&
 	       ((seen & SEEN_JOBS) ||
-		((seen & SEEN_SPRIO) && listed->job.phase == PHASE_ELIGIBLE));
+		((seen & SEEN_SPRIO) && details->job.phase == PHASE_ELIGIBLE));
 }
 
 static const struct job_listing *keep_listing(struct draft *draft,
-					      const struct job_details *listed)
+					      const struct job_details *details)
 {
 	struct job_listing *listing =
 		pool_alloc(draft->model->pool, sizeof(*listing));
 
 	if (listing)
 		*listing = (struct job_listing){
-			.real_priority = listed->priority,
-			.reason = listed->reason,
-			.part_id = listed->part_id,
-			.hosts = listed->hosts,
-			.submit_time = listed->submit_time,
-			.start_time = listed->start_time,
+			.real_priority = details->priority,
+			.reason = details->reason,
+			.part_id = details->part_id,
+			.hosts = details->hosts,
+			.submit_time = details->submit_time,
+			.start_time = details->start_time,
 		};
 	return listing;
 }
 
 int job_details_apply(struct draft *draft, struct diag *err)
 {
-	for (size_t i = 0; i < draft->listed_count; i++) {
-		const struct job_details *listed = &draft->listed[i];
-		const char *id = listed->job.id;
-		const struct job_listing *listing = keep_listing(draft, listed);
+	for (size_t i = 0; i < draft->detail_count; i++) {
+		const struct job_details *details = &draft->details[i];
+		const char *id = details->job.id;
+		const struct job_listing *listing =
+			keep_listing(draft, details);
 		int at;
 
 		if (!listing)
 			return diag_no_memory(err);
 		if (job_rows_first(draft, id, &at, err) < 0)
 			return -1;
-		if (at < 0 && !is_listed_elsewhere(draft, listed)) {
+		if (at < 0 && !is_listed_elsewhere(draft, details)) {
 			at = (int)draft->model->job_count;
-			if (add_rows(draft, listed, err) < 0)
+			if (add_rows(draft, details, err) < 0)
 				return -1;
 		}
 		for (; at >= 0; at = draft->job_rows[at].next)
-			if (apply_to_row(draft, listed, listing, at, err) < 0)
+			if (apply_to_row(draft, details, listing, at, err) < 0)
 				return -1;
 	}
 	return 0;

@@ -63,14 +63,14 @@ struct job_details job_details_unknown(enum job_source source);
 
 /* Set phase and blocked from a state, long or short, and the reason and
  * priority that the job has. Returns false for a word that is no state. */
-bool job_details_set_state(struct job_details *listed, const char *state);
+bool job_details_set_state(struct job_details *details, const char *state);
 
 /* Set tres, and with it cpus, nodes and gpus. */
-int job_details_set_tres(struct draft *draft, struct job_details *listed,
+int job_details_set_tres(struct draft *draft, struct job_details *details,
 			 const char *text, struct diag *err);
 
 /* Keep a copy, with copies of its names. */
-int job_details_add(struct draft *draft, struct job_details *listed,
+int job_details_add(struct draft *draft, struct job_details *details,
 		    size_t line, struct diag *err);
 
 /* Apply them all to the model's jobs. */

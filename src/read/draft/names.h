@@ -1,21 +1,19 @@
-/* A hash table from a name, within a numbered scope, to an index. */
+/* A map from a name, within a numbered scope, to an index. */
 #ifndef READ_DRAFT_NAMES_H
 #define READ_DRAFT_NAMES_H
 
 #include <stddef.h>
 
-struct name_slot;
-
 /* Start from zeros. The names are borrowed. */
 struct name_table {
-	struct name_slot *slots;
-	size_t size, count;
+	void *root;
+	size_t count;
 };
 
 void names_release(struct name_table *names);
 
-/* Where the index of the first length bytes of name is kept, until the next
- * call; -1 is there at first. NULL when memory runs out. */
+/* Where the index of the first length bytes of name is kept; -1 is there at
+ * first. NULL when memory runs out. */
 int *names_place(struct name_table *names, int scope, const char *name,
 		 size_t length);
 

@@ -19,13 +19,13 @@ struct walk {
 };
 
 /* A user is one blank deeper than its account, and the root is outermost. */
-static bool is_indented(const struct tree_listing *view)
+static bool is_indented(const struct tree_listing *listing)
 {
 	const struct tree_row *account = NULL, *root = NULL;
 	bool confirmed = false, level_with_root = false;
 
-	for (size_t i = 0; i < view->count; i++) {
-		const struct tree_row *row = &view->branches[i];
+	for (size_t i = 0; i < listing->count; i++) {
+		const struct tree_row *row = &listing->rows[i];
 
 		if (row->indent < 0)
 			return false;
@@ -52,7 +52,7 @@ static int append(struct walk *walk, struct tree_row row, int parent,
 	size_t depth = 0;
 
 	row.parent = parent;
-	for (int at = parent; at >= 0; at = walk->out.branches[at].parent)
+	for (int at = parent; at >= 0; at = walk->out.rows[at].parent)
 		depth++;
 	if (tree_listing_check_depth(&row, depth, err) < 0 ||
 	    !tree_listing_append(&walk->out, &row, err))
@@ -65,15 +65,15 @@ static int place_account(struct walk *walk, const struct tree_row *row,
 {
 	int parent = walk->indented ? walk->last : 0;
 
-	while (parent > 0 && walk->out.branches[parent].indent >= row->indent)
-		parent = walk->out.branches[parent].parent;
+	while (parent > 0 && walk->out.rows[parent].indent >= row->indent)
+		parent = walk->out.rows[parent].parent;
 	/* Rows that were filtered out leave a step of more than one blank. */
 	while (walk->indented && parent >= 0 &&
-	       walk->out.branches[parent].shown + (parent > 0) > 0 &&
-	       walk->out.branches[parent].indent + 1 < row->indent) {
+	       walk->out.rows[parent].shown + (parent > 0) > 0 &&
+	       walk->out.rows[parent].indent + 1 < row->indent) {
 		struct tree_row gap = tree_row_unshown(UNSHOWN_ACCOUNT);
 
-		gap.indent = walk->out.branches[parent].indent + 1;
+		gap.indent = walk->out.rows[parent].indent + 1;
 		gap.recorded.origin = row->recorded.origin;
 		parent = append(walk, gap, parent, err);
 	}
@@ -103,8 +103,8 @@ static int place_user(struct walk *walk, const struct tree_row *row,
 	int parent = -1;
 
 	/* Where cut names collide, the depth decides. */
-	for (int at = walk->last; at >= 0; at = walk->out.branches[at].parent) {
-		const struct tree_row *account = &walk->out.branches[at];
+	for (int at = walk->last; at >= 0; at = walk->out.rows[at].parent) {
+		const struct tree_row *account = &walk->out.rows[at];
 
 		if (tree_row_same_account(account, row) &&
 		    (parent < 0 ||
@@ -122,11 +122,11 @@ static int place_user(struct walk *walk, const struct tree_row *row,
 	return parent < 0 ? -1 : append(walk, *row, parent, err);
 }
 
-static int list_accounts(struct walk *walk, const struct tree_listing *view,
+static int list_accounts(struct walk *walk, const struct tree_listing *listing,
 			 struct diag *err)
 {
-	for (size_t i = 0; i < view->count; i++) {
-		const struct tree_row *row = &view->branches[i];
+	for (size_t i = 0; i < listing->count; i++) {
+		const struct tree_row *row = &listing->rows[i];
 		int *place;
 
 		if (row->user)
@@ -140,7 +140,7 @@ static int list_accounts(struct walk *walk, const struct tree_listing *view,
 				row->recorded.origin, err,
 				"account %s has a row on line %zu already",
 				row->account,
-				view->branches[*place].recorded.origin.line);
+				listing->rows[*place].recorded.origin.line);
 		*place = (int)i;
 		if (i && tree_row_is_root(row))
 			walk->stray = row;
@@ -148,21 +148,21 @@ static int list_accounts(struct walk *walk, const struct tree_listing *view,
 	return 0;
 }
 
-static int walk_rows(struct walk *walk, const struct tree_listing *view,
+static int walk_rows(struct walk *walk, const struct tree_listing *listing,
 		     struct diag *err)
 {
-	const struct tree_row *rows = view->branches;
+	const struct tree_row *rows = listing->rows;
 	bool has_root = tree_row_is_root(rows);
 
-	if (list_accounts(walk, view, err) < 0 ||
+	if (list_accounts(walk, listing, err) < 0 ||
 	    append(walk, has_root ? *rows : tree_row_unshown(ROOT_ACCOUNT), -1,
 		   err) < 0)
 		return -1;
 	/* Its own user shows where a trimmed root stood. */
-	if (has_root && view->count > 1 && rows[1].user &&
+	if (has_root && listing->count > 1 && rows[1].user &&
 	    tree_row_same_account(rows, rows + 1))
-		walk->out.branches[0].indent = rows[1].indent - 1;
-	for (size_t i = has_root; i < view->count && !walk->stray; i++)
+		walk->out.rows[0].indent = rows[1].indent - 1;
+	for (size_t i = has_root; i < listing->count && !walk->stray; i++)
 		if ((rows[i].user ? place_user(walk, &rows[i], err)
 				  : place_account(walk, &rows[i], err)) < 0)
 			return -1;
@@ -173,11 +173,11 @@ static int walk_rows(struct walk *walk, const struct tree_listing *view,
 static int arrange_sorted(struct draft *draft, const struct tree_row *stray,
 			  struct diag *err)
 {
-	const struct tree_listing *view = tree_listing_current(draft);
+	const struct tree_listing *listing = tree_listing_current(draft);
 	int level = -1;
 
-	for (size_t i = 0; i < view->count; i++) {
-		const struct tree_row *row = &view->branches[i];
+	for (size_t i = 0; i < listing->count; i++) {
+		const struct tree_row *row = &listing->rows[i];
 
 		if (row->user || tree_row_is_root(row))
 			continue;
@@ -202,15 +202,15 @@ static int arrange_sorted(struct draft *draft, const struct tree_row *stray,
 	return tree_listing_arrange_by_names(draft, err);
 }
 
-static int nest(struct draft *draft, struct tree_listing *view,
+static int nest(struct draft *draft, struct tree_listing *listing,
 		struct diag *err)
 {
 	const struct tree_row *assumed = NULL;
 
-	if (view->kind != VIEW_SHARES)
+	if (listing->kind != LISTING_SHARES)
 		return 0;
 	draft->snapshot->shows |= SHOWS_NO_NESTING;
-	if (tree_listing_nest_by_usage(view, &assumed, err) < 0)
+	if (tree_listing_nest_by_usage(listing, &assumed, err) < 0)
 		return -1;
 	if (!assumed)
 		return 0;
@@ -223,18 +223,18 @@ static int nest(struct draft *draft, struct tree_listing *view,
 
 int tree_listing_arrange_by_indent(struct draft *draft, struct diag *err)
 {
-	struct tree_listing *view = tree_listing_current(draft);
-	struct walk walk = { .out = { view->kind, view->has_priority },
-			     .indented = is_indented(view) };
-	int status = view->count ? walk_rows(&walk, view, err) : 0;
+	struct tree_listing *listing = tree_listing_current(draft);
+	struct walk walk = { .out = { listing->kind, listing->has_priority },
+			     .indented = is_indented(listing) };
+	int status = listing->count ? walk_rows(&walk, listing, err) : 0;
 
 	names_release(&walk.accounts);
 	names_release(&walk.unshown);
 	if (status < 0 || walk.stray) {
-		free(walk.out.branches);
+		free(walk.out.rows);
 		return status < 0 ? -1 : arrange_sorted(draft, walk.stray, err);
 	}
-	free(view->branches);
-	*view = walk.out;
-	return walk.indented || !view->count ? 0 : nest(draft, view, err);
+	free(listing->rows);
+	*listing = walk.out;
+	return walk.indented || !listing->count ? 0 : nest(draft, listing, err);
 }

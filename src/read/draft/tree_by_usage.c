@@ -194,14 +194,14 @@ static bool guesses_hold(const struct nesting *n)
 	return true;
 }
 
-int tree_listing_nest_by_usage(struct tree_listing *view,
+int tree_listing_nest_by_usage(struct tree_listing *listing,
 			       const struct tree_row **assumed,
 			       struct diag *err)
 {
 	struct nesting n = {
-		.rows = view->branches,
-		.count = view->count,
-		.levels = array_create(view->count, sizeof(struct level)),
+		.rows = listing->rows,
+		.count = listing->count,
+		.levels = array_create(listing->count, sizeof(struct level)),
 		.may_guess = true,
 	};
 	int status = n.levels ? place_all(&n, err) : diag_no_memory(err);

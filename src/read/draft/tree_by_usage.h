@@ -8,10 +8,10 @@
 
 #include "read/draft/tree_listing.h"
 
-/* Give a parent to each shown account of a view whose users have theirs.
+/* Give a parent to each shown account of a listing whose users have theirs.
  * *assumed becomes an account that was put under the root for want of a sign
  * of any nesting, or NULL. Fails where a nested tree has two readings. */
-int tree_listing_nest_by_usage(struct tree_listing *view,
+int tree_listing_nest_by_usage(struct tree_listing *listing,
 			       const struct tree_row **assumed,
 			       struct diag *err);
 

@@ -14,46 +14,46 @@
 
 struct tree_listing *tree_listing_current(const struct draft *draft)
 {
-	return &draft->views[draft->view_count - 1];
+	return &draft->trees[draft->tree_count - 1];
 }
 
 struct tree_listing *tree_listing_begin(struct draft *draft,
 					enum tree_listing_kind kind,
 					struct diag *err)
 {
-	if (array_reserve(&draft->views, &draft->view_room,
-			  draft->view_count + 1,
+	if (array_reserve(&draft->trees, &draft->tree_room,
+			  draft->tree_count + 1,
 			  sizeof(struct tree_listing)) < 0) {
 		diag_set(err, "out of memory");
 		return NULL;
 	}
-	draft->views[draft->view_count++] =
+	draft->trees[draft->tree_count++] =
 		(struct tree_listing){ .kind = kind };
 	return tree_listing_current(draft);
 }
 
 void tree_listings_release(struct draft *draft)
 {
-	for (size_t i = 0; i < draft->view_count; i++)
-		free(draft->views[i].branches);
-	free(draft->views);
-	draft->views = NULL;
-	draft->view_count = draft->view_room = 0;
+	for (size_t i = 0; i < draft->tree_count; i++)
+		free(draft->trees[i].rows);
+	free(draft->trees);
+	draft->trees = NULL;
+	draft->tree_count = draft->tree_room = 0;
 }
 
-struct tree_row *tree_listing_append(struct tree_listing *view,
-				     const struct tree_row *branch,
+struct tree_row *tree_listing_append(struct tree_listing *listing,
+				     const struct tree_row *row,
 				     struct diag *err)
 {
-	if (draft_check_assocs(view->count + 1, err) < 0)
+	if (draft_check_assocs(listing->count + 1, err) < 0)
 		return NULL;
-	if (array_reserve(&view->branches, &view->room, view->count + 1,
-			  sizeof(*branch)) < 0) {
+	if (array_reserve(&listing->rows, &listing->room, listing->count + 1,
+			  sizeof(*row)) < 0) {
 		diag_set(err, "out of memory");
 		return NULL;
 	}
-	view->branches[view->count] = *branch;
-	return &view->branches[view->count++];
+	listing->rows[listing->count] = *row;
+	return &listing->rows[listing->count++];
 }
 
 struct tree_row tree_row_unshown(const char *account)
@@ -77,37 +77,37 @@ struct tree_row tree_row_unshown(const char *account)
 	};
 }
 
-int tree_listing_add(struct draft *draft, struct tree_row *branch, size_t line,
+int tree_listing_add(struct draft *draft, struct tree_row *row, size_t line,
 		     struct diag *err)
 {
 	struct origin origin = { draft->file, line };
 
-	if (draft_name(draft, &branch->account, err) < 0 ||
-	    draft_name(draft, &branch->user, err) < 0 ||
-	    draft_name(draft, &branch->partition, err) < 0 ||
-	    draft_name(draft, &branch->parent_name, err) < 0 ||
-	    draft_name(draft, &branch->cluster, err) < 0)
+	if (draft_name(draft, &row->account, err) < 0 ||
+	    draft_name(draft, &row->user, err) < 0 ||
+	    draft_name(draft, &row->partition, err) < 0 ||
+	    draft_name(draft, &row->parent_name, err) < 0 ||
+	    draft_name(draft, &row->cluster, err) < 0)
 		return origin_wrap(origin, err);
-	if (!branch->account)
+	if (!row->account)
 		return origin_fail(origin, err, "this row names no account");
-	branch->shown = true;
-	branch->recorded.origin = origin;
-	branch->recorded.cut =
-		(name_is_marked(branch->account) ? CUT_ACCOUNT : 0) |
-		(name_is_marked(branch->user) ? CUT_USER : 0) |
-		(name_is_marked(branch->partition) ? CUT_PARTITION : 0);
-	if (!tree_listing_append(tree_listing_current(draft), branch, err))
+	row->shown = true;
+	row->recorded.origin = origin;
+	row->recorded.cut =
+		(name_is_marked(row->account) ? CUT_ACCOUNT : 0) |
+		(name_is_marked(row->user) ? CUT_USER : 0) |
+		(name_is_marked(row->partition) ? CUT_PARTITION : 0);
+	if (!tree_listing_append(tree_listing_current(draft), row, err))
 		return origin_wrap(origin, err);
 	return 0;
 }
 
-void tree_row_set_shares(struct tree_row *branch, double shares)
+void tree_row_set_shares(struct tree_row *row, double shares)
 {
-	branch->uses_parent = shares == SHARES_OF_PARENT;
-	branch->shares = branch->uses_parent ? 0 : shares;
+	row->uses_parent = shares == SHARES_OF_PARENT;
+	row->shares = row->uses_parent ? 0 : shares;
 }
 
-int tree_row_read_shares(struct tree_row *branch, const char *text,
+int tree_row_read_shares(struct tree_row *row, const char *text,
 			 struct diag *err)
 {
 	struct printed printed = { SHARES_OF_PARENT, 1 };
@@ -120,13 +120,13 @@ int tree_row_read_shares(struct tree_row *branch, const char *text,
 	    printed.value > floor(printed.value))
 		return diag_fail(err, "'%.80s' is not a number of shares",
 				 text);
-	tree_row_set_shares(branch, text ? printed.value : NAN);
+	tree_row_set_shares(row, text ? printed.value : NAN);
 	return 0;
 }
 
-bool tree_row_is_root(const struct tree_row *branch)
+bool tree_row_is_root(const struct tree_row *row)
 {
-	return !branch->user && !strcmp(branch->account, ROOT_ACCOUNT);
+	return !row->user && !strcmp(row->account, ROOT_ACCOUNT);
 }
 
 bool tree_row_same_account(const struct tree_row *a, const struct tree_row *b)
@@ -136,12 +136,12 @@ bool tree_row_same_account(const struct tree_row *a, const struct tree_row *b)
 			   b->account, b->recorded.cut & CUT_ACCOUNT);
 }
 
-int tree_listing_check_depth(const struct tree_row *branch, size_t depth,
+int tree_listing_check_depth(const struct tree_row *row, size_t depth,
 			     struct diag *err)
 {
 	if (depth > LIMIT_DEPTH)
 		return origin_fail(
-			branch->recorded.origin, err,
+			row->recorded.origin, err,
 			"the tree's depth is more than the limit of %d",
 			LIMIT_DEPTH);
 	return 0;
@@ -156,20 +156,19 @@ struct arranging {
 };
 
 /* Returns the row's new index. Its indent becomes its depth. */
-static int put(struct arranging *a, struct tree_row branch, int parent,
+static int put(struct arranging *a, struct tree_row row, int parent,
 	       struct diag *err)
 {
 	int index = (int)a->out.count, *place;
 
-	branch.parent = parent;
-	branch.indent = parent < 0 ? 0 : a->out.branches[parent].indent + 1;
-	if (tree_listing_check_depth(&branch, (size_t)branch.indent, err) < 0 ||
-	    !tree_listing_append(&a->out, &branch, err))
+	row.parent = parent;
+	row.indent = parent < 0 ? 0 : a->out.rows[parent].indent + 1;
+	if (tree_listing_check_depth(&row, (size_t)row.indent, err) < 0 ||
+	    !tree_listing_append(&a->out, &row, err))
 		return -1;
-	if (branch.user)
+	if (row.user)
 		return index;
-	place = names_place(&a->placed, 0, branch.account,
-			    strlen(branch.account));
+	place = names_place(&a->placed, 0, row.account, strlen(row.account));
 	if (!place)
 		return diag_no_memory(err);
 	return *place = index;
@@ -180,8 +179,8 @@ static int place_parent(struct arranging *a, const struct tree_row *child,
 			size_t height, struct diag *err)
 {
 	const char *name = child->user ? child->account : child->parent_name;
-	struct tree_row branch;
-	int index, row;
+	struct tree_row row;
+	int index, found;
 
 	if (!name)
 		return 0;
@@ -191,20 +190,20 @@ static int place_parent(struct arranging *a, const struct tree_row *child,
 	/* This also ends a circle of parents. */
 	if (tree_listing_check_depth(child, height, err) < 0)
 		return -1;
-	row = names_find(&a->rows, 0, name, strlen(name));
-	if (row < 0) {
-		branch = tree_row_unshown(name);
-		branch.recorded.cut = name_is_marked(name) ? CUT_ACCOUNT : 0;
-		return put(a, branch, 0, err);
+	found = names_find(&a->rows, 0, name, strlen(name));
+	if (found < 0) {
+		row = tree_row_unshown(name);
+		row.recorded.cut = name_is_marked(name) ? CUT_ACCOUNT : 0;
+		return put(a, row, 0, err);
 	}
-	a->done[row] = true;
-	index = place_parent(a, &a->given->branches[row], height + 1, err);
-	return index < 0 ? -1 : put(a, a->given->branches[row], index, err);
+	a->done[found] = true;
+	index = place_parent(a, &a->given->rows[found], height + 1, err);
+	return index < 0 ? -1 : put(a, a->given->rows[found], index, err);
 }
 
 static int arrange(struct arranging *a, struct diag *err)
 {
-	const struct tree_row *rows = a->given->branches;
+	const struct tree_row *rows = a->given->rows;
 	struct tree_row root = tree_row_unshown(ROOT_ACCOUNT);
 
 	for (size_t i = a->given->count; i-- > 0;) {
@@ -234,16 +233,16 @@ static int arrange(struct arranging *a, struct diag *err)
 
 int tree_listing_arrange_by_names(struct draft *draft, struct diag *err)
 {
-	struct tree_listing *view = tree_listing_current(draft);
+	struct tree_listing *listing = tree_listing_current(draft);
 	struct arranging a = {
-		.given = view,
-		.out = { view->kind, view->has_priority },
-		.done = array_create(view->count, sizeof(bool)),
+		.given = listing,
+		.out = { listing->kind, listing->has_priority },
+		.done = array_create(listing->count, sizeof(bool)),
 	};
 	int status = a.done ? arrange(&a, err) : diag_no_memory(err);
 
-	free(view->branches);
-	*view = a.out;
+	free(listing->rows);
+	*listing = a.out;
 	names_release(&a.rows);
 	names_release(&a.placed);
 	free(a.done);

@@ -10,9 +10,9 @@
 #define ROOT_ACCOUNT "root"
 
 enum tree_listing_kind {
-	VIEW_SHARES, /* sshare and pbsfs: these have usage */
-	VIEW_DUMP,
-	VIEW_ASSOCS,
+	LISTING_SHARES, /* sshare and pbsfs: these have usage */
+	LISTING_DUMP,
+	LISTING_ASSOCS,
 };
 
 struct tree_row {
@@ -33,7 +33,7 @@ struct tree_row {
 struct tree_listing {
 	enum tree_listing_kind kind;
 	bool has_priority; /* a blank one is then inherited */
-	struct tree_row *branches;
+	struct tree_row *rows;
 	size_t count, room;
 };
 
@@ -42,37 +42,37 @@ struct tree_listing *tree_listing_begin(struct draft *draft,
 					enum tree_listing_kind kind,
 					struct diag *err);
 /* Adds a copy, whose names must be the model's. */
-struct tree_row *tree_listing_append(struct tree_listing *view,
-				     const struct tree_row *branch,
+struct tree_row *tree_listing_append(struct tree_listing *listing,
+				     const struct tree_row *row,
 				     struct diag *err);
 
-/* The view begun last. */
+/* The listing begun last. */
 struct tree_listing *tree_listing_current(const struct draft *draft);
 
 /* A row of which nothing is known but its account, and that is not shown. */
 struct tree_row tree_row_unshown(const char *account);
 
-/* Add a shown row to the current view: copy its names, and note cut ones. */
-int tree_listing_add(struct draft *draft, struct tree_row *branch, size_t line,
+/* Add a shown row to the current listing: copy its names, and note cut ones. */
+int tree_listing_add(struct draft *draft, struct tree_row *row, size_t line,
 		     struct diag *err);
 
 /* Set shares from a number or "parent". */
-int tree_row_read_shares(struct tree_row *branch, const char *text,
+int tree_row_read_shares(struct tree_row *row, const char *text,
 			 struct diag *err);
-void tree_row_set_shares(struct tree_row *branch, double shares);
+void tree_row_set_shares(struct tree_row *row, double shares);
 
-bool tree_row_is_root(const struct tree_row *branch);
+bool tree_row_is_root(const struct tree_row *row);
 bool tree_row_same_account(const struct tree_row *a, const struct tree_row *b);
 
-/* Arrange the current view by its parent_names, or by its indentation. */
+/* Arrange the current listing by its parent_names, or by its indentation. */
 int tree_listing_arrange_by_names(struct draft *draft, struct diag *err);
 int tree_listing_arrange_by_indent(struct draft *draft, struct diag *err);
 
 /* Fail, naming the limit and the row, if it is too deep. */
-int tree_listing_check_depth(const struct tree_row *branch, size_t depth,
+int tree_listing_check_depth(const struct tree_row *row, size_t depth,
 			     struct diag *err);
 
-/* Make the model's tree from all the views. */
+/* Make the model's tree from all the listings. */
 int tree_listings_merge(struct draft *draft, const char *cluster,
 			struct diag *err);
 void tree_listings_release(struct draft *draft);

@@ -1,5 +1,5 @@
-/* Making one tree of several views. The fullest is the base; the others fill in
- * what it lacks. */
+/* Making one tree of several listings. The fullest is the base; the others fill
+ * in what it lacks. */
 #include "config.h"
 
 #include "read/draft/tree_listing.h"
@@ -28,7 +28,7 @@ enum {
 
 struct link {
 	int next[CHAINS];
-	size_t claimed_by; /* the number of the view that matched it last */
+	size_t claimed_by; /* the number of the listing that matched it last */
 	int claims;
 };
 
@@ -70,7 +70,7 @@ static int index_base(struct merging *m, struct diag *err)
 			  sizeof(*m->links)) < 0)
 		return diag_no_memory(err);
 	for (size_t i = m->base->count; i-- > m->link_count;) {
-		const struct tree_row *row = &m->base->branches[i];
+		const struct tree_row *row = &m->base->rows[i];
 
 		m->links[i] = (struct link){ { -1, -1 } };
 		m->base_is_cut |= is_cut(row);
@@ -118,7 +118,7 @@ static bool same_figures(const struct tree_row *a, const struct tree_row *b)
 static bool may_be(const struct merging *m, int index,
 		   const struct tree_row *row, int parent, bool ordered)
 {
-	const struct tree_row *known = &m->base->branches[index];
+	const struct tree_row *known = &m->base->rows[index];
 
 	if (!known->user != !row->user || is_nameless(known) ||
 	    (ordered && m->links[index].claimed_by == m->number))
@@ -131,8 +131,8 @@ static bool may_be(const struct merging *m, int index,
 	       same_partition(known, row);
 }
 
-/* Rows that nothing tells apart pair off in turn if both views are ordered as
- * sshare orders them. */
+/* Rows that nothing tells apart pair off in turn if both listings are ordered
+ * as sshare orders them. */
 static int search_chain(const struct merging *m, int chain,
 			const struct tree_row *row, int parent, bool ordered)
 {
@@ -147,7 +147,7 @@ static int search_chain(const struct merging *m, int chain,
 			continue;
 		if (named == NO_MATCH || !ordered)
 			named = named == NO_MATCH ? at : SEVERAL;
-		if (!same_figures(&m->base->branches[at], row))
+		if (!same_figures(&m->base->rows[at], row))
 			continue;
 		if (ordered)
 			return at;
@@ -167,7 +167,7 @@ static int find(const struct merging *m, const struct tree_row *row, int parent,
 		return parent;
 	if (ordered && expected > 0 && (size_t)expected < m->link_count &&
 	    may_be(m, expected, row, parent, true) &&
-	    same_figures(&m->base->branches[expected], row))
+	    same_figures(&m->base->rows[expected], row))
 		return expected;
 	if (!is_cut(row))
 		found = search_chain(m, BY_NAME, row, parent, ordered);
@@ -176,14 +176,14 @@ static int find(const struct merging *m, const struct tree_row *row, int parent,
 	return found;
 }
 
-static void match_rows(struct merging *m, const struct tree_listing *view,
+static void match_rows(struct merging *m, const struct tree_listing *listing,
 		       int *match)
 {
-	bool ordered = view->kind == VIEW_SHARES;
+	bool ordered = listing->kind == LISTING_SHARES;
 
 	match[0] = 0;
-	for (size_t i = 1; i < view->count; i++) {
-		const struct tree_row *row = &view->branches[i];
+	for (size_t i = 1; i < listing->count; i++) {
+		const struct tree_row *row = &listing->rows[i];
 		struct link *link;
 
 		match[i] = find(m, row, match[row->parent], match[i - 1] + 1,
@@ -195,19 +195,18 @@ static void match_rows(struct merging *m, const struct tree_listing *view,
 			link->claimed_by == m->number ? link->claims + 1 : 1;
 		link->claimed_by = m->number;
 	}
-	for (size_t i = 1; i < view->count; i++)
+	for (size_t i = 1; i < listing->count; i++)
 		if (match[i] > 0 &&
 		    (m->links[match[i]].claims > 1 ||
-		     match[view->branches[i].parent] == SEVERAL) &&
-		    (is_cut(&m->base->branches[match[i]]) ||
-		     view->branches[i].user))
+		     match[listing->rows[i].parent] == SEVERAL) &&
+		    (is_cut(&m->base->rows[match[i]]) || listing->rows[i].user))
 			match[i] = SEVERAL;
-	/* A match tells where the accounts that the view leaves out are. */
-	for (size_t i = view->count; i-- > 1;) {
-		int parent = view->branches[i].parent;
+	/* A match tells where the accounts that the listing leaves out are. */
+	for (size_t i = listing->count; i-- > 1;) {
+		int parent = listing->rows[i].parent;
 
-		if (match[i] > 0 && is_nameless(&view->branches[parent]))
-			match[parent] = m->base->branches[match[i]].parent;
+		if (match[i] > 0 && is_nameless(&listing->rows[parent]))
+			match[parent] = m->base->rows[match[i]].parent;
 	}
 }
 
@@ -299,22 +298,22 @@ static int merge_row(struct merging *m, struct tree_row *known,
 	return 0;
 }
 
-static int merge_view(struct merging *m, const struct tree_listing *view,
+static int merge_view(struct merging *m, const struct tree_listing *listing,
 		      int *match, struct diag *err)
 {
-	bool has_usage = view->kind == VIEW_SHARES;
+	bool has_usage = listing->kind == LISTING_SHARES;
 
-	match_rows(m, view, match);
-	for (size_t i = 0; i < view->count; i++) {
-		struct tree_row row = view->branches[i];
+	match_rows(m, listing, match);
+	for (size_t i = 0; i < listing->count; i++) {
+		struct tree_row row = listing->rows[i];
 
 		if (match[i] >= 0) {
 			if (!is_nameless(&row) &&
-			    merge_row(m, &m->base->branches[match[i]], &row,
+			    merge_row(m, &m->base->rows[match[i]], &row,
 				      has_usage, err) < 0)
 				return -1;
 		} else if (match[i] == NO_MATCH && match[row.parent] >= 0 &&
-			   view->kind == m->base->kind) {
+			   listing->kind == m->base->kind) {
 			row.parent = match[row.parent];
 			match[i] = (int)m->base->count;
 			if (!tree_listing_append(m->base, &row, err))
@@ -324,43 +323,44 @@ static int merge_view(struct merging *m, const struct tree_listing *view,
 	return 0;
 }
 
-static void inherit_priorities(struct tree_listing *view)
+static void inherit_priorities(struct tree_listing *listing)
 {
-	for (size_t i = 0; view->has_priority && i < view->count; i++) {
-		struct tree_row *row = &view->branches[i];
+	for (size_t i = 0; listing->has_priority && i < listing->count; i++) {
+		struct tree_row *row = &listing->rows[i];
 
 		if (row->shown && isnan(row->priority))
 			row->priority =
-				i ? view->branches[row->parent].priority : 0;
+				i ? listing->rows[row->parent].priority : 0;
 		if (row->shown && isnan(row->priority) &&
-		    view->kind == VIEW_ASSOCS)
+		    listing->kind == LISTING_ASSOCS)
 			row->priority = 0;
 	}
 }
 
 /* Higher is a better base: by kind, then root, size and sharpness. */
-static double merit(const struct tree_listing *view)
+static double merit(const struct tree_listing *listing)
 {
 	bool uncut = true, partitions = true;
 	size_t shown = 0;
 
-	for (size_t i = 0; i < view->count; i++) {
-		uncut &= !view->branches[i].recorded.cut;
-		partitions &= view->branches[i].knows_partition;
-		shown += view->branches[i].shown;
+	for (size_t i = 0; i < listing->count; i++) {
+		uncut &= !listing->rows[i].recorded.cut;
+		partitions &= listing->rows[i].knows_partition;
+		shown += listing->rows[i].shown;
 	}
-	return (VIEW_ASSOCS - view->kind) * 1e9 +
-	       view->branches[0].shown * 1e8 + (double)shown * 4 + uncut * 2 +
+	return (LISTING_ASSOCS - listing->kind) * 1e9 +
+	       listing->rows[0].shown * 1e8 + (double)shown * 4 + uncut * 2 +
 	       partitions;
 }
 
-static bool is_wanted(const struct tree_listing *view, const char *cluster)
+static bool is_wanted(const struct tree_listing *listing, const char *cluster)
 {
-	const char *own =
-		view->count ? view->branches[view->count - 1].cluster : NULL;
+	const char *own = listing->count
+				  ? listing->rows[listing->count - 1].cluster
+				  : NULL;
 
-	return view->count &&
-	       (!own || !cluster || view->kind == VIEW_SHARES ||
+	return listing->count &&
+	       (!own || !cluster || listing->kind == LISTING_SHARES ||
 		names_agree(own, name_is_marked(own), cluster, false));
 }
 
@@ -371,15 +371,15 @@ static int fill_model(struct draft *draft, const struct tree_listing *base,
 	bool partitions = true;
 
 	for (size_t i = 0; i < base->count; i++) {
-		const struct tree_row *row = &base->branches[i];
+		const struct tree_row *row = &base->rows[i];
 		const struct tree_row *account =
-			row->user ? &base->branches[row->parent] : row;
+			row->user ? &base->rows[row->parent] : row;
 		struct recorded_assoc *recorded = NULL;
 		struct assoc *assoc;
 
 		if (model_add_assoc(model, row->parent, account->account,
 				    row->user) < 0 ||
-		    (row->shown && base->kind == VIEW_SHARES &&
+		    (row->shown && base->kind == LISTING_SHARES &&
 		     !(recorded = recorded_assoc_create(model))))
 			return diag_no_memory(err);
 		if (recorded) {
@@ -408,13 +408,13 @@ static struct tree_listing *choose_base(struct draft *draft,
 	struct tree_listing *base = NULL;
 	double best = -1;
 
-	for (size_t i = 0; i < draft->view_count; i++) {
-		struct tree_listing *view = &draft->views[i];
+	for (size_t i = 0; i < draft->tree_count; i++) {
+		struct tree_listing *listing = &draft->trees[i];
 
-		inherit_priorities(view);
-		if (is_wanted(view, cluster) && merit(view) > best) {
-			best = merit(view);
-			base = view;
+		inherit_priorities(listing);
+		if (is_wanted(listing, cluster) && merit(listing) > best) {
+			best = merit(listing);
+			base = listing;
 		}
 	}
 	return base;
@@ -428,25 +428,25 @@ int tree_listings_merge(struct draft *draft, const char *cluster,
 
 	if (!m.base)
 		return 0;
-	for (size_t i = 0; i < draft->view_count && status == 0; i++) {
-		const struct tree_listing *view = &draft->views[i];
+	for (size_t i = 0; i < draft->tree_count && status == 0; i++) {
+		const struct tree_listing *listing = &draft->trees[i];
 		int *match;
 
-		if (!cluster && view->count)
-			cluster = view->branches[view->count - 1].cluster;
-		if (view == m.base || !is_wanted(view, cluster))
+		if (!cluster && listing->count)
+			cluster = listing->rows[listing->count - 1].cluster;
+		if (listing == m.base || !is_wanted(listing, cluster))
 			continue;
 		m.number++;
-		match = array_create(view->count, sizeof(*match));
+		match = array_create(listing->count, sizeof(*match));
 		status = match ? index_base(&m, err) : diag_no_memory(err);
 		if (status == 0)
-			status = merge_view(&m, view, match, err);
+			status = merge_view(&m, listing, match, err);
 		free(match);
 	}
 	names_release(&m.heads[BY_NAME]);
 	names_release(&m.heads[BY_STEM]);
 	free(m.links);
-	if (status == 0 && m.base->kind == VIEW_ASSOCS)
+	if (status == 0 && m.base->kind == LISTING_ASSOCS)
 		status = draft_note(
 			draft, err,
 			"The tree is from sacctmgr show assoc, which has "

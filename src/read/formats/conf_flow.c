@@ -9,8 +9,8 @@
 
 #include "read/draft/pairs.h"
 #include "read/formats/slurm_conf.h"
+#include "util/units.h"
 
-#define BLANKS " \t"
 #define CROWD 4
 
 /* Slurm takes one setting, or one record, from each line. */

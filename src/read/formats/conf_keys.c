@@ -8,8 +8,8 @@
 #include "core/setting.h"
 #include "read/formats/slurm_conf.h"
 #include "util/array.h"
+#include "util/units.h"
 
-#define BLANKS " \t"
 #define KEY_CHARS                                                              \
 	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 

@@ -10,8 +10,7 @@
 #include "core/conf.h"
 #include "read/formats/manifest.h"
 #include "read/formats/slurm_conf.h"
-
-#define BLANKS " \t"
+#include "util/units.h"
 
 /* The lines of an input that have the syntax, each on its own line number. */
 struct conf_text {
@@ -226,7 +225,7 @@ static int take_line(struct conf_text *conf, const struct offered_line *line,
 }
 
 /* Take a line as it would be without its time, or else its first "# ". */
-static int take_behind(struct line_formats *scan,
+static int take_behind(struct line_reader *reader,
 		       const struct offered_line *line, struct diag *err)
 {
 	struct offered_line bare = *line;
@@ -234,41 +233,44 @@ static int take_behind(struct line_formats *scan,
 
 	if (hash && !isblank((unsigned char)hash[1])) {
 		if (conf_pair_kind(line->text) == KEY_CLUSTER)
-			scan->conf->hashed_line = line->number;
+			reader->conf->hashed_line = line->number;
 		return 0;
 	}
 	if (hash)
 		bare = offered_line_of(hash + 2, line->number, false);
 	bare.labelled = false;
-	scan->conf->behind_hash |= hash && !bare.commented;
-	return take_line(&scan->conf->behind, &bare, scan->draft->file, err);
+	reader->conf->behind_hash |= hash && !bare.commented;
+	return take_line(&reader->conf->behind, &bare, reader->draft->file,
+			 err);
 }
 
-int slurm_conf_line(struct line_formats *scan, const struct offered_line *line,
-		    struct diag *err)
+static int slurm_conf_line(struct line_reader *reader,
+			   const struct offered_line *line, struct diag *err)
 {
 	int status;
 
 	/* scontrol's reader holds it, and gives it back with its record. */
-	if (scan->record.kind && scan->record.in_doubt &&
-	    scan->record.last_line == line->number && !conf_is_line(line->text))
+	if (reader->record.kind && reader->record.in_doubt &&
+	    reader->record.last_line == line->number &&
+	    !conf_is_line(line->text))
 		return 0;
-	if (!scan->conf && !(scan->conf = calloc(1, sizeof(*scan->conf))))
+	if (!reader->conf && !(reader->conf = calloc(1, sizeof(*reader->conf))))
 		return diag_no_memory(err);
-	status = take_line(&scan->conf->plain, line, scan->draft->file, err);
-	scan->has_settings |= status > 0;
+	status =
+		take_line(&reader->conf->plain, line, reader->draft->file, err);
+	reader->has_settings |= status > 0;
 	if (status || !(line->commented || line->labelled)) {
-		scan->conf->behind.has_prose = true;
+		reader->conf->behind.has_prose = true;
 		return status;
 	}
-	return take_behind(scan, line, err) < 0 ? -1 : 0;
+	return take_behind(reader, line, err) < 0 ? -1 : 0;
 }
 
 /* Among other listings, which may do without it, the loss is only a note. */
-static int check_flow(struct line_formats *scan, struct conf_text *conf,
+static int check_flow(struct line_reader *reader, struct conf_text *conf,
 		      struct diag *err)
 {
-	struct draft *draft = scan->draft;
+	struct draft *draft = reader->draft;
 	bool sure;
 	size_t line = conf_flow_loss(&conf->flow, &sure);
 	struct diag loss;
@@ -280,7 +282,7 @@ static int check_flow(struct line_formats *scan, struct conf_text *conf,
 		 "no telling where its comments end; " CLEAN_CONF,
 		 draft->file, line, sure ? "has" : "may have");
 	conf->whole = false;
-	if (sure && !scan->listings)
+	if (sure && !reader->listings)
 		return diag_fail(err, "%s", loss.text);
 	if (sure || conf->has_slurm_key)
 		return draft_note(draft, err, "%s.", loss.text);
@@ -312,23 +314,23 @@ static int note_doubts(struct draft *draft, const struct conf_text *conf,
 		draft->file, conf->spilt_line);
 }
 
-static int read_text(struct line_formats *scan, const struct conf_text *conf,
+static int read_text(struct line_reader *reader, const struct conf_text *conf,
 		     struct diag *err)
 {
-	bool alone = !scan->prose_line;
-	struct draft *draft = scan->draft;
-	bool ticket_conf =
-		conf->has_ticket_key && !conf->has_slurm_key && !scan->listings;
+	bool alone = !reader->prose_line;
+	struct draft *draft = reader->draft;
+	bool ticket_conf = conf->has_ticket_key && !conf->has_slurm_key &&
+			   !reader->listings;
 	int before;
 
-	if (conf->doubtful.text && alone && !scan->listings)
+	if (conf->doubtful.text && alone && !reader->listings)
 		return conf_parse(conf->doubtful.text, conf->doubtful.length,
 				  draft->file, ignore_entry, NULL, err);
 	if (note_doubts(draft, conf, err) < 0)
 		return -1;
-	scan->listings++;
-	if (ticket_conf && !alone && !scan->prose_first)
-		return ticket_conf_read(draft, scan->input, err);
+	reader->listings++;
+	if (ticket_conf && !alone && !reader->prose_first)
+		return ticket_conf_read(draft, reader->input, err);
 	/* In a folder, a file may have come in through an Include already. */
 	before = slurm_conf_mark_read(draft, draft->file);
 	if (before)
@@ -336,7 +338,7 @@ static int read_text(struct line_formats *scan, const struct conf_text *conf,
 	if (conf->whole && (alone || !conf->has_prose))
 		draft->slurm_conf = draft->file;
 	if (draft->slurm_conf == draft->file ||
-	    input_is_named(scan->input, "slurm.conf"))
+	    input_is_named(reader->input, "slurm.conf"))
 		draft->beside_ticket_conf = draft->file;
 	return slurm_conf_parse(draft, conf->text.text, conf->text.length,
 				draft->file, ticket_conf && alone, err);
@@ -344,15 +346,17 @@ static int read_text(struct line_formats *scan, const struct conf_text *conf,
 
 /* A few such lines are commented out, or a daemon's log. So may be a whole file
  * that lies among others, or one that is there twice. */
-static int read_behind(struct line_formats *scan, struct diag *err)
+static int read_behind(struct line_reader *reader, struct diag *err)
 {
-	struct draft *draft = scan->draft;
-	struct conf_text *conf = &scan->conf->behind;
-	const char *mark = scan->conf->behind_hash ? "'# '" : "a time or label";
+	struct draft *draft = reader->draft;
+	struct conf_text *conf = &reader->conf->behind;
+	const char *mark =
+		reader->conf->behind_hash ? "'# '" : "a time or label";
 	bool whole = conf->whole && conf->first_known < conf->lines;
 
 	if (!whole || conf->cluster_names > 1 ||
-	    (draft->in_folder && !input_is_named(scan->input, "slurm.conf"))) {
+	    (draft->in_folder &&
+	     !input_is_named(reader->input, "slurm.conf"))) {
 		diag_set(&draft->unread,
 			 "%s:%zu: these lines of slurm.conf stand behind %s, "
 			 "so there is no telling whether they are in force, "
@@ -361,19 +365,19 @@ static int read_behind(struct line_formats *scan, struct diag *err)
 		return whole ? draft_note(draft, err, "%s.", draft->unread.text)
 			     : 0;
 	}
-	if (check_flow(scan, conf, err) < 0 ||
-	    (scan->conf->behind_hash &&
+	if (check_flow(reader, conf, err) < 0 ||
+	    (reader->conf->behind_hash &&
 	     draft_note(draft, err,
 			"%s:%zu: a whole slurm.conf stands behind '# ', and "
 			"was read without it.",
 			draft->file, conf->first_known) < 0))
 		return -1;
-	return read_text(scan, conf, err);
+	return read_text(reader, conf, err);
 }
 
-int slurm_conf_end(struct line_formats *scan, struct diag *err)
+static int slurm_conf_end(struct line_reader *reader, struct diag *err)
 {
-	struct conf_state *conf = scan->conf;
+	struct conf_state *conf = reader->conf;
 
 	if (!conf)
 		return 0;
@@ -382,29 +386,34 @@ int slurm_conf_end(struct line_formats *scan, struct diag *err)
 		return -1;
 	if (!conf->plain.first_known && conf->behind.has_slurm_key &&
 	    !conf->plain.flow.crowded_line)
-		return read_behind(scan, err);
+		return read_behind(reader, err);
 	if (conf->hashed_line)
-		diag_set(&scan->draft->unread,
+		diag_set(&reader->draft->unread,
 			 "%s:%zu: every setting of this slurm.conf is "
 			 "commented out; " CLEAN_CONF,
-			 scan->draft->file, conf->hashed_line);
-	if (check_flow(scan, &conf->plain, err) < 0)
+			 reader->draft->file, conf->hashed_line);
+	if (check_flow(reader, &conf->plain, err) < 0)
 		return -1;
-	return conf->plain.first_known ? read_text(scan, &conf->plain, err) : 0;
+	return conf->plain.first_known ? read_text(reader, &conf->plain, err)
+				       : 0;
 }
 
 static void release_text(struct conf_text *conf)
 {
-	free(conf->text.text);
-	free(conf->open.text.text);
-	free(conf->doubtful.text);
+	buffer_release(&conf->text);
+	buffer_release(&conf->open.text);
+	buffer_release(&conf->doubtful);
 }
 
-void slurm_conf_release(struct line_formats *scan)
+static void slurm_conf_release(struct line_reader *reader)
 {
-	if (!scan->conf)
+	if (!reader->conf)
 		return;
-	release_text(&scan->conf->plain);
-	release_text(&scan->conf->behind);
-	free(scan->conf);
+	release_text(&reader->conf->plain);
+	release_text(&reader->conf->behind);
+	free(reader->conf);
 }
+
+const struct line_format slurm_conf_format = { true, slurm_conf_line,
+					       slurm_conf_end,
+					       slurm_conf_release };

@@ -7,8 +7,8 @@
 
 #include "read/draft/pairs.h"
 #include "read/formats/slurm_conf.h"
+#include "util/units.h"
 
-#define BLANKS " \t"
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define LOOK_BACK 4096
 

@@ -71,26 +71,26 @@ static bool has_many_bars(const char *text)
 }
 
 /* A ruler on several lines, under no header that is known. */
-static void note_ruler(struct line_formats *scan,
+static void note_ruler(struct line_reader *reader,
 		       const struct offered_line *line)
 {
 	if (!strstr(line->text, "- -") || line->text[ruler_length(line->text)])
 		return;
-	if (scan->ruler_line && scan->ruler_line + 1 == line->number)
-		diag_set(&scan->draft->unread,
+	if (reader->ruler_line && reader->ruler_line + 1 == line->number)
+		diag_set(&reader->draft->unread,
 			 "%s:%zu: the lines of this table were wrapped, so "
 			 "there is no telling which cells are blank; use the "
 			 "output of 'sacctmgr -P' or 'sacct -P', as it is",
-			 scan->draft->file, scan->ruler_line);
-	scan->ruler_line = line->number;
+			 reader->draft->file, reader->ruler_line);
+	reader->ruler_line = line->number;
 }
 
-int damage_check(struct line_formats *scan, const struct offered_line *line,
+int damage_check(struct line_reader *reader, const struct offered_line *line,
 		 struct diag *err)
 {
-	struct draft *draft = scan->draft;
+	struct draft *draft = reader->draft;
 
-	note_ruler(scan, line);
+	note_ruler(reader, line);
 	if (strnlen(line->text, WRAP_MOST) < WRAP_MOST ||
 	    is_one_job(line->text))
 		return 0;

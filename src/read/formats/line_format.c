@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define BLANKS " \t"
+#include "util/units.h"
+
 #define DIGITS "0123456789"
 
 bool text_begins_with(const char *text, const char *start)
@@ -125,11 +126,12 @@ int record_begin(struct record *record, enum record_kind kind,
 {
 	*record = (struct record){
 		.kind = kind,
-		.text = { record->text.text, 0, record->text.room },
+		.text = record->text,
 		.line = line->number,
 		.commented = line->commented,
 		.indent = line->indent,
 	};
+	record->text.length = 0;
 	snprintf(record->prefix, sizeof(record->prefix), "%.*s",
 		 (int)line->marks, line->whole);
 	return record_add(record, "", line->text, line, err);

@@ -1,5 +1,13 @@
 /* The formats that are not tables. Each is offered the lines that the table
- * reader has no use for. */
+ * reader has no use for.
+ *
+ * read.c takes the quoting marks off such a line, and offers it to each
+ * line_format until one knows it. A format keeps what it has under way in the
+ * line_reader, because a record may take many lines. It adds the record to the
+ * draft when the next one begins, or when the input ends.
+ *
+ * To add a listing of this kind, define a line_format and list it in read.c.
+ * Tables have a table_format (table_format.h) in the same way. */
 #ifndef READ_FORMATS_LINE_FORMAT_H
 #define READ_FORMATS_LINE_FORMAT_H
 
@@ -39,7 +47,7 @@ struct record {
 };
 
 /* The reading of one input. Start from zeros but for the first two. */
-struct line_formats {
+struct line_reader {
 	struct draft *draft;
 	struct input *input;
 	size_t listings;   /* about how many it has held */
@@ -92,37 +100,35 @@ int record_add(struct record *record, const char *seam, const char *text,
 
 /* Refuse a line that holds listings of several kinds. Of other damage that no
  * reader mends, leave the cause in the draft's unread. */
-int damage_check(struct line_formats *scan, const struct offered_line *line,
+int damage_check(struct line_reader *reader, const struct offered_line *line,
 		 struct diag *err);
 
-/* Each returns 1 if the line was its own, 0 if not, or -1. */
-int json_line(struct line_formats *scan, const struct offered_line *line,
-	      struct diag *err);
-int scontrol_line(struct line_formats *scan, const struct offered_line *line,
-		  struct diag *err);
-int dump_line(struct line_formats *scan, const struct offered_line *line,
-	      struct diag *err);
-int pbsfs_line(struct line_formats *scan, const struct offered_line *line,
-	       struct diag *err);
-int slurm_conf_line(struct line_formats *scan, const struct offered_line *line,
+struct line_format {
+	bool stamped; /* see offered_line_of() */
+	/* Returns 1 if the line was its own, 0 if not, or -1. */
+	int (*line)(struct line_reader *reader, const struct offered_line *line,
 		    struct diag *err);
+	/* At the end of the input: finish what is under way. May be NULL. */
+	int (*end)(struct line_reader *reader, struct diag *err);
+	/* Free its part of the reader, whatever the result. May be NULL. */
+	void (*release)(struct line_reader *reader);
+};
 
-/* Each finishes what its format has under way, if anything. */
-int json_end(struct line_formats *scan, struct diag *err);
-int scontrol_end(struct line_formats *scan, struct diag *err);
-int dump_end(struct line_formats *scan, struct diag *err);
-int line_formats_end_tree(struct line_formats *scan, struct diag *err);
-int slurm_conf_end(struct line_formats *scan, struct diag *err);
+extern const struct line_format json_format, scontrol_format, dump_format;
+extern const struct line_format pbsfs_format, slurm_conf_format;
+
+/* Another listing begins: finish the record, the entry of a dump, or the tree
+ * that is under way, if any. */
+int scontrol_end(struct line_reader *reader, struct diag *err);
+int dump_end(struct line_reader *reader, struct diag *err);
+int line_reader_end_tree(struct line_reader *reader, struct diag *err);
 
 /* The parts of scontrol's reader. The texts are cut up in place. */
-int scontrol_read_record(struct line_formats *scan, enum record_kind kind,
+int scontrol_read_record(struct line_reader *reader, enum record_kind kind,
 			 char *text, struct diag *err);
-int config_line(struct line_formats *scan, const struct offered_line *line,
+int config_line(struct line_reader *reader, const struct offered_line *line,
 		struct diag *err);
-int config_read(struct line_formats *scan, char *text, struct diag *err);
-
-void json_release(struct line_formats *scan);
-void slurm_conf_release(struct line_formats *scan);
+int config_read(struct line_reader *reader, char *text, struct diag *err);
 
 /* Read a whole input as a ticket.conf, refusing all that is not. */
 int ticket_conf_read(struct draft *draft, struct input *input,

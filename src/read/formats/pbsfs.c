@@ -47,29 +47,29 @@ static int read_figures(const char *text, double *figures, struct diag *err)
 }
 
 /* PBS's fairshare is Slurm's classic algorithm. */
-static int begin(struct line_formats *scan, struct origin origin,
+static int begin(struct line_reader *reader, struct origin origin,
 		 struct diag *err)
 {
-	if (line_formats_end_tree(scan, err) < 0 ||
-	    !tree_listing_begin(scan->draft, VIEW_SHARES, err))
+	if (line_reader_end_tree(reader, err) < 0 ||
+	    !tree_listing_begin(reader->draft, LISTING_SHARES, err))
 		return -1;
-	names_release(&scan->pbs_groups);
-	scan->draft->snapshot->seen |= SEEN_PBS;
-	scan->listings++;
-	scan->in_tree = true;
-	return stated_add(scan->draft, BY_CONFIG, "Algorithm", "classic",
+	names_release(&reader->pbs_groups);
+	reader->draft->snapshot->seen |= SEEN_PBS;
+	reader->listings++;
+	reader->in_tree = true;
+	return stated_add(reader->draft, BY_CONFIG, "Algorithm", "classic",
 			  origin, err);
 }
 
 /* Make the row with this id an account, and return its name. */
-static const char *group_name(struct line_formats *scan, double id)
+static const char *group_name(struct line_reader *reader, double id)
 {
-	int index = names_find(&scan->pbs_groups, (int)id, "", 0);
+	int index = names_find(&reader->pbs_groups, (int)id, "", 0);
 	struct tree_row *group;
 
 	if (index < 0)
 		return NULL;
-	group = &tree_listing_current(scan->draft)->branches[index];
+	group = &tree_listing_current(reader->draft)->rows[index];
 	if (group->user) {
 		group->parent_name = group->account;
 		group->account = group->user;
@@ -78,13 +78,13 @@ static const char *group_name(struct line_formats *scan, double id)
 	return group->account;
 }
 
-static int add_row(struct line_formats *scan, const char *name,
+static int add_row(struct line_reader *reader, const char *name,
 		   const double *figures, struct origin origin,
 		   struct diag *err)
 {
 	bool root = figures[GROUP] < 0;
 	struct tree_row row = tree_row_unshown(
-		root ? ROOT_ACCOUNT : group_name(scan, figures[GROUP]));
+		root ? ROOT_ACCOUNT : group_name(reader, figures[GROUP]));
 	int *place;
 
 	if (!row.account)
@@ -104,21 +104,22 @@ static int add_row(struct line_formats *scan, const char *name,
 	/* PBS keeps the percentage in single precision. */
 	row.recorded.norm_shares = figure_rounded(
 		(struct printed){ figures[PERCENT] / 100, 1.05e-5 });
-	place = names_place(&scan->pbs_groups, (int)figures[OWN_GROUP], "", 0);
+	place = names_place(&reader->pbs_groups, (int)figures[OWN_GROUP], "",
+			    0);
 	if (!place)
 		return diag_no_memory(err);
-	*place = (int)tree_listing_current(scan->draft)->count;
-	if (tree_listing_add(scan->draft, &row, origin.line, err) < 0)
+	*place = (int)tree_listing_current(reader->draft)->count;
+	if (tree_listing_add(reader->draft, &row, origin.line, err) < 0)
 		return -1;
 	if (figures[GROUP] == 0 && !strcmp(name, "unknown"))
-		group_name(scan, figures[OWN_GROUP]);
+		group_name(reader, figures[OWN_GROUP]);
 	return 0;
 }
 
-int pbsfs_line(struct line_formats *scan, const struct offered_line *line,
-	       struct diag *err)
+static int pbsfs_line(struct line_reader *reader,
+		      const struct offered_line *line, struct diag *err)
 {
-	struct origin origin = { scan->draft->file, line->number };
+	struct origin origin = { reader->draft->file, line->number };
 	char *name = line->text, *end = strstr(name, " Grp:");
 	double figures[FIGURES];
 
@@ -129,9 +130,17 @@ int pbsfs_line(struct line_formats *scan, const struct offered_line *line,
 	while (end > name && strchr(" \t:", end[-1]))
 		end--;
 	*end = '\0';
-	if ((figures[GROUP] < 0 || !scan->in_tree ||
-	     tree_listing_current(scan->draft)->kind != VIEW_SHARES) &&
-	    begin(scan, origin, err) < 0)
+	if ((figures[GROUP] < 0 || !reader->in_tree ||
+	     tree_listing_current(reader->draft)->kind != LISTING_SHARES) &&
+	    begin(reader, origin, err) < 0)
 		return -1;
-	return add_row(scan, name, figures, origin, err) < 0 ? -1 : 1;
+	return add_row(reader, name, figures, origin, err) < 0 ? -1 : 1;
 }
+
+static void release(struct line_reader *reader)
+{
+	names_release(&reader->pbs_groups);
+}
+
+const struct line_format pbsfs_format = { false, pbsfs_line,
+					  line_reader_end_tree, release };

@@ -114,12 +114,12 @@ static const struct layout assoc_layout = {
 
 static int end_assocs(struct draft *draft, struct diag *err)
 {
-	const struct tree_listing *view = tree_listing_current(draft);
+	const struct tree_listing *listing = tree_listing_current(draft);
 	bool indented = false;
 
 	/* Only "tree" indents accounts; plain fixed width aligns them right. */
-	for (size_t i = 1; i < view->count; i++) {
-		const struct tree_row *row = &view->branches[i];
+	for (size_t i = 1; i < listing->count; i++) {
+		const struct tree_row *row = &listing->rows[i];
 
 		if (row->parent_name)
 			return tree_listing_arrange_by_names(draft, err);
@@ -139,13 +139,13 @@ static int read_assoc(struct draft *draft, struct rows *rows,
 
 	row.cluster = rows_cell(rows, CLUSTER);
 	if (!first && row.cluster &&
-	    strcmp(row.cluster,
-		   tree_listing_current(draft)->branches->cluster) != 0) {
+	    strcmp(row.cluster, tree_listing_current(draft)->rows->cluster) !=
+		    0) {
 		if (end_assocs(draft, err) < 0)
 			return -1;
 		first = true;
 	}
-	if (first && !tree_listing_begin(draft, VIEW_ASSOCS, err))
+	if (first && !tree_listing_begin(draft, LISTING_ASSOCS, err))
 		return -1;
 	tree_listing_current(draft)->has_priority =
 		rows_cell(rows, PRIORITY) != NULL;

@@ -103,73 +103,75 @@ static size_t next_entry(const char *text)
 	return at;
 }
 
-static bool in_dump(const struct line_formats *scan)
+static bool in_dump(const struct line_reader *reader)
 {
-	return scan->in_tree &&
-	       tree_listing_current(scan->draft)->kind == VIEW_DUMP;
+	return reader->in_tree &&
+	       tree_listing_current(reader->draft)->kind == LISTING_DUMP;
 }
 
-static int begin_dump(struct line_formats *scan, struct diag *err)
+static int begin_dump(struct line_reader *reader, struct diag *err)
 {
-	if (line_formats_end_tree(scan, err) < 0 ||
-	    !tree_listing_begin(scan->draft, VIEW_DUMP, err))
+	if (line_reader_end_tree(reader, err) < 0 ||
+	    !tree_listing_begin(reader->draft, LISTING_DUMP, err))
 		return -1;
-	tree_listing_current(scan->draft)->has_priority = true;
-	scan->draft->snapshot->seen |= SEEN_ASSOCS;
-	scan->listings++;
-	scan->in_tree = true;
-	scan->dump_parent = ROOT_ACCOUNT;
+	tree_listing_current(reader->draft)->has_priority = true;
+	reader->draft->snapshot->seen |= SEEN_ASSOCS;
+	reader->listings++;
+	reader->in_tree = true;
+	reader->dump_parent = ROOT_ACCOUNT;
 	return 0;
 }
 
-static int read_entry(struct line_formats *scan, enum dump_kind kind,
+static int read_entry(struct line_reader *reader, enum dump_kind kind,
 		      char *text, struct diag *err)
 {
-	struct origin origin = { scan->draft->file, scan->entry.line };
+	struct origin origin = { reader->draft->file, reader->entry.line };
 	const char *name = next_part(&text);
 	struct tree_row row;
 
 	if (kind == DUMP_CLUSTER)
-		scan->in_dump_sample = !strcmp(name, SAMPLE_CLUSTER);
-	if (scan->in_dump_sample)
+		reader->in_dump_sample = !strcmp(name, SAMPLE_CLUSTER);
+	if (reader->in_dump_sample)
 		return 0;
-	if ((kind == DUMP_CLUSTER || !in_dump(scan)) &&
-	    begin_dump(scan, err) < 0)
+	if ((kind == DUMP_CLUSTER || !in_dump(reader)) &&
+	    begin_dump(reader, err) < 0)
 		return -1;
-	if (draft_name(scan->draft, &name, err) < 0)
+	if (draft_name(reader->draft, &name, err) < 0)
 		return origin_wrap(origin, err);
 	if (!name)
 		return origin_fail(origin, err, "the name is blank");
 	if (kind == DUMP_PARENT) {
-		scan->dump_parent = name;
+		reader->dump_parent = name;
 		return 0;
 	}
 	if (kind == DUMP_CLUSTER)
-		scan->dump_cluster = name;
-	row = tree_row_unshown(kind == DUMP_ACCOUNT ? name : scan->dump_parent);
+		reader->dump_cluster = name;
+	row = tree_row_unshown(kind == DUMP_ACCOUNT ? name
+						    : reader->dump_parent);
 	row.user = kind == DUMP_USER ? name : NULL;
-	row.parent_name = scan->dump_parent;
-	row.cluster = scan->dump_cluster;
+	row.parent_name = reader->dump_parent;
+	row.cluster = reader->dump_cluster;
 	row.knows_partition = true;
 	if (read_options(&row, text, err) < 0)
 		return origin_wrap(origin, err);
-	return tree_listing_add(scan->draft, &row, origin.line, err);
+	return tree_listing_add(reader->draft, &row, origin.line, err);
 }
 
-int dump_end(struct line_formats *scan, struct diag *err)
+int dump_end(struct line_reader *reader, struct diag *err)
 {
-	char *text = scan->entry.text.text;
+	char *text = reader->entry.text.text;
 	size_t head = 0;
-	enum dump_kind kind =
-		scan->entry.text.length ? dump_kind_of(text, &head) : DUMP_NONE;
+	enum dump_kind kind = reader->entry.text.length
+				      ? dump_kind_of(text, &head)
+				      : DUMP_NONE;
 
-	scan->entry.text.length = 0;
+	reader->entry.text.length = 0;
 	while (kind != DUMP_NONE) {
 		char *own = text + head, *next = own + next_entry(own);
 		enum dump_kind next_kind = dump_kind_of(next, &head);
 
 		*next = '\0';
-		if (read_entry(scan, kind, own, err) < 0)
+		if (read_entry(reader, kind, own, err) < 0)
 			return -1;
 		kind = next_kind;
 		text = next;
@@ -236,16 +238,16 @@ static bool continues_entry(const struct record *entry,
 }
 
 /* A dump that was quoted with # has them before all lines, the Cluster too. */
-static bool begins_entry(const struct line_formats *scan,
+static bool begins_entry(const struct line_reader *reader,
 			 const struct offered_line *line, const char *text)
 {
 	size_t head;
 	enum dump_kind kind = dump_kind_of(text, &head);
-	bool under_way = in_dump(scan) || scan->entry.text.length;
+	bool under_way = in_dump(reader) || reader->entry.text.length;
 
 	if (kind == DUMP_NONE)
 		return false;
-	if (line->commented && !(under_way && scan->entry.commented))
+	if (line->commented && !(under_way && reader->entry.commented))
 		return kind == DUMP_CLUSTER && !under_way && text[head] == '\'';
 	return text[head] == '\'' || (text[head - 1] == ' ' && under_way) ||
 	       (!text[head] && (under_way || kind == DUMP_CLUSTER));
@@ -266,14 +268,14 @@ static char *inner_start(const struct offered_line *line)
 	return NULL;
 }
 
-int dump_line(struct line_formats *scan, const struct offered_line *line,
-	      struct diag *err)
+static int dump_line(struct line_reader *reader,
+		     const struct offered_line *line, struct diag *err)
 {
-	struct record *entry = &scan->entry;
+	struct record *entry = &reader->entry;
 	const char *text = record_text_of(entry, line);
 	bool stump = entry->text.length && wrap_is_full(&entry->wrap) &&
 		     isdigit((unsigned char)*text);
-	bool begins = !stump && begins_entry(scan, line, line->text);
+	bool begins = !stump && begins_entry(reader, line, line->text);
 	struct offered_line rest = *line;
 
 	if (!begins && continues_entry(entry, line, text))
@@ -282,10 +284,17 @@ int dump_line(struct line_formats *scan, const struct offered_line *line,
 		rest.text = inner_start(line);
 		rest.commented = false;
 	}
-	if (dump_end(scan, err) < 0 ||
+	if (dump_end(reader, err) < 0 ||
 	    (rest.text && record_begin(entry, RECORD_NONE, &rest, err) < 0))
 		return -1;
-	scan->in_dump_sample |=
+	reader->in_dump_sample |=
 		strstr(line->text, "'" SAMPLE_CLUSTER "'") != NULL;
 	return begins || (rest.text && strchr(rest.text, '\''));
 }
+
+static void release(struct line_reader *reader)
+{
+	buffer_release(&reader->entry.text);
+}
+
+const struct line_format dump_format = { true, dump_line, dump_end, release };

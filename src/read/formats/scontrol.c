@@ -96,16 +96,16 @@ static float spread_cpus(const struct pairs *pairs)
 }
 
 static int read_size(struct draft *draft, const struct pairs *pairs,
-		     struct job_details *listed, struct diag *err)
+		     struct job_details *details, struct diag *err)
 {
 	static const char *const keys[] = { "AllocTRES", "ReqTRES", "TRES" };
-	struct job *job = &listed->job;
+	struct job *job = &details->job;
 
 	job->cpus = range_end(pairs_known(pairs, "NumCPUs"), true);
 	job->nodes = range_end(pairs_known(pairs, "NumNodes"), false);
-	listed->spread_cpus = spread_cpus(pairs);
+	details->spread_cpus = spread_cpus(pairs);
 	for (size_t i = 0; i < COUNT_OF(keys) && !job->tres.complete; i++)
-		if (job_details_set_tres(draft, listed,
+		if (job_details_set_tres(draft, details,
 					 pairs_known(pairs, keys[i]), err) < 0)
 			return pairs_wrap(pairs, keys[i], err);
 	if (!(job->gpus > 0) && !isnan(job->nodes))
@@ -113,10 +113,10 @@ static int read_size(struct draft *draft, const struct pairs *pairs,
 	return 0;
 }
 
-static int read_times(const struct pairs *pairs, struct job_details *listed,
+static int read_times(const struct pairs *pairs, struct job_details *details,
 		      struct diag *err)
 {
-	struct job *job = &listed->job;
+	struct job *job = &details->job;
 
 	if (pairs_get(pairs, "EligibleTime"))
 		job->eligible_time = INFINITY;
@@ -126,8 +126,8 @@ static int read_times(const struct pairs *pairs, struct job_details *listed,
 	job->accrue_time =
 		pairs_get(pairs, "AccrueTime") ? INFINITY : job->eligible_time;
 	if (pairs_time(pairs, "AccrueTime", &job->accrue_time, err) < 0 ||
-	    pairs_time(pairs, "SubmitTime", &listed->submit_time, err) < 0 ||
-	    pairs_time(pairs, "StartTime", &listed->start_time, err) < 0)
+	    pairs_time(pairs, "SubmitTime", &details->submit_time, err) < 0 ||
+	    pairs_time(pairs, "StartTime", &details->start_time, err) < 0)
 		return -1;
 	return pairs_duration(pairs, "TimeLimit", &job->time_limit_secs, err);
 }
@@ -153,40 +153,40 @@ static const char *part_id(const struct pairs *pairs,
 static int read_job(struct draft *draft, const struct pairs *pairs,
 		    struct diag *err)
 {
-	struct job_details listed = job_details_unknown(FROM_SCONTROL);
+	struct job_details details = job_details_unknown(FROM_SCONTROL);
 	const char *state = pairs_get(pairs, "JobState");
 	char user[LIMIT_NAME_BYTES + 2] = "", part[LIMIT_NAME_BYTES + 1];
 
-	listed.job.id = pairs->items[0].value;
-	if (!cell_fits(listed.job.id, CELL_ID))
+	details.job.id = pairs->items[0].value;
+	if (!cell_fits(details.job.id, CELL_ID))
 		return origin_fail(pairs->origin, err,
-				   "'%.80s' is not a job id", listed.job.id);
+				   "'%.80s' is not a job id", details.job.id);
 	if (!state)
 		return origin_fail(
 			pairs->origin, err,
 			"the record of job %.80s breaks off; use the output "
 			"of 'scontrol show job', as it is",
-			listed.job.id);
+			details.job.id);
 	if (pairs_get(pairs, "UserId"))
 		snprintf(user, sizeof(user), "%s", pairs_get(pairs, "UserId"));
 	user[strcspn(user, "(")] = '\0';
-	listed.job.user = user;
-	listed.job.account = pairs_get(pairs, "Account");
-	if (listed.job.account && !strcmp(listed.job.account, "(null)"))
-		listed.job.account = NULL;
-	listed.partitions = pairs_known(pairs, "Partition");
-	listed.qoses = pairs_known(pairs, "QOS");
-	listed.reason = pairs_known(pairs, "Reason");
-	listed.part_id = part_id(pairs, part);
-	listed.hosts = pairs_known(pairs, "NodeList");
-	if (pairs_number(pairs, "Priority", &listed.priority, err) < 0 ||
-	    pairs_number(pairs, "Nice", &listed.job.nice, err) < 0 ||
-	    read_times(pairs, &listed, err) < 0 ||
-	    read_size(draft, pairs, &listed, err) < 0)
+	details.job.user = user;
+	details.job.account = pairs_get(pairs, "Account");
+	if (details.job.account && !strcmp(details.job.account, "(null)"))
+		details.job.account = NULL;
+	details.partitions = pairs_known(pairs, "Partition");
+	details.qoses = pairs_known(pairs, "QOS");
+	details.reason = pairs_known(pairs, "Reason");
+	details.part_id = part_id(pairs, part);
+	details.hosts = pairs_known(pairs, "NodeList");
+	if (pairs_number(pairs, "Priority", &details.priority, err) < 0 ||
+	    pairs_number(pairs, "Nice", &details.job.nice, err) < 0 ||
+	    read_times(pairs, &details, err) < 0 ||
+	    read_size(draft, pairs, &details, err) < 0)
 		return -1;
-	job_details_set_state(&listed, state);
+	job_details_set_state(&details, state);
 	draft->snapshot->seen |= SEEN_JOBS;
-	return job_details_add(draft, &listed, pairs->origin.line, err);
+	return job_details_add(draft, &details, pairs->origin.line, err);
 }
 
 static bool has_lost_blanks(const char *text)
@@ -198,7 +198,7 @@ static bool has_lost_blanks(const char *text)
 	return signs > 2;
 }
 
-int scontrol_read_record(struct line_formats *scan, enum record_kind kind,
+int scontrol_read_record(struct line_reader *reader, enum record_kind kind,
 			 char *text, struct diag *err)
 {
 	char *rest = NULL;
@@ -208,11 +208,12 @@ int scontrol_read_record(struct line_formats *scan, enum record_kind kind,
 		return diag_fail(err,
 				 "%s:%zu: this record has lost its blanks; use "
 				 "the output of scontrol, as it is",
-				 scan->draft->file, scan->record.line);
+				 reader->draft->file, reader->record.line);
 	if (kind == RECORD_JOB && !(rest = after_job_name(text)))
 		return 0;
 	pairs.count = 0;
-	pairs.origin = (struct origin){ scan->draft->file, scan->record.line };
+	pairs.origin =
+		(struct origin){ reader->draft->file, reader->record.line };
 	if (rest) {
 		/* The ids of an array come before the name. */
 		char *name = strstr(text, " JobName=");
@@ -223,10 +224,10 @@ int scontrol_read_record(struct line_formats *scan, enum record_kind kind,
 	pairs_split(&pairs, text);
 	if (rest)
 		pairs_split(&pairs, rest + 1);
-	scan->listings++;
+	reader->listings++;
 	if (kind == RECORD_JOB)
-		return read_job(scan->draft, &pairs, err);
+		return read_job(reader->draft, &pairs, err);
 	if (kind == RECORD_NODE)
-		return cluster_add_nodes(scan->draft, &pairs, true, err);
-	return cluster_add_partition(scan->draft, &pairs, true, err);
+		return cluster_add_nodes(reader->draft, &pairs, true, err);
+	return cluster_add_partition(reader->draft, &pairs, true, err);
 }

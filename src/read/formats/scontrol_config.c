@@ -8,8 +8,8 @@
 #include "core/setting.h"
 #include "read/draft/stated_settings.h"
 #include "read/formats/line_format.h"
+#include "util/units.h"
 
-#define BLANKS " \t"
 #define HEAD "Configuration data as of "
 #define KEY_WIDTH 23
 #define KEY_MAX 64
@@ -65,14 +65,14 @@ static const char *plain_value(const char *key, const char *value, char *buffer,
 	return buffer;
 }
 
-int config_read(struct line_formats *scan, char *text, struct diag *err)
+int config_read(struct line_reader *reader, char *text, struct diag *err)
 {
-	struct origin origin = { scan->draft->file, scan->record.line };
+	struct origin origin = { reader->draft->file, reader->record.line };
 	char key[KEY_MAX], number[32];
-	bool flows = scan->config_flows;
+	bool flows = reader->config_flows;
 	size_t sign;
 
-	scan->config_flows = false;
+	reader->config_flows = false;
 	text += take_key(text, key) ? 0 : next_setting(text);
 	while ((sign = take_key(text, key))) {
 		char *value = text + sign + 1, *end;
@@ -86,7 +86,7 @@ int config_read(struct line_formats *scan, char *text, struct diag *err)
 			end--;
 		if (end > value)
 			*end = '\0';
-		if (stated_add(scan->draft, BY_CONFIG, key,
+		if (stated_add(reader->draft, BY_CONFIG, key,
 			       end > value ? plain_value(key, value, number,
 							 sizeof(number))
 					   : "",
@@ -97,14 +97,14 @@ int config_read(struct line_formats *scan, char *text, struct diag *err)
 }
 
 /* "Key      = Value". slurm.conf may have blanks there too, but no padding. */
-static bool begins_setting(const struct line_formats *scan,
+static bool begins_setting(const struct line_reader *reader,
 			   const struct offered_line *line)
 {
 	char key[KEY_MAX];
 	size_t sign = take_key(line->text, key);
 	const char *rest;
 
-	if (!sign || scan->in_config)
+	if (!sign || reader->in_config)
 		return sign;
 	/* Several on a line, where the line ends were lost. */
 	rest = line->text + sign + 1;
@@ -114,28 +114,28 @@ static bool begins_setting(const struct line_formats *scan,
 	if (is_telling_key(key))
 		return sign > KEY_WIDTH;
 	return sign == KEY_WIDTH + 1 && !line->commented &&
-	       (scan->draft->snapshot->seen & SEEN_CONFIG);
+	       (reader->draft->snapshot->seen & SEEN_CONFIG);
 }
 
 /* What parts a line from the setting before, if it is more of it; or NULL. */
-static const char *seam_before(const struct line_formats *scan,
+static const char *seam_before(const struct line_reader *reader,
 			       const struct offered_line *line,
 			       const char *text)
 {
-	const struct record *record = &scan->record;
+	const struct record *record = &reader->record;
 	const char *value;
 	char key[KEY_MAX];
 
 	if (record->kind != RECORD_CONFIG ||
 	    line->number != record->last_line + 1)
 		return NULL;
-	if (scan->config_flows && wrap_is_full(&record->wrap) &&
+	if (reader->config_flows && wrap_is_full(&record->wrap) &&
 	    record->text.length >= record->wrap.last &&
 	    !strchr(record->text.text + record->text.length - record->wrap.last,
 		    ' ') &&
 	    !take_key(text, key) && *text != '=')
 		return "";
-	if (scan->config_flows)
+	if (reader->config_flows)
 		return strstr(text, " =") || *text == '=' ||
 				       (is_one_word(text) && !strchr(text, '|'))
 			       ? " "
@@ -146,46 +146,46 @@ static const char *seam_before(const struct line_formats *scan,
 	if (!value[strspn(value, BLANKS)])
 		return wrap_may_continue(&record->wrap, text) ? "" : NULL;
 	return wrap_is_full(&record->wrap) &&
-			       (scan->in_config || wrap_is_stump(text) ||
+			       (reader->in_config || wrap_is_stump(text) ||
 				!text[strspn(text,
 					     "ABCDEFGHIJKLMNOPQRSTUVWXYZ,")])
 		       ? ""
 		       : NULL;
 }
 
-static void read_head(struct line_formats *scan, const char *text)
+static void read_head(struct line_reader *reader, const char *text)
 {
 	char time[KEY_MAX];
 
 	text += strlen(HEAD);
 	snprintf(time, sizeof(time), "%.*s", (int)strcspn(text, BLANKS), text);
-	if (cell_time(text, &scan->draft->snapshot->taken_time, NULL) < 0)
-		cell_time(time, &scan->draft->snapshot->taken_time, NULL);
-	scan->in_config = true;
+	if (cell_time(text, &reader->draft->snapshot->taken_time, NULL) < 0)
+		cell_time(time, &reader->draft->snapshot->taken_time, NULL);
+	reader->in_config = true;
 }
 
-int config_line(struct line_formats *scan, const struct offered_line *line,
+int config_line(struct line_reader *reader, const struct offered_line *line,
 		struct diag *err)
 {
-	const char *text = record_text_of(&scan->record, line);
-	const char *seam = seam_before(scan, line, text), *rest;
+	const char *text = record_text_of(&reader->record, line);
+	const char *seam = seam_before(reader, line, text), *rest;
 	bool head = text_begins_with(line->text, HEAD);
 
 	if (seam && !head)
-		return record_add(&scan->record, seam, text, line, err);
-	if (!head && !begins_setting(scan, line))
+		return record_add(&reader->record, seam, text, line, err);
+	if (!head && !begins_setting(reader, line))
 		return 0;
-	if (scontrol_end(scan, err) < 0)
+	if (scontrol_end(reader, err) < 0)
 		return -1;
 	if (head)
-		read_head(scan, line->text);
+		read_head(reader, line->text);
 	rest = head ? line->text : strchr(line->text, '=') + 1;
-	scan->config_flows = rest[next_setting(rest)] != '\0';
-	if (head && !scan->config_flows)
+	reader->config_flows = rest[next_setting(rest)] != '\0';
+	if (head && !reader->config_flows)
 		return 1;
-	scan->listings++;
-	scan->draft->snapshot->seen |= SEEN_CONFIG;
-	if (record_begin(&scan->record, RECORD_CONFIG, line, err) < 0)
+	reader->listings++;
+	reader->draft->snapshot->seen |= SEEN_CONFIG;
+	if (record_begin(&reader->record, RECORD_CONFIG, line, err) < 0)
 		return -1;
-	return scan->config_flows ? LINE_PARTLY_KNOWN : 1;
+	return reader->config_flows ? LINE_PARTLY_KNOWN : 1;
 }

@@ -91,9 +91,9 @@ static void close_seams(struct record *record)
 }
 
 /* It was of a slurm.conf after all. */
-static int give_back(struct line_formats *scan, struct diag *err)
+static int give_back(struct line_reader *reader, struct diag *err)
 {
-	const struct record *record = &scan->record;
+	const struct record *record = &reader->record;
 	const char *text = record->text.text,
 		   *end = text + length_with_stump(record, true);
 	struct buffer whole = { 0 };
@@ -113,14 +113,14 @@ static int give_back(struct line_formats *scan, struct diag *err)
 			break;
 		}
 		line = offered_line_of(whole.text, number, true);
-		status = slurm_conf_line(scan, &line, err);
+		status = slurm_conf_format.line(reader, &line, err);
 		text += length + 1;
 	}
-	free(whole.text);
+	buffer_release(&whole);
 	return status < 0 ? -1 : 0;
 }
 
-int scontrol_end(struct line_formats *scan, struct diag *err)
+int scontrol_end(struct line_reader *reader, struct diag *err)
 {
 	/* How each kind begins, and a key that shows that it is well under way.
 	 */
@@ -129,7 +129,7 @@ int scontrol_end(struct line_formats *scan, struct diag *err)
 		[RECORD_PARTITION] = { " PartitionName=", " TotalCPUs=" },
 		[RECORD_NODE] = { " NodeName=", " CPUTot=" },
 	};
-	struct record *record = &scan->record;
+	struct record *record = &reader->record;
 	enum record_kind kind = record->kind;
 	char *text = record->text.text;
 
@@ -137,11 +137,11 @@ int scontrol_end(struct line_formats *scan, struct diag *err)
 	if (kind == RECORD_NONE)
 		return 0;
 	if (kind == RECORD_CONFIG)
-		return config_read(scan, text, err);
+		return config_read(reader, text, err);
 	if (record->in_doubt && !strstr(text, "TotalNodes=") &&
 	    !strstr(text, "TotalCPUs=") && !strstr(text, "CPUTot=") &&
 	    !strstr(text, "CPUAlloc="))
-		return give_back(scan, err);
+		return give_back(reader, err);
 	if (record->lines > 1)
 		close_seams(record);
 	/* Where line ends were lost, it holds many. */
@@ -152,7 +152,7 @@ int scontrol_end(struct line_formats *scan, struct diag *err)
 		if (next)
 			*next++ = '\0';
 		if ((inside || !record->commented) &&
-		    scontrol_read_record(scan, kind, text, err) < 0)
+		    scontrol_read_record(reader, kind, text, err) < 0)
 			return -1;
 		text = next;
 	}
@@ -296,11 +296,11 @@ static int continue_record(struct record *record,
 	return own;
 }
 
-int scontrol_line(struct line_formats *scan, const struct offered_line *line,
-		  struct diag *err)
+static int scontrol_line(struct line_reader *reader,
+			 const struct offered_line *line, struct diag *err)
 {
-	struct record *record = &scan->record;
-	int known = config_line(scan, line, err);
+	struct record *record = &reader->record;
+	int known = config_line(reader, line, err);
 	enum record_kind kind;
 	bool added = false, in_doubt;
 
@@ -309,7 +309,7 @@ int scontrol_line(struct line_formats *scan, const struct offered_line *line,
 		known = continue_record(record, line, &added, err);
 	if (known || added)
 		return known;
-	if (scontrol_end(scan, err) < 0)
+	if (scontrol_end(reader, err) < 0)
 		return -1;
 	kind = head_kind(line->text, &in_doubt);
 	if (kind == RECORD_NONE)
@@ -320,3 +320,11 @@ int scontrol_line(struct line_formats *scan, const struct offered_line *line,
 	record->sure = record->text.length;
 	return 1;
 }
+
+static void release(struct line_reader *reader)
+{
+	buffer_release(&reader->record.text);
+}
+
+const struct line_format scontrol_format = { true, scontrol_line, scontrol_end,
+					     release };

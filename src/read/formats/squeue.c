@@ -57,10 +57,10 @@ static const struct column columns[] = {
 
 static int doubt(const char *const *cells)
 {
-	struct job_details listed = job_details_unknown(FROM_SQUEUE);
+	struct job_details details = job_details_unknown(FROM_SQUEUE);
 
-	return job_details_set_state(&listed, cells[STATE]) ? 0
-							    : DOUBT_UNLIKELY;
+	return job_details_set_state(&details, cells[STATE]) ? 0
+							     : DOUBT_UNLIKELY;
 }
 
 static const struct layout layout = {
@@ -93,20 +93,20 @@ static double lenient_number(struct rows *rows, int column)
 	return rows_number(rows, column, &value, NULL) < 0 ? NAN : value;
 }
 
-static void read_figures(struct rows *rows, struct job_details *listed)
+static void read_figures(struct rows *rows, struct job_details *details)
 {
-	struct job *job = &listed->job;
+	struct job *job = &details->job;
 
 	job->nodes = lenient_number(rows, NODES);
 	job->cpus = lenient_number(rows, CPUS);
 	job->nice = lenient_number(rows, NICE);
-	listed->priority = lenient_number(rows, PRIORITY);
-	if (listed->priority != floor(listed->priority))
-		listed->priority = NAN;
+	details->priority = lenient_number(rows, PRIORITY);
+	if (details->priority != floor(details->priority))
+		details->priority = NAN;
 	if (rows_duration(rows, TIME_LIMIT, &job->time_limit_secs, NULL) < 0)
 		job->time_limit_secs = NAN;
-	if (rows_time(rows, SUBMIT_TIME, &listed->submit_time, NULL) < 0)
-		listed->submit_time = NAN;
+	if (rows_time(rows, SUBMIT_TIME, &details->submit_time, NULL) < 0)
+		details->submit_time = NAN;
 }
 
 /* squeue cuts to any width that it is given, and with no mark. */
@@ -136,40 +136,41 @@ static const char *task_list(const char *id, char *text, size_t size)
 static int read_squeue(struct draft *draft, struct rows *rows,
 		       struct table_state *state, struct diag *err)
 {
-	struct job_details listed = job_details_unknown(FROM_SQUEUE);
+	struct job_details details = job_details_unknown(FROM_SQUEUE);
 	const char *reason = rows_cell(rows, REASON);
 	char id[32], bare_reason[128], tasks[LIMIT_NAME_BYTES];
 
 	(void)state;
-	listed.job.id = plain_id(rows_cell(rows, JOB_ID), id, sizeof(id));
-	if (strchr(listed.job.id, '.'))
+	details.job.id = plain_id(rows_cell(rows, JOB_ID), id, sizeof(id));
+	if (strchr(details.job.id, '.'))
 		return 0;
-	listed.part_id =
+	details.part_id =
 		task_list(rows_cell(rows, JOB_ID), tasks, sizeof(tasks));
-	listed.job.user = rows_cell(rows, USER);
-	listed.job.account = rows_cell(rows, ACCOUNT);
-	listed.partitions = rows_cell(rows, PARTITION);
-	listed.qoses = rows_cell(rows, QOS);
-	listed.cut = cut_flag(rows, USER, USER_WIDTH, CUT_USER) |
-		     cut_flag(rows, ACCOUNT, USER_WIDTH, CUT_ACCOUNT) |
-		     cut_flag(rows, PARTITION, PARTITION_WIDTH, CUT_PARTITION) |
-		     cut_flag(rows, QOS, USER_WIDTH, CUT_QOS);
+	details.job.user = rows_cell(rows, USER);
+	details.job.account = rows_cell(rows, ACCOUNT);
+	details.partitions = rows_cell(rows, PARTITION);
+	details.qoses = rows_cell(rows, QOS);
+	details.cut =
+		cut_flag(rows, USER, USER_WIDTH, CUT_USER) |
+		cut_flag(rows, ACCOUNT, USER_WIDTH, CUT_ACCOUNT) |
+		cut_flag(rows, PARTITION, PARTITION_WIDTH, CUT_PARTITION) |
+		cut_flag(rows, QOS, USER_WIDTH, CUT_QOS);
 	if (reason &&
 	    (*reason == '(' || !strchr(rows_header(rows, REASON), '('))) {
 		reason += *reason == '(';
 		snprintf(bare_reason, sizeof(bare_reason), "%.*s",
 			 (int)strcspn(reason, ")"), reason);
-		listed.reason =
+		details.reason =
 			cell_is_unknown(bare_reason) ? NULL : bare_reason;
 	}
-	read_figures(rows, &listed);
-	if (!job_details_set_state(&listed, rows_cell(rows, STATE)))
+	read_figures(rows, &details);
+	if (!job_details_set_state(&details, rows_cell(rows, STATE)))
 		return 0;
 	if (rows_separator(rows) == '|' &&
-	    job_details_set_tres(draft, &listed, rows_cell(rows, TRES), err) <
+	    job_details_set_tres(draft, &details, rows_cell(rows, TRES), err) <
 		    0)
 		return rows_wrap(rows, TRES, err);
-	return job_details_add(draft, &listed, rows_line(rows), err);
+	return job_details_add(draft, &details, rows_line(rows), err);
 }
 
 const struct table_format squeue_format = { &layout, SEEN_SQUEUE, read_squeue,
@@ -180,8 +181,8 @@ const struct table_format squeue_format = { &layout, SEEN_SQUEUE, read_squeue,
 static int read_sacct(struct draft *draft, struct rows *rows,
 		      struct table_state *state, struct diag *err)
 {
-	struct job_details listed = job_details_unknown(FROM_SACCT);
-	struct job *job = &listed.job;
+	struct job_details details = job_details_unknown(FROM_SACCT);
+	struct job *job = &details.job;
 	struct sacct_row row;
 	char id[32];
 
@@ -191,7 +192,7 @@ static int read_sacct(struct draft *draft, struct rows *rows,
 	if (row.step || !row.state)
 		return 0;
 	job->eligible_time = job->accrue_time = row.eligible_time;
-	job_details_set_state(&listed, row.state);
+	job_details_set_state(&details, row.state);
 	if (job->phase == PHASE_FINISHED)
 		return 0;
 	job->id = row.raw_id ? row.raw_id : plain_id(row.id, id, sizeof(id));
@@ -200,15 +201,15 @@ static int read_sacct(struct draft *draft, struct rows *rows,
 	job->cpus = row.cpus;
 	job->nodes = row.nodes;
 	job->time_limit_secs = row.time_limit_secs;
-	listed.partitions = row.partition;
-	listed.qoses = row.qos;
-	listed.submit_time = row.submit_time;
-	listed.start_time = row.start_time;
-	if (job_details_set_tres(draft, &listed,
+	details.partitions = row.partition;
+	details.qoses = row.qos;
+	details.submit_time = row.submit_time;
+	details.start_time = row.start_time;
+	if (job_details_set_tres(draft, &details,
 				 row.alloc_tres ? row.alloc_tres : row.req_tres,
 				 err) < 0)
 		return rows_wrap(rows, -1, err);
-	return job_details_add(draft, &listed, rows_line(rows), err);
+	return job_details_add(draft, &details, rows_line(rows), err);
 }
 
 const struct table_format sacct_format = { &sacct_layout, SEEN_SACCT,

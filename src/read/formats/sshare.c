@@ -9,9 +9,9 @@
 
 #include "read/draft/tree_listing.h"
 #include "util/array.h"
+#include "util/units.h"
 
 #define SIX_DECIMALS 1.001e-6
-#define SECS_PER_MINUTE 60
 
 enum {
 	ACCOUNT,
@@ -191,7 +191,7 @@ static int read_tres_usage(struct draft *draft, const char *text,
 			return -1;
 		items[list->count++] =
 			(struct tres_amount){ (uint32_t)id,
-					      minutes * SECS_PER_MINUTE };
+					      minutes * MINUTE_SECS };
 	}
 	return 0;
 }
@@ -213,22 +213,22 @@ static int begin(struct draft *draft, const struct rows *rows, struct diag *err)
 			*shows |= SHOWS_OLD_HEADERS;
 	*shows |= rows_header(rows, FAIRSHARE) ? SHOWS_FAIRSHARE : 0;
 	*shows |= rows_header(rows, LEVEL_FS) ? SHOWS_LEVEL_FS : 0;
-	return tree_listing_begin(draft, VIEW_SHARES, err) ? 0 : -1;
+	return tree_listing_begin(draft, LISTING_SHARES, err) ? 0 : -1;
 }
 
 /* A spreadsheet drops zeros at the end, which makes a figure seem vaguer than
  * it is. In a column that it has rounded, all have the same length. */
-static void restore_zeros(struct tree_listing *view)
+static void restore_zeros(struct tree_listing *listing)
 {
 	float finest[LEVEL_FS + 1], widest[LEVEL_FS + 1], sharpest = 1;
 
 	for (int column = NORM_SHARES; column <= LEVEL_FS; column++) {
 		finest[column] = 1;
 		widest[column] = 0;
-		for (size_t i = 0; column != RAW_USAGE && i < view->count;
+		for (size_t i = 0; column != RAW_USAGE && i < listing->count;
 		     i++) {
 			float half =
-				figure_of(&view->branches[i], column)->above;
+				figure_of(&listing->rows[i], column)->above;
 
 			if (half > 0 && half < finest[column])
 				finest[column] = half;
@@ -240,9 +240,9 @@ static void restore_zeros(struct tree_listing *view)
 		if (column == RAW_USAGE || 2 * sharpest > SIX_DECIMALS ||
 		    (finest[column] == widest[column] && finest[column] < 0.5))
 			continue;
-		for (size_t i = 0; i < view->count; i++) {
+		for (size_t i = 0; i < listing->count; i++) {
 			struct figure *figure =
-				figure_of(&view->branches[i], column);
+				figure_of(&listing->rows[i], column);
 
 			if (figure->value < 1000 &&
 			    2 * figure->above > SIX_DECIMALS)
@@ -277,7 +277,7 @@ static int read_row(struct draft *draft, struct rows *rows,
 		return 0;
 	/* A second root begins a second listing. */
 	if (state->rows && tree_row_is_root(&row) &&
-	    tree_row_is_root(tree_listing_current(draft)->branches) &&
+	    tree_row_is_root(tree_listing_current(draft)->rows) &&
 	    (end(draft, err) < 0 || begin(draft, rows, err) < 0))
 		return -1;
 	if (tree_row_read_shares(&row, rows_cell(rows, RAW_SHARES), err) < 0)

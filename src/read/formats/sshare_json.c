@@ -1,5 +1,5 @@
-/* sshare --json. It takes some 8 KB an association, so each is cut out of the
- * text and parsed by itself. */
+/* sshare --json. It takes some 8 KB an association, so they are parsed one at a
+ * time. */
 #include "config.h"
 
 #include "read/formats/line_format.h"
@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "read/draft/tree_listing.h"
-#include "read/text/encoding.h"
+#include "read/text/scrub.h"
 
 #define SHARE_BYTES_MAX ((size_t)1 << 20)
 #define NO_VALUE 4294967294.0
@@ -19,12 +19,11 @@
 struct json_state {
 	size_t depth;      /* of brackets; 0 outside a document */
 	size_t list_depth; /* inside the list of shares, or 0 */
-	bool in_string, escaped;
-	char key[8]; /* the start of the last string */
-	size_t key_length;
-	struct buffer share;
+	json_tokener *tokener;
+	size_t value_bytes; /* what it has had of a value under way, or 0 */
 	size_t share_line;
-	bool has_view;
+	bool after_key; /* the last string was "shares" */
+	bool has_listing;
 };
 
 static json_object *member(json_object *object, const char *key)
@@ -76,13 +75,13 @@ static int read_name(struct draft *draft, json_object *share, const char *key,
 		     const char **name, struct diag *err)
 {
 	const char *text = text_of(share, key);
-	char plain[ENCODING_GROWTH * (LIMIT_NAME_BYTES + 1) + 1];
+	char plain[LIMIT_NAME_BYTES + 2];
 
 	*name = NULL;
 	if (!text)
 		return 0;
-	plain[encoding_scrub(text, strnlen(text, LIMIT_NAME_BYTES + 1),
-			     plain)] = '\0';
+	snprintf(plain, sizeof(plain), "%s", text);
+	scrub_text(plain, strlen(plain));
 	*name = plain;
 	if (draft_name(draft, name, err) == 0)
 		return 0;
@@ -146,11 +145,11 @@ static void read_figures(json_object *share, struct tree_row *row)
 		r->norm_shares.value = 0;
 }
 
-static int read_share(struct line_formats *scan, json_object *share,
+static int read_share(struct line_reader *reader, json_object *share,
 		      struct diag *err)
 {
 	struct tree_row row = tree_row_unshown(NULL);
-	struct draft *draft = scan->draft;
+	struct draft *draft = reader->draft;
 	json_object *type = member(share, "type");
 	const char *name, *parent;
 
@@ -171,162 +170,158 @@ static int read_share(struct line_formats *scan, json_object *share,
 	if (!row.account)
 		return diag_fail(err, "this user has no parent");
 	read_figures(share, &row);
-	return tree_listing_add(draft, &row, scan->json->share_line, err) < 0
+	return tree_listing_add(draft, &row, reader->json->share_line, err) < 0
 		       ? -2
 		       : 0;
 }
 
-static int end_share(struct line_formats *scan, struct diag *err)
+static int add_share(struct line_reader *reader, json_object *share,
+		     struct diag *err)
 {
-	struct json_state *json = scan->json;
-	struct origin origin = { scan->draft->file, json->share_line };
-	enum json_tokener_error error;
-	json_object *share;
+	struct json_state *json = reader->json;
+	struct origin origin = { reader->draft->file, json->share_line };
 	int status;
 
-	if (!json->has_view &&
-	    (line_formats_end_tree(scan, err) < 0 ||
-	     !tree_listing_begin(scan->draft, VIEW_SHARES, err)))
+	if (!json->has_listing &&
+	    (line_reader_end_tree(reader, err) < 0 ||
+	     !tree_listing_begin(reader->draft, LISTING_SHARES, err)))
 		return -1;
-	json->has_view = true;
-	share = json_tokener_parse_verbose(json->share.text, &error);
-	json->share.length = 0;
-	if (!share)
-		return origin_fail(origin, err,
-				   "this association is not valid JSON: %s",
-				   json_tokener_error_desc(error));
-	status = read_share(scan, share, err);
-	json_object_put(share);
+	json->has_listing = true;
+	status = read_share(reader, share, err);
 	return status == -1 ? origin_wrap(origin, err) : status < 0 ? -1 : 0;
 }
 
 /* Outside Fair Tree there are no levels, and before 25.11 no factors either,
  * but both are given as 0. */
-static int end_list(struct line_formats *scan, struct diag *err)
+static int end_list(struct line_reader *reader, struct diag *err)
 {
-	struct snapshot *snapshot = scan->draft->snapshot;
-	struct tree_listing *view = tree_listing_current(scan->draft);
+	struct snapshot *snapshot = reader->draft->snapshot;
+	struct tree_listing *listing = tree_listing_current(reader->draft);
 	bool factors = false, levels = false;
 
-	scan->json->has_view = false;
-	for (size_t i = 0; i < view->count; i++) {
-		factors |= view->branches[i].recorded.fairshare.value > 0;
-		levels |= view->branches[i].recorded.level_fs.value > 0;
+	reader->json->has_listing = false;
+	for (size_t i = 0; i < listing->count; i++) {
+		factors |= listing->rows[i].recorded.fairshare.value > 0;
+		levels |= listing->rows[i].recorded.level_fs.value > 0;
 	}
-	for (size_t i = 0; i < view->count; i++) {
+	for (size_t i = 0; i < listing->count; i++) {
 		if (!factors)
-			view->branches[i].recorded.fairshare.value = NAN;
+			listing->rows[i].recorded.fairshare.value = NAN;
 		if (!levels)
-			view->branches[i].recorded.level_fs.value = NAN;
+			listing->rows[i].recorded.level_fs.value = NAN;
 	}
 	snapshot->seen |= SEEN_SSHARE | SEEN_SSHARE_JSON;
 	snapshot->shows |=
 		(factors ? SHOWS_FAIRSHARE : 0) | (levels ? SHOWS_LEVEL_FS : 0);
-	scan->listings++;
-	return tree_listing_arrange_by_names(scan->draft, err);
+	reader->listings++;
+	return tree_listing_arrange_by_names(reader->draft, err);
 }
 
-static void follow_string(struct json_state *json, char c)
+/* Give the tokener a string, or an item of the list, or as much of it as the
+ * line has. Returns the bytes that it took, or -1. */
+static ssize_t take_value(struct line_reader *reader, const char *text,
+			  size_t length, struct diag *err)
 {
-	if (!json->escaped && c == '"')
-		json->in_string = false;
-	else if (json->key_length < sizeof(json->key))
-		json->key[json->key_length++] = c;
-	json->escaped = !json->escaped && c == '\\';
+	struct json_state *json = reader->json;
+	struct origin origin = { reader->draft->file, json->share_line };
+	json_object *value =
+		json_tokener_parse_ex(json->tokener, text, (int)length);
+	enum json_tokener_error error = json_tokener_get_error(json->tokener);
+	size_t taken = (size_t)json->tokener->char_offset;
+	int status = 0;
+
+	json->value_bytes += taken;
+	if (!json->list_depth)
+		json->after_key =
+			value &&
+			!strcmp(json_object_get_string(value), "shares");
+	else if (json->value_bytes > SHARE_BYTES_MAX)
+		status = origin_fail(
+			origin, err,
+			"this association is past the limit of 1 MiB");
+	else if (error == json_tokener_continue)
+		return (ssize_t)length;
+	else if (!value)
+		status = origin_fail(origin, err,
+				     "this association is not valid JSON: %s",
+				     json_tokener_error_desc(error));
+	else
+		status = add_share(reader, value, err);
+	json_object_put(value);
+	json_tokener_reset(json->tokener);
+	json->value_bytes = 0;
+	return status < 0 ? -1 : (ssize_t)(value ? taken : length);
 }
 
-static int add_text(struct line_formats *scan, const char *start,
-		    const char *end, struct diag *err)
-{
-	struct json_state *json = scan->json;
-
-	if (json->share.length + (size_t)(end - start) > SHARE_BYTES_MAX)
-		return diag_fail(
-			err,
-			"%s:%zu: this association is past the limit of 1 MiB",
-			scan->draft->file, json->share_line);
-	return buffer_add(&json->share, start, (size_t)(end - start), err);
-}
-
-static bool in_share(const struct json_state *json)
-{
-	return json->list_depth && json->depth > json->list_depth;
-}
-
-static int follow(struct line_formats *scan, const struct offered_line *line,
+/* Only the brackets around the list are counted here, so that the tokener holds
+ * one item at a time. */
+static int follow(struct line_reader *reader, const struct offered_line *line,
 		  struct diag *err)
 {
-	struct json_state *json = scan->json;
-	const char *start = line->text, *at;
+	struct json_state *json = reader->json;
+	const char *at = line->text, *end = at + strlen(at);
 
-	for (at = start; *at; at++) {
-		if (json->in_string) {
-			follow_string(json, *at);
-		} else if (*at == '"') {
-			json->in_string = true;
-			json->key_length = 0;
-		} else if (*at == '{' || *at == '[') {
-			if (json->list_depth &&
-			    json->depth == json->list_depth) {
-				start = at;
-				json->share_line = line->number;
-			}
-			json->depth++;
-			if (*at == '[' && !json->list_depth &&
-			    json->key_length == 6 &&
-			    !memcmp(json->key, "shares", 6))
-				json->list_depth = json->depth;
-		} else if ((*at == '}' || *at == ']') && json->depth) {
-			json->depth--;
-			if (json->list_depth &&
-			    json->depth == json->list_depth &&
-			    (add_text(scan, start, at + 1, err) < 0 ||
-			     end_share(scan, err) < 0))
+	for (ssize_t taken; at < end; at += taken) {
+		taken = 1;
+		if (!json->value_bytes)
+			json->share_line = line->number;
+		if (json->value_bytes ||
+		    *at == (json->list_depth ? '{' : '"')) {
+			taken = take_value(reader, at, (size_t)(end - at), err);
+			if (taken < 0)
 				return -1;
-			if (json->depth < json->list_depth) {
-				json->list_depth = 0;
-				if (json->has_view && end_list(scan, err) < 0)
-					return -1;
-			}
+		} else if (*at == '{' || *at == '[') {
+			json->depth++;
+			if (*at == '[' && json->after_key && !json->list_depth)
+				json->list_depth = json->depth;
+		} else if ((*at == '}' || *at == ']') && json->depth &&
+			   json->depth-- == json->list_depth) {
+			json->list_depth = 0;
+			if (json->has_listing && end_list(reader, err) < 0)
+				return -1;
 		}
 	}
-	json->in_string = false;
-	return in_share(json) ? add_text(scan, start, at, err) : 0;
+	return 0;
 }
 
-int json_line(struct line_formats *scan, const struct offered_line *line,
-	      struct diag *err)
+static int json_line(struct line_reader *reader,
+		     const struct offered_line *line, struct diag *err)
 {
 	const char *text = line->text;
 
-	if (!(scan->json && scan->json->depth) &&
+	if (!(reader->json && reader->json->depth) &&
 	    (*text != '{' || !strchr("\"", text[1 + strspn(text + 1, " ")])))
 		return 0;
 	/* A listing that a tool has put in a string is another reader's. */
-	if (scan->json && !scan->json->list_depth && !strchr("{}[]", *text) &&
-	    !strchr(text, '"'))
+	if (reader->json && !reader->json->list_depth &&
+	    !strchr("{}[]", *text) && !strchr(text, '"'))
 		return 0;
-	if (dump_end(scan, err) < 0)
+	if (dump_end(reader, err) < 0)
 		return -1;
-	if (!scan->json && !(scan->json = calloc(1, sizeof(*scan->json))))
+	if (!reader->json && (reader->json = calloc(1, sizeof(*reader->json))))
+		reader->json->tokener = json_tokener_new();
+	if (!reader->json || !reader->json->tokener)
 		return diag_no_memory(err);
-	return follow(scan, line, err) < 0 ? -1 : 1;
+	return follow(reader, line, err) < 0 ? -1 : 1;
 }
 
-int json_end(struct line_formats *scan, struct diag *err)
+static int json_end(struct line_reader *reader, struct diag *err)
 {
-	if (scan->json && scan->json->list_depth)
+	if (reader->json && reader->json->list_depth)
 		return diag_fail(
 			err,
 			"%s:%zu: the JSON breaks off; use the output of "
 			"'sshare -a --json', as it is",
-			scan->draft->file, input_line_number(scan->input));
+			reader->draft->file, input_line_number(reader->input));
 	return 0;
 }
 
-void json_release(struct line_formats *scan)
+static void json_release(struct line_reader *reader)
 {
-	if (scan->json)
-		free(scan->json->share.text);
-	free(scan->json);
+	if (reader->json && reader->json->tokener)
+		json_tokener_free(reader->json->tokener);
+	free(reader->json);
 }
+
+const struct line_format json_format = { true, json_line, json_end,
+					 json_release };

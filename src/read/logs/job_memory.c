@@ -14,6 +14,7 @@
 #include "read/text/subprocess.h"
 #include "util/array.h"
 #include "util/parse.h"
+#include "util/units.h"
 
 #define FIELDS                                                                 \
 	"JobID,Cluster,User,Account,Partition,State,Submit,Start,End,"         \
@@ -164,7 +165,7 @@ static int read_limit(struct rows *rows, const struct sacct_row *row,
 /* As seconds since the epoch, it would be part of a second on its first day. */
 static bool is_day_number(double time)
 {
-	return time < 86400 && time != floor(time);
+	return time < DAY_SECS && time != floor(time);
 }
 
 static int read_job(struct reader *reader, struct rows *rows,

@@ -4,15 +4,14 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdint.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
 #include "util/array.h"
 #include "util/parse.h"
 
 #define NUMBER_TEXT_MAX 64
-#define EXACT_DIGITS 15
 #define DIGITS "0123456789"
 
 static bool is_digit(char c)
@@ -22,7 +21,8 @@ static bool is_digit(char c)
 
 static bool is_infinity(const char *text)
 {
-	return !strcasecmp(text, "inf") || !strcasecmp(text, "infinity");
+	return !is_digit(*text) &&
+	       (!strcasecmp(text, "inf") || !strcasecmp(text, "infinity"));
 }
 
 bool cell_is_unknown(const char *text)
@@ -91,35 +91,6 @@ bool cell_fits(const char *word, enum cell_type type)
 	return is_infinity(word) || !strcasecmp(word, "nan");
 }
 
-/* The usual case: a few digits and at most one point. */
-static bool read_plain(const char *text, struct printed *printed)
-{
-	const char *at = text + (*text == '-');
-	double scale = 1;
-	int64_t whole = 0;
-	int digits = 0;
-
-	for (; is_digit(*at) && digits < EXACT_DIGITS; at++, digits++)
-		whole = whole * 10 + (*at - '0');
-	if (!*at && digits) {
-		*printed = (struct printed){
-			(double)(*text == '-' ? -whole : whole), 1
-		};
-		return true;
-	}
-	if (*at == '.')
-		for (at++; is_digit(*at) && digits < EXACT_DIGITS;
-		     at++, digits++) {
-			whole = whole * 10 + (*at - '0');
-			scale *= 10;
-		}
-	if (*at || !digits)
-		return false;
-	printed->value = (double)(*text == '-' ? -whole : whole) / scale;
-	printed->step = 1 / scale;
-	return true;
-}
-
 /* Whether a lone point or comma could part thousands: 1,234 but not 0,234. */
 static bool could_group(const char *text, const char *sign)
 {
@@ -184,7 +155,7 @@ static double last_digit(const char *plain)
 		parse_number_prefix(e + 1, &exponent);
 	if (point)
 		exponent -= (double)strspn(point + 1, DIGITS);
-	return pow(10, exponent);
+	return exponent ? pow(10, exponent) : 1;
 }
 
 int cell_number(const char *text, enum cell_type type, char *mark,
@@ -192,9 +163,6 @@ int cell_number(const char *text, enum cell_type type, char *mark,
 {
 	char plain[NUMBER_TEXT_MAX], chosen;
 
-	if (read_plain(text, printed) && (printed->step == 1 || *mark == '.') &&
-	    (printed->step == 1 || (type != CELL_WHOLE && type != CELL_SHARES)))
-		return 0;
 	*printed = (struct printed){ NAN, 0 };
 	if (is_infinity(text))
 		printed->value = INFINITY;
@@ -213,89 +181,79 @@ int cell_number(const char *text, enum cell_type type, char *mark,
 	return 0;
 }
 
-/* Read from least to most digits, after one of the signs if any are given. */
-static bool take(const char **cursor, const char *signs, size_t least,
-		 size_t most, int *value)
+/* Where a format that the text begins with ends, or NULL. */
+static const char *take(const char *text, const char *format, struct tm *when)
 {
-	const char *at = *cursor;
-	size_t count = 0;
-	int sum = 0;
+	struct tm read = *when;
+	const char *end = strptime(text, format, &read);
 
-	if (*signs && (!*at || !strchr(signs, *at++)))
-		return false;
-	for (; is_digit(*at) && count < most; at++, count++)
-		sum = sum * 10 + (*at - '0');
-	if (count < least)
-		return false;
-	*cursor = at;
-	*value = sum;
-	return true;
+	if (end)
+		*when = read;
+	return end;
 }
 
-static bool take_date(const char **cursor, double *secs)
+/* The time of day and the zone that may follow a date. */
+static bool take_clock(const char *text, struct tm *when, double *offset)
 {
-	static const int before[] = { 0,   31,  59,  90,  120, 151, 181,
-				      212, 243, 273, 304, 334, 365 };
-	int year, month, day, leap, leap_days;
+	static const char *const clocks[] = { "%I:%M:%S %p", "%I:%M %p",
+					      "%H:%M:%S", "%H:%M" };
+	const char *end = NULL;
 
-	if (!take(cursor, "", 4, 4, &year) ||
-	    !take(cursor, "-/.", 1, 2, &month) ||
-	    !take(cursor, "-/.", 1, 2, &day) || month < 1 || month > 12)
-		return false;
-	leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-	if (day < 1 ||
-	    day > before[month] - before[month - 1] + (month == 2 && leap))
-		return false;
-	/* Those since 1970; there had been 477 before. */
-	leap_days = (year - 1) / 4 - (year - 1) / 100 + (year - 1) / 400 - 477;
-	*secs = 86400.0 * (365 * (year - 1970) + leap_days + before[month - 1] +
-			   (month > 2 && leap) + day - 1);
-	return true;
-}
-
-static bool take_clock(const char **cursor, double *secs)
-{
-	int hour, minute, second = 0;
-	double part = 0;
-
-	if (!take(cursor, "T _", 1, 2, &hour) ||
-	    !take(cursor, ":", 2, 2, &minute))
-		return false;
-	if (take(cursor, ":", 2, 2, &second) && **cursor == '.')
-		*cursor += parse_number_prefix(*cursor, &part);
-	*cursor += strspn(*cursor, " ");
-	if (!strncasecmp(*cursor, "AM", 2) || !strncasecmp(*cursor, "PM", 2)) {
-		hour = hour % 12 +
-		       (toupper((unsigned char)**cursor) == 'P') * 12;
-		*cursor += 2;
-	}
-	*secs += hour * 3600 + minute * 60 + second + part;
-	return hour < 24 && minute < 60 && second < 61 && part < 1;
-}
-
-static bool take_zone(const char *at, double *secs)
-{
-	int sign = *at == '-' ? -1 : 1, hours, minutes = 0;
-
-	if (!*at || !strcmp(at, "Z") || !strcmp(at, "UTC"))
+	if (!*text)
 		return true;
-	if (!take(&at, "+-", 2, 2, &hours))
+	if (!strchr("T _,", *text))
 		return false;
-	at += *at == ':';
-	take(&at, "", 2, 2, &minutes);
-	*secs -= sign * (hours * 3600 + minutes * 60);
-	return !*at;
+	for (size_t i = strpbrk(text, "Mm") ? 0 : 2;
+	     i < COUNT_OF(clocks) && !end; i++)
+		end = take(text + 1, clocks[i], when);
+	if (!end)
+		return false;
+	if (*end == '.')
+		end += parse_number_prefix(end, offset);
+	end += strspn(end, " ");
+	if (*end && strcmp(end, "UTC") != 0 && strcmp(end, "GMT") != 0 &&
+	    (!(end = take(end, "%z", when)) || *end))
+		return false;
+	*offset -= (double)when->tm_gmtoff;
+	return true;
+}
+
+/* The time that a text has if its date is of the format, or NAN. */
+static double time_as(const char *text, const char *format)
+{
+	struct tm when = { 0 };
+	const char *end = take(text, format, &when);
+	int day = when.tm_mday;
+	double offset = 0, secs;
+
+	/* Two digits of a year could as well be a day. */
+	if (!end || when.tm_year < 0 || !take_clock(end, &when, &offset))
+		return NAN;
+	secs = (double)timegm(&when);
+	return when.tm_mday == day ? secs + offset : NAN;
 }
 
 int cell_time(const char *text, double *secs, struct diag *err)
 {
-	const char *at = text;
+	static const char *const dates[] = {
+		"%Y-%m-%d",    "%Y/%m/%d",      "%Y.%m.%d",
+		"%d.%m.%Y",    "%d %b %Y",      "%d-%b-%Y",
+		"%b %d, %Y",   "%b %d %Y",      "%a, %d %b %Y",
+		"%a %d %b %Y", "%a, %b %d, %Y", "%a %b %d %T %Y",
+		"%d/%m/%Y",    "%d-%m-%Y",
+	};
+	double month_first;
 
-	if (take_date(&at, secs) &&
-	    (!*at || (take_clock(&at, secs) && take_zone(at, secs))))
-		return 0;
 	*secs = NAN;
 	if (cell_is_unknown(text) || parse_number(text, secs) == 0)
+		return 0;
+	for (size_t i = 0; i < COUNT_OF(dates) && isnan(*secs); i++)
+		*secs = time_as(text, dates[i]);
+	month_first =
+		time_as(text, strchr(text, '/') ? "%m/%d/%Y" : "%m-%d-%Y");
+	if (isnan(*secs))
+		*secs = month_first;
+	if (!isnan(*secs) && (isnan(month_first) || month_first == *secs))
 		return 0;
 	return diag_fail(err,
 			 "'%.80s' is not a time that can be read without "

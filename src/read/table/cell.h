@@ -39,7 +39,8 @@ int cell_number(const char *text, enum cell_type type, char *mark,
 		struct printed *printed, struct diag *err);
 
 /* Seconds since the epoch, from that or from a date with an optional time. A
- * time without a zone is taken as UTC. A date such as 01/02/2024 is refused. */
+ * time without a zone is taken as UTC. A date that has two readings, such as
+ * 01/02/2024, is refused. */
 int cell_time(const char *text, double *secs, struct diag *err);
 
 /* Slurm's durations, with optional decimals; UNLIMITED gives INFINITY. */

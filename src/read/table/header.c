@@ -6,12 +6,11 @@
 #include <string.h>
 
 #include "util/array.h"
+#include "util/units.h"
 
-#define BLANKS " \t"
 #define DELIMITED_MAX 16384
 #define HEADING_WORDS_MAX 3
 #define RUN_TOGETHER_LEAST 16
-#define HASH_START 2166136261U
 
 static const struct column unlisted = { "", CELL_WORD, 0 };
 
@@ -23,60 +22,6 @@ static unsigned char fold(char c)
 	if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || (c & 0x80))
 		return (unsigned char)c;
 	return 0;
-}
-
-static uint32_t hash_step(uint32_t hash, unsigned char c)
-{
-	return (hash ^ c) * 16777619U;
-}
-
-static void sieve_add(struct sieve *sieve, const char *names)
-{
-	uint32_t hash = HASH_START;
-
-	do {
-		if (fold(*names)) {
-			hash = hash_step(hash, fold(*names));
-		} else if (!*names || *names == '|') {
-			hash %= SIEVE_BITS;
-			sieve->bits[hash / 8] |= (uint8_t)(1U << hash % 8);
-			hash = HASH_START;
-		}
-	} while (*names++);
-}
-
-void sieve_init(struct sieve *sieve, const struct layout *const *layouts)
-{
-	memset(sieve, 0, sizeof(*sieve));
-	for (; *layouts; layouts++)
-		for (size_t i = 0; i < (*layouts)->count; i++)
-			sieve_add(sieve, (*layouts)->columns[i].names);
-}
-
-bool sieve_passes(const struct sieve *sieve, const char *line)
-{
-	/* Of the last word, the last two words and the last three. */
-	uint32_t hash[HEADING_WORDS_MAX] = { HASH_START };
-	size_t hits = 0, letters = 0;
-
-	do {
-		unsigned char c = fold(*line);
-
-		for (size_t i = 0; c && i < HEADING_WORDS_MAX; i++)
-			hash[i] = hash_step(hash[i], c);
-		if (c && ++letters >= RUN_TOGETHER_LEAST)
-			return true;
-		if (c || !letters)
-			continue;
-		for (size_t i = HEADING_WORDS_MAX; i-- > 0;) {
-			uint32_t bit = hash[i] % SIEVE_BITS;
-
-			hits += sieve->bits[bit / 8] >> bit % 8 & 1;
-			hash[i] = i ? hash[i - 1] : HASH_START;
-		}
-		letters = 0;
-	} while (hits < 2 && *line++);
-	return hits >= 2;
 }
 
 /* How much of text the longest of the names covers; 0 if none begins it. */

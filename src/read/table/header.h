@@ -4,14 +4,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 #include "read/table/rows.h"
 #include "read/text/lines.h"
 
 #define FIELDS_MAX 256
 #define HEADING_MAX 48
-#define SIEVE_BITS 16384
 
 /* A column as the input has it. */
 struct header_field {
@@ -35,14 +33,6 @@ struct table_header {
 	const char
 		*blank_row[LAYOUT_COLUMNS_MAX]; /* "" where there is a place */
 };
-
-/* Tells most lines that are no header at a glance. */
-struct sieve {
-	uint8_t bits[SIEVE_BITS / 8];
-};
-
-void sieve_init(struct sieve *sieve, const struct layout *const *layouts);
-bool sieve_passes(const struct sieve *sieve, const char *line);
 
 /* Find the first header in a line. */
 bool header_find(struct table_header *header,

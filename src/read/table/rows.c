@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "read/table/rows_private.h"
+#include "util/units.h"
 
-#define BLANKS " \t"
 #define CELL_LINES_MAX 200
 #define FLOW_AHEAD 1024
 #define STRAY_NUMBERS 4
@@ -20,8 +20,7 @@ struct rows *rows_create(struct input *input,
 	if (!rows)
 		return NULL;
 	rows->layouts = layouts;
-	rows->feed.input = input;
-	sieve_init(&rows->sieve, layouts);
+	rows->lines.input = input;
 	return rows;
 }
 
@@ -29,11 +28,11 @@ void rows_destroy(struct rows *rows)
 {
 	if (!rows)
 		return;
-	lines_release(&rows->feed);
-	free(rows->joined.text);
-	free(rows->spare.text);
-	free(rows->above.text);
-	free(rows->split.copy.text);
+	lines_release(&rows->lines);
+	buffer_release(&rows->joined);
+	buffer_release(&rows->spare);
+	buffer_release(&rows->above);
+	buffer_release(&rows->split.copy);
 	free(rows);
 }
 
@@ -101,7 +100,7 @@ static int begin_table(struct rows *rows, const char *line, struct diag *err)
 
 	*header = rows->candidate;
 	rows->flowing = header->inline_rows;
-	rows->feed.literal = rows->keeps_markup && !rows->feed.had_markup;
+	rows->lines.literal = rows->keeps_markup && !rows->lines.had_markup;
 	note_row_above(rows);
 	status = rows_mend_header(rows, &line, err);
 	rows->rest = rows->flowing ? line + header->length : NULL;
@@ -118,8 +117,6 @@ static int try_header(struct rows *rows, const char *text, struct diag *err)
 {
 	const struct layout *layout;
 
-	if (!sieve_passes(&rows->sieve, text))
-		return 0;
 	if (header_find(&rows->candidate, rows->layouts, text))
 		return 1;
 	layout = header_run_together(rows->layouts, text);
@@ -297,7 +294,8 @@ static int take_other_line(struct rows *rows, char *line,
 	if (known && known != LINE_PARTLY_KNOWN)
 		return known < 0 ? -1 : 0;
 	if (result != SPLIT_ODD && !(result == SPLIT_BAD && expected) &&
-	    strchr(line, '|') && (known = lines_unfold(&rows->feed, line, err)))
+	    strchr(line, '|') &&
+	    (known = lines_unfold(&rows->lines, line, err)))
 		return known < 0 ? -1 : 0;
 	known = try_header(rows, line, err);
 	if (known < 0)
@@ -385,7 +383,7 @@ static void take_out_emphasis(const struct rows *rows, char *text)
 	const struct table_header *header = &rows->header;
 	size_t own = 0;
 
-	if (rows->feed.literal || !strchr(" |", header->separator) ||
+	if (rows->lines.literal || !strchr(" |", header->separator) ||
 	    !strpbrk(text, "*<#\342"))
 		return;
 	for (size_t i = 0; i < header->count; i++)
@@ -453,10 +451,10 @@ int rows_next(struct rows *rows, struct diag *err)
 			status = next_in_flow(rows, err);
 			continue;
 		}
-		status = lines_line(&rows->feed, &line, err);
+		status = lines_line(&rows->lines, &line, err);
 		if (status <= 0)
 			return status;
-		rows->line = rows->feed.line_number;
+		rows->line = rows->lines.line_number;
 		wrap_note(&rows->wrap, strlen(line));
 		blanks = line[strspn(line, " ")] ? 0 : rows->wrap.last;
 		status = take_line(rows, line, err);

@@ -3,7 +3,14 @@
  *
  * Cells may be parted by |, comma, semicolon or tab, with CSV's quotes, or by
  * blanks, aligned or not. It sees through prose, quoting marks, line numbers,
- * HTML, Markdown, lost and added line ends, and a spreadsheet's numbers. */
+ * HTML, Markdown, lost and added line ends, and a spreadsheet's numbers.
+ *
+ * rows.c offers each line outside a table to header.c, which looks for the
+ * headings of a layout. Under a header, rows_join.c puts wrapped lines together
+ * again, and split_separator.c or split_blanks.c deals a line's words to the
+ * columns. A line that makes no row goes to the caller's visitor, or is prose.
+ * rows_cell.c gives the cells of the current row, which cell.c reads as
+ * numbers, times and sizes. row_walk.c does all that for a list of paths. */
 #ifndef READ_TABLE_ROWS_H
 #define READ_TABLE_ROWS_H
 

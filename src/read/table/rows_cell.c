@@ -27,7 +27,7 @@ size_t rows_left_out(const struct rows *rows, const char **cause)
 
 const char *rows_name(const struct rows *rows)
 {
-	return input_name(rows->feed.input);
+	return input_name(rows->lines.input);
 }
 
 const struct layout *rows_layout(const struct rows *rows)
@@ -71,7 +71,7 @@ void rows_locate(const struct rows *rows, int column, struct diag *err)
 {
 	if (column >= 0 && rows_header(rows, column))
 		diag_prefix(err, "%s", rows_header(rows, column));
-	diag_prefix(err, "%s:%zu", input_name(rows->feed.input), rows->line);
+	diag_prefix(err, "%s:%zu", input_name(rows->lines.input), rows->line);
 }
 
 static int located(const struct rows *rows, int column, int status,

@@ -8,28 +8,27 @@
 
 #include "read/table/rows_private.h"
 #include "util/array.h"
+#include "util/units.h"
 
-#define BLANKS " \t"
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 #define PIECES_MAX 200
 
 static int own_text(struct rows *rows, size_t blanks, const char **text,
 		    struct diag *err)
 {
-	struct buffer joined = rows->spare;
+	struct buffer *spare = &rows->spare;
 	int status = 0;
 
 	if (!blanks && *text == rows->joined.text)
 		return 0;
-	joined.length = 0;
+	spare->length = 0;
 	while (blanks-- && status == 0)
-		status = buffer_add(&joined, " ", 1, err);
-	if (status == 0)
-		status = buffer_add(&joined, *text, strlen(*text), err);
-	rows->spare = rows->joined;
-	rows->joined = joined;
-	*text = joined.text;
-	return status;
+		status = buffer_add(spare, " ", 1, err);
+	if (status < 0 || buffer_add(spare, *text, strlen(*text), err) < 0 ||
+	    buffer_set(&rows->joined, spare->text, err) < 0)
+		return -1;
+	*text = rows->joined.text;
+	return 0;
 }
 
 /* Whether the line before tail was broken where it had no blank. */
@@ -85,7 +84,7 @@ static int peek(struct rows *rows, size_t skipped, const char **tail,
 		struct diag *err)
 {
 	const char *line;
-	int status = lines_peek(&rows->feed, skipped, &line, err);
+	int status = lines_peek(&rows->lines, skipped, &line, err);
 	size_t marks;
 
 	if (status <= 0)
@@ -101,7 +100,7 @@ static int take(struct rows *rows, bool seamless, const char *tail,
 {
 	char *line;
 
-	lines_line(&rows->feed, &line, err);
+	lines_line(&rows->lines, &line, err);
 	wrap_note(&rows->wrap, strlen(line));
 	if (buffer_add(&rows->joined, " ", !seamless, err) < 0 ||
 	    buffer_add(&rows->joined, tail, strlen(tail), err) < 0)
@@ -158,8 +157,7 @@ bool rows_carry_on(const struct rows *rows, const char *text, const char *line)
 	if (strchr("$#{", *word) || strchr(word, '|') || strstr(word, " - '") ||
 	    strstr(word, "Configuration data as of"))
 		return false;
-	return !isupper((unsigned char)*word) ||
-	       !sieve_passes(&rows->sieve, word) || !begins_table(rows, line);
+	return !isupper((unsigned char)*word) || !begins_table(rows, line);
 }
 
 /* Whether a line is more headings of a table with |, and no row. */
@@ -259,7 +257,7 @@ static int lay_out(struct rows *rows, const char *text, size_t skipped,
  * the ruler's first. */
 static int count_pieces(struct rows *rows, size_t *length, struct diag *err)
 {
-	for (size_t pieces = 1; 2 * pieces <= FEED_AHEAD; pieces++) {
+	for (size_t pieces = 1; 2 * pieces <= LINES_AHEAD; pieces++) {
 		const char *line;
 		int status = peek(rows, pieces - 1, &line, err);
 
@@ -292,7 +290,7 @@ static int fits_its_ruler(struct rows *rows, const char *text, size_t pieces,
 		return status < 0 ? -1 : 0;
 	/* A mail client may have broken these two at the same places. */
 	header->by_position = true;
-	for (size_t row = 0; row < 3 && (row + 3) * pieces <= FEED_AHEAD;
+	for (size_t row = 0; row < 3 && (row + 3) * pieces <= LINES_AHEAD;
 	     row++) {
 		status = lay_out(rows, NULL, (row + 2) * pieces - 1, pieces,
 				 err);
@@ -330,7 +328,7 @@ static int mend_by_ruler(struct rows *rows, const char *text, struct diag *err)
 	rows->header = rows->candidate;
 	rows->pieces = (size_t)pieces;
 	for (int i = 1; i < 2 * pieces; i++)
-		lines_line(&rows->feed, &line, err);
+		lines_line(&rows->lines, &line, err);
 	return 1;
 }
 
@@ -350,7 +348,7 @@ int rows_take_pieces(struct rows *rows, const char **text, struct diag *err)
 	result = split_blanks(&rows->split, &rows->header, rows->spare.text,
 			      false, err);
 	for (size_t i = 1; result == SPLIT_ROW && i < rows->pieces; i++)
-		lines_line(&rows->feed, &line, err);
+		lines_line(&rows->lines, &line, err);
 	return result == SPLIT_FAILED ? -1 : result == SPLIT_ROW;
 }
 

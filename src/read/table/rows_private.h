@@ -20,8 +20,7 @@ enum row_progress {
 
 struct rows {
 	const struct layout *const *layouts;
-	struct sieve sieve;
-	struct lines feed;
+	struct lines lines;
 	int (*visit)(char *, void *, struct diag *);
 	void *context;
 

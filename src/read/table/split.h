@@ -10,7 +10,7 @@
 #include "read/text/lines.h"
 #include "util/diag.h"
 
-/* Start from zeros; free() copy.text. */
+/* Start from zeros; release copy. */
 struct split {
 	const char *cells[LAYOUT_COLUMNS_MAX];
 	int indent[LAYOUT_COLUMNS_MAX];

@@ -1,31 +1,46 @@
 /* Text from a file, a gzip file, standard input or a program, line by line in
- * bounded memory. */
+ * bounded memory.
+ *
+ * An input can always be rewound: a pipe is first copied to a temporary file,
+ * and subprocess.c has a program write to one. zlib unpacks it, and iconv
+ * converts it if a byte order mark names its encoding. scrub.c then undoes what
+ * terminals and word processors do to a line.
+ *
+ * lines.c is the layer above, for pasted text. It takes off quotes, Markdown
+ * and HTML (html.c), and can look ahead, so that readers can join the lines
+ * that wrap.c takes for wrapped. */
 #ifndef READ_TEXT_INPUT_H
 #define READ_TEXT_INPUT_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "util/diag.h"
 
 #define LIMIT_LINE_BYTES ((size_t)64 << 20)
 
 struct input;
-struct spool;
 
 /* "-" is standard input. More than LIMIT_INPUT_BYTES is refused. All three
  * return NULL on failure. */
 struct input *input_open(const char *path, struct diag *err);
 struct input *input_from_memory(const char *name, const void *bytes,
 				size_t length, struct diag *err);
-/* Takes the spool over, even when it fails. */
-struct input *input_from_spool(const char *name, struct spool *spool,
-			       struct diag *err);
+/* Takes a regular file over, even when it fails, and reads it from its start.
+ */
+struct input *input_from_file(const char *name, int fd, struct diag *err);
 void input_close(struct input *input);
 
-/* The next line, without its end: the caller may change it, until the next
- * call. Whatever the file's encoding it is valid UTF-8, with plain blanks for
- * no-break ones, and tabs as the only control characters. Returns 1, 0 at the
+/* A new file without a name in $TMPDIR, or -1. */
+int input_temporary_file(struct diag *err);
+
+/* Fail, naming the limit, if an input of this size is too large. */
+int input_check_size(uint64_t size, struct diag *err);
+
+/* The next line, without its end and after scrub_text(). The caller may change
+ * it, until the next call. A file with the byte order mark of UTF-16 or UTF-32
+ * comes as UTF-8, and any other as the bytes that it has. Returns 1, 0 at the
  * end, or -1. */
 int input_line(struct input *input, char **line, size_t *length,
 	       struct diag *err);
@@ -46,8 +61,8 @@ bool input_is_named(const struct input *input, const char *base);
 /* Of the line read last, from 1. */
 size_t input_line_number(const struct input *input);
 
-/* About how many lines it has, for checking limits. Call it before reading. */
-int input_count_lines(struct input *input, size_t *count, struct diag *err);
+/* About how many lines it has, for checking limits. */
+size_t input_line_count(const struct input *input);
 
 /* What it is if it is plainly not text ("a zip file"), or else NULL. */
 const char *input_binary_kind(const struct input *input);

@@ -3,210 +3,132 @@
 #include "read/text/lines.h"
 
 #include <ctype.h>
+#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "read/text/html.h"
+#include "read/text/scrub.h"
 #include "util/array.h"
+#include "util/units.h"
 
-#define MARKUP "<&`\\"
-#define BLANKS " \t"
 #define DIGITS "0123456789"
 #define REMARK_MAX 100
-#define TAG_MAX 1024
-
-enum tag_role {
-	TAG_INLINE,
-	TAG_BREAK,
-	TAG_ROW,
-	TAG_ROW_END,
-	TAG_CELL,
-	TAG_CELL_END,
-};
-
-static const struct {
-	const char *name;
-	enum tag_role opening, closing;
-} tags[] = {
-	{ "tr", TAG_ROW, TAG_ROW_END },
-	{ "td", TAG_CELL, TAG_CELL_END },
-	{ "th", TAG_CELL, TAG_CELL_END },
-	{ "br", TAG_BREAK, TAG_BREAK },
-	{ "p", TAG_INLINE, TAG_BREAK },
-	{ "div", TAG_INLINE, TAG_BREAK },
-	{ "li", TAG_INLINE, TAG_BREAK },
-	{ "pre", TAG_BREAK, TAG_BREAK },
-	{ "table", TAG_BREAK, TAG_BREAK },
-	{ .name = "code" },
-	{ .name = "span" },
-	{ .name = "font" },
-	{ .name = "tt" },
-	{ .name = "a" },
-	{ .name = "b" },
-	{ .name = "i" },
-	{ .name = "u" },
-	{ .name = "em" },
-	{ .name = "strong" },
-	{ .name = "blockquote" },
-	{ .name = "thead" },
-	{ .name = "tbody" },
-	{ .name = "html" },
-	{ .name = "body" },
-};
-
-static const struct {
-	const char *marked, *plain;
-} spellings[] = {
-	{ "&nbsp;", " " }, { "&#160;", " " },  { "&#xa0;", " " },
-	{ "&#32;", " " },  { "&gt;", ">" },    { "&lt;", "<" },
-	{ "&amp;", "&" },  { "&quot;", "\"" }, { "&#39;", "'" },
-	{ "&#x27;", "'" }, { "&#43;", "+" },   { "&#124;", "|" },
-	{ "\\_", "_" },    { "\\|", "|" },     { "\\-", "-" },
-	{ "\\+", "+" },    { "`", "" },
-};
 
 int buffer_add(struct buffer *buffer, const char *text, size_t length,
 	       struct diag *err)
 {
+	FILE *out = buffer->stream;
+
 	if (buffer->length + length > 2 * LIMIT_LINE_BYTES)
 		return diag_fail(err,
 				 "a row is longer than the limit of %zu MiB",
 				 LIMIT_LINE_BYTES >> 20);
-	if (array_reserve(&buffer->text, &buffer->room,
-			  buffer->length + length + 1, 1) < 0)
+	if (!out)
+		out = buffer->stream =
+			open_memstream(&buffer->text, &buffer->size);
+	if (!out || fseek(out, (long)buffer->length, SEEK_SET) < 0 ||
+	    fwrite(text, 1, length, out) < length || fputc('\0', out) < 0 ||
+	    fflush(out) != 0)
 		return diag_no_memory(err);
-	memcpy(buffer->text + buffer->length, text, length);
 	buffer->length += length;
-	buffer->text[buffer->length] = '\0';
 	return 0;
 }
 
-void lines_release(struct lines *feed)
+int buffer_set(struct buffer *buffer, const char *text, struct diag *err)
 {
-	for (size_t i = 0; i < COUNT_OF(feed->ahead); i++)
-		free(feed->ahead[i].line.text);
-	free(feed->plain.text);
-	free(feed->unfolded.text);
+	buffer->length = 0;
+	return buffer_add(buffer, text, strlen(text), err);
 }
 
-/* The length of the HTML tag at text, or 0. */
-static size_t tag_length(const char *text, enum tag_role *role)
+void buffer_release(struct buffer *buffer)
 {
-	bool closing = text[1] == '/';
-	const char *name = text + 1 + closing, *end;
-	size_t length = 0;
-
-	while (isalpha((unsigned char)name[length]))
-		length++;
-	if (!name[length] || !strchr(" />", name[length]))
-		return 0;
-	for (size_t i = 0; i < COUNT_OF(tags); i++) {
-		if (strlen(tags[i].name) != length ||
-		    strncasecmp(name, tags[i].name, length) != 0)
-			continue;
-		end = memchr(name, '>', strnlen(name, TAG_MAX));
-		*role = closing ? tags[i].closing : tags[i].opening;
-		return end ? (size_t)(end - text) + 1 : 0;
-	}
-	return 0;
+	if (buffer->stream)
+		fclose(buffer->stream);
+	free(buffer->text);
 }
 
-/* Move the text up to and including the next piece of markup to plain. */
-static int convert_piece(struct lines *feed, enum tag_role *role,
-			 struct diag *err)
+void lines_release(struct lines *lines)
 {
-	const char *at = feed->marked;
-	size_t length = strcspn(at, MARKUP);
+	for (size_t i = 0; i < COUNT_OF(lines->ahead); i++)
+		buffer_release(&lines->ahead[i].line);
+	buffer_release(&lines->html);
+	buffer_release(&lines->unfolded);
+	free(lines->plain);
+}
 
-	*role = TAG_INLINE;
-	if (!length && *at == '<' && (length = tag_length(at, role))) {
-		feed->marked += length;
-		return 0;
-	}
-	*role = TAG_INLINE;
-	for (size_t i = 0; !length && i < COUNT_OF(spellings); i++) {
-		size_t size = strlen(spellings[i].marked);
+/* Take out backticks, and the backslashes of Markdown's escapes. Returns
+ * whether there were any. */
+static bool take_out_markdown(char *line)
+{
+	char *out = strpbrk(line, "`\\");
+	const char *at = out;
 
-		if (!strncasecmp(at, spellings[i].marked, size)) {
-			feed->marked += size;
-			return buffer_add(&feed->plain, spellings[i].plain,
-					  strlen(spellings[i].plain), err);
-		}
-	}
-	length += !length;
-	feed->marked += length;
-	return buffer_add(&feed->plain, at, length, err);
+	if (!out)
+		return false;
+	for (; *at; at++)
+		if (*at != '`' &&
+		    !(*at == '\\' && at[1] && strchr("_|-+", at[1])))
+			*out++ = *at;
+	*out = '\0';
+	return out != at;
 }
 
 /* A row of an HTML table may take many lines. */
-static int continue_row(struct lines *feed, struct diag *err)
+static int convert_html(struct lines *lines, char **line, struct diag *err)
 {
-	char *line;
+	bool open = html_row_is_open(*line, false);
+	int status = buffer_set(&lines->html, *line, err);
 	size_t length;
-	int status = input_line(feed->input, &line, &length, err);
 
-	if (status > 0)
-		feed->marked = line + strspn(line, BLANKS);
-	return status;
-}
+	while (open && status >= 0 &&
+	       (status = input_line(lines->input, line, &length, err)) > 0) {
+		size_t indent = strspn(*line, BLANKS);
 
-/* Convert up to the next break. An HTML row gets a | after each cell. */
-static int convert_line(struct lines *feed, struct diag *err)
-{
-	enum tag_role role = TAG_INLINE;
-	bool in_row = false;
-	size_t cell_start = 0;
-	int status = 1;
-
-	feed->plain.length = 0;
-	if (buffer_add(&feed->plain, "", 0, err) < 0)
+		open = html_row_is_open(*line, true);
+		status = buffer_add(&lines->html, *line + indent,
+				    length - indent, err);
+	}
+	if (status < 0)
 		return -1;
-	while (status > 0 && role != TAG_ROW_END &&
-	       (in_row || role != TAG_BREAK)) {
-		if (!*feed->marked) {
-			status = in_row ? continue_row(feed, err) : 0;
-			continue;
-		}
-		if (convert_piece(feed, &role, err) < 0 ||
-		    (role == TAG_CELL_END &&
-		     buffer_add(&feed->plain, "|", 1, err) < 0))
-			return -1;
-		in_row |= role == TAG_ROW;
-		if (role == TAG_CELL_END)
-			cell_start = feed->plain.length;
-		if (role == TAG_CELL && in_row)
-			feed->plain.text[feed->plain.length = cell_start] =
-				'\0';
-	}
-	if (status <= 0 || !*feed->marked)
-		feed->marked = NULL;
-	return status < 0 ? -1 : 1;
+	free(lines->plain);
+	*line = lines->plain = html_to_text(lines->html.text);
+	return *line ? 0 : diag_no_memory(err);
 }
 
-/* The quote that closes a string of JSON or else of CSV, or NULL. */
-static const char *string_end(const char *at, bool json)
+/* If the text at start is one string of JSON, put its value in line. */
+static bool unquote_json(char *line, const char *start)
 {
-	for (at++; *at; at++)
-		if ((json && *at == '\\' && at[1]) ||
-		    (!json && *at == '"' && at[1] == '"'))
-			at++;
-		else if (*at == '"')
-			return at[1 + (at[1] == ',' && json)] ? NULL : at;
-	return NULL;
+	json_tokener *tokener = json_tokener_new();
+	json_object *string =
+		tokener ? json_tokener_parse_ex(tokener, start, -1) : NULL;
+	const char *rest = string ? start + tokener->char_offset : NULL;
+	bool whole = rest && !rest[*rest == ','];
+
+	/* Each escape is longer than what it stands for. */
+	if (whole)
+		snprintf(line, strlen(line), "%s",
+			 json_object_get_string(string));
+	json_object_put(string);
+	if (tokener)
+		json_tokener_free(tokener);
+	return whole;
 }
 
-static void unquote(char *out, const char *at, const char *end, bool json)
+/* The same for a line that is one cell of CSV. */
+static bool unquote_csv(char *line)
 {
-	for (at++; at < end; at++) {
-		bool escaped = *at == (json ? '\\' : '"');
+	const char *start = line + strspn(line, " "), *end = start + 1;
 
-		at += escaped;
-		if (escaped && (*at == 'n' || *at == 't'))
-			*out++ = *at == 'n' ? '\n' : '\t';
-		else if (!escaped || *at != 'r')
-			*out++ = *at;
-	}
-	*out = '\0';
+	while ((end = strchr(end, '"')) && end[1] == '"')
+		end += 2;
+	if (!end || end[1])
+		return false;
+	for (start++; start < end; start += 1 + (*start == '"'))
+		*line++ = *start;
+	*line = '\0';
+	return true;
 }
 
 /* A spreadsheet that took each line for one cell puts it in quotes, and a tool
@@ -214,8 +136,6 @@ static void unquote(char *out, const char *at, const char *end, bool json)
 static bool take_off_quotes(char *line)
 {
 	char *start = line + strspn(line, " "), *value;
-	const char *end;
-	bool json;
 
 	if (*start != '"')
 		return false;
@@ -226,100 +146,95 @@ static bool take_off_quotes(char *line)
 	if (isalpha((unsigned char)start[1]) && !strpbrk(start, " |=;\\") &&
 	    strcspn(start, ",") + 1 >= strlen(start))
 		return false;
-	json = start > line || strchr(start, '\\');
-	end = string_end(start, json);
-	if (!end && start == line && json)
-		end = string_end(start, json = false);
-	if (end)
-		unquote(line, start, end, json);
-	return end;
+	if (start > line)
+		return unquote_json(line, start);
+	return (strchr(line, '\\') && unquote_json(line, line)) ||
+	       unquote_csv(line);
 }
 
-/* The next line of the input, or the first of those that it stands for. */
-static int read_line(struct lines *feed, char **line, struct diag *err)
+/* Read a line, and make next_row the rows that it stands for, if it has quotes
+ * or markup. */
+static int read_line(struct lines *lines, char **line, struct diag *err)
 {
 	size_t length;
-	int status = input_line(feed->input, line, &length, err);
+	int status = input_line(lines->input, line, &length, err);
+	bool marked;
 
-	feed->read_number = input_line_number(feed->input);
-	if (status <= 0 || feed->literal || !take_off_quotes(*line))
+	lines->read_number = input_line_number(lines->input);
+	if (status <= 0 || lines->literal)
 		return status;
-	feed->had_markup = true;
-	feed->next_row = strchr(*line, '\n');
-	if (feed->next_row) {
-		*feed->next_row++ = '\0';
-		feed->unfolded_line = feed->read_number;
+	marked = take_off_quotes(*line);
+	if (strchr(*line, '\n')) {
+		lines->unfolded_line = lines->read_number;
+	} else if (html_is_in(*line)) {
+		marked = true;
+		if (convert_html(lines, line, err) < 0)
+			return -1;
+	}
+	if (take_out_markdown(*line) || marked) {
+		lines->had_markup = true;
+		lines->next_row = *line;
 	}
 	return 1;
 }
 
-static int next_line(struct lines *feed, char **line, struct diag *err)
+static int next_line(struct lines *lines, char **line, struct diag *err)
 {
-	int status;
+	int status = lines->next_row ? 1 : read_line(lines, line, err);
+	size_t length;
 
-	if (feed->next_row) {
-		*line = feed->next_row;
-		feed->next_row = strchr(*line, '\n');
-		if (feed->next_row)
-			*feed->next_row++ = '\0';
-		return 1;
-	}
-	if (!feed->marked) {
-		status = read_line(feed, line, err);
-		if (status <= 0 || feed->literal || feed->next_row ||
-		    !strpbrk(*line, MARKUP))
-			return status;
-		feed->had_markup = true;
-		feed->marked = *line;
-	}
-	status = convert_line(feed, err);
-	*line = feed->plain.text;
-	return status;
+	if (status <= 0 || !lines->next_row)
+		return status;
+	*line = lines->next_row;
+	length = strcspn(*line, "\n");
+	lines->next_row = (*line)[length] ? *line + length + 1 : NULL;
+	/* Escapes and entities can spell out any character. */
+	scrub_text(*line, length);
+	return 1;
 }
 
-static struct line_copy *copy_at(struct lines *feed, size_t skipped)
+static struct line_copy *copy_at(struct lines *lines, size_t skipped)
 {
-	return &feed->ahead[(feed->first_ahead + skipped) %
-			    COUNT_OF(feed->ahead)];
+	return &lines->ahead[(lines->first_ahead + skipped) %
+			     COUNT_OF(lines->ahead)];
 }
 
-int lines_line(struct lines *feed, char **line, struct diag *err)
+int lines_line(struct lines *lines, char **line, struct diag *err)
 {
-	const struct line_copy *copy = copy_at(feed, 0);
+	const struct line_copy *copy = copy_at(lines, 0);
 	int status;
 
-	if (!feed->ahead_count) {
-		status = next_line(feed, line, err);
-		feed->line_number = feed->read_number;
+	if (!lines->ahead_count) {
+		status = next_line(lines, line, err);
+		lines->line_number = lines->read_number;
 		return status;
 	}
-	feed->first_ahead++;
-	feed->ahead_count--;
-	feed->line_number = copy->number;
+	lines->first_ahead++;
+	lines->ahead_count--;
+	lines->line_number = copy->number;
 	*line = copy->line.text;
 	return 1;
 }
 
-int lines_peek(struct lines *feed, size_t skipped, const char **line,
+int lines_peek(struct lines *lines, size_t skipped, const char **line,
 	       struct diag *err)
 {
 	/* So that only the first copies grow to hold long lines. */
-	if (!feed->ahead_count)
-		feed->first_ahead = 0;
-	while (feed->ahead_count <= skipped) {
-		struct line_copy *copy = copy_at(feed, feed->ahead_count);
+	if (!lines->ahead_count)
+		lines->first_ahead = 0;
+	while (lines->ahead_count <= skipped) {
+		struct line_copy *copy = copy_at(lines, lines->ahead_count);
 		char *text;
-		int status = next_line(feed, &text, err);
+		int status = next_line(lines, &text, err);
 
 		if (status <= 0)
 			return status;
-		copy->line.length = 0;
-		copy->number = feed->read_number;
-		if (buffer_add(&copy->line, text, strlen(text), err) < 0)
+		copy->number = lines->read_number;
+		if (buffer_set(&copy->line, text, err) < 0)
 			return -1;
-		feed->ahead_count++;
+		lines->ahead_count++;
 	}
-	*line = copy_at(feed, skipped)->line.text;
+	*line = copy_at(lines, skipped)->line.text;
 	return 1;
 }
 
@@ -344,28 +259,31 @@ static size_t bars_in_a_row(const char *line)
 	return width >= 2 && bars >= 2 * width && bars % width == 0 ? width : 0;
 }
 
-int lines_unfold(struct lines *feed, const char *line, struct diag *err)
+int lines_unfold(struct lines *lines, const char *line, struct diag *err)
 {
 	size_t width = bars_in_a_row(line), bars = 0;
 	char *at;
 
 	/* A row that it has given already lies in the buffer. */
-	if (!width || feed->ahead_count ||
+	if (!width || lines->ahead_count ||
 	    !strpbrk(strchr(line, '|'), DIGITS) ||
-	    feed->unfolded_line == feed->line_number)
+	    lines->unfolded_line == lines->line_number)
 		return 0;
-	feed->unfolded.length = 0;
-	if (buffer_add(&feed->unfolded, line, strlen(line), err) < 0)
+	if (buffer_set(&lines->unfolded, line, err) < 0 ||
+	    (lines->next_row &&
+	     (buffer_add(&lines->unfolded, "\n", 1, err) < 0 ||
+	      buffer_add(&lines->unfolded, lines->next_row,
+			 strlen(lines->next_row), err) < 0)))
 		return -1;
-	for (at = feed->unfolded.text; *at; at++) {
+	for (at = lines->unfolded.text; *at && *at != '\n'; at++) {
 		bars += *at == '|';
 		if (*at == ' ' && bars >= width) {
 			*at = '\n';
 			bars = 0;
 		}
 	}
-	feed->next_row = feed->unfolded.text;
-	feed->unfolded_line = feed->line_number;
+	lines->next_row = lines->unfolded.text;
+	lines->unfolded_line = lines->line_number;
 	return 1;
 }
 

@@ -5,20 +5,25 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "read/text/input.h"
 #include "util/diag.h"
 
-/* A terminated text that grows. Start from zeros; free() text. */
+/* A terminated text in a memory stream, which its owner may edit, and cut short
+ * by lowering length. Start from zeros, and never move it. */
 struct buffer {
 	char *text;
-	size_t length, room;
+	size_t length, size;
+	FILE *stream;
 };
 
 int buffer_add(struct buffer *buffer, const char *text, size_t length,
 	       struct diag *err);
+int buffer_set(struct buffer *buffer, const char *text, struct diag *err);
+void buffer_release(struct buffer *buffer);
 
-#define FEED_AHEAD 32
+#define LINES_AHEAD 32
 
 /* A line that has been looked at, and is still to be given. */
 struct line_copy {
@@ -31,30 +36,31 @@ struct lines {
 	struct input *input;
 	size_t line_number; /* of the line given last */
 	size_t read_number; /* of the one looked at last */
-	const char *marked; /* what is left of a line with markup */
 	bool had_markup;    /* in any line so far */
 	bool literal;       /* give the lines from here on as they are */
-	struct line_copy ahead[FEED_AHEAD + 1]; /* a ring */
+	struct line_copy ahead[LINES_AHEAD + 1]; /* a ring */
 	size_t first_ahead, ahead_count;
-	struct buffer plain;
+	struct buffer html;
+	char *plain;            /* its text */
 	struct buffer unfolded; /* rows that shared a line */
-	char *next_row;
+	char *next_row; /* the rows that the last line still stands for, or NULL
+			 */
 	size_t unfolded_line;
 };
 
-void lines_release(struct lines *feed);
+void lines_release(struct lines *lines);
 
 /* The next line, valid until the next call. Returns 1, 0 at the end, or -1. */
-int lines_line(struct lines *feed, char **line, struct diag *err);
+int lines_line(struct lines *lines, char **line, struct diag *err);
 
-/* The line that comes after skipped others, below FEED_AHEAD, without taking
+/* The line that comes after skipped others, below LINES_AHEAD, without taking
  * it. The line given last becomes invalid. Returns as lines_line() does. */
-int lines_peek(struct lines *feed, size_t skipped, const char **line,
+int lines_peek(struct lines *lines, size_t skipped, const char **line,
 	       struct diag *err);
 
 /* If the line just given is a whole table with | between its cells, make
  * lines_line() give its rows in turn. Returns whether it is, or -1. */
-int lines_unfold(struct lines *feed, const char *line, struct diag *err);
+int lines_unfold(struct lines *lines, const char *line, struct diag *err);
 
 #define PREFIX_MAX 128
 

@@ -4,37 +4,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "read/text/spool.h"
 #include "util/array.h"
 #include "util/parse.h"
 
 #define DEFAULT_TIMEOUT_SECS 60
 
 extern char **environ; // NOLINT(readability-redundant-declaration)
-
-enum {
-	OUTPUT,
-	ERRORS,
-	STREAMS
-};
-
-struct child {
-	pid_t pid;
-	struct pollfd streams[STREAMS];
-	double limit_secs, deadline;
-	struct spool *output;
-	char errors[512];
-};
 
 static double clock_secs(void)
 {
@@ -79,7 +64,7 @@ static char **child_environment(void)
 }
 
 /* Returns 0 or an errno. */
-static int spawn(struct child *child, const char *const *argv, const int *ends)
+static int spawn(pid_t *pid, const char *const *argv, int output, int errors)
 {
 	posix_spawn_file_actions_t actions;
 	char **variables = child_environment();
@@ -93,117 +78,82 @@ static int spawn(struct child *child, const char *const *argv, const int *ends)
 	if (!code) {
 		if (posix_spawn_file_actions_addopen(
 			    &actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
-		    posix_spawn_file_actions_adddup2(&actions, ends[OUTPUT],
+		    posix_spawn_file_actions_adddup2(&actions, output,
 						     STDOUT_FILENO) ||
-		    posix_spawn_file_actions_adddup2(&actions, ends[ERRORS],
+		    posix_spawn_file_actions_adddup2(&actions, errors,
 						     STDERR_FILENO))
 			code = ENOMEM;
 		else
-			code = posix_spawnp(&child->pid, argv[0], &actions,
-					    NULL, words.passed, variables);
+			code = posix_spawnp(pid, argv[0], &actions, NULL,
+					    words.passed, variables);
 		posix_spawn_file_actions_destroy(&actions);
 	}
 	free((void *)variables);
 	return code;
 }
 
-static int start(struct child *child, const char *const *argv, struct diag *err)
+/* Kills a child that takes too long or prints too much. */
+static int wait_for_end(pid_t pid, int output, double limit_secs, int *status,
+			struct diag *err)
 {
-	int ends[STREAMS] = { -1, -1 }, code = 0;
+	double deadline = clock_secs() + limit_secs;
+	struct stat written;
+	int result = 0;
 
-	for (int i = 0; i < STREAMS && !code; i++) {
-		int pair[2];
-
-		if (pipe(pair) < 0) {
-			code = errno;
-			break;
-		}
-		fcntl(pair[0], F_SETFD, FD_CLOEXEC);
-		fcntl(pair[1], F_SETFD, FD_CLOEXEC);
-		child->streams[i].fd = pair[0];
-		ends[i] = pair[1];
+	while (!result && waitpid(pid, status, WNOHANG) == 0) {
+		if (clock_secs() > deadline)
+			result = diag_fail(err,
+					   "no answer within %g s "
+					   "(STICKET_TIMEOUT sets this limit)",
+					   limit_secs);
+		else if (fstat(output, &written) == 0)
+			result = input_check_size((uint64_t)written.st_size,
+						  err);
+		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
 	}
-	if (!code)
-		code = spawn(child, argv, ends);
-	for (int i = 0; i < STREAMS; i++)
-		if (ends[i] >= 0)
-			close(ends[i]);
-	if (!code)
-		return 0;
-	child->pid = 0;
-	if (code == ENOENT)
-		return diag_fail(err, "%s was not found in PATH", argv[0]);
-	return diag_fail(err, "cannot be run: %s", strerror(code));
+	if (result < 0) {
+		kill(pid, SIGKILL);
+		waitpid(pid, NULL, 0);
+	}
+	return result;
 }
 
-static int drain(struct child *child, int stream, struct diag *err)
+static int fail_with(int errors, struct diag *err)
 {
-	char buffer[1 << 16];
-	size_t kept = strlen(child->errors);
-	ssize_t got = read(child->streams[stream].fd, buffer, sizeof(buffer));
+	char said[512];
+	ssize_t length = pread(errors, said, sizeof(said), 0);
 
-	if (got <= 0) {
-		close(child->streams[stream].fd);
-		child->streams[stream].fd = -1;
-		return 0;
-	}
-	if (stream == OUTPUT)
-		return spool_add(child->output, buffer, (size_t)got, err);
-	for (ssize_t i = 0; i < got && kept + 1 < sizeof(child->errors); i++)
-		child->errors[kept++] =
-			(char)(buffer[i] == '\n' ? ' ' : buffer[i]);
-	return 0;
+	for (ssize_t i = 0; i < length; i++)
+		if (said[i] == '\n')
+			said[i] = ' ';
+	while (length > 0 && said[length - 1] == ' ')
+		length--;
+	return length > 0 ? diag_fail(err, "failed: %.*s", (int)length, said)
+			  : diag_fail(err, "failed");
 }
 
-static int wait_for_end(struct child *child, int *status, struct diag *err)
-{
-	for (;;) {
-		bool open = child->streams[OUTPUT].fd >= 0 ||
-			    child->streams[ERRORS].fd >= 0;
-
-		if (!open && waitpid(child->pid, status, WNOHANG) != 0) {
-			child->pid = 0;
-			return 0;
-		}
-		if (clock_secs() > child->deadline)
-			return diag_fail(
-				err,
-				"no answer within %g s (STICKET_TIMEOUT "
-				"sets this limit)",
-				child->limit_secs);
-		if (poll(child->streams, STREAMS, open ? 100 : 1) <= 0)
-			continue;
-		for (int i = 0; i < STREAMS; i++)
-			if (child->streams[i].revents &&
-			    drain(child, i, err) < 0)
-				return -1;
-	}
-}
-
-static int run(struct child *child, const char *const *argv, struct diag *err)
+static int run(const char *const *argv, int output, int errors,
+	       struct diag *err)
 {
 	const char *limit = getenv("STICKET_TIMEOUT");
-	size_t length;
-	int status = 0;
+	double limit_secs = DEFAULT_TIMEOUT_SECS;
+	int status = 0, code;
+	pid_t pid;
 
 	if (limit && *limit &&
-	    (parse_number(limit, &child->limit_secs) < 0 ||
-	     child->limit_secs <= 0))
+	    (parse_number(limit, &limit_secs) < 0 || limit_secs <= 0))
 		return diag_fail(err,
 				 "STICKET_TIMEOUT must be a number of seconds");
-	if (!child->output)
-		return diag_no_memory(err);
-	child->deadline = clock_secs() + child->limit_secs;
-	if (start(child, argv, err) < 0 ||
-	    wait_for_end(child, &status, err) < 0)
+	code = spawn(&pid, argv, output, errors);
+	if (code == ENOENT)
+		return diag_fail(err, "%s was not found in PATH", argv[0]);
+	if (code)
+		return diag_fail(err, "cannot be run: %s", strerror(code));
+	if (wait_for_end(pid, output, limit_secs, &status, err) < 0)
 		return -1;
-	if (WIFEXITED(status) && !WEXITSTATUS(status))
-		return 0;
-	for (length = strlen(child->errors);
-	     length && child->errors[length - 1] == ' ';)
-		length--;
-	return diag_fail(err, "failed%s%.*s", length ? ": " : "", (int)length,
-			 child->errors);
+	return WIFEXITED(status) && !WEXITSTATUS(status)
+		       ? 0
+		       : fail_with(errors, err);
 }
 
 /* The command without its long arguments, as a name for messages. */
@@ -220,25 +170,18 @@ static void describe(const char *const *argv, char *name, size_t size)
 
 struct input *subprocess_output(const char *const *argv, struct diag *err)
 {
-	struct child child = {
-		.streams = { { -1, POLLIN, 0 }, { -1, POLLIN, 0 } },
-		.limit_secs = DEFAULT_TIMEOUT_SECS,
-		.output = spool_create(),
-	};
-	int status = run(&child, argv, err);
+	int output = input_temporary_file(err);
+	int errors = output < 0 ? -1 : input_temporary_file(err);
+	int status = errors < 0 ? -1 : run(argv, output, errors, err);
 	char name[80];
 
-	if (child.pid > 0) {
-		kill(child.pid, SIGKILL);
-		waitpid(child.pid, NULL, 0);
-	}
-	for (int i = 0; i < STREAMS; i++)
-		if (child.streams[i].fd >= 0)
-			close(child.streams[i].fd);
+	if (errors >= 0)
+		close(errors);
 	describe(argv, name, sizeof(name));
 	if (status == 0)
-		return input_from_spool(name, child.output, err);
-	spool_destroy(child.output);
+		return input_from_file(name, output, err);
+	if (output >= 0)
+		close(output);
 	diag_prefix(err, "%s", name);
 	return NULL;
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define BLANKS " \t"
+#include "util/units.h"
 
 void wrap_note(struct wrap *wrap, size_t length)
 {
