@@ -12,6 +12,7 @@
 #include "render/output/prose.h"
 #include "render/output/text.h"
 #include "util/suggest.h"
+#include "util/file_claim.h"
 
 static int print_version(void)
 {
@@ -65,7 +66,7 @@ static int run_command(const struct command *command, const struct args *args,
 		out.format = FORMAT_PARSABLE;
 
 	const char *target = args_get(args, "output");
-	if (target && args_spare_inputs(args, target, err))
+	if (target && file_claim_output(target, err) < 0)
 		return -1;
 
 	int status = command->run(args, &out, err);

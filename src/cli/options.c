@@ -7,7 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <assert.h>
 #include <getopt.h>
 #include <stdio.h>
@@ -242,35 +241,4 @@ int args_choice(const struct args *args, const char *name,
 		return diag_wrap(err, "--%s", name);
 	*index = found;
 	return 0;
-}
-
-static bool is_same_file(const char *path, const struct stat *file)
-{
-	struct stat other;
-
-	return stat(path, &other) == 0 && other.st_dev == file->st_dev &&
-	       other.st_ino == file->st_ino;
-}
-
-int args_spare_inputs(const struct args *args, const char *path,
-		      struct diag *err)
-{
-	struct stat file;
-	bool clash = false;
-
-	if (stat(path, &file) < 0 || !S_ISREG(file.st_mode))
-		return 0;
-	for (size_t i = 0; i < args->input_count; i++)
-		clash |= is_same_file(args->inputs[i], &file);
-	for (size_t i = 0; i < args->option_count; i++) {
-		const struct given_option *option = &args->options[i];
-
-		if (option->spec->argument && option->spec->letter != 'o' &&
-		    strcmp(option->spec->argument, "FILE") == 0)
-			clash |= is_same_file(option->value, &file);
-	}
-	return clash ? diag_fail(err,
-				 "%s is an input; it will not be overwritten",
-				 path)
-		     : 0;
 }

@@ -31,11 +31,6 @@ const char *args_get(const struct args *args, const char *name);
 const char *args_next(const struct args *args, const char *name,
 		      size_t *cursor);
 
-/* Fail if writing to path would destroy an input, or a file that another option
- * names. */
-int args_spare_inputs(const struct args *args, const char *path,
-		      struct diag *err);
-
 /* These leave the result as it is when the option was not given, and fail with
  * a message that names the option. */
 int args_number(const struct args *args, const char *name, double least,

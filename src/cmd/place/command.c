@@ -11,6 +11,7 @@
 #include "cli/workers.h"
 #include "cmd/place/answer.h"
 #include "read/logs/task_times.h"
+#include "util/file_claim.h"
 
 #define INSTANCES_MAX 100000
 
@@ -77,18 +78,20 @@ static int write_lists(const struct args *args, const struct place_view *view,
 		       struct diag *err)
 {
 	const char *folder = args_get(args, "lists");
-	char path[PATH_MAX];
+	char paths[PLACE_KINDS][PATH_MAX];
 
 	if (mkdir(folder, 0777) && errno != EEXIST)
 		return diag_fail(err, "%s: %s", folder, strerror(errno));
 	for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++) {
-		if (snprintf(path, sizeof(path), "%s/%s.txt", folder,
-			     place_kind_name(kind)) >= (int)sizeof(path))
+		if (snprintf(paths[kind], PATH_MAX, "%s/%s.txt", folder,
+			     place_kind_name(kind)) >= PATH_MAX)
 			return diag_fail(err, "--lists: the path is too long");
-		if (args_spare_inputs(args, path, err) ||
-		    render_task_list(path, view, kind, err))
+		if (file_claim_output(paths[kind], err) < 0)
 			return -1;
 	}
+	for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++)
+		if (render_task_list(paths[kind], view, kind, err))
+			return -1;
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "render/output/file.h"
+#include "util/file_claim.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -92,6 +93,8 @@ int file_replace(const char *path, const char *bytes, size_t length,
 {
 	int fault;
 
+	if (file_claim_output(path, err) < 0)
+		return -1;
 	if (strcmp(path, "-") == 0)
 		fault = fflush(stdout)
 				? errno
