@@ -5,9 +5,9 @@
 #include "util/array.h"
 
 static const struct command *const commands[] = {
+#define GROUP(title)
 #define COMMAND(name) &command_##name,
 #include "cli/commands.def"
-#undef COMMAND
 	NULL,
 };
 

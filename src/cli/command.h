@@ -62,9 +62,9 @@ struct command {
 };
 
 /* cmd/NAME/command.c defines command_NAME. */
+#define GROUP(title)
 #define COMMAND(name) extern const struct command command_##name;
 #include "cli/commands.def"
-#undef COMMAND
 
 /* The commands in turn; NULL past the last. */
 const struct command *command_at(size_t index);

@@ -35,27 +35,31 @@ static void print_options(FILE *stream, const char *title,
 	}
 }
 
+static void print_commands(FILE *stream)
+{
+#define GROUP(title) fputs("\n" title ":\n", stream);
+#define COMMAND(id) fprintf(stream, "  %-10s%s\n", #id, command_##id.summary);
+#include "cli/commands.def"
+}
+
 void help_overview(FILE *stream)
 {
-	const struct command *command;
 	const struct setting *setting;
 
 	fputs("Usage: sticket COMMAND [INPUT...] [OPTION...]\n\n"
 	      "Replay, explain and simulate the priorities of Slurm jobs. An "
 	      "INPUT is a file,\n"
 	      "a folder, a gzip file or -; with none, sticket asks the live "
-	      "cluster.\n"
-	      "\nCommands:\n",
+	      "cluster.\n",
 	      stream);
-	for (size_t i = 0; (command = command_at(i)); i++)
-		fprintf(stream, "  %-10s%s\n", command->name, command->summary);
+	print_commands(stream);
 	print_options(stream, "Options", common_options);
 	fputs("\nSettings, for --set and --policy:\n", stream);
 	for (size_t i = 0; (setting = setting_at(i)); i++)
 		print_entry(stream, setting->name, setting->help);
 	fputs("\nExamples:\n"
 	      "  sticket replay sshare.txt sprio.txt\n"
-	      "  sticket whatif --set Algorithm=strict\n"
+	      "  sticket whatif --set PriorityWeightAge=1000\n"
 	      "\nExit status: 0 fine, 1 a mismatch or a finding, 2 bad usage "
 	      "or bad input.\n"
 	      "See 'sticket COMMAND --help', sticket(1) and ticket.conf(5).\n",

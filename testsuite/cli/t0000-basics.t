@@ -13,6 +13,13 @@ test_expect_success '--help lists the settings' '
 	grep StarveAfter out && grep PriorityWeightFairshare out
 '
 
+test_expect_success '--help groups the commands by who needs them' '
+	sticket --help | awk "/^For /{ who = \$2 } !NF { who = 0 } who && /^ /{ print who \$1 }" >out &&
+	grep -x users:explain out && grep -x administrators:check out &&
+	grep -x studies:simulate out &&
+	sticket --complete "" >expected && cut -d: -f2 out | test_cmp expected -
+'
+
 test_expect_success 'no command is bad usage, on standard error' '
 	test_expect_code 2 sticket >out 2>err &&
 	test_must_be_empty out && grep "^Usage:" err

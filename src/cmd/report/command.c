@@ -138,7 +138,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 
 const struct command command_report = {
 	.name = "report",
-	.summary = "All of that, in pictures, in one file",
+	.summary = "The findings, shares and queue, as one page with charts",
 	.synopsis = "[INPUT...] -o FILE.html [CHANGE...] [--user NAME]",
 	.examples =
 		"sticket report -o priorities.html\n"
