@@ -203,4 +203,35 @@ test_expect_success 'the benchmark runs' '
 	"$TOP_SRCDIR/testsuite/bench/slack" 1000 >out && test "$(wc -l <out)" = 4
 '
 
+MPI=$DATA/cases/40-mpi-peak-one-task
+
+test_expect_success 'without NTasks, slack is an upper bound and nothing is suggested' '
+	sticket slack "$MPI/input.txt" >out &&
+	says "left at most 97.5% of" out && says "none: needs NTasks" out && ! grep -e --mem= out &&
+	sticket slack "$MPI/input.txt" --json >out.json &&
+	json_is out.json ".upper_bound and .jobs[0].unknown_tasks and
+		.offenders[0].suggested_mib_per_node == null" &&
+	sticket slack "$MPI/with-ntasks.txt" >out &&
+	says "left 20% of" out && says "12.5G" out && says --mem=15G out
+'
+
+# advice_for LINE...: the advice on the one request in these lines of sacct.
+advice_for() {
+	printf '%s\n' "JobID|NNodes|NCPUS|NTasks|ReqMem|MaxRSS|Elapsed|TRESUsageInTot" "$@" |
+		sticket slack - --json | jq -r '.offenders[].advice'
+}
+
+test_expect_success 'only a row that may stand for several tasks withholds advice' '
+	job="1|1|8||16G||1:00:00|" &&
+	test "$(advice_for "$job" "1.0|1|8|||1G|1:00:00|")" = unknown_tasks &&
+	test "$(advice_for "$job" "1.0|1||||1G|1:00:00|")" = unknown_tasks &&
+	test "$(advice_for "$job" "1.batch|1|8|||2G|1:00:00|" "1.0|1|8|||1G|1:00:00|")" = unknown_tasks &&
+	test "$(advice_for "1|1|8||16G|1G|1:00:00|")" = unknown_tasks &&
+	test "$(advice_for "$job" "1.0|1|8|8||1G|1:00:00|" \
+		"2|1|8||16G||0:00:09|" "2.0|1|8|||1G|0:00:09|")" = unknown_tasks &&
+	test "$(advice_for "$job" "1.0|1|1|||1G|1:00:00|")" = lower &&
+	test "$(advice_for "$job" "1.batch|1|8|||1G|1:00:00|")" = lower &&
+	test "$(advice_for "$job" "1.0|1|8|||1G|1:00:00|mem=8G")" = lower
+'
+
 test_done

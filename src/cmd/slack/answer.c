@@ -26,11 +26,16 @@ static void put_size(struct table *table, const struct output *out, double mib)
 		table_format(table, "%.*fG", fmod(mib, 1024) != 0, mib / 1024);
 }
 
+static const char *at_most(const struct slack *slack)
+{
+	return slack_is_upper_bound(slack) ? "at most " : "";
+}
+
 static void add_idle_memory(struct prose *prose, const struct slack *slack)
 {
 	const struct slack_group *all = &slack->all;
 
-	prose_sentence(prose, "In all, %.1f GiB-hours lay idle",
+	prose_sentence(prose, "In all, %s%.1f GiB-hours lay idle", at_most(slack),
 		       GIB_HOURS(all->idle_mib_secs));
 	if (isnan(slack->period_secs)) {
 		prose_add(prose, "; for nodes' worth, give Start and End "
@@ -56,12 +61,19 @@ static void show_summary(struct output *out, const struct slack *slack)
 		prose_add(&prose, "No job's slack can be measured.");
 	else
 		prose_add(&prose,
-			  "At its peak, the median job left %s of its memory "
-			  "unused.",
+			  "At its peak, the median job left %s%s of its "
+			  "memory unused.", at_most(slack),
 			  word_percent(all->per_job.quantiles[SLACK_MEDIAN])
 				  .text);
 	if (!isnan(all->idle_mib_secs))
 		add_idle_memory(&prose, slack);
+	if (slack->unknown_tasks)
+		prose_sentence(&prose,
+			       "These are upper bounds: MaxRSS is one task's "
+			       "memory, and the input lacks NTasks for %zu "
+			       "job%s.",
+			       slack->unknown_tasks,
+			       prose_plural(slack->unknown_tasks));
 	if (all->ended)
 		prose_sentence(
 			&prose,
@@ -220,9 +232,12 @@ static void put_job(struct table *table, const struct output *out,
 
 	table_text(table, job->run->id);
 	table_text(table, job->run->user);
-	table_text(table, counted && job->unseen_nodes
-				  ? "unseen_nodes"
-				  : slack_fate_label(job->fate)->key);
+	if (counted && job->run->unknown_tasks)
+		table_text(table, "unknown_tasks");
+	else if (counted && job->unseen_nodes)
+		table_text(table, "unseen_nodes");
+	else
+		table_text(table, slack_fate_label(job->fate)->key);
 	if (!counted)
 		return;
 	put_size(table, out, job->run->limit_mib);

@@ -77,6 +77,7 @@ static void write_figures(struct out_json *json, const struct slack_job *job)
 	out_json_number(json, "gpu_memory_slack", job->gpu_relative);
 	out_json_number(json, "gpu_peak_utilization", job->gpu_peak_use);
 	out_json_bool(json, "estimated", run->estimated);
+	out_json_bool(json, "unknown_tasks", run->unknown_tasks);
 	out_json_bool(json, "unseen_nodes", job->unseen_nodes);
 	if (run->has_state)
 		out_json_bool(json, "out_of_memory", run->out_of_memory);
@@ -137,6 +138,7 @@ void render_slack_json(struct output *out, const struct slack *slack)
 	out_json_array(json, "notes");
 	slack_notes(slack, write_note, json);
 	out_json_close(json);
+	out_json_bool(json, "upper_bound", slack_is_upper_bound(slack));
 	out_json_number(json, "period_secs", slack->period_secs);
 	out_json_number(json, "node_mib", slack->options.node_mib);
 	write_group(json, "total", &slack->all);

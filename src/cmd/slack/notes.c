@@ -39,6 +39,7 @@ const struct slack_label *slack_advice_label(enum slack_advice advice)
 		[ADVICE_KEEP] = { "keep", "keep it" },
 		[ADVICE_OUT_OF_MEMORY] = { "out_of_memory",
 					   "none: ran out of memory" },
+		[ADVICE_UNKNOWN_TASKS] = { "unknown_tasks", "none: needs NTasks" },
 		[ADVICE_UNSEEN_NODES] = { "unseen_nodes",
 					  "none: one node measured" },
 		[ADVICE_UNKNOWN_NODES] = { "unknown_nodes",
@@ -142,6 +143,12 @@ static void note_figures(const struct speaker *to, const struct slack *slack)
 		     "Jobs whose peak is estimated from the largest task, for "
 		     "want of TRESUsageInTot: %zu.",
 		     slack->estimated);
+	if (slack->unknown_tasks)
+		note(to,
+		     "Jobs whose peak is that of one task among an unknown "
+		     "number, so that their slack is an upper bound: %zu. Add "
+		     "NTasks or TRESUsageInTot to sacct's columns.",
+		     slack->unknown_tasks);
 	if (slack->unseen_nodes)
 		note(to,
 		     "Jobs on several nodes of which only the first was "

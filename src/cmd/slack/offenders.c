@@ -56,13 +56,14 @@ static void advise(struct slack_offender *offender,
 		   struct slack_job *const *jobs, size_t count)
 {
 	const struct job_memory *worst = offender->worst;
-	bool killed = false, unseen = false;
+	bool killed = false, unseen = false, unknown_tasks = false;
 	double node_peak_mib = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct job_memory *run = jobs[i]->run;
 
 		killed |= run->out_of_memory;
+		unknown_tasks |= run->unknown_tasks;
 		unseen |=
 			jobs[i]->unseen_nodes && jobs[i]->fate == FATE_COUNTED;
 		node_peak_mib = fmax(node_peak_mib, run->node_peak_mib);
@@ -72,6 +73,8 @@ static void advise(struct slack_offender *offender,
 	double mib = round_request(node_peak_mib * (1 + SLACK_MARGIN));
 	if (killed)
 		offender->advice = ADVICE_OUT_OF_MEMORY;
+	else if (unknown_tasks)
+		offender->advice = ADVICE_UNKNOWN_TASKS;
 	else if (unseen)
 		offender->advice = ADVICE_UNSEEN_NODES;
 	else if (!(worst->nodes > 0))

@@ -101,6 +101,7 @@ enum slack_advice {
 	ADVICE_LOWER,
 	ADVICE_KEEP,          /* the highest peak needs about all of it */
 	ADVICE_OUT_OF_MEMORY, /* some such job needed more */
+	ADVICE_UNKNOWN_TASKS,
 	ADVICE_UNSEEN_NODES,
 	ADVICE_UNKNOWN_NODES,
 };
@@ -120,7 +121,7 @@ struct slack {
 	struct slack_job *jobs; /* one for each of the input's */
 	size_t fates[SLACK_FATES];
 	/* Counted jobs whose figures need a word of caution. */
-	size_t over_limit, estimated, unseen_nodes, untimed;
+	size_t over_limit, estimated, unknown_tasks, unseen_nodes, untimed;
 	double period_secs;
 	struct slack_group all;
 	struct slack_group *groups; /* the most idle memory first */
@@ -134,5 +135,11 @@ struct slack {
 int slack_measure(struct slack *slack, const struct memory_log *input,
 		  const struct slack_options *options, struct diag *err);
 void slack_release(struct slack *slack);
+
+/* Whether some counted job may have used far more than was measured. */
+static inline bool slack_is_upper_bound(const struct slack *slack)
+{
+	return slack->unknown_tasks > 0 || slack->unseen_nodes > 0;
+}
 
 #endif

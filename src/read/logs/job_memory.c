@@ -204,6 +204,14 @@ static bool is_launched(const struct sacct_row *row)
 	return row->step && cell_fits(row->step, CELL_ID);
 }
 
+/* Whether MaxRSS, which is one task's, stands for a number of tasks that the row
+ * does not give. The steps that Slurm makes itself have one task on a node. */
+static bool hides_tasks(const struct sacct_row *row)
+{
+	return row->max_rss_mib > 0 && !(row->tasks > 0) && row->cpus != 1 &&
+	       (is_launched(row) || !row->step);
+}
+
 static void add_use(const struct sacct_row *row, double total_mib,
 		    struct job_memory *job)
 {
@@ -214,7 +222,8 @@ static void add_use(const struct sacct_row *row, double total_mib,
 
 	if (!(total_mib > 0)) {
 		total_mib = row->max_rss_mib * fmax(row->tasks, 1);
-		estimated = isnan(row->tasks) ? launched : row->tasks > 1;
+		estimated = hides_tasks(row) || row->tasks > 1;
+		job->unknown_tasks |= hides_tasks(row);
 	}
 	if (!(total_mib > 0) || isinf(total_mib))
 		return;
