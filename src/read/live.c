@@ -14,6 +14,7 @@
 #include "read/formats/manifest.h"
 #include "read/text/subprocess.h"
 #include "util/array.h"
+#include "util/file_claim.h"
 
 #define ATTEMPTS 3
 #define STAMP_FILE "priority_last_decay_ran"
@@ -120,7 +121,8 @@ static double last_pass(const struct site *site)
 	file = *site->state ? fopen(path, "rbe") : NULL;
 	if (!file)
 		return NAN;
-	whole = fread(bytes, 1, sizeof(bytes), file) == sizeof(bytes);
+	whole = file_claim_input(fileno(file), NULL) == 0 &&
+		fread(bytes, 1, sizeof(bytes), file) == sizeof(bytes);
 	fclose(file);
 	for (size_t i = 0; whole && i < sizeof(bytes); i++)
 		secs = secs * 256 + bytes[i];

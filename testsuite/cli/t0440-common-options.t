@@ -86,10 +86,35 @@ test_expect_success '-P has no cell that a spreadsheet would run' '
 
 test_expect_success '-o never replaces an input' '
 	cp "$DATA/sound/sshare.txt" input &&
-	for command in report slack place "simulate --trace" "boundary --trace"; do
+	for command in report slack "place --cpus 1 --gpus 1" "simulate --trace" "boundary --trace"; do
 		test_expect_code 2 sticket $command input -o ./input 2>err &&
 		grep "is an input" err && test_cmp "$DATA/sound/sshare.txt" input || return 1
 	done
+'
+
+# spares FILE ARG...: with -o FILE, the command refuses and leaves it as it was.
+spares() {
+	local file=$1
+	shift
+	cp "$file" before &&
+		test_expect_code 2 sticket "$@" -o "$file" 2>err &&
+		says "is an input" err && test_cmp before "$file"
+}
+
+test_expect_success '... nor any other file that was read' '
+	cp -R "$DATA/sound" site && chmod -R u+w site &&
+	spares site/qos.txt report site &&
+	spares site/ticket.conf report site/slurm.conf &&
+	grep ^NodeName site/slurm.conf >site/nodes.inc &&
+	sed -i "/^NodeName/d; 2a Include nodes.inc" site/slurm.conf &&
+	spares site/nodes.inc report site/slurm.conf &&
+	spares input report - <input &&
+	ln input hard && spares hard report input &&
+	ln -s input soft && spares soft report input &&
+	echo Scenario=1 >plan && spares plan report input --scenario plan &&
+	echo JobSize=gpu >policy && spares policy report input --policy policy &&
+	spares policy simulate site --generate 20 --seeds 1 --vs policy &&
+	echo old >page.html && sticket report site -o page.html && grep -q "<html" page.html
 '
 
 test_done

@@ -9,6 +9,17 @@ tree() {
 	printf ' root|%s|1|1\n' "$@"
 }
 
+test_expect_success 'bytes that are not UTF-8 are escaped, and merge no names' '
+	tree "$(printf "\212imon")" "$(printf "\216imon")" "\\x8aimon" >odd &&
+	printf "%s\n" "\\x8aimon" "\\x8eimon" "\\x5cx8aimon" >expected &&
+	sticket replay odd --json | jq -r ".associations[].user // empty" >out &&
+	test_cmp expected out &&
+	for command in replay "whatif -P" "report -o -"; do
+		sticket $command odd | grep -oFf expected | sort -u >out &&
+		sort expected | test_cmp - out || return 1
+	done
+'
+
 test_expect_success 'UTF-8 is kept and aligned whatever the locale' '
 	tree jörg 山田 anna >wide &&
 	for locale in C POSIX C.UTF-8 xx_XX.ISO-8859-1; do

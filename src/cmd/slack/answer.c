@@ -35,8 +35,8 @@ static void add_idle_memory(struct prose *prose, const struct slack *slack)
 {
 	const struct slack_group *all = &slack->all;
 
-	prose_sentence(prose, "In all, %s%.1f GiB-hours lay idle", at_most(slack),
-		       GIB_HOURS(all->idle_mib_secs));
+	prose_sentence(prose, "In all, %s%.1f GiB-hours lay idle",
+		       at_most(slack), GIB_HOURS(all->idle_mib_secs));
 	if (isnan(slack->period_secs)) {
 		prose_add(prose, "; for nodes' worth, give Start and End "
 				 "columns, or --since and --until.");
@@ -62,7 +62,8 @@ static void show_summary(struct output *out, const struct slack *slack)
 	else
 		prose_add(&prose,
 			  "At its peak, the median job left %s%s of its "
-			  "memory unused.", at_most(slack),
+			  "memory unused.",
+			  at_most(slack),
 			  word_percent(all->per_job.quantiles[SLACK_MEDIAN])
 				  .text);
 	if (!isnan(all->idle_mib_secs))

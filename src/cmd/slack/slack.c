@@ -193,7 +193,8 @@ static void count_fates(struct slack *slack)
 			continue;
 		slack->over_limit += job->run->peak_mib > job->run->limit_mib;
 		slack->unknown_tasks += job->run->unknown_tasks;
-		slack->estimated += job->run->estimated && !job->run->unknown_tasks;
+		slack->estimated +=
+			job->run->estimated && !job->run->unknown_tasks;
 		slack->unseen_nodes += job->unseen_nodes;
 		slack->untimed += !!isnan(job->secs);
 	}

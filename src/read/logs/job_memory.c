@@ -204,8 +204,9 @@ static bool is_launched(const struct sacct_row *row)
 	return row->step && cell_fits(row->step, CELL_ID);
 }
 
-/* Whether MaxRSS, which is one task's, stands for a number of tasks that the row
- * does not give. The steps that Slurm makes itself have one task on a node. */
+/* Whether MaxRSS, which is one task's, stands for a number of tasks that the
+ * row does not give. The steps that Slurm makes itself have one task on a node.
+ */
 static bool hides_tasks(const struct sacct_row *row)
 {
 	return row->max_rss_mib > 0 && !(row->tasks > 0) && row->cpus != 1 &&

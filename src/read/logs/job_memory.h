@@ -23,9 +23,9 @@ struct job_memory {
 
 	bool has_job_row, has_state, has_steps;
 	bool unfinished, out_of_memory;
-	bool estimated;    /* the peak is the largest task's, times the tasks */
+	bool estimated; /* the peak is the largest task's, times the tasks */
 	bool unknown_tasks; /* so the peak may be many times higher */
-	bool has_launched; /* a step of srun was measured */
+	bool has_launched;  /* a step of srun was measured */
 };
 
 struct memory_log {

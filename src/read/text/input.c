@@ -18,6 +18,7 @@
 #include "core/snapshot.h"
 #include "read/text/scrub.h"
 #include "util/array.h"
+#include "util/file_claim.h"
 
 #define CHUNK ((size_t)1 << 16)
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
@@ -293,6 +294,8 @@ static int rewindable(int fd, struct diag *err)
 	ssize_t got = 0;
 	int copy;
 
+	if (file_claim_input(fd, err) < 0)
+		return -1;
 	if (fd < 0 || fstat(fd, &status) < 0)
 		return diag_fail(err, "%s", strerror(errno));
 	if (S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0) {
