@@ -8,8 +8,11 @@ STOCK_SLURM_ONLY=yes
 stock=(--set PriorityType=priority/multifactor --set PriorityDecayHalfLife=0
 	--set PriorityUsageResetPeriod=NONE)
 cat >tree <<'END'
-qos high Priority=10
-account physics Fairshare=3
+qos low Priority=0
+qos high Priority=10 Preempt=low,spare
+qos normal Preempt=high Priority=5
+account physics Fairshare=3 QOS=normal,high
+qos spare
 account lab Parent=physics   Fairshare=7
 user ann Account=physics RawUsage=7200 TRESUsage=cpu=3600,gres/gpu=900
 user bob Account=lab RawUsage=12345678901
@@ -61,6 +64,12 @@ test_expect_success 'it has the tree and usage that were given' '
 	test "$(share_field lab bob RawUsage)" = 12345678901 &&
 	test "$(share_field physics "" RawUsage)" = 12345686101 &&
 	share_field physics ann GrpTRESRaw%200 | grep "^cpu=60,.*gres/gpu=15,"
+'
+
+test_expect_success 'a QOS may name one from any line' '
+	sacctmgr -nP show qos format=name,priority,preempt | sort >actual &&
+	printf "%s\n" "high|10|low,spare" "low|0|" "normal|5|high" "spare|0|" |
+	test_cmp - actual
 '
 
 test_expect_success 'its users are not on the system' '
@@ -119,14 +128,15 @@ test_expect_success 'down leaves nothing running, and can be repeated' '
 	grep "not up" err
 '
 
-# As root, this part is run by "nobody", from a copy that it can read.
+# As root, this part is run by "daemon", from a copy that it can read. From 25.11
+# Slurm refuses "nobody".
 scratch=$(mktemp -d)
 cleanup 'rm -rf "$scratch"'
 cp -r "$TOP_SRCDIR/contrib" tree "$scratch"
 unprivileged=(env -C "$scratch")
 if test "$EUID" = 0; then
-	chown -R nobody "$scratch"
-	unprivileged+=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups)
+	chown -R daemon "$scratch"
+	unprivileged+=(setpriv --reuid=daemon --regid="$(id -g daemon)" --clear-groups)
 fi
 plain() { "${unprivileged[@]}" contrib/sandbox "$@"; }
 
@@ -141,8 +151,8 @@ test_expect_success 'without root, two clusters start together' '
 test_expect_success 'without root, other users queue jobs and our own run' '
 	plain run two --user bob sbatch --wrap=true &&
 	test "$(plain run two squeue -h -o "%u %a")" = "bob lab" &&
-	plain run one sbatch --export=NONE --output=job.out \
-		--wrap="echo \$\$ \$PPID; exec sleep 600" &&
+	plain run one sbatch --output=job.out \
+		--wrap="echo \$\$ \$PPID; exec env -i sleep 600" &&
 	wait_for test -s "$scratch/job.out"
 '
 

@@ -106,14 +106,26 @@ start_slurmdbd() {
 	await is_listening 1 $((port + 1))
 }
 
+# A program that puts itself in the background goes on under another process id.
+follow_daemon() {
+	if wait_until 30 instance_pid "$1" >/dev/null; then
+		launched[$1]=$(instance_pid "$1")
+	fi
+}
+
 # launch_controller INSTANCE COMMAND...
 launch_controller() {
-	local setting environment=()
+	local setting environment=() options=()
 	while IFS= read -r setting; do
 		[[ $setting != LD_PRELOAD=* ]] || setting+=${LD_PRELOAD:+:$LD_PRELOAD}
 		[ -z "$setting" ] || environment+=("$setting")
 	done <"$root/etc/controller.env"
-	launch "$1" "${@:2:$#-2}" env "${environment[@]}" "SLURM_CONF=${!#}" slurmctld -D
+	[ "${daemonize-}" = true ] || options+=(-D)
+	# Newer ones refuse to follow a controller that died before its first full save.
+	[[ -e $root/state/resv_state || $(slurm_release) < 25.05.0 ]] || options+=(-i)
+	launch "$1" "${@:2:$#-2}" env "${environment[@]}" "SLURM_CONF=${!#}" \
+		slurmctld "${options[@]}"
+	[ "${daemonize-}" != true ] || follow_daemon "$1"
 }
 
 controller_answers() {

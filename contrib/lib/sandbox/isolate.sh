@@ -16,7 +16,7 @@ save_sandbox() {
 	local name
 	echo format=1 >"$dir/sandbox.new"
 	for name in id mode keeper init root port with_backup with_slurmd \
-		with_slurmdbd; do
+		with_slurmdbd daemonize; do
 		printf '%s=%q\n' "$name" "${!name-}"
 	done >>"$dir/sandbox.new"
 	mv "$dir/sandbox.new" "$dir/sandbox"

@@ -60,6 +60,13 @@ tree_logins() {
 	awk '$1 == "user" || $1 == "login" { gsub(/,/, " ", $2); print $2 }'
 }
 
+# sacctmgr reads the list of QOS once, and drops a name that was added after
+# that. So one run adds them all, and whatever names a QOS waits for the next.
+# The QOS "normal" exists from the start.
+qos_commands() {
+	awk '$1 == "qos" && $2 != "normal" { print "add qos " $2 }' "$root/etc/tree"
+}
+
 # root's own association exists from the start, and can only be changed.
 tree_commands() {
 	awk '
@@ -70,6 +77,11 @@ tree_commands() {
 			for (i = 3; i <= NF; i++)
 				if (tolower($i) !~ /^(raw|tres|wall)usage=/)
 					line = line " " $i
+		}
+		$1 == "qos" {
+			if (line != "")
+				print "modify qos " $2 " set" line
+			next
 		}
 		$1 == "user" && $2 == "root" && sub(/ [Aa]ccount=root( |$)/, " ", line) {
 			if (line ~ /=/)
@@ -182,7 +194,7 @@ register_tres() {
 # Before slurmctld starts: afterwards each change would wait for it.
 tree_load() {
 	local escapes
-	run_sacctmgr <<<"add cluster sandbox"
+	{ echo "add cluster sandbox" && qos_commands; } | run_sacctmgr
 	! grep -qiE '(gres|license|bb)/' "$root/etc/tree" || register_tres
 	tree_commands | merge_users | run_sacctmgr
 	grep -qiE ' (raw|tres|wall)usage=' "$root/etc/tree" || return 0
