@@ -187,6 +187,8 @@ bool pass_run(struct pass *pass, enum pass_kind kind)
 
 	timing_begin(&pass->timing);
 	settings_get(&pass->settings);
+	if (kind != PASS_RANKING)
+		settings_tell_clients(&pass->settings.policy);
 	if (compute_priorities(pass, kind, &err)) {
 		say_error("priorities stay as they are: %s", err.text);
 	} else {
@@ -213,6 +215,14 @@ bool pass_lifts_ended(struct pass *pass)
 	ended = guard_history_watch(&pass->history, time(NULL));
 	timing_unlock(&pass->timing, READ_LOCK);
 	return ended;
+}
+
+void pass_save(struct pass *pass)
+{
+	timing_begin(&pass->timing);
+	if (!find_and_account(pass, PASS_FULL))
+		accounting_save(pass->settings.state_folder);
+	timing_charge(&pass->timing, STAGE_SAVE);
 }
 
 void pass_settle(struct pass *pass)

@@ -66,6 +66,9 @@ bool pass_run(struct pass *pass, enum pass_kind kind);
 /* Whether a lifted job has started or stopped qualifying. */
 bool pass_lifts_ended(struct pass *pass);
 
+/* Charge usage up to now and save it, but leave the priorities. */
+void pass_save(struct pass *pass);
+
 /* Charge usage up to now and save it, before the controller stops. */
 void pass_settle(struct pass *pass);
 

@@ -33,7 +33,8 @@ static struct worker {
 	struct pass pass;
 	bool has_passed;
 	struct clock_reading last_full;
-	double next_full, next_ranking, next_tree_check; /* steady seconds */
+	double next_full, next_ranking, next_tree_check,
+		next_save; /* steady seconds */
 	time_t part_time;
 } worker;
 
@@ -134,6 +135,19 @@ static bool tree_changed(void)
 	return assoc_copy_fingerprint() != worker.pass.fingerprint;
 }
 
+/* A crash would undo a change of usage by hand, so it is saved at once. */
+static void save_edited_usage(void)
+{
+	double began = clock_steady_secs();
+
+	if (began < worker.next_save || !accounting_is_edited())
+		return;
+	pass_save(&worker.pass);
+	worker.next_save =
+		began + timing_cpu_secs(&worker.pass.timing) / RANKING_BUDGET;
+	worker_request(WANT_RANKING);
+}
+
 static void step(void)
 {
 	double now = clock_steady_secs();
@@ -144,6 +158,7 @@ static void step(void)
 		   clock_jump_secs(worker.last_full, clock_moment())) {
 		run(PASS_FULL);
 	} else {
+		save_edited_usage();
 		if (pass_lifts_ended(&worker.pass) || partitions_changed() ||
 		    tree_changed())
 			worker_request(WANT_RANKING);
@@ -160,6 +175,7 @@ static void *work(void *unused)
 		if (!compat_in_charge())
 			continue;
 		if (worker.accounting_stale) {
+			settings_reload();
 			timing_lock(&worker.pass.timing, WRITE_LOCK);
 			settings_get(&worker.pass.settings);
 			accounting_open(&worker.pass.settings);

@@ -12,6 +12,7 @@
 
 #include "read/draft/draft.h"
 #include "read/formats/manifest.h"
+#include "read/live_policy.h"
 #include "read/text/subprocess.h"
 #include "util/array.h"
 #include "util/file_claim.h"
@@ -29,6 +30,7 @@
 struct site {
 	char cluster[256], conf[PATH_MAX], state[PATH_MAX], private_data[256];
 	char plugin[64], flags[256], storage[64], version[32];
+	char parameters[65536];
 };
 
 static void note(struct live *live, const char *what, const char *why)
@@ -89,6 +91,7 @@ static int read_site(struct input *input, struct site *site, struct diag *err)
 		KEY("PrivateData", private_data),
 		KEY("PriorityType", plugin),
 		KEY("PriorityFlags", flags),
+		KEY("PriorityParameters", parameters),
 		KEY("AccountingStorageType", storage),
 		KEY("SLURM_VERSION", version),
 	};
@@ -194,22 +197,17 @@ static int ask_changing(struct live *live, const struct site *site,
 static int take_ticket_conf(struct live *live, const struct site *site,
 			    struct diag *err)
 {
-	const char *slash = strrchr(site->conf, '/');
-	char path[PATH_MAX + sizeof(TICKET_CONF)];
+	struct controller_config config = { site->conf, site->flags,
+					    site->parameters };
+	struct diag *note = &live->notes[live->note_count];
+	struct input *policy;
 
 	if (strcmp(site->plugin, "priority/ticket") != 0)
 		return 0;
-	snprintf(path, sizeof(path), "%.*s" TICKET_CONF,
-		 slash ? (int)(slash - site->conf + 1) : 0, site->conf);
-	if (slash && access(path, R_OK) == 0)
-		return add_part(live, TICKET_CONF, input_open(path, err));
-	/* Where slurm.conf is to be seen, no file means the defaults. */
-	if (slash && errno == ENOENT && access(site->conf, F_OK) == 0)
-		return add_part(live, TICKET_CONF,
-				input_from_memory(TICKET_CONF, "", 0, err));
-	note(live, "The controller's ticket.conf cannot be read from here",
-	     "if it has one, give a copy with --policy");
-	return 0;
+	if (live_policy_open(&config, &policy, note, err) < 0)
+		return -1;
+	live->note_count += *note->text != '\0';
+	return policy ? add_part(live, TICKET_CONF, policy) : 0;
 }
 
 static void ask_database(struct live *live, const struct site *site)

@@ -63,6 +63,12 @@ down_while() {
 	daemon "$1" slurmctld && "${@:2}" && after_pass daemon start slurmctld
 }
 
+# reboot_with SECONDS: the time since boot starts again, and the clock is out.
+reboot_with() {
+	secs_unseen=$((secs_unseen + 100000)) &&
+		set_clock $((wall_ahead + $1)) $((steady_ahead - 100000))
+}
+
 sql() {
 	in_cluster mariadb --no-defaults -e "$1" \
 		--socket="$(in_cluster printenv SANDBOX_ROOT)/db/socket" slurm

@@ -62,6 +62,24 @@ test_expect_success 'and so does the return of slurmdbd' '
 	is_near "$(booked late UsageRaw)" 400 0.5
 '
 
+has_saved() { ! cmp -s state.before "$STATE/priority_ticket_state"; }
+
+# saves COMMAND...: usage is saved after it, with no period passing.
+saves() {
+	cp "$STATE/priority_ticket_state" state.before && "$@" && advance 5 &&
+		wait_for has_saved
+}
+
+test_expect_success 'a crash just after RawUsage=0 does not undo it' '
+	let_pass 60 &&
+	saves sacctmgr -i modify account late set RawUsage=0 &&
+	down_while kill true && books_are_right &&
+	is "$(booked late UsageRaw)" 0 &&
+	saves sacctmgr -i modify qos double set RawUsage=0 &&
+	down_while kill true && books_are_right &&
+	is "$(booked qos:double UsageRaw)" 0
+'
+
 queue() { squeue --noheader --format='%i %T %Q' --sort=i; }
 
 switch_to_multifactor() {

@@ -79,12 +79,6 @@ test_expect_success 'it goes ahead during a crash, and back during a restart' '
 	let_pass 60 && books_are_right
 '
 
-# reboot_with SECONDS: the time since boot starts again, and the clock is out.
-reboot_with() {
-	secs_unseen=$((secs_unseen + 100000)) &&
-		set_clock $((wall_ahead + $1)) $((steady_ahead - 100000))
-}
-
 test_expect_success 'it is 70 days behind after a reboot, then right' '
 	down_while kill reboot_with -$DAYS_70 &&
 	let_pass 60 && books_are_right &&

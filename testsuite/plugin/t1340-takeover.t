@@ -37,4 +37,11 @@ for time in first second; do
 	'
 done
 
+test_expect_success 'a backup that finds no ticket.conf runs the policy of the primary' '
+	reconfigure Algorithm=classic && rm "$CLUSTER/etc/ticket.conf" &&
+	take_over &&
+	scontrol show config | grep "^PriorityParameters.*;Algorithm=classic;" &&
+	grep -x Algorithm=classic "$STATE/priority_ticket_policy"
+'
+
 test_done

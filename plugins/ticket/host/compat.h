@@ -29,6 +29,7 @@
 #include "src/common/read_config.h"
 #include "src/common/slurmdb_defs.h"
 #include "src/common/xmalloc.h"
+#include "src/common/xstring.h"
 #include "src/slurmctld/acct_policy.h"
 #include "src/slurmctld/locks.h"
 #include "src/slurmctld/slurmctld.h"
@@ -123,6 +124,15 @@ void compat_site_factor_stop(void);
 
 /* Takes the association manager's user lock. */
 bool compat_is_coordinator(uid_t uid, char *account);
+
+/* From 26.05 slurmctld tests a heterogeneous job against the limits as it is
+ * submitted, with a trial start and end. It books these on scratch counters,
+ * except for the QOS of the partition, and lends the request as the allocation.
+ */
+static inline bool compat_is_submission_trial(const job_record_t *job)
+{
+	return job->tres_alloc_cnt && job->tres_alloc_cnt == job->tres_req_cnt;
+}
 
 /* The QOS that a job may choose from; NULL if it names only one. */
 compat_list_t *compat_job_qos_list(const job_record_t *job);

@@ -3,6 +3,7 @@
 #include "host/settings.h"
 
 #include <errno.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,12 +11,14 @@
 
 #include "host/compat.h"
 #include "util/array.h"
+#include "core/policy_text.h"
 #include "core/setting.h"
 #include "host/disk.h"
 
 #define CONF_MAX_BYTES ((size_t)1 << 20)
 
-/* The last good ticket.conf, after a line that gives the format's version. */
+/* After a line that gives the format's version, the last good ticket.conf with
+ * every setting stated; or nothing, if the site has never had such a file. */
 #define KEPT_NAME "priority_ticket_policy"
 #define KEPT_HEADER "# priority/ticket policy, format 1\n"
 #define KEPT_HEADER_BYTES (sizeof(KEPT_HEADER) - 1)
@@ -115,67 +118,115 @@ static char *read_kept(const char *folder, char path[PATH_MAX], size_t *length)
 			 KEPT_HEADER_BYTES + CONF_MAX_BYTES, length);
 }
 
-static void keep(const char *folder, const char *text, size_t length)
+static void keep(const struct settings *settings)
 {
-	size_t size = KEPT_HEADER_BYTES + length, old_size = 0;
-	char path[PATH_MAX];
-	char *old = read_kept(folder, path, &old_size);
-	char *copy = malloc(size);
+	char path[PATH_MAX], *copy = NULL;
+	size_t length = 0;
+	char *old = read_kept(settings->state_folder, path, &length);
+	char *text = policy_file_text(&settings->policy);
 
-	if (copy) {
-		memcpy(copy, KEPT_HEADER, KEPT_HEADER_BYTES);
-		memcpy(copy + KEPT_HEADER_BYTES, text, length);
-	}
-	if (!copy ||
-	    ((!old || old_size != size || memcmp(old, copy, size) != 0) &&
-	     disk_replace(folder, KEPT_NAME, copy, size)))
+	if (!text || asprintf(&copy, KEPT_HEADER "%s",
+			      settings->from_file ? text : "") < 0)
+		copy = NULL;
+	if (!copy || ((!old || strcmp(old, copy) != 0) &&
+		      disk_replace(settings->state_folder, KEPT_NAME, copy,
+				   strlen(copy))))
 		say_error("cannot save %s: %m", path);
 	free(copy);
+	free(text);
 	free(old);
 }
 
-static int apply_kept(struct settings *settings)
+static int parse_kept(struct settings *settings, const char *text,
+		      size_t length, const char *path, struct diag *err)
+{
+	struct policy *policy = &settings->policy;
+
+	if (strncmp(text, KEPT_HEADER, KEPT_HEADER_BYTES) != 0)
+		return diag_fail(err, "%s: unknown format", path);
+	settings->from_file = length > KEPT_HEADER_BYTES;
+	if (policy_read_ticket_conf(policy, text + KEPT_HEADER_BYTES,
+				    length - KEPT_HEADER_BYTES, path, err))
+		return -1;
+	/* Release 0.1.0 kept the file as it was, and ran its own default. */
+	if (settings->from_file && !policy_stated(policy, "Algorithm"))
+		return policy_set(policy, "Algorithm", "strict", err);
+	return 0;
+}
+
+enum outcome {
+	READ_GOOD,
+	READ_MISSING,
+	READ_BAD, /* err has the cause */
+};
+
+static enum outcome failure_to_read(const char *path, struct diag *err)
+{
+	int cause = errno;
+
+	diag_set(err, "%s: %s", path, slurm_strerror(cause));
+	return cause == ENOENT ? READ_MISSING : READ_BAD;
+}
+
+static enum outcome apply_kept(struct settings *settings, struct diag *err)
 {
 	char path[PATH_MAX];
 	size_t length = 0;
 	char *text = read_kept(settings->state_folder, path, &length);
-	struct diag err;
-	int result = -1;
+	int status;
 
 	if (!text)
-		return -1;
-	if (strncmp(text, KEPT_HEADER, KEPT_HEADER_BYTES) != 0)
-		diag_set(&err, "%s: unknown format", path);
-	else
-		result = policy_read_ticket_conf(&settings->policy, text,
-						 length, path, &err);
-	if (result)
-		say_error("%s", err.text);
+		return failure_to_read(path, err);
+	status = parse_kept(settings, text, length, path, err);
 	free(text);
-	return result;
+	return status ? READ_BAD : READ_GOOD;
 }
 
-static int apply_ticket_conf(struct settings *settings, const char *path)
+static enum outcome apply_ticket_conf(struct settings *settings,
+				      const char *path, struct diag *err)
 {
 	size_t length = 0;
 	char *text = disk_read(path, CONF_MAX_BYTES + 1, &length);
-	struct diag err;
-	int result;
+	int status;
 
-	if (!text && errno != ENOENT)
-		result = diag_fail(&err, "%s: %s", path, slurm_strerror(errno));
-	else if (length > CONF_MAX_BYTES)
-		result = diag_fail(&err, "%s: larger than 1 MiB", path);
-	else
-		result = policy_read_ticket_conf(&settings->policy,
-						 text ? text : "", length, path,
-						 &err);
-	if (result)
-		say_error("%s", err.text);
-	else
-		keep(settings->state_folder, text ? text : "", length);
+	if (!text)
+		return failure_to_read(path, err);
+	status = length > CONF_MAX_BYTES
+			 ? diag_fail(err, "%s: larger than 1 MiB", path)
+			 : policy_read_ticket_conf(&settings->policy, text,
+						   length, path, err);
 	free(text);
-	return result;
+	settings->from_file = !status;
+	return status ? READ_BAD : READ_GOOD;
+}
+
+/* Add ticket.conf's part to the settings, or else the last good policy. Returns
+ * -1 when there is neither. expected says that the file was there before. */
+static int load(struct settings *settings, const char *path, bool expected)
+{
+	struct settings kept = *settings;
+	struct diag file_fault, kept_fault;
+	enum outcome file = apply_ticket_conf(settings, path, &file_fault);
+	enum outcome last = apply_kept(&kept, &kept_fault);
+	bool never_had_one = !expected && last != READ_BAD && !kept.from_file;
+
+	settings->was_guarded = kept.was_guarded =
+		isfinite(kept.policy.starve_after_secs);
+	if (file == READ_GOOD || (file == READ_MISSING && never_had_one)) {
+		keep(settings);
+		return 0;
+	}
+	say_error("%s%s", file_fault.text,
+		  file == READ_MISSING
+			  ? "; for the defaults, leave an empty file"
+			  : "");
+	if (last == READ_BAD)
+		say_error("%s", kept_fault.text);
+	if (last != READ_GOOD || (expected && !kept.from_file))
+		return -1;
+	say_error("keeping the last good policy");
+	*settings = kept;
+	return 0;
 }
 
 static void announce(const struct policy *policy)
@@ -207,6 +258,7 @@ static void install(const struct settings *settings)
 /* slurm.conf's part of the settings; returns ticket.conf's path for xfree(). */
 static char *begin(struct settings *settings)
 {
+	*settings = (struct settings){ 0 };
 	policy_init(&settings->policy);
 	read_slurm_conf_into(settings);
 	return get_extra_conf_path("ticket.conf");
@@ -216,15 +268,13 @@ int settings_start(void)
 {
 	struct settings settings;
 	char *path = begin(&settings);
-	int result = apply_ticket_conf(&settings, path);
+	int status = load(&settings, path, false);
 
 	xfree(path);
-	if (result && apply_kept(&settings)) {
+	if (status) {
 		say_error("there is no earlier good policy to fall back on");
 		return -1;
 	}
-	if (result)
-		say_error("keeping the last good policy");
 	install(&settings);
 	return 0;
 }
@@ -233,19 +283,48 @@ void settings_reload(void)
 {
 	slurmctld_lock_t locks = { .conf = READ_LOCK };
 	struct settings settings;
+	bool expected;
 	char *path;
 
 	pthread_mutex_lock(&reloading);
 	lock_slurmctld(locks);
 	settings_refresh();
+	settings_get(&settings);
+	expected = settings.from_file;
 	path = begin(&settings);
 	unlock_slurmctld(locks);
-	if (apply_ticket_conf(&settings, path))
+	if (load(&settings, path, expected))
 		say_error("keeping the last good policy");
 	else
 		install(&settings);
 	pthread_mutex_unlock(&reloading);
 	xfree(path);
+}
+
+/* Returns whether PriorityParameters tells the policy. Under the write lock it
+ * is made to. */
+static bool tell(const struct policy *policy, lock_level_t level)
+{
+	slurmctld_lock_t locks = { .conf = level };
+	char *text;
+	bool told;
+
+	lock_slurmctld(locks);
+	text = policy_parameters_make(slurm_conf.priority_params, policy);
+	told = !text || !xstrcmp(text, slurm_conf.priority_params);
+	if (!told && level == WRITE_LOCK) {
+		xfree(slurm_conf.priority_params);
+		slurm_conf.priority_params = xstrdup(text);
+	}
+	unlock_slurmctld(locks);
+	free(text);
+	return told;
+}
+
+void settings_tell_clients(const struct policy *policy)
+{
+	if (!tell(policy, READ_LOCK))
+		tell(policy, WRITE_LOCK);
 }
 
 void settings_refresh(void)

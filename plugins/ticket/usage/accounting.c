@@ -38,6 +38,10 @@ static struct accounting {
 	bool updated, unfinished, unsaved;
 	/* Of the records in that usage, and of those in Slurm's files. */
 	uint64_t census, census_dumped;
+	/* usage_digest() as we left the usage, and whether somebody else has
+	 * changed the usage since it was last kept for saving. */
+	uint64_t digest;
+	bool edited;
 } accounting;
 
 static void meters_clear(struct meters *meters)
@@ -103,6 +107,9 @@ static void charge(job_record_t *job, time_t until, int64_t run_secs)
 	time_t from = meter_of(job).charged;
 	struct charge charge = { .run_secs = run_secs };
 
+	/* No job is believed to have overrun its limit by a doubtful clock. */
+	if (accounting.stamp.gap_in_doubt)
+		until = MIN(until, job->start_time + limit_secs(job));
 	if (until > from) {
 		charge.secs = difftime(until, from);
 		charge.faded_secs =
@@ -124,6 +131,22 @@ static time_t steady_now(struct clock_reading now)
 		   now.wall - clock_jump_secs(accounting.stamp.charged, now));
 }
 
+static void note_edits(void)
+{
+	accounting.edited |= accounting.digest != usage_digest();
+}
+
+bool accounting_is_edited(void)
+{
+	bool edited;
+
+	usage_lock();
+	note_edits();
+	edited = accounting.updated && accounting.edited;
+	usage_unlock();
+	return edited;
+}
+
 void accounting_end_job(job_record_t *job)
 {
 	struct clock_reading now = clock_moment();
@@ -132,6 +155,12 @@ void accounting_end_job(job_record_t *job)
 	if (job->end_time_exp == ENDED)
 		return;
 	usage_lock();
+	if (compat_is_submission_trial(job)) {
+		usage_release_partition(job, limit_secs(job));
+		usage_unlock();
+		return;
+	}
+	note_edits();
 	until = steady_now(now);
 	/* Backfill tries the limits with runs that end as they start. */
 	if (job->end_time == job->start_time)
@@ -144,6 +173,7 @@ void accounting_end_job(job_record_t *job)
 	if (IS_JOB_RESIZING(job))
 		meters_put(&accounting.meters, job,
 			   MAX(until, meter_of(job).charged), 0);
+	accounting.digest = usage_digest();
 	usage_unlock();
 	job->end_time_exp = ENDED;
 }
@@ -159,7 +189,9 @@ static void doubt_clock(time_t jump_secs)
 		stamp->doubt_secs += jump_secs;
 		stamp->doubt_ends = clock_steady_secs() + DOUBT_SECS;
 	} else if (clock_steady_secs() >= stamp->doubt_ends) {
-		stamp->doubt_secs = 0;
+		stamp->decayed -=
+			MAX(0, MIN(stamp->undecayed_secs, stamp->doubt_secs));
+		stamp->doubt_secs = stamp->undecayed_secs = 0;
 	}
 }
 
@@ -173,6 +205,7 @@ static bool reset_is_due(enum reset_period period, time_t now, bool restarted)
 	if (due) {
 		say_info("resetting all usage");
 		stamp->last_reset = believed;
+		stamp->undecayed_secs = 0;
 	}
 	/* Should a clock go back over midnight, one reset is enough; should it
 	 * go back further and stay there, the later times were wrong. */
@@ -315,6 +348,7 @@ int accounting_update(const struct policy *policy, job_record_t *const *jobs,
 	accounting.meters = update.meters;
 	stamp->charged = (struct clock_reading){ update.now, now.offset_secs };
 	stamp->decayed = update.now;
+	stamp->gap_in_doubt = false;
 	accounting.updated = true;
 	return 0;
 }
@@ -327,6 +361,8 @@ void accounting_finish(void)
 							&accounting.state);
 		accounting.unfinished = false;
 		accounting.unsaved = true;
+		accounting.digest = usage_digest();
+		accounting.edited = false;
 	}
 	usage_unlock();
 }

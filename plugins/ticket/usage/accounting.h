@@ -36,6 +36,10 @@ void accounting_finish(void);
 /* Write what accounting_finish() has kept. Only the updating thread may. */
 void accounting_save(const char *folder);
 
+/* Whether usage was set by hand since the last update, as by 'sacctmgr modify
+ * ... set RawUsage=0'. A crash would undo that until the next one is saved. */
+bool accounting_is_edited(void);
+
 /* Have Slurm save the usage, and note that its files are the ones to trust. */
 void accounting_close(const char *folder);
 

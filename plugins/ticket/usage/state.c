@@ -15,12 +15,18 @@
 
 #define OWN_NAME "priority_ticket_state"
 #define OWN_MAGIC 0x5449434b45545354U /* "TICKETST" */
+/* Format 2 has one more word before the checksum, the stamp's undecayed_secs.
+ * It is written only while that is not 0. */
 #define OWN_FORMAT 1
+#define OWN_FORMAT_UNDECAYED 2
 #define OWN_MAX_BYTES ((size_t)1 << 31)
 #define SHARED_NAME "priority_last_decay_ran"
 
 /* Two controllers' clocks may differ by this much. */
 #define SKEW_SECS 60
+
+/* A reboot or a takeover that seems to take longer may be a wrong clock. */
+#define LONGEST_BELIEVED_GAP_SECS 3600
 
 /* After these words come the usage and a checksum of all before it. */
 enum word {
@@ -62,8 +68,10 @@ void state_begin(struct state *state, const struct stamp *stamp, bool closed)
 {
 	state->count = 0;
 	state->failed = false;
+	state->undecayed_secs = stamp->undecayed_secs;
 	state_put(state, OWN_MAGIC);
-	state_put(state, OWN_FORMAT);
+	state_put(state,
+		  stamp->undecayed_secs ? OWN_FORMAT_UNDECAYED : OWN_FORMAT);
 	state_put(state, closed);
 	state_put(state, (uint64_t)stamp->charged.wall);
 	state_put(state, (uint64_t)stamp->last_reset);
@@ -87,6 +95,8 @@ void state_write(struct state *state, const char *folder)
 {
 	uint64_t shared[2];
 
+	if (state->undecayed_secs)
+		state_put(state, (uint64_t)state->undecayed_secs);
 	if (!state->failed) {
 		state->words[AT_BOOT_ID] = htobe64(clock_boot_id());
 		state_put(state, checksum(state));
@@ -105,6 +115,14 @@ void state_write(struct state *state, const char *folder)
 		say_error("cannot save %s/" SHARED_NAME ": %m", folder);
 }
 
+static void take_undecayed(struct state *state)
+{
+	if (state_word(state, AT_FORMAT) != OWN_FORMAT_UNDECAYED)
+		return;
+	state->undecayed_secs = (time_t)state_word(state, state->count - 1);
+	state->count--;
+}
+
 /* False, with a message unless it is merely missing, if it is of no use. */
 static bool read_own(struct state *state, const char *folder)
 {
@@ -121,7 +139,7 @@ static bool read_own(struct state *state, const char *folder)
 	}
 	state->count = state->room = length / sizeof(*state->words);
 	if (state_word(state, AT_MAGIC) == OWN_MAGIC &&
-	    state_word(state, AT_FORMAT) > OWN_FORMAT) {
+	    state_word(state, AT_FORMAT) > OWN_FORMAT_UNDECAYED) {
 		say_error("%s is of a later format; ignoring it", path);
 		return false;
 	}
@@ -129,8 +147,10 @@ static bool read_own(struct state *state, const char *folder)
 		sum = state_word(state, state->count - 1);
 		state->count--;
 		if (state_word(state, AT_MAGIC) == OWN_MAGIC &&
-		    sum == checksum(state))
+		    sum == checksum(state)) {
+			take_undecayed(state);
 			return true;
+		}
 	}
 	say_error("%s is damaged; ignoring it", path);
 	return false;
@@ -161,19 +181,20 @@ static struct stamp own_stamp(const struct state *state, time_t now)
 		.charged = { (time_t)state_word(state, AT_CHARGED), NAN },
 		.last_reset = (time_t)state_word(state, AT_LAST_RESET),
 		.reset_checked = (time_t)state_word(state, AT_RESET_CHECKED),
+		.doubt_secs = (time_t)state_word(state, AT_DOUBT_SECS),
+		.doubt_ends = clock_steady_secs() + DOUBT_SECS,
+		.undecayed_secs = state->undecayed_secs,
 	};
 	double offset = state_real(state, AT_CLOCK_OFFSET);
 
 	if (boot_id && boot_id == state_word(state, AT_BOOT_ID) &&
 	    (double)stamp.charged.wall - offset <= clock_steady_secs()) {
 		stamp.charged.offset_secs = offset;
-		stamp.doubt_secs = (time_t)state_word(state, AT_DOUBT_SECS);
 		stamp.doubt_ends = state_real(state, AT_DOUBT_ENDS);
 	} else if (stamp.charged.wall > now + SKEW_SECS) {
 		say_error(
 			"the last pass lies in the future; going on from now");
-		stamp.doubt_secs = now - stamp.charged.wall;
-		stamp.doubt_ends = clock_steady_secs() + DOUBT_SECS;
+		stamp.doubt_secs += now - stamp.charged.wall;
 		stamp.charged.wall = now;
 	}
 	stamp.decayed = stamp.charged.wall;
@@ -223,6 +244,29 @@ static bool is_superseded(const struct state *state,
 	return saved - gap - SKEW_SECS > (time_t)state_word(state, AT_CHARGED);
 }
 
+/* Across a reboot or a takeover there is no steady clock to tell a long outage
+ * from a clock that is ahead. So the gap has to stand for a day, as a jump
+ * does, before it resets or decays usage. */
+static void doubt_long_gap(struct stamp *stamp, const struct policy *policy,
+			   time_t now)
+{
+	time_t gap = now - stamp->decayed;
+
+	if (!isnan(stamp->charged.offset_secs) ||
+	    gap <= LONGEST_BELIEVED_GAP_SECS + (time_t)policy->calc_period_secs)
+		return;
+	say_error(
+		"the last pass seems to lie %lld s back; in case the clock is "
+		"wrong, usage decays or is reset for that time only when the "
+		"clock has stood for a day",
+		(long long)gap);
+	stamp->doubt_secs += gap;
+	stamp->doubt_ends = clock_steady_secs() + DOUBT_SECS;
+	stamp->undecayed_secs += gap;
+	stamp->gap_in_doubt = true;
+	stamp->decayed = now;
+}
+
 void state_read(struct state *state, const struct settings *settings,
 		struct stamp *stamp)
 {
@@ -231,6 +275,7 @@ void state_read(struct state *state, const struct settings *settings,
 	time_t shared = read_time(folder, SHARED_NAME, 0);
 	time_t saved = read_time(folder, "assoc_usage", sizeof(uint16_t));
 	time_t oldest = oldest_sound_stamp(&settings->policy, saved, now), own;
+	bool is_ours;
 
 	saved = MAX(0, MIN(saved, now));
 	state_clear(state);
@@ -245,13 +290,11 @@ void state_read(struct state *state, const struct settings *settings,
 	}
 	if (!shared && is_superseded(state, &settings->policy, saved))
 		own = 0;
-	if (own >= oldest && own >= shared) {
-		*stamp = own_stamp(state, now);
-		if (!state_word(state, AT_CLOSED))
-			return;
-	} else {
-		*stamp = slurm_stamp(folder, shared >= oldest ? shared : 0,
-				     saved, now);
-	}
-	state_clear(state);
+	is_ours = own >= oldest && own >= shared;
+	*stamp = is_ours ? own_stamp(state, now)
+			 : slurm_stamp(folder, shared >= oldest ? shared : 0,
+				       saved, now);
+	doubt_long_gap(stamp, &settings->policy, now);
+	if (!is_ours || state_word(state, AT_CLOSED))
+		state_clear(state);
 }

@@ -27,12 +27,17 @@ struct stamp {
 	 * which they will. */
 	time_t doubt_secs;
 	double doubt_ends;
+	/* The part of them that may have been an outage: usage decays for it
+	 * once it is believed. */
+	time_t undecayed_secs;
+	bool gap_in_doubt; /* such an outage follows charged */
 };
 
 /* The content of our file, as big-endian words. It starts zeroed. */
 struct state {
 	uint64_t *words;
 	size_t count, room;
+	time_t undecayed_secs;
 	bool failed; /* memory ran out */
 };
 

@@ -216,9 +216,10 @@ static slurmdb_qos_rec_t *qos_of(const job_record_t *job)
 	return list_find_first(assoc_mgr_qos_list, has_qos_id, &id);
 }
 
-void usage_charge(const job_record_t *job, const struct charge *charge)
+static struct bill bill_of(const job_record_t *job,
+			   const slurmdb_qos_rec_t *qos,
+			   const struct charge *charge)
 {
-	slurmdb_qos_rec_t *qos = qos_of(job);
 	struct bill bill = {
 		.charge = *charge,
 		.counts = job->tres_alloc_cnt,
@@ -235,13 +236,67 @@ void usage_charge(const job_record_t *job, const struct charge *charge)
 	}
 	if (!(accounting_enforce & ACCOUNTING_ENFORCE_LIMITS))
 		bill.charge.run_secs = 0;
-	if (qos)
-		charge_qos(qos, job, &bill);
+	return bill;
+}
+
+static void charge_partition(const job_record_t *job,
+			     const slurmdb_qos_rec_t *qos,
+			     const struct bill *bill)
+{
 	if (job->part_ptr && job->part_ptr->qos_ptr &&
 	    job->part_ptr->qos_ptr != qos)
-		charge_qos(job->part_ptr->qos_ptr, job, &bill);
+		charge_qos(job->part_ptr->qos_ptr, job, bill);
+}
+
+void usage_release_partition(const job_record_t *job, int64_t run_secs)
+{
+	const slurmdb_qos_rec_t *qos = qos_of(job);
+	struct bill bill =
+		bill_of(job, qos, &(struct charge){ .run_secs = -run_secs });
+
+	charge_partition(job, qos, &bill);
+}
+
+void usage_charge(const job_record_t *job, const struct charge *charge)
+{
+	slurmdb_qos_rec_t *qos = qos_of(job);
+	struct bill bill = bill_of(job, qos, charge);
+
+	if (qos)
+		charge_qos(qos, job, &bill);
+	charge_partition(job, qos, &bill);
 	if (job->assoc_ptr)
 		charge_assoc(job->assoc_ptr, &bill);
+}
+
+static uint64_t mix_usage(uint64_t key, double usage)
+{
+	uint64_t word;
+
+	memcpy(&word, &usage, sizeof(word));
+	return idmap_mix(key, word);
+}
+
+static int digest_qos(void *item, void *context)
+{
+	const slurmdb_qos_rec_t *qos = item;
+	uint64_t *sum = context;
+
+	if (qos->usage->usage_raw != 0)
+		*sum += mix_usage(qos->id, (double)qos->usage->usage_raw);
+	return 0;
+}
+
+uint64_t usage_digest(void)
+{
+	const slurmdb_assoc_rec_t *root = assoc_mgr_root_assoc;
+	uint64_t sum = 0;
+
+	if (root)
+		sum = mix_usage(mix_usage(0, (double)root->usage->usage_raw),
+				root->usage->grp_used_wall);
+	for_each(assoc_mgr_qos_list, digest_qos, &sum);
+	return sum;
 }
 
 /* Saved usage is the count of TRES, their ids, and records of one size: key,

@@ -41,6 +41,13 @@ struct charge {
  * Needs the job lock too. */
 void usage_charge(const job_record_t *job, const struct charge *charge);
 
+/* Give run-seconds back to the QOS of the job's partition alone. */
+void usage_release_partition(const job_record_t *job, int64_t run_secs);
+
+/* A figure that changes with the usage of any association or QOS. Of the tree
+ * it reads only the root. */
+uint64_t usage_digest(void);
+
 /* End a fading, and append all usage to a state. Returns a figure that changes
  * when associations or QOS come or go. */
 uint64_t usage_fade_and_save(struct fading *fading, struct state *state);

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/policy_text.h"
 #include "core/setting.h"
 #include "util/array.h"
 
@@ -127,6 +128,42 @@ static int apply_ticket_conf(struct draft *draft, struct diag *err)
 			  "--policy.");
 }
 
+static const char *config_parameters(const struct draft *draft)
+{
+	for (size_t i = draft->stated_count; i-- > 0;)
+		if (draft->stated[i].by == BY_CONFIG &&
+		    !strcasecmp(draft->stated[i].key, "PriorityParameters"))
+			return draft->stated[i].value;
+	return NULL;
+}
+
+/* What the controller says that it runs counts for more than any ticket.conf.
+ */
+static int apply_running_policy(struct draft *draft, struct diag *err)
+{
+	struct snapshot *snapshot = draft->snapshot;
+	struct policy by_file = snapshot->policy;
+	bool has_file = snapshot->seen & SEEN_TICKET_CONF;
+	const char *key;
+	struct diag why;
+	int told;
+
+	if (snapshot->policy.plugin != RUNS_TICKET)
+		return 0;
+	told = policy_parameters_read(&snapshot->policy,
+				      config_parameters(draft), &why);
+	if (told < 0)
+		return draft_note(draft, err,
+				  "The policy that the controller tells in "
+				  "PriorityParameters cannot be read: %s.",
+				  why.text);
+	snapshot->seen |= told ? SEEN_TICKET_CONF : 0;
+	key = policy_first_difference(&by_file, &snapshot->policy);
+	return has_file && key ? draft_note(draft, err, STATED_FILE_DIFFERS,
+					    "ticket.conf", key)
+			       : 0;
+}
+
 int stated_apply(struct draft *draft, struct diag *err)
 {
 	struct policy *policy = &draft->snapshot->policy;
@@ -138,5 +175,7 @@ int stated_apply(struct draft *draft, struct diag *err)
 	    apply_source(draft, BY_CONFIG, policy, err) < 0)
 		return -1;
 	apply_old_default(draft->snapshot);
-	return apply_ticket_conf(draft, err);
+	if (apply_ticket_conf(draft, err) < 0)
+		return -1;
+	return apply_running_policy(draft, err);
 }

@@ -12,6 +12,11 @@ enum stated_by {
 	BY_TICKET_CONF
 };
 
+/* A note, with the name of a file and that of a setting. */
+#define STATED_FILE_DIFFERS                                                    \
+	"%.200s differs in %s from the policy that the controller runs, "      \
+	"which is the one used here. To try the file, give it with --policy."
+
 int stated_add(struct draft *draft, enum stated_by by, const char *key,
 	       const char *value, struct origin origin, struct diag *err);
 

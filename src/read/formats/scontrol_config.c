@@ -18,7 +18,8 @@
 static bool is_telling_key(const char *key)
 {
 	return setting_find(key) ? setting_find(key)->file == IN_SLURM_CONF
-				 : !strcmp(key, "SLURM_VERSION");
+				 : !strcmp(key, "SLURM_VERSION") ||
+					   !strcmp(key, "PriorityParameters");
 }
 
 /* If the text begins "Key =", copy the key and return where the sign is. */
