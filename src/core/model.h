@@ -63,6 +63,7 @@ struct partition {
 	double gpus;           /* known even where gres/gpu is not a TRES */
 	struct tres_list tres; /* mem in MiB */
 	struct tres_list billing_weights;
+	const struct partition_rules *rules; /* see limits/rules.h */
 };
 
 struct qos {
@@ -70,6 +71,7 @@ struct qos {
 	double priority;
 	double usage_factor;
 	double usage_threshold;
+	const struct qos_rules *rules; /* see limits/rules.h */
 };
 
 enum job_phase {

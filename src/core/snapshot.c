@@ -35,6 +35,8 @@ void snapshot_destroy(struct snapshot *snapshot)
 {
 	if (!snapshot)
 		return;
+	if (snapshot->limits)
+		snapshot->destroy_limits(snapshot->limits);
 	model_destroy(snapshot->model);
 	free(snapshot->settings);
 	free(snapshot->node_groups);

@@ -61,6 +61,7 @@ struct job_listing {
 	const char *part_id;
 	const char *hosts; /* where it runs, as a list of hosts */
 	double submit_time, start_time;
+	const struct job_rules *rules; /* see limits/rules.h */
 };
 
 /* A row of sprio, and what other listings say of the same job. */
@@ -106,6 +107,12 @@ enum {
 	/* A ticket.conf was left out, as another plugin made the figures. */
 	SEEN_UNUSED_TICKET_CONF = 1 << 17,
 	SEEN_LOST_INCLUDE = 1 << 18, /* slurm.conf includes a missing file */
+	SEEN_LIMIT_USE = 1 << 24,    /* scontrol show assoc_mgr */
+	SEEN_RESERVATIONS = 1 << 25, /* perhaps that there are none */
+	/* The live cluster was asked only about some jobs. */
+	SEEN_NOT_ALL_RUNNING = 1 << 26,
+	SEEN_NOT_ALL_WAITING = 1 << 27,
+	SEEN_AS_OPERATOR = 1 << 28, /* PrivateData hid nothing */
 };
 
 /* How they were laid out. */
@@ -139,6 +146,7 @@ struct node_group {
 	double nodes;               /* 0 for one pool without topology */
 	double cpus, mem_mib, gpus; /* of each */
 	double max_time_secs; /* of its partitions; 0 leaves them as they are */
+	const struct host *host; /* if it is one node of the snapshot's */
 };
 
 /* A node as its listing has it, or a NodeSet, which has members or a feature in
@@ -147,6 +155,8 @@ struct host {
 	const char *name, *members, *features, *gres;
 	bool is_set;
 	double cpus, threads_per_core, mem_mib;
+	struct tres_list gres_list;     /* gres, tracked or not */
+	const struct host_state *state; /* NULL unless scontrol listed it */
 };
 
 struct snapshot {
@@ -179,6 +189,14 @@ struct snapshot {
 	struct host *hosts;
 	size_t host_count;
 	const char **partition_hosts;
+
+	/* NULL if no input lists the limits of associations or QOS. Set
+	 * both with snapshot_set_limits(), of limits/limits.h. */
+	struct limits *limits;
+	void (*destroy_limits)(struct limits *);
+	/* The model's. */
+	const struct reservation *reservations;
+	size_t reservation_count;
 
 	/* Whole sentences that the user should see with any answer. */
 	const char **notes;
