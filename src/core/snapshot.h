@@ -104,6 +104,9 @@ enum {
 	SEEN_PBS = 1 << 14, /* the tree is from pbsfs */
 	SEEN_CAPTURE = 1 << 15,
 	SEEN_LIVE = 1 << 16,
+	/* Its times are true seconds since 1970. Otherwise they are the site's
+	 * wall clock, read as if that were UTC. */
+	SEEN_ABSOLUTE_TIMES = 1 << 21,
 	/* A ticket.conf was left out, as another plugin made the figures. */
 	SEEN_UNUSED_TICKET_CONF = 1 << 17,
 	SEEN_LOST_INCLUDE = 1 << 18, /* slurm.conf includes a missing file */

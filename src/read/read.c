@@ -374,8 +374,10 @@ struct snapshot *read_finish(struct draft *draft, struct diag *err)
 {
 	struct snapshot *snapshot = draft->snapshot;
 
+	draft->in_utc |= (snapshot->seen & SEEN_LIVE) != 0;
+	job_details_settle_times(draft);
 	if (ticket_conf_find(draft, err) < 0 || stated_apply(draft, err) < 0 ||
-	    cluster_finish(draft, err) < 0 ||
+	    manifest_apply(draft, err) < 0 || cluster_finish(draft, err) < 0 ||
 	    tree_listings_merge(draft,
 				snapshot_setting(snapshot, "ClusterName"),
 				err) < 0 ||

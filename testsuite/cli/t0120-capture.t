@@ -18,7 +18,7 @@ replays_the_same() {
 	rm -rf saved saved.key &&
 		sticket capture "$@" -o saved --anonymize >out &&
 		figures "$@" >expected && figures saved >actual && test_cmp expected actual &&
-		awk -F'|' 'NR > 2 && $3 !~ /^(parent|inf|2024|cpu)$/ { print $3 }' saved.key >real &&
+		awk -F'|' 'NR > 2 && $3 !~ /^(parent|inf|2024|cpu|gpu)$/ { print $3 }' saved.key >real &&
 		test -s real && ! grep -rwFf real saved
 }
 
@@ -39,7 +39,7 @@ test_expect_success 'real hosts, job names and paths are gone, and the key is pr
 	replays_the_same "$DATA/snapshots/16-ft-long-names" &&
 	! grep -rE "my job|/srv/|\<(ctl|c1|g2|demo)\>" saved &&
 	test "$(stat -c %a saved.key)" = 600 &&
-	grep -x CaptureFormat=1 saved/capture.conf &&
+	grep -x CaptureFormat=2 saved/capture.conf &&
 	grep -x CaptureLastPass=2026-12-25T10:21:15 saved/capture.conf
 '
 
@@ -49,8 +49,8 @@ alias_of() { awk -F'|' -v kind="$1" -v name="$2" '$1 == kind && $3 == name { pri
 test_expect_success 'a host has one alias, in every list' '
 	replays_the_same "$DATA/snapshots/26-ft-decay-running" &&
 	test "$(alias_of host c2) $(alias_of host g1)" = "host0002 host0003" &&
-	grep -x "NodeName=host0003 CPUTot=64 RealMemory=512000 Gres=gpu:a100:8" saved/nodes.txt &&
-	grep "^PartitionName=cpu .* Nodes=host\[0001-0002\] " saved/partitions.txt &&
+	grep -x "NodeName=host0003 CPUTot=64 RealMemory=512000 Gres=gpu:$(alias_of type a100):8" saved/nodes.txt &&
+	grep "^PartitionName=$(alias_of partition cpu) .* Nodes=host\[0001-0002\] " saved/partitions.txt &&
 	grep "^JobId=1 .* NodeList=host\[0004\] " saved/jobs.txt &&
 	sticket simulate "$DATA/snapshots/26-ft-decay-running" --json >expected &&
 	sticket simulate saved --json >actual &&
@@ -86,6 +86,59 @@ test_expect_success 'a partition that is called after an account does not give i
 	grep "FairShareBy=.$(alias_of partition astro_gpu):gres/gpu" saved/ticket.conf
 '
 
+test_expect_success 'no name is left, in any case or as part of a word' '
+	replays_the_same "$DATA/cases/34-name-in-partition" &&
+	! grep -riE "kowalski|jsmith|nakamura|okafor" saved
+'
+
+cat >licensed.conf <<'END'
+PriorityType=priority/ticket
+PriorityWeightTRES=License/Curie@db=3000,GRES/gpu:Meitner=1000,GRES/noether=500
+PrioritySiteFactorPlugin=site_factor/hopper
+AccountingStorageTRES=license/curie@db,gres/gpu:meitner,gres/noether,bb/franklin
+GresTypes=gpu,noether
+NodeName=n1 CPUs=4 Gres=gpu:Meitner:4(S:0),noether:2
+PartitionName=p Nodes=n1 TRESBillingWeights="CPU=1,GRES/gpu:meitner=8,License/curie@db=2"
+FairShareBy=p:gres/gpu:meitner
+Formula="gres/noether + 10 * tres('license/curie@db')"
+END
+echo "JobId=1 JobName=a UserId=ann(1) GroupId=g(1) Account=lab JobState=PENDING Partition=p" \
+	"NumNodes=1 NumCPUs=1 TRES=cpu=1,gres/gpu:meitner=1,gres/noether=1,license/curie@db=3" >licensed.txt
+
+test_expect_success 'licences, generic resources and their types are renamed throughout' '
+	rm -rf saved saved.key && sticket capture licensed.{conf,txt} -o saved --anonymize >out &&
+	! grep -riE "curie|meitner|noether|hopper|franklin" saved &&
+	sticket whatif saved --json >out &&
+	json_is out ".jobs[0].factors | .formula == 31 and .tres == 1000 / 4 + 500 / 2"
+'
+
+test_expect_success 'a plain capture is private, also in a folder that was there' '
+	mkdir -m 755 there && (umask 0 && sticket capture "$factors" -o there >out &&
+		sticket capture "$factors" -o made >out) &&
+	test -z "$(find there made -perm /077)" && test -s there/jobs.txt
+'
+
+test_expect_success 'a capture states its policy in full' '
+	mkdir bare && echo PriorityType=priority/ticket >bare/slurm.conf && : >bare/ticket.conf &&
+	sticket capture bare -o full >out &&
+	grep "^Algorithm=" full/ticket.conf && grep -x "StarveWidth=\"0.25\"" full/ticket.conf
+'
+
+test_expect_success 'a capture of format 1 opens whole, and no algorithm there means strict' '
+	sticket whatif "$DATA/capture-format-1" --json >out &&
+	json_is out ".algorithm == \"strict\" and (.jobs | length) == 14 and
+		all(.jobs[].factors; .age > 0 and .job_size > 0 and .formula == 7)" &&
+	sticket capture "$DATA/capture-format-1" -o newer >out &&
+	grep -x "Algorithm=\"strict\"" newer/ticket.conf && grep -x CaptureTimeBasis=UTC newer/capture.conf
+'
+
+test_expect_success 'a capture of saved listings moves no forecast, in any zone' '
+	sticket capture "$factors" -o wall >out && grep -x CaptureTimeBasis=local wall/capture.conf &&
+	TZ=JST-9 sticket forecast "$factors" -u ada --json >expected &&
+	TZ=JST-9 sticket forecast wall -u ada --json >actual &&
+	test "$(jq "del(.notes)" expected)" = "$(jq "del(.notes)" actual)"
+'
+
 test_expect_success 'a capture that lists no hosts opens' '
 	replays_the_same "$factors" && rm saved/nodes.txt &&
 	sed -i "s/ Nodes=[^ ]*//" saved/partitions.txt &&
@@ -114,8 +167,8 @@ test_expect_success 'nothing is overwritten, and a failure leaves nothing' '
 '
 
 test_expect_success 'a capture of a later format is refused' '
-	sed -i s/CaptureFormat=1/CaptureFormat=2/ saved/capture.conf &&
-	test_expect_code 2 sticket replay saved 2>err && grep "format 2.*use a newer one" err
+	sed -i s/CaptureFormat=2/CaptureFormat=3/ saved/capture.conf &&
+	test_expect_code 2 sticket replay saved 2>err && grep "format 3.*use a newer one" err
 '
 
 # Slurm's commands, answering from the folder $CASE.

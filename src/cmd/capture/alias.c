@@ -2,6 +2,7 @@
 
 #include "cmd/capture/alias.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,8 @@
 #include "util/array.h"
 
 static const char *const kind_names[ALIAS_KINDS] = {
-	"user", "account", "qos", "partition", "host", "feature",
+	"user", "account", "qos",      "partition",
+	"host", "feature", "resource", "type",
 };
 
 /* A whole name, or the stem of a cut one. Whatever fits a stem has an alias
@@ -134,10 +136,61 @@ void alias_replace(struct aliases *aliases, enum alias_kind kind,
 		*name = aliases->entries[index].alias;
 }
 
-bool alias_hides(const struct aliases *aliases, enum alias_kind kind,
-		 const char *text, size_t length)
+const char *alias_of(struct aliases *aliases, enum alias_kind kind,
+		     const char *text, size_t length)
 {
-	return names_find(&aliases->wholes, (int)kind, text, length) >= 0;
+	const char *name = pool_name(aliases->pool, text, length);
+
+	aliases->failed |= !name;
+	alias_replace(aliases, kind, &name, false);
+	return name ? name : "";
+}
+
+static bool is_one_of(const char *text, size_t length, const char *const *words)
+{
+	for (; *words; words++)
+		if (strlen(*words) == length && !strncmp(text, *words, length))
+			return true;
+	return false;
+}
+
+const char *alias_of_tres(struct aliases *aliases, const char *text,
+			  size_t length)
+{
+	static const char *const slurms_own[] = {
+		"billing",  "cpu",         "energy",       "mem",
+		"node",     "pages",       "vmem",         "fs/disk",
+		"gres/gpu", "gres/gpumem", "gres/gpuutil", "gres/mps",
+		"gres/nic", "gres/shard",  NULL,
+	};
+	static const char *const families[] = { "bb/", "fs/",      "gres/",
+						"ic/", "license/", NULL };
+	char name[RESOURCE_NAME_MAX], alias[RESOURCE_NAME_MAX];
+	const char *type, *kept;
+	size_t family, own;
+
+	snprintf(name, sizeof(name), "%.*s", (int)length, text);
+	for (char *at = name; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	family = strcspn(name, "/") + 1;
+	family = name[family - 1] && is_one_of(name, family, families) ? family
+								       : 0;
+	own = strncmp(name, "gres/", family) ? strlen(name)
+					     : strcspn(name, ":");
+	type = name + own;
+	if (is_one_of(name, own, slurms_own))
+		family = own;
+	kept = family < own ? alias_of(aliases, ALIAS_RESOURCE, name + family,
+				       own - family)
+			    : "";
+	snprintf(alias, sizeof(alias), "%.*s%s%s%s", (int)family, name, kept,
+		 *type ? ":" : "",
+		 *type ? alias_of(aliases, ALIAS_TYPE, type + 1,
+				  strlen(type + 1))
+		       : "");
+	kept = pool_name(aliases->pool, alias, strlen(alias));
+	aliases->failed |= !kept;
+	return kept ? kept : "";
 }
 
 const char *alias_kind_name(enum alias_kind kind)

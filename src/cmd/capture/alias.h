@@ -15,6 +15,8 @@ enum alias_kind {
 	ALIAS_PARTITION,
 	ALIAS_HOST,
 	ALIAS_FEATURE,
+	ALIAS_RESOURCE, /* a licence, or a generic resource other than gpu */
+	ALIAS_TYPE,     /* of a generic resource */
 	ALIAS_KINDS
 };
 
@@ -41,8 +43,13 @@ const char *alias_kind_name(enum alias_kind kind);
 void alias_replace(struct aliases *aliases, enum alias_kind kind,
 		   const char **name, bool cut);
 
-/* Whether the first length bytes of text are a name that was replaced. */
-bool alias_hides(const struct aliases *aliases, enum alias_kind kind,
-		 const char *text, size_t length);
+/* The alias of the first length bytes of a text, which need not last. */
+const char *alias_of(struct aliases *aliases, enum alias_kind kind,
+		     const char *text, size_t length);
+
+/* The same for the name of a TRES, in any letter case. The parts that Slurm
+ * defines stay: gres/gpu:a100 becomes gres/gpu:type0001. */
+const char *alias_of_tres(struct aliases *aliases, const char *text,
+			  size_t length);
 
 #endif

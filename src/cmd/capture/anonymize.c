@@ -10,6 +10,7 @@
 #include "cmd/capture/alias.h"
 #include "core/formula/token.h"
 #include "core/setting.h"
+#include "read/draft/cluster.h"
 #include "read/draft/draft.h"
 #include "read/draft/hostlist.h"
 #include "read/text/lines.h"
@@ -17,27 +18,14 @@
 #include "util/parse.h"
 
 #define HOSTS_NAMED_MAX (20 * (size_t)LIMIT_NODES)
-#define WORD_IN_NAME_MAX 32
 
 struct renaming {
 	struct aliases aliases;
 	struct snapshot *snapshot;
-	bool partitions; /* whether they get aliases too */
 	size_t hosts_named;
 	struct buffer list;
 	unsigned long first, last; /* the run of hosts that list still lacks */
 };
-
-/* Rename a text that is not the model's. */
-static const char *alias_of(struct renaming *r, enum alias_kind kind,
-			    const char *text, size_t length)
-{
-	const char *name = pool_name(r->aliases.pool, text, length);
-
-	r->aliases.failed |= !name;
-	alias_replace(&r->aliases, kind, &name, false);
-	return name ? name : "";
-}
 
 static void add_to_list(struct renaming *r, const char *text)
 {
@@ -77,7 +65,8 @@ static bool has_too_many_hosts(const struct renaming *r)
 static int add_host(const char *name, void *context, struct diag *err)
 {
 	struct renaming *r = context;
-	const char *alias = alias_of(r, ALIAS_HOST, name, strlen(name));
+	const char *alias =
+		alias_of(&r->aliases, ALIAS_HOST, name, strlen(name));
 	unsigned long number;
 
 	(void)err;
@@ -130,9 +119,74 @@ static void rename_features(struct renaming *r, const char **features)
 		for (char *at = item; *at; at++)
 			*at = (char)tolower((unsigned char)*at);
 		add_to_list(r, r->list.length ? "," : "");
-		add_to_list(r, alias_of(r, ALIAS_FEATURE, item, strlen(item)));
+		add_to_list(r, alias_of(&r->aliases, ALIAS_FEATURE, item,
+					strlen(item)));
 	}
 	*features = take_list(r);
+}
+
+/* A node's "gpu:a100:4(S:0)", or the bare names of GresTypes. */
+static void rename_gres(struct renaming *r, const char **list)
+{
+	char name[RESOURCE_NAME_MAX], figure[32];
+	double count;
+
+	while (*list && cluster_next_gres(list, name, &count)) {
+		const char *alias =
+			alias_of_tres(&r->aliases, name, strlen(name));
+
+		snprintf(figure, sizeof(figure), ":%.15g", count);
+		add_to_list(r, r->list.length ? "," : "");
+		add_to_list(r, *alias ? alias + strlen("gres/") : "");
+		add_to_list(r, count == 1 ? "" : figure);
+	}
+	*list = take_list(r);
+}
+
+/* Add "cpu,gres/gpu:a100", or the same with "=FIGURE" after each. */
+static void add_tres_list(struct renaming *r, const char *list)
+{
+	char item[2 * RESOURCE_NAME_MAX];
+
+	while (parse_list_item(&list, item, sizeof(item)) > 0) {
+		size_t length = strcspn(item, "=");
+
+		add_to_list(r, r->list.length ? "," : "");
+		add_to_list(r, alias_of_tres(&r->aliases, item, length));
+		add_to_list(r, item + length);
+	}
+}
+
+/* Of the settings that save_config() writes, those with a site's own words. */
+static void rename_setting(struct renaming *r, struct snapshot_setting *setting)
+{
+	if (cell_is_unknown(setting->value))
+		return;
+	if (!strcasecmp(setting->key, "GresTypes")) {
+		rename_gres(r, &setting->value);
+	} else if (!strcasecmp(setting->key, "AccountingStorageTRES")) {
+		add_tres_list(r, setting->value);
+		setting->value = take_list(r);
+	} else if (!strcasecmp(setting->key, "PrioritySiteFactorPlugin") &&
+		   strcmp(setting->value, "site_factor/none") != 0) {
+		setting->value = "site_factor/site";
+	}
+	setting->value = setting->value ? setting->value : "";
+}
+
+static void rename_resources(struct renaming *r)
+{
+	struct snapshot *snapshot = r->snapshot;
+	const char **names = (const char **)draft_writable(
+		(const void *)snapshot->model->tres_names);
+
+	for (size_t i = 0; i < snapshot->model->tres_count; i++)
+		names[i] =
+			alias_of_tres(&r->aliases, names[i], strlen(names[i]));
+	for (size_t i = 0; i < snapshot->host_count; i++)
+		rename_gres(r, &snapshot->hosts[i].gres);
+	for (size_t i = 0; i < snapshot->setting_count; i++)
+		rename_setting(r, &snapshot->settings[i]);
 }
 
 static int rename_hosts(struct renaming *r, struct diag *err)
@@ -193,42 +247,6 @@ static void rename_people(struct renaming *r)
 		alias_replace(aliases, ALIAS_QOS, &model->qoses[i].name, false);
 }
 
-static bool is_hidden(const struct renaming *r, const char *text, size_t length)
-{
-	for (int kind = 0; kind <= ALIAS_HOST; kind++)
-		if (alias_hides(&r->aliases, kind, text, length))
-			return true;
-	return false;
-}
-
-/* Whether a name that was replaced is this one, or some of its words. */
-static bool gives_away(const struct renaming *r, const char *name)
-{
-	for (const char *at = name; at && *at; at++) {
-		if (at > name && isalnum((unsigned char)at[-1]))
-			continue;
-		for (size_t size = 1; at[size - 1] && size <= WORD_IN_NAME_MAX;
-		     size++)
-			if (!isalnum((unsigned char)at[size]) &&
-			    is_hidden(r, at, size))
-				return true;
-	}
-	return name && is_hidden(r, name, strlen(name));
-}
-
-static bool partitions_give_away(const struct renaming *r)
-{
-	const struct model *model = r->snapshot->model;
-
-	for (size_t i = 0; i < model->partition_count; i++)
-		if (gives_away(r, model->partitions[i].name))
-			return true;
-	for (size_t i = 0; i < model->assoc_count; i++)
-		if (gives_away(r, model->assocs[i].partition))
-			return true;
-	return false;
-}
-
 static void rename_partitions(struct renaming *r)
 {
 	struct model *model = r->snapshot->model;
@@ -276,10 +294,12 @@ static int rename_in_fairshare_by(struct renaming *r, char *value,
 	for (const char *cursor = value;
 	     fairshare_by_next(&cursor, &entry, NULL) > 0;) {
 		add_to_list(r, r->list.length ? "," : "");
-		add_to_list(r, alias_of(r, ALIAS_PARTITION, entry.partition,
-					strlen(entry.partition)));
+		add_to_list(r,
+			    alias_of(&r->aliases, ALIAS_PARTITION,
+				     entry.partition, strlen(entry.partition)));
 		add_to_list(r, ":");
-		add_to_list(r, entry.tres);
+		add_to_list(r, alias_of_tres(&r->aliases, entry.tres,
+					     strlen(entry.tres)));
 	}
 	return replace_setting(r, "FairShareBy", value, err);
 }
@@ -291,6 +311,8 @@ static enum alias_kind kind_tested(const struct token *token,
 	for (int kind = 0; kind <= ALIAS_PARTITION; kind++)
 		if (token_is(token, alias_kind_name(kind)))
 			return kind;
+	if (token_is(token, "tres"))
+		return ALIAS_RESOURCE;
 	return token_is(token, "queue") ? ALIAS_PARTITION : last;
 }
 
@@ -302,17 +324,21 @@ static int rename_in_formula(struct renaming *r, char *formula,
 
 	for (struct token token = token_first(formula); token.kind != TOKEN_END;
 	     token = token_after(&token)) {
-		const char *name = token.text + 1;
+		size_t quote = token.kind == TOKEN_STRING;
+		const char *name = token.text + quote;
+		size_t length = token.length - 2 * quote;
 
 		kind = kind_tested(&token, kind);
-		if (token.kind != TOKEN_STRING || token.length <= 2 ||
-		    (kind == ALIAS_PARTITION && !r->partitions))
+		if (!(quote && token.length > 2) && token.kind != TOKEN_TRES)
 			continue;
 		r->aliases.failed |=
 			buffer_add(&r->list, copied, (size_t)(name - copied),
 				   NULL) < 0;
-		add_to_list(r, alias_of(r, kind, name, token.length - 2));
-		copied = name + token.length - 2;
+		add_to_list(r,
+			    quote && kind != ALIAS_RESOURCE
+				    ? alias_of(&r->aliases, kind, name, length)
+				    : alias_of_tres(&r->aliases, name, length));
+		copied = name + length;
 	}
 	add_to_list(r, copied);
 	return replace_setting(r, "the formula", formula, err);
@@ -327,10 +353,14 @@ int anonymize(struct snapshot *snapshot, FILE *key, struct diag *err)
 	fputs("# sticket capture key, format 1\nKind|Alias|Name\n", key);
 	gather_and_rename(&r, rename_people);
 	status = rename_hosts(&r, err);
-	r.partitions = partitions_give_away(&r);
-	if (r.partitions)
-		gather_and_rename(&r, rename_partitions);
-	if (status == 0 && r.partitions)
+	gather_and_rename(&r, rename_partitions);
+	rename_resources(&r);
+	if (status == 0) {
+		add_tres_list(&r, policy->tres_weights);
+		status = replace_setting(&r, "PriorityWeightTRES",
+					 policy->tres_weights, err);
+	}
+	if (status == 0)
 		status = rename_in_fairshare_by(&r, policy->fairshare_by, err);
 	if (status == 0)
 		status = rename_in_formula(&r, policy->formula, err);

@@ -7,10 +7,9 @@
 #include "core/snapshot.h"
 #include "util/diag.h"
 
-/* Rename every user, account, QOS, host and feature but root, in the policy
- * too, and write which is which to key. Partitions are renamed only if one is
- * called after any of those. A cut name stays cut, and fits the same names as
- * before. Notes and settings keep the old names: save.h writes neither. */
+/* Replace every name that a site chose, in the policy too, and write which is
+ * which to key. A cut name stays cut, and fits the same names as before. Notes,
+ * and the settings that save.h does not write, keep the old names. */
 int anonymize(struct snapshot *snapshot, FILE *key, struct diag *err);
 
 #endif

@@ -56,17 +56,17 @@ void render_capture(struct output *out, const struct capture_summary *summary,
 	if (summary->key) {
 		output_paragraph(
 			out,
-			"User, account, host and QOS names are replaced; job "
-			"names, comments and paths are left out. Job ids and "
-			"the names of TRES remain, and those of partitions "
-			"unless one would give a name away. The real "
+			"Every name that the site chose is replaced; job "
+			"names, "
+			"comments and paths are left out. Job ids, times and "
+			"figures remain. The real "
 			"names are in this file, which is not to be sent:");
 		output_literal(out, "%s", summary->key);
 	} else {
 		output_paragraph(
 			out,
-			"It holds real names%s. Add --anonymize for a folder "
-			"to send.",
+			"It holds real names%s, so only you can read it. Add "
+			"--anonymize for a folder to send.",
 			summary->verbatim ? ", job names and paths" : "");
 	}
 }

@@ -21,7 +21,7 @@
 
 static const struct option_spec specs[] = {
 	{ "output", 'o', "DIR", "the folder to make" },
-	{ "anonymize", 0, NULL, "replace user, account, host and QOS names" },
+	{ "anonymize", 0, NULL, "replace every name that the site chose" },
 	{ "key", 0, "FILE", "where to keep the real names [DIR.key]" },
 	{ NULL },
 };
@@ -66,6 +66,11 @@ static int fill_copy(FILE *out, void *input, struct diag *err)
 	while ((status = input_line(input, &line, &length, err)) > 0)
 		fprintf(out, "%s\n", line);
 	return status;
+}
+
+static int fill_policy(FILE *out, void *snapshot, struct diag *err)
+{
+	return save_ticket_conf(out, snapshot) < 0 ? diag_no_memory(err) : 0;
 }
 
 static int fill_manifest(FILE *out, void *context, struct diag *err)
@@ -153,15 +158,20 @@ static int save_verbatim(struct capture *capture, struct diag *err)
 		status = draft ? live_read(&live, draft, err)
 			       : diag_no_memory(err);
 	for (size_t i = 0; status == 0 && i < live.count; i++)
-		status = folder_add(&capture->folder, live.parts[i].file, true,
-				    fill_copy, live.parts[i].input, err);
+		if (strcmp(live.parts[i].file, TICKET_CONF) != 0)
+			status = folder_add(&capture->folder,
+					    live.parts[i].file, true, fill_copy,
+					    live.parts[i].input, err);
 	live_release(&live);
 	if (status < 0) {
 		read_abandon(draft);
 		return -1;
 	}
 	capture->snapshot = read_finish(draft, err);
-	return capture->snapshot ? 0 : -1;
+	if (!capture->snapshot)
+		return -1;
+	return folder_add(&capture->folder, TICKET_CONF, false, fill_policy,
+			  capture->snapshot, err);
 }
 
 /* Where the controller's state is out of reach, the jobs' ages tell it. */
@@ -212,7 +222,8 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 		return diag_fail(err, "capture needs a folder: -o DIR");
 	if (args_get(args, "key") && !args_get(args, "anonymize"))
 		return diag_fail(err, "--key needs --anonymize");
-	if (folder_begin(&capture.folder, args_get(args, "output"), err) < 0)
+	if (folder_begin(&capture.folder, args_get(args, "output"),
+			 !args_get(args, "anonymize"), err) < 0)
 		return -1;
 	status = save(&capture, args, out, err);
 	if (status < 0 && *capture.key)

@@ -28,18 +28,25 @@ static int check_empty(const char *path, struct diag *err)
 				 path);
 }
 
-int folder_begin(struct folder *folder, const char *path, struct diag *err)
+int folder_begin(struct folder *folder, const char *path, bool owner_only,
+		 struct diag *err)
 {
 	folder->path = path;
+	folder->owner_only = owner_only;
 	folder->count = 0;
-	folder->made = mkdir(path, 0777) == 0;
+	folder->made = mkdir(path, owner_only ? 0700 : 0777) == 0;
 	if ((!folder->made && errno != EEXIST) ||
 	    !realpath(path, folder->real)) {
 		diag_set(err, "%s: %s", path, strerror(errno));
 		folder_undo(folder);
 		return -1;
 	}
-	return folder->made ? 0 : check_empty(path, err);
+	if (!folder->made && check_empty(path, err) < 0)
+		return -1;
+	/* This fails in another's folder, where the files' own mode must do. */
+	if (owner_only)
+		chmod(path, 0700);
+	return 0;
 }
 
 static void remove_last(struct folder *folder)
@@ -75,12 +82,16 @@ int folder_add(struct folder *folder, const char *name, bool keep_empty,
 {
 	char path[FILE_PATH_MAX];
 	FILE *stream;
+	mode_t mask;
 	bool empty;
 
 	snprintf(path, sizeof(path), "%s/%s", folder->real, name);
 	if (folder->count == FOLDER_FILES_MAX)
 		return diag_fail(err, "%s: too many files", folder->path);
+	mask = umask(0077);
+	umask(folder->owner_only ? 0077 : mask);
 	stream = fopen(path, "wxe");
+	umask(mask);
 	if (!stream)
 		return diag_fail(err, "cannot write %s: %s", path,
 				 strerror(errno));

@@ -15,12 +15,15 @@ struct folder {
 	const char *path;
 	char real[PATH_MAX]; /* absolute, and through no link */
 	bool made;           /* it was not there before */
+	bool owner_only;
 	const char *names[FOLDER_FILES_MAX];
 	size_t count;
 };
 
-/* The folder must be new or empty. */
-int folder_begin(struct folder *folder, const char *path, struct diag *err);
+/* The folder must be new or empty. With owner_only, nobody else can read it or
+ * its files. */
+int folder_begin(struct folder *folder, const char *path, bool owner_only,
+		 struct diag *err);
 
 /* Remove all that was made. */
 void folder_undo(struct folder *folder);

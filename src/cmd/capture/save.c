@@ -163,16 +163,16 @@ static bool has_stated(const struct policy *policy, enum setting_file file)
 	return false;
 }
 
-/* The settings of one file that the inputs stated. */
-static void save_stated(FILE *out, const struct policy *policy,
-			enum setting_file file)
+/* The settings of one file: those that the inputs stated, or else all. */
+static void save_settings(FILE *out, const struct policy *policy,
+			  enum setting_file file, bool all)
 {
 	char value[POLICY_TEXT_MAX + 1];
 	const struct setting *setting;
 
 	for (size_t i = 0; (setting = setting_at(i)); i++) {
 		if (setting->file != file ||
-		    !policy_stated(policy, setting->name) ||
+		    !(all || policy_stated(policy, setting->name)) ||
 		    !policy_get(policy, setting, value))
 			continue;
 		if (file == IN_SLURM_CONF)
@@ -190,15 +190,20 @@ int save_config(FILE *out, const struct snapshot *snapshot)
 		"AccountingStorageTRES",
 		"AccountingStorageType",
 		"GresTypes",
+		"JobRequeue",
 		"MinJobAge",
+		"PreemptExemptTime",
 		"PreemptMode",
+		"PreemptParameters",
 		"PreemptType",
 		"PrioritySiteFactorPlugin",
 		"PrivateData",
+		"SchedulerParameters",
 		"SchedulerType",
 		"SelectType",
 		"SelectTypeParameters",
 		"SLURM_VERSION",
+		"TopologyPlugin",
 	};
 
 	if (!snapshot->setting_count &&
@@ -211,16 +216,18 @@ int save_config(FILE *out, const struct snapshot *snapshot)
 		if (snapshot_setting(snapshot, keys[i]))
 			fprintf(out, "%-23s = %s\n", keys[i],
 				snapshot_setting(snapshot, keys[i]));
-	save_stated(out, &snapshot->policy, IN_SLURM_CONF);
+	save_settings(out, &snapshot->policy, IN_SLURM_CONF, false);
 	return 0;
 }
 
 int save_ticket_conf(FILE *out, const struct snapshot *snapshot)
 {
+	const struct policy *policy = &snapshot->policy;
+
+	/* In full, so that a change of defaults cannot change a capture. */
 	if (snapshot->seen & SEEN_TICKET_CONF ||
-	    has_stated(&snapshot->policy, IN_TICKET_CONF)) {
-		fputs("# What is not set here has its default.\n", out);
-		save_stated(out, &snapshot->policy, IN_TICKET_CONF);
-	}
+	    has_stated(policy, IN_TICKET_CONF))
+		save_settings(out, policy, IN_TICKET_CONF,
+			      policy->plugin == RUNS_TICKET);
 	return 0;
 }

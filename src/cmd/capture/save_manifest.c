@@ -27,6 +27,8 @@ void save_manifest(FILE *out, const struct snapshot *snapshot)
 	fprintf(out,
 		"# Saved by sticket %s. Give it the whole folder.\n%s=%d\n",
 		PACKAGE_VERSION, CAPTURE_FORMAT_KEY, CAPTURE_FORMAT);
+	fprintf(out, CAPTURE_BASIS_KEY "=%s\n",
+		snapshot->seen & SEEN_ABSOLUTE_TIMES ? "UTC" : "local");
 	fputs(CAPTURE_TAKEN_KEY "=", out);
 	save_time(out, snapshot->taken_time);
 	fputs("\n" CAPTURE_PASS_KEY "=", out);

@@ -80,7 +80,7 @@ static int read_local_time(const char *text, double *secs)
 }
 
 /* Saved listings show the site's wall clock, which the readers take for UTC.
- * Live ones, and so captures, were asked for in UTC. */
+ * Live ones and JSON are absolute. */
 static double time_of_input(const struct fit *fit)
 {
 	double now = fit->model->now;
@@ -88,7 +88,7 @@ static double time_of_input(const struct fit *fit)
 	time_t clock;
 
 	if (!(now > 0 && now < UINT32_MAX) ||
-	    fit->snapshot->seen & (SEEN_LIVE | SEEN_CAPTURE))
+	    fit->snapshot->seen & SEEN_ABSOLUTE_TIMES)
 		return now;
 	clock = (time_t)now;
 	if (!gmtime_r(&clock, &date))

@@ -45,7 +45,10 @@ struct draft {
 	int table;           /* counts the tables of all inputs */
 	const char *cluster; /* from a "CLUSTER:" line */
 	bool in_folder;      /* the input was not asked for by name */
-	struct diag unread;  /* why it may have given nothing, or empty */
+	int capture_format;  /* or 0 */
+	bool in_utc;         /* so are the times that name no zone */
+	bool taken_is_absolute;
+	struct diag unread; /* why it may have given nothing, or empty */
 
 	struct tree_listing *trees;
 	size_t tree_count, tree_room;

@@ -66,7 +66,8 @@ static void refine_pending(struct job_details *details)
 bool job_details_set_state(struct job_details *details, const char *state)
 {
 	static const char *const states[] = {
-		[PHASE_ELIGIBLE] = "PENDING PD REQUEUED RQ REQUEUE_FED RF",
+		[PHASE_ELIGIBLE] =
+			"PENDING PD REQUEUED RQ REQUEUE_FED RF EXPEDITING",
 		[PHASE_DEFERRED] = "",
 		[PHASE_HELD] =
 			"REQUEUE_HOLD RH RESV_DEL_HOLD RD SPECIAL_EXIT SE",
@@ -126,7 +127,6 @@ int job_details_add(struct draft *draft, struct job_details *details,
 	    draft_name(draft, &job->account, err) < 0 ||
 	    draft_name(draft, &details->partitions, err) < 0 ||
 	    draft_name(draft, &details->qoses, err) < 0 ||
-	    draft_name(draft, &details->part_id, err) < 0 ||
 	    draft_name(draft, &details->reason, err) < 0)
 		return origin_wrap(details->origin, err);
 	if (details->hosts &&
@@ -265,6 +265,33 @@ static const struct job_listing *keep_listing(struct draft *draft,
 			.start_time = details->start_time,
 		};
 	return listing;
+}
+
+void job_details_settle_times(struct draft *draft)
+{
+	struct snapshot *snapshot = draft->snapshot;
+	bool absolute = draft->in_utc || draft->taken_is_absolute;
+
+	for (size_t i = 0; i < draft->detail_count; i++)
+		absolute |= draft->details[i].absolute;
+	snapshot->seen |= absolute ? SEEN_ABSOLUTE_TIMES : 0;
+	if (!absolute || draft->in_utc)
+		return;
+	if (!draft->taken_is_absolute)
+		snapshot->taken_time =
+			time_from_wall_clock(snapshot->taken_time);
+	snapshot->last_pass_time =
+		time_from_wall_clock(snapshot->last_pass_time);
+	for (size_t i = 0; i < draft->detail_count; i++) {
+		struct job_details *details = &draft->details[i];
+		double *times[] = { &details->submit_time, &details->start_time,
+				    &details->job.eligible_time,
+				    &details->job.accrue_time };
+
+		for (size_t k = 0; !details->absolute && k < COUNT_OF(times);
+		     k++)
+			*times[k] = time_from_wall_clock(*times[k]);
+	}
 }
 
 int job_details_apply(struct draft *draft, struct diag *err)

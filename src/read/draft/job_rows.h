@@ -52,8 +52,9 @@ struct job_details {
 	struct job job;
 	const char *partitions, *qoses; /* parted by commas */
 	const char *reason, *hosts;
-	const char *part_id; /* as in struct recorded_job */
+	const char *part_id; /* as in struct job_listing; the model's */
 	double priority, submit_time, start_time;
+	bool absolute; /* of all its times; see cell_time_is_absolute() */
 	float spread_cpus;
 	struct origin origin;
 	unsigned cut;
@@ -72,6 +73,9 @@ int job_details_set_tres(struct draft *draft, struct job_details *details,
 /* Keep a copy, with copies of its names. */
 int job_details_add(struct draft *draft, struct job_details *details,
 		    size_t line, struct diag *err);
+
+/* If any time of the draft is absolute, make them all so. */
+void job_details_settle_times(struct draft *draft);
 
 /* Apply them all to the model's jobs. */
 int job_details_apply(struct draft *draft, struct diag *err);

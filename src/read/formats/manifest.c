@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/setting.h"
 #include "read/table/cell.h"
 #include "util/parse.h"
 
@@ -40,6 +41,8 @@ int manifest_take_key(struct draft *draft, const char *key, const char *value,
 	struct snapshot *snapshot = draft->snapshot;
 	double format;
 
+	if (!strcasecmp(key, CAPTURE_BASIS_KEY))
+		draft->in_utc |= !strcasecmp(value, "UTC");
 	if (!strcasecmp(key, CAPTURE_TAKEN_KEY))
 		return cell_time(value, &snapshot->taken_time, err) < 0 ? -1
 									: 1;
@@ -59,12 +62,30 @@ int manifest_take_key(struct draft *draft, const char *key, const char *value,
 	/* A later release may add keys without a new format. */
 	if (strcasecmp(key, CAPTURE_FORMAT_KEY) != 0)
 		return !strncasecmp(key, "Capture", strlen("Capture"));
-	if (parse_number(value, &format) < 0 || format != CAPTURE_FORMAT)
+	if (parse_number(value, &format) < 0 || format < 1 ||
+	    format > CAPTURE_FORMAT)
 		return diag_fail(
 			err,
 			"this capture is of format %.20s, and this sticket "
-			"reads format %d; use a newer one",
+			"reads up to format %d; use a newer one",
 			value, CAPTURE_FORMAT);
 	snapshot->seen |= SEEN_CAPTURE;
+	draft->capture_format = (int)format;
+	draft->in_utc |= format == 1;
 	return 1;
+}
+
+int manifest_apply(struct draft *draft, struct diag *err)
+{
+	struct policy *policy = &draft->snapshot->policy;
+
+	if (draft->capture_format != 1 || policy->plugin != RUNS_TICKET ||
+	    policy_stated(policy, "Algorithm") ||
+	    !policy_stated(policy, "PriorityType"))
+		return 0;
+	if (draft->snapshot->seen & SEEN_TICKET_CONF)
+		return policy_set(policy, "Algorithm", "strict", err);
+	/* The controller may have had a ticket.conf, which figures can tell. */
+	policy->algorithm = ALGORITHM_STRICT;
+	return 0;
 }

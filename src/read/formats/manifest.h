@@ -11,8 +11,10 @@
 #define CAPTURE_MANIFEST "capture.conf"
 
 #define CAPTURE_FORMAT_KEY "CaptureFormat"
-#define CAPTURE_FORMAT 1
+#define CAPTURE_FORMAT 2
 
+/* UTC, or "local" for the wall clock of a site whose zone is not known. */
+#define CAPTURE_BASIS_KEY "CaptureTimeBasis"
 #define CAPTURE_TAKEN_KEY "CaptureTime"
 #define CAPTURE_PASS_KEY "CaptureLastPass"
 #define CAPTURE_CPUS_KEY "CaptureCPUs"
@@ -25,5 +27,9 @@
  * or -1. */
 int manifest_take_key(struct draft *draft, const char *key, const char *value,
 		      struct diag *err);
+
+/* Once the settings are applied, give those that a capture of an earlier format
+ * left out the defaults that they had then. */
+int manifest_apply(struct draft *draft, struct diag *err);
 
 #endif

@@ -235,6 +235,10 @@ static int read_times(struct rows *rows, struct sacct_row *row,
 	    rows_time(rows, START, &row->start_time, err) < 0 ||
 	    rows_time(rows, END, &row->end_time, err) < 0)
 		return -1;
+	row->absolute = cell_time_is_absolute(
+		text_of(rows, !isnan(row->submit_time)  ? SUBMIT
+			      : !isnan(row->start_time) ? START
+							: END));
 	row->time_limit_secs = NAN;
 	/* Fixed width cuts Partition_Limit. */
 	if (text && strncmp(text, "Partition", 9) != 0 &&

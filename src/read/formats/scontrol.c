@@ -82,6 +82,7 @@ static double requested_gpus(const struct pairs *pairs, const struct job *job)
 static float spread_cpus(const struct pairs *pairs)
 {
 	const char *shared = pairs_get(pairs, "OverSubscribe");
+	const char *exclusive = pairs_get(pairs, "Exclusive");
 	double nodes = range_end(pairs_known(pairs, "NumNodes"), true);
 	double on_each = range_end(pairs_known(pairs, "MinCPUsNode"), true);
 	double of_tasks = range_end(pairs_known(pairs, "NumTasks"), true) *
@@ -89,7 +90,9 @@ static float spread_cpus(const struct pairs *pairs)
 
 	if (!shared)
 		return 0;
-	if (!strcmp(shared, "NO"))
+	/* From 26.05 on, ordinary jobs have OverSubscribe=NO too. */
+	if (exclusive ? !strcmp(exclusive, "NODE") || !strcmp(exclusive, "TOPO")
+		      : !strcmp(shared, "NO") || !strcmp(shared, "TOPO"))
 		return INFINITY;
 	return (float)fmin(fmax(fmax(nodes * on_each, of_tasks), 1),
 			   UINT32_MAX);
@@ -118,6 +121,8 @@ static int read_times(const struct pairs *pairs, struct job_details *details,
 {
 	struct job *job = &details->job;
 
+	details->absolute =
+		cell_time_is_absolute(pairs_get(pairs, "SubmitTime"));
 	if (pairs_get(pairs, "EligibleTime"))
 		job->eligible_time = INFINITY;
 	if (pairs_time(pairs, "EligibleTime", &job->eligible_time, err) < 0)
@@ -132,22 +137,21 @@ static int read_times(const struct pairs *pairs, struct job_details *details,
 	return pairs_duration(pairs, "TimeLimit", &job->time_limit_secs, err);
 }
 
-/* A list of tasks that is too long is cut, as Slurm cuts it. */
-static const char *part_id(const struct pairs *pairs,
-			   char text[LIMIT_NAME_BYTES + 1])
+static int read_part_id(struct draft *draft, const struct pairs *pairs,
+			struct job_details *details, struct diag *err)
 {
 	bool array = pairs_known(pairs, "ArrayJobId") != NULL;
 	const char *whole =
 		pairs_known(pairs, array ? "ArrayJobId" : "HetJobId");
 	const char *part =
 		pairs_known(pairs, array ? "ArrayTaskId" : "HetJobOffset");
+	size_t size = whole && part ? strlen(whole) + strlen(part) + 2 : 0;
+	char *text = size ? pool_alloc(draft->model->pool, size) : NULL;
 
-	if (!whole || !part)
-		return NULL;
-	if (snprintf(text, LIMIT_NAME_BYTES + 1, "%s%c%s", whole,
-		     array ? '_' : '+', part) > LIMIT_NAME_BYTES)
-		memset(text + LIMIT_NAME_BYTES - 3, '.', 3);
-	return text;
+	if (text)
+		snprintf(text, size, "%s%c%s", whole, array ? '_' : '+', part);
+	details->part_id = text;
+	return size && !text ? diag_no_memory(err) : 0;
 }
 
 static int read_job(struct draft *draft, const struct pairs *pairs,
@@ -155,7 +159,7 @@ static int read_job(struct draft *draft, const struct pairs *pairs,
 {
 	struct job_details details = job_details_unknown(FROM_SCONTROL);
 	const char *state = pairs_get(pairs, "JobState");
-	char user[LIMIT_NAME_BYTES + 2] = "", part[LIMIT_NAME_BYTES + 1];
+	char user[LIMIT_NAME_BYTES + 2] = "";
 
 	details.job.id = pairs->items[0].value;
 	if (!cell_fits(details.job.id, CELL_ID))
@@ -177,10 +181,10 @@ static int read_job(struct draft *draft, const struct pairs *pairs,
 	details.partitions = pairs_known(pairs, "Partition");
 	details.qoses = pairs_known(pairs, "QOS");
 	details.reason = pairs_known(pairs, "Reason");
-	details.part_id = part_id(pairs, part);
 	details.hosts = pairs_known(pairs, "NodeList");
 	if (pairs_number(pairs, "Priority", &details.priority, err) < 0 ||
 	    pairs_number(pairs, "Nice", &details.job.nice, err) < 0 ||
+	    read_part_id(draft, pairs, &details, err) < 0 ||
 	    read_times(pairs, &details, err) < 0 ||
 	    read_size(draft, pairs, &details, err) < 0)
 		return -1;

@@ -58,6 +58,9 @@ static const char *plain_value(const char *key, const char *value, char *buffer,
 	struct printed printed;
 	char mark = '.';
 
+	/* An old scontrol printed this for no flags. */
+	if (!strcasecmp(key, "PriorityFlags") && !strcmp(value, "0"))
+		return "";
 	if (!is_telling_key(key) || !strchr(value, ',') ||
 	    !cell_fits(value, CELL_WHOLE) ||
 	    cell_number(value, CELL_WHOLE, &mark, &printed, NULL) < 0)
@@ -156,12 +159,17 @@ static const char *seam_before(const struct line_reader *reader,
 
 static void read_head(struct line_reader *reader, const char *text)
 {
+	struct draft *draft = reader->draft;
 	char time[KEY_MAX];
 
 	text += strlen(HEAD);
 	snprintf(time, sizeof(time), "%.*s", (int)strcspn(text, BLANKS), text);
-	if (cell_time(text, &reader->draft->snapshot->taken_time, NULL) < 0)
-		cell_time(time, &reader->draft->snapshot->taken_time, NULL);
+	if (cell_time(text, &(double){ 0 }, NULL) < 0)
+		text = time;
+	if (!draft->taken_is_absolute || cell_time_is_absolute(text)) {
+		cell_time(text, &draft->snapshot->taken_time, NULL);
+		draft->taken_is_absolute = cell_time_is_absolute(text);
+	}
 	reader->in_config = true;
 }
 

@@ -33,6 +33,10 @@ enum {
 	PRIORITY,
 	NICE,
 	SUBMIT_TIME,
+	START_TIME,
+	END_TIME,
+	TIME_LEFT,
+	SCHEDULED_HOSTS,
 	TRES,
 };
 
@@ -52,6 +56,11 @@ static const struct column columns[] = {
 	[PRIORITY] = { "PRIORITY", CELL_NUMBER, COLUMN_FILLED },
 	[NICE] = { "NICE", CELL_WHOLE, COLUMN_FILLED },
 	[SUBMIT_TIME] = { "SUBMIT_TIME", CELL_WORD, COLUMN_FILLED },
+	[START_TIME] = { "START_TIME", CELL_WHEN, COLUMN_FILLED },
+	[END_TIME] = { "END_TIME", CELL_WHEN, COLUMN_FILLED | COLUMN_SPARE },
+	[TIME_LEFT] = { "TIME_LEFT", CELL_WORD, COLUMN_FILLED | COLUMN_SPARE },
+	[SCHEDULED_HOSTS] = { "SCHEDNODES", CELL_WORD,
+			      COLUMN_FILLED | COLUMN_SPARE },
 	[TRES] = { "TRES_ALLOC", CELL_TRES, 0 },
 };
 
@@ -107,6 +116,11 @@ static void read_figures(struct rows *rows, struct job_details *details)
 		job->time_limit_secs = NAN;
 	if (rows_time(rows, SUBMIT_TIME, &details->submit_time, NULL) < 0)
 		details->submit_time = NAN;
+	if (rows_time(rows, START_TIME, &details->start_time, NULL) < 0)
+		details->start_time = NAN;
+	details->absolute =
+		cell_time_is_absolute(rows_cell(rows, SUBMIT_TIME)) ||
+		cell_time_is_absolute(rows_cell(rows, START_TIME));
 }
 
 /* squeue cuts to any width that it is given, and with no mark. */
@@ -121,15 +135,17 @@ static unsigned cut_flag(const struct rows *rows, int column, size_t width,
 }
 
 /* "5_1-20%4" for "5_[1-20%4]"; NULL for any other id, or one that is cut. */
-static const char *task_list(const char *id, char *text, size_t size)
+static const char *task_list(struct draft *draft, const char *id)
 {
 	const char *open = strstr(id, "_[");
 	size_t length = strlen(id);
+	char *text = open && id[length - 1] == ']'
+			     ? pool_alloc(draft->model->pool, length)
+			     : NULL;
 
-	if (!open || id[length - 1] != ']' || length >= size)
-		return NULL;
-	snprintf(text, size, "%.*s%.*s", (int)(open + 1 - id), id,
-		 (int)strlen(open + 2) - 1, open + 2);
+	if (text)
+		snprintf(text, length, "%.*s%.*s", (int)(open + 1 - id), id,
+			 (int)strlen(open + 2) - 1, open + 2);
 	return text;
 }
 
@@ -138,14 +154,13 @@ static int read_squeue(struct draft *draft, struct rows *rows,
 {
 	struct job_details details = job_details_unknown(FROM_SQUEUE);
 	const char *reason = rows_cell(rows, REASON);
-	char id[32], bare_reason[128], tasks[LIMIT_NAME_BYTES];
+	char id[32], bare_reason[128];
 
 	(void)state;
 	details.job.id = plain_id(rows_cell(rows, JOB_ID), id, sizeof(id));
 	if (strchr(details.job.id, '.'))
 		return 0;
-	details.part_id =
-		task_list(rows_cell(rows, JOB_ID), tasks, sizeof(tasks));
+	details.part_id = task_list(draft, rows_cell(rows, JOB_ID));
 	details.job.user = rows_cell(rows, USER);
 	details.job.account = rows_cell(rows, ACCOUNT);
 	details.partitions = rows_cell(rows, PARTITION);
@@ -205,6 +220,7 @@ static int read_sacct(struct draft *draft, struct rows *rows,
 	details.qoses = row.qos;
 	details.submit_time = row.submit_time;
 	details.start_time = row.start_time;
+	details.absolute = row.absolute;
 	if (job_details_set_tres(draft, &details,
 				 row.alloc_tres ? row.alloc_tres : row.req_tres,
 				 err) < 0)

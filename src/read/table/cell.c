@@ -6,7 +6,6 @@
 #include <math.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 
 #include "util/array.h"
 #include "util/parse.h"
@@ -179,86 +178,6 @@ int cell_number(const char *text, enum cell_type type, char *mark,
 		return diag_fail(err, "'%.80s' is not a number", text);
 	printed->step = last_digit(plain);
 	return 0;
-}
-
-/* Where a format that the text begins with ends, or NULL. */
-static const char *take(const char *text, const char *format, struct tm *when)
-{
-	struct tm read = *when;
-	const char *end = strptime(text, format, &read);
-
-	if (end)
-		*when = read;
-	return end;
-}
-
-/* The time of day and the zone that may follow a date. */
-static bool take_clock(const char *text, struct tm *when, double *offset)
-{
-	static const char *const clocks[] = { "%I:%M:%S %p", "%I:%M %p",
-					      "%H:%M:%S", "%H:%M" };
-	const char *end = NULL;
-
-	if (!*text)
-		return true;
-	if (!strchr("T _,", *text))
-		return false;
-	for (size_t i = strpbrk(text, "Mm") ? 0 : 2;
-	     i < COUNT_OF(clocks) && !end; i++)
-		end = take(text + 1, clocks[i], when);
-	if (!end)
-		return false;
-	if (*end == '.')
-		end += parse_number_prefix(end, offset);
-	end += strspn(end, " ");
-	if (*end && strcmp(end, "UTC") != 0 && strcmp(end, "GMT") != 0 &&
-	    (!(end = take(end, "%z", when)) || *end))
-		return false;
-	*offset -= (double)when->tm_gmtoff;
-	return true;
-}
-
-/* The time that a text has if its date is of the format, or NAN. */
-static double time_as(const char *text, const char *format)
-{
-	struct tm when = { 0 };
-	const char *end = take(text, format, &when);
-	int day = when.tm_mday;
-	double offset = 0, secs;
-
-	/* Two digits of a year could as well be a day. */
-	if (!end || when.tm_year < 0 || !take_clock(end, &when, &offset))
-		return NAN;
-	secs = (double)timegm(&when);
-	return when.tm_mday == day ? secs + offset : NAN;
-}
-
-int cell_time(const char *text, double *secs, struct diag *err)
-{
-	static const char *const dates[] = {
-		"%Y-%m-%d",    "%Y/%m/%d",      "%Y.%m.%d",
-		"%d.%m.%Y",    "%d %b %Y",      "%d-%b-%Y",
-		"%b %d, %Y",   "%b %d %Y",      "%a, %d %b %Y",
-		"%a %d %b %Y", "%a, %b %d, %Y", "%a %b %d %T %Y",
-		"%d/%m/%Y",    "%d-%m-%Y",
-	};
-	double month_first;
-
-	*secs = NAN;
-	if (cell_is_unknown(text) || parse_number(text, secs) == 0)
-		return 0;
-	for (size_t i = 0; i < COUNT_OF(dates) && isnan(*secs); i++)
-		*secs = time_as(text, dates[i]);
-	month_first =
-		time_as(text, strchr(text, '/') ? "%m/%d/%Y" : "%m-%d-%Y");
-	if (isnan(*secs))
-		*secs = month_first;
-	if (!isnan(*secs) && (isnan(month_first) || month_first == *secs))
-		return 0;
-	return diag_fail(err,
-			 "'%.80s' is not a time that can be read without "
-			 "guessing; write it as YYYY-MM-DDTHH:MM:SS",
-			 text);
 }
 
 int cell_duration(const char *text, double *secs, struct diag *err)

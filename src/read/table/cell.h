@@ -43,6 +43,29 @@ int cell_number(const char *text, enum cell_type type, char *mark,
  * 01/02/2024, is refused. */
 int cell_time(const char *text, double *secs, struct diag *err);
 
+/* Which comes first in the dates of a file, where it has such as 01/02/2024. */
+enum date_order {
+	ORDER_UNKNOWN,
+	DAY_FIRST,
+	MONTH_FIRST,
+	ORDER_MIXED = DAY_FIRST | MONTH_FIRST
+};
+
+int cell_time_in_order(const char *text, enum date_order order, double *secs,
+		       struct diag *err);
+
+/* Whether a time has a zone or is a count of seconds. Any other is a wall clock
+ * somewhere. text may be NULL. */
+bool cell_time_is_absolute(const char *text);
+
+/* The true time at which the clock of $TZ shows what cell_time() has read. */
+double time_from_wall_clock(double secs);
+
+/* A time that the user typed, to compare with those of an input, which are
+ * absolute or not. Where the two differ in kind, $TZ is the site's zone. */
+int cell_time_as(const char *text, bool absolute, double *secs,
+		 struct diag *err);
+
 /* Slurm's durations, with optional decimals; UNLIMITED gives INFINITY. */
 int cell_duration(const char *text, double *secs, struct diag *err);
 

@@ -29,14 +29,21 @@ static double clock_secs(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* Variables by which a user filters or reformats Slurm's listings. */
+/* Variables by which a user filters or reformats Slurm's listings, or sends
+ * some of its commands to another cluster. */
 static bool is_dropped(const char *variable)
 {
 	static const char *const starts[] = {
-		"TZ=",         "SLURM_TIME_FORMAT=",
-		"SLURM_JSON=", "SPRIO_",
-		"SQUEUE_",     "SACCT_",
+		"TZ=",
+		"SLURM_TIME_FORMAT=",
+		"SLURM_BITSTR_LEN=",
+		"SLURM_CLUSTERS=",
+		"SLURM_JSON=",
+		"SPRIO_",
+		"SQUEUE_",
+		"SACCT_",
 		"SCONTROL_",
+		"SINFO_",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(starts); i++)
@@ -45,34 +52,46 @@ static bool is_dropped(const char *variable)
 	return false;
 }
 
-static char **child_environment(void)
+static const char **child_environment(const char *time_suffix, char *format,
+				      size_t size)
 {
-	static char utc[] = "TZ=UTC0";
-	size_t count = 0, kept = 0;
-	char **variables;
+	/* Times in UTC that say so, whole lists of array tasks, and no jobs of
+	 * other clusters in a federation. */
+	const char *const own[] = {
+		"TZ=UTC0",          format,          "SLURM_BITSTR_LEN=0",
+		"SCONTROL_LOCAL=1", "SPRIO_LOCAL=1", "SQUEUE_LOCAL=1",
+		"SACCT_LOCAL=1"
+	};
+	size_t count = 0, kept = COUNT_OF(own);
+	const char **variables;
 
+	snprintf(format, size, "SLURM_TIME_FORMAT=%%FT%%TZ%s", time_suffix);
 	while (environ[count])
 		count++;
-	variables = (char **)array_create(count + 2, sizeof(*variables));
+	variables = (const char **)array_create(count + kept + 1,
+						sizeof(*variables));
 	if (!variables)
 		return NULL;
+	memcpy((void *)variables, (const void *)own, sizeof(own));
 	for (size_t i = 0; i < count; i++)
 		if (!is_dropped(environ[i]))
 			variables[kept++] = environ[i];
-	variables[kept] = utc;
 	return variables;
 }
 
 /* Returns 0 or an errno. */
-static int spawn(pid_t *pid, const char *const *argv, int output, int errors)
+static int spawn(pid_t *pid, const char *const *argv, const char *time_suffix,
+		 int output, int errors)
 {
 	posix_spawn_file_actions_t actions;
-	char **variables = child_environment();
+	char format[64];
+	const char **variables =
+		child_environment(time_suffix, format, sizeof(format));
 	/* posix_spawnp() changes no argument, but is older than const. */
 	union {
 		const char *const *given;
 		char *const *passed;
-	} words = { argv };
+	} words = { argv }, settings = { variables };
 	int code = variables ? posix_spawn_file_actions_init(&actions) : ENOMEM;
 
 	if (!code) {
@@ -85,7 +104,7 @@ static int spawn(pid_t *pid, const char *const *argv, int output, int errors)
 			code = ENOMEM;
 		else
 			code = posix_spawnp(pid, argv[0], &actions, NULL,
-					    words.passed, variables);
+					    words.passed, settings.passed);
 		posix_spawn_file_actions_destroy(&actions);
 	}
 	free((void *)variables);
@@ -132,8 +151,8 @@ static int fail_with(int errors, struct diag *err)
 			  : diag_fail(err, "failed");
 }
 
-static int run(const char *const *argv, int output, int errors,
-	       struct diag *err)
+static int run(const char *const *argv, const char *time_suffix, int output,
+	       int errors, struct diag *err)
 {
 	const char *limit = getenv("STICKET_TIMEOUT");
 	double limit_secs = DEFAULT_TIMEOUT_SECS;
@@ -144,7 +163,7 @@ static int run(const char *const *argv, int output, int errors,
 	    (parse_number(limit, &limit_secs) < 0 || limit_secs <= 0))
 		return diag_fail(err,
 				 "STICKET_TIMEOUT must be a number of seconds");
-	code = spawn(&pid, argv, output, errors);
+	code = spawn(&pid, argv, time_suffix, output, errors);
 	if (code == ENOENT)
 		return diag_fail(err, "%s was not found in PATH", argv[0]);
 	if (code)
@@ -168,11 +187,13 @@ static void describe(const char *const *argv, char *name, size_t size)
 	}
 }
 
-struct input *subprocess_output(const char *const *argv, struct diag *err)
+struct input *subprocess_marked(const char *const *argv,
+				const char *time_suffix, struct diag *err)
 {
 	int output = input_temporary_file(err);
 	int errors = output < 0 ? -1 : input_temporary_file(err);
-	int status = errors < 0 ? -1 : run(argv, output, errors, err);
+	int status =
+		errors < 0 ? -1 : run(argv, time_suffix, output, errors, err);
 	char name[80];
 
 	if (errors >= 0)
@@ -184,4 +205,9 @@ struct input *subprocess_output(const char *const *argv, struct diag *err)
 		close(output);
 	diag_prefix(err, "%s", name);
 	return NULL;
+}
+
+struct input *subprocess_output(const char *const *argv, struct diag *err)
+{
+	return subprocess_marked(argv, "", err);
 }

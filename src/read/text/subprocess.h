@@ -6,9 +6,14 @@
 #include "util/diag.h"
 
 /* What the program argv[0], found along PATH, prints. No shell takes part. It
- * runs in UTC and without the variables that change Slurm's formats, and is
+ * runs without the user's variables that change Slurm's listings, prints times
+ * as 2026-03-01T14:00:00Z, and is
  * killed after $STICKET_TIMEOUT seconds, 60 by default. Returns NULL when it is
  * missing, too slow or fails, with what it said in err. */
 struct input *subprocess_output(const char *const *argv, struct diag *err);
+
+/* The same, with a suffix of up to 11 letters after each time. */
+struct input *subprocess_marked(const char *const *argv,
+				const char *time_suffix, struct diag *err);
 
 #endif
