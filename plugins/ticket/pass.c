@@ -6,6 +6,7 @@
 
 #include "usage/accounting.h"
 #include "pass_score.h"
+#include "publish/backfill.h"
 #include "copy/assoc_copy.h"
 
 /* Finding the running jobs and charging them share one hold, so that none can
@@ -17,6 +18,8 @@ static int find_and_account(struct pass *pass, enum pass_kind kind)
 	int status;
 
 	timing_lock(&pass->timing, READ_LOCK);
+	if (kind != PASS_RANKING)
+		pass->aged = time(NULL);
 	guard_history_watch(&pass->history, time(NULL));
 	status = job_scan_all(scan, &pass->result.jobs);
 	published_forbid_reuse(&pass->result.jobs);
@@ -74,7 +77,7 @@ static int copy_tree(struct pass *pass, struct diag *err)
 	guard_history_recall(&pass->history, result->cluster);
 	pass->guarded |= cluster_copy_guards(result->cluster);
 	result->scoring =
-		(struct scoring){ result->cluster, time(NULL),
+		(struct scoring){ result->cluster, time(NULL), pass->aged,
 				  pass->guarded ? FLOOR_UNLIFTED : FLOOR_KEPT,
 				  !pass->side };
 	timing_charge(&pass->timing, STAGE_TREE);
@@ -123,7 +126,7 @@ static long publish(struct pass *pass, bool *settled)
 
 	timing_lock(&pass->timing, WRITE_LOCK);
 	*settled = !guard_history_watch(&pass->history, time(NULL));
-	changes = published_replace(&pass->result);
+	changes = published_replace(&pass->result, &pass->timing);
 	if (changes >= 0) {
 		guard_history_replace(&pass->history, guard_pass->lifted,
 				      guard_pass->lifted_count);
@@ -134,8 +137,9 @@ static long publish(struct pass *pass, bool *settled)
 	for (size_t i = 0; i < guard_pass->lifted_count; i++)
 		*settled =
 			*settled && !published_is_recent(guard_pass->lifted[i]);
+	*settled = *settled && changes >= 0 &&
+		   cluster_copy_has_all_partitions(published_cluster());
 	timing_unlock(&pass->timing, WRITE_LOCK);
-	*settled = *settled && changes >= 0;
 	timing_charge(&pass->timing, STAGE_PUBLISH);
 	return changes;
 }
@@ -158,7 +162,13 @@ static int compute_priorities(struct pass *pass, enum pass_kind kind,
 	timing_charge(&pass->timing, STAGE_SCORE);
 	pass_rank(pass);
 	publish_shares(pass);
-	return pass_score(pass) ? diag_no_memory(err) : 0;
+	result->urgent = kind != PASS_RANKING;
+	result->at_once = pass->guarded; /* a lift moves within one hold */
+	if (pass_score(pass) ||
+	    publish_plan_make(&result->plan, &result->jobs,
+			      result->cluster->model->assoc_count))
+		return diag_no_memory(err);
+	return 0;
 }
 
 static void tidy(struct pass *pass, bool published)
@@ -197,12 +207,27 @@ bool pass_run(struct pass *pass, enum pass_kind kind)
 		report_faults(&result->scoring);
 		changes = publish(pass, &settled);
 	}
-	tidy(pass, changes >= 0);
+	pass->published = changes >= 0;
+	tidy(pass, pass->published);
 	accounting_save(pass->settings.state_folder);
 	timing_charge(&pass->timing, STAGE_SAVE);
 	timing_log(&pass->timing, kind == PASS_RANKING ? "ranking" : "full",
 		   read + reused, changes, reused);
 	return settled;
+}
+
+void pass_mend(struct pass *pass)
+{
+	size_t mended;
+
+	timing_begin(&pass->timing);
+	if (!pass->published)
+		return;
+	mended = backfill_mend(&pass->result.jobs, &pass->timing);
+	timing_charge(&pass->timing, STAGE_PUBLISH);
+	if (mended && (slurm_conf.debug_flags & DEBUG_FLAG_PRIO))
+		say_info("backfill had undone the priority of %zu job(s)",
+			 mended);
 }
 
 bool pass_lifts_ended(struct pass *pass)
@@ -236,6 +261,7 @@ void pass_clear(struct pass *pass)
 {
 	job_scan_clear(&pass->scan);
 	job_copy_clear(&pass->copy);
+	publish_plan_clear(&pass->result.plan);
 	reuse_clear(&pass->reuse);
 	cluster_copy_destroy(pass->result.cluster);
 	/* The jobs' scores belong to the published index. */

@@ -51,8 +51,12 @@ struct pass {
 	struct guard_pass guard_pass;
 
 	struct timing timing;
-	bool side;    /* of the job scores, as last published */
-	bool guarded; /* a priority may still hold a lift */
+	/* When usage was last charged. Ages stay as they were then, so that a
+	 * ranking pass changes only the priorities that it has cause to. */
+	time_t aged;
+	bool published; /* the last pass was */
+	bool side;      /* of the job scores, as last published */
+	bool guarded;   /* a priority may still hold a lift */
 
 	/* Of the tree that was last published. */
 	uint64_t fingerprint;
@@ -62,6 +66,9 @@ struct pass {
 /* Returns false when a ranking pass ought to follow: this one failed, or was
  * overtaken by events. */
 bool pass_run(struct pass *pass, enum pass_kind kind);
+
+/* Put back the priorities that backfill has undone (publish/backfill.h). */
+void pass_mend(struct pass *pass);
 
 /* Whether a lifted job has started or stopped qualifying. */
 bool pass_lifts_ended(struct pass *pass);

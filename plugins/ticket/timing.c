@@ -6,6 +6,8 @@
 
 #include "host/clock.h"
 
+#define WAKING_NSECS 50000
+
 void timing_begin(struct timing *timing)
 {
 	*timing = (struct timing){ .last_cpu_secs = clock_thread_cpu_secs() };
@@ -50,6 +52,16 @@ void timing_unlock(struct timing *timing, lock_level_t level)
 
 	*longest = fmax(*longest, clock_steady_secs() - timing->locked_at);
 	unlock_slurmctld(locks_for(level));
+}
+
+void timing_yield(struct timing *timing, lock_level_t level)
+{
+	timing_unlock(timing, level);
+	/* A waiting writer gets the lock from a reader. From another writer it
+	 * gets it only if it wakes before that one asks again. */
+	if (level == WRITE_LOCK)
+		nanosleep(&(struct timespec){ 0, WAKING_NSECS }, NULL);
+	timing_lock(timing, level);
 }
 
 void timing_log(const struct timing *timing, const char *kind, size_t jobs,

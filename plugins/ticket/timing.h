@@ -36,6 +36,9 @@ double timing_cpu_secs(const struct timing *timing);
 void timing_lock(struct timing *timing, lock_level_t level);
 void timing_unlock(struct timing *timing, lock_level_t level);
 
+/* End a hold and begin the next, so that whoever waits for the lock gets it. */
+void timing_yield(struct timing *timing, lock_level_t level);
+
 /* Log the pass in one line, under DebugFlags=Priority. */
 void timing_log(const struct timing *timing, const char *kind, size_t jobs,
 		long changes, size_t reused);

@@ -8,6 +8,7 @@
 #include "usage/accounting.h"
 #include "host/clock.h"
 #include "pass.h"
+#include "publish/backfill.h"
 #include "copy/assoc_copy.h"
 
 /* How often the thread looks at the clock and at the lifted jobs. */
@@ -33,8 +34,9 @@ static struct worker {
 	struct pass pass;
 	bool has_passed;
 	struct clock_reading last_full;
-	double next_full, next_ranking, next_tree_check,
-		next_save; /* steady seconds */
+	/* In steady seconds. */
+	double next_full, next_ranking, next_tree_check, next_save,
+		next_mending;
 	time_t part_time;
 } worker;
 
@@ -148,6 +150,19 @@ static void save_edited_usage(void)
 	worker_request(WANT_RANKING);
 }
 
+/* Sweeps for undone priorities have a budget of their own, so that they and
+ * ranking passes cannot keep each other waiting. */
+static void mend_priorities(void)
+{
+	double began = clock_steady_secs();
+
+	if (began < worker.next_mending || !backfill_needs_mending())
+		return;
+	pass_mend(&worker.pass);
+	worker.next_mending =
+		began + timing_cpu_secs(&worker.pass.timing) / RANKING_BUDGET;
+}
+
 static void step(void)
 {
 	double now = clock_steady_secs();
@@ -159,6 +174,7 @@ static void step(void)
 		run(PASS_FULL);
 	} else {
 		save_edited_usage();
+		mend_priorities();
 		if (pass_lifts_ended(&worker.pass) || partitions_changed() ||
 		    tree_changed())
 			worker_request(WANT_RANKING);

@@ -115,19 +115,27 @@ static uint64_t mix_partition(uint64_t sum, const struct partition *partition)
 			&partition->billing_weights);
 }
 
+static uint64_t hash_policy(const struct cluster_copy *cluster)
+{
+	const unsigned char *policy = (const unsigned char *)&cluster->policy;
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < sizeof(cluster->policy); i++)
+		sum = idmap_mix(sum, policy[i]);
+	for (size_t i = 0; i < cluster->model->tres_count; i++)
+		sum = idmap_mix_text(sum, cluster->model->tres_names[i]);
+	return sum;
+}
+
 static uint64_t hash_cluster(const struct cluster_copy *cluster)
 {
 	const struct model *model = cluster->model;
-	const unsigned char *policy = (const unsigned char *)&cluster->policy;
-	uint64_t sum = (uint64_t)cluster->conf_time;
+	uint64_t sum =
+		idmap_mix(cluster->policy_hash, (uint64_t)cluster->conf_time);
 
 	/* A partition that was deleted has left its jobs, even if it is back at
 	 * the same address. */
 	sum = idmap_mix(sum, (uint64_t)last_part_update);
-	for (size_t i = 0; i < sizeof(cluster->policy); i++)
-		sum = idmap_mix(sum, policy[i]);
-	for (size_t i = 0; i < model->tres_count; i++)
-		sum = idmap_mix_text(sum, model->tres_names[i]);
 	sum = idmap_mix_real(idmap_mix_real(sum, model->cpus), model->nodes);
 	for (size_t i = 0; i < model->partition_count; i++)
 		sum = mix_partition(sum, &model->partitions[i]);
@@ -146,6 +154,7 @@ struct cluster_copy *cluster_copy_begin(const struct policy *policy,
 	if (cluster) {
 		cluster->policy = *policy;
 		if (!copy_cluster(cluster)) {
+			cluster->policy_hash = hash_policy(cluster);
 			cluster->cluster_hash = hash_cluster(cluster);
 			return cluster;
 		}

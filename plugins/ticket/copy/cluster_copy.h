@@ -31,6 +31,7 @@ struct cluster_copy {
 	struct idmap assocs, qoses; /* by id */
 	struct idmap partitions;    /* by address */
 	uint64_t fingerprint;       /* see assoc_copy_fingerprint() */
+	uint64_t policy_hash;  /* of the policy and the names of the TRES */
 	uint64_t cluster_hash; /* of all that cluster_copy_begin() copies */
 	/* Differs between two copies in which a job's lasting terms could. */
 	uint64_t signature;

@@ -67,6 +67,7 @@ typedef struct xlist compat_list_t;
 #pragma weak lock_slurmctld
 #pragma weak part_list
 #pragma weak slurmctld_config
+#pragma weak slurmctld_diag_stats
 #pragma weak unlock_slurmctld
 #pragma weak validate_operator
 

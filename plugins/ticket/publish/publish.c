@@ -2,11 +2,70 @@
 
 #include "publish/publish.h"
 
-#include "host/prefetch.h"
+#include <stdlib.h>
+#include <string.h>
 
-static bool has_array(const struct pass_job *item, const job_record_t *job)
+#include "host/prefetch.h"
+#include "util/array.h"
+
+/* A hold takes associations until it would have more jobs than this. */
+#define HOLD_JOBS 2048
+
+static bool is_to_write(const struct pass_job *item)
 {
-	return compat_priorities(job, item->scores->row_count) != NULL;
+	return item->changed || item->threshold;
+}
+
+/* Turn each association's count of jobs into its hold, and note in ends where
+ * each hold begins. */
+static void share_out(struct publish_plan *plan, size_t count)
+{
+	size_t hold = 0, total = 0;
+
+	plan->ends[0] = 0;
+	for (size_t i = 0; i < count; i++) {
+		size_t jobs = plan->holds[i], taken = total - plan->ends[hold];
+
+		if (jobs && taken && taken + jobs > HOLD_JOBS)
+			plan->ends[++hold] = total;
+		plan->holds[i] = (uint32_t)hold;
+		total += jobs;
+	}
+	plan->hold_count = hold + 1;
+}
+
+int publish_plan_make(struct publish_plan *plan, const struct pass_jobs *jobs,
+		      size_t assoc_count)
+{
+	const struct pass_job *items = jobs->items;
+
+	/* Two holds in a row have more than HOLD_JOBS between them. */
+	if (array_reserve(&plan->holds, &plan->hold_room, assoc_count + 1,
+			  sizeof(*plan->holds)) ||
+	    array_reserve(&plan->order, &plan->order_room, jobs->count + 1,
+			  sizeof(*plan->order)) ||
+	    array_reserve(&plan->ends, &plan->end_room,
+			  2 * (jobs->count / HOLD_JOBS + 1),
+			  sizeof(*plan->ends)))
+		return -1;
+	memset(plan->holds, 0, (assoc_count + 1) * sizeof(*plan->holds));
+	for (size_t i = 0; i < jobs->count; i++)
+		if (is_to_write(&items[i]))
+			plan->holds[items[i].assoc + 1]++;
+	share_out(plan, assoc_count + 1);
+	for (uint32_t i = 0; i < jobs->count; i++)
+		if (is_to_write(&items[i]))
+			plan->order[plan->ends[publish_hold_of(
+				plan, items[i].assoc)]++] = i;
+	return 0;
+}
+
+void publish_plan_clear(struct publish_plan *plan)
+{
+	free(plan->holds);
+	free(plan->order);
+	free(plan->ends);
+	*plan = (struct publish_plan){ 0 };
 }
 
 /* slurmctld does not tell the plugin of holds, starts and 'scontrol top'. A job
@@ -16,16 +75,17 @@ static inline bool is_overtaken(const struct pass_job *item,
 				const struct scoring *scoring)
 {
 	return job->priority != item->before || item->unsorted ||
-	       (item->reused && item->several && !has_array(item, job)) ||
 	       (scoring->floor == FLOOR_UNLIFTED &&
 		IS_JOB_PENDING(job) != item->pending);
 }
 
+static bool has_array(const struct pass_job *item, const job_record_t *job)
+{
+	return compat_priorities(job, item->scores->row_count) != NULL;
+}
+
 PREFETCHER prefetch_target(const struct pass_job *item)
 {
-	prefetch_stream(item);
-	if (!item->changed && !item->threshold)
-		return;
 	PREFETCH(item->record, job_record_t, job_id);
 	PREFETCH(item->record, job_record_t, priority);
 	if (item->several)
@@ -37,42 +97,40 @@ PREFETCHER prefetch_target(const struct pass_job *item)
 /* Called once the record itself is in the cache. */
 static inline void prefetch_priorities(const struct pass_job *item)
 {
-	const job_record_t *job = item->several && item->changed
-					  ? find_job_record(item->id)
-					  : NULL;
+	const job_record_t *job =
+		item->several ? find_job_record(item->id) : NULL;
 
 	if (job)
 		compat_priorities_prefetch(job);
 }
 
-/* Neighbouring records mostly share a line of the page table, and the loop
- * would wait for those lines one by one. */
-PREFETCHER prefetch_page_table(const struct pass_job *items, size_t count)
-{
-	for (size_t i = 0; i < count; i += 8)
-		if (items[i].changed)
-			PREFETCH(items[i].record, job_record_t, job_id);
-}
-
-size_t publish_jobs(struct pass_jobs *jobs, const struct scoring *scoring,
+size_t publish_hold(const struct publish_plan *plan, size_t hold,
+		    const struct pass_jobs *jobs, const struct scoring *scoring,
 		    publish_afresh_f *afresh)
 {
-	size_t changes = 0;
+	bool same_partitions =
+		cluster_copy_has_all_partitions(scoring->cluster);
+	size_t end = plan->ends[hold], changes = 0;
+	const struct pass_job *items = jobs->items;
+	const uint32_t *order = plan->order;
 
-	for (size_t i = 0; i < jobs->count; i++) {
-		struct pass_job *item = &jobs->items[i];
+	for (size_t i = hold ? plan->ends[hold - 1] : 0; i < end; i++) {
+		const struct pass_job *item = &items[order[i]];
 		job_record_t *job;
 
-		if (i % 1024 == 0)
-			prefetch_page_table(item, MIN(1024, jobs->count - i));
-		if (i + PREFETCH_NEAR < jobs->count)
-			prefetch_target(item + PREFETCH_NEAR);
-		if (i + PREFETCH_NEAR / 2 < jobs->count)
-			prefetch_priorities(item + PREFETCH_NEAR / 2);
-		if ((!item->changed && !item->threshold) ||
-		    !(job = find_job_record(item->id)))
+		if (i + 2 * PREFETCH_AHEAD < end)
+			__builtin_prefetch(
+				&items[order[i + 2 * PREFETCH_AHEAD]]);
+		if (i + PREFETCH_AHEAD < end)
+			prefetch_target(&items[order[i + PREFETCH_AHEAD]]);
+		if (i + PREFETCH_NEAR < end)
+			prefetch_priorities(&items[order[i + PREFETCH_NEAR]]);
+		if (!is_to_write(item) || !(job = find_job_record(item->id)))
 			continue;
-		if (is_overtaken(item, job, scoring)) {
+		if (is_overtaken(item, job, scoring) ||
+		    (item->several &&
+		     (!same_partitions ||
+		      (item->reused && !has_array(item, job))))) {
 			changes += afresh(job, scoring);
 		} else {
 			job->priority =

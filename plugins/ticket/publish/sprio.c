@@ -75,7 +75,8 @@ static bool may_see(const struct answer *answer, const job_record_t *job)
 
 static void find_scores(struct answer *answer, const job_record_t *job)
 {
-	struct scoring scoring = { answer->cluster, answer->now, FLOOR_NONE };
+	struct scoring scoring = { answer->cluster, answer->now, answer->now,
+				   FLOOR_NONE };
 	struct job_copy *copy = &answer->copy;
 
 	answer->scores = NULL;

@@ -36,6 +36,7 @@ int pass_job_copy(struct pass_job *item, struct job_copy *copy,
 		.shape = places->shape,
 		.column_bytes = (uint32_t)job_scores_column_bytes(cluster),
 	};
+	item->assoc = copy->rows[copy->count - 1].assoc;
 	item->fixed = job->direct_set_prio && job->priority;
 	if (places->several) {
 		item->several = true;
@@ -132,7 +133,7 @@ static bool score_place(struct pass_job *item, size_t at, const struct job *row,
 	if (cluster->kept_inputs)
 		parts.formula = columns->more + cluster->weighted_count;
 	columns->lasting = (struct lasting_terms){ 0 };
-	scorer_job_in_parts(cluster->scorer, row, (double)scoring->now, &terms,
+	scorer_job_in_parts(cluster->scorer, row, (double)scoring->aged, &terms,
 			    parts);
 	if (terms_drop_unknown(&terms))
 		item->change_hash = 0;
@@ -174,7 +175,7 @@ void pass_job_score_again(struct pass_job *item, struct scoring *scoring)
 
 		scorer_job_again(cluster->scorer, &columns->lasting,
 				 columns->more + cluster->weighted_count,
-				 (double)scoring->now, &terms);
+				 (double)scoring->aged, &terms);
 		changed |= settle_row(item, &scores->rows[i], columns, &terms,
 				      scoring);
 	}

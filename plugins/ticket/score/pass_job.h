@@ -26,6 +26,7 @@ struct pass_job {
 	uint32_t id;
 	uint32_t before;   /* the job's priority when it was scored */
 	uint32_t priority; /* the single one that it is to have */
+	int assoc;         /* in the cluster copy, or -1; set with the scores */
 	/* Its job_scan_hash(), or 0 if its scores are not to be reused. */
 	unsigned change_hash : CHANGE_HASH_BITS;
 	bool pending : 1;   /* when it was copied */
@@ -60,6 +61,7 @@ enum scoring_floor {
 struct scoring {
 	const struct cluster_copy *cluster;
 	time_t now;
+	time_t aged; /* jobs have the age that they had at this time */
 	enum scoring_floor floor;
 	bool side; /* of the job scores, to write */
 	struct faults overflows, formula_faults;
