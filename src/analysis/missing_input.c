@@ -46,10 +46,20 @@ bool missing_input_tres_usage(const struct policy *policy,
 	return false;
 }
 
+static bool has_sshare_rows(const struct model *model)
+{
+	for (size_t i = 0; i < model->assoc_count; i++)
+		if (model->assocs[i].recorded)
+			return true;
+	return false;
+}
+
 const char *missing_input_for_tree(const struct model *model)
 {
 	if (!model->assoc_count)
 		return "the account tree, from 'sshare -a -l -m -P'";
+	if (!model->assocs[0].recorded && has_sshare_rows(model))
+		return "the whole tree, from 'sshare -a -l -m -P'";
 	for (size_t i = 1; i < model->assoc_count; i++)
 		if (isnan(model->assocs[i].shares) &&
 		    !model->assocs[i].uses_parent)

@@ -51,6 +51,22 @@ static void count_rivals(struct path_step *step,
 	step->place = isnan(step->standing.level_fs) ? 0 : ahead + 1;
 }
 
+/* Where the model does not come to the recorded factor, the figures behind its
+ * own are not Slurm's either. */
+static void take_recorded(struct path_step *step, const struct assoc *row,
+			  enum algorithm algorithm)
+{
+	struct standing *standing = &step->standing;
+
+	standing->tickets = standing->band_low = standing->band_high = NAN;
+	standing->effective_usage = standing->factor = NAN;
+	if (row->recorded && algorithm_traits(algorithm)->uses_dampening) {
+		standing->effective_usage =
+			row->recorded->effective_usage.value;
+		standing->factor = row->recorded->fairshare.value;
+	}
+}
+
 static struct path_step step_at(const struct path_source *source,
 				const struct standing *pbs, int assoc)
 {
@@ -65,6 +81,8 @@ static struct path_step step_at(const struct path_source *source,
 	};
 
 	step.standing.level_fs = assoc ? level_fs_of(source, assoc) : NAN;
+	if (source->factor_is_recorded)
+		take_recorded(&step, &model->assocs[assoc], source->algorithm);
 	count_rivals(&step, source);
 	for (size_t i = (size_t)assoc; i < model->assoc_count; i++)
 		if (source->waiting[i] && model->assocs[i].kind == KIND_USER)

@@ -33,6 +33,8 @@ struct path_source {
 	int tres;                      /* what it was run on */
 	const bool *waiting;           /* see position_waiting() */
 	bool as_recorded;              /* prefer sshare's own LevelFS */
+	bool factor_is_recorded;       /* and the ranking does not give it */
+	enum algorithm algorithm;
 };
 
 /* Returns -1 when memory runs out. */

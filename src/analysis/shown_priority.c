@@ -72,6 +72,9 @@ static void take_remainder(struct shown_priority *shown)
 	if (unknown == TERM_COUNT || !(shown->priority > 1) ||
 	    shown->priority >= JOB_PRIORITY_MAX)
 		return;
+	/* Its weight is the same for all jobs, and one job does not tell it. */
+	if (unknown < TERM_WEIGHTED && !isnan(shown->factor[unknown]))
+		return;
 	shown->points[unknown] = left;
 	shown->remainder = unknown;
 }
@@ -88,6 +91,11 @@ struct shown_priority shown_priority_of(const struct job *job,
 
 	for (enum term term = 0; term < TERM_COUNT; term++)
 		shown.points[term] = computed->points[term];
+	for (enum term term = 0; term < TERM_WEIGHTED; term++)
+		shown.factor[term] =
+			as_recorded && job->recorded && job->recorded->factors
+				? job->recorded->factors[term].value
+				: NAN;
 	if (as_recorded && job->recorded) {
 		take_columns(&shown, job->recorded);
 		take_priority(&shown, job->recorded);
@@ -99,6 +107,17 @@ struct shown_priority shown_priority_of(const struct job *job,
 	else
 		take_remainder(&shown);
 	return shown;
+}
+
+double shown_priority_gap(const struct shown_priority *a,
+			  const struct shown_priority *b, enum term term)
+{
+	double gap = a->points[term] - b->points[term];
+
+	return isnan(gap) && term < TERM_WEIGHTED &&
+			       a->factor[term] == b->factor[term]
+		       ? 0
+		       : gap;
 }
 
 double shown_priority_share(const struct shown_priority *shown, enum term term)

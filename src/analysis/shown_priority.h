@@ -10,7 +10,8 @@
 
 struct shown_priority {
 	double priority; /* NAN when unknown; negative if an old Slurm's was */
-	double points[TERM_COUNT]; /* as in struct terms */
+	double points[TERM_COUNT];    /* as in struct terms */
+	double factor[TERM_WEIGHTED]; /* as sprio -n shows them, or NAN */
 	/* A term that is only known as what the others leave of the priority,
 	 * or TERM_COUNT. */
 	enum term remainder;
@@ -21,6 +22,10 @@ struct shown_priority {
 struct shown_priority shown_priority_of(const struct job *job,
 					const struct terms *computed,
 					bool as_recorded);
+
+/* a's points of a term less b's. Equal factors give 0 under any weight. */
+double shown_priority_gap(const struct shown_priority *a,
+			  const struct shown_priority *b, enum term term);
 
 /* A term's part of all the points that count for the job, from 0 to 1; NAN for
  * one that counts against it. */

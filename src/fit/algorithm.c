@@ -22,6 +22,14 @@ struct search {
 	unsigned rivals;
 };
 
+static bool has_loose_top(const struct fit *fit)
+{
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		if (fit->state->tree[i].loose && !fit->state->tree[i].owner)
+			return true;
+	return false;
+}
+
 static int consider(struct search *search, struct theory theory)
 {
 	size_t group_misses;
@@ -33,6 +41,12 @@ static int consider(struct search *search, struct theory theory)
 		return 0;
 	fit_group_weight(search->fit, &group_misses);
 	theory.misses += group_misses;
+	/* Too little is checked of a nested account to say which comes closest.
+	 */
+	if (search->found && theory.misses &&
+	    search->fit->state->dialect == DIALECT_CLUSTER &&
+	    has_loose_top(search->fit))
+		return 0;
 	if (!search->found || theory.misses < search->best.misses) {
 		search->best = theory;
 		search->found = search->best_is_last = true;
@@ -383,13 +397,9 @@ static int search_theories(struct search *search)
 	}
 	if (consider_all(search))
 		return -1;
-	if (fit->state->dialect == DIALECT_LEVEL)
-		return convinces(search) ? 0 : consider_order_alone(search);
-	if (!search->best.misses || convinces(search) || !may_start_deeper(fit))
-		return 0;
-	for (size_t i = 1; i < fit->model->assoc_count; i++)
-		fit->state->tree[i].loose = true;
-	return consider_all(search);
+	return fit->state->dialect == DIALECT_LEVEL && !convinces(search)
+		       ? consider_order_alone(search)
+		       : 0;
 }
 
 /* Leave the rows as the best theory has them. */
@@ -434,6 +444,14 @@ static int consider_drift(struct search *search)
 	search->best_is_last = agree;
 	state->drifted |= agree;
 	return failed ? -1 : return_to_best(search);
+}
+
+/* Search again, as if the accounts shown hung from others that are not. */
+static int consider_nesting(struct search *search)
+{
+	for (size_t i = 1; i < search->fit->model->assoc_count; i++)
+		search->fit->state->tree[i].loose = true;
+	return consider_all(search) ? -1 : return_to_best(search);
 }
 
 static bool states_ticket_conf(const struct fit *fit)
@@ -530,11 +548,18 @@ static bool has_groups(const struct fit_state *state)
 	return false;
 }
 
-/* The input has no result to fit: the policy stands, and the tree is ranked. */
+/* The input has no result to fit: the policy stands, and the tree is ranked.
+ * Unless it says what runs, that is stock Slurm. */
 static int accept_policy(struct fit *fit)
 {
 	struct theory *theory = &fit->state->theory;
 
+	if (!policy_stated(fit->policy, "PriorityType") &&
+	    !states_ticket_conf(fit)) {
+		fit->state->policy->plugin = RUNS_MULTIFACTOR;
+		fit->state->policy->algorithm =
+			algorithm_from_flags(fit->policy->flags);
+	}
 	*theory =
 		(struct theory){ fit->policy->algorithm, fit->policy->dampening,
 				 fit->weight_bounds[TERM_FAIRSHARE] };
@@ -557,7 +582,8 @@ int fit_algorithm(struct fit *fit)
 			 (fit->snapshot->seen & SEEN_TICKET_CONF)) ||
 			(policy_runs(policy, RUNS_MULTIFACTOR) &&
 			 policy_stated(policy, "PriorityFlags"));
-	if (search.stated || policy_stated(policy, "PriorityType"))
+	if (search.stated || (policy_runs(policy, RUNS_MULTIFACTOR) &&
+			      fit_knows_setting(fit, "PriorityFlags")))
 		fit->algorithm = BASIS_STATED;
 	if (policy_stated(policy, "FairShareDampeningFactor"))
 		fit->dampening = BASIS_STATED;
@@ -571,6 +597,9 @@ int fit_algorithm(struct fit *fit)
 	if (!algorithm_traits(search.best.algorithm)->orders_siblings &&
 	    !search.best.as_recorded && fit_may_have_drifted(fit) &&
 	    consider_drift(&search))
+		return -1;
+	if (state->dialect == DIALECT_CLUSTER && search.best.misses &&
+	    may_start_deeper(fit) && consider_nesting(&search))
 		return -1;
 	mark_unproven(&search);
 	adopt(&search);

@@ -103,7 +103,16 @@ static inline struct bounds bounds_times(struct bounds a, struct bounds b)
 							   : a.high * b.high };
 }
 
-/* Likewise. */
+/* By a number of either sign. */
+static inline struct bounds bounds_scale(struct bounds bounds, double by)
+{
+	if (by == 0 && bounds_known(bounds))
+		return bounds_point(0);
+	return by < 0 ? (struct bounds){ bounds.high * by, bounds.low * by }
+		      : (struct bounds){ bounds.low * by, bounds.high * by };
+}
+
+/* Of quantities that are never negative. */
 struct bounds bounds_over(struct bounds a, struct bounds b);
 
 /* The whole numbers in bounds; unknown if they hold none. */

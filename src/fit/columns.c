@@ -10,6 +10,8 @@
 
 /* A check with more room than this says little of the algorithm. */
 #define TELLING_WIDTH 0.01
+/* Nor does one with this part of the factor's distance from 0 or 1. */
+#define ROUGH_PART 0.2
 /* In a tree larger than this, a theory that is plainly wrong gets no envelope.
  */
 #define SMALL_TREE 256
@@ -165,7 +167,7 @@ static void check_factor(struct fit *fit, int i, struct bounds range,
 	fitted->recomputed[SHARE_FAIRSHARE] = fitted->factor;
 }
 
-static void take_as_recorded(struct fit *fit, int i)
+void fit_take_as_recorded(struct fit *fit, int i)
 {
 	const struct assoc *assoc = &fit->model->assocs[i];
 	struct assoc_fit *fitted = &fit->state->tree[i];
@@ -181,14 +183,37 @@ static void check_loose_row(struct fit *fit, int i, struct theory *theory)
 	const struct assoc *assoc = &fit->model->assocs[i];
 	struct assoc_fit *fitted = &fit->state->tree[i];
 
-	check_fairshare(fit, i,
-			decayed_bounds(share_bounds(assoc, SHARE_EFFECTIVE),
-				       share_bounds(assoc, SHARE_NORM_SHARES),
-				       theory->dampening),
-			theory);
+	struct bounds own = decayed_bounds(
+		share_bounds(assoc, SHARE_EFFECTIVE),
+		share_bounds(assoc, SHARE_NORM_SHARES), theory->dampening);
+
+	double recorded = share_figure(assoc, SHARE_FAIRSHARE).value;
+
+	/* Where E prints as almost 0, no one value stands for its range. */
+	if (bounds_holds(own, recorded) &&
+	    own.high - own.low > ROUGH_PART * fmin(recorded, 1 - recorded) &&
+	    recorded > 0 && recorded < 1) {
+		check(fit, i, SHARE_FAIRSHARE, own);
+		fitted->recomputed[SHARE_FAIRSHARE] = NAN;
+		fitted->unproven |= BIT(SHARE_FAIRSHARE);
+	} else {
+		check_fairshare(fit, i, own, theory);
+	}
 	if (i == 0)
 		return;
-	take_as_recorded(fit, i);
+	fit_take_as_recorded(fit, i);
+
+	struct bounds effective =
+		fit_nested_effective(fit, i, theory->algorithm);
+	if (fitted->loose &&
+	    !bounds_narrow(&effective, share_bounds(assoc, SHARE_EFFECTIVE))) {
+		check(fit, i, SHARE_EFFECTIVE, effective);
+		fitted->recomputed[SHARE_EFFECTIVE] =
+			share_bounds(assoc, SHARE_EFFECTIVE).high <
+					effective.low
+				? effective.low
+				: effective.high;
+	}
 	if (algorithm_traits(theory->algorithm)->needs_activity) {
 		/* At any depth E is U, or a floor. */
 		struct bounds usage = share_bounds(assoc, SHARE_NORM_USAGE);
@@ -348,7 +373,7 @@ static void check_row(struct fit *fit, int i, struct theory *theory)
 	bool faded = has_faded(fit, i, theory);
 	bool alone = i == 0 || state->tree[i].loose || state->blind;
 	if (!cluster && faded) {
-		take_as_recorded(fit, i);
+		fit_take_as_recorded(fit, i);
 		state->tree[i].effective_bounds = bounds_unknown();
 	} else if (!cluster ||
 		   algorithm_traits(theory->algorithm)->orders_siblings) {
@@ -483,7 +508,7 @@ int fit_try(struct fit *fit, struct theory *theory)
 	for (int i = 0; (size_t)i < fit->model->assoc_count; i++) {
 		state->tree[i].checked &= ~own;
 		state->tree[i].missed &= ~own;
-		take_as_recorded(fit, i);
+		fit_take_as_recorded(fit, i);
 	}
 	if (fit_place_usage(fit, theory->algorithm))
 		return -1;

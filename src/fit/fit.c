@@ -150,7 +150,14 @@ static int run_steps(struct fit *fit)
 		return -1;
 	if (model->assoc_count && (fit_tree(fit) || fit_usage(fit)))
 		return -1;
-	if (fit_group_jobs(fit) || fit_algorithm(fit) || fit_fairshare(fit))
+	if (fit_group_jobs(fit) || fit_algorithm(fit))
+		return -1;
+	fit->state->found.own_tickets =
+		algorithm_traits(fit->policy->algorithm)->needs_activity &&
+		fit->state->dialect == DIALECT_CLUSTER;
+	if (model->assoc_count)
+		fit_forget_guesses(fit);
+	if (fit_fairshare(fit))
 		return -1;
 	/* Scoring needs it for given_fairshare while the rest is settled. */
 	model->given_policy = given;
@@ -201,6 +208,48 @@ enum basis fit_fairshare_basis(const struct fit *fit, int assoc)
 enum basis fit_term_basis(const struct fit *fit, size_t job, enum term term)
 {
 	return (enum basis)fit->state->jobs[job].basis[term];
+}
+
+bool fit_knows_setting(const struct fit *fit, const char *name)
+{
+	const struct snapshot *snapshot = fit->snapshot;
+
+	if (policy_stated(&snapshot->policy, name))
+		return true;
+	if (setting_find(name)->file == IN_TICKET_CONF)
+		return (snapshot->seen & SEEN_TICKET_CONF) ||
+		       policy_runs(&snapshot->policy, RUNS_MULTIFACTOR);
+	/* No slurm.conf works without a controller, and no excerpt on priority
+	 * names one. */
+	return (snapshot->seen & SEEN_SLURM_CONF) &&
+	       !(snapshot->seen & SEEN_LOST_INCLUDE) &&
+	       (snapshot_setting(snapshot, "SlurmctldHost") ||
+		snapshot_setting(snapshot, "ControlMachine"));
+}
+
+bool fit_weighs_in_vain(const struct fit *fit, enum term term)
+{
+	size_t listed = 0;
+
+	for (size_t i = 0; i < fit->model->job_count; i++) {
+		const struct job *job = &fit->model->jobs[i];
+
+		if (job->fixed_priority || !bounds_known(job_points(job, term)))
+			continue;
+		if (job->recorded->points[term].value != 0)
+			return false;
+		listed++;
+	}
+	return listed && (fit->policy->weight[term] > 0 ||
+			  (fit->snapshot->shows & SHOWS_PLAIN_SPRIO));
+}
+
+double fit_given_shares(const struct fit *fit, int assoc)
+{
+	const struct model *input = fit->snapshot->model;
+
+	return (size_t)assoc < input->assoc_count ? input->assocs[assoc].shares
+						  : NAN;
 }
 
 double fit_ranked_users(const struct fit *fit)

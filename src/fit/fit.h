@@ -9,6 +9,7 @@
  *   fairshare    algorithm.c tries each algorithm: order.c picks a usage,
  *                rounding.c bounds the factors, columns.c compares sshare;
  *                job_groups.c and cut_names.c tie the jobs to the tree
+ *                guesses.c drops what the search had to make up
  *   other terms  weights.c infers weights and rules, pass_time.c the time;
  *                jobs.c and sum.c compare each row of sprio
  *   the verdict  verdict.c weighs the checks that passed and failed
@@ -100,6 +101,16 @@ struct model *fit_model(struct fit *fit);
 /* How the fitted model comes by an association's factor, and a job's term. */
 enum basis fit_fairshare_basis(const struct fit *fit, int assoc);
 enum basis fit_term_basis(const struct fit *fit, size_t job, enum term term);
+
+/* Whether the input gives a setting, or is a whole file that leaves it at its
+ * default. If not, and the figures do not imply it, its value is assumed. */
+bool fit_knows_setting(const struct fit *fit, const char *name);
+
+/* Whether a term has a weight, and yet sprio shows 0 points for every job. */
+bool fit_weighs_in_vain(const struct fit *fit, enum term term);
+
+/* RawShares as the input has it, or NAN. The model may have an estimate. */
+double fit_given_shares(const struct fit *fit, int assoc);
 
 /* Whether any factor that is computed anew rests on guesses about the tree. */
 bool fit_guesses_tree(const struct fit *fit);

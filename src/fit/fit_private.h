@@ -45,6 +45,8 @@ struct assoc_fit {
 	double printed_usage;       /* as the input has it */
 	/* The input does not show how it hangs from the root. */
 	bool loose;
+	/* No figure bounds them: they are there only to let the fit go on. */
+	bool guessed_shares, guessed_usage;
 	/* Some member has both shares of its own and usage that shows. */
 	bool has_earner;
 	/* The first of the siblings that it ties with, or -1. */
@@ -159,6 +161,9 @@ int fit_group_jobs(struct fit *fit);
 /* Reads FairShare and the groups. Writes the algorithm into the policy, a usage
  * into each row of the model, and each row's factor and checks. */
 int fit_algorithm(struct fit *fit);
+/* Reads which shares and usages are guesses. Makes them unknown in the model,
+ * and with them every factor that is not recorded. */
+void fit_forget_guesses(struct fit *fit);
 /* Reads the factors and the groups. Writes the weight of fairshare, each job's
  * association, and the factors that the model cannot recompute. */
 int fit_fairshare(struct fit *fit);
@@ -232,6 +237,13 @@ int fit_rounding(struct fit *fit, const struct rank_options *options,
 
 /* Check the columns that no algorithm has a part in. */
 void fit_check_columns(struct fit *fit);
+
+/* Let the FairShare of a row stand for its factor. */
+void fit_take_as_recorded(struct fit *fit, int assoc);
+
+/* What E can be for a member of an account whose own place is not shown. */
+struct bounds fit_nested_effective(const struct fit *fit, int assoc,
+				   enum algorithm algorithm);
 
 /* Try a theory on sshare's figures: fills in its counts, and the rows. */
 int fit_try(struct fit *fit, struct theory *theory);
@@ -308,6 +320,14 @@ static inline struct bounds job_factor(const struct job *job, enum term term)
 	if (term >= TERM_WEIGHTED || !job->recorded || !job->recorded->factors)
 		return bounds_unknown();
 	return bounds_of(job->recorded->factors[term]);
+}
+
+/* The least that one TRES adds: nothing, unless its weight is negative. */
+static inline double tres_part_floor(const struct recorded_tres *part)
+{
+	double low = bounds_of(part->points).low;
+
+	return part->points.value < 0 ? low : fmax(low, 0);
 }
 
 /* A recomputed value, with room for the noise of floating point. */

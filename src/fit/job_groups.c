@@ -153,7 +153,7 @@ bool job_group_fits(const struct job_group *group, struct bounds factor,
 	if (weight != 0 && !bounds_narrow(&factor, group->shown))
 		return false;
 
-	struct bounds points = bounds_times(factor, bounds_point(weight));
+	struct bounds points = bounds_scale(factor, weight);
 	return bounds_narrow(&points, group->points);
 }
 

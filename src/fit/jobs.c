@@ -25,10 +25,13 @@ void job_check_give(struct job_check *check, enum term term,
 		check->given.points[term] = bounds_middle(points);
 	check->result->basis[term] = basis;
 	if (term <= TERM_NICE)
-		check->adds[term] =
-			(struct bounds){ term <= TERM_TRES ? fmax(points.low, 0)
-							   : points.low,
-					 points.high };
+		check->adds[term] = (struct bounds){
+			term < TERM_TRES || (term == TERM_TRES &&
+					     points.high > 0 && points.low > -1)
+				? fmax(points.low, 0)
+				: points.low,
+			points.high
+		};
 }
 
 /* In points: the ages may leave the time of the pass open by some seconds. */
@@ -144,7 +147,7 @@ static bool tres_parts_agree(const struct job_check *check)
 
 		if (!job_group_fits(
 			    &group,
-			    bounds_computed(weight > 0 ? points / weight : 0),
+			    bounds_computed(weight != 0 ? points / weight : 0),
 			    weight))
 			return false;
 	}

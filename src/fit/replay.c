@@ -40,7 +40,10 @@ static int list_findings(struct replay *replay, struct diag *err)
 
 		replay->assocs[i] = (struct assoc_finding){
 			fitted->checked, fitted->missed, fitted->shares,
-			fitted->printed_usage, fitted->factor
+			fitted->guessed_usage          ? NAN
+			: isnan(fitted->printed_usage) ? model->assocs[i].usage
+						       : fitted->printed_usage,
+			fitted->factor
 		};
 	}
 	for (size_t i = 0; i < model->job_count; i++) {

@@ -87,7 +87,7 @@ struct findings {
 struct assoc_finding {
 	bool checked, missed; /* any of its figures */
 	struct bounds shares; /* unknown where they are a mere guess */
-	double printed_usage; /* as the input has it */
+	double usage; /* as the input has it, or as its ratios imply; or NAN */
 	double factor;
 };
 

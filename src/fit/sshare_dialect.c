@@ -105,7 +105,8 @@ static bool tops_agree(const struct fit *fit)
 					share_bounds(top, SHARE_EFFECTIVE))))
 			return false;
 	}
-	return true;
+	/* Just under the root, NormShares is a part of a whole number. */
+	return !bounds_known(total) || bounds_known(bounds_whole(total));
 }
 
 /* sshare -A starts at any depth. Just under the root, and only there, the two

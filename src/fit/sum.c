@@ -111,9 +111,7 @@ static bool put_remainder(struct job_check *check, int term,
 
 		for (size_t k = 0;
 		     term == TERM_TRES && k < job->recorded->tres_count; k++)
-			floor.low += fmax(
-				bounds_of(job->recorded->tres[k].points).low,
-				0);
+			floor.low += tres_part_floor(&job->recorded->tres[k]);
 		if (!bounds_narrow(&remainder, floor) &&
 		    check->result->basis[TERM_NICE] != BASIS_DEFAULT) {
 			job_check_give(check, term, bounds_point(floor.low),
@@ -146,7 +144,9 @@ static void check_printed_sum(struct job_check *check)
 	int unknown, which = -1;
 	struct bounds sum = known_sum(check, &unknown, &which);
 
-	if (unknown > 1)
+	/* A term whose factor is shown has one weight for all jobs, so what is
+	 * left of one priority does not tell it. */
+	if (unknown > 1 || (unknown && job_factor(check->job, which).low > 0))
 		return;
 	if (!unknown && !bounds_meets(sum, sums)) {
 		struct bounds negative = { sums.low - WRAP - 1,

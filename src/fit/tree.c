@@ -169,6 +169,7 @@ static double guess_shares(struct fit *fit, const struct level *level,
 
 		if (assocs[i].uses_parent || !isnan(assocs[i].shares))
 			continue;
+		fit->lacks_shares |= assocs[i].recorded || !fit->partial;
 		assocs[i].shares = guess_level_shares(fit, i) * total;
 		if (!level->given)
 			fit->state->tree[i].shares =
@@ -189,11 +190,13 @@ static double guess_shares(struct fit *fit, const struct level *level,
 		struct assoc *assoc = &assocs[level->members[k]];
 
 		if (!assoc->uses_parent && isnan(assoc->shares)) {
+			/* Those of a row without usage move no order. */
+			fit->state->tree[level->members[k]].guessed_shares =
+				!assoc->recorded || assoc->usage != 0;
 			assoc->shares = typical;
 			sum += typical;
 		}
 	}
-	fit->lacks_shares = true;
 	return sum;
 }
 

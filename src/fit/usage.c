@@ -452,8 +452,11 @@ static void bound_the_unknown(struct fit *fit, int owner)
 
 		if (!isinf(tree[i].usage.high))
 			continue;
-		if (assocs[i].kind != KIND_REST)
+		if (assocs[i].kind != KIND_REST) {
 			fit->state->blind = true;
+			tree[i].guessed_usage =
+				isnan(assocs[i].usage) || fit->partial;
+		}
 		if (isnan(assocs[i].usage))
 			assocs[i].usage = fmax(left, 0) *
 					  fmax(assocs[i].shares, 1) / shares;
@@ -467,6 +470,7 @@ static bool lacks_usage(const struct fit *fit)
 {
 	for (size_t i = 1; i < fit->model->assoc_count; i++)
 		if (fit->model->assocs[i].kind != KIND_REST &&
+		    (fit->model->assocs[i].recorded || !fit->partial) &&
 		    isnan(fit->model->assocs[i].usage))
 			return true;
 	return false;
@@ -490,6 +494,7 @@ int fit_usage(struct fit *fit)
 		root->usage = fmax(root->usage, state->tree[0].usage.low);
 		state->tree[0].usage = bounds_point(root->usage);
 		state->blind |= fit->partial;
+		state->tree[0].guessed_usage = fit->partial;
 	} else if (isnan(state->tree[0].printed_usage)) {
 		root->usage = bounds_middle(state->tree[0].usage);
 	}

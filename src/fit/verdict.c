@@ -225,9 +225,6 @@ void fit_judge(struct fit *fit)
 	find_quirks(fit);
 	found->proves_algorithm = proves_algorithm(fit);
 	found->order_only = fit->state->theory.as_recorded;
-	found->own_tickets =
-		algorithm_traits(fit->policy->algorithm)->needs_activity &&
-		fit->state->dialect == DIALECT_CLUSTER;
 	found->doubt = first_doubt(fit);
 	fit->verdict = verdict_of(fit);
 }

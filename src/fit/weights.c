@@ -107,8 +107,7 @@ static struct bounds recorded_points(const struct job *job, enum term term)
 		return points;
 	points = (struct bounds){ 0, INFINITY };
 	for (size_t k = 0; k < job->recorded->tres_count; k++)
-		points.low +=
-			fmax(bounds_of(job->recorded->tres[k].points).low, 0);
+		points.low += tres_part_floor(&job->recorded->tres[k]);
 	return points;
 }
 
@@ -189,8 +188,7 @@ static bool is_all_stated(const struct fit *fit, enum term term)
 		term == TERM_AGE ? "PriorityMaxAge" : "PriorityFlags";
 
 	return fit->weight[term] == BASIS_STATED &&
-	       (policy_stated(fit->policy, other) ||
-		policy_stated(fit->policy, "PriorityType"));
+	       fit_knows_setting(fit, other);
 }
 
 static int fit_term(struct fit *fit, enum term term, double *factors)

@@ -161,8 +161,8 @@ static void put_step(struct table *table, const struct model *model,
 		table_text(table, "parent");
 	else
 		table_number(table,
-			     step->assoc && !fit->lacks_shares ? assoc->shares
-							       : NAN,
+			     step->assoc ? fit_given_shares(fit, step->assoc)
+					 : NAN,
 			     0);
 	table_number(table, step->usage, 0);
 	table_text(table, word_factor(standing->level_fs).text);

@@ -136,6 +136,13 @@ static int describe_assoc(const struct explanation *explanation,
 
 	if (missing_input_tres_usage(scorer_policy(scorer), name, side->tres))
 		source.tres = model_find_tres(model, side->tres);
+	source.algorithm = scorer_policy(scorer)->algorithm;
+	source.factor_is_recorded =
+		source.tres == RANK_RAW_USAGE &&
+		fit_fairshare_basis(explanation->fit, side->assoc) ==
+			BASIS_RECORDED &&
+		policy_same_rule(explanation->fit->policy,
+				 scorer_policy(scorer), TERM_FAIRSHARE);
 	side->factor = scorer_fairshare(scorer, side->assoc, partition);
 	side->if_waiting = factor_if_waiting(explanation, side->assoc, name);
 	place_user(explanation, side, partition);
@@ -172,7 +179,8 @@ static void judge_jobs(struct explanation *explanation)
 	lost = &sides[outcome->winner != 1];
 	unexplained = won->shown.priority - lost->shown.priority;
 	for (enum term term = 0; term < TERM_COUNT; term++) {
-		double gap = won->shown.points[term] - lost->shown.points[term];
+		double gap =
+			shown_priority_gap(&won->shown, &lost->shown, term);
 
 		outcome->gap[term] = gap;
 		all_known &= !isnan(gap);
@@ -182,12 +190,17 @@ static void judge_jobs(struct explanation *explanation)
 			outcome->term = term;
 		}
 	}
-	if (outcome->winner < 0 || (!all_known && unexplained > best) ||
-	    jobs[won->job].fixed_priority || jobs[lost->job].fixed_priority ||
+	if (outcome->winner < 0 || jobs[won->job].fixed_priority ||
+	    jobs[lost->job].fixed_priority ||
 	    jobs[lost->job].phase == PHASE_HELD ||
 	    has_stale_priority(explanation, won) ||
-	    has_stale_priority(explanation, lost))
+	    has_stale_priority(explanation, lost)) {
 		outcome->term = TERM_COUNT;
+	} else if (unexplained > fmax(best, all_known ? TERM_COUNT : 0)) {
+		/* That is more than the rounding of the columns. */
+		outcome->unexplained = true;
+		outcome->term = TERM_COUNT;
+	}
 }
 
 static double tickets_of(const struct explained *side)

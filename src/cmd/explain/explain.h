@@ -59,8 +59,9 @@ struct explained {
 struct lead {
 	int winner; /* 0 or 1; -1 for a tie, or when unknown */
 	bool known;
-	bool by_jobs;   /* else by the associations' factors */
-	enum term term; /* that decides; TERM_COUNT if none can be named */
+	bool by_jobs;     /* else by the associations' factors */
+	enum term term;   /* that decides; TERM_COUNT if none can be named */
+	bool unexplained; /* most of the lead is in terms that are not shown */
 	double gap[TERM_COUNT]; /* the winner's points less the loser's */
 	int fork[2];            /* the rivals where the two paths part; or -1 */
 };

@@ -51,13 +51,13 @@ static void write_step(struct out_json *json, const struct fit *fit,
 {
 	const struct assoc *assoc = &fit->model->assocs[step->assoc];
 	const struct standing *standing = &step->standing;
-	bool has_shares =
-		step->assoc && !assoc->uses_parent && !fit->lacks_shares;
+	bool has_shares = step->assoc && !assoc->uses_parent;
 
 	out_json_object(json, NULL);
 	out_json_string(json, "account", assoc->account);
 	out_json_string(json, "user", assoc->user);
-	out_json_number(json, "raw_shares", has_shares ? assoc->shares : NAN);
+	out_json_number(json, "raw_shares",
+			has_shares ? fit_given_shares(fit, step->assoc) : NAN);
 	out_json_number(json, "usage", step->usage);
 	out_json_number(json, "level_fs", standing->level_fs);
 	out_json_number(json, "waiting_users", (double)step->waiting_users);

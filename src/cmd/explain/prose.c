@@ -296,6 +296,10 @@ static void add_margin(struct prose *lead,
 	if (outcome->term != TERM_COUNT)
 		prose_sentence(lead, "The %s term decides.",
 			       prose_term(outcome->term));
+	else if (outcome->unexplained)
+		prose_sentence(lead,
+			       "The columns shown do not explain that; 'sprio "
+			       "-l' shows every term, nice included.");
 }
 
 /* Where a sum is out of range, the terms do not add up to the margin. */

@@ -81,7 +81,7 @@ static void add_factor(struct prose *prose,
 		prose_add(prose, ", %s of %zu waiting user%s",
 			  word_ordinal(waiting->place).text, waiting->field,
 			  prose_plural(waiting->field));
-	else if (side->among_all.place &&
+	else if (side->among_all.field > 1 &&
 		 !traits_of(explanation)->needs_activity)
 		prose_add(prose, ", %s of the %zu user%s in the input",
 			  word_ordinal(side->among_all.place).text,
@@ -113,6 +113,33 @@ static bool hidden_above(const struct path *path)
 		if (path->steps[i].rivals_unseen)
 			return true;
 	return false;
+}
+
+/* Under classic's rule the factor itself tells how well a row was served. */
+static void add_service_by_factor(struct prose *prose,
+				  const struct explanation *explanation,
+				  const struct path *path)
+{
+	const struct model *model = explanation->fit->model;
+
+	for (size_t i = path->count; i-- > 1;) {
+		struct path_step step = path->steps[i];
+
+		if (!isnan(step.standing.level_fs) ||
+		    !(step.standing.factor > 0) ||
+		    !traits_of(explanation)->uses_dampening)
+			continue;
+		step.standing.level_fs =
+			1 / (explain_policy(explanation)->dampening *
+			     log2(1 / step.standing.factor));
+		prose_sentence(prose,
+			       "By Slurm's effective usage, which counts in "
+			       "the accounts above it, %s ",
+			       lookup_label(model, step.assoc).text);
+		add_service(prose, model, &step);
+		prose_add(prose, ".");
+		return;
+	}
 }
 
 static void add_cause(struct prose *prose,
@@ -174,6 +201,7 @@ void explain_word_standing(struct prose *prose,
 			  missing_input_for_tree(model));
 	prose_add(prose, ".");
 	add_cause(prose, explanation, side);
+	add_service_by_factor(prose, explanation, &side->path);
 	if (traits_of(explanation)->counts_users && side->factor > 0)
 		prose_sentence(prose, "Under fair_tree the factor is only a "
 				      "rank: 0.5 does not mean \"on target\".");

@@ -33,6 +33,13 @@ static void add_condition(struct prose *lead,
 		prose_add(lead, "With %s, if ", changes.text);
 	else
 		prose_add(lead, "If ");
+	if (forecast->query.reach == REACH_BEST_CASE) {
+		prose_add(lead,
+			  "nobody in account %s or the accounts above it runs "
+			  "anything more, and the cluster stays as busy, ",
+			  forecast->model->assocs[forecast->assoc].account);
+		return;
+	}
 	prose_add(lead, "%s %s and the others %s%s, ",
 		  lookup_label(forecast->model, forecast->assoc).text,
 		  forecast->own_rate ? "uses the rate given"
@@ -71,7 +78,15 @@ void forecast_lead(struct prose *lead, const struct forecast_answer *answer)
 	PROSE(target);
 
 	add_condition(lead, answer);
-	if (forecast->query.places_only)
+	if (forecast->query.reach == REACH_BEST_CASE)
+		prose_add(
+			lead,
+			"the fairshare factor of %s goes from %s to %s in %s.",
+			lookup_label(forecast->model, forecast->assoc).text,
+			word_factor(first->factor).text,
+			word_factor(last->factor).text,
+			word_span(last->secs).text);
+	else if (forecast->query.reach == REACH_PLACES)
 		prose_add(lead,
 			  "its place among the %zu users shown goes from %s to "
 			  "%s in %s.",
@@ -93,7 +108,12 @@ void forecast_lead(struct prose *lead, const struct forecast_answer *answer)
 	if (forecast->rival >= 0)
 		add_goal(lead, forecast, forecast->pass_secs, pass,
 			 lookup_label(forecast->model, forecast->rival).text);
-	if (fit_guesses_tree(answer->fit))
+	if (forecast->query.reach == REACH_BEST_CASE)
+		prose_sentence(lead,
+			       "That is the best case: the input does not show "
+			       "what the others in those accounts use, which "
+			       "'sshare -a -l -m -P' would.");
+	else if (fit_guesses_tree(answer->fit))
 		prose_sentence(
 			lead, "%s",
 			notes_estimate_lead(answer->fit, &forecast->policy));
@@ -119,6 +139,11 @@ static void note_on_decay(struct notes *notes,
 				    "it)");
 	else
 		notes_add(notes, "Usage does not decay.");
+	if (!policy_stated(policy, "PriorityUsageResetPeriod") &&
+	    !fit_knows_setting(answer->fit, "PriorityUsageResetPeriod"))
+		notes_add(notes,
+			  "Usage is taken never to be reset, as the input does "
+			  "not give PriorityUsageResetPeriod.");
 	if (answer->rates_unknown)
 		notes_add(notes, "Usage that is never reset either does not "
 				 "tell how fast it grows. Say what the others "
@@ -161,7 +186,6 @@ void forecast_notes(struct notes *notes, const struct forecast_answer *answer)
 {
 	const struct forecast *forecast = answer->forecast;
 	const struct model *model = forecast->model;
-	double given = model->assocs[forecast->assoc].given_fairshare;
 
 	if (forecast->burden >= 0 && last_point(forecast)->place > 1)
 		notes_add(
@@ -170,7 +194,8 @@ void forecast_notes(struct notes *notes, const struct forecast_answer *answer)
 			"holds the user back.",
 			lookup_label(model, forecast->burden).text);
 	notes_on_fairshare_by(notes, model, &forecast->policy);
-	note_on_rates(notes, forecast);
+	if (forecast->query.reach != REACH_BEST_CASE)
+		note_on_rates(notes, forecast);
 	note_on_decay(notes, answer);
 	if (forecast->tres[0])
 		notes_add(notes, "Partition %s ranks on the usage of %s.",
@@ -184,11 +209,12 @@ void forecast_notes(struct notes *notes, const struct forecast_answer *answer)
 			  "who do now%s are taken to go on waiting.",
 			  forecast->waiting_assumed ? ", and those named,"
 						    : "");
-	notes_on_estimate(notes, answer->fit);
-	if (!isnan(given) &&
-	    forecast->policy.algorithm == answer->fit->policy->algorithm)
+	if (forecast->query.reach != REACH_BEST_CASE)
+		notes_on_estimate(notes, answer->fit);
+	if (!isnan(forecast->query.recorded) &&
+	    forecast->query.reach != REACH_BEST_CASE)
 		notes_add(notes, "Slurm's own figure at the start is %s.",
-			  word_factor(given).text);
+			  word_factor(forecast->query.recorded).text);
 	notes_on_input(notes, answer->fit);
 }
 
@@ -197,11 +223,13 @@ void forecast_table(struct output *out, const struct forecast *forecast)
 	const struct table_column columns[] = {
 		{ "DAY", COLUMN_NUMBER, false },
 		{ "DATE", COLUMN_TEXT, false },
-		{ "USAGE", COLUMN_NUMBER, false },
-		{ "FACTOR", COLUMN_NUMBER, forecast->query.places_only },
-		{ "PLACE", COLUMN_NUMBER, false },
+		{ "USAGE", COLUMN_NUMBER, !forecast->field },
+		{ "FACTOR", COLUMN_NUMBER,
+		  forecast->query.reach == REACH_PLACES },
+		{ "PLACE", COLUMN_NUMBER, !forecast->field },
 		{ "RIVAL", COLUMN_NUMBER,
-		  forecast->rival < 0 || forecast->query.places_only },
+		  forecast->rival < 0 ||
+			  forecast->query.reach == REACH_PLACES },
 		{ "EVENT", COLUMN_TEXT, isinf(forecast->reset_secs) },
 	};
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
@@ -234,7 +262,8 @@ static void write_points(struct out_json *json, const struct forecast *forecast)
 		out_json_number(json, "secs", point->secs);
 		out_json_number(json, "usage", point->usage);
 		out_json_number(json, "fairshare", point->factor);
-		out_json_number(json, "place", (double)point->place);
+		out_json_number(json, "place",
+				point->place ? (double)point->place : NAN);
 		out_json_number(json, "rival_fairshare", point->rival_factor);
 		out_json_bool(json, "reset", point->reset);
 		out_json_close(json);
@@ -257,8 +286,12 @@ static void write_forecast(struct output *out,
 	out_json_bool(json, "estimate", fit_guesses_tree(answer->fit));
 	out_json_string(json, "account", assoc->account);
 	out_json_string(json, "user", assoc->user);
+	out_json_number(json, "recorded_fairshare",
+			assoc->recorded ? assoc->recorded->fairshare.value
+					: forecast->query.recorded);
 	out_json_number(json, "start", floor(forecast->query.assume.start));
-	out_json_number(json, "users", (double)forecast->field);
+	out_json_number(json, "users",
+			forecast->field ? (double)forecast->field : NAN);
 	out_json_number(json, "target_secs", ceil(forecast->target_secs));
 	out_json_number(json, "pass_secs", ceil(forecast->pass_secs));
 	out_json_number(json, "reset_secs", ceil(forecast->reset_secs));

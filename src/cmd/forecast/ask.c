@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "cli/options.h"
+#include "cmd/forecast/start.h"
 #include "core/setting.h"
 #include "util/array.h"
 #include "util/parse.h"
@@ -186,12 +187,6 @@ int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 	    load_check_partition(model, &policy, args, err) < 0 ||
 	    edit_apply(&asked->edit, model, &asked->scenario, &policy, err) < 0)
 		return -1;
-	if (!isnan(query.target) && fit_hides_ranks(loaded->fit, &policy))
-		return diag_fail(err, "--target: under fair_tree a factor is a "
-				      "rank among all users, "
-				      "and the input shows only some; supply "
-				      "'sshare -a -l -m -P', or use --pass");
-	query.places_only = fit_hides_ranks(loaded->fit, &policy);
 	/* Where the input tells no rates, a setting says how things have been.
 	 */
 	if (!policy_stated(&past, "PriorityDecayHalfLife") || !forgets(&past)) {
@@ -202,8 +197,16 @@ int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 		!forgets(&past) && !args_get(args, "others");
 	if (asked->answer.rates_unknown)
 		query.assume.others = others_without_rates(asked->edit.model);
-	asked->forecast =
-		forecast_create(asked->edit.model, &past, &policy, &query, err);
+	if (start_choose(&query, loaded->fit, &policy,
+			 asked->edit.tree_changed || asked->edit.jobs_changed,
+			 err) < 0)
+		return -1;
+	if (query.reach == REACH_BEST_CASE &&
+	    !(asked->best_case = start_best_case(&query, loaded->fit)))
+		return diag_no_memory(err);
+	asked->forecast = forecast_create(asked->best_case ? asked->best_case
+							   : asked->edit.model,
+					  &past, &policy, &query, err);
 	asked->answer.forecast = asked->forecast;
 	return asked->forecast ? 0 : -1;
 }
@@ -211,6 +214,7 @@ int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 void ask_forecast_release(struct asked_forecast *asked)
 {
 	forecast_destroy(asked->forecast);
+	model_destroy(asked->best_case);
 	edit_release(&asked->edit);
 	scenario_release(&asked->scenario);
 	pool_destroy(asked->pool);

@@ -25,7 +25,8 @@ struct asked_forecast {
 	struct forecast_answer answer; /* the result */
 	struct scenario scenario;
 	struct edit edit;
-	struct pool *pool; /* the rates */
+	struct model *best_case; /* or NULL; see start_best_case() */
+	struct pool *pool;       /* the rates */
 	struct forecast *forecast;
 };
 

@@ -101,8 +101,12 @@ static struct forecast_point point_at(struct work *work, double secs)
 		forecast->field++;
 		point.place += standings[i].factor > point.factor;
 	}
-	if (forecast->query.places_only)
+	if (forecast->query.reach == REACH_PLACES) {
 		point.factor = point.rival_factor = NAN;
+	} else if (forecast->query.reach == REACH_BEST_CASE) {
+		point.usage = NAN;
+		point.place = forecast->field = 0;
+	}
 	return point;
 }
 
@@ -202,7 +206,16 @@ static int run(struct work *work, const struct policy *past, struct diag *err)
 		isnan(query->target) ? NAN : first_time(work, reaches_target);
 	forecast->pass_secs =
 		forecast->rival < 0 ? NAN : first_time(work, passes_rival);
-	return trace(work, err);
+	if (trace(work, err) < 0)
+		return -1;
+	if (query->reach == REACH_PLACES && forecast->field < 2 &&
+	    !query->rival)
+		return diag_fail(
+			err,
+			"the factor of %s depends on users whom the input does "
+			"not show; supply 'sshare -a -l -m -P'",
+			query->user);
+	return 0;
 }
 
 struct forecast *forecast_create(const struct model *model,

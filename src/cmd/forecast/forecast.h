@@ -21,6 +21,14 @@
 
 #define FORECAST_STEPS_MAX 1000
 
+/* How much of a forecast the input can give. */
+enum forecast_reach {
+	REACH_FACTORS,
+	REACH_PLACES, /* among the users shown; the factors are NAN */
+	/* The factor if the user's accounts run nothing; no places or usage. */
+	REACH_BEST_CASE,
+};
+
 struct forecast_query {
 	const char *user;
 	const char *rival;     /* someone to pass, or NULL */
@@ -28,7 +36,9 @@ struct forecast_query {
 	double target;         /* a factor to reach, or NAN */
 	double span_secs, step_secs;
 	double search_secs; /* how far to look for target and rival */
-	bool places_only;   /* the input cannot tell the factors: give NAN */
+	enum forecast_reach reach;
+	double recorded; /* the factor that the model does not recompute, or NAN
+			  */
 	struct assumptions assume;
 };
 

@@ -194,7 +194,7 @@ static double level_fs(const struct telling *telling, int assoc)
 
 static double printed_usage(const struct telling *telling, int assoc)
 {
-	return telling->replay->assocs[assoc].printed_usage;
+	return telling->replay->assocs[assoc].usage;
 }
 
 /* The lightest user that a much heavier one outranks, by their accounts. */

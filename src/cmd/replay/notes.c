@@ -88,13 +88,14 @@ static void note_partial(struct notes *to, const struct replay *replay)
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		count += !fit->lacks_shares &&
+			 !isnan(fit->model->assocs[i].shares) &&
 			 fit->model->assocs[i].kind == KIND_REST;
 	prose_add(&prose, "The tree is partial");
 	for (size_t i = 0;
 	     i < fit->model->assoc_count && named < count && named < 3; i++) {
 		const struct assoc *rest = &fit->model->assocs[i];
 
-		if (rest->kind != KIND_REST)
+		if (rest->kind != KIND_REST || isnan(rest->shares))
 			continue;
 
 		double total = rest->shares;
@@ -159,7 +160,7 @@ static void note_faded(struct notes *to, const struct replay *replay)
 			share_figure(&fit->model->assocs[i], SHARE_LEVEL_FS)
 				.value;
 
-		if (replay->assocs[i].printed_usage == 0 && level_fs > 0 &&
+		if (replay->assocs[i].usage == 0 && level_fs > 0 &&
 		    isfinite(level_fs)) {
 			notes_add(
 				to,
@@ -355,6 +356,7 @@ void replay_say_notes(struct notes *to, const struct replay *replay)
 	if (fit->model->assoc_count)
 		note_tree(to, replay);
 	note_jobs(to, replay);
+	notes_on_assumed(to, fit);
 	if (replay->fit->verdict == VERDICT_MISMATCH)
 		note_causes(to, replay);
 }

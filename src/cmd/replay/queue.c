@@ -55,6 +55,7 @@ static void tell_lead(struct notes *to, const struct replay *replay)
 	PROSE(prose);
 	struct shown_priority lead, next;
 	size_t first, second, parts = 0;
+	double widest = 0, explained = 0;
 	int decisive = 0;
 
 	if (!best_under(replay, -2, INFINITY, &first, &lead) ||
@@ -67,16 +68,24 @@ static void tell_lead(struct notes *to, const struct replay *replay)
 		  jobs[first].id, jobs[second].id,
 		  lead.priority - next.priority);
 	for (int term = 0; term < TERM_COUNT; term++) {
-		double gap = lead.points[term] - next.points[term];
+		double gap = shown_priority_gap(&lead, &next, term);
 
 		if (fabs(gap) >= 0.5)
 			prose_add(&prose, "%s %.0f from %s",
 				  parts++ ? "," : ":", gap, prose_term(term));
-		if (gap > lead.points[decisive] - next.points[decisive] ||
-		    isnan(lead.points[decisive] - next.points[decisive]))
+		explained += isnan(gap) ? 0 : gap;
+		if (gap > widest) {
+			widest = gap;
 			decisive = term;
+		}
 	}
-	if (parts)
+	if (lead.priority - next.priority - explained >
+	    fmax(widest, TERM_COUNT))
+		replay_say(to,
+			   "%s. The columns shown do not explain that; 'sprio "
+			   "-l' shows every term, nice included.",
+			   prose.text);
+	else if (parts)
 		replay_say(to, "%s. So %s decides.", prose.text,
 			   prose_term(decisive));
 }
@@ -99,8 +108,8 @@ static void tell_idle_term(struct notes *to, const struct replay *replay)
 			points[term] = bounds_join(
 				points[term], bounds_point(shown.points[term]));
 			shares[term] = bounds_join(
-				shares[term], bounds_point(shown.points[term] /
-							   shown.priority));
+				shares[term], bounds_point(shown_priority_share(
+						      &shown, term)));
 			open |= points[term].low == points[term].high &&
 				shares[term].low > 0.5;
 		}
@@ -151,6 +160,14 @@ void replay_say_wrapped(struct notes *to, const struct replay *replay)
 
 void replay_say_queue(struct notes *to, const struct replay *replay)
 {
+	if (fit_weighs_in_vain(replay->fit, TERM_FAIRSHARE))
+		replay_say(
+			to,
+			"Fairshare has a weight, yet it gives every job listed "
+			"0 points, so it decides nothing. Either the weight is "
+			"too small, or all these users have a factor near 0, "
+			"as without slurmdbd or without shares; 'sprio -w' and "
+			"'sshare -a -l -m -P' tell which.");
 	tell_idle_term(to, replay);
 	tell_lead(to, replay);
 }

@@ -233,17 +233,13 @@ static void assoc_row(struct table *table, const struct replay *replay, int i)
 			     assoc->partition ? assoc->partition : "");
 	if (assoc->uses_parent)
 		table_text(table, "parent");
+	else if (guess && bounds_known(finding->shares) &&
+		 !replay->fit->lacks_shares)
+		table_number(table, assoc->shares, 0);
 	else
-		table_number(table,
-			     i && bounds_known(finding->shares) &&
-					     !replay->fit->lacks_shares
-				     ? assoc->shares
-				     : NAN,
+		table_number(table, i ? fit_given_shares(replay->fit, i) : NAN,
 			     0);
-	table_number(table,
-		     isnan(finding->printed_usage) ? assoc->usage
-						   : finding->printed_usage,
-		     0);
+	table_number(table, finding->usage, 0);
 	if (replay->pbs) {
 		pbs_cells(table, replay, i);
 		return;
@@ -256,7 +252,8 @@ static void assoc_row(struct table *table, const struct replay *replay, int i)
 		factor.basis = basis;
 	}
 	table_number(table, factor.recomputed, 6);
-	table_text(table, guess ? "estimated"
+	table_text(table, (guess || (!assoc->recorded && replay->fit->partial))
+				  ? (isnan(finding->usage) ? NULL : "estimated")
 			  : factor.basis == BASIS_UNKNOWN
 				  ? NULL
 				  : basis_name(factor.basis));
@@ -351,9 +348,11 @@ static void print_jobs(struct output *out, const struct replay *replay)
 	size_t listed = 0;
 
 	for (int term = 0; term < TERM_COUNT; term++)
-		columns[5 + term] =
-			(struct table_column){ replay_job(replay, 0, term).name,
-					       COLUMN_NUMBER, true };
+		columns[5 + term] = (struct table_column){
+			replay_job(replay, 0, term).name, COLUMN_NUMBER,
+			term != TERM_FAIRSHARE ||
+				!fit_weighs_in_vain(replay->fit, term)
+		};
 	for (size_t i = 0; i < model->job_count; i++) {
 		if (!scores_json_lists_job(&scored, i))
 			continue;

@@ -122,7 +122,7 @@ void report_forecast(struct page *page, const struct report *report)
 	page_section(page, "Forecast");
 	forecast_lead(&lead, report->forecast);
 	output_paragraph(notes.out, "%s", lead.text);
-	if (figures && !forecast->query.places_only)
+	if (figures && forecast->query.reach != REACH_PLACES)
 		draw_forecast(page, forecast, figures);
 	notes.out->failed |= !figures;
 	free(figures);

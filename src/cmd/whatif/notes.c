@@ -132,7 +132,8 @@ void whatif_notes(struct notes *notes, const struct whatif_answer *answer)
 	note_on_weights(notes, answer->whatif);
 	note_on_jobs(notes, answer->whatif);
 	note_on_assumptions(notes, answer);
-	if (whatif_is_estimate(answer))
+	if (whatif_is_estimate(answer) &&
+	    !answer->whatif->orders->users.unknown)
 		notes_on_estimate(notes, answer->fit);
 	notes_on_input(notes, answer->fit);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/whatif/anchor.h"
 #include "core/setting.h"
 #include "core/snapshot.h"
 #include "util/array.h"
@@ -256,6 +257,7 @@ static void survey(struct whatif *whatif)
 static int compare(struct whatif *whatif, struct diag *err)
 {
 	const struct edit *edit = &whatif->edit;
+	bool anchored;
 
 	whatif->reranked = edit->tree_changed ||
 			   (edit->jobs_changed && edit->model->assoc_count &&
@@ -264,12 +266,19 @@ static int compare(struct whatif *whatif, struct diag *err)
 
 	if (!whatif->model[BEFORE] || add_orders(whatif) < 0)
 		return diag_no_memory(err);
+	anchored = anchor_is_needed(whatif->model[BEFORE]);
 	for (enum before_after moment = BEFORE; moment <= AFTER; moment++) {
-		/* On both sides, or an estimate's error would pass for the
-		 * change's effect. */
-		if (whatif->reranked &&
+		/* In a whole tree on both sides, or the way that Slurm broke a
+		 * tie would pass for the change's effect. */
+		if (whatif->reranked && (moment == AFTER || !anchored) &&
 		    forget_fairshare(whatif->model[moment]) < 0)
 			return diag_no_memory(err);
+		if (whatif->reranked && moment == AFTER && anchored &&
+		    policy_same_rule(&whatif->policy[BEFORE],
+				     &whatif->policy[AFTER], TERM_FAIRSHARE) &&
+		    anchor_factors(whatif->scores[BEFORE]->scorer, edit, err) <
+			    0)
+			return -1;
 		whatif->scores[moment] = scores_create(
 			whatif->model[moment], &whatif->policy[moment], err);
 		if (!whatif->scores[moment])

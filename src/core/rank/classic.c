@@ -25,6 +25,14 @@ static double classic_usage(const struct standing *own,
 	       (above->effective_usage - own->usage) * own->level_shares;
 }
 
+double rank_oblivious_ratio(double parent_ratio, double level_ratio)
+{
+	double pull = OBLIVIOUS_PULL * log(parent_ratio);
+	double k = pull * log(level_ratio) >= 0 ? 1 : 1 / (1 + pull * pull);
+
+	return parent_ratio * pow(level_ratio, k);
+}
+
 static double oblivious_usage(const struct standing *own,
 			      const struct standing *above,
 			      double sibling_usage)
@@ -35,9 +43,7 @@ static double oblivious_usage(const struct standing *own,
 
 	double parent_ratio = above->effective_usage / above->shares;
 	double level_ratio = own->usage / sibling_usage / own->level_shares;
-	double pull = OBLIVIOUS_PULL * log(parent_ratio);
-	double k = pull * log(level_ratio) >= 0 ? 1 : 1 / (1 + pull * pull);
-	return parent_ratio * pow(level_ratio, k) * own->shares;
+	return rank_oblivious_ratio(parent_ratio, level_ratio) * own->shares;
 }
 
 static double effective_usage(const struct ranking *ranking, int index,

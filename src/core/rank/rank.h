@@ -95,4 +95,7 @@ double ranking_weight_needed(const struct ranking *ranking);
 double rank_classic_factor(double effective_usage, double shares,
 			   double dampening);
 
+/* depth_oblivious's E/S, from the parent's E/S and the row's own u/s. */
+double rank_oblivious_ratio(double parent_ratio, double level_ratio);
+
 #endif

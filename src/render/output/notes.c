@@ -2,6 +2,7 @@
 
 #include "render/output/notes.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,15 @@ static void note_weights(struct notes *notes, const struct fit *fit)
 			list.text);
 }
 
+void notes_on_assumed(struct notes *notes, const struct fit *fit)
+{
+	if (fit->policy->weight[TERM_AGE] > 0 && !isnan(fit->model->now) &&
+	    fit->rule[TERM_AGE] != BASIS_UNKNOWN &&
+	    !fit_knows_setting(fit, "PriorityMaxAge"))
+		notes_add(notes, "Ages rest on Slurm's default PriorityMaxAge "
+				 "of 7 days, as the input does not give it.");
+}
+
 void notes_on_input(struct notes *notes, const struct fit *fit)
 {
 	const char *name = algorithm_name(fit->policy->algorithm);
@@ -65,7 +75,13 @@ void notes_on_input(struct notes *notes, const struct fit *fit)
 		notes_add(notes, "Some of Slurm's figures do not follow from "
 				 "the rest of the input, so this answer may be "
 				 "off; 'sticket replay' shows which.");
+	if (fit->policy->plugin == RUNS_BASIC)
+		notes_add(notes,
+			  "The cluster runs priority/basic, under which jobs "
+			  "go in order of submission. Weights and factors act "
+			  "only once PriorityType is changed.");
 	note_weights(notes, fit);
+	notes_on_assumed(notes, fit);
 	if (!fit->model->assoc_count)
 		return;
 	if (fit->algorithm == BASIS_DEFAULT)

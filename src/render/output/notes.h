@@ -21,6 +21,9 @@ void notes_add(struct notes *notes, const char *format, ...) PRINTF_LIKE(2, 3);
 /* What the readers noted, and how far the input's own policy is known. */
 void notes_on_input(struct notes *notes, const struct fit *fit);
 
+/* The defaults that stand in for settings which the input does not give. */
+void notes_on_assumed(struct notes *notes, const struct fit *fit);
+
 /* Why factors that are computed anew are estimates, if they are. */
 void notes_on_estimate(struct notes *notes, const struct fit *fit);
 

@@ -16,18 +16,21 @@ void scores_json_algorithm(struct out_json *json,
 				       : fit_is_estimate(source->fit, policy));
 }
 
-/* The fit may have refined a usage within its rounding, or gone back to that
- * of the last pass. Unless it was changed since, show it as it was printed. */
-static double raw_usage(const struct scores_json *source, size_t i)
+/* The fit may have refined or estimated a figure. Unless it was changed since,
+ * show it as the input has it. */
+static struct assoc as_given(const struct scores_json *source, size_t i)
 {
-	const struct model *fitted = source->fit->model;
-	const struct assoc *assoc = &source->model->assocs[i];
+	const struct model *input = source->fit->snapshot->model;
+	const struct assoc *fitted = source->fit->model->assocs;
+	struct assoc assoc = source->model->assocs[i];
 
-	if (i < fitted->assoc_count &&
-	    assoc->usage == fitted->assocs[i].usage && assoc->recorded &&
-	    !isnan(assoc->recorded->raw_usage.value))
-		return assoc->recorded->raw_usage.value;
-	return assoc->usage;
+	if (i >= input->assoc_count || assoc.recorded != fitted[i].recorded)
+		return assoc;
+	if (assoc.usage == fitted[i].usage)
+		assoc.usage = input->assocs[i].usage;
+	if (assoc.shares == fitted[i].shares)
+		assoc.shares = input->assocs[i].shares;
+	return assoc;
 }
 
 static void write_assoc(struct out_json *json, const struct scores_json *source,
@@ -45,9 +48,9 @@ static void write_assoc(struct out_json *json, const struct scores_json *source,
 			i ? source->model->assocs[assoc->parent].account
 			  : NULL);
 	out_json_number(json, "raw_shares",
-			assoc->uses_parent ? NAN : assoc->shares);
+			assoc->uses_parent ? NAN : as_given(source, i).shares);
 	out_json_bool(json, "uses_parent", assoc->uses_parent);
-	out_json_number(json, "raw_usage", raw_usage(source, i));
+	out_json_number(json, "raw_usage", as_given(source, i).usage);
 	out_json_number(json, "fairshare",
 			unknown ? NAN : scorer_fairshare(scorer, (int)i, -1));
 	out_json_number(json, "recorded_fairshare",
