@@ -25,6 +25,8 @@ static const char *const remedies[TERM_COUNT] = {
 		      "from " JOBS " and " PARTITIONS,
 	[TERM_SITE] = "the SITE column of 'sprio -l'",
 	[TERM_NICE] = "the NICE column of 'sprio -l'",
+	[TERM_TURN] = "all waiting and running jobs and the partitions' sizes, "
+		      "from " JOBS " and " PARTITIONS,
 	[TERM_FORMULA] = "the figures that it names, from " JOBS ", " PARTITIONS
 			 " and 'sshare -a -l -m -P'",
 	[TERM_LIFT] = "the jobs' times and resources and the partitions' "

@@ -36,7 +36,7 @@ static void take_columns(struct shown_priority *shown,
 	if (isnan(recorded->points[TERM_SITE].value))
 		return;
 	/* SITE includes the terms that have no column. */
-	for (enum term term = TERM_FORMULA; term < TERM_COUNT; term++) {
+	for (enum term term = TERM_TURN; term < TERM_COUNT; term++) {
 		points[term] = isnan(points[term]) ? 0 : round(points[term]);
 		points[TERM_SITE] -= points[term];
 	}

@@ -33,3 +33,10 @@ enum algorithm algorithm_from_flags(unsigned flags)
 	return flags & FLAG_NO_FAIR_TREE ? ALGORITHM_CLASSIC
 					 : ALGORITHM_FAIR_TREE;
 }
+
+enum algorithm algorithm_default(unsigned flags)
+{
+	enum algorithm stock = algorithm_from_flags(flags & ~FLAG_TICKET_BASED);
+
+	return stock == ALGORITHM_FAIR_TREE ? ALGORITHM_SPREAD : stock;
+}

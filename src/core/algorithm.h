@@ -45,4 +45,8 @@ const char *algorithm_name(enum algorithm algorithm);
 /* The algorithm that priority/multifactor runs under these PriorityFlags. */
 enum algorithm algorithm_from_flags(unsigned flags);
 
+/* The one that priority/ticket runs when Algorithm is not set. It orders users
+ * as priority/multifactor would. */
+enum algorithm algorithm_default(unsigned flags);
+
 #endif

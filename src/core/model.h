@@ -99,14 +99,18 @@ struct job {
 	int qos;
 	enum job_phase phase;
 	bool blocked;            /* a limit keeps it from starting */
+	bool whole_nodes;        /* it shares no node with another job */
 	uint32_t fixed_priority; /* set by hand; 0 if not */
-	struct tres_list tres;   /* allocated, or else requested */
-	double cpus;             /* as JobSize=slurm counts them */
-	double nodes;            /* the least it will take */
-	double gpus;             /* in all, however it asked */
-	double time_limit_secs;  /* INFINITY when unlimited */
-	double accrue_time;      /* when it began to age; INFINITY if not yet */
-	double eligible_time;    /* when it became eligible; likewise */
+	/* For a waiting array: its tasks, or as many as its throttle lets run
+	 * at once. 0 counts as 1. */
+	uint32_t tasks;
+	struct tres_list tres;  /* allocated, or else requested */
+	double cpus;            /* as JobSize=slurm counts them */
+	double nodes;           /* the least it will take */
+	double gpus;            /* in all, however it asked */
+	double time_limit_secs; /* INFINITY when unlimited */
+	double accrue_time;     /* when it began to age; INFINITY if not yet */
+	double eligible_time;   /* when it became eligible; likewise */
 	double site;
 	double nice; /* as submitted: positive lowers the priority */
 	const struct given_terms *given;
@@ -168,6 +172,16 @@ static inline struct job *model_job_in_turn(const struct model *model, size_t i)
 
 /* An eligible job of which nothing is known, for use outside a model. */
 void job_init(struct job *job);
+
+/* The nearest ancestor that is not Fairshare=parent; -1 for the root. */
+static inline int model_ordinary_parent(const struct model *model, int assoc)
+{
+	int parent = assoc ? model->assocs[assoc].parent : -1;
+
+	while (parent > 0 && model->assocs[parent].uses_parent)
+		parent = model->assocs[parent].parent;
+	return parent;
+}
 
 /* The index of a name, or -1. Only TRES names ignore letter case. */
 int model_find_partition(const struct model *model, const char *name);

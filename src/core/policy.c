@@ -52,6 +52,8 @@ bool policy_same_rule(const struct policy *a, const struct policy *b,
 		return !(changed & FLAG_NO_NORMAL_TRES) &&
 		       isnan(a->weight[term]) == isnan(b->weight[term]) &&
 		       !strcasecmp(a->tres_weights, b->tres_weights);
+	case TERM_TURN:
+		return a->turn_weight == b->turn_weight;
 	case TERM_FORMULA:
 		return !strcmp(a->formula, b->formula);
 	case TERM_LIFT:

@@ -64,6 +64,7 @@ struct policy {
 	enum algorithm algorithm;
 	enum active_rule active;
 	enum size_rule job_size;
+	double turn_weight;
 	double starve_after_secs; /* INFINITY when the guard is off */
 	double starve_width;
 
@@ -87,7 +88,7 @@ struct policy {
 	char tres_weights[POLICY_TEXT_MAX + 1];
 };
 
-/* Our defaults and Slurm's: strict, every weight 0, a half-life of 7 days. */
+/* Our defaults and Slurm's: spread, every weight 0, a half-life of 7 days. */
 void policy_init(struct policy *policy);
 
 /* Whether two policies give a term the same value before its weight. */

@@ -27,7 +27,7 @@ struct row {
 	}
 
 static const struct row rows[] = {
-	{ { "Algorithm", IN_TICKET_CONF, "strict", "the fairshare algorithm",
+	{ { "Algorithm", IN_TICKET_CONF, "spread", "the fairshare algorithm",
 	    algorithm_names },
 	  VALUE_CHOICE,
 	  AT(algorithm) },
@@ -43,6 +43,10 @@ static const struct row rows[] = {
 	    WORDS("slurm", "gpu", "dominant", "billing") },
 	  VALUE_CHOICE,
 	  AT(job_size) },
+	{ { "TurnWeight", IN_TICKET_CONF, "0",
+	    "points for a job whose owners hold nothing" },
+	  VALUE_WEIGHT,
+	  AT(turn_weight) },
 	{ { "Formula", IN_TICKET_CONF, "none",
 	    "an expression added to the priority" },
 	  VALUE_FORMULA,
@@ -149,6 +153,15 @@ static int refuse_key(const char *key, struct diag *err)
 			 suggest_text(&near));
 }
 
+void policy_follow_flags(struct policy *policy)
+{
+	if (!policy_stated(policy, "Algorithm"))
+		policy->algorithm =
+			policy->plugin == RUNS_MULTIFACTOR
+				? algorithm_from_flags(policy->flags)
+				: algorithm_default(policy->flags);
+}
+
 int policy_set(struct policy *policy, const char *key, const char *value,
 	       struct diag *err)
 {
@@ -164,13 +177,8 @@ int policy_set(struct policy *policy, const char *key, const char *value,
 	policy->stated |= 1U << (row - rows);
 	if (row->kind == VALUE_TRES_WEIGHTS)
 		policy->weight[TERM_TRES] = 1;
-	if (policy_stated(policy, "Algorithm"))
-		return 0;
-	if (policy->plugin == RUNS_MULTIFACTOR &&
-	    (row->offset == AT(plugin) || row->offset == AT(flags)))
-		policy->algorithm = algorithm_from_flags(policy->flags);
-	else if (row->offset == AT(plugin))
-		policy->algorithm = ALGORITHM_STRICT;
+	if (row->offset == AT(plugin) || row->offset == AT(flags))
+		policy_follow_flags(policy);
 	return 0;
 }
 

@@ -32,11 +32,14 @@ const struct setting *setting_of_weight(enum term term);
 
 /* Change one setting of either file. A bad key or value is refused with a
  * suggestion, and changes nothing. Until Algorithm is stated it follows
- * PriorityType and, under priority/multifactor, PriorityFlags. */
+ * PriorityType and PriorityFlags. */
 int policy_set(struct policy *policy, const char *key, const char *value,
 	       struct diag *err);
 
-/* The same from "Key=Value"; the value may be in double quotes. */
+/* Do that following, after a change to policy->flags or policy->plugin. */
+void policy_follow_flags(struct policy *policy);
+
+/* Like policy_set(), from "Key=Value"; the value may be in double quotes. */
 int policy_assign(struct policy *policy, const char *assignment,
 		  struct diag *err);
 

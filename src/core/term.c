@@ -8,7 +8,7 @@ const char *term_name(enum term term)
 {
 	static const char *const names[TERM_COUNT] = {
 		"age",  "assoc", "fairshare", "job_size", "partition", "qos",
-		"tres", "site",  "nice",      "formula",  "lift",
+		"tres", "site",  "nice",      "turn",     "formula",   "lift",
 	};
 
 	return names[term];

@@ -18,6 +18,8 @@ enum term {
 	TERM_TRES,
 	TERM_SITE,
 	TERM_NICE,
+	/* sprio has no column for those from here on; SITE includes them. */
+	TERM_TURN,
 	TERM_FORMULA,
 	TERM_LIFT, /* the starvation guard's */
 	TERM_COUNT,
@@ -29,6 +31,7 @@ enum term {
 /* One job's score in one partition. NAN is unknown. */
 struct terms {
 	double factor[TERM_WEIGHTED];
+	double turn; /* the factor that TurnWeight multiplies */
 	/* What each term adds: a positive nice value is negative here. */
 	double points[TERM_COUNT];
 	/* Their sum, before it is cut to an integer and clamped. */
@@ -67,7 +70,7 @@ static inline double terms_sum_of_columns(const struct terms *terms)
 /* Set total, priority and overflowed from points. */
 static inline void terms_add_up(struct terms *terms)
 {
-	terms->total = terms_sum_of_columns(terms) +
+	terms->total = terms_sum_of_columns(terms) + terms->points[TERM_TURN] +
 		       terms->points[TERM_FORMULA] + terms->points[TERM_LIFT];
 	terms->priority =
 		isnan(terms->total) ? 0 : priority_from_total(terms->total);

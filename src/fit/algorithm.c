@@ -228,13 +228,16 @@ static bool is_candidate(const struct search *search, enum algorithm algorithm)
 /* The first of those that fit equally wins, so the likeliest come first. */
 static int consider_all(struct search *search)
 {
-	enum algorithm order[] = { ALGORITHM_FAIR_TREE, ALGORITHM_STRICT,
-				   ALGORITHM_CLASSIC, ALGORITHM_DEPTH_OBLIVIOUS,
-				   ALGORITHM_TICKET };
+	enum algorithm order[] = {
+		ALGORITHM_FAIR_TREE,       ALGORITHM_SPREAD,
+		ALGORITHM_STRICT,          ALGORITHM_CLASSIC,
+		ALGORITHM_DEPTH_OBLIVIOUS, ALGORITHM_TICKET
+	};
 
 	if (policy_runs(search->fit->policy, RUNS_TICKET)) {
-		order[0] = ALGORITHM_STRICT;
-		order[1] = ALGORITHM_FAIR_TREE;
+		order[0] = ALGORITHM_SPREAD;
+		order[1] = ALGORITHM_STRICT;
+		order[2] = ALGORITHM_FAIR_TREE;
 	}
 	search->found = false;
 	for (size_t k = 0; k < ALGORITHM_COUNT; k++)

@@ -185,9 +185,9 @@ struct comparison replay_job(const struct replay *replay, size_t job,
 			     int figure)
 {
 	static const char *const names[JOB_FIGURES] = {
-		"AGE",  "ASSOC",    "FAIRSHARE", "JOBSIZE", "PARTITION",
-		"QOS",  "TRES",     "SITE",      "NICE",    "Formula",
-		"Lift", "PRIORITY", "Priority",
+		"AGE",     "ASSOC", "FAIRSHARE", "JOBSIZE",  "PARTITION",
+		"QOS",     "TRES",  "SITE",      "NICE",     "Turn",
+		"Formula", "Lift",  "PRIORITY",  "Priority",
 	};
 	const struct recorded_job *row = replay->fit->model->jobs[job].recorded;
 	const struct job_fit *fitted = &replay->fit->state->jobs[job];

@@ -85,7 +85,8 @@ test_expect_success 'plugin-not-loaded, but not for a setting that is only tried
 
 test_expect_success 'flags-hide-factor, with our plugin only' '
 	for flag in NO_FAIR_TREE DEPTH_OBLIVIOUS; do
-		finds flags-hide-factor $flag "$DATA/sound" --set PriorityFlags=$flag || return 1
+		finds flags-hide-factor $flag "$DATA/sound" --set PriorityFlags=$flag \
+			--set Algorithm=spread || return 1
 	done &&
 	silent "$DATA/sound" --set PriorityFlags=MAX_TRES &&
 	spoil "s,priority/ticket,priority/multifactor,; /JobSize/d" "" PriorityFlags=NO_FAIR_TREE &&
@@ -136,7 +137,7 @@ test_expect_success 'old-scale: priority thresholds, when priorities change' '
 		spoil "" "" $line &&
 		finds old-scale "${line#*=}" c --set Algorithm=fair_tree &&
 		finds old-scale "${line#*=}" c --set PriorityWeightAge=1000 &&
-		silent c --set Algorithm=strict --set StarveAfter=1-0 || return 1
+		silent c --set Algorithm=spread --set StarveAfter=1-0 || return 1
 	done
 '
 
@@ -166,7 +167,7 @@ test_expect_success 'weight-too-small: six users need six points' '
 	spoil /^PriorityWeight/d "" PriorityWeightFairshare=6 &&
 	silent c --set Algorithm=fair_tree &&
 	finds weight-too-small "at least 6" c --set Algorithm=fair_tree --set PriorityWeightFairshare=5 &&
-	silent c && finds weight-too-small "under strict" c --set PriorityWeightFairshare=5
+	silent c && finds weight-too-small "under spread" c --set PriorityWeightFairshare=5
 '
 
 test_expect_success 'age-overpowers-fairshare, sooner under strict' '

@@ -111,7 +111,7 @@ test_expect_success 'without ticket.conf they are inferred, or taken as recorded
 		[\"gpu:gres/gpu\", \"gpu\"]" unknown &&
 	save_tables &&
 	sticket replay --json sshare.txt sprio.txt >replay.json &&
-	json_is replay.json ".verdict == \"undetermined\" and .algorithm == \"strict\""
+	json_is replay.json ".verdict == \"undetermined\" and .algorithm == \"spread\""
 '
 
 test_expect_success 'another formula is a mismatch' '

@@ -10,7 +10,9 @@
 
 #define DAY 86400.0
 #define NOW (100 * DAY)
-#define WEIGHTS "PriorityWeightFairshare=1000000\nPriorityWeightAge=100000\n"
+#define WEIGHTS                                                                \
+	"Algorithm=strict\n"                                                   \
+	"PriorityWeightFairshare=1000000\nPriorityWeightAge=100000\n"
 
 static const char two_users[] = "a 1\n @light 1 1\nb 1\n @heavy 1 99\n";
 

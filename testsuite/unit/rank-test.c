@@ -280,7 +280,8 @@ START_TEST(depth_needs_no_stack)
 
 	struct ranking *ranking =
 		rank(model, (struct rank_options){ _i, 1, 1000 });
-	static const double alone[ALGORITHM_COUNT] = { 0.5, 0, 1, 0.5, 0.5 };
+	static const double alone[ALGORITHM_COUNT] = { 0.001, 0.5, 0,
+						       1,     0.5, 0.5 };
 	ck_assert_double_eq_tol(ranking_standings(ranking)[last].factor,
 				alone[_i], 1e-9);
 	ranking_destroy(ranking);

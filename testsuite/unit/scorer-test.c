@@ -320,14 +320,14 @@ START_TEST(scoring_again_equals_scoring_afresh)
 
 	ck_assert_uint_eq(scorer_formula_input_count(scorer), COUNT_OF(inputs));
 	scorer_rank(scorer, NULL);
-	scorer_job_in_parts(scorer, job, NOW, &again,
+	scorer_job_in_parts(scorer, job, NOW, 0, &again,
 			    (struct score_parts){ NULL, inputs, &lasting });
 
 	double before = again.total;
 	model->assocs[job->assoc].usage += 50;
 	scorer_rank(scorer, NULL);
 	scorer_job(scorer, job, NOW + 900, &afresh);
-	scorer_job_again(scorer, &lasting, inputs, NOW + 900, &again);
+	scorer_job_again(scorer, &lasting, inputs, NOW + 900, 0, &again);
 	ck_assert_double_ne(afresh.total, before);
 	ck_assert_double_eq(again.total, afresh.total);
 	scorer_destroy(scorer);

@@ -9,7 +9,8 @@
 
 /* A file, a key, and the value that it then has. */
 static const char *const accepted[][3] = {
-	{ "", "Algorithm", "strict" },
+	{ "", "Algorithm", "spread" },
+	{ "", "TurnWeight", "0" },
 	{ "", "StarveAfter", "off" },
 	{ "", "StarveWidth", "0.25" },
 	{ "", "PriorityDecayHalfLife", "7-00:00:00" },
@@ -28,7 +29,13 @@ static const char *const accepted[][3] = {
 	  "NO_NORMAL_ASSOC,NO_NORMAL_PART,NO_NORMAL_QOS,NO_NORMAL_TRES" },
 	{ "PriorityWeightTRES=(null)", "PriorityWeightTRES", "" },
 	{ "PriorityWeightQOS=4294967295", "PriorityWeightQOS", "4294967295" },
-	{ "PriorityFlags=NO_FAIR_TREE", "Algorithm", "strict" },
+	{ "PriorityFlags=NO_FAIR_TREE", "Algorithm", "classic" },
+	{ "PriorityFlags=NO_FAIR_TREE,DEPTH_OBLIVIOUS", "Algorithm",
+	  "depth_oblivious" },
+	{ "PriorityFlags=NO_FAIR_TREE PriorityFlags=INCR_ONLY", "Algorithm",
+	  "spread" },
+	{ "Algorithm=strict PriorityFlags=NO_FAIR_TREE", "Algorithm",
+	  "strict" },
 	{ "PriorityType=priority/multifactor", "Algorithm", "fair_tree" },
 	{ "PriorityFlags=NO_FAIR_TREE PriorityType=priority/multifactor",
 	  "Algorithm", "classic" },

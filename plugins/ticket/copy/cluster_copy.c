@@ -88,7 +88,7 @@ static int copy_cluster(struct cluster_copy *cluster)
 	cluster->conf_time = slurm_conf.last_update;
 	cluster->gpu_tres = model_find_tres(cluster->model, "gres/gpu");
 	cluster->needs_gpus = policy->job_size != SIZE_SLURM ||
-			      policy->formula[0] ||
+			      policy->formula[0] || policy->turn_weight ||
 			      cluster_copy_guards(cluster);
 	if (part_list &&
 	    list_for_each_ro(part_list, copy_partition, cluster) < 0)

@@ -183,6 +183,29 @@ static int read_account(struct job_copy *copy,
 	return row->account ? 0 : -1;
 }
 
+/* By --exclusive, or by its partition's OverSubscribe=EXCLUSIVE. */
+static bool takes_whole_nodes(const job_record_t *job)
+{
+	const compat_details_t *details = job->details;
+
+	if (details->share_res <= 1)
+		return !details->share_res;
+	if (details->whole_node)
+		return details->whole_node != WHOLE_NODE_USER &&
+		       details->whole_node != WHOLE_NODE_MCS;
+	return job->part_ptr && !job->part_ptr->max_share;
+}
+
+static uint32_t read_tasks(const job_record_t *job)
+{
+	const job_array_struct_t *array = job->array_recs;
+
+	if (!array)
+		return 1;
+	return array->max_run_tasks ? MIN(array->task_cnt, array->max_run_tasks)
+				    : array->task_cnt;
+}
+
 static int read_job(struct job_copy *copy, const struct cluster_copy *cluster,
 		    const job_record_t *job, time_t now, struct job *row)
 {
@@ -206,6 +229,8 @@ static int read_job(struct job_copy *copy, const struct cluster_copy *cluster,
 		.nice = (double)details->nice - NICE_OFFSET,
 	};
 	if (cluster->needs_gpus) {
+		row->whole_nodes = takes_whole_nodes(job);
+		row->tasks = read_tasks(job);
 		row->gpus = tres_list_get(&row->tres, cluster->gpu_tres);
 		if (row->gpus == 0)
 			row->gpus = gpus_of_job(job);

@@ -102,6 +102,7 @@ static void read_slurm_conf_into(struct settings *settings)
 
 	read_weights(policy);
 	policy->flags = read_flags();
+	policy_follow_flags(policy);
 	policy->favor_small = slurm_conf.priority_favor_small;
 	policy->max_age_secs = slurm_conf.priority_max_age;
 	policy->half_life_secs = slurm_conf.priority_decay_hl;

@@ -133,8 +133,8 @@ static bool score_place(struct pass_job *item, size_t at, const struct job *row,
 	if (cluster->kept_inputs)
 		parts.formula = columns->more + cluster->weighted_count;
 	columns->lasting = (struct lasting_terms){ 0 };
-	scorer_job_in_parts(cluster->scorer, row, (double)scoring->aged, &terms,
-			    parts);
+	scorer_job_in_parts(cluster->scorer, row, (double)scoring->aged, 0,
+			    &terms, parts);
 	if (terms_drop_unknown(&terms))
 		item->change_hash = 0;
 	fill_tres_columns(columns, cluster, row, tres_parts);
@@ -175,7 +175,7 @@ void pass_job_score_again(struct pass_job *item, struct scoring *scoring)
 
 		scorer_job_again(cluster->scorer, &columns->lasting,
 				 columns->more + cluster->weighted_count,
-				 (double)scoring->aged, &terms);
+				 (double)scoring->aged, 0, &terms);
 		changed |= settle_row(item, &scores->rows[i], columns, &terms,
 				      scoring);
 	}

@@ -29,6 +29,8 @@ enum formula_source {
 	INPUT_JOB_SIZE,
 	INPUT_PARTITION,
 	INPUT_QOS,
+	/* Those that have no PriorityWeight. */
+	INPUT_TURN,
 	INPUT_FAIRSHARE_PERC,
 	INPUT_FAIRSHARE_TREE_USAGE,
 	INPUT_FAIRSHARE_FACTOR,

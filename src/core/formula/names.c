@@ -32,6 +32,7 @@ static const struct formula_variable variables[] = {
 	{ "job_size", { INPUT_JOB_SIZE } },
 	{ "partition", { INPUT_PARTITION } },
 	{ "qos", { INPUT_QOS } },
+	{ "turn", { INPUT_TURN } },
 };
 
 static const struct function functions[] = {

@@ -23,10 +23,8 @@ static void link_nodes(struct ranking *ranking)
 	int used = 0;
 
 	for (int i = 0; i < ranking->count; i++) {
-		int parent = i ? assocs[i].parent : -1;
+		int parent = model_ordinary_parent(ranking->model, i);
 
-		if (parent > 0 && nodes[parent].uses_parent)
-			parent = nodes[parent].parent;
 		nodes[i].parent = parent;
 		nodes[i].leaf = assocs[i].kind != KIND_ACCOUNT;
 		nodes[i].uses_parent = i && assocs[i].uses_parent;

@@ -6,7 +6,8 @@
  * struct standing for each association, and calls the function that
  * core/algorithms.def names:
  *
- *   strict.c     bands handed down the tree, then users pushed a point apart
+ *   bands.c      spread and strict: bands handed down the tree, then users
+ *                pushed a point apart
  *   ticket.c     tickets split among the associations that wait
  *   fair_tree.c  ranks in the order of a depth-first walk
  *   classic.c    2^(-E/S), with the E of classic or of depth_oblivious
@@ -34,9 +35,10 @@ struct standing {
 	double level_fs;     /* s / u, as Fair Tree has it */
 	/* E under ticket, classic and depth_oblivious; otherwise u. */
 	double effective_usage;
-	/* ticket: its part of the root's 1. strict: t, among its siblings. */
+	/* ticket: its part of the root's 1. spread and strict: what sets the
+	 * width of its band among its siblings'. */
 	double tickets;
-	double band_low, band_high; /* strict */
+	double band_low, band_high; /* spread and strict */
 	/* What its jobs get, from 0 to 1. Accounts have one too, except under
 	 * fair_tree. */
 	double factor;
@@ -45,7 +47,7 @@ struct standing {
 struct rank_options {
 	enum algorithm algorithm;
 	double dampening;
-	/* PriorityWeightFairshare, for strict's separation; 0 or NAN skips it.
+	/* PriorityWeightFairshare, to separate users by; 0 or NAN skips that.
 	 */
 	double weight;
 	/* Rank on this TRES, or on usage if it is RANK_RAW_USAGE. */
@@ -79,16 +81,17 @@ const struct standing *ranking_standings(const struct ranking *ranking);
 /* The nearest ancestor that is not Fairshare=parent; -1 for the root. */
 int ranking_parent(const struct ranking *ranking, int assoc);
 
-/* Those that compete inside an account. After strict or fair_tree they are in
- * order, best first. */
+/* Those that compete inside an account. After an algorithm that orders
+ * siblings they are in order, best first. */
 const int *ranking_children(const struct ranking *ranking, int assoc,
 			    size_t *count);
 
-/* Order two siblings by usage per share, exactly, as strict does: negative
+/* Order two siblings by usage per share, exactly, as spread does: negative
  * when a is the less served, 0 on a tie. Valid after a run of any algorithm. */
 int ranking_compare(const struct ranking *ranking, int a, int b);
 
-/* After strict: the least PriorityWeightFairshare that separates all users. */
+/* After spread or strict: the least PriorityWeightFairshare that separates all
+ * users. */
 double ranking_weight_needed(const struct ranking *ranking);
 
 /* 2^(-E/S/dampening), and 0 without shares. */

@@ -1,4 +1,4 @@
-/* What the algorithms share. Private to the rank*.c files. */
+/* What the algorithms share. Private to this folder. */
 #ifndef CORE_RANK_RANK_PRIVATE_H
 #define CORE_RANK_RANK_PRIVATE_H
 
@@ -15,7 +15,7 @@ struct rank_node {
 	double usage;  /* of the resource that is ranked on */
 	double child_shares;
 	double child_usage;    /* their U, without Fairshare=parent users */
-	double limit, extreme; /* for strict's separation */
+	double limit, extreme; /* for the separation of bands.c */
 	int current_group;     /* likewise */
 };
 
@@ -23,7 +23,7 @@ struct rank_node {
  * so it is kept small: a hundred thousand of them still fit a cache. */
 struct rank_spot {
 	double key;             /* siblings are sorted by this, lowest first */
-	double tickets, factor; /* strict's, on their way to the standings */
+	double tickets, factor; /* of a band, on their way to the standings */
 	int position;           /* in ranking.children */
 	unsigned group : 30;    /* tied siblings share one */
 	bool leaf : 1, has_children : 1;
@@ -70,6 +70,7 @@ bool rank_walk_tied(const struct ranking *ranking,
 typedef void rank_function(struct ranking *ranking,
 			   const struct rank_options *options);
 
-rank_function rank_strict, rank_ticket, rank_fair_tree, rank_classic;
+rank_function rank_spread, rank_strict, rank_ticket, rank_fair_tree,
+	rank_classic;
 
 #endif

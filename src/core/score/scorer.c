@@ -224,6 +224,7 @@ struct scorer *scorer_create(const struct model *model,
 	}
 	scorer->model = model;
 	scorer->policy = *policy;
+	scorer->takes_turns = policy->turn_weight != 0;
 	if (!bind_all(scorer, err))
 		return scorer;
 	scorer_destroy(scorer);
@@ -238,6 +239,11 @@ const struct policy *scorer_policy(const struct scorer *scorer)
 const struct model *scorer_model(const struct scorer *scorer)
 {
 	return scorer->model;
+}
+
+bool scorer_takes_turns(const struct scorer *scorer)
+{
+	return scorer->takes_turns;
 }
 
 static void rank_basis(const struct scorer *scorer, struct usage_ranking *basis,

@@ -8,7 +8,8 @@
  *   2. scorer_rank() ranks the tree, once for each resource of FairShareBy.
  *   3. scorer_job() gives a job its terms. Most of them last, so a caller may
  *      keep those and use scorer_job_again() in later passes.
- *   4. The starvation guard (guard.h) lifts one job in each partition.
+ *   4. With turns, the jobs line up (turns.h) and are scored once more.
+ *   5. The starvation guard (guard.h) lifts one job in each partition.
  *
  * scorer.c binds and ranks, scorer_job.c has the terms, scorer_size.c the sizes
  * and scorer_formula.c the values that a formula reads. */
@@ -36,6 +37,9 @@ void scorer_destroy(struct scorer *scorer);
 const struct policy *scorer_policy(const struct scorer *scorer);
 const struct model *scorer_model(const struct scorer *scorer);
 
+/* Whether TurnWeight or the formula needs each job's turn. */
+bool scorer_takes_turns(const struct scorer *scorer);
+
 /* What a job adds to a demand. Needs no ranking. */
 struct job_demand scorer_demand(const struct scorer *scorer,
 				const struct job *job);
@@ -56,7 +60,8 @@ const struct ranking *scorer_ranking(const struct scorer *scorer,
 double scorer_fairshare(const struct scorer *scorer, int assoc, int partition);
 
 /* Every term of a job at time now, but for the starvation guard's. A term of
- * weight 0 is worth 0 even when its factor is unknown. */
+ * weight 0 is worth 0 even when its factor is unknown. The turn depends on the
+ * other jobs, so here it is unknown; the calls below take it as an argument. */
 void scorer_job(const struct scorer *scorer, const struct job *job, double now,
 		struct terms *terms);
 
@@ -80,14 +85,15 @@ struct score_parts {
 size_t scorer_formula_input_count(const struct scorer *scorer);
 
 void scorer_job_in_parts(const struct scorer *scorer, const struct job *job,
-			 double now, struct terms *terms,
+			 double now, double turn, struct terms *terms,
 			 struct score_parts parts);
 
 /* Score a job again from the parts that an earlier score left. Of the factors
  * only the moving ones are set, and given terms play no part. */
 void scorer_job_again(const struct scorer *scorer,
 		      const struct lasting_terms *lasting,
-		      const double *formula, double now, struct terms *terms);
+		      const double *formula, double now, double turn,
+		      struct terms *terms);
 
 /* The part of the TRES term that comes from one TRES, as sprio lists it. */
 double scorer_tres_points(const struct scorer *scorer, const struct job *job,

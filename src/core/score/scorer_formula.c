@@ -49,6 +49,8 @@ int scorer_bind_formula(struct scorer *scorer, struct diag *err)
 		scorer->formula_ids[i] = bind_input(scorer->model, &inputs[i]);
 		if (reads_tree(inputs[i].source))
 			scorer->formula_reads_tree = true;
+		if (inputs[i].source == INPUT_TURN)
+			scorer->takes_turns = true;
 	}
 	return 0;
 }
@@ -165,6 +167,8 @@ static double input_now(const struct scorer *scorer,
 	case INPUT_AGE:
 	case INPUT_FAIRSHARE:
 		return terms->factor[source];
+	case INPUT_TURN:
+		return terms->turn;
 	case INPUT_ELIGIBLE_TIME:
 		return scorer_waited(lasting, now);
 	default:

@@ -11,16 +11,6 @@ double scorer_fairshare(const struct scorer *scorer, int assoc, int partition)
 	return scorer_partition(scorer, partition)->basis->factors[assoc];
 }
 
-struct job_demand scorer_demand(const struct scorer *scorer,
-				const struct job *job)
-{
-	(void)scorer;
-	return (struct job_demand){ .assoc = job->assoc,
-				    .partition = job->partition,
-				    .phase = job->phase,
-				    .blocked = job->blocked };
-}
-
 static double age_factor(const struct policy *policy,
 			 const struct lasting_terms *lasting, double now)
 {
@@ -85,6 +75,8 @@ static double weighted(double factor, double weight)
 static void take_given(const struct scorer *scorer, enum term term,
 		       double points, struct terms *terms)
 {
+	if (term == TERM_TURN && scorer->policy.turn_weight != 0)
+		terms->turn = points / scorer->policy.turn_weight;
 	if (term >= TERM_WEIGHTED) {
 		terms->points[term] = points;
 		return;
@@ -139,7 +131,8 @@ static void set_lasting_terms(const struct scorer *scorer,
 /* This does not see the job, so a first score and a later one cannot differ. */
 static inline void set_moving_terms(const struct scorer *scorer,
 				    const struct lasting_terms *lasting,
-				    double now, struct terms *terms)
+				    double now, double turn,
+				    struct terms *terms)
 {
 	const struct job_demand *job = &lasting->demand;
 
@@ -147,6 +140,8 @@ static inline void set_moving_terms(const struct scorer *scorer,
 	      terms);
 	weigh(scorer, TERM_FAIRSHARE,
 	      scorer_fairshare(scorer, job->assoc, job->partition), terms);
+	terms->turn = turn;
+	terms->points[TERM_TURN] = weighted(turn, scorer->policy.turn_weight);
 	terms->points[TERM_FORMULA] = terms->points[TERM_LIFT] = 0;
 	terms->formula_failed = false;
 }
@@ -162,7 +157,7 @@ static void add_formula(const struct scorer *scorer, const struct job *job,
 }
 
 void scorer_job_in_parts(const struct scorer *scorer, const struct job *job,
-			 double now, struct terms *terms,
+			 double now, double turn, struct terms *terms,
 			 struct score_parts parts)
 {
 	const double *points = terms->points;
@@ -186,7 +181,7 @@ void scorer_job_in_parts(const struct scorer *scorer, const struct job *job,
 	};
 	if (parts.lasting)
 		*parts.lasting = lasting;
-	set_moving_terms(scorer, &lasting, now, terms);
+	set_moving_terms(scorer, &lasting, now, turn, terms);
 	apply_given(scorer, job, TERM_AGE, TERM_FORMULA, terms);
 	if (scorer->formula)
 		add_formula(scorer, job, &lasting, now, parts.formula, terms);
@@ -197,13 +192,14 @@ void scorer_job_in_parts(const struct scorer *scorer, const struct job *job,
 void scorer_job(const struct scorer *scorer, const struct job *job, double now,
 		struct terms *terms)
 {
-	scorer_job_in_parts(scorer, job, now, terms,
+	scorer_job_in_parts(scorer, job, now, NAN, terms,
 			    (struct score_parts){ NULL });
 }
 
 void scorer_job_again(const struct scorer *scorer,
 		      const struct lasting_terms *lasting,
-		      const double *formula, double now, struct terms *terms)
+		      const double *formula, double now, double turn,
+		      struct terms *terms)
 {
 	double *points = terms->points;
 
@@ -214,7 +210,7 @@ void scorer_job_again(const struct scorer *scorer,
 	points[TERM_TRES] = lasting->tres;
 	points[TERM_SITE] = lasting->site;
 	points[TERM_NICE] = lasting->nice;
-	set_moving_terms(scorer, lasting, now, terms);
+	set_moving_terms(scorer, lasting, now, turn, terms);
 	if (scorer->formula)
 		scorer_apply_formula(scorer, lasting, formula, now, terms);
 	terms_add_up(terms);

@@ -35,7 +35,7 @@ struct scorer {
 	double *qos_factors;
 	double *assoc_factors;
 	double *tres_weights;
-	bool weighs_tres;
+	bool weighs_tres, takes_turns;
 	bool *is_gres;
 	int cpu, mem, node; /* TRES ids, or -1 */
 	bool keeps_given[TERM_COUNT];

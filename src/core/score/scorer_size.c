@@ -7,6 +7,10 @@
 /* The minutes that Slurm counts for a job without a time limit. */
 #define UNLIMITED_MINUTES ((double)UINT32_MAX)
 
+/* Sizes for turns are multiples of 1 over this. Their sums are then exact, so
+ * that ties do not depend on the order in which jobs were added. */
+#define SIZE_STEPS 0x1p40
+
 double scorer_amount(const struct job *job, int tres, double fallback)
 {
 	double amount = tres_list_get(&job->tres, tres);
@@ -64,7 +68,8 @@ static double dominant_size(const struct scorer *scorer, const struct job *job)
 	for (uint32_t i = 0; i < job->tres.count; i++) {
 		int id = (int)job->tres.items[i].id;
 
-		if (id == scorer->mem || id == scorer->node ||
+		if (id == scorer->mem ||
+		    (id == scorer->node && job->whole_nodes) ||
 		    scorer->is_gres[id])
 			size = larger(size, fraction(job->tres.items[i].amount,
 						     totals[id]));
@@ -134,4 +139,29 @@ double scorer_size_factor(const struct scorer *scorer, const struct job *job)
 			      : scorer_size(scorer, job, policy->job_size);
 
 	return policy->favor_small ? 1 - size : size;
+}
+
+struct job_demand scorer_demand(const struct scorer *scorer,
+				const struct job *job)
+{
+	struct job_demand demand = { job->assoc, job->partition, job->phase,
+				     job->blocked };
+	bool running = job->phase == PHASE_RUNNING;
+
+	/* A job that waits with a priority set by hand stands in no line. */
+	if (!scorer->takes_turns || (job->fixed_priority && !running))
+		return demand;
+
+	double size = scorer_size(scorer, job, SIZE_DOMINANT);
+	double price = job->qos < 0
+			       ? NAN
+			       : scorer->model->qoses[job->qos].usage_factor;
+
+	demand.size = rint(size * (isnan(price) ? 1 : price) * SIZE_STEPS) /
+		      SIZE_STEPS;
+	demand.tasks = job->tasks && !running ? job->tasks : 1;
+	/* Only the tasks that the partition could hold at once. */
+	if (demand.tasks * size > 1)
+		demand.tasks = (uint32_t)(1 / size + 1e-9);
+	return demand;
 }

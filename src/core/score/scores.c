@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "core/score/guard.h"
+#include "core/score/turns.h"
 #include "util/array.h"
 
 /* That of the model's jobs. NULL when memory runs out. */
@@ -38,6 +39,49 @@ int scores_rank(struct scorer *scorer)
 	return 0;
 }
 
+static int add_to_line(struct turns *turns, const struct scorer *scorer,
+		       const struct job *job)
+{
+	struct job_demand demand = scorer_demand(scorer, job);
+	struct terms terms;
+
+	scorer_job_in_parts(scorer, job, scorer_model(scorer)->now, TURN_FIRST,
+			    &terms, (struct score_parts){ NULL });
+	/* Given points of an earlier turn must not set the order. */
+	terms.points[TERM_TURN] = scorer_policy(scorer)->turn_weight;
+	terms_add_up(&terms);
+	terms_drop_unknown(&terms);
+	return turns_add(turns, &demand, terms.total,
+			 job->id ? (uint32_t)strtoul(job->id, NULL, 10) : 0);
+}
+
+static double *turns_of(const struct scorer *scorer,
+			const struct demand *demand)
+{
+	const struct model *model = scorer_model(scorer);
+	struct turns *turns = turns_create();
+	double *factors = NULL;
+	int status = turns && demand ? 0 : -1;
+
+	for (size_t i = 0; !status && i < model->job_count; i++)
+		status = add_to_line(turns, scorer, &model->jobs[i]);
+	if (!status && !turns_run(turns, demand))
+		factors = array_create(model->job_count, sizeof(*factors));
+	for (size_t i = 0; factors && i < model->job_count; i++)
+		factors[i] = turns_factor(turns, i);
+	turns_destroy(turns);
+	return factors;
+}
+
+double *scores_turns(const struct scorer *scorer)
+{
+	struct demand *demand = demand_of(scorer);
+	double *factors = turns_of(scorer, demand);
+
+	demand_destroy(demand);
+	return factors;
+}
+
 static int lift_starved(struct scores *scores, const struct model *model)
 {
 	struct guard *guard = guard_create(model->partition_count);
@@ -65,12 +109,23 @@ static int lift_starved(struct scores *scores, const struct model *model)
 
 static int score_jobs(struct scores *scores, const struct model *model)
 {
+	double *turns = NULL;
+
 	scores->jobs = array_create(model->job_count, sizeof(*scores->jobs));
 	if (!scores->jobs || scores_rank(scores->scorer))
 		return -1;
+	if (scorer_takes_turns(scores->scorer)) {
+		scores->demand = demand_of(scores->scorer);
+		turns = turns_of(scores->scorer, scores->demand);
+		if (!turns)
+			return -1;
+	}
 	for (size_t i = 0; i < model->job_count; i++)
-		scorer_job(scores->scorer, model_job_in_turn(model, i),
-			   model->now, &scores->jobs[i]);
+		scorer_job_in_parts(scores->scorer, model_job_in_turn(model, i),
+				    model->now, turns ? turns[i] : NAN,
+				    &scores->jobs[i],
+				    (struct score_parts){ NULL });
+	free(turns);
 	if (isinf(scorer_policy(scores->scorer)->starve_after_secs))
 		return 0;
 	return lift_starved(scores, model);
@@ -89,6 +144,7 @@ struct scores *scores_create(const struct model *model,
 		scores->scorer = scorer;
 		if (!score_jobs(scores, model))
 			return scores;
+		demand_destroy(scores->demand);
 		free(scores->jobs);
 		free(scores);
 	}
@@ -101,6 +157,7 @@ void scores_destroy(struct scores *scores)
 {
 	if (!scores)
 		return;
+	demand_destroy(scores->demand);
 	scorer_destroy(scores->scorer);
 	free(scores->jobs);
 	free(scores);

@@ -199,6 +199,7 @@ static int apply_to_row(struct draft *draft, const struct job_details *details,
 			   details->cut, CUT_ACCOUNT);
 	recorded->listing = listing;
 	recorded->spread_cpus = details->spread_cpus;
+	job->whole_nodes = isinf(details->spread_cpus);
 	if (take_from_list(draft, &row->partition, &recorded->cut,
 			   details->partitions, details->cut, CUT_PARTITION,
 			   err) < 0)

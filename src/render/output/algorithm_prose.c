@@ -4,6 +4,12 @@
 
 /* clang-format off */
 static const struct algorithm_prose table[ALGORITHM_COUNT] = {
+	[ALGORITHM_SPREAD] = {
+		"Under spread a user's factor is the part of the cluster's "
+		"recent usage that belongs to the users it outranks. Every "
+		"user of a less-served account outranks every user of a "
+		"more-served one.",
+		"leaves each user's standing in its own account to decide" },
 	[ALGORITHM_STRICT] = {
 		"Under strict the cluster owns the band from 0 to 1. Each "
 		"account hands its band out from the top, least served first, "

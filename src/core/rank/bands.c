@@ -1,11 +1,15 @@
+/* spread and strict. The root owns the band from 0 to 1, and each account hands
+ * its band out from the top, least served member first, in widths that follow
+ * their tickets. The two differ in the tickets, and in where in its band a
+ * user's factor lies. */
 #include "config.h"
 
 #include "core/rank/rank_private.h"
 
 #include <math.h>
 
-/* Tickets fade to none below this part of an association's share, so that the
- * nearly idle take no room. */
+/* Under strict, tickets fade to none below this part of an association's share,
+ * so that the nearly idle take no room. */
 #define FADE_BELOW 0.01
 
 /* How many siblings ahead to ask for memory, in an account that has thousands.
@@ -46,7 +50,20 @@ int ranking_compare(const struct ranking *ranking, int a, int b)
 
 static const struct rank_order by_usage_per_share = { ranking_compare };
 
-static double tickets_of(double s, double u)
+struct band_rule {
+	/* Of a child with a part s of its used siblings' shares, and a part u
+	 * above 0 of their usage. */
+	double (*tickets)(double s, double u);
+	double height; /* of the factor in the band, from 0 to 1 */
+};
+
+static double spread_tickets(double s, double u)
+{
+	(void)s;
+	return u;
+}
+
+static double strict_tickets(double s, double u)
 {
 	double earned = s * s / (s + u), cap = u / FADE_BELOW;
 
@@ -57,7 +74,7 @@ static double tickets_of(double s, double u)
  * index, so that rounding does not depend on the order that the last run left.
  */
 static double issue_tickets(struct ranking *ranking, const int *children,
-			    int count)
+			    int count, struct band_rule rule)
 {
 	double shares = 0, usage = 0, total = 0;
 
@@ -73,11 +90,12 @@ static double issue_tickets(struct ranking *ranking, const int *children,
 		double tickets = 0;
 
 		spot->key = class_of(node) == CLASS_LAST ? INFINITY : 0;
-		if (class_of(node) == CLASS_BY_RATIO) {
+		if (class_of(node) == CLASS_BY_RATIO)
 			spot->key = node->usage / node->shares;
-			tickets = tickets_of(node->shares / shares,
-					     node->usage / usage);
-		}
+		if (node->usage > 0)
+			tickets = rule.tickets(
+				shares > 0 ? node->shares / shares : 0,
+				node->usage / usage);
 		ranking->standings[children[i]].tickets = spot->tickets =
 			tickets;
 		total += tickets;
@@ -86,14 +104,16 @@ static double issue_tickets(struct ranking *ranking, const int *children,
 }
 
 static void set_band(struct ranking *ranking, int index, double low,
-		     double high)
+		     double high, struct band_rule rule)
 {
 	ranking->standings[index].band_low = low;
 	ranking->standings[index].band_high = high;
-	ranking->spots[index].factor = (low + high) / 2;
+	ranking->spots[index].factor =
+		low * (1 - rule.height) + high * rule.height;
 }
 
-static void split_band(struct ranking *ranking, int account)
+static void split_band(struct ranking *ranking, int account,
+		       struct band_rule rule)
 {
 	const struct rank_node *nodes = ranking->nodes;
 	const struct rank_spot *spots = ranking->spots;
@@ -101,7 +121,7 @@ static void split_band(struct ranking *ranking, int account)
 	const int *children = ranking->children + nodes[account].first;
 	int count = nodes[account].count;
 	double total = issue_tickets(
-		ranking, ranking->members + nodes[account].first, count);
+		ranking, ranking->members + nodes[account].first, count, rule);
 	double width = band->band_high - band->band_low;
 	double high = band->band_high, spent = 0;
 
@@ -125,20 +145,22 @@ static void split_band(struct ranking *ranking, int account)
 		if (end == count || low < band->band_low)
 			low = band->band_low;
 		for (; first < end; first++)
-			set_band(ranking, children[first], low, high);
+			set_band(ranking, children[first], low, high, rule);
 		high = low;
 	}
 }
 
 /* What split_band() comes to when nobody competes, as in many accounts. */
-static void hand_down(struct ranking *ranking, int account)
+static void hand_down(struct ranking *ranking, int account,
+		      struct band_rule rule)
 {
 	const struct standing *band = &ranking->standings[account];
 	int child = ranking->children[ranking->nodes[account].first];
-	bool earns = class_of(&ranking->nodes[child]) == CLASS_BY_RATIO;
+	const struct rank_node *node = &ranking->nodes[child];
 
-	ranking->standings[child].tickets = earns ? tickets_of(1, 1) : 0;
-	set_band(ranking, child, band->band_low, band->band_high);
+	ranking->standings[child].tickets =
+		node->usage > 0 ? rule.tickets(node->shares > 0, 1) : 0;
+	set_band(ranking, child, band->band_low, band->band_high, rule);
 }
 
 /* The most users that stand one above the other. */
@@ -266,16 +288,18 @@ static void separate(struct ranking *ranking, double weight)
 		push_apart(ranking, -gap, (struct push){ -1, gap });
 }
 
-void rank_strict(struct ranking *ranking, const struct rank_options *options)
+static void rank_by_bands(struct ranking *ranking,
+			  const struct rank_options *options,
+			  struct band_rule rule)
 {
-	set_band(ranking, 0, 0, 1);
+	set_band(ranking, 0, 0, 1, rule);
 	for (int i = 0; i < ranking->count; i++) {
 		if (!ranking->spots[i].has_children)
 			continue;
 		if (ranking->nodes[i].count == 1)
-			hand_down(ranking, i);
+			hand_down(ranking, i, rule);
 		else
-			split_band(ranking, i);
+			split_band(ranking, i, rule);
 	}
 
 	ranking->weight_needed = longest_chain(ranking);
@@ -283,4 +307,17 @@ void rank_strict(struct ranking *ranking, const struct rank_options *options)
 		separate(ranking, options->weight);
 	for (int i = 0; i < ranking->count; i++)
 		ranking->standings[i].factor = ranking->spots[i].factor;
+}
+
+/* The low end of a band is the part of all usage that lies below it. */
+void rank_spread(struct ranking *ranking, const struct rank_options *options)
+{
+	rank_by_bands(ranking, options,
+		      (struct band_rule){ spread_tickets, 0 });
+}
+
+void rank_strict(struct ranking *ranking, const struct rank_options *options)
+{
+	rank_by_bands(ranking, options,
+		      (struct band_rule){ strict_tickets, 0.5 });
 }
