@@ -50,6 +50,25 @@ static const struct {
 	double root_usage; /* 0: the sum of its children's */
 	struct expected expected[12];
 } cases[] = {
+	/* Of the users' 0.7, user 1 outranks 0.25 and user 4 outranks 0.45. */
+	{ manual_tree,
+	  { ALGORITHM_SPREAD },
+	  1,
+	  { { "@1", 0.357143 },
+	    { "@2", 0 },
+	    { "@3", 0.357143 },
+	    { "@4", 0.642857 },
+	    { "@5", 1 } } },
+	/* Usage takes room whatever the shares, and ties share the low end. */
+	{ "@p parent 10\n@x 1 10\n@y 3 30\n@none 0 50\n",
+	  { ALGORITHM_SPREAD },
+	  0,
+	  { { "@p", 0.9 }, { "@x", 0.5 }, { "@y", 0.5 }, { "@none", 0 } } },
+	/* Separation parts users 1 and 3, and keeps user 2 above 0. */
+	{ manual_tree,
+	  { ALGORITHM_SPREAD, 1, 100 },
+	  1,
+	  { { "@1", 0.357143 }, { "@2", 0.01 }, { "@3", 0.347143 } } },
 	{ manual_tree,
 	  { ALGORITHM_CLASSIC, 1 },
 	  1,

@@ -165,6 +165,22 @@ START_TEST(gpu_size_is_cpus_where_there_are_no_gpus)
 }
 END_TEST
 
+START_TEST(dominant_size_counts_only_nodes_that_are_taken_whole)
+{
+	static const double sizes[] = { 1.0 / 16, 8.0 / 16, 2.0 / 16, 1.0 / 2 };
+
+	add_job("@pbsuser", GPU_PARTITION, "cpu=1,node=1,gres/gpu=1");
+	add_job("@pbsuser", GPU_PARTITION, "cpu=1,node=1,gres/gpu=8");
+	add_job("@pbsuser", GPU_PARTITION, "cpu=2,node=2,gres/gpu=2");
+	add_job("@pbsuser", GPU_PARTITION, "cpu=1,node=1,gres/gpu=1")
+		->whole_nodes = true;
+	for (size_t i = 0; i < COUNT_OF(sizes); i++)
+		ck_assert_double_eq(
+			score("JobSize=dominant", i).factor[TERM_JOB_SIZE],
+			sizes[i]);
+}
+END_TEST
+
 /* What OpenPBS's own tests assert, to their four decimals. */
 static const struct {
 	const char *formula;
@@ -408,6 +424,8 @@ void unit_add_tests(TCase *tests)
 {
 	tcase_add_checked_fixture(tests, set_up, tear_down);
 	tcase_add_loop_test(tests, each_term, 0, COUNT_OF(term_cases));
+	tcase_add_test(tests,
+		       dominant_size_counts_only_nodes_that_are_taken_whole);
 	tcase_add_test(tests, gpu_size_is_cpus_where_there_are_no_gpus);
 	tcase_add_loop_test(tests, pbs_values_under_every_algorithm, 0,
 			    COUNT_OF(pbs_cases));

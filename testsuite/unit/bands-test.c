@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* The promises of Algorithm=strict, on seeded random trees. */
+/* The promises of spread and strict, on seeded random trees. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,6 +10,11 @@
 
 #define TREES 300
 #define ASSOCS_MAX 64
+
+/* The promises run once for each; this is the one at hand. */
+static const enum algorithm algorithms[] = { ALGORITHM_SPREAD,
+					     ALGORITHM_STRICT };
+static enum algorithm algorithm;
 
 struct trial {
 	struct rng rng;
@@ -78,6 +83,7 @@ static void factors_of(const struct model *model, double weight,
 {
 	struct policy policy = unit_policy("");
 
+	policy.algorithm = algorithm;
 	policy.weight[TERM_FAIRSHARE] = weight;
 
 	struct scores *scores = scores_create(model, &policy, NULL);
@@ -157,6 +163,7 @@ START_TEST(the_less_served_outrank_in_whole_points)
 {
 	int pairs = 0;
 
+	algorithm = algorithms[_i];
 	for (int seed = 0; seed < TREES; seed++) {
 		struct trial trial = grow(seed, false);
 
@@ -184,6 +191,7 @@ static void check_unmoved(const struct trial *trial, const double *before,
 
 START_TEST(the_queue_moves_nobody)
 {
+	algorithm = algorithms[_i];
 	for (int seed = 0; seed < TREES; seed++) {
 		struct trial trial = grow(seed, false);
 		double before[ASSOCS_MAX] = { 0 };
@@ -205,6 +213,7 @@ END_TEST
 
 START_TEST(newcomers_without_usage_move_nobody)
 {
+	algorithm = algorithms[_i];
 	for (int seed = 0; seed < TREES; seed++) {
 		struct trial trial = grow(seed, true);
 		double before[ASSOCS_MAX] = { 0 };
@@ -245,6 +254,7 @@ static void deal_again(struct trial *trial, int account)
 
 START_TEST(an_accounts_insides_move_nobody_outside)
 {
+	algorithm = algorithms[_i];
 	for (int seed = 0; seed < TREES; seed++) {
 		struct trial trial = grow(seed, false);
 		int account = draw_kind(&trial, KIND_ACCOUNT);
@@ -281,6 +291,7 @@ static void graft(struct trial *trial, struct model *to, int account,
 
 START_TEST(tied_accounts_are_alike_in_any_order)
 {
+	algorithm = algorithms[_i];
 	for (int seed = 0; seed < TREES; seed++) {
 		struct trial trial = grow(seed, false);
 		struct model *twins = unit_tree("a 1\nb 1\n@other 1 7\n");
@@ -299,11 +310,71 @@ START_TEST(tied_accounts_are_alike_in_any_order)
 }
 END_TEST
 
+START_TEST(under_spread_more_usage_never_raises_a_factor)
+{
+	int falls = 0;
+
+	algorithm = ALGORITHM_SPREAD;
+	for (int seed = 0; seed < 10 * TREES; seed++) {
+		struct trial trial = grow(seed, false);
+		int user = draw_kind(&trial, KIND_USER);
+		double before[ASSOCS_MAX] = { 0 }, after[ASSOCS_MAX] = { 0 };
+
+		factors_of(trial.model, 0, before);
+		charge(trial.model, user, 1 + draw(&trial, 3));
+		factors_of(trial.model, 0, after);
+		ck_assert_msg(after[user] <= before[user] + 1e-12,
+			      "tree %d: %g became %g", seed, before[user],
+			      after[user]);
+		falls += after[user] < before[user];
+		model_destroy(trial.model);
+	}
+	ck_assert_int_gt(falls, 5 * TREES);
+}
+END_TEST
+
+/* Shares are fractions here, so that no siblings with usage tie. */
+START_TEST(under_spread_a_factor_is_the_usage_that_it_outranks)
+{
+	algorithm = ALGORITHM_SPREAD;
+	for (int seed = 0; seed < TREES; seed++) {
+		struct trial trial = grow(seed, true);
+		struct assoc *assocs = trial.model->assocs;
+		double factors[ASSOCS_MAX] = { 0 };
+
+		for (int i = 1; i < trial.count; i++)
+			assocs[i].shares += rng_uniform(&trial.rng);
+		factors_of(trial.model, 0, factors);
+		for (int a = 0; a < trial.count; a++) {
+			double below = 0;
+
+			if (!assocs[a].user)
+				continue;
+			for (int b = 0; b < trial.count; b++)
+				if (assocs[b].user && a != b &&
+				    ordered(trial.model, a, b))
+					below += assocs[b].usage;
+			ck_assert_double_eq_tol(factors[a],
+						below / assocs[0].usage, 1e-12);
+		}
+		model_destroy(trial.model);
+	}
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
-	tcase_add_test(tests, the_less_served_outrank_in_whole_points);
-	tcase_add_test(tests, the_queue_moves_nobody);
-	tcase_add_test(tests, newcomers_without_usage_move_nobody);
-	tcase_add_test(tests, an_accounts_insides_move_nobody_outside);
-	tcase_add_test(tests, tied_accounts_are_alike_in_any_order);
+	tcase_add_test(tests, under_spread_more_usage_never_raises_a_factor);
+	tcase_add_test(tests,
+		       under_spread_a_factor_is_the_usage_that_it_outranks);
+	tcase_add_loop_test(tests, the_less_served_outrank_in_whole_points, 0,
+			    COUNT_OF(algorithms));
+	tcase_add_loop_test(tests, the_queue_moves_nobody, 0,
+			    COUNT_OF(algorithms));
+	tcase_add_loop_test(tests, newcomers_without_usage_move_nobody, 0,
+			    COUNT_OF(algorithms));
+	tcase_add_loop_test(tests, an_accounts_insides_move_nobody_outside, 0,
+			    COUNT_OF(algorithms));
+	tcase_add_loop_test(tests, tied_accounts_are_alike_in_any_order, 0,
+			    COUNT_OF(algorithms));
 }
