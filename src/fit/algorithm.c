@@ -118,7 +118,7 @@ static struct bounds weight_from_gaps(const struct fit *fit)
 					     1 / fmax(gap - 1e-6, 1e-7) });
 }
 
-/* How many users strict gives their FairShare under a weight, near enough. */
+/* How many users get their FairShare under a weight, near enough. */
 static size_t users_placed(const struct fit *fit, enum algorithm algorithm,
 			   double weight)
 {
@@ -172,7 +172,7 @@ static int consider_separations(struct search *search, struct theory theory)
 			return -1;
 	}
 	theory.separation = weight_from_gaps(search->fit);
-	/* Under a weight as low as that, strict would pass for fair_tree. */
+	/* Under a weight as low as that, bands would pass for ranks. */
 	return search->best.misses && theory.separation.low >
 					      users_shown(search->fit->model)
 		       ? consider(search, theory)
@@ -225,23 +225,24 @@ static bool is_candidate(const struct search *search, enum algorithm algorithm)
 	       !policy_runs(fit->policy, RUNS_MULTIFACTOR);
 }
 
-/* The first of those that fit equally wins, so the likeliest come first. */
+/* The first of those that fit equally wins, so the likeliest come first: the
+ * one that the plugin runs by default, then those that order siblings. */
 static int consider_all(struct search *search)
 {
-	enum algorithm order[] = {
+	static const enum algorithm order[ALGORITHM_COUNT] = {
 		ALGORITHM_FAIR_TREE,       ALGORITHM_SPREAD,
 		ALGORITHM_STRICT,          ALGORITHM_CLASSIC,
-		ALGORITHM_DEPTH_OBLIVIOUS, ALGORITHM_TICKET
+		ALGORITHM_DEPTH_OBLIVIOUS, ALGORITHM_TICKET,
 	};
+	const struct policy *policy = search->fit->policy;
+	enum algorithm first =
+		policy_runs(policy, RUNS_TICKET) ? policy->algorithm : order[0];
 
-	if (policy_runs(search->fit->policy, RUNS_TICKET)) {
-		order[0] = ALGORITHM_SPREAD;
-		order[1] = ALGORITHM_STRICT;
-		order[2] = ALGORITHM_FAIR_TREE;
-	}
 	search->found = false;
+	if (is_candidate(search, first) && consider_algorithm(search, first))
+		return -1;
 	for (size_t k = 0; k < ALGORITHM_COUNT; k++)
-		if (is_candidate(search, order[k]) &&
+		if (order[k] != first && is_candidate(search, order[k]) &&
 		    consider_algorithm(search, order[k]))
 			return -1;
 	return 0;
@@ -266,18 +267,20 @@ static bool convinces(const struct search *search)
 static enum algorithm likeliest_order(const struct search *search, double users)
 {
 	const struct fit *fit = search->fit;
+	enum algorithm bands =
+		algorithm_traits(fit->policy->algorithm)->splits_band
+			? fit->policy->algorithm
+			: algorithm_default(0);
 
 	if (search->stated)
 		return fit->policy->algorithm;
 	if (policy_runs(fit->policy, RUNS_MULTIFACTOR))
 		return ALGORITHM_FAIR_TREE;
-	if (policy_runs(fit->policy, RUNS_TICKET))
-		return isnan(users) || fit_distinct_factors(fit) < 4
-			       ? ALGORITHM_STRICT
+	if (fit_distinct_factors(fit) < 4)
+		return policy_runs(fit->policy, RUNS_TICKET)
+			       ? bands
 			       : ALGORITHM_FAIR_TREE;
-	return isnan(users) && fit_distinct_factors(fit) >= 4
-		       ? ALGORITHM_STRICT
-		       : ALGORITHM_FAIR_TREE;
+	return isnan(users) ? bands : ALGORITHM_FAIR_TREE;
 }
 
 /* Whether EffectvUsage is a part of the account's usage, though one is wrong:
@@ -323,8 +326,8 @@ static int consider_instead(struct search *search, struct theory order)
 	return consider(search, before);
 }
 
-/* Whether the factors are ranks, and not the single points that strict leaves
- * between users: those at its bottom are like the last ranks of any count. */
+/* Whether the factors are ranks, and not the single points that bands leave
+ * between users: those at the bottom are like the last ranks of any count. */
 static bool steps_tell(const struct fit *fit, double users)
 {
 	return users < TELLING_USERS_MAX &&
@@ -366,11 +369,17 @@ static int consider_order_alone(struct search *search)
 	fit->partial |= !state->found.quirks[QUIRK_UNRANKED] && !state->blind;
 	if (consider_instead(search, theory))
 		return -1;
-	/* The order is the same under both, and no steps tell of ranks. */
-	if (algorithm_traits(search->best.algorithm)->counts_users &&
-	    !search->stated && !policy_runs(fit->policy, RUNS_MULTIFACTOR) &&
-	    !steps_tell(fit, users) && !state->found.quirks[QUIRK_UNRANKED])
-		search->rivals |= BIT(ALGORITHM_STRICT);
+	/* The order is the same under all of them, unless steps tell of ranks.
+	 */
+	if (search->stated || policy_runs(fit->policy, RUNS_MULTIFACTOR) ||
+	    !algorithm_traits(search->best.algorithm)->orders_siblings ||
+	    (ranks &&
+	     (steps_tell(fit, users) || state->found.quirks[QUIRK_UNRANKED])))
+		return 0;
+	for (enum algorithm other = 0; other < ALGORITHM_COUNT; other++)
+		if (algorithm_traits(other)->splits_band &&
+		    other != search->best.algorithm)
+			search->rivals |= BIT(other);
 	return 0;
 }
 

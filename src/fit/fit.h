@@ -11,7 +11,7 @@
  *                job_groups.c and cut_names.c tie the jobs to the tree
  *                guesses.c drops what the search had to make up
  *   other terms  weights.c infers weights and rules, pass_time.c the time;
- *                jobs.c and sum.c compare each row of sprio
+ *                jobs.c, sum.c and site.c compare each row of sprio
  *   the verdict  verdict.c weighs the checks that passed and failed
  *
  * Commands go on from the completed model. What it cannot recompute stands in

@@ -90,7 +90,7 @@ struct job_fit {
 struct theory {
 	enum algorithm algorithm;
 	double dampening;
-	struct bounds separation; /* the weight, for strict */
+	struct bounds separation; /* the weight, if it splits bands */
 	/* The factors are taken as recorded, and at most their order checked.
 	 */
 	bool as_recorded;
@@ -216,15 +216,16 @@ bool fit_may_have_drifted(struct fit *fit);
 /* Let every usage have been less at the pass, and check the columns anew. */
 void fit_allow_drift(struct fit *fit);
 
-/* Give the model a usage for each association within its bounds: under strict
- * and fair_tree, one that orders and ties siblings as recorded if it can. */
+/* Give the model a usage for each association within its bounds: where the
+ * algorithm orders siblings, one that orders and ties siblings as recorded if
+ * it can. */
 int fit_place_usage(struct fit *fit, enum algorithm algorithm);
 
 /* After a run of fair_tree: move accounts without users to where the ranks show
  * that Slurm visited them. Returns whether to run it again, or -1. */
 int fit_place_empty_accounts(struct fit *fit);
 
-/* Before a run of strict: give a trace of usage to those that show none, where
+/* Before bands are split: give a trace of usage to those that show none, where
  * the factors say so. */
 int fit_tell_idle(struct fit *fit, const struct rank_options *options);
 

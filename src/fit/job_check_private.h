@@ -11,6 +11,7 @@ struct job_check {
 	size_t index;
 	struct job *job;
 	struct job_fit *result;
+	double turn;        /* its factor, in the queue as listed; or NAN */
 	struct terms terms; /* as far as they can be recomputed */
 	/* What each column adds to the priority; unknown for one that is
 	 * neither recomputed nor recorded. */
@@ -50,7 +51,13 @@ bool job_check_update(struct job_check *check, const struct job_group *group);
  * that is missing from it. */
 void job_check_sum(struct job_check *check);
 
-/* Split SITE into the site's factor, the formula and the guard's lift. */
+/* Whether the policy has a turn or a formula. */
+bool fit_adds_to_site(const struct fit *fit);
+
+/* Before the sum: add those two where they are too large for SITE. */
+void job_check_add_unshown(struct job_check *check);
+
+/* Split SITE into the site's factor, the turn, the formula and the lift. */
 void job_check_site(struct job_check *check);
 
 #endif

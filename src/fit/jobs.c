@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/score/guard.h"
+#include "core/score/scores.h"
 #include "core/setting.h"
 #include "fit/job_check_private.h"
 #include "util/array.h"
@@ -241,8 +242,14 @@ static void doubt_fixed_priority(struct job_check *check)
 
 static int check_job(struct job_check *check)
 {
+	const struct job *given =
+		&check->fit->snapshot->model->jobs[check->index];
 	struct job *job = check->job;
 
+	/* An earlier round may have inferred them. */
+	job->nice = given->nice;
+	job->site = given->site;
+	job->cpus = given->cpus;
 	*check->result = (struct job_fit){ .group = check->result->group };
 	check->updated = false;
 	job->given = NULL;
@@ -258,7 +265,9 @@ static int check_job(struct job_check *check)
 		check->given.points[term] = NAN;
 	for (int term = 0; term <= TERM_TRES; term++)
 		check->adds[term] = bounds_unknown();
-	scorer_job(check->scorer, job, check->fit->model->now, &check->terms);
+	scorer_job_in_parts(check->scorer, job, check->fit->model->now,
+			    check->turn, &check->terms,
+			    (struct score_parts){ NULL });
 	for (int term = 0; term < TERM_WEIGHTED; term++)
 		check_weighted(check, term);
 	check_tres(check);
@@ -268,7 +277,7 @@ static int check_job(struct job_check *check)
 }
 
 static int check_all(struct fit *fit, const struct scorer *scorer,
-		     bool columns_hidden)
+		     bool columns_hidden, const double *turns)
 {
 	struct fit_state *state = fit->state;
 	struct job_check check = { .fit = fit,
@@ -278,9 +287,12 @@ static int check_all(struct fit *fit, const struct scorer *scorer,
 
 	state->found.quirks[QUIRK_UPDATED] = state->found.lifted_jobs =
 		state->found.own_sites = 0;
+	state->found.quirks[QUIRK_RAISED_CPUS] =
+		state->found.quirks[QUIRK_TURNS_MOVED] = 0;
 	for (; check.index < fit->model->job_count; check.index++) {
 		check.job = model_job_in_turn(state->model, check.index);
 		check.result = &state->jobs[check.index];
+		check.turn = turns ? turns[check.index] : NAN;
 		if (check_job(&check))
 			return -1;
 	}
@@ -317,9 +329,11 @@ static void doubt_own_sites(struct fit *fit)
 	for (size_t i = 0; i < fit->model->job_count; i++)
 		agreed +=
 			(fit->state->jobs[i].checked &
-			 (BIT(TERM_FORMULA) | BIT(JOB_REAL_PRIORITY))) &&
+			 (BIT(TERM_TURN) | BIT(TERM_FORMULA) |
+			  BIT(JOB_REAL_PRIORITY))) &&
 			fit->state->jobs[i].basis[TERM_SITE] != BASIS_INFERRED;
-	if (fit->state->found.own_sites <= agreed)
+	if (fit->state->found.own_sites <=
+	    agreed + fit->state->found.quirks[QUIRK_TURNS_MOVED])
 		return;
 	for (size_t i = 0; i < fit->model->job_count; i++) {
 		struct job *job = &fit->state->model->jobs[i];
@@ -330,8 +344,9 @@ static void doubt_own_sites(struct fit *fit)
 		job->site = 0;
 		result->basis[TERM_SITE] = BASIS_DEFAULT;
 		result->missed |=
-			BIT(job->recorded->in_sprio ? TERM_FORMULA
-						    : JOB_REAL_PRIORITY);
+			BIT(!job->recorded->in_sprio ? JOB_REAL_PRIORITY
+			    : *fit->policy->formula  ? TERM_FORMULA
+						     : TERM_TURN);
 		result->checked |= result->missed;
 	}
 	fit->state->found.own_sites = 0;
@@ -373,11 +388,19 @@ static int pass_over_unlifted(struct fit *fit, const struct scorer *scorer)
 int fit_jobs(struct fit *fit)
 {
 	struct scorer *scorer = fit_scorer(fit, fit->policy);
-	int result = scorer ? check_all(fit, scorer, false) : -1;
+	int result = scorer ? check_all(fit, scorer, false, NULL) : -1;
+	bool hidden = !result && !(fit->snapshot->shows & SHOWS_PLAIN_SPRIO) &&
+		      hides_columns(fit);
 
-	if (!result && !(fit->snapshot->shows & SHOWS_PLAIN_SPRIO) &&
-	    hides_columns(fit))
-		result = check_all(fit, scorer, true);
+	if (hidden)
+		result = check_all(fit, scorer, true, NULL);
+	/* Jobs line up for turns by their other terms, which are known now. */
+	if (!result && scorer_takes_turns(scorer)) {
+		double *turns = scores_turns(scorer);
+
+		result = turns ? check_all(fit, scorer, hidden, turns) : -1;
+		free(turns);
+	}
 	if (!result)
 		doubt_own_sites(fit);
 	if (!result && isfinite(fit->policy->starve_after_secs))

@@ -1,4 +1,4 @@
-/* Choosing a usage within each bounds. Under strict and fair_tree a difference
+/* Choosing a usage within its bounds. Where siblings are ordered, a difference
  * too small to print still decides a rank, so the recorded ranks decide it. */
 #include "config.h"
 

@@ -57,8 +57,8 @@ static double users_by_shares(const struct fit *fit)
 	return users;
 }
 
-/* Clusters of many thousand users are rare, and strict's steps of one point
- * look like their ranks, so such a count needs more proof. */
+/* Clusters of many thousand users are rare, and steps of one point between
+ * bands look like their ranks, so such a count needs more proof. */
 static bool is_telling(double chance, double users)
 {
 	return chance < 0.05 * fmin(pow(1000 / users, 2), 1);

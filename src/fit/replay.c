@@ -198,9 +198,13 @@ struct comparison replay_job(const struct replay *replay, size_t job,
 	} else {
 		if (row && figure <= TERM_NICE)
 			result.recorded = row->points[figure].value;
-		if (row && figure == TERM_FORMULA &&
+		if (row && figure >= TERM_TURN &&
 		    (fitted->checked & BIT(figure)))
-			result.recorded = row->points[TERM_SITE].value;
+			result.recorded = row->points[TERM_SITE].value -
+					  replay->scores->jobs[job]
+						  .points[figure == TERM_TURN
+								  ? TERM_FORMULA
+								  : TERM_TURN];
 		result.recomputed =
 			terms_shown(&replay->scores->jobs[job], figure);
 		result.basis = fit_term_basis(replay->fit, job, figure);

@@ -132,7 +132,7 @@ static struct bounds as_part(const struct rounding *rounding, size_t i)
 	return bounds_times(part, bounds_point(rounding->probes[0].point));
 }
 
-/* The ends of a usage or of shares; unknown if it stays put. Under strict the
+/* The ends of a usage or of shares; unknown if it stays put. Under bands the
  * ranks have settled who ties and who has no usage at all. */
 static struct bounds ends(const struct rounding *rounding, size_t i, bool usage)
 {
@@ -245,8 +245,7 @@ static void move_separation(struct rounding *rounding, struct bounds weights)
 	close_group(rounding);
 }
 
-/* Those that strict is told have no usage may have a little, and tickets for
- * it. */
+/* Those taken to have no usage may have a little, and a band for it. */
 static double base_margin(const struct rounding *rounding)
 {
 	const struct fit *fit = rounding->fit;
@@ -261,7 +260,7 @@ static double base_margin(const struct rounding *rounding)
 	return NOISE;
 }
 
-/* In a small tree each row has a group of its own. strict has steps in it. */
+/* In a small tree each row has a group of its own. Bands have steps in them. */
 static double least_safety(const struct rounding *rounding)
 {
 	const struct fit *fit = rounding->fit;

@@ -1,18 +1,15 @@
-/* A job's priority against the sum of its columns, and what hides in SITE. */
+/* A job's priority against the sum of its columns. */
 #include "config.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "core/score/guard.h"
 #include "fit/job_check_private.h"
 
 #define WRAP 4294967296.0
 /* Keeps a sum that was moved to a whole number from falling just short of it.
  */
 #define CLEARANCE 1e-4
-/* How much a formula may magnify the doubt in a usage. */
-#define FORMULA_GAIN 4
 
 /* Of the columns that are known. */
 static struct bounds known_sum(const struct job_check *check, int *unknown,
@@ -92,6 +89,9 @@ static int open_column(const struct job_check *check)
 	for (int term = 0; check->columns_hidden && term <= TERM_TRES; term++)
 		if (state->found.absent[term])
 			return term;
+	if (fit_adds_to_site(check->fit) &&
+	    check->result->basis[TERM_SITE] == BASIS_DEFAULT)
+		return TERM_SITE;
 	if (check->result->basis[TERM_NICE] == BASIS_DEFAULT)
 		return TERM_NICE;
 	if (check->columns_hidden &&
@@ -200,7 +200,8 @@ static void check_real_priority(struct job_check *check)
 		return;
 	}
 	/* Without SITE there is no telling what priority/ticket has added. */
-	if (*policy->formula || isfinite(policy->starve_after_secs) ||
+	if (fit_adds_to_site(check->fit) ||
+	    isfinite(policy->starve_after_secs) ||
 	    check->fit->state->found.lacks_conf)
 		return;
 	if (bounds_meets(sum, sums)) {
@@ -212,137 +213,12 @@ static void check_real_priority(struct job_check *check)
 	}
 }
 
-/* What SITE would show at some time, without a site factor or a lift. */
-static double site_column(const struct job_check *check, double now,
-			  double *formula)
-{
-	struct job job = *check->job;
-	struct terms terms;
-
-	job.site = 0;
-	job.given = &check->given;
-	scorer_job(check->scorer, &job, now, &terms);
-	*formula = terms.points[TERM_FORMULA];
-	return isnan(terms.total) ? *formula : terms_site_column(&terms);
-}
-
-/* By what part of itself the usage behind a job's factors may be off. */
-static double usage_doubt(const struct job_check *check)
-{
-	const struct fit *fit = check->fit;
-	const struct standing *standings = ranking_standings(
-		scorer_ranking(check->scorer, check->job->partition));
-	const struct job_group *group =
-		&fit->state->groups[check->result->group];
-	double doubt = fit->partial ? 1e-3 : 1e-6;
-
-	if (group->by_resource && check->job->assoc >= 0)
-		return fmin((group->factor_bounds.high -
-			     group->factor_bounds.low) /
-				    standings[check->job->assoc].factor,
-			    1) +
-		       doubt;
-	for (int i = check->job->assoc; i > 0; i = fit->state->tree[i].owner) {
-		const struct assoc_fit *fitted = &fit->state->tree[i];
-		double scale =
-			fitted->printed_usage > 0
-				? fitted->usage.high
-				: fit->state->tree[fitted->owner].usage.high;
-
-		doubt = fmax(doubt,
-			     (fitted->usage.high - fitted->usage.low) / scale);
-	}
-	return doubt;
-}
-
-static struct bounds formula_bounds(const struct job_check *check,
-				    double *formula)
-{
-	const struct fit *fit = check->fit;
-	double early, late,
-		column = site_column(check, fit->model->now, formula);
-
-	site_column(check, fit->state->now.low, &early);
-	site_column(check, fit->state->now.high, &late);
-
-	struct bounds bounds = bounds_join(
-		bounds_join(bounds_point(early), bounds_point(late)),
-		bounds_join(bounds_point(*formula), bounds_point(column)));
-	return bounds_widen(bounds, 1 + fabs(*formula) * FORMULA_GAIN *
-						    usage_doubt(check));
-}
-
-/* Then the plugin sends PRIORITY by itself, and SITE tells nothing. */
-static bool formula_exceeds_site(const struct job_check *check)
-{
-	return fabs(check->terms.points[TERM_FORMULA]) > INT32_MAX;
-}
-
 void job_check_sum(struct job_check *check)
 {
-	double formula;
-
 	if (!check->job->recorded)
 		return;
-	if (formula_exceeds_site(check))
-		check->adds[TERM_SITE] = formula_bounds(check, &formula);
+	job_check_add_unshown(check);
 	if (!isnan(check->job->recorded->priority.value))
 		check_printed_sum(check);
 	check_real_priority(check);
-}
-
-static bool is_lifted(const struct job_check *check)
-{
-	const struct fit *fit = check->fit;
-
-	return (isfinite(fit->policy->starve_after_secs) ||
-		fit->state->found.lacks_conf) &&
-	       check->job->recorded->priority.value >= GUARD_PRIORITY &&
-	       check->job->site > GUARD_PRIORITY / 2.0;
-}
-
-void job_check_site(struct job_check *check)
-{
-	struct job *job = check->job;
-	unsigned char *basis = check->result->basis;
-	double shown = job->site, formula = 0;
-	struct bounds bounds = *check->fit->policy->formula
-				       ? formula_bounds(check, &formula)
-				       : bounds_point(0);
-
-	basis[TERM_FORMULA] = isnan(formula) ? BASIS_UNKNOWN : BASIS_RECOMPUTED;
-	basis[TERM_LIFT] = BASIS_DEFAULT;
-	if (!bounds_known(job_points(job, TERM_SITE)))
-		return;
-	if (formula_exceeds_site(check)) {
-		job->site = 0;
-		basis[TERM_SITE] = BASIS_DEFAULT;
-	} else if (is_lifted(check)) {
-		job->site = 0;
-		if (isnan(formula))
-			job_check_give(check, TERM_FORMULA, bounds_point(0),
-				       BASIS_UNKNOWN);
-		job_check_give(
-			check, TERM_LIFT,
-			bounds_point(shown - (isnan(formula) ? 0 : formula)),
-			BASIS_RECORDED);
-		check->fit->state->found.lifted_jobs++;
-	} else if (!*check->fit->policy->formula) {
-		return;
-	} else if (isnan(formula) || bounds_holds(bounds, shown) ||
-		   !job_is_current(check->fit, job)) {
-		job->site = 0;
-		basis[TERM_SITE] = BASIS_DEFAULT;
-		if (fabs(formula - shown) <= 1)
-			job_check_note(check, TERM_FORMULA, true);
-		else
-			job_check_give(check, TERM_FORMULA, bounds_point(shown),
-				       BASIS_RECORDED);
-	} else {
-		job->site = shown - site_column(check, check->fit->model->now,
-						&formula);
-		basis[TERM_SITE] = BASIS_INFERRED;
-		check->result->own_site = true;
-		check->fit->state->found.own_sites++;
-	}
 }

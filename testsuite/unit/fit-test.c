@@ -37,7 +37,7 @@ static const struct view views[] = {
 	{ ALGORITHM_FAIR_TREE, true },        { ALGORITHM_STRICT, true },
 	{ ALGORITHM_TICKET, true },           { ALGORITHM_CLASSIC, true },
 	{ ALGORITHM_DEPTH_OBLIVIOUS, true },  { ALGORITHM_CLASSIC, false },
-	{ ALGORITHM_DEPTH_OBLIVIOUS, false },
+	{ ALGORITHM_DEPTH_OBLIVIOUS, false }, { ALGORITHM_SPREAD, true },
 };
 
 struct cluster {

@@ -82,7 +82,9 @@ static enum basis basis_of(const struct replay *replay,
 					       TERM_TRES)
 			       : BASIS_INFERRED;
 	if ((!strcmp(name, "Formula") && *policy->formula) ||
-	    !strcmp(name, "StarveAfter") ||
+	    (!strcmp(name, "StarveAfter") &&
+	     isfinite(policy->starve_after_secs)) ||
+	    (!strcmp(name, "TurnWeight") && policy->turn_weight != 0) ||
 	    (!strcmp(name, "PriorityMaxAge") && policy->weight[TERM_AGE] > 0))
 		return policy_stated(policy, name) ? BASIS_STATED
 						   : BASIS_DEFAULT;

@@ -56,6 +56,11 @@ static const struct {
 			    "Some jobs were scored after the last pass, as "
 			    "when they are changed; their AGE is taken as "
 			    "recorded." },
+	[QUIRK_TURNS_MOVED] = { "turns_since_pass",
+				"Some turns are not those of the queue as "
+				"listed. Each start, end or submission moves "
+				"the turns of others some seconds later, so "
+				"they are taken as recorded." },
 	[QUIRK_NO_NORMAL_ALL] = { "no_normal_all",
 				  "'scontrol show config' prints NO_NORMAL_ALL "
 				  "when only some of those flags are set; the "
