@@ -9,32 +9,26 @@
 #include "publish/backfill.h"
 #include "copy/assoc_copy.h"
 
-/* Finding the running jobs and charging them share one hold, so that none can
- * start or end in between. */
 static int find_and_account(struct pass *pass, enum pass_kind kind)
 {
-	struct job_scan *scan = &pass->scan;
 	bool accounts = kind != PASS_RANKING && slurm_with_slurmdbd();
 	int status;
 
 	timing_lock(&pass->timing, READ_LOCK);
 	if (kind != PASS_RANKING)
 		pass->aged = time(NULL);
+	if (accounts)
+		accounting_begin();
 	guard_history_watch(&pass->history, time(NULL));
-	status = job_scan_all(scan, &pass->result.jobs);
-	published_forbid_reuse(&pass->result.jobs);
 	published_watch();
-	timing_charge(&pass->timing, STAGE_FIND);
-	accounts = accounts && !status;
-	if (accounts)
-		status =
-			accounting_update(&pass->settings.policy, scan->started,
-					  scan->count, kind == PASS_RESTART);
+	status = job_scan_all(&pass->scan, &pass->result.jobs, &pass->timing);
+	published_forbid_reuse(&pass->result.jobs);
 	timing_unlock(&pass->timing, READ_LOCK);
-	if (accounts)
-		accounting_finish();
+	timing_charge(&pass->timing, STAGE_FIND);
+	if (accounts && !status)
+		status = accounting_update(&pass->settings.policy, &pass->scan,
+					   kind == PASS_RESTART, &pass->timing);
 	timing_charge(&pass->timing, STAGE_ACCOUNT);
-
 	return status;
 }
 

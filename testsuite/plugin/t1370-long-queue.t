@@ -88,6 +88,31 @@ test_expect_success 'a pass changes every priority' '
 	queue_is_right
 '
 
+# One letter for each account: whether its jobs have their old priorities, new
+# ones, or some of each.
+note_progress() {
+	is "$(sites)" 0 && squeue --noheader --format='%i %a %Q' | awk '
+		NR == FNR { was[$1] = $2; next }
+		{ seen[$2, was[$1] == $3 ? "o" : "n"] }
+		END {
+			for (i = split("biology physics", accounts); i; i--) {
+				old = (accounts[i], "o") in seen
+				printf "%s", old && (accounts[i], "n") in seen ? "?" : old ? "o" : "n"
+			}
+			print ""
+		}' earlier - >>progress
+}
+
+# watch_pass: print the stages that one pass goes through.
+watch_pass() {
+	squeue --noheader --format='%i %Q' >earlier && : >progress &&
+		at_each_step note_progress && uniq progress | paste -sd' '
+}
+
+test_expect_success 'each account is published in a hold of its own' '
+	watch_pass >stages && grep -xE "oo (on|no) nn" stages
+'
+
 test_expect_success 'jobs that change in the middle of it are not overwritten' '
 	at_each_step disturb &&
 	is "$(squeue --noheader --format=%Q | grep -cx 0)" $((11 * round)) &&

@@ -12,6 +12,11 @@
 /* Refused submissions use up ids. */
 #define LONGEST_GAP 256
 
+/* For one hold of the job lock. A new job takes some four times as long as a
+ * known one, whose address can be prefetched. */
+#define SLICE_JOBS 2048
+#define SLICE_NEW_JOBS 512
+
 job_record_t *job_scan_next_new(uint32_t *id)
 {
 	for (uint32_t step = 1; step <= LONGEST_GAP && *id < NO_VAL - step;
@@ -66,7 +71,8 @@ struct scanning {
 static inline void note_started(struct scanning *scanning, job_record_t *job)
 {
 	if (!IS_JOB_PENDING(job))
-		scanning->scan->started[scanning->scan->count++] = job;
+		scanning->scan->started[scanning->scan->count++] =
+			(struct started_job){ job->job_id, job };
 }
 
 PREFETCHER prefetch_hashed(const struct pass_job *item, bool site_factors)
@@ -116,6 +122,17 @@ static inline void scan_one(struct scanning *scanning, struct pass_job *item)
 		scanning->purged++;
 }
 
+static int make_room(struct scanning *scanning, size_t more)
+{
+	struct job_scan *scan = scanning->scan;
+	size_t count = scanning->jobs->count + more + 1;
+
+	if (pass_jobs_reserve(scanning->jobs, count))
+		return -1;
+	return array_reserve(&scan->started, &scan->room, count,
+			     sizeof(*scan->started));
+}
+
 static void add_new(struct scanning *scanning, job_record_t *job)
 {
 	scanning->jobs->items[scanning->jobs->count++] = pass_job_of(job);
@@ -125,7 +142,6 @@ static void add_new(struct scanning *scanning, job_record_t *job)
 struct search {
 	struct scanning *scanning;
 	struct pass_jobs known;
-	size_t wanted;
 };
 
 static int add_if_missed(void *item, void *context)
@@ -138,16 +154,15 @@ static int add_if_missed(void *item, void *context)
 	if (job->job_id == NO_VAL)
 		return 0;
 	jobs->highest_id = MAX(jobs->highest_id, job->job_id);
-	if (jobs->count < search->wanted &&
-	    !pass_jobs_find(&search->known, job->job_id))
+	if (!pass_jobs_find(&search->known, job->job_id))
 		add_new(search->scanning, job);
 	return 0;
 }
 
-static void search_list(struct scanning *scanning, size_t wanted)
+static void search_list(struct scanning *scanning)
 {
 	struct pass_jobs *jobs = scanning->jobs;
-	struct search search = { scanning, *jobs, wanted };
+	struct search search = { scanning, *jobs };
 
 	jobs->highest_id = 0;
 	list_for_each_ro(job_list, add_if_missed, &search);
@@ -155,36 +170,53 @@ static void search_list(struct scanning *scanning, size_t wanted)
 		pass_jobs_sort(jobs);
 }
 
-int job_scan_all(struct job_scan *scan, struct pass_jobs *jobs)
+static int find_new(struct scanning *scanning, struct timing *timing)
 {
-	struct scanning scanning = { scan, jobs, has_site_factors() };
-	size_t total = (size_t)list_count(job_list), wanted;
+	struct pass_jobs *jobs = scanning->jobs;
 	job_record_t *job;
 
-	if (array_reserve(&scan->started, &scan->room,
-			  MAX(total, jobs->count) + 1, sizeof(job_record_t *)))
-		return -1;
-	scan->count = 0;
-	for (size_t i = 0; i < jobs->count; i++) {
-		if (i + PREFETCH_NEAR < jobs->count)
-			prefetch_hashed(&jobs->items[i + PREFETCH_NEAR],
-					scanning.site_factors);
-		scan_one(&scanning, &jobs->items[i]);
-	}
-	wanted = total + scanning.purged;
-	if (pass_jobs_reserve(jobs, wanted))
-		return -1;
 	/* Keep the ids in order, even after a job that a failed pass has
 	 * left. */
 	if (jobs->count)
 		jobs->highest_id =
 			MAX(jobs->highest_id, jobs->items[jobs->count - 1].id);
-	while (jobs->count < wanted &&
-	       (job = job_scan_next_new(&jobs->highest_id)))
-		add_new(&scanning, job);
+	for (size_t found = 1; (job = job_scan_next_new(&jobs->highest_id));
+	     found++) {
+		if (make_room(scanning, 1))
+			return -1;
+		add_new(scanning, job);
+		if (found % SLICE_NEW_JOBS == 0)
+			timing_yield(timing, READ_LOCK);
+	}
+	return 0;
+}
+
+int job_scan_all(struct job_scan *scan, struct pass_jobs *jobs,
+		 struct timing *timing)
+{
+	struct scanning scanning = { scan, jobs, has_site_factors() };
+	size_t wanted;
+
+	scan->count = 0;
+	if (make_room(&scanning, 0))
+		return -1;
+	for (size_t i = 0; i < jobs->count; i++) {
+		if (i && i % SLICE_JOBS == 0)
+			timing_yield(timing, READ_LOCK);
+		if (i + PREFETCH_NEAR < jobs->count)
+			prefetch_hashed(&jobs->items[i + PREFETCH_NEAR],
+					scanning.site_factors);
+		scan_one(&scanning, &jobs->items[i]);
+	}
+	if (find_new(&scanning, timing))
+		return -1;
+	wanted = (size_t)list_count(job_list) + scanning.purged;
+	if (jobs->count >= wanted)
+		return 0;
 	/* Ids have wrapped, or come from another cluster of a federation. */
-	if (jobs->count < wanted)
-		search_list(&scanning, wanted);
+	if (make_room(&scanning, (size_t)list_count(job_list)))
+		return -1;
+	search_list(&scanning);
 	return 0;
 }
 

@@ -28,14 +28,32 @@ struct meters {
 	struct idmap by_job;
 };
 
+/* An update under way. */
+struct update {
+	struct clock_reading began;
+	/* The meters of the last update, for the jobs that this one has yet to
+	 * reach, and its time. Adding the shift puts them on today's clock. */
+	struct meters earlier;
+	time_t earlier_charged, shift;
+	bool charging, restarted, restored;
+
+	/* Run-seconds are given back as they pass, so an error in Slurm's
+	 * counters would stay. To notice one, the update adds up what
+	 * usage_run_sum() ought to be, give or take a second for each job. That
+	 * holds only if nobody else has changed the sum since the update began.
+	 */
+	uint64_t due_sum, tolerance, last_sum;
+	bool disturbed;
+};
+
 static struct accounting {
 	struct stamp stamp;
 	struct meters meters;
 	double half_life_secs;
-	struct fading fading; /* from an update until it is finished */
+	struct update update;
 	/* Until the first update, the usage to restore; then that to save. */
 	struct state state;
-	bool updated, unfinished, unsaved;
+	bool updated, unsaved;
 	/* Of the records in that usage, and of those in Slurm's files. */
 	uint64_t census, census_dumped;
 	/* usage_digest() as we left the usage, and whether somebody else has
@@ -69,17 +87,36 @@ static void meters_put(struct meters *meters, const job_record_t *job,
 		(struct meter){ job->start_time, charged, released_secs };
 }
 
+static const struct meter *meters_find(const struct meters *meters,
+				       const job_record_t *job)
+{
+	int at = idmap_get(&meters->by_job, job->job_id);
+
+	return at >= 0 && meters->items[at].start_time == job->start_time
+		       ? &meters->items[at]
+		       : NULL;
+}
+
 static struct meter meter_of(const job_record_t *job)
 {
-	int at = idmap_get(&accounting.meters.by_job, job->job_id);
+	const struct update *update = &accounting.update;
+	const struct meter *found = meters_find(&accounting.meters, job);
+	struct meter meter = { job->start_time };
 
-	if (at >= 0 &&
-	    accounting.meters.items[at].start_time == job->start_time)
-		return accounting.meters.items[at];
-	return (struct meter){
-		job->start_time,
-		MAX(job->start_time, accounting.stamp.charged.wall), 0
-	};
+	if (found)
+		return *found;
+	if (!update->charging) {
+		meter.charged =
+			MAX(job->start_time, accounting.stamp.charged.wall);
+		return meter;
+	}
+	found = meters_find(&update->earlier, job);
+	meter.charged = update->shift +
+			(found ? found->charged
+			       : MAX(job->start_time, update->earlier_charged));
+	if (found && !update->restarted)
+		meter.released_secs = found->released_secs;
+	return meter;
 }
 
 void accounting_release(void)
@@ -102,10 +139,15 @@ static int64_t limit_secs(const job_record_t *job)
 	return (int64_t)job->time_limit * 60;
 }
 
-static void charge(job_record_t *job, time_t until, int64_t run_secs)
+/* Charge a job from its meter up to a time, and leave the limits counting this
+ * many seconds of it. */
+static void charge(job_record_t *job, struct meter meter, time_t until,
+		   int64_t left_secs)
 {
-	time_t from = meter_of(job).charged;
-	struct charge charge = { .run_secs = run_secs };
+	time_t from = meter.charged;
+	int64_t counted = MAX(0, limit_secs(job) - meter.released_secs);
+	struct charge charge = { .run_secs = left_secs - counted,
+				 .earlier_run_secs = counted };
 
 	/* No job is believed to have overrun its limit by a doubtful clock. */
 	if (accounting.stamp.gap_in_doubt)
@@ -116,11 +158,8 @@ static void charge(job_record_t *job, time_t until, int64_t run_secs)
 			decay_charge(accounting.half_life_secs, charge.secs);
 		charge.billing = calc_job_billable_tres(job, from, true);
 	}
-	if (until <= from && !run_secs)
-		return;
-	if (accounting.unfinished)
-		usage_fade_for(&accounting.fading, job);
-	usage_charge(job, &charge);
+	if (until > from || charge.run_secs)
+		usage_charge(job, &charge);
 }
 
 /* The present as the clock of the last update would have it, had it not been
@@ -150,6 +189,7 @@ bool accounting_is_edited(void)
 void accounting_end_job(job_record_t *job)
 {
 	struct clock_reading now = clock_moment();
+	struct meter meter;
 	time_t until;
 
 	if (job->end_time_exp == ENDED)
@@ -167,12 +207,15 @@ void accounting_end_job(job_record_t *job)
 		until = 0;
 	else if (job->end_time && job->end_time < now.wall)
 		until -= now.wall - job->end_time;
-	charge(job, until,
-	       MIN(0, meter_of(job).released_secs - limit_secs(job)));
-	/* It goes on, and slurmctld counts its whole limit again. */
-	if (IS_JOB_RESIZING(job))
-		meters_put(&accounting.meters, job,
-			   MAX(until, meter_of(job).charged), 0);
+	meter = meter_of(job);
+	charge(job, meter, until, 0);
+	/* A job that is resized goes on, and slurmctld counts its whole limit
+	 * again. Any other must not be charged again by the update under way.
+	 */
+	if (IS_JOB_RESIZING(job) || accounting.update.charging)
+		meters_put(&accounting.meters, job, MAX(until, meter.charged),
+			   0);
+	accounting.update.disturbed = true;
 	accounting.digest = usage_digest();
 	usage_unlock();
 	job->end_time_exp = ENDED;
@@ -230,39 +273,58 @@ static bool restore(void)
 	return true;
 }
 
-struct update {
-	time_t until; /* by the old clock */
-	time_t now;   /* by the new one */
-	bool restored;
-	struct meters meters;
-};
-
-static void update_meter(struct update *update, job_record_t *job)
+static bool holds_resources(const job_record_t *job)
 {
-	bool ended = job->end_time_exp == ENDED;
-	int64_t released_secs;
+	return job && job->start_time && job->tres_alloc_cnt &&
+	       !IS_JOB_PENDING(job) && !IS_JOB_FINISHED(job) &&
+	       job->end_time_exp != ENDED;
+}
 
-	if (!job->start_time || !job->tres_alloc_cnt)
+/* The seconds of its time limit that the limits are to count. */
+static int64_t left_secs(const job_record_t *job)
+{
+	int64_t run = accounting.stamp.charged.wall - job->start_time;
+
+	if (IS_JOB_POWER_UP_NODE(job))
+		return limit_secs(job);
+	return limit_secs(job) - MAX(0, MIN(run, limit_secs(job)));
+}
+
+/* Unless limits are enforced nobody tells us of ends; and what was charged
+ * since restored usage was saved is gone. */
+static void charge_finished(job_record_t *job)
+{
+	const struct update *update = &accounting.update;
+	time_t now = accounting.stamp.charged.wall;
+	time_t end = job->end_time + update->shift;
+	struct meter meter;
+
+	if (!job->start_time || !job->tres_alloc_cnt ||
+	    (job->end_time_exp == ENDED && !update->restored))
 		return;
-	if (IS_JOB_FINISHED(job)) {
-		/* Unless limits are enforced nobody tells us of ends; and what
-		 * was charged since restored usage was saved is gone. */
-		if (!ended || update->restored) {
-			charge(job, MIN(job->end_time, update->until), 0);
-			meters_put(&update->meters, job, job->end_time, 0);
-		}
+	meter = meter_of(job);
+	meter.released_secs = limit_secs(job);
+	charge(job, meter, MIN(end, now), 0);
+	meters_put(&accounting.meters, job, end > now ? now : job->end_time, 0);
+}
+
+static void charge_running(job_record_t *job)
+{
+	struct update *update = &accounting.update;
+	time_t now = accounting.stamp.charged.wall;
+	uint64_t weight = usage_run_weight(job);
+	struct meter meter = meter_of(job);
+	int64_t left = left_secs(job);
+
+	update->due_sum += weight * (uint64_t)usage_run_secs(job, left);
+	update->tolerance += weight;
+	if (IS_JOB_POWER_UP_NODE(job))
 		return;
-	}
-	if (ended)
-		return;
-	if (IS_JOB_POWER_UP_NODE(job)) {
-		charge(job, 0, limit_secs(job));
-		return;
-	}
-	released_secs =
-		MAX(0, MIN(update->now - job->start_time, limit_secs(job)));
-	charge(job, update->until, limit_secs(job) - released_secs);
-	meters_put(&update->meters, job, update->now, released_secs);
+	charge(job, meter, now, left);
+	/* The job may have started since the update began. */
+	if (meter.charged > now)
+		now = MAX(now, MIN(meter.charged, time(NULL)));
+	meters_put(&accounting.meters, job, now, limit_secs(job) - left);
 }
 
 PREFETCHER prefetch_record(const job_record_t *job)
@@ -283,28 +345,21 @@ PREFETCHER prefetch_record(const job_record_t *job)
 /* Nothing says that the association of a job that has ended is still there. */
 static bool has_live_assoc(const job_record_t *job)
 {
-	return IS_JOB_RUNNING(job) && job->assoc_ptr;
+	return job && IS_JOB_RUNNING(job) && job->assoc_ptr;
 }
 
-/* Each job passes four stages, this many jobs apart, before it is charged. */
+/* Each job passes three stages, this many jobs apart, before it is charged. */
 #define STAGE ((size_t)2)
 
 /* For the jobs that follow the first of count. */
-PREFETCHER prefetch_jobs(const struct update *update, job_record_t *const *jobs,
-			 size_t count)
+PREFETCHER prefetch_jobs(job_record_t *const *jobs, size_t count)
 {
-	if (4 * STAGE < count)
-		prefetch_record(jobs[4 * STAGE]);
-	if (3 * STAGE < count) {
+	if (3 * STAGE < count && jobs[3 * STAGE]) {
 		const job_record_t *job = jobs[3 * STAGE];
 
 		prefetch_assoc(job->assoc_ptr);
 		prefetch_array(job->tres_alloc_cnt,
 			       g_tres_count * sizeof(uint64_t));
-		idmap_prefetch(&accounting.meters.by_job, job->job_id);
-		idmap_prefetch(&update->meters.by_job, job->job_id);
-		idmap_prefetch(&accounting.fading.done,
-			       (uintptr_t)job->assoc_ptr);
 	}
 	if (2 * STAGE < count && has_live_assoc(jobs[2 * STAGE]))
 		prefetch_usage(jobs[2 * STAGE]->assoc_ptr);
@@ -312,59 +367,146 @@ PREFETCHER prefetch_jobs(const struct update *update, job_record_t *const *jobs,
 		prefetch_tres_usage(jobs[STAGE]->assoc_ptr);
 }
 
-int accounting_update(const struct policy *policy, job_record_t *const *jobs,
-		      size_t count, bool restarted)
-{
-	struct update update = { 0 };
-	struct stamp *stamp = &accounting.stamp;
-	struct clock_reading now;
-	time_t jump_secs;
+/* The jobs that are charged in one hold of the job lock. */
+#define SLICE_JOBS 256
 
-	usage_lock();
-	if (!assoc_mgr_root_assoc)
-		return 0;
-	if (meters_reserve(&update.meters, count)) {
-		meters_clear(&update.meters);
-		return -1;
-	}
-	now = clock_moment();
-	jump_secs = clock_jump_secs(stamp->charged, now);
-	update.until = steady_now(now);
-	update.now = jump_secs ? now.wall : update.until;
-	update.restored = restore();
-	accounting.half_life_secs = policy->half_life_secs;
-	doubt_clock(jump_secs);
-	usage_fade_begin(
-		&accounting.fading,
-		decay_factor(policy->half_life_secs,
-			     MAX(0, difftime(update.until, stamp->decayed))),
-		reset_is_due(policy->reset, update.now, restarted));
-	accounting.unfinished = true;
+static void charge_slice(const struct started_job *started, size_t count)
+{
+	struct update *update = &accounting.update;
+	job_record_t *jobs[SLICE_JOBS];
+
 	for (size_t i = 0; i < count; i++) {
-		prefetch_jobs(&update, jobs + i, count - i);
-		update_meter(&update, jobs[i]);
+		if (i + PREFETCH_NEAR < count)
+			prefetch_record(started[i + PREFETCH_NEAR].record);
+		jobs[i] = find_job_record(started[i].id);
 	}
-	meters_clear(&accounting.meters);
-	accounting.meters = update.meters;
-	stamp->charged = (struct clock_reading){ update.now, now.offset_secs };
-	stamp->decayed = update.now;
-	stamp->gap_in_doubt = false;
-	accounting.updated = true;
-	return 0;
+	update->disturbed |= usage_run_sum() != update->last_sum;
+	for (size_t i = 0; i < count; i++) {
+		prefetch_jobs(jobs + i, count - i);
+		if (holds_resources(jobs[i]))
+			charge_running(jobs[i]);
+		else if (jobs[i] && IS_JOB_FINISHED(jobs[i]))
+			charge_finished(jobs[i]);
+	}
+	update->last_sum = usage_run_sum();
 }
 
-void accounting_finish(void)
+static bool run_secs_are_wrong(const struct update *update)
 {
-	if (accounting.unfinished) {
-		state_begin(&accounting.state, &accounting.stamp, false);
-		accounting.census = usage_fade_and_save(&accounting.fading,
-							&accounting.state);
-		accounting.unfinished = false;
-		accounting.unsaved = true;
-		accounting.digest = usage_digest();
-		accounting.edited = false;
+	uint64_t error = update->last_sum - update->due_sum;
+
+	return !update->disturbed && MIN(error, -error) > update->tolerance;
+}
+
+/* This takes one hold for all jobs, but is seldom needed. */
+static void recount_run_secs(const struct job_scan *scan)
+{
+	if (slurm_conf.debug_flags & DEBUG_FLAG_PRIO)
+		say_info("counting the run-minutes of all jobs again");
+	usage_clear_run_secs();
+	for (size_t i = 0; i < scan->count; i++) {
+		const job_record_t *job = find_job_record(scan->started[i].id);
+
+		if (holds_resources(job))
+			usage_charge(job, &(struct charge){
+						  .run_secs = left_secs(job) });
 	}
+}
+
+static void charge_jobs(const struct job_scan *scan, struct timing *timing)
+{
+	size_t done = 0;
+
+	do {
+		size_t count = MIN(SLICE_JOBS, scan->count - done);
+
+		timing_lock(timing, READ_LOCK);
+		usage_lock();
+		charge_slice(scan->started + done, count);
+		done += count;
+		if (done == scan->count &&
+		    run_secs_are_wrong(&accounting.update))
+			recount_run_secs(scan);
+		usage_unlock();
+		timing_unlock(timing, READ_LOCK);
+	} while (done < scan->count);
+}
+
+void accounting_begin(void)
+{
+	usage_lock();
+	accounting.update = (struct update){ .began = clock_moment(),
+					     .last_sum = usage_run_sum() };
 	usage_unlock();
+}
+
+/* Reset or decay the usage, and move the stamp and the meters on. */
+static void open_period(const struct policy *policy, struct meters meters,
+			bool restarted)
+{
+	struct update *update = &accounting.update;
+	struct stamp *stamp = &accounting.stamp;
+	time_t jump_secs = clock_jump_secs(stamp->charged, update->began);
+	time_t until = steady_now(update->began); /* by the old clock */
+	time_t now = jump_secs ? update->began.wall : until;
+	double factor;
+
+	update->restored = restore();
+	accounting.half_life_secs = policy->half_life_secs;
+	doubt_clock(jump_secs);
+	factor = decay_factor(policy->half_life_secs,
+			      MAX(0, difftime(until, stamp->decayed)));
+	if (reset_is_due(policy->reset, now, restarted))
+		usage_reset();
+	else
+		usage_decay(factor);
+	update->earlier = accounting.meters;
+	update->earlier_charged = stamp->charged.wall;
+	update->shift = now - until;
+	update->restarted = restarted;
+	update->charging = true;
+	accounting.meters = meters;
+	stamp->charged =
+		(struct clock_reading){ now, update->began.offset_secs };
+	stamp->decayed = now;
+}
+
+static void close_period(void)
+{
+	accounting.update.charging = false;
+	meters_clear(&accounting.update.earlier);
+	accounting.stamp.gap_in_doubt = false;
+	state_begin(&accounting.state, &accounting.stamp, false);
+	accounting.census = usage_save(&accounting.state);
+	accounting.updated = accounting.unsaved = true;
+	accounting.digest = usage_digest();
+	accounting.edited = false;
+}
+
+int accounting_update(const struct policy *policy, const struct job_scan *scan,
+		      bool restarted, struct timing *timing)
+{
+	struct meters meters = { 0 };
+	bool has_tree;
+
+	if (meters_reserve(&meters, scan->count)) {
+		meters_clear(&meters);
+		return -1;
+	}
+	usage_lock();
+	has_tree = assoc_mgr_root_assoc != NULL;
+	if (has_tree)
+		open_period(policy, meters, restarted);
+	usage_unlock();
+	if (!has_tree) {
+		meters_clear(&meters);
+		return 0;
+	}
+	charge_jobs(scan, timing);
+	usage_lock();
+	close_period();
+	usage_unlock();
+	return 0;
 }
 
 void accounting_save(const char *folder)

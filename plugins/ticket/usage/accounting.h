@@ -16,6 +16,8 @@
 
 #include "host/compat.h"
 #include "host/settings.h"
+#include "score/job_scan.h"
+#include "timing.h"
 
 /* Read the state files. Takes no lock, so nothing else may be running. */
 void accounting_open(const struct settings *settings);
@@ -23,17 +25,19 @@ void accounting_open(const struct settings *settings);
 /* Free everything. */
 void accounting_release(void);
 
-/* Reset, decay, and charge the jobs, which must be all that are not pending.
- * restarted says that PriorityUsageResetPeriod=NOW is to act. The caller holds
- * the job and partition locks, and calls accounting_finish() once it has let go
- * of them: usage_lock() stays held until then, for the associations without
- * jobs decay only there, and what is saved must be of one instant. Returns -1,
- * with nothing done, when memory runs out. */
-int accounting_update(const struct policy *policy, job_record_t *const *jobs,
-		      size_t count, bool restarted);
-void accounting_finish(void);
+/* Fix the time up to which the next update charges. Call it before looking for
+ * the jobs. */
+void accounting_begin(void);
 
-/* Write what accounting_finish() has kept. Only the updating thread may. */
+/* Reset, decay, and charge the jobs, which must be all that the scan has found
+ * not pending. restarted says that slurmctld has counted their whole time
+ * limits again, and that PriorityUsageResetPeriod=NOW is to act. It takes the
+ * job lock for each slice of jobs, so others may start and end meanwhile.
+ * Returns -1, with nothing done, when memory runs out. */
+int accounting_update(const struct policy *policy, const struct job_scan *scan,
+		      bool restarted, struct timing *timing);
+
+/* Write what accounting_update() has kept. Only the updating thread may. */
 void accounting_save(const char *folder);
 
 /* Whether usage was set by hand since the last update, as by 'sacctmgr modify

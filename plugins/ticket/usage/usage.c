@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "host/idmap.h"
 #include "host/prefetch.h"
 
 /* Associations and QOS keep the same figures in different structures. */
@@ -42,8 +43,6 @@ static void for_each(compat_list_t *list, ListForF visit, void *context)
 
 static void scale(struct tally tally, double factor)
 {
-	if (factor == 1)
-		return;
 	*tally.raw *= factor;
 	*tally.wall *= factor;
 	/* Most are 0, and a long double is slow to store. */
@@ -52,75 +51,78 @@ static void scale(struct tally tally, double factor)
 			tally.tres[i] *= factor;
 }
 
+/* An account's leaf usage is that of its deleted users. */
+static int scale_assoc(void *item, void *context)
+{
+	slurmdb_assoc_rec_t *assoc = item;
+	double factor = *(const double *)context;
+
+	scale(TALLY(assoc->usage), factor);
+	if (assoc->leaf_usage && assoc->leaf_usage != assoc->usage)
+		scale(TALLY(assoc->leaf_usage), factor);
+	return 0;
+}
+
+static int decay_qos(void *item, void *factor)
+{
+	slurmdb_qos_rec_t *qos = item;
+
+	if (!(qos->flags & QOS_FLAG_NO_DECAY))
+		scale(TALLY(qos->usage), *(const double *)factor);
+	return 0;
+}
+
+void usage_decay(double factor)
+{
+	if (factor == 1)
+		return;
+	prefetch_each_assoc(scale_assoc, &factor, true);
+	for_each(assoc_mgr_qos_list, decay_qos, &factor);
+}
+
+static int reset_qos(void *item, void *unused)
+{
+	slurmdb_qos_rec_t *qos = item;
+
+	(void)unused;
+	scale(TALLY(qos->usage), 0);
+	return 0;
+}
+
+void usage_reset(void)
+{
+	usage_decay(0);
+	for_each(assoc_mgr_qos_list, reset_qos, NULL);
+}
+
 static void clear_run_secs(struct tally tally)
 {
 	memset(tally.run_secs, 0, tally.tres_count * sizeof(*tally.run_secs));
 }
 
-/* An account's leaf usage is that of its deleted users. */
-static void scale_assoc(slurmdb_assoc_rec_t *assoc, double factor)
-{
-	scale(TALLY(assoc->usage), factor);
-	if (assoc->leaf_usage && assoc->leaf_usage != assoc->usage)
-		scale(TALLY(assoc->leaf_usage), factor);
-}
-
-static bool has_faded(const struct fading *fading,
-		      const slurmdb_assoc_rec_t *assoc)
-{
-	return fading->all_done ||
-	       idmap_get(&fading->done, (uintptr_t)assoc) >= 0;
-}
-
-static int fade_assoc(void *item, void *context)
+static int clear_assoc_run_secs(void *item, void *unused)
 {
 	slurmdb_assoc_rec_t *assoc = item;
-	const struct fading *fading = context;
 
-	if (has_faded(fading, assoc))
-		return 0;
-	scale_assoc(assoc, fading->factor);
+	(void)unused;
 	clear_run_secs(TALLY(assoc->usage));
 	return 0;
 }
 
-static int fade_qos(void *item, void *context)
+static int clear_qos_run_secs(void *item, void *unused)
 {
 	slurmdb_qos_rec_t *qos = item;
-	const struct fading *fading = context;
 
-	scale(TALLY(qos->usage), qos->flags & QOS_FLAG_NO_DECAY
-					 ? fading->no_decay_factor
-					 : fading->factor);
+	(void)unused;
 	clear_run_secs(TALLY(qos->usage));
 	compat_qos_clear_run_secs(qos);
 	return 0;
 }
 
-void usage_fade_begin(struct fading *fading, double factor, bool reset)
+void usage_clear_run_secs(void)
 {
-	*fading = (struct fading){ reset ? 0 : factor, reset ? 0 : 1 };
-	for_each(assoc_mgr_qos_list, fade_qos, fading);
-}
-
-static void fade_rest(struct fading *fading)
-{
-	prefetch_each_assoc(fade_assoc, fading, true);
-	fading->all_done = true;
-}
-
-void usage_fade_for(struct fading *fading, const job_record_t *job)
-{
-	for (slurmdb_assoc_rec_t *assoc = job->assoc_ptr;
-	     assoc && !has_faded(fading, assoc);
-	     assoc = assoc->usage->parent_assoc_ptr) {
-		if (idmap_reserve(&fading->done, fading->done.count + 1)) {
-			fade_rest(fading);
-			return;
-		}
-		fade_assoc(assoc, fading);
-		idmap_put(&fading->done, (uintptr_t)assoc, 0);
-	}
+	for_each(assoc_mgr_assoc_list, clear_assoc_run_secs, NULL);
+	for_each(assoc_mgr_qos_list, clear_qos_run_secs, NULL);
 }
 
 /* A charge with its UsageFactor applied, and the job's allocation. */
@@ -216,6 +218,21 @@ static slurmdb_qos_rec_t *qos_of(const job_record_t *job)
 	return list_find_first(assoc_mgr_qos_list, has_qos_id, &id);
 }
 
+static int64_t factored_run_secs(const slurmdb_qos_rec_t *qos, int64_t secs)
+{
+	if (!(accounting_enforce & ACCOUNTING_ENFORCE_LIMITS))
+		return 0;
+	if (!qos || !(qos->usage_factor >= 0))
+		return secs;
+	return (int64_t)MAX(-0x1p61,
+			    MIN(0x1p61, (double)secs * qos->usage_factor));
+}
+
+int64_t usage_run_secs(const job_record_t *job, int64_t secs)
+{
+	return factored_run_secs(qos_of(job), secs);
+}
+
 static struct bill bill_of(const job_record_t *job,
 			   const slurmdb_qos_rec_t *qos,
 			   const struct charge *charge)
@@ -230,12 +247,11 @@ static struct bill bill_of(const job_record_t *job,
 	if (qos && qos->usage_factor >= 0) {
 		bill.charge.secs *= qos->usage_factor;
 		bill.charge.faded_secs *= qos->usage_factor;
-		bill.charge.run_secs = (int64_t)MAX(
-			-0x1p62, MIN(0x1p62, (double)charge->run_secs *
-						     qos->usage_factor));
 	}
-	if (!(accounting_enforce & ACCOUNTING_ENFORCE_LIMITS))
-		bill.charge.run_secs = 0;
+	bill.charge.run_secs =
+		factored_run_secs(qos,
+				  charge->earlier_run_secs + charge->run_secs) -
+		factored_run_secs(qos, charge->earlier_run_secs);
 	return bill;
 }
 
@@ -267,6 +283,52 @@ void usage_charge(const job_record_t *job, const struct charge *charge)
 	charge_partition(job, qos, &bill);
 	if (job->assoc_ptr)
 		charge_assoc(job->assoc_ptr, &bill);
+}
+
+static uint64_t sum_run_secs(struct tally tally)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < tally.tres_count; i++)
+		sum += tally.run_secs[i];
+	return sum;
+}
+
+/* The root weighs 1, so seconds that are with the wrong QOS show in the sum. */
+static uint64_t qos_weight(const slurmdb_qos_rec_t *qos)
+{
+	return qos ? (uint64_t)qos->id + 1 : 0;
+}
+
+static int add_qos_run_secs(void *item, void *sum)
+{
+	slurmdb_qos_rec_t *qos = item;
+
+	*(uint64_t *)sum += qos_weight(qos) * sum_run_secs(TALLY(qos->usage));
+	return 0;
+}
+
+uint64_t usage_run_sum(void)
+{
+	uint64_t sum = 0;
+
+	if (assoc_mgr_root_assoc)
+		sum = sum_run_secs(TALLY(assoc_mgr_root_assoc->usage));
+	for_each(assoc_mgr_qos_list, add_qos_run_secs, &sum);
+	return sum;
+}
+
+uint64_t usage_run_weight(const job_record_t *job)
+{
+	const slurmdb_qos_rec_t *qos = qos_of(job);
+	struct bill bill = bill_of(job, qos, &(struct charge){ 0 });
+	uint64_t weight = (job->assoc_ptr != NULL) + qos_weight(qos), count = 0;
+
+	if (job->part_ptr && job->part_ptr->qos_ptr != qos)
+		weight += qos_weight(job->part_ptr->qos_ptr);
+	for (size_t i = 0; i < bill.tres_count; i++)
+		count += billed_count(&bill, i);
+	return weight * count;
 }
 
 static uint64_t mix_usage(uint64_t key, double usage)
@@ -319,7 +381,6 @@ static void save_tally(struct state *state, uint64_t key, struct tally tally)
 }
 
 struct saving {
-	struct fading *fading;
 	struct state *state;
 	uint64_t census;
 };
@@ -334,7 +395,6 @@ static int save_assoc(void *item, void *context)
 	slurmdb_assoc_rec_t *assoc = item;
 	struct saving *saving = context;
 
-	fade_assoc(assoc, saving->fading);
 	count_record(saving, assoc->id);
 	if (assoc->leaf_usage)
 		save_tally(saving->state, assoc->id, TALLY(assoc->leaf_usage));
@@ -351,16 +411,15 @@ static int save_qos(void *item, void *context)
 	return 0;
 }
 
-uint64_t usage_fade_and_save(struct fading *fading, struct state *state)
+uint64_t usage_save(struct state *state)
 {
-	struct saving saving = { fading, state };
+	struct saving saving = { state };
 
 	state_put(state, g_tres_count);
 	for (size_t i = 0; i < g_tres_count; i++)
 		state_put(state, assoc_mgr_tres_array[i]->id);
 	prefetch_each_assoc(save_assoc, &saving, true);
 	for_each(assoc_mgr_qos_list, save_qos, &saving);
-	idmap_clear(&fading->done);
 	return saving.census;
 }
 
@@ -435,10 +494,7 @@ int usage_restore(const struct state *state)
 	int result = index_saved(&saved);
 
 	if (!result) {
-		struct fading fading;
-
-		usage_fade_begin(&fading, 0, true);
-		fade_rest(&fading);
+		usage_reset();
 		for_each(assoc_mgr_assoc_list, restore_assoc, &saved);
 		for_each(assoc_mgr_qos_list, restore_qos, &saved);
 	}

@@ -7,27 +7,15 @@
 #include <stdint.h>
 
 #include "host/compat.h"
-#include "host/idmap.h"
 #include "usage/state.h"
 
 /* Write on associations and QOS, read on TRES. Take controller locks first. */
 void usage_lock(void);
 void usage_unlock(void);
 
-/* Scaling all usage by a factor, but for NoDecay QOS; or clearing all of it, on
- * a reset. It also clears the run-seconds, for the caller to count again.
- *
- * Most associations have no job running, and their turn need not come while the
- * job lock is held. So begin, which does the QOS; fade each job's associations
- * before charging it; and leave the rest to usage_fade_and_save(). */
-struct fading {
-	double factor, no_decay_factor;
-	struct idmap done; /* by address */
-	bool all_done;
-};
-
-void usage_fade_begin(struct fading *fading, double factor, bool reset);
-void usage_fade_for(struct fading *fading, const job_record_t *job);
+/* Scale all usage by a factor, but for NoDecay QOS; or clear all of it. */
+void usage_decay(double factor);
+void usage_reset(void);
 
 /* What one job adds, before its UsageFactor. */
 struct charge {
@@ -35,6 +23,8 @@ struct charge {
 	double faded_secs; /* the same, decayed */
 	double billing;
 	int64_t run_secs; /* of its time limit; negative gives them back */
+	/* Those that were counted before, so that rounding does not add up. */
+	int64_t earlier_run_secs;
 };
 
 /* Charge the job's association, the ancestors, its QOS and its partition's.
@@ -48,9 +38,21 @@ void usage_release_partition(const job_record_t *job, int64_t run_secs);
  * it reads only the root. */
 uint64_t usage_digest(void);
 
-/* End a fading, and append all usage to a state. Returns a figure that changes
- * when associations or QOS come or go. */
-uint64_t usage_fade_and_save(struct fading *fading, struct state *state);
+/* A weighted sum, modulo 2^64, of the run-seconds that the root association and
+ * all QOS count; and what each of a job's run-seconds adds to that sum, once
+ * its UsageFactor has been applied. */
+uint64_t usage_run_sum(void);
+uint64_t usage_run_weight(const job_record_t *job);
+
+/* A job's run-seconds with its UsageFactor; 0 unless limits are enforced. */
+int64_t usage_run_secs(const job_record_t *job, int64_t secs);
+
+/* Set all run-seconds to 0, for the caller to count again. */
+void usage_clear_run_secs(void);
+
+/* Append all usage to a state. Returns a figure that changes when associations
+ * or QOS come or go. */
+uint64_t usage_save(struct state *state);
 
 /* Put a state's usage in place of Slurm's. A failure changes nothing. */
 int usage_restore(const struct state *state);
