@@ -44,6 +44,7 @@ static struct {
 	int64_t wanted, shift;
 	int64_t began, began_cpu, saving_cpu;
 	int64_t locked_at, longest_read, longest_write;
+	int64_t locked_cpu, longest_cpu[2]; /* by writing */
 } pass;
 
 static __thread __attribute__((tls_model("initial-exec"))) bool is_plugin;
@@ -133,6 +134,7 @@ static void begin_pass(int64_t wanted)
 	pass.wanted = wanted;
 	pass.shift = wanted * SECOND - nsecs(CLOCK_REALTIME);
 	pass.saving_cpu = pass.longest_read = pass.longest_write = 0;
+	pass.longest_cpu[0] = pass.longest_cpu[1] = 0;
 	pass.timing = true;
 	pass.began = nsecs(CLOCK_MONOTONIC);
 	pass.began_cpu = nsecs(CLOCK_THREAD_CPUTIME_ID);
@@ -152,11 +154,14 @@ static void end_pass(void)
 	fprintf(file,
 		"{\"cpu_ms\": %f, \"save_ms\": %f, \"read_hold_ms\": %f, "
 		"\"write_hold_ms\": %f, \"heap_bytes\": %zu, \"began\": %f, "
-		"\"ended\": %f}\n",
+		"\"ended\": %f, \"read_hold_cpu_ms\": %f, "
+		"\"write_hold_cpu_ms\": %f}\n",
 		(double)(saving - pass.began_cpu) / 1e6,
 		(double)(cpu - saving) / 1e6, (double)pass.longest_read / 1e6,
 		(double)pass.longest_write / 1e6, heap.uordblks + heap.hblkhd,
-		(double)pass.began / 1e6, (double)ended / 1e6);
+		(double)pass.began / 1e6, (double)ended / 1e6,
+		(double)pass.longest_cpu[0] / 1e6,
+		(double)pass.longest_cpu[1] / 1e6);
 	fclose(file);
 }
 
@@ -205,6 +210,7 @@ static int note_lock(int result, pthread_rwlock_t *lock, bool writing)
 		pass.job_lock = lock;
 	if (is_plugin && lock == pass.job_lock) {
 		pass.writing = writing;
+		pass.locked_cpu = nsecs(CLOCK_THREAD_CPUTIME_ID);
 		pass.locked_at = nsecs(CLOCK_MONOTONIC);
 	}
 	return result;
@@ -229,6 +235,9 @@ EXPORTED int pthread_rwlock_unlock(pthread_rwlock_t *lock)
 
 		if (held > *longest)
 			*longest = held;
+		held = nsecs(CLOCK_THREAD_CPUTIME_ID) - pass.locked_cpu;
+		if (held > pass.longest_cpu[pass.writing])
+			pass.longest_cpu[pass.writing] = held;
 	}
 	return real.unlock(lock);
 }

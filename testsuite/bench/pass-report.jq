@@ -8,6 +8,9 @@ def pass_figures: {
 	cpu_ms: map(.cpu_ms) | spread,
 	write_hold_ms: map(.write_hold_ms) | spread,
 	any_hold_ms: map([.read_hold_ms, .write_hold_ms] | max) | spread,
+	# The same holds in the thread's CPU time, which a busy machine moves less.
+	write_hold_cpu_ms: map(.write_hold_cpu_ms) | spread,
+	any_hold_cpu_ms: map([.read_hold_cpu_ms, .write_hold_cpu_ms] | max) | spread,
 	save_ms: map(.save_ms) | spread,
 };
 
@@ -68,11 +71,14 @@ def text:
 	("Median (range) in ms" | pad(36)) + ("multifactor" | pad(26)) + ("ticket" | pad(26)) + "Ratio",
 	row("CPU time of a pass"; .cpu_ms),
 	row("Longest write hold"; .write_hold_ms),
+	row("  in CPU time"; .write_hold_cpu_ms),
 	row("Longest hold, read or write"; .any_hold_ms),
+	row("  in CPU time"; .any_hold_cpu_ms),
 	row("Saving state, CPU time"; .save_ms),
 	row("With \($running) running: CPU time"; .running.cpu_ms),
 	row("  longest write hold"; .running.write_hold_ms),
 	row("  longest hold"; .running.any_hold_ms),
+	row("  in CPU time"; .running.any_hold_cpu_ms),
 	row("Arrays and dependencies: CPU time"; .arrays.cpu_ms),
 	row("  longest hold"; .arrays.any_hold_ms),
 	row("A submission"; .submission_ms),
