@@ -12,6 +12,7 @@
 
 #include "read/draft/draft.h"
 #include "read/formats/manifest.h"
+#include "read/formats/sacctmgr_limits.h"
 #include "read/live_policy.h"
 #include "read/text/subprocess.h"
 #include "util/array.h"
@@ -213,13 +214,15 @@ static int take_ticket_conf(struct live *live, const struct site *site,
 static void ask_database(struct live *live, const struct site *site)
 {
 	const char *fields = "format=Cluster,Account,User,Partition,ParentName,"
-			     "Share,Priority";
+			     "Share,Priority," ASSOC_LIMIT_FIELDS;
+	const char *qos_fields = "format=Name,Priority,UsageFactor,"
+ "UsageThreshold," QOS_LIMIT_FIELDS;
 	char cluster[sizeof(site->cluster) + 16];
 
 	snprintf(cluster, sizeof(cluster), "cluster=%s", site->cluster);
 	ask_optional(live, "qos.txt",
 		     WORDS("sacctmgr", "-P", "show", "qos",
-			   "format=Name,Priority,UsageFactor,UsageThreshold"));
+			   qos_fields));
 	ask_optional(live, "assoc.txt",
 		     WORDS("sacctmgr", "-P", "show", "assoc", cluster, fields));
 }
@@ -253,11 +256,17 @@ int live_take(struct live *live, struct diag *err)
 	else
 		note(live, "There is no fairshare",
 		     "the cluster runs without slurmdbd");
+	ask_optional(live, "reservations.txt",
+		     WORDS("scontrol", "-o", "show", "reservation"));
 	lasting = live->count;
 	for (int attempt = 0; attempt < ATTEMPTS && !steady; attempt++) {
 		drop_parts(live, lasting);
 		steady = ask_changing(live, &site, has_database, err);
 	}
+	if (has_database && steady >= 0)
+		ask_optional(live, "limits.txt",
+			     WORDS("scontrol", "-o", "show", "assoc_mgr",
+				   "flags=assoc,qos"));
 	if (!steady)
 		note(live, "The listings may not agree",
 		     "usage kept changing while they were taken");

@@ -8,7 +8,7 @@
 #include "read/text/input.h"
 #include "util/diag.h"
 
-#define LIVE_PARTS_MAX 12
+#define LIVE_PARTS_MAX 16
 
 struct live_part {
 	const char *file; /* its name in a capture */

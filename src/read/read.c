@@ -8,6 +8,7 @@
 
 #include "read/draft/cluster.h"
 #include "read/draft/job_rows.h"
+#include "read/draft/restrictions.h"
 #include "read/draft/stated_settings.h"
 #include "read/draft/tree_listing.h"
 #include "read/formats/line_format.h"
@@ -46,6 +47,7 @@ void read_abandon(struct draft *draft)
 	free(draft->sources);
 	free(draft->tres_lists);
 	free(draft->rules);
+	restrictions_destroy(draft->restrictions);
 	names_release(&draft->job_ids);
 	names_release(&draft->detail_ids);
 	names_release(&draft->conf_files);
@@ -106,7 +108,7 @@ static const struct line_format cluster_format = { false, cluster_line };
 
 /* A line that is no row of a table goes to the first of these that knows it. */
 static const struct line_format *const line_formats[] = {
-	&json_format,  &scontrol_format, &dump_format,
+	&json_format,  &scontrol_format, &assoc_mgr_format, &dump_format,
 	&pbsfs_format, &cluster_format,  &slurm_conf_format,
 };
 
@@ -384,7 +386,8 @@ struct snapshot *read_finish(struct draft *draft, struct diag *err)
 	    note_excess_usage(draft, err) < 0 ||
 	    job_details_apply(draft, err) < 0 || map_apply(draft, err) < 0 ||
 	    job_resolve_all(draft, err) < 0 || map_check(draft, err) < 0 ||
-	    cluster_keep_hosts(draft, err) < 0)
+	    cluster_keep_hosts(draft, err) < 0 ||
+ host_sets_resolve(draft, err) < 0 || restrictions_finish(draft, err) < 0)
 		snapshot = NULL;
 	else
 		draft->snapshot = NULL;

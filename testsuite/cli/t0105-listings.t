@@ -117,7 +117,7 @@ refused() {
 test_expect_success 'what is in doubt is refused, with the cause' '
 	refused "tr -d \" \"" partitions "damaged:1: .*lost its blanks" &&
 	refused "tr \"\n\" \" \"" all "several kinds have run together" &&
-	refused "tr \"\n\" \" \"" qos-fixed "no telling which are blank.*sacctmgr -P show qos" &&
+	refused "sed \"3s/  *\\\$/ cpu=4/\" | tr \"\n\" \" \"" qos-fixed "no telling which are blank.*sacctmgr -P show qos" &&
 	refused "tr \"\n\" \" \"" conf "no telling where its comments end" &&
 	refused "sed \"\\\$s/airshare=.*//\"" dump "breaks off at .F."
 '

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "read/draft/node.h"
+#include "read/draft/restrictions.h"
 #include "util/array.h"
 
 #define NODE_VISITS_MAX (20 * (size_t)LIMIT_NODES)
@@ -188,6 +189,8 @@ int cluster_add_partition(struct draft *draft, const struct pairs *pairs,
 	    pairs_number(pairs, "PriorityTier", &partition->tier, err) < 0 ||
 	    pairs_duration(pairs, "MaxTime", &partition->max_time_secs, err) <
 		    0)
+		return -1;
+	if (!(partition->rules = rule_pairs_partition(draft, pairs, err)))
 		return -1;
 	return read_lists(draft, pairs, partition, err);
 }

@@ -80,6 +80,8 @@ struct draft {
 	size_t tres_list_count, tres_list_room;
 	struct name_table tres_texts;
 
+	struct restrictions *restrictions; /* NULL until there are some */
+
 	struct map_rule *rules;
 	size_t rule_count, rule_room;
 };

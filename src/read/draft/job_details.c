@@ -264,6 +264,7 @@ static const struct job_listing *keep_listing(struct draft *draft,
 			.hosts = details->hosts,
 			.submit_time = details->submit_time,
 			.start_time = details->start_time,
+			.rules = details->rules,
 		};
 	return listing;
 }

@@ -56,6 +56,7 @@ struct job_details {
 	double priority, submit_time, start_time;
 	bool absolute; /* of all its times; see cell_time_is_absolute() */
 	float spread_cpus;
+	const struct job_rules *rules;
 	struct origin origin;
 	unsigned cut;
 };

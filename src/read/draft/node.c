@@ -9,6 +9,7 @@
 
 #include "read/draft/cluster.h"
 #include "read/draft/hostlist.h"
+#include "read/draft/restrictions.h"
 #include "util/array.h"
 #include "util/parse.h"
 
@@ -193,8 +194,11 @@ int cluster_add_nodes(struct draft *draft, const struct pairs *pairs,
 	    keep_text(draft, &node->host.features, err) < 0 ||
 	    keep_text(draft, &node->host.gres, err) < 0)
 		return -1;
-	if (read_gres(draft, node->host.gres, &node->gres, err) < 0)
+	if (read_gres(draft, node->host.gres, &node->host.gres_list, err) < 0)
 		return pairs_wrap(pairs, "Gres", err);
+	if (running && pairs_get(pairs, "State") &&
+	    !(node->host.state = rule_pairs_host(draft, pairs, err)))
+		return -1;
 	if (hostlist_each(pairs->items[0].value, add_node, &adding, err) < 0)
 		return pairs_wrap(pairs, "NodeName", err);
 	return 0;
@@ -272,10 +276,10 @@ static void count_node(struct total *total, struct draft_node *node)
 	total->cpus += node->host.cpus;
 	total->mem_mib += node->host.mem_mib;
 	total->nodes++;
-	for (uint32_t i = 0; i < node->gres.count; i++)
+	for (uint32_t i = 0; i < node->host.gres_list.count; i++)
 		add_amount(total->items, &total->count,
-			   (int)node->gres.items[i].id,
-			   node->gres.items[i].amount);
+			   (int)node->host.gres_list.items[i].id,
+			   node->host.gres_list.items[i].amount);
 }
 
 static bool list_has(const char *list, const char *wanted)
@@ -409,7 +413,7 @@ int node_keep_groups(struct draft *draft, struct diag *err)
 				.mem_mib = node->host.mem_mib > 1
 						   ? node->host.mem_mib
 						   : 0,
-				.gpus = cluster_gpus(draft->model, &node->gres),
+				.gpus = cluster_gpus(draft->model, &node->host.gres_list),
 			};
 	}
 	return 0;

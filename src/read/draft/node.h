@@ -15,7 +15,6 @@ enum {
 struct draft_node {
 	struct host host;
 	bool running;
-	struct tres_list gres;
 	int counted_in;         /* the last partition, plus 1 */
 	const char *partitions; /* all of them so far, parted by commas */
 };

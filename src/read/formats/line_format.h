@@ -27,6 +27,7 @@ enum record_kind {
 	RECORD_JOB,
 	RECORD_PARTITION,
 	RECORD_NODE,
+	RECORD_RESERVATION,
 	RECORD_CONFIG, /* one setting, or all that have lost their line ends */
 };
 
@@ -65,6 +66,7 @@ struct line_reader {
 	const char *dump_cluster, *dump_parent;
 	struct name_table pbs_groups;
 
+	struct assoc_mgr_state *assoc_mgr;
 	struct json_state *json;
 	struct conf_state *conf;
 };
@@ -116,6 +118,7 @@ struct line_format {
 
 extern const struct line_format json_format, scontrol_format, dump_format;
 extern const struct line_format pbsfs_format, slurm_conf_format;
+extern const struct line_format assoc_mgr_format;
 
 /* Another listing begins: finish the record, the entry of a dump, or the tree
  * that is under way, if any. */

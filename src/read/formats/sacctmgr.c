@@ -8,6 +8,7 @@
 
 #include "read/draft/cluster.h"
 #include "read/draft/tree_listing.h"
+#include "read/formats/sacctmgr_limits.h"
 #include "util/array.h"
 
 enum {
@@ -15,8 +16,7 @@ enum {
 	QOS_PRIORITY,
 	USAGE_FACTOR,
 	USAGE_THRESHOLD,
-	GRACE_TIME,
-	PREEMPT_MODE
+	QOS_RULES
 };
 
 static const struct column qos_columns[] = {
@@ -24,14 +24,18 @@ static const struct column qos_columns[] = {
 	[QOS_PRIORITY] = { "Priority", CELL_WHOLE, COLUMN_FILLED },
 	[USAGE_FACTOR] = { "UsageFactor", CELL_FRACTION, COLUMN_FILLED },
 	[USAGE_THRESHOLD] = { "UsageThres|UsageThreshold", CELL_FRACTION, 0 },
-	[GRACE_TIME] = { "GraceTime", CELL_ID, COLUMN_FILLED | COLUMN_SPARE },
-	[PREEMPT_MODE] = { "PreemptMode", CELL_WORD,
-			   COLUMN_FILLED | COLUMN_SPARE },
+	QOS_LIMIT_COLUMNS,
 };
+
+static bool any_present(const bool *present, size_t first, size_t end)
+{
+	return memchr(present + first, true, end - first) != NULL;
+}
 
 static bool qos_accepts(const bool *present)
 {
-	return present[QOS_PRIORITY] || present[USAGE_FACTOR];
+	return present[QOS_PRIORITY] || present[USAGE_FACTOR] ||
+ any_present(present, QOS_RULES + 1, COUNT_OF(qos_columns));
 }
 
 static const struct layout qos_layout = {
@@ -71,7 +75,7 @@ static int read_qos(struct draft *draft, struct rows *rows,
 		qos->usage_factor = values[USAGE_FACTOR];
 	if (!isnan(values[USAGE_THRESHOLD]) || isnan(qos->usage_threshold))
 		qos->usage_threshold = fmax(values[USAGE_THRESHOLD], 0);
-	return 0;
+	return sacctmgr_read_qos_limits(draft, rows, QOS_RULES, qos, err);
 }
 
 const struct table_format qos_format = { &qos_layout, SEEN_QOS, read_qos,
@@ -85,7 +89,7 @@ enum {
 	SHARES,
 	PRIORITY,
 	PARENT,
-	DEFAULT_QOS
+	ASSOC_RULES
 };
 
 static const struct column assoc_columns[] = {
@@ -96,12 +100,13 @@ static const struct column assoc_columns[] = {
 	[SHARES] = { "Share|Shares", CELL_SHARES, COLUMN_FILLED },
 	[PRIORITY] = { "Priority", CELL_WHOLE, 0 },
 	[PARENT] = { "ParentName|ParName", CELL_WORD, 0 },
-	[DEFAULT_QOS] = { "DefQOS", CELL_WORD, COLUMN_SPARE },
+	ASSOC_LIMIT_COLUMNS,
 };
 
 static bool assoc_accepts(const bool *present)
 {
-	return present[SHARES] || present[PRIORITY];
+	return present[SHARES] || present[PRIORITY] ||
+ any_present(present, ASSOC_RULES + 2, COUNT_OF(assoc_columns));
 }
 
 static const struct layout assoc_layout = {
@@ -157,6 +162,9 @@ static int read_assoc(struct draft *draft, struct rows *rows,
 	if (tree_row_read_shares(&row, rows_cell(rows, SHARES), err) < 0)
 		return rows_wrap(rows, SHARES, err);
 	if (rows_number(rows, PRIORITY, &row.priority, err) < 0)
+		return -1;
+	if (sacctmgr_read_assoc_limits(draft, rows, ASSOC_RULES,
+		&(struct assoc_names){ row.cluster, row.account, row.user, row.partition, row.parent_name }, err) < 0)
 		return -1;
 	return tree_listing_add(draft, &row, rows_line(rows), err);
 }

@@ -10,6 +10,7 @@
 #include "read/draft/cluster.h"
 #include "read/draft/job_rows.h"
 #include "read/draft/pairs.h"
+#include "read/draft/restrictions.h"
 #include "util/array.h"
 #include "util/parse.h"
 
@@ -189,6 +190,9 @@ static int read_job(struct draft *draft, const struct pairs *pairs,
 	    read_size(draft, pairs, &details, err) < 0)
 		return -1;
 	job_details_set_state(&details, state);
+	if (details.job.phase != PHASE_FINISHED &&
+	    !(details.rules = rule_pairs_job(draft, pairs, &details.job, err)))
+		return -1;
 	draft->snapshot->seen |= SEEN_JOBS;
 	return job_details_add(draft, &details, pairs->origin.line, err);
 }
@@ -205,7 +209,7 @@ static bool has_lost_blanks(const char *text)
 int scontrol_read_record(struct line_reader *reader, enum record_kind kind,
 			 char *text, struct diag *err)
 {
-	char *rest = NULL;
+	char *rest = NULL, *name = NULL;
 	struct pairs pairs;
 
 	if (has_lost_blanks(text))
@@ -220,17 +224,22 @@ int scontrol_read_record(struct line_reader *reader, enum record_kind kind,
 		(struct origin){ reader->draft->file, reader->record.line };
 	if (rest) {
 		/* The ids of an array come before the name. */
-		char *name = strstr(text, " JobName=");
-
-		*(name && name < rest ? name : text + strcspn(text, " ")) =
-			'\0';
+		name = strstr(text, " JobName=");
+		name = name && name < rest ? name : NULL;
+		*(name ? name : text + strcspn(text, " ")) = '\0';
+		*rest = '\0';
 	}
 	pairs_split(&pairs, text);
+	if (name && pairs.count < PAIRS_MAX)
+		pairs.items[pairs.count++] =
+			(struct pair){ "JobName", name + strlen(" JobName=") };
 	if (rest)
 		pairs_split(&pairs, rest + 1);
 	reader->listings++;
 	if (kind == RECORD_JOB)
 		return read_job(reader->draft, &pairs, err);
+	if (kind == RECORD_RESERVATION)
+		return rule_pairs_reservation(reader->draft, &pairs, err);
 	if (kind == RECORD_NODE)
 		return cluster_add_nodes(reader->draft, &pairs, true, err);
 	return cluster_add_partition(reader->draft, &pairs, true, err);

@@ -128,6 +128,7 @@ int scontrol_end(struct line_reader *reader, struct diag *err)
 		[RECORD_JOB] = { " JobId=", " JobState=" },
 		[RECORD_PARTITION] = { " PartitionName=", " TotalCPUs=" },
 		[RECORD_NODE] = { " NodeName=", " CPUTot=" },
+		[RECORD_RESERVATION] = { " ReservationName=", " EndTime=" },
 	};
 	struct record *record = &reader->record;
 	enum record_kind kind = record->kind;
@@ -183,6 +184,8 @@ static enum record_kind head_kind(const char *text, bool *in_doubt)
 	*in_doubt = false;
 	if (text_begins_with(text, "JobId="))
 		return RECORD_JOB;
+	if (text_begins_with(text, "ReservationName="))
+		return RECORD_RESERVATION;
 	if (text_begins_with(text, "NodeName=")) {
 		if (strstr(text, "CPUTot=") || strstr(text, " CPUAlloc="))
 			return RECORD_NODE;
@@ -204,12 +207,13 @@ static bool begins_with_own_key(const char *text)
 {
 	static const char *const others[] = { "NodeName",      "PartitionName",
 					      "NodeSet",       "ClusterName",
-					      "SlurmctldHost", "JobId" };
+					      "SlurmctldHost", "JobId", "ReservationName" };
 	size_t length = pairs_key_length(text);
 	char key[64];
 
-	if (!length)
-		return false;
+	/* A reservation of cores lists them by node. */
+	if (!length || strstr(text, " CoreIDs="))
+		return length;
 	snprintf(key, sizeof(key), "%.*s", (int)length - 1, text);
 	for (size_t i = 0; i < COUNT_OF(others); i++)
 		if (!strcmp(key, others[i]))
@@ -311,6 +315,11 @@ static int scontrol_line(struct line_reader *reader,
 		return known;
 	if (scontrol_end(reader, err) < 0)
 		return -1;
+	if (text_begins_with(line->text, "No reservations in the system")) {
+		reader->draft->snapshot->seen |= SEEN_RESERVATIONS;
+		reader->listings++;
+		return 1;
+	}
 	kind = head_kind(line->text, &in_doubt);
 	if (kind == RECORD_NONE)
 		return 0;

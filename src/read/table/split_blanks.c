@@ -216,6 +216,12 @@ static bool ends_unlisted(const struct table_header *header)
 	return header->fields[header->count - 1].index < 0;
 }
 
+static bool may_end_early(const struct table_header *header)
+{
+	return ends_unlisted(header) ||
+	       header->fields[header->count - 1].column->type == CELL_TRES;
+}
+
 /* Columns that are not listed take any word, even those of the next row. */
 static bool may_swallow_rows(const struct search *search, size_t end)
 {
@@ -341,7 +347,7 @@ static enum split_result deal_by_search(const struct words *words, bool flowing,
 	}
 	search.ambiguous |= search.steps > SEARCH_STEPS;
 	if (!looks_like_row(words) &&
-	    !(search.ambiguous && flowing && ends_unlisted(words->header)))
+	    !(search.ambiguous && flowing && may_end_early(words->header)))
 		return SPLIT_PROSE;
 	if (search.ambiguous)
 		diag_set(err,
