@@ -216,13 +216,12 @@ static void ask_database(struct live *live, const struct site *site)
 	const char *fields = "format=Cluster,Account,User,Partition,ParentName,"
 			     "Share,Priority," ASSOC_LIMIT_FIELDS;
 	const char *qos_fields = "format=Name,Priority,UsageFactor,"
- "UsageThreshold," QOS_LIMIT_FIELDS;
+				 "UsageThreshold," QOS_LIMIT_FIELDS;
 	char cluster[sizeof(site->cluster) + 16];
 
 	snprintf(cluster, sizeof(cluster), "cluster=%s", site->cluster);
 	ask_optional(live, "qos.txt",
-		     WORDS("sacctmgr", "-P", "show", "qos",
-			   qos_fields));
+		     WORDS("sacctmgr", "-P", "show", "qos", qos_fields));
 	ask_optional(live, "assoc.txt",
 		     WORDS("sacctmgr", "-P", "show", "assoc", cluster, fields));
 }

@@ -108,7 +108,7 @@ static const struct line_format cluster_format = { false, cluster_line };
 
 /* A line that is no row of a table goes to the first of these that knows it. */
 static const struct line_format *const line_formats[] = {
-	&json_format,  &scontrol_format, &assoc_mgr_format, &dump_format,
+	&json_format,  &scontrol_format, &assoc_mgr_format,  &dump_format,
 	&pbsfs_format, &cluster_format,  &slurm_conf_format,
 };
 
@@ -387,7 +387,8 @@ struct snapshot *read_finish(struct draft *draft, struct diag *err)
 	    job_details_apply(draft, err) < 0 || map_apply(draft, err) < 0 ||
 	    job_resolve_all(draft, err) < 0 || map_check(draft, err) < 0 ||
 	    cluster_keep_hosts(draft, err) < 0 ||
- host_sets_resolve(draft, err) < 0 || restrictions_finish(draft, err) < 0)
+	    host_sets_resolve(draft, err) < 0 ||
+	    restrictions_finish(draft, err) < 0)
 		snapshot = NULL;
 	else
 		draft->snapshot = NULL;

@@ -413,7 +413,8 @@ int node_keep_groups(struct draft *draft, struct diag *err)
 				.mem_mib = node->host.mem_mib > 1
 						   ? node->host.mem_mib
 						   : 0,
-				.gpus = cluster_gpus(draft->model, &node->host.gres_list),
+				.gpus = cluster_gpus(draft->model,
+						     &node->host.gres_list),
 			};
 	}
 	return 0;

@@ -184,9 +184,9 @@ static int merge_owner(struct limits *limits, const struct limits *database,
 {
 	const struct limit_owner *above =
 		from->parent < 0 ? NULL : &database->owners[from->parent];
-	int parent = above ? limits_add(limits, OWNER_ASSOC, above->name, NULL,
-					NULL)
-			   : -1;
+	int parent =
+		above ? limits_add(limits, OWNER_ASSOC, above->name, NULL, NULL)
+		      : -1;
 	int index = limits_add(limits, from->kind, from->name, from->user,
 			       from->partition);
 	struct limit_owner *owner;
@@ -252,11 +252,11 @@ static int merge_sources(const struct draft *draft, struct limits *limits)
 static int link_parents(struct limits *limits, const struct model *model)
 {
 	for (size_t i = 0; i < limits->owner_count; i++) {
-		int parent = limits->owners[i].user
-				     ? limits_add(limits, OWNER_ASSOC,
-						  limits->owners[i].name, NULL,
-						  NULL)
-				     : limits->owners[i].parent;
+		int parent =
+			limits->owners[i].user
+				? limits_add(limits, OWNER_ASSOC,
+					     limits->owners[i].name, NULL, NULL)
+				: limits->owners[i].parent;
 
 		if (limits->owners[i].user && parent < 0)
 			return -1;

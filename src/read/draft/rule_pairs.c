@@ -181,10 +181,9 @@ static void read_gres(struct rule_reading *r, const struct job *job,
 			/* From 23.02 on, TresPerTask has the CPUs too. */
 			if (!strcmp(name, "gres/cpu") || strchr(name, '='))
 				continue;
-			length += (size_t)snprintf(list + length,
-						   sizeof(list) - length,
-						   "%s=%.15g,", name,
-						   count * ways[i].times);
+			length += (size_t)snprintf(
+				list + length, sizeof(list) - length,
+				"%s=%.15g,", name, count * ways[i].times);
 			rules->gres_per_node = i == 1;
 		}
 	}
@@ -354,11 +353,11 @@ struct host_state *rule_pairs_host(struct draft *draft,
 	state->used_mem_mib = number_of(&r, "AllocMem", 0);
 	/* Who gave the reason, and when, follows it in brackets. */
 	if (reason)
-		state->reason = kept(&r, reason,
-				     strstr(reason, " [")
-					     ? (size_t)(strstr(reason, " [") -
-							reason)
-					     : strlen(reason));
+		state->reason =
+			kept(&r, reason,
+			     strstr(reason, " [")
+				     ? (size_t)(strstr(reason, " [") - reason)
+				     : strlen(reason));
 	if (used && draft_tres(draft, cell_is_unknown(used) ? "" : used,
 			       &state->used, NULL) < 0)
 		state->used = (struct tres_list){ NULL };
@@ -390,9 +389,10 @@ int rule_pairs_reservation(struct draft *draft, const struct pairs *pairs,
 	    pairs_time(pairs, "EndTime", &reservation.end_time, err) < 0)
 		return -1;
 	if (!reservation.name || isnan(reservation.start_time))
-		return origin_fail(pairs->origin, err,
-				   "the record of a reservation breaks off; use "
-				   "the output of 'scontrol show res', as it is");
+		return origin_fail(
+			pairs->origin, err,
+			"the record of a reservation breaks off; use "
+			"the output of 'scontrol show res', as it is");
 	if (all->reservation_count == RESERVATIONS_MAX)
 		return origin_fail(pairs->origin, err,
 				   "more than the limit of %d reservations",

@@ -21,7 +21,7 @@ struct assoc_mgr_state {
 	struct limits *limits;
 	int owner;              /* of the record under way, or -1 */
 	enum limit_scope scope; /* of the blocks under way, or SCOPE_GROUP */
-	const char *who;        /* the block's user or account, if it is known */
+	const char *who; /* the block's user or account, if it is known */
 };
 
 /* A word of a line, as a key and a value. */
@@ -121,9 +121,8 @@ static int begin_qos(struct line_reader *reader, char **cursor,
 	state->owner = restrictions_owner(reader->draft, state->limits,
 					  OWNER_QOS, name, NULL, NULL, err);
 	state->limits->lists_qoses = true;
-	return state->owner < 0 ||
-			       cluster_named(reader->draft, CUT_QOS, name,
-					     err) < 0
+	return state->owner < 0 || cluster_named(reader->draft, CUT_QOS, name,
+						 err) < 0
 		       ? -1
 		       : 0;
 }
@@ -138,7 +137,8 @@ static int begin_block(struct line_reader *reader, char *name, struct diag *err)
 		int assoc = names_find(&reader->draft->restrictions->uids, 0,
 				       name, strlen(name));
 
-		state->who = assoc < 0 ? NULL : state->limits->owners[assoc].user;
+		state->who =
+			assoc < 0 ? NULL : state->limits->owners[assoc].user;
 		owner->uses_left_out |= !state->who;
 	}
 	if (draft_name(reader->draft, &state->who, err) < 0)
@@ -217,8 +217,8 @@ static int read_words(struct line_reader *reader, char *cursor,
 		cursor += strspn(cursor, BLANKS);
 		if (text_begins_with(cursor, "Account Limits") ||
 		    text_begins_with(cursor, "User Limits")) {
-			state->scope = *cursor == 'U' ? SCOPE_USER
-						      : SCOPE_ACCOUNT;
+			state->scope =
+				*cursor == 'U' ? SCOPE_USER : SCOPE_ACCOUNT;
 			state->who = NULL;
 			cursor = strstr(cursor, "Limits") + strlen("Limits");
 			cursor += *cursor == '=';
@@ -260,9 +260,8 @@ static bool is_qos_head(const char *text)
 static bool is_heading(const char *text)
 {
 	static const char *const headings[] = {
-		"User Records",        "Association Records",
-		"QOS Records",         "No users currently",
-		"No associations cur", "No QOS currently",
+		"User Records",       "Association Records", "QOS Records",
+		"No users currently", "No associations cur", "No QOS currently",
 		"UserName=",
 	};
 
@@ -277,9 +276,18 @@ static bool continues_record(const struct assoc_mgr_state *state,
 			     const char *text)
 {
 	static const char *const starts[] = {
-		"Grp",           "Max",      "Min",         "SharesRaw",
-		"UsageRaw",      "Comment=", "ParentAccount=", "PreemptMode=",
-		"Priority=",     "Account Limits", "User Limits", "No Accounts",
+		"Grp",
+		"Max",
+		"Min",
+		"SharesRaw",
+		"UsageRaw",
+		"Comment=",
+		"ParentAccount=",
+		"PreemptMode=",
+		"Priority=",
+		"Account Limits",
+		"User Limits",
+		"No Accounts",
 		"No Users",
 	};
 
@@ -326,9 +334,10 @@ static int read_line(struct line_reader *reader, char *text, struct diag *err)
 		return 0;
 	} else if (!continues_record(state, text)) {
 		state->owner = -1;
-		return strstr(text, "=N(") ? diag_fail(err, "this line has been "
-							    "wrapped")
-					   : 0;
+		return strstr(text, "=N(")
+			       ? diag_fail(err, "this line has been "
+						"wrapped")
+			       : 0;
 	}
 	return read_words(reader, text, err) < 0 ? -1 : 1;
 }

@@ -35,7 +35,7 @@ static bool any_present(const bool *present, size_t first, size_t end)
 static bool qos_accepts(const bool *present)
 {
 	return present[QOS_PRIORITY] || present[USAGE_FACTOR] ||
- any_present(present, QOS_RULES + 1, COUNT_OF(qos_columns));
+	       any_present(present, QOS_RULES + 1, COUNT_OF(qos_columns));
 }
 
 static const struct layout qos_layout = {
@@ -106,7 +106,7 @@ static const struct column assoc_columns[] = {
 static bool assoc_accepts(const bool *present)
 {
 	return present[SHARES] || present[PRIORITY] ||
- any_present(present, ASSOC_RULES + 2, COUNT_OF(assoc_columns));
+	       any_present(present, ASSOC_RULES + 2, COUNT_OF(assoc_columns));
 }
 
 static const struct layout assoc_layout = {
@@ -163,8 +163,11 @@ static int read_assoc(struct draft *draft, struct rows *rows,
 		return rows_wrap(rows, SHARES, err);
 	if (rows_number(rows, PRIORITY, &row.priority, err) < 0)
 		return -1;
-	if (sacctmgr_read_assoc_limits(draft, rows, ASSOC_RULES,
-		&(struct assoc_names){ row.cluster, row.account, row.user, row.partition, row.parent_name }, err) < 0)
+	if (sacctmgr_read_assoc_limits(
+		    draft, rows, ASSOC_RULES,
+		    &(struct assoc_names){ row.cluster, row.account, row.user,
+					   row.partition, row.parent_name },
+		    err) < 0)
 		return -1;
 	return tree_listing_add(draft, &row, rows_line(rows), err);
 }

@@ -112,7 +112,8 @@ int sacctmgr_read_assoc_limits(struct draft *draft, struct rows *rows,
 	    !(limits = restrictions_source(draft, false, cluster, err)) ||
 	    (names->parent && *names->parent &&
 	     (parent = restrictions_owner(draft, limits, OWNER_ASSOC,
-					  names->parent, NULL, NULL, err)) < 0) ||
+					  names->parent, NULL, NULL, err)) <
+		     0) ||
 	    (index = restrictions_owner(draft, limits, OWNER_ASSOC,
 					names->account, names->user,
 					names->partition, err)) < 0)

@@ -205,9 +205,10 @@ static enum record_kind head_kind(const char *text, bool *in_doubt)
 /* Any line of pairs, but for one that slurm.conf would begin so. */
 static bool begins_with_own_key(const char *text)
 {
-	static const char *const others[] = { "NodeName",      "PartitionName",
-					      "NodeSet",       "ClusterName",
-					      "SlurmctldHost", "JobId", "ReservationName" };
+	static const char *const others[] = { "NodeName",       "PartitionName",
+					      "NodeSet",        "ClusterName",
+					      "SlurmctldHost",  "JobId",
+					      "ReservationName" };
 	size_t length = pairs_key_length(text);
 	char key[64];
 
