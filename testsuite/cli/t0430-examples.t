@@ -40,6 +40,14 @@ test_expect_success 'fairshare-by-resource: CPU hours cost no GPU priority' '
 	try fairshare-by-resource "$@" && leads 1 2 && leads 4 3
 '
 
+# cy has the least GPU usage, and so the best fairshare there.
+test_expect_success 'gpu-recommended: a first job passes the end of a sweep' '
+	set -- cy,id={1,2,3,4,5},partition=gpu,gpus=4 ada,id=6,partition=gpu,gpus=4 &&
+	try fairshare-by-resource "$@" && leads 5 6 &&
+	try gpu-recommended "$@" && leads 1 6 && leads 6 5 &&
+	json_is out "[.jobs[0, 2, 5].factors.turn] == [200000, 100000, 200000]"
+'
+
 # ada has 40% of the usage, alone in her account, on a sixth of the shares.
 test_expect_success 'pbs-formula: the formula is the priority' '
 	try pbs-formula ada,id=1,partition=gpu,gpus=2,age=10:00:00 &&
