@@ -44,9 +44,15 @@ static double secs_within(struct window window, double from, double until)
 
 static bool is_measured(const struct survey *survey, const struct sim_job *job)
 {
-	return !(job->flags & JOB_RUNNING) &&
+	return !(job->flags & (JOB_RUNNING | JOB_RUNS_AGAIN)) &&
 	       job->start >= survey->window.from &&
 	       job->submit <= survey->window.until;
+}
+
+/* A requeued job is measured at its last run, with all its waits. */
+static double wait_of(const struct sim_job *job)
+{
+	return job->waited_secs + job->start - job->submit;
 }
 
 static size_t groups_of(const struct survey *survey, const struct sim_job *job,
@@ -74,7 +80,7 @@ static void add_job(struct survey *survey, const struct sim_job *job)
 	const struct sim_request *request =
 		&survey->workload->requests[job->request];
 	double ran = secs_within(survey->window, job->start, job->end);
-	double wait = job->start - job->submit;
+	double wait = wait_of(job);
 	double slowdown =
 		(wait + job->run_secs) / (job->run_secs > SLOWDOWN_BOUND_SECS
 						  ? job->run_secs
@@ -84,6 +90,10 @@ static void add_job(struct survey *survey, const struct sim_job *job)
 	for (int r = 0; r < RESOURCE_COUNT; r++)
 		survey->row[TOTAL_UTILIZATION + r] +=
 			ran * request->ask.total.of[r];
+	survey->row[TOTAL_PREEMPTED] += !!(job->flags & JOB_PREEMPTED);
+	if (is_measured(survey, job) &&
+	    wait >= survey->row[measure_index(GROUP_ALL, MEASURE_MAX_WAIT)])
+		survey->row[TOTAL_LONGEST_ASSOC] = job->assoc;
 	for (size_t i = groups_of(survey, job, groups); i--;) {
 		double *of = &survey->row[measure_index(groups[i], 0)];
 
@@ -134,8 +144,7 @@ static void select_tails(struct survey *survey, size_t group_count,
 
 		if (is_measured(survey, job))
 			for (size_t g = groups_of(survey, job, groups); g--;)
-				waits[next[groups[g]]++] =
-					job->start - job->submit;
+				waits[next[groups[g]]++] = wait_of(job);
 	}
 	for (size_t group = 0, first = 0; group < group_count;
 	     first = next[group++]) {
@@ -214,6 +223,17 @@ static double share_error(const struct grouping *grouping,
 	return distance / 2;
 }
 
+static double last_arrival(const struct job_list *jobs)
+{
+	double time = 0;
+
+	for (size_t i = 0; i < jobs->count; i++)
+		if (!(jobs->at[i].flags & JOB_REQUEUED) &&
+		    jobs->at[i].submit > time)
+			time = jobs->at[i].submit;
+	return time;
+}
+
 /* After the last arrival accounts run out of work, so that time is left out. */
 static int find_share_error(struct survey *survey)
 {
@@ -225,12 +245,39 @@ static int find_share_error(struct survey *survey)
 	if (!demands)
 		return -1;
 	if (!survey->saturated)
-		window.until = jobs->at[jobs->count - 1].submit;
+		window.until = last_arrival(jobs);
 	gather_demand(survey, window, demands);
 	survey->row[TOTAL_SHARE_ERROR] =
 		share_error(survey->grouping, demands,
 			    ALWAYS * (window.until - window.from));
 	free(demands);
+	return 0;
+}
+
+/* A job that never starts keeps nobody's next job from being a first. */
+static int find_first_job_wait(struct survey *survey)
+{
+	double *busy_until = array_create(survey->workload->model->assoc_count,
+					  sizeof(double));
+	double secs = 0, count = 0;
+
+	if (!busy_until)
+		return -1;
+	for (size_t i = 0; i < survey->jobs->count; i++) {
+		const struct sim_job *job = &survey->jobs->at[i];
+
+		if (job->submit >= busy_until[job->assoc] &&
+		    !(job->flags & (JOB_RUNNING | JOB_REQUEUED)) &&
+		    job->start >= survey->window.from &&
+		    job->submit <= survey->window.until) {
+			secs += wait_of(job);
+			count++;
+		}
+		if (job->end > busy_until[job->assoc])
+			busy_until[job->assoc] = job->end;
+	}
+	survey->row[TOTAL_FIRST_JOB_WAIT] = count > 0 ? secs / count : NAN;
+	free(busy_until);
 	return 0;
 }
 
@@ -286,16 +333,74 @@ int measure_run(const struct workload *workload,
 	for (size_t i = 0; i < measure_row_size(grouping); i++)
 		row[i] = 0;
 	for (size_t i = 0; i < jobs->count; i++) {
-		if (isnan(jobs->at[i].start))
+		const struct sim_job *job = &jobs->at[i];
+
+		if (!isnan(job->start)) {
+			add_job(&survey, job);
+		} else if (job->flags & JOB_RUNNING) {
 			row[TOTAL_UNPLACED]++;
-		else
-			add_job(&survey, &jobs->at[i]);
+		} else {
+			row[TOTAL_STUCK]++;
+			row[TOTAL_STUCK_ASSOC] = job->assoc;
+		}
 	}
+	row[TOTAL_AGREEMENT] = NAN;
 	take_means(&survey, group_count);
 
-	int result =
-		find_tails(&survey, group_count) || find_share_error(&survey);
+	int result = find_tails(&survey, group_count) ||
+		     find_share_error(&survey) || find_first_job_wait(&survey);
 
 	free(survey.kinds);
 	return -result;
+}
+
+int measure_recorded(const struct workload *workload,
+		     const struct grouping *grouping, unsigned flags,
+		     double *row)
+{
+	const struct job_list *traced = &workload->traced;
+	struct job_list jobs = { 0 };
+	int result = 0;
+
+	for (size_t i = 0; i < traced->count && !result; i++) {
+		struct sim_job job = traced->at[i];
+
+		job.start = job.submit + job.recorded_wait_secs;
+		job.end = job.start + job.run_secs;
+		if (!isnan(job.start))
+			result = job_list_add(&jobs, &job);
+	}
+	if (!result && jobs.count && 2 * jobs.count >= traced->count)
+		result = measure_run(workload, &(struct run_variation){ 0 },
+				     grouping, flags, &jobs, row)
+				 ? -1
+				 : 1;
+	job_list_release(&jobs);
+	return result;
+}
+
+double measure_agreement(const struct job_list *jobs)
+{
+	double *simulated = array_create(2 * jobs->count, sizeof(double));
+	size_t count = 0;
+
+	if (!simulated)
+		return NAN;
+
+	double *recorded = simulated + jobs->count;
+
+	for (size_t i = 0; i < jobs->count; i++) {
+		const struct sim_job *job = &jobs->at[i];
+
+		if (isnan(job->start + job->recorded_wait_secs) ||
+		    (job->flags & JOB_RUNS_AGAIN))
+			continue;
+		simulated[count] = wait_of(job);
+		recorded[count++] = job->recorded_wait_secs;
+	}
+
+	double agreement = stats_rank_correlation(simulated, recorded, count);
+
+	free(simulated);
+	return agreement;
 }

@@ -14,6 +14,15 @@ enum run_total {
 	TOTAL_SHARE_ERROR = TOTAL_UTILIZATION + RESOURCE_COUNT,
 	TOTAL_SPAN_SECS,
 	TOTAL_UNPLACED, /* running jobs that found no room */
+	/* The mean wait of jobs that come while their association has none
+	 * waiting or running. */
+	TOTAL_FIRST_JOB_WAIT,
+	TOTAL_PREEMPTED, /* runs that were cut short */
+	TOTAL_STUCK,     /* jobs that never start */
+	/* The associations of the last such job, and of the longest wait. */
+	TOTAL_STUCK_ASSOC,
+	TOTAL_LONGEST_ASSOC,
+	TOTAL_AGREEMENT, /* left NAN, for measure_agreement() */
 	TOTAL_COUNT,
 };
 
@@ -100,5 +109,15 @@ int measure_run(const struct workload *workload,
 		const struct run_variation *variation,
 		const struct grouping *grouping, unsigned flags,
 		const struct job_list *jobs, double *row);
+
+/* The same row for the workload's log, by its own start times. Returns 1, or 0
+ * if fewer than half of its jobs have one, or -1. */
+int measure_recorded(const struct workload *workload,
+		     const struct grouping *grouping, unsigned flags,
+		     double *row);
+
+/* The rank correlation of a run's waits with those that its log records. NAN if
+ * it has none, or when memory runs out. */
+double measure_agreement(const struct job_list *jobs);
 
 #endif

@@ -2,24 +2,32 @@
 #ifndef CORE_TRACE_H
 #define CORE_TRACE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "util/pool.h"
 
-/* NULL and NAN are unknown. */
+/* One run of a job: a requeued job has one for each, with the same id. NULL and
+ * NAN are unknown. */
 struct trace_job {
 	const char *id, *user, *account, *partition, *qos;
-	double submit_time; /* always known */
-	double start_time;
+	const char *tres;   /* AllocTRES; equal lists have one address */
+	double submit_time; /* when it became eligible, if the log says; known
+			     */
+	double start_time, end_time;
 	double run_secs, limit_secs;
 	double cpus, mem_mib, gpus, nodes; /* for the whole job */
 	double billing;
+	float held_secs; /* from its submission until it became eligible */
+	bool running, preempted;
+	bool never_eligible; /* sacct's Eligible is Unknown */
 };
 
 struct trace {
 	struct trace_job *jobs; /* in the order of the input */
 	size_t count, room;
-	double processors; /* the machine's, if the log says; or else 0 */
+	size_t undated_count; /* rows left out, having no time of submission */
+	double processors;    /* the machine's, if the log says; or else 0 */
 	/* The unit of its times, if that had to be guessed. */
 	const char *guessed_unit;
 	struct pool *pool; /* holds the names */

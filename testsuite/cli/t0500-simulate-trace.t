@@ -231,7 +231,7 @@ test_expect_success 'each waiting task of an array takes its turn' '
 	sticket simulate array --cluster main:cpus=1 --json >out &&
 	json_is out "[.starts[].id] == [\"7_1\", \"7_3\", \"7_5\", \"7_9\"] and
 		.mean_wait_secs == 900" &&
-	grep -q "simulated without that limit" out
+	starts_are 0,0,600,600 array --cluster main:cpus=4
 '
 
 # A GPU of this partition costs 850 on average, and a CPU 10.

@@ -5,17 +5,24 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/setting.h"
 #include "render/output/prose.h"
 #include "render/output/table.h"
 #include "util/array.h"
 #include "util/parse.h"
+#include "util/units.h"
 
 static double mean_of(const struct simulation *simulation, size_t variant,
 		      size_t index)
 {
 	return simulation_estimate(simulation, variant, index).mean;
+}
+
+static double recorded_of(const struct simulation *simulation, size_t index)
+{
+	return simulation->recorded ? simulation->recorded[index] : NAN;
 }
 
 static void put_value(struct output *out, struct table *table,
@@ -33,42 +40,50 @@ static void put_value(struct output *out, struct table *table,
 		table_text(table, axis_text(unit, value, text));
 }
 
-static void list_weights(const struct policy *policy, char *text, size_t size)
+/* The algorithm, and each setting that counts and is not at its default. */
+static void list_settings(struct prose *prose, const struct rules *rules)
 {
-	size_t used = 0;
+	const struct setting *setting;
+	struct policy plain;
 
-	for (int term = 0; term < TERM_WEIGHTED && used < size; term++)
-		if (policy->weight[term] > 0)
-			used += (size_t)snprintf(text + used, size - used,
-						 ", %s=%.0f",
-						 setting_of_weight(term)->name,
-						 policy->weight[term]);
+	policy_init(&plain);
+	if (rules->order == ORDER_PRIORITY)
+		prose_add(prose, ", Algorithm=%s",
+			  algorithm_name(rules->policy.algorithm));
+	for (size_t i = 0; (setting = setting_at(i)); i++) {
+		char own[POLICY_TEXT_MAX + 1], usual[POLICY_TEXT_MAX + 1];
+
+		if (!strcmp(setting->name, "Algorithm") ||
+		    !strcmp(setting->name, "PriorityType") ||
+		    (rules->order != ORDER_PRIORITY &&
+		     !strstr(setting->name, "Starve")) ||
+		    !policy_get(&rules->policy, setting, own) ||
+		    (policy_get(&plain, setting, usual) && !strcmp(own, usual)))
+			continue;
+		prose_add(prose, ", %s=%s", setting->name, own);
+	}
 }
 
 void render_rules(struct output *out, const char *subject,
 		  const struct rules *rules)
 {
-	const struct policy *policy = &rules->policy;
-	char weights[512] = "", guard[128] = "", after[DURATION_TEXT_MAX];
+	PROSE(settings);
 
 	if (rules->order == ORDER_SRPT) {
 		output_paragraph(out, "%s: order srpt, with preemption.",
 				 subject);
 		return;
 	}
-	if (isfinite(policy->starve_after_secs))
-		snprintf(guard, sizeof(guard), ", StarveAfter=%s",
-			 format_duration(policy->starve_after_secs, after));
-	if (rules->order == ORDER_PRIORITY) {
-		int used = snprintf(weights, sizeof(weights), ", Algorithm=%s",
-				    algorithm_name(policy->algorithm));
-
-		list_weights(policy, weights + used,
-			     sizeof(weights) - (size_t)used);
-	}
-	output_paragraph(out, "%s: order %s, backfill %s%s%s.", subject,
+	list_settings(&settings, rules);
+	if (isfinite(rules_window_secs(rules)))
+		prose_add(&settings, ", bf_window=%.0f",
+			  rules->window_secs / MINUTE_SECS);
+	if (rules->backfill == BACKFILL_CONSERVATIVE &&
+	    rules->depth != RULES_DEPTH)
+		prose_add(&settings, ", bf_max_job_test=%zu", rules->depth);
+	output_paragraph(out, "%s: order %s, backfill %s%s.", subject,
 			 order_names[rules->order],
-			 backfill_names[rules->backfill], weights, guard);
+			 backfill_names[rules->backfill], settings.text);
 }
 
 static void describe_machine(const struct workload *workload, char *text,
@@ -110,24 +125,60 @@ static void describe_runs(struct output *out,
 			    runs > 1 ? ", or after the first run to between "
 				       "half and all of it"
 				     : "");
-	if (runs > 1 && simulation->workload->traced.count)
+	if (runs > 1 && simulation_is_of_log(simulation))
 		output_item(out,
-			    "Figures are means of %zu runs: the trace as it "
-			    "is, then with each user's weeks or days shuffled.",
+			    "Figures are those of the log as it is. Margins "
+			    "come from %zu runs, in the others of which each "
+			    "user's weeks or days are shuffled.",
 			    runs);
 	else if (runs > 1)
 		output_item(out, "Figures are means of %zu runs.", runs);
 }
 
-void simulation_preamble(struct output *out,
-			 const struct simulation *simulation)
+static void describe_jobs(struct output *out,
+			  const struct simulation *simulation)
 {
+	static const struct {
+		enum run_total total;
+		const char *text;
+	} counts[] = {
+		{ TOTAL_UNPLACED,
+		  "Running jobs that found no room on these nodes "
+		  "and are left out, so that starts are too early" },
+		{ TOTAL_STUCK, "Never started, as a limit, a dependency or a "
+			       "reservation stops them, and so not measured" },
+		{ TOTAL_PREEMPTED, "Runs ended by preemption" },
+	};
+	const size_t *oddities = simulation->workload->oddities;
+
+	for (int odd = 0; odd < ODD_COUNT; odd++)
+		if (oddities[odd])
+			output_item(out, "%s, %s: %zu.",
+				    odd < ODD_SKIPS ? "Skipped" : "Cut short",
+				    oddity_names[odd].text, oddities[odd]);
+	for (size_t i = 0; i < COUNT_OF(counts); i++)
+		if (mean_of(simulation, 0, counts[i].total) > 0)
+			output_item(
+				out, "%s: %.0f.", counts[i].text,
+				ceil(mean_of(simulation, 0, counts[i].total)));
+}
+
+void simulation_preamble(struct output *out, const struct simulated *simulated)
+{
+	const struct simulation *simulation = simulated->simulation;
 	const struct workload *workload = simulation->workload;
-	double unplaced = mean_of(simulation, 0, TOTAL_UNPLACED);
 	double jobs = round(
 		mean_of(simulation, 0, measure_index(GROUP_ALL, MEASURE_JOBS)));
 	char machine[160], span[AXIS_TEXT_MAX];
+	PROSE(outcome);
+	PROSE(unfollowed);
+	PROSE(trust);
 
+	simulation_say_outcome(&outcome, simulated);
+	simulation_say_unfollowed(&unfollowed, workload);
+	simulation_say_trust(&trust, simulation);
+	if (outcome.length)
+		output_paragraph(out, "%s", outcome.text);
 	describe_machine(workload, machine, sizeof(machine));
 	output_paragraph(out, "Simulated %.0f job%s over %s on %s.", jobs,
 			 jobs == 1 ? "" : "s",
@@ -135,19 +186,12 @@ void simulation_preamble(struct output *out,
 				   mean_of(simulation, 0, TOTAL_SPAN_SECS),
 				   span),
 			 machine);
+	if (unfollowed.length)
+		output_item(out, "%s", unfollowed.text);
+	if (trust.length)
+		output_item(out, "%s", trust.text);
 	describe_runs(out, simulation);
-	for (int odd = 0; odd < ODD_COUNT; odd++)
-		if (workload->oddities[odd])
-			output_item(out, "%s, %s: %zu.",
-				    odd < ODD_SKIPS ? "Skipped" : "Cut short",
-				    oddity_names[odd].text,
-				    workload->oddities[odd]);
-	if (unplaced > 0)
-		output_item(out,
-			    "Running jobs that found no room on these nodes "
-			    "and are left out, so that starts are too early: "
-			    "%.0f.",
-			    unplaced);
+	describe_jobs(out, simulation);
 	for (size_t i = 0; i < workload->snapshot->note_count; i++)
 		output_item(out, "%s", workload->snapshot->notes[i]);
 	render_rules(out, simulation->variant_count > 1 ? "Baseline" : "Policy",
@@ -161,6 +205,7 @@ static void one_policy(struct output *out, const struct simulation *simulation,
 		{ "MEASURE", COLUMN_TEXT, false },
 		{ "VALUE", COLUMN_NUMBER, false },
 		{ "+/-", COLUMN_NUMBER, simulation->run_count == 1 },
+		{ "RECORDED", COLUMN_NUMBER, !simulation->recorded },
 	};
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 	bool parsable = out->format == FORMAT_PARSABLE;
@@ -174,6 +219,8 @@ static void one_policy(struct output *out, const struct simulation *simulation,
 		table_text(table, parsable ? of->key : of->name);
 		put_value(out, table, of->unit, value.mean);
 		put_value(out, table, of->unit, value.margin);
+		put_value(out, table, of->unit,
+			  recorded_of(simulation, of->index));
 	}
 	table_end(table);
 }
@@ -198,6 +245,13 @@ static void all_policies(struct output *out,
 		for (const struct quantity *of = headlines; of->key; of++)
 			put_value(out, table, of->unit,
 				  mean_of(simulation, v, of->index));
+	}
+	if (simulation->recorded && out->format != FORMAT_PARSABLE &&
+	    table_row(table)) {
+		table_text(table, "(recorded)");
+		for (const struct quantity *of = headlines; of->key; of++)
+			put_value(out, table, of->unit,
+				  recorded_of(simulation, of->index));
 	}
 	table_end(table);
 }
@@ -252,7 +306,7 @@ void simulation_summary(struct output *out, const struct simulation *simulation)
 	output_paragraph(
 		out,
 		"Light accounts %s; wide jobs take %.0f%% of their partition "
-		"or more.%s",
+		"or more; a first job is one whose user has no other.%s",
 		simulation->variation.saturate
 			? "are those that do not always have work"
 			: "have a tenth of the work between them",
@@ -287,13 +341,16 @@ static void group_row(struct output *out, struct table *table,
 		  group < first_owner
 			  ? NAN
 			  : grouping->owners[group - first_owner].entitled);
+	put_value(out, table, AXIS_SECONDS,
+		  recorded_of(simulation,
+			      measure_index(group, MEASURE_MEAN_WAIT)));
 }
 
 void simulation_group_table(struct output *out,
 			    const struct simulation *simulation, bool owners)
 {
 	bool gpus = simulation->workload->leading == RESOURCE_GPU;
-	struct table_column columns[MEASURE_COUNT + 3] = {
+	struct table_column columns[MEASURE_COUNT + 4] = {
 		{ owners ? "ACCOUNT"
 		  : gpus ? "GPUS"
 			 : "CPUS",
@@ -309,6 +366,8 @@ void simulation_group_table(struct output *out,
 							 COLUMN_NUMBER, false };
 	columns[used++] =
 		(struct table_column){ "ENTITLED", COLUMN_NUMBER, !owners };
+	columns[used++] = (struct table_column){ "RECORDED_WAIT", COLUMN_NUMBER,
+						 !simulation->recorded };
 
 	struct table *table = table_begin(out, columns, used);
 
@@ -325,7 +384,7 @@ static void put_time(struct output *out, struct table *table, double secs)
 {
 	char text[DURATION_TEXT_MAX];
 
-	if (out->format == FORMAT_PARSABLE)
+	if (out->format == FORMAT_PARSABLE || isnan(secs))
 		table_number(table, secs, 1);
 	else
 		table_text(table, format_duration(round(secs), text));
@@ -345,6 +404,9 @@ static void start_row(struct output *out, struct table *table,
 	put_time(out, table, job->submit);
 	put_time(out, table, job->start);
 	put_time(out, table, job->end);
+	table_text(table, job->flags & JOB_RUNS_AGAIN  ? "requeued"
+			  : job->flags & JOB_PREEMPTED ? "cancelled"
+						       : NULL);
 }
 
 void simulation_start_table(struct output *out,
@@ -359,6 +421,8 @@ void simulation_start_table(struct output *out,
 		{ "SUBMIT", COLUMN_NUMBER, false },
 		{ "START", COLUMN_NUMBER, false },
 		{ "END", COLUMN_NUMBER, false },
+		{ "PREEMPTED", COLUMN_TEXT,
+		  !simulation->workload->preemption.class_count },
 	};
 
 	output_paragraph(out, "Each job, in time from the beginning%s:",
@@ -382,17 +446,18 @@ void simulation_start_table(struct output *out,
 	}
 }
 
-void render_simulation(struct output *out, const struct simulation *simulation,
-		       bool starts)
+void render_simulation(struct output *out, const struct simulated *simulated)
 {
+	const struct simulation *simulation = simulated->simulation;
+
 	if (out->format == FORMAT_JSON) {
-		simulation_json(out, simulation, starts);
+		simulation_json(out, simulated);
 		return;
 	}
-	simulation_preamble(out, simulation);
+	simulation_preamble(out, simulated);
 	simulation_summary(out, simulation);
 	simulation_group_table(out, simulation, false);
 	simulation_group_table(out, simulation, true);
-	if (starts)
+	if (simulated->starts)
 		simulation_start_table(out, simulation);
 }

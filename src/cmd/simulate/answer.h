@@ -5,18 +5,33 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "cmd/simulate/comparison.h"
 #include "cmd/simulate/simulation.h"
 #include "render/chart/axis.h"
 #include "render/output/output.h"
+#include "render/output/prose.h"
 #include "render/page/page.h"
 #include "sim/stats/stats.h"
 
-/* In the output's format. With starts, each job of the first run is listed; the
- * simulation must have kept its schedules. */
-void render_simulation(struct output *out, const struct simulation *simulation,
-		       bool starts);
+struct simulated {
+	const struct simulation *simulation;
+	const struct comparison *comparison;
+	/* List each job of the first run; its schedules must have been kept. */
+	bool starts;
+};
+
+/* In the output's format. */
+void render_simulation(struct output *out, const struct simulated *simulated);
 void render_simulation_page(struct page *page,
-			    const struct simulation *simulation, bool starts);
+			    const struct simulated *simulated);
+
+/* Each adds its sentences, if it has any: who starves, wins and loses; what the
+ * model leaves out; and how well it gives the waits that the log records. */
+void simulation_say_outcome(struct prose *prose, const struct simulated *of);
+void simulation_say_unfollowed(struct prose *prose,
+			       const struct workload *workload);
+void simulation_say_trust(struct prose *prose,
+			  const struct simulation *simulation);
 
 /* A sentence on how jobs are ordered and started. */
 void render_rules(struct output *out, const char *subject,
@@ -32,7 +47,7 @@ struct quantity {
 	size_t index;
 };
 
-#define HEADLINES_MAX 9
+#define HEADLINES_MAX 10
 
 /* What is said of a run as a whole. */
 void simulation_headlines(const struct simulation *simulation,
@@ -51,6 +66,8 @@ extern const struct oddity_name oddity_names[ODD_COUNT];
 /* The least and the most of the leading resource in a width class. */
 struct confidence_interval width_class_bounds(size_t width_class);
 
+const char *simulation_assoc_label(const struct simulation *simulation,
+				   int index, char buffer[GROUP_LABEL_MAX]);
 const char *simulation_group_label(const struct simulation *simulation,
 				   size_t group, char buffer[GROUP_LABEL_MAX]);
 
@@ -59,16 +76,15 @@ const char *simulation_group_label(const struct simulation *simulation,
 size_t *simulation_groups(const struct simulation *simulation, bool owners,
 			  size_t *count);
 
-/* A kept schedule's jobs that had to wait their turn, by start. Likewise. */
+/* A kept schedule's jobs that had to wait their turn, by start, and last
+ * those that never start. Likewise. */
 const struct sim_job **simulation_starts(const struct simulation *simulation,
 					 size_t variant, size_t *count);
 
-void simulation_json(struct output *out, const struct simulation *simulation,
-		     bool starts);
+void simulation_json(struct output *out, const struct simulated *simulated);
 
 /* The parts of the text. */
-void simulation_preamble(struct output *out,
-			 const struct simulation *simulation);
+void simulation_preamble(struct output *out, const struct simulated *simulated);
 void simulation_summary(struct output *out,
 			const struct simulation *simulation);
 void simulation_group_table(struct output *out,

@@ -13,6 +13,7 @@
 #include "cmd/simulate/simulation.h"
 #include "cmd/simulate/variants.h"
 #include "cmd/simulate/work.h"
+#include "sim/work/site.h"
 #include "util/array.h"
 
 #define DEFAULT_RUNS 8
@@ -20,6 +21,9 @@
 static const struct option_spec options[] = {
 	{ "trace", 0, "FILE", "run a log: sacct's output, SWF or CSV" },
 	{ "column", 0, "FIELD=HEADER[:UNIT]", "name a column of a CSV log" },
+	{ "from", 0, "TIME",
+	  "live: run the log from this time on (30 days ago)" },
+	{ "queue", 0, NULL, "live: run the jobs that wait now, not the log" },
 	{ "saturate", 0, NULL, "give each user who waits work without end" },
 	{ "duration", 0, "TIME", "how long to measure under --saturate" },
 	{ "generate", 0, "N", "run N made-up jobs" },
@@ -33,8 +37,10 @@ static const struct option_spec options[] = {
 	{ "backfill", 0, "KIND",
 	  "conservative (default), easy, none or greedy" },
 	{ "depth", 0, "N", "how many jobs conservative backfill plans (500)" },
+	{ "limit", 0, "OWNER:LIMIT=VALUE",
+	  "change a limit, or with none remove it" },
 	{ "vs", 0, "POLICY", "compare with a file or 'Key=Value ...'" },
-	{ "sweep", 0, "Key=a,b,c", "try each value of a setting" },
+	{ "sweep", 0, "Key=a,b,c", "try each value of a setting or limit" },
 	{ "seeds", 0, "N", "runs of each policy (1 or 8)" },
 	{ "seed", 0, "N", "start the random numbers from N (1)" },
 	{ "by", 0, "LEVEL", "group by top (default), account or user" },
@@ -59,10 +65,18 @@ static bool is_sharded(const struct args *args)
 	return has(args, "batch") || has(args, "shard") || has(args, "merge");
 }
 
-static bool is_own_queue(const struct args *args)
+static bool names_its_work(const struct args *args)
 {
-	return !has(args, "trace") && !has(args, "saturate") &&
-	       !has(args, "generate");
+	return has(args, "trace") || has(args, "saturate") ||
+	       has(args, "generate") || has(args, "queue");
+}
+
+static bool lists_starts(const struct simulation *simulation,
+			 const struct args *args)
+{
+	return !is_sharded(args) &&
+	       (has(args, "starts") || (simulation->workload->queued.count &&
+					!simulation->variation.saturate));
 }
 
 static bool is_live(const struct args *args)
@@ -89,6 +103,8 @@ static int check_options(const struct args *args, struct diag *err)
 		{ "batch", "shard" },    { "batch", "merge" },
 		{ "shard", "merge" },    { "starts", "batch" },
 		{ "starts", "shard" },   { "starts", "merge" },
+		{ "queue", "trace" },    { "queue", "saturate" },
+		{ "queue", "generate" },
 	};
 	static const char *const needs[][2] = { { "column", "trace" },
 						{ "duration", "saturate" },
@@ -102,6 +118,9 @@ static int check_options(const struct args *args, struct diag *err)
 		if (has(args, needs[i][0]) && !has(args, needs[i][1]))
 			return diag_fail(err, "--%s needs --%s", needs[i][0],
 					 needs[i][1]);
+	if (has(args, "from") && (args->input_count || names_its_work(args)))
+		return diag_fail(err,
+				 "--from is only for the live cluster's log");
 	if ((is_sharded(args) && is_live(args)) ||
 	    (has(args, "batch") && reads_stdin(args)))
 		return diag_fail(err, "shards must all read the same files; "
@@ -122,6 +141,12 @@ static int review(const struct variants *variants, const struct args *args,
 			return diag_fail(err, "srpt cannot be used with "
 					      "--saturate, where it would only "
 					      "ever run the shortest jobs");
+		if (rules->order == ORDER_SRPT &&
+		    snapshot_note(
+			    snapshot,
+			    "The order srpt is a yardstick: it follows no "
+			    "limit, dependency or reservation."))
+			return diag_no_memory(err);
 		if (rules->order != ORDER_PRIORITY)
 			continue;
 		by_priority = true;
@@ -154,10 +179,10 @@ static int choose_variants(struct variants *variants,
 			   struct simulated_work *work, const struct args *args,
 			   struct diag *err)
 {
-	struct rules base = { .order = ORDER_PRIORITY,
-			      .backfill = BACKFILL_CONSERVATIVE,
-			      .policy = work->loaded.changed };
+	struct rules base = { .policy = work->loaded.changed };
 
+	if (rules_follow_site(&base, work->loaded.snapshot))
+		return diag_no_memory(err);
 	if (rules_from_args(&base, args, err))
 		return -1;
 	if (rules_complete(&base, work->loaded.snapshot))
@@ -167,9 +192,29 @@ static int choose_variants(struct variants *variants,
 	return review(variants, args, work->loaded.snapshot, err);
 }
 
-static int prepare(struct simulation *simulation,
-		   const struct variants *variants, struct simulated_work *work,
-		   const struct args *args, struct diag *err)
+/* A cluster that keeps no log has its queue run instead. */
+static int fetch_log(struct simulated_work *work, const struct args *args,
+		     struct diag *err)
+{
+	struct snapshot *snapshot = work->loaded.snapshot;
+
+	if (args->input_count || names_its_work(args))
+		return 0;
+	if (!site_has(snapshot, "AccountingStorageType",
+		      "accounting_storage/none") &&
+	    !site_has(snapshot, "AccountingStorageType", "(null)") &&
+	    work_fetch_log(work, args, err))
+		return -1;
+	if (!work->trace &&
+	    snapshot_note(snapshot, "The cluster's log has no job that has "
+				    "ended, so this is its present queue."))
+		return diag_no_memory(err);
+	return 0;
+}
+
+static int prepare(struct simulation *simulation, struct variants *variants,
+		   struct simulated_work *work, const struct args *args,
+		   struct diag *err)
 {
 	static const char *const levels[] = { "top", "account", "user", NULL };
 	uint64_t runs = variants->count > 1 || has(args, "saturate") ||
@@ -183,42 +228,39 @@ static int prepare(struct simulation *simulation,
 	    args_choice(args, "by", levels, &level, err) ||
 	    args_number(args, "wide", 0, 1, &wide, err) ||
 	    work_build(work, args, slowest(variants), &simulation->variation,
-		       err))
+		       err) ||
+	    variants_edit_limits(variants, work->workload, err))
 		return -1;
 	simulation->workload = work->workload;
 	simulation->variants = variants->at;
 	simulation->variant_count = variants->count;
 	simulation->run_count = runs;
 	simulation->keeps_schedules =
-		!is_sharded(args) &&
-		(has(args, "starts") || has(args, "output") ||
-		 is_own_queue(args));
+		lists_starts(simulation, args) ||
+		(has(args, "output") && !is_sharded(args));
 	return simulation_prepare(simulation, level, wide, err);
 }
 
-struct shown {
-	const struct simulation *simulation;
-	bool starts;
-};
-
 static void fill_page(struct page *page, const void *result)
 {
-	const struct shown *shown = result;
-
-	render_simulation_page(page, shown->simulation, shown->starts);
+	render_simulation_page(page, result);
 }
 
 static int show(const struct simulation *simulation, const struct args *args,
-		struct output *out, struct diag *err)
+		const struct workers *workers, struct output *out,
+		struct diag *err)
 {
-	bool starts = simulation->keeps_schedules &&
-		      (has(args, "starts") || is_own_queue(args));
-	struct shown shown = { simulation, starts };
-	int status =
-		page_option_write(args, "Simulation", fill_page, &shown, err);
+	struct comparison comparison;
+	struct simulated simulated = { simulation, &comparison,
+				       lists_starts(simulation, args) };
+	int status = comparison_make(&comparison, simulation, workers, err);
 
 	if (!status)
-		render_simulation(out, simulation, starts);
+		status = page_option_write(args, "Simulation", fill_page,
+					   &simulated, err);
+	if (!status)
+		render_simulation(out, &simulated);
+	comparison_release(&comparison);
 	return status < 0 ? -1 : STATUS_FINE;
 }
 
@@ -244,7 +286,7 @@ static int carry_out(struct simulation *simulation, const struct args *args,
 		    : simulation_run(simulation, shard, &workers, err))
 		return -1;
 	return part ? shard_save(simulation, shard, folder, err)
-		    : show(simulation, args, out, err);
+		    : show(simulation, args, &workers, out, err);
 }
 
 static int run(const struct args *args, struct output *out, struct diag *err)
@@ -257,12 +299,13 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 		return -1;
 
 	bool failed = work_read(&work, args, is_live(args), err) ||
+		      fetch_log(&work, args, err) ||
 		      choose_variants(&variants, &work, args, err) ||
 		      prepare(&simulation, &variants, &work, args, err) ||
 		      carry_out(&simulation, args, out, err);
 
 	simulation_release(&simulation);
-	free(variants.at);
+	variants_release(&variants);
 	work_release(&work);
 	return failed ? -1 : STATUS_FINE;
 }

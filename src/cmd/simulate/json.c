@@ -136,6 +136,10 @@ static void put_variant(const struct subject *of)
 	for (size_t r = 0; r < RESOURCE_COUNT; r++)
 		out_json_number(of->json, keys[r],
 				estimate_of(of, TOTAL_UTILIZATION + r).mean);
+	out_json_number(of->json, "never_started",
+			estimate_of(of, TOTAL_STUCK).mean);
+	out_json_number(of->json, "preemptions",
+			estimate_of(of, TOTAL_PREEMPTED).mean);
 	if (of->variant)
 		put_differences(of);
 	put_groups(of);
@@ -169,6 +173,8 @@ static int put_starts(const struct subject *of)
 		out_json_number(of->json, "submit_secs", job->submit);
 		out_json_number(of->json, "start_secs", job->start);
 		out_json_number(of->json, "end_secs", job->end);
+		out_json_bool(of->json, "preempted",
+			      job->flags & JOB_PREEMPTED);
 		out_json_close(of->json);
 	}
 	free(starts);
@@ -201,26 +207,83 @@ static void put_setting(const struct subject *of)
 	}
 	out_json_number(json, "running_left_out",
 			estimate_of(of, TOTAL_UNPLACED).mean);
+	out_json_array(json, "not_followed");
+	for (size_t i = 0; i < workload->unfollowed_count; i++)
+		out_json_string(json, NULL, workload->unfollowed[i]);
+	out_json_close(json);
 	out_json_array(json, "notes");
 	for (size_t i = 0; i < workload->snapshot->note_count; i++)
 		out_json_string(json, NULL, workload->snapshot->notes[i]);
 	out_json_close(json);
 }
 
-void simulation_json(struct output *out, const struct simulation *simulation,
-		     bool starts)
+static void put_recorded(const struct subject *of)
 {
+	static const char *const trusts[] = { "good", "fair", "poor" };
+	const double *row = of->simulation->recorded;
+
+	if (!row) {
+		out_json_string(of->json, "recorded", NULL);
+		return;
+	}
+	out_json_object(of->json, "recorded");
+	out_json_number(of->json, "jobs",
+			row[measure_index(GROUP_ALL, MEASURE_JOBS)]);
+	for (const struct quantity *q = of->headlines; q->key; q++)
+		out_json_number(of->json, q->key, row[q->index]);
+	out_json_number(
+		of->json, "rank_correlation",
+		simulation_value(of->simulation, 0, 0, TOTAL_AGREEMENT));
+	out_json_string(of->json, "trust",
+			trusts[simulation_trust(of->simulation)]);
+	out_json_close(of->json);
+}
+
+static void put_outcome(struct out_json *json,
+			const struct simulated *simulated)
+{
+	const struct comparison *comparison = simulated->comparison;
+	const struct assoc *assocs =
+		simulated->simulation->workload->model->assocs;
+	PROSE(outcome);
+
+	simulation_say_outcome(&outcome, simulated);
+	out_json_string(json, "summary", outcome.length ? outcome.text : NULL);
+	out_json_array(json, "starved");
+	for (size_t i = 0; i < comparison->starved_count; i++) {
+		const struct starvation *starved = &comparison->starved[i];
+
+		out_json_object(json, NULL);
+		out_json_number(json, "policy", (double)starved->variant);
+		out_json_string(json, "account",
+				assocs[starved->assoc].account);
+		out_json_string(json, "user", assocs[starved->assoc].user);
+		out_json_number(json, "wait_secs",
+				isinf(starved->wait_secs) ? NAN
+							  : starved->wait_secs);
+		out_json_string(json, "remedy",
+				starved->remedy[0] ? starved->remedy : NULL);
+		out_json_close(json);
+	}
+	out_json_close(json);
+}
+
+void simulation_json(struct output *out, const struct simulated *simulated)
+{
+	const struct simulation *simulation = simulated->simulation;
 	struct subject of = { .json = out_json_begin(out),
 			      .simulation = simulation };
 
 	simulation_headlines(simulation, of.headlines);
 	put_quantities(&of, GROUP_ALL, of.headlines, 0);
+	put_recorded(&of);
+	put_outcome(of.json, simulated);
 	put_setting(&of);
 	out_json_array(of.json, "policies");
 	for (; of.variant < simulation->variant_count; of.variant++)
 		put_variant(&of);
 	out_json_close(of.json);
-	if (starts) {
+	if (simulated->starts) {
 		out_json_array(of.json, "starts");
 		for (of.variant = 0; of.variant < simulation->variant_count;
 		     of.variant++)

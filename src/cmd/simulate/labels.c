@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "util/array.h"
+#include "util/compare.h"
 #include "util/heap.h"
 
 #define QUANTITY(key, header, name, unit, index)                               \
@@ -30,6 +31,7 @@ const struct quantity group_quantities[] = {
 };
 
 const struct oddity_name oddity_names[ODD_COUNT] = {
+	[ODD_NO_SUBMIT_TIME] = { "no_submit_time", "no time of submission" },
 	[ODD_NO_RUN_TIME] = { "no_run_time", "no run time" },
 	[ODD_NO_SIZE] = { "no_size", "none of the cluster's CPUs or GPUs" },
 	[ODD_TOO_WIDE] = { "too_wide", "too wide for the machine" },
@@ -37,6 +39,8 @@ const struct oddity_name oddity_names[ODD_COUNT] = {
 	[ODD_NOT_ELIGIBLE] = { "not_eligible",
 			       "held, deferred or stopped by a limit" },
 	[ODD_CUT_SHORT] = { "ended_at_limit", "ended at their time limit" },
+	[ODD_STILL_RUNNING] = { "still_running",
+				"still running when the log was taken" },
 };
 
 void simulation_headlines(const struct simulation *simulation,
@@ -54,6 +58,9 @@ void simulation_headlines(const struct simulation *simulation,
 			 TOTAL_UTILIZATION + simulation->workload->leading),
 		QUANTITY("share_error", "SHARE_ERROR", "share error",
 			 AXIS_PLAIN, TOTAL_SHARE_ERROR),
+		QUANTITY("first_job_wait_secs", "FIRST_JOB",
+			 "mean wait of first jobs", AXIS_SECONDS,
+			 TOTAL_FIRST_JOB_WAIT),
 		{ NULL },
 	};
 	size_t count = 0;
@@ -74,6 +81,17 @@ struct confidence_interval width_class_bounds(size_t width_class)
 					     most };
 }
 
+const char *simulation_assoc_label(const struct simulation *simulation,
+				   int index, char buffer[GROUP_LABEL_MAX])
+{
+	const struct assoc *assoc = &simulation->workload->model->assocs[index];
+
+	if (!assoc->user || !assoc->parent)
+		return assoc->user ? assoc->user : assoc->account;
+	snprintf(buffer, GROUP_LABEL_MAX, "%s/%s", assoc->account, assoc->user);
+	return buffer;
+}
+
 const char *simulation_group_label(const struct simulation *simulation,
 				   size_t group, char buffer[GROUP_LABEL_MAX])
 {
@@ -89,15 +107,9 @@ const char *simulation_group_label(const struct simulation *simulation,
 			 of.high);
 		return buffer;
 	}
-
-	const struct assoc *assocs = simulation->workload->model->assocs;
-	const struct assoc *assoc =
-		&assocs[grouping->owners[group - first_owner].assoc];
-
-	if (!assoc->user || !assoc->parent)
-		return assoc->user ? assoc->user : assoc->account;
-	snprintf(buffer, GROUP_LABEL_MAX, "%s/%s", assoc->account, assoc->user);
-	return buffer;
+	return simulation_assoc_label(
+		simulation, grouping->owners[group - first_owner].assoc,
+		buffer);
 }
 
 size_t *simulation_groups(const struct simulation *simulation, bool owners,
@@ -137,8 +149,10 @@ static int by_start(const void *left, const void *right)
 	const struct sim_job *a = *(const struct sim_job *const *)left;
 	const struct sim_job *b = *(const struct sim_job *const *)right;
 
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
+	int order = compare_numbers(-b->start, -a->start);
+
+	if (order)
+		return order;
 	return (a > b) - (a < b);
 }
 

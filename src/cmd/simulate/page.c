@@ -195,7 +195,8 @@ static double *waits_of(const struct job_list *jobs, size_t *count)
 
 	*count = 0;
 	for (size_t i = 0; waits && i < jobs->count; i++)
-		if (!(jobs->at[i].flags & JOB_RUNNING))
+		if (!(jobs->at[i].flags & JOB_RUNNING) &&
+		    !isnan(jobs->at[i].start))
 			waits[(*count)++] =
 				fmax(jobs->at[i].start - jobs->at[i].submit, 1);
 	return waits;
@@ -229,10 +230,12 @@ static void draw_waits(struct page *page, const struct simulation *simulation)
 }
 
 void render_simulation_page(struct page *page,
-			    const struct simulation *simulation, bool starts)
+			    const struct simulated *simulated)
 {
+	const struct simulation *simulation = simulated->simulation;
+
 	page_section(page, "Summary");
-	simulation_preamble(page_output(page), simulation);
+	simulation_preamble(page_output(page), simulated);
 	if (simulation->variant_count == 1)
 		headline_figures(page, simulation);
 	else
@@ -242,7 +245,7 @@ void render_simulation_page(struct page *page,
 		draw_waits(page, simulation);
 	group_section(page, simulation, false);
 	group_section(page, simulation, true);
-	if (starts) {
+	if (simulated->starts) {
 		page_section(page, "Jobs");
 		simulation_start_table(page_output(page), simulation);
 	}

@@ -10,9 +10,35 @@
 #include "core/setting.h"
 #include "sim/stats/stats.h"
 #include "util/array.h"
+#include "util/units.h"
 
 /* Of numbers kept, which is 1 GiB. */
 #define VALUES_MAX ((size_t)1 << 27)
+
+bool simulation_is_of_log(const struct simulation *simulation)
+{
+	return simulation->workload->traced.count &&
+	       !simulation->variation.saturate;
+}
+
+static int keep_recorded(struct simulation *simulation)
+{
+	if (!simulation_is_of_log(simulation))
+		return 0;
+
+	double *row = array_create(simulation->row_size, sizeof(double));
+	int found =
+		row ? measure_recorded(
+			      simulation->workload, &simulation->grouping,
+			      simulation->variants[0].rules.policy.flags, row)
+		    : -1;
+
+	if (found > 0)
+		simulation->recorded = row;
+	else
+		free(row);
+	return found < 0 ? -1 : 0;
+}
 
 int simulation_prepare(struct simulation *simulation, enum owner_level level,
 		       double wide, struct diag *err)
@@ -33,8 +59,10 @@ int simulation_prepare(struct simulation *simulation, enum owner_level level,
 		simulation->task_count * simulation->row_size, sizeof(double));
 	simulation->schedules = array_create(simulation->variant_count,
 					     sizeof(struct job_list));
-	return simulation->rows && simulation->schedules ? 0
-							 : diag_no_memory(err);
+	return simulation->rows && simulation->schedules &&
+			       !keep_recorded(simulation)
+		       ? 0
+		       : diag_no_memory(err);
 }
 
 void simulation_release(struct simulation *simulation)
@@ -44,6 +72,7 @@ void simulation_release(struct simulation *simulation)
 		job_list_release(&simulation->schedules[i]);
 	free(simulation->schedules);
 	free(simulation->rows);
+	free(simulation->recorded);
 	grouping_release(&simulation->grouping);
 }
 
@@ -75,6 +104,9 @@ static int run_task(size_t index, void *context, struct diag *err)
 			&schedule.jobs,
 			&simulation->rows[task * simulation->row_size]))
 		result = diag_no_memory(err);
+	if (!result && !task && simulation->recorded)
+		simulation->rows[TOTAL_AGREEMENT] =
+			measure_agreement(&schedule.jobs);
 	if (!run && simulation->keeps_schedules)
 		simulation->schedules[variant] = schedule.jobs;
 	else
@@ -112,6 +144,20 @@ static uint64_t hash_numbers(uint64_t hash, const double *numbers, size_t count)
 	return hash;
 }
 
+static uint64_t hash_limits(uint64_t hash, const struct limits *limits)
+{
+	for (size_t i = 0; limits && i < limits->owner_count; i++) {
+		const struct limit_owner *owner = &limits->owners[i];
+
+		for (size_t n = 0; n < owner->limit_count; n++)
+			hash = HASH_NUMBERS(hash, (double)i, limits->enforce,
+					    owner->limits[n].kind,
+					    owner->limits[n].tres,
+					    owner->limits[n].allowed);
+	}
+	return hash;
+}
+
 static uint64_t hash_rules(uint64_t hash, const struct rules *rules)
 {
 	const struct setting *setting;
@@ -122,14 +168,17 @@ static uint64_t hash_rules(uint64_t hash, const struct rules *rules)
 
 		hash = hash_bytes(hash, value, value ? strlen(value) + 1 : 0);
 	}
+	hash = hash_limits(hash, rules->limits);
 	return HASH_NUMBERS(hash, rules->order, rules->backfill,
-			    (double)rules->depth);
+			    (double)rules->depth, rules->window_secs,
+			    rules->by_tier);
 }
 
 static uint64_t hash_cluster(uint64_t hash, const struct workload *workload)
 {
 	const struct machine *machine = &workload->machine;
 	const struct model *model = workload->model;
+	const struct preempt_rules *preemption = &workload->preemption;
 
 	hash = hash_bytes(hash, machine->nodes,
 			  machine->node_count * sizeof(*machine->nodes));
@@ -140,6 +189,15 @@ static uint64_t hash_cluster(uint64_t hash, const struct workload *workload)
 		hash = HASH_NUMBERS(hash, model->partitions[i].tier,
 				    model->partitions[i].job_factor);
 	}
+	hash = hash_bytes(hash, workload->closures,
+			  workload->closure_count * sizeof(struct closure));
+	hash = hash_bytes(hash, workload->throttles,
+			  workload->throttle_count * sizeof(size_t));
+	hash = hash_bytes(hash, preemption->allowed,
+			  preemption->class_count * preemption->class_count);
+	for (size_t i = 0; i < preemption->class_count; i++)
+		hash = HASH_NUMBERS(hash, preemption->classes[i].requeues);
+	hash = hash_limits(hash, workload->snapshot->limits);
 	for (size_t i = 0; i < model->qos_count; i++)
 		hash = HASH_NUMBERS(hash, model->qoses[i].priority,
 				    model->qoses[i].usage_factor);
@@ -150,8 +208,11 @@ static uint64_t hash_cluster(uint64_t hash, const struct workload *workload)
 	for (size_t i = 0; i < workload->request_count; i++) {
 		const struct sim_request *request = &workload->requests[i];
 
-		hash = hash_bytes(hash, &request->ask, sizeof(request->ask));
-		hash = HASH_NUMBERS(hash, request->job.nice,
+		hash = hash_bytes(hash, &request->ask.total,
+				  sizeof(struct amounts));
+		hash = hash_bytes(hash, &workload->shapes[request->shape],
+				  sizeof(struct shape));
+		hash = HASH_NUMBERS(hash, request->ask.qos, request->job.nice,
 				    workload_billing(workload, request, 0));
 	}
 	return hash;
@@ -171,7 +232,7 @@ int simulation_fingerprint(const struct simulation *simulation,
 
 		hash = HASH_NUMBERS(
 			hash, job->request, job->assoc, job->submit,
-			job->run_secs, job->limit_secs,
+			job->run_secs, job->limit_secs, job_ties(job)->gate,
 			simulation->grouping.members[job->assoc].owner);
 	}
 	job_list_release(&arrivals.jobs);
@@ -191,37 +252,61 @@ double simulation_value(const struct simulation *simulation, size_t variant,
 	return simulation->rows[task * simulation->row_size + index];
 }
 
+enum reckoning {
+	AS_IT_IS,
+	LESS_BASELINE,
+	RELATIVE_TO_BASELINE, /* the difference, as a part of the two's mean */
+};
+
 static struct estimate summarise(const struct simulation *simulation,
-				 size_t variant, size_t index, bool paired)
+				 size_t variant, size_t index,
+				 enum reckoning how)
 {
 	double values[SIMULATION_RUNS_MAX];
 	size_t count = 0;
 
 	for (size_t run = 0; run < simulation->run_count; run++) {
-		double value =
-			simulation_value(simulation, variant, run, index);
+		double own = simulation_value(simulation, variant, run, index);
+		double base = simulation_value(simulation, 0, run, index);
+		double value = how == AS_IT_IS ? own : own - base;
 
-		if (paired)
-			value -= simulation_value(simulation, 0, run, index);
+		if (how == RELATIVE_TO_BASELINE && value != 0)
+			value /= (own + base) / 2;
 		if (!isnan(value))
 			values[count++] = value;
 	}
-	if (!count)
-		return (struct estimate){ NAN, NAN };
-	return (struct estimate){ stats_mean(values, count),
-				  stats_margin(values, count) };
+	return (struct estimate){ .mean = stats_mean(values, count),
+				  .margin = stats_margin(values, count) };
 }
 
 struct estimate simulation_estimate(const struct simulation *simulation,
 				    size_t variant, size_t index)
 {
-	return summarise(simulation, variant, index, false);
+	struct estimate runs = summarise(simulation, variant, index, AS_IT_IS);
+	double own = simulation_value(simulation, variant, 0, index);
+
+	if (!simulation_is_of_log(simulation))
+		return runs;
+	return (struct estimate){
+		.mean = own,
+		.margin = runs.margin * (runs.mean ? own / runs.mean : own)
+	};
 }
 
 struct estimate simulation_difference(const struct simulation *simulation,
 				      size_t variant, size_t index)
 {
-	return summarise(simulation, variant, index, true);
+	if (!simulation_is_of_log(simulation))
+		return summarise(simulation, variant, index, LESS_BASELINE);
+
+	struct estimate part =
+		summarise(simulation, variant, index, RELATIVE_TO_BASELINE);
+	double own = simulation_value(simulation, variant, 0, index);
+	double base = simulation_value(simulation, 0, 0, index);
+
+	return (struct estimate){ own - base, part.margin * (own + base) / 2,
+				  !((own < base ? -part.mean : part.mean) >
+				    part.margin) };
 }
 
 const char *estimate_verdict(struct estimate difference)
@@ -231,7 +316,25 @@ const char *estimate_verdict(struct estimate difference)
 
 	if (isnan(difference.mean))
 		return NULL;
-	if (!(fabs(difference.mean) > difference.margin + noise))
+	if (difference.unconfirmed ||
+	    !(fabs(difference.mean) > difference.margin + noise))
 		return "undecided";
 	return difference.mean < 0 ? "lower" : "higher";
+}
+
+enum trust simulation_trust(const struct simulation *simulation)
+{
+	size_t index = measure_index(GROUP_ALL, MEASURE_MEAN_WAIT);
+	double simulated = simulation_value(simulation, 0, 0, index);
+	double recorded = simulation->recorded[index];
+	/* Slurm takes a minute to start a job where the model takes no time. */
+	double ratio = (fmax(simulated, recorded) + MINUTE_SECS) /
+		       (fmin(simulated, recorded) + MINUTE_SECS);
+	double agreement = simulation_value(simulation, 0, 0, TOTAL_AGREEMENT);
+
+	if (isnan(agreement))
+		agreement = 1;
+	if (ratio <= 4 / 3.0 && agreement >= 0.7)
+		return TRUST_GOOD;
+	return ratio <= 2 && agreement >= 0.4 ? TRUST_FAIR : TRUST_POOR;
 }

@@ -5,8 +5,11 @@
  * - This module runs each policy on each run's arrivals, on all cores, and
  *   keeps a row of measures (analysis/measure.h) for each such task.
  * - shards.h saves and merges those rows, for a Slurm job array.
+ * - comparison.h finds who starves, wins and loses.
  * - answer.h shows them as text, as JSON (json.c) and as a page (page.c), under
- *   the names of labels.c. */
+ *   the names of labels.c and after the sentences of sentences.c.
+ *
+ * start_time.h runs a queue for other commands. */
 #ifndef CMD_SIMULATE_SIMULATION_H
 #define CMD_SIMULATE_SIMULATION_H
 
@@ -30,6 +33,9 @@ struct variant {
 	 * agree up to there are points of one curve. */
 	size_t step_at;
 	struct rules rules;
+	/* The limits that it changes, each as limits_edit() reads it and ended
+	 * by a newline. */
+	char limit_edits[1024];
 };
 
 /* One task is one run under one variant. Shard number i of n, counted from 1,
@@ -50,6 +56,7 @@ struct simulation {
 	size_t task_count, row_size;
 	double *rows;               /* for each task */
 	struct job_list *schedules; /* of run 0, for each variant, if kept */
+	double *recorded; /* a row by the log's own start times, or NULL */
 };
 
 /* Release the simulation whatever the result. */
@@ -69,10 +76,17 @@ int simulation_fingerprint(const struct simulation *simulation,
 double simulation_value(const struct simulation *simulation, size_t variant,
 			size_t run, size_t index);
 
+/* Whether run 0 is a log as it was, and the others are its resamples. */
+bool simulation_is_of_log(const struct simulation *simulation);
+
 /* A mean over the runs that have a value, and half the width of its 95%
- * confidence interval: NAN with fewer than two. */
+ * confidence interval: NAN with fewer than two. A log's resamples can be far
+ * busier than the log, so there mean is the log's own figure, and the margin is
+ * the same part of it as the runs' margin is of their mean. */
 struct estimate {
 	double mean, margin;
+	bool unconfirmed; /* of a log's difference: its resamples do not agree
+			   */
 };
 
 struct estimate simulation_estimate(const struct simulation *simulation,
@@ -85,5 +99,15 @@ struct estimate simulation_difference(const struct simulation *simulation,
 /* "lower", "higher", or "undecided" when the interval holds 0; NULL when the
  * difference is unknown. */
 const char *estimate_verdict(struct estimate difference);
+
+/* How well the baseline gives the waits that the log records. */
+enum trust {
+	TRUST_GOOD, /* means within a third, rank correlation 0.7 */
+	TRUST_FAIR, /* within a factor of 2, and 0.4 */
+	TRUST_POOR,
+};
+
+/* Only if simulation->recorded is set. */
+enum trust simulation_trust(const struct simulation *simulation);
 
 #endif

@@ -10,6 +10,15 @@
 #include "sim/engine/rules.h"
 #include "util/diag.h"
 
+/* Given rules->policy, set the rest as the snapshot's slurm.conf has it:
+ * SchedulerType, bf_window, bf_max_job_test and priority/basic. -1 when memory
+ * runs out. */
+int rules_follow_site(struct rules *rules, struct snapshot *snapshot);
+
+/* After the policy has changed: order by submission under priority/basic, and
+ * by priority once it is another plugin's or has a key of ticket.conf. */
+void rules_follow_plugin(struct rules *rules);
+
 /* Apply --order, --backfill and --depth to rules, which holds the defaults. */
 int rules_from_args(struct rules *rules, const struct args *args,
 		    struct diag *err);
@@ -21,11 +30,18 @@ int rules_complete(struct rules *rules, struct snapshot *snapshot);
 struct variants {
 	struct variant *at;
 	size_t count, room;
+	struct limits **limits; /* for each, or NULL: what its rules point to */
 };
 
 /* The base and each --vs, each of them under every combination of the values of
- * --sweep. The caller frees variants->at, whatever the result. */
+ * --sweep. Call variants_release() whatever the result. */
 int variants_from_args(struct variants *variants, const struct rules *base,
 		       const struct args *args, struct diag *err);
+
+/* Once the workload is built, give each variant the limits that it asks for. */
+int variants_edit_limits(struct variants *variants,
+			 const struct workload *workload, struct diag *err);
+
+void variants_release(struct variants *variants);
 
 #endif

@@ -6,14 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include "cli/options.h"
 #include "fit/fit.h"
 #include "read/logs/trace.h"
+#include "read/table/cell.h"
+#include "sim/work/closures.h"
 #include "sim/work/job_import.h"
 #include "sim/work/machine_build.h"
+#include "sim/work/site.h"
 #include "util/array.h"
 #include "util/units.h"
+
+#define LOG_DAYS 30
 
 static int read_traces(struct simulated_work *work, const struct args *args,
 		       struct diag *err)
@@ -90,6 +96,41 @@ int work_read(struct simulated_work *work, const struct args *args, bool live,
 			  "estimates."))
 		return diag_no_memory(err);
 	return args_get(args, "trace") ? read_traces(work, args, err) : 0;
+}
+
+static int note_private_log(struct simulated_work *work, struct diag *err)
+{
+	return snapshot_note(
+		       work->loaded.snapshot,
+		       "Jobs are private on this cluster, so unless you are "
+		       "an operator the log may hold only your own.")
+		       ? diag_no_memory(err)
+		       : 0;
+}
+
+int work_fetch_log(struct simulated_work *work, const struct args *args,
+		   struct diag *err)
+{
+	const char *from = args_get(args, "from");
+	double until = (double)time(NULL), since = until - LOG_DAYS * DAY_SECS;
+
+	if (from && cell_time_as(from, true, &since, err))
+		return diag_wrap(err, "--from");
+	work->trace = trace_create();
+	if (!work->trace)
+		return diag_no_memory(err);
+	if (trace_ask(work->trace, since, until, err))
+		return -1;
+	for (size_t i = 0; i < work->trace->count; i++)
+		if (work->trace->jobs[i].run_secs > 0 &&
+		    !work->trace->jobs[i].running)
+			return site_has(work->loaded.snapshot, "PrivateData",
+					"jobs")
+				       ? note_private_log(work, err)
+				       : 0;
+	trace_destroy(work->trace);
+	work->trace = NULL;
+	return 0;
 }
 
 void work_release(struct simulated_work *work)
@@ -230,11 +271,15 @@ int work_build(struct simulated_work *work, const struct args *args,
 		return diag_no_memory(err);
 	if (args_count(args, "seed", 0, UINT32_MAX, &variation->seed, err) ||
 	    args_duration(args, "duration", &duration, err) ||
-	    build_cluster(work, args, err) ||
-	    take_jobs(work, args, variation, err) ||
+	    build_cluster(work, args, err))
+		return -1;
+	if (site_follow(work->workload, work->trace))
+		return diag_no_memory(err);
+	if (take_jobs(work, args, variation, err) ||
 	    check_work(work, variation, err))
 		return -1;
-	if (note_uncounted(work->workload))
+	if (closures_add_reservations(work->workload) ||
+	    note_uncounted(work->workload))
 		return diag_no_memory(err);
 	if (!variation->saturate)
 		return 0;

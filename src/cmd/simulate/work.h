@@ -12,7 +12,7 @@
 
 struct simulated_work {
 	struct loaded loaded; /* its snapshot is empty if there is no input */
-	struct trace *trace;  /* NULL without --trace */
+	struct trace *trace;  /* NULL without a log */
 	struct workload *workload;
 };
 
@@ -20,6 +20,11 @@ struct simulated_work {
  * there are none, the live cluster. Call work_release() whatever the result. */
 int work_read(struct simulated_work *work, const struct args *args, bool live,
 	      struct diag *err);
+
+/* Then, for a live cluster, fetch its log from --from on, by default that of 30
+ * days. If no job has run in that time work->trace stays NULL. */
+int work_fetch_log(struct simulated_work *work, const struct args *args,
+		   struct diag *err);
 
 /* Then build the workload and how its runs vary. Under --saturate they allow
  * this policy time to settle. */

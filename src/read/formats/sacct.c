@@ -261,6 +261,8 @@ int sacct_read(struct rows *rows, struct sacct_row *row, struct diag *err)
 	row->req_tres = text_of(rows, REQ_TRES);
 	row->alloc_tres = text_of(rows, ALLOC_TRES);
 	row->usage_tres = text_of(rows, USAGE_TRES);
+	row->lists_eligible = rows_cell(rows, ELIGIBLE);
+	row->lists_end = rows_cell(rows, END);
 	if (read_id(rows, row, err) < 0 || read_times(rows, row, err) < 0 ||
 	    read_either_count(rows, CPUS, REQ_CPUS, &row->cpus, err) < 0 ||
 	    read_either_count(rows, NODES, REQ_NODES, &row->nodes, err) < 0 ||

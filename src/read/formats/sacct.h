@@ -20,7 +20,8 @@ struct sacct_row {
 	const char *cluster, *user, *account, *partition, *qos, *name;
 	const char *state; /* as printed: "CANCELLED by 0" */
 	double submit_time, eligible_time, start_time, end_time;
-	bool absolute; /* see cell_time_is_absolute() */
+	bool absolute;                  /* see cell_time_is_absolute() */
+	bool lists_eligible, lists_end; /* the listing has the column */
 	double elapsed_secs;
 	double time_limit_secs;    /* INFINITY when unlimited */
 	double cpus, nodes, tasks; /* allocated, or else requested */

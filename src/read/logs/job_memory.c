@@ -6,7 +6,6 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "core/snapshot.h"
 #include "read/formats/sacct.h"
@@ -323,22 +322,10 @@ int memory_log_read(struct memory_log *found, const char *const *paths,
 	return read_all(found, NULL, paths, count, err);
 }
 
-/* In UTC, as subprocess_output() has sacct read it. */
-static const char *time_text(double secs, char text[32])
-{
-	time_t whole = (time_t)secs;
-	struct tm parts;
-
-	if (!gmtime_r(&whole, &parts) ||
-	    !strftime(text, 32, "%Y-%m-%dT%H:%M:%S", &parts))
-		*text = '\0';
-	return text;
-}
-
 int memory_log_ask(struct memory_log *found, double since, double until,
 		   struct diag *err)
 {
-	char from[32], to[32];
+	char from[SUBPROCESS_TIME_MAX], to[SUBPROCESS_TIME_MAX];
 	const char *fields = FIELDS;
 	const char *const argv[] = {
 		"sacct",
@@ -347,9 +334,9 @@ int memory_log_ask(struct memory_log *found, double since, double until,
 		"-P",
 		"--noconvert",
 		"-S",
-		time_text(since, from),
+		subprocess_time(since, from),
 		"-E",
-		time_text(until, to),
+		subprocess_time(until, to),
 		"-o",
 		fields,
 		NULL,

@@ -9,7 +9,12 @@
 #include "core/snapshot.h"
 #include "read/formats/sacct.h"
 #include "read/logs/trace_private.h"
+#include "read/text/subprocess.h"
 #include "util/array.h"
+
+#define SACCT_FIELDS                                                           \
+	"JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,Elapsed,"  \
+	"Timelimit,State,AllocTRES"
 
 /* A smaller number is a count of days, and not of seconds since 1970. */
 #define SACCT_TIME_MIN 1e5
@@ -17,6 +22,7 @@
 const struct trace_job trace_unknown_job = {
 	.submit_time = NAN,
 	.start_time = NAN,
+	.end_time = NAN,
 	.run_secs = NAN,
 	.limit_secs = NAN,
 	.cpus = NAN,
@@ -58,6 +64,10 @@ static int keep(struct pool *pool, const char **name, bool recurs)
 
 int trace_add(struct trace *trace, struct trace_job job, struct diag *err)
 {
+	if (isnan(job.submit_time)) {
+		trace->undated_count++;
+		return 0;
+	}
 	if (trace->count >= LIMIT_JOBS)
 		return diag_fail(err, "more than the limit of %d jobs",
 				 LIMIT_JOBS);
@@ -75,6 +85,7 @@ int trace_add(struct trace *trace, struct trace_job job, struct diag *err)
 	    keep(trace->pool, &job.account, true) ||
 	    keep(trace->pool, &job.partition, true) ||
 	    keep(trace->pool, &job.qos, true) ||
+	    keep(trace->pool, &job.tres, true) ||
 	    array_reserve(&trace->jobs, &trace->room, trace->count + 1,
 			  sizeof(job)))
 		return diag_no_memory(err);
@@ -103,7 +114,12 @@ static struct trace_job job_of_sacct(const struct sacct_row *row)
 		.qos = row->qos,
 		.submit_time =
 			first_known(row->eligible_time, row->submit_time),
+		.tres = row->alloc_tres,
 		.start_time = row->start_time,
+		.end_time = row->end_time,
+		.held_secs =
+			(float)fmax(row->eligible_time - row->submit_time, 0),
+		.preempted = sacct_state_is(row, "PREEMPTED"),
 		.run_secs = sacct_run_secs(row),
 		.limit_secs = row->time_limit_secs,
 		.cpus = first_known(amount_of(row, "cpu"), row->cpus),
@@ -132,11 +148,14 @@ int trace_add_sacct(struct trace *trace, struct rows *rows, struct diag *err)
 
 	struct trace_job job = job_of_sacct(&row);
 
-	if (!(fabs(job.submit_time) <= TRACE_SECS_MAX))
+	job.never_eligible = row.lists_eligible && isnan(row.eligible_time);
+	job.running = row.state ? sacct_state_is(&row, "RUNNING") ||
+					  sacct_state_is(&row, "SUSPENDED")
+				: row.lists_end && isnan(row.end_time) &&
+					  !isnan(row.start_time);
+	if (fabs(job.submit_time) > TRACE_SECS_MAX)
 		return rows_fail(rows, -1, err,
-				 "no time of submission; run sacct -aXP -o "
-				 "JobID,User,Account,Partition,QOS,Submit,"
-				 "Eligible,Start,Elapsed,Timelimit,AllocTRES");
+				 "the time of submission is out of range");
 	if (job.submit_time < SACCT_TIME_MIN)
 		return rows_fail(rows, -1, err,
 				 "the time of submission is not a date; a "
@@ -211,12 +230,38 @@ int trace_read(struct trace *trace, const char *path, const char *const *rules,
 {
 	struct trace_table *table = trace_table_create(rules, rule_count, err);
 	struct input *input = table ? input_open(path, err) : NULL;
-	size_t before = trace->count;
+	size_t before = trace->count, undated = trace->undated_count;
 	int result = input ? read_any(trace, input, table, err) : -1;
 
-	if (!result && trace->count == before)
+	if (!result && trace->count == before && trace->undated_count > undated)
+		result = diag_fail(
+			err,
+			"%s: no job has a time of submission; for "
+			"Slurm's log run sacct -aXDP -o " SACCT_FIELDS,
+			input_name(input));
+	else if (!result && trace->count == before)
 		result = diag_fail(err, "%s: it lists no jobs",
 				   input_name(input));
+	input_close(input);
+	trace_table_destroy(table);
+	return result;
+}
+
+int trace_ask(struct trace *trace, double since, double until, struct diag *err)
+{
+	char from[SUBPROCESS_TIME_MAX], to[SUBPROCESS_TIME_MAX];
+	const char *fields = SACCT_FIELDS;
+	const char *const argv[] = { "sacct", "-a",
+				     "-X",    "-D",
+				     "-P",    "--noconvert",
+				     "-S",    subprocess_time(since, from),
+				     "-E",    subprocess_time(until, to),
+				     "-o",    fields,
+				     NULL };
+	struct trace_table *table = trace_table_create(NULL, 0, err);
+	struct input *input = table ? subprocess_output(argv, err) : NULL;
+	int result = input ? read_rows(trace, input, table, err) : -1;
+
 	input_close(input);
 	trace_table_destroy(table);
 	return result;

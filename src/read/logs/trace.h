@@ -18,4 +18,9 @@ void trace_destroy(struct trace *trace);
 int trace_read(struct trace *trace, const char *path, const char *const *rules,
 	       size_t rule_count, struct diag *err);
 
+/* Append every run of all users' jobs between two times, from the live sacct.
+ * That there are none is no error. */
+int trace_ask(struct trace *trace, double since, double until,
+	      struct diag *err);
+
 #endif

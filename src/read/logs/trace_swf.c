@@ -109,10 +109,9 @@ static int read_job(struct trace *trace, char *const *words,
 	    (!(job.cpus > 0) &&
 	     read_field(words, SWF_REQUESTED, &job.cpus, err)))
 		return -1;
-	if (isnan(job.submit_time))
-		return diag_fail(err, "field 2: no time of submission");
 	job.submit_time += header->start_time;
 	job.start_time = job.submit_time + wait;
+	job.end_time = job.start_time + job.run_secs;
 	job.id = words[SWF_JOB];
 	job.user = name_of(words[SWF_USER]);
 	job.account = name_of(words[SWF_GROUP]);

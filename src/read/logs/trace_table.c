@@ -17,6 +17,9 @@
 /* 1995 to 2050, as spreadsheets number the days. */
 #define SERIAL_DAY_MIN 34700
 #define SERIAL_DAY_MAX 54790
+/* A unit is in doubt when this part of the jobs is out by this factor. */
+#define DOUBT_PART 0.25
+#define DOUBT_FACTOR 3
 #define YEAR_SECS (365 * DAY_SECS)
 
 enum field {
@@ -106,6 +109,7 @@ struct trace_table {
 	char headers[FIELD_COUNT][RULE_MAX];
 	double factors[FIELD_COUNT]; /* 0 unless a unit was given */
 	bool numeric;                /* times are numbers, not dates */
+	bool bare[FIELD_COUNT];      /* a length of time was a bare number */
 	bool by_end;                 /* run times are ends less starts */
 };
 
@@ -247,7 +251,7 @@ static int read_time(struct trace_table *table, struct rows *rows,
 }
 
 /* A bare number is seconds here, though Slurm would take it for minutes. */
-static int read_secs(const struct trace_table *table, struct rows *rows,
+static int read_secs(struct trace_table *table, struct rows *rows,
 		     enum field field, double *secs, struct diag *err)
 {
 	if (!is_number(rows, field))
@@ -256,6 +260,8 @@ static int read_secs(const struct trace_table *table, struct rows *rows,
 		return -1;
 	if (table->factors[field] > 0)
 		*secs *= table->factors[field];
+	else
+		table->bare[field] = true;
 	return 0;
 }
 
@@ -313,13 +319,13 @@ int trace_table_add(struct trace_table *table, struct trace *trace,
 {
 	struct trace_job job = trace_unknown_job;
 	enum field submit = column_of(rows, FIELD_SUBMIT);
-	double end;
+	size_t place = trace->count;
 
 	if (is_step(trace, rows_cell(rows, FIELD_ID)))
 		return 0;
 	if (read_time(table, rows, submit, &job.submit_time, err) ||
 	    read_time(table, rows, FIELD_START, &job.start_time, err) ||
-	    read_time(table, rows, FIELD_END, &end, err) ||
+	    read_time(table, rows, FIELD_END, &job.end_time, err) ||
 	    read_secs(table, rows, FIELD_RUN, &job.run_secs, err) ||
 	    read_secs(table, rows, FIELD_LIMIT, &job.limit_secs, err) ||
 	    read_amount(rows, FIELD_CPUS, &job.cpus, err) ||
@@ -327,8 +333,6 @@ int trace_table_add(struct trace_table *table, struct trace *trace,
 	    read_amount(rows, FIELD_NODES, &job.nodes, err) ||
 	    read_memory(table, rows, &job.mem_mib, err))
 		return -1;
-	if (isnan(job.submit_time))
-		return rows_fail(rows, submit, err, "no time of submission");
 	/* Its unit is settled with that of the times. */
 	table->by_end = !rows_cell(rows, FIELD_RUN);
 	job.id = rows_cell(rows, FIELD_ID);
@@ -343,8 +347,8 @@ int trace_table_add(struct trace_table *table, struct trace *trace,
 		rows_locate(rows, -1, err);
 		return -1;
 	}
-	if (table->by_end)
-		trace->jobs[trace->count - 1].run_secs = end - job.start_time;
+	if (table->by_end && trace->count > place)
+		trace->jobs[place].run_secs = job.end_time - job.start_time;
 	return 0;
 }
 
@@ -379,7 +383,7 @@ static int guess_unit(struct trace *trace, size_t first, double *factor,
 	return 0;
 }
 
-int trace_table_finish(const struct trace_table *table, struct trace *trace,
+static int scale_times(const struct trace_table *table, struct trace *trace,
 		       size_t first, struct diag *err)
 {
 	double factor = table->factors[FIELD_SUBMIT];
@@ -393,6 +397,7 @@ int trace_table_finish(const struct trace_table *table, struct trace *trace,
 
 		job->submit_time *= factor;
 		job->start_time *= factor;
+		job->end_time *= factor;
 		if (table->by_end)
 			job->run_secs *= factor;
 		if (fabs(job->submit_time) > TRACE_SECS_MAX ||
@@ -401,4 +406,52 @@ int trace_table_finish(const struct trace_table *table, struct trace *trace,
 					 i - first + 1);
 	}
 	return 0;
+}
+
+/* Bare numbers were taken for seconds, which the other columns may belie. */
+static int check_units(const struct trace_table *table,
+		       const struct trace *trace, size_t first,
+		       struct diag *err)
+{
+	size_t limited = 0, overrun = 0, timed = 0, unlike = 0;
+
+	for (size_t i = first; i < trace->count; i++) {
+		const struct trace_job *job = &trace->jobs[i];
+		double span = job->end_time - job->start_time;
+
+		if (job->limit_secs > 0 && job->run_secs > 0) {
+			limited++;
+			overrun +=
+				job->run_secs > DOUBT_FACTOR * job->limit_secs;
+		}
+		if (span > 0 && job->run_secs > 0) {
+			timed++;
+			unlike += fmax(span / job->run_secs,
+				       job->run_secs / span) > DOUBT_FACTOR;
+		}
+	}
+	if (table->bare[FIELD_RUN] && 2 * unlike > timed)
+		return diag_fail(
+			err,
+			"%zu of %zu run times, taken as seconds, are far "
+			"from the time between start and end; give their "
+			"unit, as in --column run=:min",
+			unlike, timed);
+	if (table->bare[FIELD_LIMIT] &&
+	    (double)overrun > DOUBT_PART * (double)limited)
+		return diag_fail(
+			err,
+			"%zu of %zu jobs run many times their time "
+			"limit, if that is in seconds; give its unit, as "
+			"in --column limit=:min or limit=:s",
+			overrun, limited);
+	return 0;
+}
+
+int trace_table_finish(const struct trace_table *table, struct trace *trace,
+		       size_t first, struct diag *err)
+{
+	return scale_times(table, trace, first, err)
+		       ? -1
+		       : check_units(table, trace, first, err);
 }

@@ -211,3 +211,14 @@ struct input *subprocess_output(const char *const *argv, struct diag *err)
 {
 	return subprocess_marked(argv, "", err);
 }
+
+const char *subprocess_time(double secs, char text[SUBPROCESS_TIME_MAX])
+{
+	time_t whole = (time_t)secs;
+	struct tm parts;
+
+	if (!gmtime_r(&whole, &parts) ||
+	    !strftime(text, SUBPROCESS_TIME_MAX, "%Y-%m-%dT%H:%M:%S", &parts))
+		*text = '\0';
+	return text;
+}

@@ -16,4 +16,9 @@ struct input *subprocess_output(const char *const *argv, struct diag *err);
 struct input *subprocess_marked(const char *const *argv,
 				const char *time_suffix, struct diag *err);
 
+#define SUBPROCESS_TIME_MAX 32
+
+/* A time as such a program reads it in an argument. Returns text. */
+const char *subprocess_time(double secs, char text[SUBPROCESS_TIME_MAX]);
+
 #endif

@@ -7,14 +7,17 @@
 
 #include "util/array.h"
 
-int backlog_init(struct backlog *queue, size_t lane_count)
+int backlog_add_lane(struct backlog *queue, size_t shape)
 {
-	*queue = (struct backlog){ 0 };
-	queue->lanes = array_create(lane_count, sizeof(*queue->lanes));
-	queue->busy = array_create(lane_count, sizeof(*queue->busy));
-	if (!queue->lanes || !queue->busy)
+	size_t count = queue->lane_count + 1;
+
+	if (array_reserve(&queue->lanes, &queue->lane_room, count,
+			  sizeof(*queue->lanes)) ||
+	    array_reserve(&queue->busy, &queue->busy_room, count,
+			  sizeof(*queue->busy)))
 		return -1;
-	queue->lane_count = lane_count;
+	queue->lanes[queue->lane_count++] =
+		(struct backlog_lane){ .shape = shape };
 	return 0;
 }
 
@@ -30,7 +33,7 @@ void backlog_release(struct backlog *queue)
 
 static bool goes_before(const struct waiter *a, const struct waiter *b)
 {
-	return a->key < b->key || (a->key == b->key && a->job < b->job);
+	return a->rank < b->rank || (a->rank == b->rank && a->job < b->job);
 }
 
 /* Where waiter belongs among those from the lane's first up to end. */
@@ -82,6 +85,8 @@ int backlog_add(struct backlog *queue, size_t index, struct waiter waiter)
 		shift(lane, place + 1, place, lane->end++ - place);
 	}
 	lane->waiters[place] = waiter;
+	if (!count || waiter.secs < lane->shortest)
+		lane->shortest = waiter.secs;
 	if (!count) {
 		lane->slot = queue->busy_count++;
 		queue->busy[lane->slot] = index;
@@ -121,6 +126,18 @@ void backlog_sort(struct backlog *queue, size_t index)
 }
 
 /* An item's id is its job and then its lane, so ties go by job. */
+static struct heap_item item_at(const struct backlog *queue, size_t index,
+				size_t place)
+{
+	const struct waiter *waiter = &queue->lanes[index].waiters[place];
+
+	_Static_assert(sizeof(size_t) >= 8, "an id holds two 32-bit numbers");
+	return (struct heap_item){ queue->key_of ? queue->key_of(queue->context,
+								 index, waiter)
+						 : waiter->rank,
+				   waiter->job << 32 | index };
+}
+
 static int offer(struct backlog *queue, size_t index)
 {
 	const struct backlog_lane *lane = &queue->lanes[index];
@@ -128,10 +145,9 @@ static int offer(struct backlog *queue, size_t index)
 	if (lane->cursor == lane->end)
 		return 0;
 
-	const struct waiter *next = &lane->waiters[lane->cursor];
+	struct heap_item item = item_at(queue, index, lane->cursor);
 
-	return heap_push(&queue->walk, next->key,
-			 next->job * queue->lane_count + index);
+	return heap_push(&queue->walk, item.key, item.id);
 }
 
 int backlog_walk(struct backlog *queue)
@@ -147,17 +163,52 @@ int backlog_walk(struct backlog *queue)
 	return 0;
 }
 
-size_t backlog_walk_lane(const struct backlog *queue, size_t index)
-{
-	return queue->walk.items[index].id % queue->lane_count;
-}
-
 const struct waiter *backlog_peek(const struct backlog *queue, size_t *index)
 {
 	if (!queue->walk.count)
 		return NULL;
 	*index = backlog_walk_lane(queue, 0);
 	return &queue->lanes[*index].waiters[queue->lanes[*index].cursor];
+}
+
+/* Whether a job of the leading lane goes before the next of every other lane,
+ * the best of which is one of the two below the top of the heap. */
+static bool leads(const struct backlog *queue, size_t index, size_t place)
+{
+	struct heap_item item = item_at(queue, index, place);
+
+	for (size_t i = 1; i <= 2 && i < queue->walk.count; i++) {
+		const struct heap_item *rival = &queue->walk.items[i];
+
+		if (rival->key < item.key ||
+		    (rival->key == item.key && rival->id < item.id))
+			return false;
+	}
+	return true;
+}
+
+/* Steps grow until one overshoots, and are then halved. */
+size_t backlog_streak(struct backlog *queue, size_t most)
+{
+	size_t index = backlog_walk_lane(queue, 0);
+	const struct backlog_lane *lane = &queue->lanes[index];
+	size_t count = 1, step = 1;
+	bool growing = true;
+
+	if (most > lane->end - lane->cursor)
+		most = lane->end - lane->cursor;
+	while (step && count < most) {
+		size_t more = count + step < most ? count + step : most;
+
+		if (leads(queue, index, lane->cursor + more - 1)) {
+			count = more;
+		} else {
+			most = more - 1;
+			growing = false;
+		}
+		step = growing ? 4 * step : (most - count + 1) / 2;
+	}
+	return count;
 }
 
 /* The heap has just given up an item, so it has room for one. */
@@ -171,10 +222,17 @@ void backlog_take(struct backlog *queue)
 {
 	size_t index = backlog_walk_lane(queue, 0);
 	struct backlog_lane *lane = &queue->lanes[index];
+	size_t before = lane->cursor - lane->first;
+	size_t behind = lane->end - lane->cursor - 1;
 
-	shift(lane, lane->first + 1, lane->first, lane->cursor - lane->first);
-	lane->first++;
-	lane->cursor++;
+	if (behind < before) {
+		shift(lane, lane->cursor, lane->cursor + 1, behind);
+		lane->end--;
+	} else {
+		shift(lane, lane->first + 1, lane->first, before);
+		lane->first++;
+		lane->cursor++;
+	}
 	if (lane->first == lane->end) {
 		size_t last = queue->busy[--queue->busy_count];
 
@@ -185,12 +243,12 @@ void backlog_take(struct backlog *queue)
 	move_on(queue, index);
 }
 
-void backlog_pass(struct backlog *queue, double secs)
+void backlog_pass(struct backlog *queue, size_t count, double secs)
 {
 	size_t index = backlog_walk_lane(queue, 0);
 	struct backlog_lane *lane = &queue->lanes[index];
 
-	lane->cursor = secs > 0 ? lane->cursor + 1 : lane->end;
+	lane->cursor = secs > lane->shortest ? lane->cursor + count : lane->end;
 	while (lane->cursor < lane->end &&
 	       lane->waiters[lane->cursor].secs >= secs)
 		lane->cursor++;

@@ -1,108 +1,172 @@
 #include "config.h"
 
-#include "sim/engine/engine.h"
+#include "sim/engine/engine_private.h"
 
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "sim/engine/backlog.h"
-#include "sim/engine/ranker.h"
-#include "sim/engine/reservations.h"
 #include "sim/engine/srpt.h"
 #include "util/array.h"
-#include "util/heap.h"
+#include "util/units.h"
+
+/* An idle cluster waits so long for a spent allocation to decay. */
+#define IDLE_SECS_MAX (730 * DAY_SECS)
 
 const char *const order_names[] = { "priority", "fifo", "shortest", "srpt",
 				    NULL };
 const char *const backfill_names[] = { "conservative", "easy", "none", "greedy",
 				       NULL };
 
-/* A reservation that is owed. It is made only when a later job has room to
- * start, and only while that job still could. */
-struct claim {
-	const struct shape *shape;
-	double secs;
-};
-
-struct engine {
-	const struct workload *workload;
-	const struct rules *rules;
-	const struct arrivals *arrivals;
-	struct job_list *jobs;
-	struct rng rng;
-	double now;
-	size_t arrived; /* how many of the arrivals */
-
-	struct backlog queue;
-	struct ranker *ranker;
-	struct reservations *reservations;
-	uint64_t *memos;  /* for each shape */
-	struct heap ends; /* a job and then a node, for each node of each job */
-
-	/* Of one scheduling pass. */
-	struct claim *claims;
-	size_t claim_count, claim_room, claims_met;
-	size_t *blocked; /* for each partition, the jobs that could not start */
-};
-
-static const struct shape *shape_of(const struct engine *engine, size_t job)
+static const struct sim_request *request_of(const struct engine *engine,
+					    const struct sim_job *job)
 {
-	const struct workload *workload = engine->workload;
-	int request = engine->jobs->at[job].request;
-
-	return &workload->shapes[workload->requests[request].shape];
+	return &engine->workload->requests[job->request];
 }
 
-static int start(struct engine *engine, size_t index, const size_t *nodes)
+/* Jobs share a lane if nothing but their age and time limit tells them apart,
+ * or if they have one shape and nothing depends on whose they are. */
+static int find_lane(struct engine *engine, struct sim_job *job)
+{
+	size_t shape = request_of(engine, job)->shape;
+	int key[] = { (int)shape, job->assoc, job->request,
+		      job_ties(job)->throttle };
+	bool by_shape = engine->rules->order != ORDER_PRIORITY &&
+			!engine->limiter &&
+			!engine->workload->preemption.class_count;
+	int *lane = key_index_slot(&engine->lanes, key,
+				   by_shape ? sizeof(key[0]) : sizeof(key));
+
+	if (!lane)
+		return -1;
+	if (*lane == KEY_IS_NEW) {
+		*lane = (int)engine->queue.lane_count;
+		if (backlog_add_lane(&engine->queue, shape) ||
+		    ranker_add_lane(engine->ranker, job) ||
+		    (engine->limiter && limiter_add_lane(engine->limiter, job)))
+			return -1;
+	}
+	job->lane = (uint32_t)*lane;
+	return 0;
+}
+
+static int occupy(struct engine *engine, size_t index, const size_t *nodes)
 {
 	struct sim_job *job = &engine->jobs->at[index];
-	const struct shape *shape = shape_of(engine, index);
-	size_t first_id = index * engine->workload->machine.node_count;
+	double ran = job->flags & JOB_RUNNING ? job_ties(job)->ran_secs : 0;
+	struct allocation allocation = { .job = index,
+					 .request = request_of(engine, job),
+					 .start = engine->now - ran,
+					 .until = engine->now +
+						  job->limit_secs };
+	size_t number;
 
 	job->start = engine->now;
 	job->end = job->start + job->run_secs;
-	for (size_t i = 0; i < shape->nodes; i++)
-		if (reservations_hold(engine->reservations, nodes[i], shape,
-				      job->start + job->limit_secs) ||
-		    heap_push(&engine->ends, job->end, first_id + nodes[i]))
-			return -1;
+	engine->idle_secs = 0;
+	if (allocator_hold(engine->allocator, allocation, nodes, &number) ||
+	    heap_push(&engine->ends, job->end, index << 32 | number) ||
+	    (engine->limiter &&
+	     limiter_start(engine->limiter, job->lane,
+			   allocator_allocation(engine->allocator, number))) ||
+	    (!(job->flags & JOB_REQUEUED) &&
+	     deferred_signal(&engine->deferred, job, true, engine->now)))
+		return -1;
 	return ranker_start(engine->ranker, index);
 }
 
-static void finish_due(struct engine *engine)
+static void vacate(struct engine *engine, size_t number)
 {
-	size_t nodes = engine->workload->machine.node_count;
+	const struct allocation *allocation =
+		allocator_allocation(engine->allocator, number);
 
-	while (engine->ends.count && engine->ends.items[0].key <= engine->now) {
-		size_t id = heap_pop(&engine->ends).id;
-		const struct sim_job *job = &engine->jobs->at[id / nodes];
-
-		reservations_release(engine->reservations, id % nodes,
-				     shape_of(engine, id / nodes),
-				     job->start + job->limit_secs);
-	}
+	if (engine->limiter)
+		limiter_end(engine->limiter,
+			    engine->jobs->at[allocation->job].lane, allocation);
+	ranker_finish(engine->ranker, allocation->job);
+	allocator_release(engine->allocator, number);
+	engine->idle_secs = 0;
 }
 
-/* A running job that our placement finds no room for is left out. */
+/* When the next job ends. A preempted job's end stays in the heap until now. */
+static double next_end(struct engine *engine)
+{
+	struct heap *ends = &engine->ends;
+
+	while (ends->count && (engine->jobs->at[ends->items[0].id >> 32].flags &
+			       JOB_PREEMPTED))
+		heap_pop(ends);
+	return ends->count ? ends->items[0].key : INFINITY;
+}
+
+static int finish_due(struct engine *engine)
+{
+	while (next_end(engine) <= engine->now) {
+		size_t id = heap_pop(&engine->ends).id;
+
+		vacate(engine, (uint32_t)id);
+		if (deferred_signal(&engine->deferred,
+				    &engine->jobs->at[id >> 32], false,
+				    engine->now))
+			return -1;
+	}
+	return 0;
+}
+
+/* A requeued job begins anew, with no age, once its credential has expired. */
+static int preempt(struct engine *engine, size_t number)
+{
+	const struct preempt_rules *rules = &engine->workload->preemption;
+	size_t index = allocator_allocation(engine->allocator, number)->job;
+	struct sim_job *job = &engine->jobs->at[index], again = *job;
+
+	ranker_cut_short(engine->ranker, index, engine->now);
+	vacate(engine, number);
+	job->end = engine->now;
+	job->flags |= JOB_PREEMPTED;
+	if (!rules->classes[request_of(engine, job)->preempt_class].requeues ||
+	    job_ties(job)->no_requeue)
+		return deferred_signal(&engine->deferred, job, false,
+				       engine->now);
+	job->flags |= JOB_RUNS_AGAIN;
+	if (job->flags & JOB_RUNNING) {
+		again.run_secs += job_ties(job)->ran_secs;
+		again.limit_secs += job_ties(job)->ran_secs;
+	}
+	again.flags = JOB_REQUEUED;
+	again.waited_secs += job->start - job->submit;
+	again.submit = engine->now + rules->requeue_delay_secs;
+	return deferred_add(&engine->deferred, &again);
+}
+
+/* A running job whose nodes are unknown takes the first that are free, and is
+ * left out if there are none. */
+static int resume(struct engine *engine, size_t index)
+{
+	const struct sim_job *job = &engine->jobs->at[index];
+	struct vacancy vacancy = { .nodes = job_ties(job)->nodes };
+
+	if (allocator_begin(engine->allocator, engine->now) ||
+	    (!vacancy.nodes &&
+	     allocator_find(engine->allocator, request_of(engine, job)->shape,
+			    job->limit_secs, &vacancy)))
+		return -1;
+	return vacancy.nodes && !vacancy.victim_count
+		       ? occupy(engine, index, vacancy.nodes)
+		       : 0;
+}
+
 static int submit(struct engine *engine, struct sim_job job)
 {
 	size_t index = engine->jobs->count;
 
 	job.start = job.end = NAN;
 	job.priority = 0;
-	if (job_list_add(engine->jobs, &job))
+	engine->idle_secs = 0;
+	if (find_lane(engine, &job) || job_list_add(engine->jobs, &job))
 		return -1;
-	if (!(job.flags & JOB_RUNNING))
-		return ranker_submit(engine->ranker, index);
-
-	reservations_begin(engine->reservations, engine->now);
-
-	const size_t *nodes = reservations_find(
-		engine->reservations, shape_of(engine, index), job.limit_secs);
-
-	return nodes ? start(engine, index, nodes) : 0;
+	return job.flags & JOB_RUNNING ? resume(engine, index)
+				       : ranker_submit(engine->ranker, index);
 }
 
 static int renew(struct engine *engine, size_t index)
@@ -115,174 +179,19 @@ static int renew(struct engine *engine, size_t index)
 	return submit(engine, job);
 }
 
-static bool has_room(struct engine *engine, size_t lane)
+int engine_start(struct engine *engine, size_t job,
+		 const struct vacancy *vacancy)
 {
-	return reservations_has_room(engine->reservations,
-				     &engine->workload->shapes[lane],
-				     &engine->memos[lane]);
-}
-
-static bool any_has_room(struct engine *engine)
-{
-	for (size_t i = 0; i < engine->queue.busy_count; i++)
-		if (has_room(engine, engine->queue.busy[i]))
-			return true;
-	return false;
-}
-
-static bool any_left_has_room(struct engine *engine)
-{
-	for (size_t i = 0; i < engine->queue.walk.count; i++)
-		if (has_room(engine, backlog_walk_lane(&engine->queue, i)))
-			return true;
-	return false;
-}
-
-/* It does not when every waiting job can start, in a place that is certain. */
-static bool order_matters(const struct engine *engine)
-{
-	const struct workload *workload = engine->workload;
-	const struct backlog *queue = &engine->queue;
-	struct amounts need = { { 0 } };
-
-	if (queue->waiting == 1)
-		return false;
-	if (workload->machine.node_count > 1 ||
-	    engine->arrivals->renew_until > 0)
-		return true;
-	for (size_t i = 0; i < queue->busy_count; i++) {
-		const struct backlog_lane *lane = &queue->lanes[queue->busy[i]];
-
-		amounts_add(&need, &workload->shapes[queue->busy[i]].each,
-			    (double)(lane->end - lane->first));
-	}
-	return !amounts_fit(&need, reservations_free(engine->reservations, 0));
-}
-
-/* Set *nodes to where the job can start and delay no claim, or to NULL. */
-static int find_nodes(struct engine *engine, const struct shape *shape,
-		      double secs, const size_t **nodes)
-{
-	while ((*nodes =
-			reservations_find(engine->reservations, shape, secs)) &&
-	       engine->claims_met < engine->claim_count) {
-		const struct claim *claim =
-			&engine->claims[engine->claims_met++];
-
-		if (engine->rules->backfill == BACKFILL_NONE
-			    ? reservations_close(engine->reservations,
-						 claim->shape->partition)
-			    : reservations_reserve(engine->reservations,
-						   claim->shape, claim->secs))
+	for (size_t i = 0; i < vacancy->victim_count; i++)
+		if (preempt(engine, vacancy->victims[i]))
 			return -1;
-	}
-	return 0;
-}
-
-static size_t claims_allowed(const struct rules *rules)
-{
-	if (rules->backfill == BACKFILL_CONSERVATIVE)
-		return rules->depth;
-	return rules->backfill != BACKFILL_GREEDY;
-}
-
-/* Pass over a job that cannot start. Once its partition takes no more claims,
- * those of its lane that are no shorter need not be tried. */
-static int block(struct engine *engine, const struct shape *shape, double secs,
-		 bool room)
-{
-	const struct rules *rules = engine->rules;
-	size_t *blocked = &engine->blocked[shape->partition];
-
-	if (*blocked < claims_allowed(rules)) {
-		if (array_reserve(&engine->claims, &engine->claim_room,
-				  engine->claim_count + 1,
-				  sizeof(*engine->claims)))
-			return -1;
-		engine->claims[engine->claim_count++] =
-			(struct claim){ shape, secs };
-		++*blocked;
-		secs = INFINITY;
-	} else if (!room) {
-		secs = 0;
-	}
-	backlog_pass(&engine->queue, secs);
-	return 0;
-}
-
-static bool is_given_up(const struct engine *engine, size_t partition)
-{
-	const struct rules *rules = engine->rules;
-
-	return (rules->backfill == BACKFILL_CONSERVATIVE ||
-		rules->backfill == BACKFILL_NONE) &&
-	       engine->blocked[partition] == claims_allowed(rules);
-}
-
-enum progress {
-	WALK_FAILED = -1,
-	WALK_ON,
-	WALK_OVER,
-	WALK_AGAIN
-};
-
-static enum progress take(struct engine *engine, size_t job,
-			  const size_t *nodes)
-{
-	backlog_take(&engine->queue);
-	if (start(engine, job, nodes))
-		return WALK_FAILED;
+	if (occupy(engine, job, vacancy->nodes))
+		return -1;
 	/* Its successor may outrank the rest of the queue. */
 	if ((engine->jobs->at[job].flags & JOB_RENEWS) &&
 	    engine->now < engine->arrivals->renew_until)
-		return renew(engine, job) ? WALK_FAILED : WALK_AGAIN;
-	return any_left_has_room(engine) ? WALK_ON : WALK_OVER;
-}
-
-static enum progress try_next(struct engine *engine)
-{
-	size_t lane, lanes_left = engine->queue.walk.count;
-	const struct waiter *next = backlog_peek(&engine->queue, &lane);
-
-	if (!next)
-		return WALK_OVER;
-
-	const struct shape *shape = &engine->workload->shapes[lane];
-	const size_t *nodes = NULL;
-	bool room = !is_given_up(engine, shape->partition) &&
-		    has_room(engine, lane);
-
-	if (room && find_nodes(engine, shape, next->secs, &nodes))
-		return WALK_FAILED;
-	if (nodes)
-		return take(engine, next->job, nodes);
-	if (block(engine, shape, next->secs, room))
-		return WALK_FAILED;
-	if (room && engine->queue.walk.count < lanes_left &&
-	    !any_left_has_room(engine))
-		return WALK_OVER;
-	return WALK_ON;
-}
-
-static int decide(struct engine *engine)
-{
-	enum progress progress = WALK_AGAIN;
-
-	while (progress == WALK_AGAIN && any_has_room(engine)) {
-		if (order_matters(engine))
-			ranker_refresh(engine->ranker);
-		reservations_begin(engine->reservations, engine->now);
-		engine->claim_count = engine->claims_met = 0;
-		memset(engine->blocked, 0,
-		       engine->workload->machine.partition_count *
-			       sizeof(*engine->blocked));
-		if (backlog_walk(&engine->queue))
-			return -1;
-		do
-			progress = try_next(engine);
-		while (progress == WALK_ON);
-	}
-	return progress == WALK_FAILED ? -1 : 0;
+		return renew(engine, job) ? -1 : 1;
+	return vacancy->victim_count > 0;
 }
 
 static double next_arrival(const struct engine *engine)
@@ -294,17 +203,58 @@ static double next_arrival(const struct engine *engine)
 		       : INFINITY;
 }
 
+static int admit_due(struct engine *engine)
+{
+	while (next_arrival(engine) <= engine->now) {
+		const struct sim_job *job =
+			&engine->arrivals->jobs.at[engine->arrived++];
+
+		if (job_ties(job)->gate < 0
+			    ? submit(engine, *job)
+			    : deferred_add(&engine->deferred, job))
+			return -1;
+	}
+	while (deferred_next_time(&engine->deferred) <= engine->now)
+		if (submit(engine, deferred_pop(&engine->deferred)))
+			return -1;
+	return 0;
+}
+
 static int handle_events(struct engine *engine)
 {
-	ranker_advance(engine->ranker, engine->now);
-	finish_due(engine);
-	while (next_arrival(engine) <= engine->now)
-		if (submit(engine,
-			   engine->arrivals->jobs.at[engine->arrived++]))
-			return -1;
+	if (engine->limiter)
+		limiter_advance(engine->limiter, engine->now);
+	if (ranker_advance(engine->ranker, engine->now) || finish_due(engine) ||
+	    admit_due(engine))
+		return -1;
 	/* The first pass is to see the jobs that were already waiting. */
-	ranker_advance(engine->ranker, engine->now);
-	return decide(engine);
+	return ranker_advance(engine->ranker, engine->now) ||
+			       engine_decide(engine)
+		       ? -1
+		       : 0;
+}
+
+/* When a waiting job may next start though no job comes or goes. The looks at a
+ * limit on minutes grow further apart while nothing happens. */
+static double next_chance(struct engine *engine)
+{
+	const struct workload *workload = engine->workload;
+	double time = INFINITY;
+
+	while (engine->closures_past < workload->closure_count &&
+	       workload->closures[engine->closures_past].until <= engine->now)
+		engine->closures_past++;
+	if (engine->queue.waiting &&
+	    engine->closures_past < workload->closure_count)
+		time = workload->closures[engine->closures_past].until;
+	if (engine->limiter && limiter_awaits_time(engine->limiter) &&
+	    engine->idle_secs < IDLE_SECS_MAX)
+		time = fmin(time,
+			    engine->now + fmax(engine->idle_secs / 50,
+					       fmax(engine->rules->policy
+							    .calc_period_secs,
+						    MINUTE_SECS)));
+	return time;
 }
 
 static int run(struct engine *engine, bool *overloaded, struct diag *err)
@@ -312,12 +262,14 @@ static int run(struct engine *engine, bool *overloaded, struct diag *err)
 	const struct arrivals *arrivals = engine->arrivals;
 
 	while (!*overloaded) {
-		engine->now = next_arrival(engine);
-		if (engine->ends.count &&
-		    engine->ends.items[0].key < engine->now)
-			engine->now = engine->ends.items[0].key;
-		if (isinf(engine->now) || engine->now > arrivals->stop_time)
+		double time = fmin(fmin(next_arrival(engine), next_end(engine)),
+				   fmin(deferred_next_time(&engine->deferred),
+					next_chance(engine)));
+
+		if (isinf(time) || time > arrivals->stop_time)
 			break;
+		engine->idle_secs += time - engine->now;
+		engine->now = time;
 		if (handle_events(engine))
 			return diag_no_memory(err);
 		if (engine->jobs->count > LIMIT_JOBS)
@@ -331,26 +283,44 @@ static int run(struct engine *engine, bool *overloaded, struct diag *err)
 	return 0;
 }
 
+/* Jobs that never became eligible join the schedule unstarted. */
+static int conclude(struct engine *engine)
+{
+	const struct job_list *deferred = &engine->deferred.jobs;
+
+	for (size_t i = 0; i < engine->jobs->count; i++)
+		if (engine->jobs->at[i].end > engine->arrivals->stop_time)
+			engine->jobs->at[i].end = NAN;
+	for (size_t i = 0; i < deferred->count; i++) {
+		struct sim_job job = deferred->at[i];
+
+		job.start = job.end = NAN;
+		if (!isnan(job.submit) && job_list_add(engine->jobs, &job))
+			return -1;
+	}
+	return 0;
+}
+
 static int run_in_place(struct engine *engine, struct schedule *schedule,
 			struct diag *err)
 {
 	const struct workload *workload = engine->workload;
+	bool limited = limiter_is_needed(workload, engine->rules);
 
-	engine->reservations = reservations_create(&workload->machine);
-	engine->memos = array_create(workload->shape_count, sizeof(uint64_t));
+	engine->allocator = allocator_create(workload, engine->rules);
 	engine->blocked =
 		array_create(workload->machine.partition_count, sizeof(size_t));
-	if (!engine->reservations || !engine->memos || !engine->blocked ||
-	    backlog_init(&engine->queue, workload->shape_count))
+	if (limited)
+		engine->limiter = limiter_create(workload, engine->rules);
+	if (!engine->allocator || !engine->blocked ||
+	    (limited && !engine->limiter) ||
+	    deferred_init(&engine->deferred, &workload->dependencies))
 		return diag_no_memory(err);
 	engine->ranker = ranker_create(workload, engine->rules, engine->jobs,
-				       &engine->queue, err);
+				       &engine->queue, engine->limiter, err);
 	if (!engine->ranker || run(engine, &schedule->overloaded, err))
 		return -1;
-	for (size_t i = 0; i < engine->jobs->count; i++)
-		if (engine->jobs->at[i].end > engine->arrivals->stop_time)
-			engine->jobs->at[i].end = NAN;
-	return 0;
+	return conclude(engine) ? diag_no_memory(err) : 0;
 }
 
 int engine_run(const struct workload *workload, const struct rules *rules,
@@ -375,11 +345,12 @@ int engine_run(const struct workload *workload, const struct rules *rules,
 	int result = run_in_place(&engine, schedule, err);
 
 	ranker_destroy(engine.ranker);
+	limiter_destroy(engine.limiter);
+	allocator_destroy(engine.allocator);
+	deferred_release(&engine.deferred);
 	backlog_release(&engine.queue);
-	reservations_destroy(engine.reservations);
+	key_index_release(&engine.lanes);
 	heap_release(&engine.ends);
-	free(engine.memos);
-	free(engine.claims);
 	free(engine.blocked);
 	return result;
 }

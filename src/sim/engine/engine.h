@@ -1,13 +1,15 @@
 /* One run of a simulated cluster. Decisions are taken when jobs arrive or end;
  * at one instant all ends come first, then all arrivals, then the decision.
  *
- * - engine.c keeps the clock, and in each decision walks the waiting jobs from
- *   the best down, under the backfill of rules.h.
- * - backlog.h holds the waiting jobs, in a lane for each shape.
+ * - engine.c keeps the clock, and starts, ends and requeues jobs.
+ * - deferred.h keeps a job back until its dependencies are met.
+ * - backlog.h then holds it, in a lane of jobs that are alike.
+ * - decision.c walks the waiting jobs from the best down, under the backfill of
+ *   rules.h, and passes over those that limiter.h stops.
  * - ranker.h orders them, by the core's scorer and starvation guard.
  * - ledger.h books and decays the usage that the scorer ranks on.
- * - reservations.h knows what is free on each node, now and later, and so
- *   whether a job can start without delaying a better one.
+ * - allocator.h finds nodes on which a job delays no better one, and the jobs
+ *   that it preempts there. reservations.h is its timetable of each node.
  * - srpt.h takes the place of all these under the order srpt. */
 #ifndef SIM_ENGINE_ENGINE_H
 #define SIM_ENGINE_ENGINE_H
@@ -21,9 +23,10 @@
 #include "util/diag.h"
 
 struct schedule {
-	/* The jobs that arrived and any renewed ones, in order of
-	 * submission. A preempted job's start is its end less its run time, so
-	 * that its pauses count as waiting. */
+	/* An entry for each run of a job, in the order in which they became
+	 * eligible, and last the jobs that never did. Under srpt a job has one,
+	 * whose start is its end less its run time, so that pauses count as
+	 * waiting. */
 	struct job_list jobs;
 	bool overloaded; /* backlog_max stopped the run */
 };

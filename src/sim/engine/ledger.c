@@ -32,15 +32,6 @@ struct ledger {
 	int billing_tres;
 };
 
-static double next_reset(const struct ledger *ledger, double after)
-{
-	double epoch = floor(ledger->workload->epoch);
-	time_t reset = decay_next_reset(ledger->policy->reset,
-					(time_t)(epoch + after));
-
-	return (double)reset > epoch + after ? (double)reset - epoch : INFINITY;
-}
-
 static int keep_tres(struct ledger *ledger)
 {
 	struct model *model = ledger->model;
@@ -101,7 +92,7 @@ struct ledger *ledger_create(const struct workload *workload,
 	ledger->workload = workload;
 	ledger->policy = policy;
 	ledger->model = model;
-	ledger->next_reset = next_reset(ledger, 0);
+	ledger->next_reset = workload_next_reset(workload, policy, 0);
 	ledger->rates =
 		array_create(workload->request_count, sizeof(*ledger->rates));
 	if (!ledger->rates || (policy->fairshare_by[0] && keep_tres(ledger))) {
@@ -132,6 +123,21 @@ int ledger_open(struct ledger *ledger, const struct sim_job *job)
 	ledger->debts[ledger->debt_count++] =
 		(struct debt){ job->assoc, job->request, job->start, job->end };
 	return 0;
+}
+
+void ledger_cut_short(struct ledger *ledger, const struct sim_job *job,
+		      double now)
+{
+	for (size_t i = 0; i < ledger->debt_count; i++) {
+		struct debt *debt = &ledger->debts[i];
+
+		if (debt->assoc == job->assoc &&
+		    debt->request == job->request &&
+		    debt->start == job->start && debt->end == job->end) {
+			debt->end = now;
+			return;
+		}
+	}
 }
 
 static void charge_tres(struct ledger *ledger, int assoc, int request,
@@ -183,7 +189,8 @@ void ledger_settle(struct ledger *ledger, double time)
 	while (ledger->next_reset <= time) {
 		fade(ledger, 0);
 		ledger->time = ledger->next_reset;
-		ledger->next_reset = next_reset(ledger, ledger->time);
+		ledger->next_reset = workload_next_reset(ledger->workload,
+							 policy, ledger->time);
 	}
 	if (time <= ledger->time)
 		return;

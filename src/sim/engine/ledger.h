@@ -17,6 +17,10 @@ void ledger_destroy(struct ledger *ledger);
 /* Take note of a job whose start and end are set. -1 when memory runs out. */
 int ledger_open(struct ledger *ledger, const struct sim_job *job);
 
+/* Such a job ends now, before the end that it still has. */
+void ledger_cut_short(struct ledger *ledger, const struct sim_job *job,
+		      double now);
+
 /* Bring usage to what a pass at this time would find, had there been one every
  * PriorityCalcPeriod. Time never goes back. */
 void ledger_settle(struct ledger *ledger, double time);

@@ -29,6 +29,9 @@ struct node {
 	 * up only in those that reserve on the node. */
 	struct steps future;
 	uint64_t future_pass;
+	const struct closure *
+		*closures; /* those from closures_past on are due */
+	size_t closure_count, closure_room, closures_past;
 };
 
 struct reservations {
@@ -36,10 +39,10 @@ struct reservations {
 	struct node *nodes;
 	double now;
 	uint64_t pass;
+	bool has_closures;
 	uint64_t releases;         /* counted from 1 */
 	size_t recent[RECENT_MAX]; /* the nodes of the last ones, in a ring */
 	/* Scratch, an item for each node. */
-	size_t *found;
 	double *times, *ranked;
 };
 
@@ -54,12 +57,11 @@ struct reservations *reservations_create(const struct machine *machine)
 	reservations->machine = machine;
 	reservations->releases = 1;
 	reservations->nodes = array_create(count, sizeof(*reservations->nodes));
-	reservations->found = array_create(count, sizeof(*reservations->found));
 	reservations->times = array_create(count, sizeof(*reservations->times));
 	reservations->ranked =
 		array_create(count, sizeof(*reservations->ranked));
-	if (!reservations->nodes || !reservations->found ||
-	    !reservations->times || !reservations->ranked) {
+	if (!reservations->nodes || !reservations->times ||
+	    !reservations->ranked) {
 		reservations_destroy(reservations);
 		return NULL;
 	}
@@ -77,12 +79,25 @@ void reservations_destroy(struct reservations *reservations)
 	     i++) {
 		free(reservations->nodes[i].returns.at);
 		free(reservations->nodes[i].future.at);
+		free(reservations->nodes[i].closures);
 	}
 	free(reservations->nodes);
-	free(reservations->found);
 	free(reservations->times);
 	free(reservations->ranked);
 	free(reservations);
+}
+
+int reservations_add_closure(struct reservations *reservations,
+			     const struct closure *closure)
+{
+	struct node *node = &reservations->nodes[closure->node];
+
+	if (array_reserve(&node->closures, &node->closure_room,
+			  node->closure_count + 1, sizeof(closure)))
+		return -1;
+	node->closures[node->closure_count++] = closure;
+	reservations->has_closures = true;
+	return 0;
 }
 
 const struct amounts *reservations_free(const struct reservations *reservations,
@@ -126,12 +141,6 @@ bool reservations_has_room(const struct reservations *reservations,
 	return !missing;
 }
 
-void reservations_begin(struct reservations *reservations, double now)
-{
-	reservations->now = now;
-	reservations->pass++;
-}
-
 /* The index of the first step that is later than time. */
 static size_t after(const struct steps *steps, double time)
 {
@@ -159,6 +168,42 @@ static int insert(struct steps *steps, size_t index, struct step step)
 	return 0;
 }
 
+/* Make sure that a step begins at time. */
+static int split(struct steps *future, double time)
+{
+	size_t next = after(future, time);
+	struct step step = future->at[next - 1];
+
+	if (step.time == time)
+		return 0;
+	step.time = time;
+	return insert(future, next, step);
+}
+
+static int book(struct steps *future, const struct amounts *need, double from,
+		double until)
+{
+	if (split(future, from) || split(future, until))
+		return -1;
+	for (size_t i = after(future, from) - 1; future->at[i].time < until;
+	     i++)
+		amounts_add(&future->at[i].amounts, need, -1);
+	return 0;
+}
+
+static int close_off(struct node *node, double now)
+{
+	while (node->closures_past < node->closure_count &&
+	       node->closures[node->closures_past]->until <= now)
+		node->closures_past++;
+	for (size_t i = node->closures_past; i < node->closure_count; i++)
+		if (book(&node->future, &node->closures[i]->amounts,
+			 fmax(node->closures[i]->from, now),
+			 node->closures[i]->until))
+			return -1;
+	return 0;
+}
+
 static int draw_up(struct reservations *reservations, struct node *node)
 {
 	struct steps *future = &node->future;
@@ -183,29 +228,22 @@ static int draw_up(struct reservations *reservations, struct node *node)
 	}
 	future->count = (size_t)(last - future->at) + 1;
 	node->future_pass = reservations->pass;
-	return 0;
+	return close_off(node, reservations->now);
 }
 
-/* Make sure that a step begins at time. */
-static int split(struct steps *future, double time)
+int reservations_begin(struct reservations *reservations, double now)
 {
-	size_t next = after(future, time);
-	struct step step = future->at[next - 1];
+	reservations->now = now;
+	reservations->pass++;
+	for (size_t i = 0; reservations->has_closures &&
+			   i < reservations->machine->node_count;
+	     i++) {
+		struct node *node = &reservations->nodes[i];
 
-	if (step.time == time)
-		return 0;
-	step.time = time;
-	return insert(future, next, step);
-}
-
-static int book(struct steps *future, const struct amounts *need, double from,
-		double until)
-{
-	if (split(future, from) || split(future, until))
-		return -1;
-	for (size_t i = after(future, from) - 1; future->at[i].time < until;
-	     i++)
-		amounts_add(&future->at[i].amounts, need, -1);
+		if (node->closures_past < node->closure_count &&
+		    draw_up(reservations, node))
+			return -1;
+	}
 	return 0;
 }
 
@@ -228,64 +266,101 @@ static double earliest(const struct steps *future, const struct amounts *need,
 	return from;
 }
 
-const size_t *reservations_find(struct reservations *reservations,
-				const struct shape *shape, double secs)
+size_t reservations_find(const struct reservations *reservations,
+			 const struct shape *shape, double secs, size_t *nodes,
+			 size_t most)
 {
-	const struct node_set *set =
-		&reservations->machine->partitions[shape->partition];
+	const struct machine *machine = reservations->machine;
+	const struct node_set *set = &machine->partitions[shape->partition];
+	double now = reservations->now;
 	size_t found = 0;
 
-	for (size_t i = 0; i < set->count && found < shape->nodes; i++) {
+	for (size_t i = 0; i < set->count && found < most; i++) {
 		size_t index = set->nodes[i];
 		const struct node *node = &reservations->nodes[index];
+		const struct amounts *need = shape_need(shape, machine, index);
 
-		if (!is_free(reservations, shape, index))
-			continue;
-		if (node->future_pass != reservations->pass ||
-		    earliest(&node->future,
-			     shape_need(shape, reservations->machine, index),
-			     reservations->now, reservations->now,
-			     secs) == reservations->now)
-			reservations->found[found++] = index;
+		if (amounts_fit(need, &node->free) &&
+		    (node->future_pass != reservations->pass ||
+		     earliest(&node->future, need, now, now, secs) == now))
+			nodes[found++] = index;
 	}
-	return found == shape->nodes ? reservations->found : NULL;
+	return found;
 }
 
-/* The first time at which enough nodes are free together. reservations->times
- * then equals it for those that are. */
+static double earliest_on(const struct reservations *reservations, size_t node,
+			  const struct shape *shape, double from, double latest,
+			  double secs)
+{
+	return earliest(&reservations->nodes[node].future,
+			shape_need(shape, reservations->machine, node), from,
+			latest, secs);
+}
+
+int reservations_can_begin(struct reservations *reservations, size_t node,
+			   const struct shape *shape, double secs,
+			   double before, bool *can)
+{
+	if (draw_up(reservations, &reservations->nodes[node]))
+		return -1;
+	*can = earliest_on(reservations, node, shape, reservations->now, before,
+			   secs) < before;
+	return 0;
+}
+
+/* Each node need only be searched up to the best time so far. */
+static double lone_start(const struct reservations *reservations,
+			 const struct shape *shape, const struct node_set *set,
+			 double secs, double latest, size_t *node)
+{
+	double best = INFINITY;
+
+	for (size_t i = 0; i < set->count; i++) {
+		double time = earliest_on(reservations, set->nodes[i], shape,
+					  reservations->now, latest, secs);
+
+		if (time < best && time <= latest) {
+			best = latest = time;
+			*node = set->nodes[i];
+		}
+	}
+	return best;
+}
+
+/* The first time at which enough nodes are free together. */
 static double common_start(struct reservations *reservations,
 			   const struct shape *shape,
-			   const struct node_set *set, double secs)
+			   const struct node_set *set, double secs,
+			   double latest, size_t *nodes)
 {
-	double start = reservations->now;
+	double start = reservations->now, *times = reservations->times;
 
 	for (size_t i = 0; i < set->count; i++)
-		reservations->times[i] = -INFINITY;
-	for (;;) {
+		times[i] = -INFINITY;
+	while (start <= latest && isfinite(start)) {
+		size_t found = 0, later = 0;
+
 		for (size_t i = 0; i < set->count; i++) {
-			size_t node = set->nodes[i];
-
-			if (reservations->times[i] < start)
-				reservations->times[i] = earliest(
-					&reservations->nodes[node].future,
-					shape_need(shape, reservations->machine,
-						   node),
-					start, INFINITY, secs);
-			reservations->ranked[i] = reservations->times[i];
+			if (times[i] < start)
+				times[i] =
+					earliest_on(reservations, set->nodes[i],
+						    shape, start, latest, secs);
+			if (times[i] > start)
+				reservations->ranked[later++] = times[i];
+			else
+				nodes[found++] = set->nodes[i];
+			if (found == shape->nodes)
+				return start;
 		}
-
-		stats_sort(reservations->ranked, set->count);
-
-		double enough = reservations->ranked[shape->nodes - 1];
-
-		if (enough == start || shape->nodes == 1 || isinf(enough))
-			return enough;
-		start = enough;
+		stats_sort(reservations->ranked, later);
+		start = reservations->ranked[shape->nodes - found - 1];
 	}
+	return INFINITY;
 }
 
-int reservations_reserve(struct reservations *reservations,
-			 const struct shape *shape, double secs)
+int reservations_earliest(struct reservations *reservations,
+			  const struct shape *shape, double secs, double latest,
+			  double *start, size_t *nodes)
 {
 	const struct node_set *set =
 		&reservations->machine->partitions[shape->partition];
@@ -293,22 +368,23 @@ int reservations_reserve(struct reservations *reservations,
 	for (size_t i = 0; i < set->count; i++)
 		if (draw_up(reservations, &reservations->nodes[set->nodes[i]]))
 			return -1;
-
-	double start = common_start(reservations, shape, set, secs);
-	size_t missing = isinf(start) ? 0 : shape->nodes;
-
-	for (size_t i = 0; missing; i++) {
-		size_t node = set->nodes[i];
-
-		if (reservations->times[i] != start)
-			continue;
-		if (book(&reservations->nodes[node].future,
-			 shape_need(shape, reservations->machine, node), start,
-			 start + secs))
-			return -1;
-		missing--;
-	}
+	*start = (shape->nodes == 1 ? lone_start(reservations, shape, set, secs,
+						 latest, nodes)
+				    : common_start(reservations, shape, set,
+						   secs, latest, nodes));
 	return 0;
+}
+
+int reservations_reserve(struct reservations *reservations, size_t index,
+			 const struct shape *shape, double from, double until)
+{
+	struct node *node = &reservations->nodes[index];
+
+	if (draw_up(reservations, node))
+		return -1;
+	return book(&node->future,
+		    shape_need(shape, reservations->machine, index), from,
+		    until);
 }
 
 int reservations_close(struct reservations *reservations, size_t partition)

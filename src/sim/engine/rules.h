@@ -2,8 +2,11 @@
 #ifndef SIM_ENGINE_RULES_H
 #define SIM_ENGINE_RULES_H
 
+#include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 
+#include "core/limits/limits.h"
 #include "core/policy.h"
 
 enum order {
@@ -31,10 +34,21 @@ extern const char *const backfill_names[];
 struct rules {
 	enum order order;
 	enum backfill backfill;
-	/* Conservative backfill gives up on a partition after so many jobs that
-	 * cannot start. */
+	/* After so many jobs that cannot start, conservative backfill tries in
+	 * each partition only those before the first that cannot. */
 	size_t depth;
+	double window_secs; /* it reserves no further ahead; 0 for no bound */
+	bool by_tier; /* fifo heeds PriorityTier, as priority/basic does */
 	struct policy policy;
+	const struct limits *limits; /* borrowed; NULL for the snapshot's */
 };
+
+static inline double rules_window_secs(const struct rules *rules)
+{
+	return rules->backfill == BACKFILL_CONSERVATIVE &&
+			       rules->window_secs > 0
+		       ? rules->window_secs
+		       : INFINITY;
+}
 
 #endif

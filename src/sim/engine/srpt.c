@@ -80,14 +80,14 @@ static int offer_before(struct srpt *srpt, double left, size_t job)
 		size_t lane;
 		struct waiter next = *backlog_peek(&srpt->queue, &lane);
 
-		if (next.key == left && next.job > job)
+		if (next.rank == left && next.job > job)
 			break;
 		if (!occupy(srpt, lane)) {
-			backlog_pass(&srpt->queue, 0);
+			backlog_pass(&srpt->queue, 1, 0);
 			continue;
 		}
 		backlog_take(&srpt->queue);
-		if (choose(srpt, (struct runner){ srpt->now + next.key,
+		if (choose(srpt, (struct runner){ srpt->now + next.rank,
 						  next.job, lane }))
 			return -1;
 	}
@@ -184,7 +184,10 @@ int srpt_run(const struct workload *workload, const struct arrivals *arrivals,
 
 	srpt.free =
 		array_create(workload->machine.node_count, sizeof(*srpt.free));
-	if (srpt.free && !backlog_init(&srpt.queue, workload->shape_count))
+	while (srpt.queue.lane_count < workload->shape_count &&
+	       !backlog_add_lane(&srpt.queue, srpt.queue.lane_count))
+		continue;
+	if (srpt.free && srpt.queue.lane_count == workload->shape_count)
 		result = play(&srpt, arrivals, &schedule->overloaded);
 	backlog_release(&srpt.queue);
 	free(srpt.free);

@@ -90,6 +90,42 @@ double stats_slope(const double *x, const double *y, size_t count)
 	return square > 0 ? product / square : NAN;
 }
 
+static int by_target(const void *left, const void *right)
+{
+	return ascending(*(double *const *)left, *(double *const *)right);
+}
+
+static void rank(double *values, double **order, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		order[i] = &values[i];
+	qsort(order, count, sizeof(*order), by_target);
+	for (size_t first = 0, end = 0; first < count;) {
+		while (end < count && !ascending(order[end], order[first]))
+			end++;
+		for (double mean = (double)(first + end) / 2; first < end;
+		     first++)
+			*order[first] = mean;
+	}
+}
+
+double stats_rank_correlation(double *x, double *y, size_t count)
+{
+	double **order = array_create(count, sizeof(*order));
+
+	if (!order)
+		return NAN;
+	rank(x, order, count);
+	rank(y, order, count);
+	free(order);
+
+	double spread = stats_deviation(y, count);
+
+	return spread > 0 ? stats_slope(x, y, count) *
+				    stats_deviation(x, count) / spread
+			  : NAN;
+}
+
 int stats_bootstrap(struct rng *rng, size_t count, double confidence,
 		    double (*statistic)(const size_t *picks, size_t count,
 					const void *context),

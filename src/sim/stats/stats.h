@@ -26,6 +26,11 @@ void stats_sort(double *values, size_t count);
  * NumPy do by default. */
 double stats_quantile(const double *sorted, size_t count, double fraction);
 
+/* Spearman's rank correlation, in which tied values share their mean rank. Both
+ * arrays are replaced by their ranks. NAN if either is all one value, or when
+ * memory runs out. */
+double stats_rank_correlation(double *x, double *y, size_t count);
+
 /* The least-squares slope of y against x. */
 double stats_slope(const double *x, const double *y, size_t count);
 

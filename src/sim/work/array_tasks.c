@@ -20,15 +20,18 @@ struct array_tasks array_tasks_of(const struct job *job)
 {
 	const char *id = part_id_of(job);
 	const char *mark = id ? strchr(id, '_') : NULL;
+	const char *most = mark ? strchr(mark, '%') : NULL;
 
 	if (!mark)
 		return (struct array_tasks){ .rest = "", .next = 1 };
-	return (struct array_tasks){ .array = id,
-				     .array_length = (int)(mark - id),
-				     .cut = strstr(mark, "...") != NULL,
-				     .throttled = strchr(mark, '%') != NULL,
-				     .rest = mark + 1,
-				     .next = 1 };
+	return (struct array_tasks){
+		.array = id,
+		.array_length = (int)(mark - id),
+		.cut = strstr(mark, "...") != NULL,
+		.throttle = most ? strtoul(most + 1, NULL, 10) : 0,
+		.rest = mark + 1,
+		.next = 1
+	};
 }
 
 static bool read_number(const char **text, unsigned long *number)

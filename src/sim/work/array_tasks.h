@@ -11,8 +11,8 @@
 struct array_tasks {
 	const char *array; /* the array's id, up to the _ */
 	int array_length;
-	bool cut;       /* there are more than Slurm has listed */
-	bool throttled; /* only so many may run at once */
+	bool cut;        /* there are more than Slurm has listed */
+	size_t throttle; /* only so many may run at once; 0 for any */
 
 	const char *rest;
 	unsigned long next, last, step;

@@ -116,7 +116,7 @@ static int draw_user(const struct generator *generator, struct rng *rng)
 int generator_draw(const struct generator *generator, struct rng *rng,
 		   struct job_list *jobs)
 {
-	struct sim_job job = { 0 };
+	struct sim_job job = { .recorded_wait_secs = NAN };
 
 	for (size_t i = 0; i < generator->jobs; i++) {
 		double run = ceil(rng_gamma(

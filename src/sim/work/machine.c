@@ -27,13 +27,14 @@ void machine_release(struct machine *machine)
 	*machine = (struct machine){ 0 };
 }
 
-int machine_add_node(struct machine *machine, const struct amounts *size)
+int machine_add_node(struct machine *machine, const struct amounts *size,
+		     bool takes_jobs)
 {
 	if (array_reserve(&machine->nodes, &machine->node_room,
 			  machine->node_count + 1, sizeof(*size)))
 		return -1;
 	machine->nodes[machine->node_count++] = *size;
-	amounts_add(&machine->total, size, 1);
+	amounts_add(&machine->total, size, takes_jobs);
 	return 0;
 }
 
@@ -100,8 +101,11 @@ bool machine_shape(const struct machine *machine, size_t partition,
 		for (int r = 0; r < RESOURCE_COUNT; r++)
 			shape->each.of[r] =
 				ceil(need.of[r] / (double)shape->nodes);
-		if (holds(machine, shape))
-			return true;
+		if (!holds(machine, shape))
+			continue;
+		if (machine->memory_is_free)
+			shape->each.of[RESOURCE_MEM] = 0;
+		return true;
 	}
 	*shape = (struct shape){ .partition = partition,
 				 .nodes = set->count,

@@ -47,14 +47,32 @@ struct machine {
 	size_t node_count, node_room;
 	struct node_set *partitions; /* as in the model; they may overlap */
 	size_t partition_count;
-	struct amounts total;
+	struct amounts total; /* of the nodes that take jobs */
+	bool memory_is_free; /* a job must fit a node's, but holds none of it */
 };
+
+/* A part of a node that jobs cannot have for a time. Reservations are numbered
+ * from 1. */
+struct closure {
+	size_t node;
+	double from, until;
+	struct amounts amounts;
+	int not_for, only_for; /* the jobs of that reservation, unless 0 */
+};
+
+static inline bool closure_binds(const struct closure *closure, int reservation)
+{
+	return closure->only_for
+		       ? closure->only_for == reservation
+		       : !reservation || closure->not_for != reservation;
+}
 
 /* What a job takes: the same on each of some nodes of one partition. */
 struct shape {
 	size_t partition;
 	size_t nodes;
-	size_t whole; /* not 0: it takes all that each node has */
+	size_t whole; /* not 0: it takes all of each node that holds its part */
+	size_t access; /* the workload's */
 	struct amounts each;
 };
 
@@ -62,12 +80,15 @@ static inline const struct amounts *shape_need(const struct shape *shape,
 					       const struct machine *machine,
 					       size_t node)
 {
-	return shape->whole ? &machine->nodes[node] : &shape->each;
+	return shape->whole && amounts_fit(&shape->each, &machine->nodes[node])
+		       ? &machine->nodes[node]
+		       : &shape->each;
 }
 
 /* These return -1 when memory runs out. */
 int machine_init(struct machine *machine, size_t partition_count);
-int machine_add_node(struct machine *machine, const struct amounts *size);
+int machine_add_node(struct machine *machine, const struct amounts *size,
+		     bool takes_jobs);
 /* Put the node added last in a partition. */
 int machine_join(struct machine *machine, size_t partition);
 

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/limits/rules.h"
 #include "sim/work/sizing.h"
 #include "util/array.h"
 #include "util/parse.h"
@@ -127,18 +128,29 @@ static bool serves(const struct node_group *group, const char *partition)
 	return !group->partitions;
 }
 
+static bool takes_jobs(const struct node_group *group)
+{
+	return !group->host || !group->host->state ||
+	       !(group->host->state->flags & HOST_UNUSABLE);
+}
+
 static int add_node(struct workload *workload, const struct node_group *group)
 {
 	const struct amounts size = { { [RESOURCE_CPU] = floor(group->cpus),
 					[RESOURCE_MEM] = floor(group->mem_mib),
 					[RESOURCE_GPU] = floor(group->gpus) } };
 
-	if (machine_add_node(&workload->machine, &size))
+	if (machine_add_node(&workload->machine, &size, takes_jobs(group)))
 		return -1;
+	/* Counted from 1, so that a cleared item is no node. */
+	if (group->host && workload->node_of_host)
+		workload->node_of_host[group->host -
+				       workload->snapshot->hosts] =
+			workload->machine.node_count;
 	for (size_t i = 0; i < workload->model->partition_count; i++) {
 		struct partition *partition = &workload->model->partitions[i];
 
-		if (!serves(group, partition->name))
+		if (!takes_jobs(group) || !serves(group, partition->name))
 			continue;
 		if (group->max_time_secs > 0)
 			partition->max_time_secs = group->max_time_secs;
@@ -264,6 +276,33 @@ static int from_partitions(struct workload *workload, struct diag *err)
 	return 1;
 }
 
+static int from_hosts(struct workload *workload, struct diag *err)
+{
+	struct snapshot *snapshot = workload->snapshot;
+	const char *first = NULL;
+	size_t unusable = 0;
+
+	workload->node_of_host =
+		array_create(snapshot->host_count, sizeof(size_t));
+	if (!workload->node_of_host)
+		return diag_no_memory(err);
+	for (size_t i = 0; i < snapshot->node_group_count; i++)
+		if (!takes_jobs(&snapshot->node_groups[i]) && !unusable++)
+			first = snapshot->node_groups[i].host->name;
+	if (unusable == snapshot->node_group_count)
+		return diag_fail(err,
+				 "every node is drained or down; --cluster "
+				 "states others");
+	if (unusable &&
+	    snapshot_note(snapshot,
+			  "Nodes that are drained or down take no jobs: %zu "
+			  "(%.60s%s).",
+			  unusable, first, unusable > 1 ? ", ..." : ""))
+		return diag_no_memory(err);
+	return assemble(workload, snapshot->node_groups,
+			snapshot->node_group_count, NULL, err);
+}
+
 int machine_infer(struct workload *workload, const struct trace *trace,
 		  struct diag *err)
 {
@@ -271,8 +310,7 @@ int machine_infer(struct workload *workload, const struct trace *trace,
 	struct node_group group;
 
 	if (snapshot->node_group_count)
-		return assemble(workload, snapshot->node_groups,
-				snapshot->node_group_count, NULL, err);
+		return from_hosts(workload, err);
 
 	int built = from_partitions(workload, err);
 

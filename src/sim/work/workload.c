@@ -3,49 +3,19 @@
 #include "sim/work/workload.h"
 
 #include <math.h>
-#include <search.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/decay.h"
+#include "core/limits/rules.h"
 #include "sim/work/billing.h"
 #include "util/array.h"
 
-#define NEW_KEY (-2)
+#define PHRASE_MAX 512
 
-struct indexed_key {
-	const void *bytes;
-	size_t size;
-	int index;
-};
-
-static int by_bytes(const void *left, const void *right)
-{
-	const struct indexed_key *a = left, *b = right;
-
-	return memcmp(a->bytes, b->bytes, a->size);
-}
-
-/* Where a search tree keeps the index of a key, which must have no padding. The
- * first time it holds NEW_KEY. NULL when memory runs out. */
-static int *index_slot(void **tree, const void *bytes, size_t size)
-{
-	struct indexed_key key = { bytes, size, NEW_KEY };
-	struct indexed_key **found = tfind(&key, tree, by_bytes);
-
-	if (found)
-		return &(*found)->index;
-
-	struct indexed_key *kept = malloc(sizeof(key) + size);
-
-	if (!kept)
-		return NULL;
-	key.bytes = memcpy(kept + 1, bytes, size);
-	*kept = key;
-	if (tsearch(kept, tree, by_bytes))
-		return &kept->index;
-	free(kept);
-	return NULL;
-}
+const struct job_ties no_job_ties = { .gate = -1, .throttle = -1 };
 
 /* Names are interned, so their addresses stand for them. */
 struct assoc_key {
@@ -69,7 +39,7 @@ static int *assoc_slot(struct workload *workload, const char *account,
 	    intern(workload->model, &key.user) ||
 	    intern(workload->model, &key.partition))
 		return NULL;
-	return index_slot(&workload->assoc_index, &key, sizeof(key));
+	return key_index_slot(&workload->assoc_index, &key, sizeof(key));
 }
 
 static int adopt_tree(struct workload *workload)
@@ -97,6 +67,19 @@ static int adopt_tree(struct workload *workload)
 	return 0;
 }
 
+static int find_access(struct workload *workload, struct node_access access)
+{
+	for (size_t i = 0; i < workload->access_count; i++)
+		if (workload->accesses[i].preemptor == access.preemptor &&
+		    workload->accesses[i].reservation == access.reservation)
+			return (int)i;
+	if (array_reserve(&workload->accesses, &workload->access_room,
+			  workload->access_count + 1, sizeof(access)))
+		return -1;
+	workload->accesses[workload->access_count] = access;
+	return (int)workload->access_count++;
+}
+
 struct workload *workload_create(struct snapshot *snapshot, struct model *model)
 {
 	struct workload *workload = array_create(1, sizeof(*workload));
@@ -105,7 +88,8 @@ struct workload *workload_create(struct snapshot *snapshot, struct model *model)
 		return NULL;
 	workload->snapshot = snapshot;
 	workload->model = model;
-	if (adopt_tree(workload)) {
+	if (adopt_tree(workload) ||
+	    find_access(workload, (struct node_access){ -1, 0 }) < 0) {
 		workload_destroy(workload);
 		return NULL;
 	}
@@ -119,11 +103,18 @@ void workload_destroy(struct workload *workload)
 	machine_release(&workload->machine);
 	free(workload->requests);
 	free(workload->shapes);
+	free(workload->node_of_host);
+	free(workload->accesses);
+	free(workload->closures);
+	free(workload->throttles);
+	free(workload->unfollowed);
+	dependencies_release(&workload->dependencies);
+	key_index_release(&workload->throttle_index);
 	job_list_release(&workload->queued);
 	job_list_release(&workload->traced);
-	tdestroy(workload->assoc_index, free);
-	tdestroy(workload->request_index, free);
-	tdestroy(workload->shape_index, free);
+	key_index_release(&workload->assoc_index);
+	key_index_release(&workload->request_index);
+	key_index_release(&workload->shape_index);
 	free(workload);
 }
 
@@ -134,7 +125,7 @@ static int find_or_add(struct workload *workload, int parent,
 
 	if (!slot)
 		return -1;
-	if (*slot != NEW_KEY)
+	if (*slot != KEY_IS_NEW)
 		return *slot;
 	*slot = model_add_assoc(workload->model, parent, account, user);
 	if (*slot >= 0) {
@@ -156,7 +147,7 @@ int workload_assoc(struct workload *workload, const char *account,
 
 	if (!slot)
 		return -1;
-	if (*slot != NEW_KEY)
+	if (*slot != KEY_IS_NEW)
 		return *slot;
 
 	int parent = find_or_add(workload, 0, account, NULL);
@@ -197,6 +188,31 @@ int workload_tres(struct workload *workload, const struct amounts *amounts,
 	return 0;
 }
 
+/* Add what else a log lists: GPUs by type, licences. */
+static int add_other_tres(struct workload *workload, const char *text,
+			  struct tres_list *list)
+{
+	struct model *model = workload->model;
+	struct tres_list listed;
+	struct diag ignored;
+
+	if (model_parse_tres(model, text, FIGURES_AMOUNTS, &listed, &ignored))
+		return 0;
+
+	struct tres_amount *items = pool_alloc(
+		model->pool, (list->count + listed.count) * sizeof(*items));
+	struct tres_list known = *list;
+
+	if (!items)
+		return -1;
+	list->items = memcpy(items, known.items, known.count * sizeof(*items));
+	known.complete = false;
+	for (uint32_t i = 0; i < listed.count; i++)
+		if (isnan(tres_list_get(&known, (int)listed.items[i].id)))
+			items[list->count++] = listed.items[i];
+	return 0;
+}
+
 static int describe(struct workload *workload, struct sim_request *request)
 {
 	struct job *job = &request->job;
@@ -209,17 +225,22 @@ static int describe(struct workload *workload, struct sim_request *request)
 	job->nodes = workload->pooled ? job->cpus : nodes;
 	job->gpus = request->ask.total.of[RESOURCE_GPU];
 	job->site = job->nice = 0;
-	return workload_tres(workload, &request->ask.total, nodes, &job->tres);
+	if (workload_tres(workload, &request->ask.total, nodes, &job->tres))
+		return -1;
+	return request->ask.tres
+		       ? add_other_tres(workload, request->ask.tres, &job->tres)
+		       : 0;
 }
 
 static int add_shape(struct workload *workload, const struct shape *shape)
 {
-	int *slot = index_slot(&workload->shape_index, shape, sizeof(*shape));
+	int *slot =
+		key_index_slot(&workload->shape_index, shape, sizeof(*shape));
 
 	if (!slot || array_reserve(&workload->shapes, &workload->shape_room,
 				   workload->shape_count + 1, sizeof(*shape)))
 		return -1;
-	if (*slot == NEW_KEY) {
+	if (*slot == KEY_IS_NEW) {
 		*slot = (int)workload->shape_count;
 		workload->shapes[workload->shape_count++] = *shape;
 	}
@@ -236,9 +257,24 @@ static int add_request(struct workload *workload, const struct ask *ask,
 			   ask->nodes, &ask->total, &shape))
 		return 0;
 
-	int lane = add_shape(workload, &shape);
+	const struct preempt_rules *rules = &workload->preemption;
+	int class = preemption_class(rules, ask->partition, ask->qos);
+	int access = find_access(
+		workload,
+		(struct node_access){
+			class >= 0 && rules->classes[class].preempts ? class
+								     : -1,
+			ask->reservation });
 
-	if (lane < 0 ||
+	shape.access = (size_t)access;
+	shape.whole |=
+		!workload->pooled &&
+		(workload->whole_nodes || ask->exclusive ||
+		 partition_rules(workload->model, ask->partition)->exclusive);
+
+	int number = access < 0 ? -1 : add_shape(workload, &shape);
+
+	if (number < 0 ||
 	    array_reserve(&workload->requests, &workload->request_room,
 			  workload->request_count + 1,
 			  sizeof(struct sim_request)))
@@ -247,24 +283,65 @@ static int add_request(struct workload *workload, const struct ask *ask,
 
 	struct sim_request *request = &workload->requests[*index];
 
-	*request = (struct sim_request){ .ask = *ask, .shape = (size_t)lane };
+	*request = (struct sim_request){ .ask = *ask,
+					 .shape = (size_t)number,
+					 .preempt_class = class };
 	if (!row)
 		return describe(workload, request);
 	request->job = *row;
 	request->job.partition = ask->partition;
+	request->job.phase = PHASE_ELIGIBLE;
+	request->job.blocked = false;
 	return 0;
+}
+
+/* All that scoring reads of a row, but for its owner and its times. */
+struct row_key {
+	struct ask ask;
+	double fixed_priority, cpus, nodes, gpus, site, nice, complete;
+	struct given_terms given;
+	double tres[][2];
+};
+
+static int *row_slot(struct workload *workload, const struct ask *ask,
+		     const struct job *row)
+{
+	size_t size =
+		sizeof(struct row_key) + row->tres.count * sizeof(double[2]);
+	struct row_key *key = malloc(size);
+
+	if (!key)
+		return NULL;
+	*key = (struct row_key){ *ask,
+				 row->fixed_priority,
+				 row->cpus,
+				 row->nodes,
+				 row->gpus,
+				 row->site,
+				 row->nice,
+				 row->tres.complete,
+				 row->given ? *row->given
+					    : (struct given_terms){ { -1 } } };
+	for (uint32_t i = 0; i < row->tres.count; i++) {
+		key->tres[i][0] = row->tres.items[i].id;
+		key->tres[i][1] = row->tres.items[i].amount;
+	}
+
+	int *slot = key_index_slot(&workload->request_index, key, size);
+
+	free(key);
+	return slot;
 }
 
 int workload_request(struct workload *workload, const struct ask *ask,
 		     const struct job *row, int *request)
 {
-	if (row)
-		return add_request(workload, ask, row, request);
-
-	int *slot = index_slot(&workload->request_index, ask, sizeof(*ask));
+	int *slot = row ? row_slot(workload, ask, row)
+			: key_index_slot(&workload->request_index, ask,
+					 sizeof(*ask));
 
 	if (!slot ||
-	    (*slot == NEW_KEY && add_request(workload, ask, NULL, slot)))
+	    (*slot == KEY_IS_NEW && add_request(workload, ask, row, slot)))
 		return -1;
 	*request = *slot;
 	return 0;
@@ -285,6 +362,100 @@ double workload_billing(const struct workload *workload,
 
 	return isnan(billing) ? cpus_shown(workload, &request->ask.total)
 			      : billing;
+}
+
+int workload_allocated(const struct workload *workload,
+		       const struct sim_request *request, unsigned flags,
+		       struct pool *pool, struct tres_list *list)
+{
+	const struct tres_list *asked = &request->job.tres;
+	double nodes = workload->pooled
+			       ? fmax(request->ask.nodes, 1)
+			       : (double)workload->shapes[request->shape].nodes;
+	int node = model_find_tres(workload->model, "node");
+	int billing = model_find_tres(workload->model, "billing");
+	struct tres_amount *items =
+		pool_alloc(pool, (asked->count + 2) * sizeof(*items));
+
+	if (!items)
+		return -1;
+	*list = (struct tres_list){ items, 0, true };
+	for (uint32_t i = 0; i < asked->count; i++)
+		if ((int)asked->items[i].id != node &&
+		    (int)asked->items[i].id != billing)
+			items[list->count++] = asked->items[i];
+	if (node >= 0)
+		items[list->count++] =
+			(struct tres_amount){ (uint32_t)node, nodes };
+	if (billing >= 0)
+		items[list->count++] = (struct tres_amount){
+			(uint32_t)billing,
+			floor(workload_billing(workload, request, flags))
+		};
+	return 0;
+}
+
+struct job_ties *workload_tie(struct workload *workload, struct sim_job *job)
+{
+	if (!job->ties &&
+	    (job->ties = pool_alloc(workload->model->pool, sizeof(*job->ties))))
+		*job->ties = no_job_ties;
+	return job->ties;
+}
+
+int workload_throttle(struct workload *workload, struct job_ties *ties,
+		      const char *array, size_t length, size_t most)
+{
+	int *slot = key_index_slot(&workload->throttle_index, array, length);
+
+	if (!slot ||
+	    array_reserve(&workload->throttles, &workload->throttle_room,
+			  workload->throttle_count + 1, sizeof(most)))
+		return -1;
+	if (*slot == KEY_IS_NEW) {
+		*slot = (int)workload->throttle_count++;
+		workload->throttles[*slot] = most;
+	}
+	ties->throttle = *slot;
+	return 0;
+}
+
+size_t workload_node(const struct workload *workload, size_t host)
+{
+	return workload->node_of_host ? workload->node_of_host[host] - 1
+				      : SIZE_MAX;
+}
+
+int workload_cannot_follow(struct workload *workload, const char *format, ...)
+{
+	char text[PHRASE_MAX];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+
+	const char *phrase =
+		pool_name(workload->model->pool, text, strlen(text));
+
+	for (size_t i = 0; i < workload->unfollowed_count; i++)
+		if (workload->unfollowed[i] == phrase)
+			return 0;
+	if (!phrase ||
+	    array_reserve(&workload->unfollowed, &workload->unfollowed_room,
+			  workload->unfollowed_count + 1, sizeof(phrase)))
+		return -1;
+	workload->unfollowed[workload->unfollowed_count++] = phrase;
+	return 0;
+}
+
+double workload_next_reset(const struct workload *workload,
+			   const struct policy *policy, double after)
+{
+	double epoch = floor(workload->epoch);
+	time_t reset = decay_next_reset(policy->reset, (time_t)(epoch + after));
+
+	return (double)reset > epoch + after ? (double)reset - epoch : INFINITY;
 }
 
 double workload_width(const struct workload *workload,
