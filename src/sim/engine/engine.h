@@ -6,7 +6,7 @@
  * - backlog.h then holds it, in a lane of jobs that are alike.
  * - decision.c walks the waiting jobs from the best down, under the backfill of
  *   rules.h, and passes over those that limiter.h stops.
- * - ranker.h orders them, by the core's scorer and starvation guard.
+ * - ranker.h orders them, by the core's scorer, turns (lineup.h) and guard.
  * - ledger.h books and decays the usage that the scorer ranks on.
  * - allocator.h finds nodes on which a job delays no better one, and the jobs
  *   that it preempts there. reservations.h is its timetable of each node.

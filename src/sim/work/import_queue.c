@@ -46,7 +46,7 @@ static int revive(struct model *model, struct job *row)
 		return -1;
 	*given = *row->given;
 	given->points[TERM_AGE] = given->points[TERM_FAIRSHARE] = NAN;
-	given->points[TERM_LIFT] = NAN;
+	given->points[TERM_TURN] = given->points[TERM_LIFT] = NAN;
 	row->given = given;
 	return 0;
 }
@@ -76,6 +76,7 @@ static struct ask ask_of_row(const struct workload *workload,
 			row->phase == PHASE_RUNNING ? rules->hosts.count : 0)),
 		.reservation =
 			closures_reservation(workload, rules->reservation),
+		.exclusive = row->whole_nodes,
 	};
 }
 

@@ -225,6 +225,7 @@ static int describe(struct workload *workload, struct sim_request *request)
 	job->nodes = workload->pooled ? job->cpus : nodes;
 	job->gpus = request->ask.total.of[RESOURCE_GPU];
 	job->site = job->nice = 0;
+	job->whole_nodes = workload->shapes[request->shape].whole;
 	if (workload_tres(workload, &request->ask.total, nodes, &job->tres))
 		return -1;
 	return request->ask.tres
@@ -292,6 +293,7 @@ static int add_request(struct workload *workload, const struct ask *ask,
 	request->job.partition = ask->partition;
 	request->job.phase = PHASE_ELIGIBLE;
 	request->job.blocked = false;
+	request->job.tasks = 1;
 	return 0;
 }
 

@@ -87,6 +87,7 @@ struct sim_job {
 	double recorded_wait_secs; /* of a log's job; NAN if it does not say */
 	struct job_ties *ties;     /* or NULL; read them with job_ties() */
 	uint32_t priority;         /* the last that it was given */
+	float turn;                /* likewise */
 	uint32_t lane;             /* in the queue of a run */
 	unsigned flags;
 };
