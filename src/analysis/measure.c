@@ -375,6 +375,9 @@ int measure_recorded(const struct workload *workload,
 				     grouping, flags, &jobs, row)
 				 ? -1
 				 : 1;
+	/* The log's jobs did not run on the workload's machine. */
+	for (int r = 0; r < RESOURCE_COUNT; r++)
+		row[TOTAL_UTILIZATION + r] = NAN;
 	job_list_release(&jobs);
 	return result;
 }

@@ -90,7 +90,7 @@ static void describe_machine(const struct workload *workload, char *text,
 			     size_t size)
 {
 	const struct amounts *all = &workload->machine.total;
-	size_t nodes = workload->machine.node_count;
+	size_t nodes = workload->machine.usable_count;
 	char cpus[48] = "", gpus[48] = "";
 
 	if (all->of[RESOURCE_CPU] > 0)

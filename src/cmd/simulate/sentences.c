@@ -195,6 +195,8 @@ void simulation_say_trust(struct prose *prose,
 			"The model fits this site poorly, so do not rely "
 			"on these figures: check the cluster, the policy "
 			"and the limits against those that ran.",
+		[TRUST_UNTESTED] = "The log has too few jobs, or too little waiting, "
+ "to tell how far the model can be trusted.",
 	};
 	size_t index = measure_index(GROUP_ALL, MEASURE_MEAN_WAIT);
 

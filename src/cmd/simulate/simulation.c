@@ -12,6 +12,8 @@
 #include "util/array.h"
 #include "util/units.h"
 
+#define TRUST_JOBS_MIN 30
+
 /* Of numbers kept, which is 1 GiB. */
 #define VALUES_MAX ((size_t)1 << 27)
 
@@ -331,10 +333,13 @@ enum trust simulation_trust(const struct simulation *simulation)
 	double ratio = (fmax(simulated, recorded) + MINUTE_SECS) /
 		       (fmin(simulated, recorded) + MINUTE_SECS);
 	double agreement = simulation_value(simulation, 0, 0, TOTAL_AGREEMENT);
+	size_t jobs = measure_index(GROUP_ALL, MEASURE_JOBS);
 
-	if (isnan(agreement))
-		agreement = 1;
-	if (ratio <= 4 / 3.0 && agreement >= 0.7)
-		return TRUST_GOOD;
-	return ratio <= 2 && agreement >= 0.4 ? TRUST_FAIR : TRUST_POOR;
+	if (fmax(simulated, recorded) < MINUTE_SECS)
+		return TRUST_UNTESTED;
+	if (ratio > 2 || agreement < 0.4)
+		return TRUST_POOR;
+	if (simulation->recorded[jobs] < TRUST_JOBS_MIN)
+		return TRUST_UNTESTED;
+	return ratio > 4 / 3.0 || agreement < 0.7 ? TRUST_FAIR : TRUST_GOOD;
 }

@@ -105,6 +105,7 @@ enum trust {
 	TRUST_GOOD, /* means within a third, rank correlation 0.7 */
 	TRUST_FAIR, /* within a factor of 2, and 0.4 */
 	TRUST_POOR,
+	TRUST_UNTESTED, /* not poor, but the log has few jobs or no waiting */
 };
 
 /* Only if simulation->recorded is set. */

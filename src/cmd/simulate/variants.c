@@ -51,12 +51,23 @@ static void set_order(struct rules *rules, enum order order)
 }
 
 /* Slurm 23.11 changed the default, and dropped select/cons_res. */
-static int guess_plugin(struct rules *rules, struct snapshot *snapshot)
+int policy_guess_plugin(struct policy *policy, struct snapshot *snapshot,
+			const struct args *args)
 {
 	bool old = site_has(snapshot, "SelectType", "select/cons_res");
+	size_t cursor = 0;
+	const char *text;
 
+	while ((text = args_next(args, "set", &cursor)))
+		if (strcasestr(text, "PriorityType"))
+			return 0;
+	if ((snapshot->seen & (SEEN_SLURM_CONF | SEEN_SSHARE | SEEN_SPRIO)) !=
+		    SEEN_SLURM_CONF ||
+	    snapshot_setting(snapshot, "PriorityType") ||
+	    policy->plugin != RUNS_MULTIFACTOR)
+		return 0;
 	if (old)
-		rules->policy.plugin = RUNS_BASIC;
+		policy->plugin = RUNS_BASIC;
 	return snapshot_note(
 		snapshot,
 		"slurm.conf names no PriorityType, so the order depends on the "
@@ -82,11 +93,6 @@ int rules_follow_site(struct rules *rules, struct snapshot *snapshot)
 		rules->window_secs =
 			MINUTE_SECS *
 			site_parameter(snapshot, "bf_window", WINDOW_MINUTES);
-	if ((snapshot->seen & (SEEN_SLURM_CONF | SEEN_SSHARE | SEEN_SPRIO)) ==
-		    SEEN_SLURM_CONF &&
-	    !policy_stated(&rules->policy, "PriorityType") &&
-	    guess_plugin(rules, snapshot))
-		return -1;
 	rules_follow_plugin(rules);
 	if (!rules->by_tier)
 		return 0;

@@ -10,6 +10,11 @@
 #include "sim/engine/rules.h"
 #include "util/diag.h"
 
+/* Where slurm.conf names no PriorityType and nothing else tells, take the likely
+ * one and say so in a note. -1 when memory runs out. */
+int policy_guess_plugin(struct policy *policy, struct snapshot *snapshot,
+			const struct args *args);
+
 /* Given rules->policy, set the rest as the snapshot's slurm.conf has it:
  * SchedulerType, bf_window, bf_max_job_test and priority/basic. -1 when memory
  * runs out. */

@@ -142,6 +142,9 @@ static bool knows_reason(const struct workload *workload, const struct job *row)
 	for (size_t i = 0; i < COUNT_OF(followed); i++)
 		if (has_reason(row, followed[i]))
 			return true;
+	if (has_reason(row, "ReqNodeNotAvail") &&
+	    workload->machine.usable_count < workload->machine.node_count)
+		return true;
 	if (has_reason(row, "Reservation") ||
 	    has_reason(row, "ReqNodeNotAvail"))
 		return snapshot->reservation_count;

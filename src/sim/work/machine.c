@@ -34,6 +34,7 @@ int machine_add_node(struct machine *machine, const struct amounts *size,
 			  machine->node_count + 1, sizeof(*size)))
 		return -1;
 	machine->nodes[machine->node_count++] = *size;
+	machine->usable_count += takes_jobs;
 	amounts_add(&machine->total, size, takes_jobs);
 	return 0;
 }

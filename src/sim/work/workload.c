@@ -254,6 +254,10 @@ static int add_request(struct workload *workload, const struct ask *ask,
 	struct shape shape;
 
 	*index = -1;
+	/* A made-up machine may have fewer and larger nodes than the real one. */
+	if (workload->node_of_host && !(row && row->phase == PHASE_RUNNING) &&
+	    ask->nodes > (double)workload->machine.partitions[ask->partition].count)
+		return 0;
 	if (!machine_shape(&workload->machine, (size_t)ask->partition,
 			   ask->nodes, &ask->total, &shape))
 		return 0;
@@ -300,7 +304,7 @@ static int add_request(struct workload *workload, const struct ask *ask,
 /* All that scoring reads of a row, but for its owner and its times. */
 struct row_key {
 	struct ask ask;
-	double fixed_priority, cpus, nodes, gpus, site, nice, complete;
+	double running, fixed_priority, cpus, nodes, gpus, site, nice, complete;
 	struct given_terms given;
 	double tres[][2];
 };
@@ -314,7 +318,7 @@ static int *row_slot(struct workload *workload, const struct ask *ask,
 
 	if (!key)
 		return NULL;
-	*key = (struct row_key){ *ask,
+	*key = (struct row_key){ *ask, row->phase == PHASE_RUNNING,
 				 row->fixed_priority,
 				 row->cpus,
 				 row->nodes,
