@@ -162,13 +162,11 @@ static bool knows_reason(const struct workload *workload, const struct job *row)
 static bool comes_free(const struct queue_import *import, struct job *row)
 {
 	const struct model *model = import->workload->model;
-	enum partition_state state =
-		partition_rules(model, row->partition)->state;
+	
 
 	if (import->saturate)
 		return row->phase == PHASE_ELIGIBLE;
-	if (row->phase == PHASE_HELD || state == PARTITION_DOWN ||
-	    state == PARTITION_INACTIVE ||
+	if (row->phase == PHASE_HELD ||
 	    (row->blocked && !knows_reason(import->workload, row)))
 		return false;
 	if (has_reason(row, "BeginTime") && !isfinite(row->eligible_time))
@@ -181,14 +179,21 @@ static bool comes_free(const struct queue_import *import, struct job *row)
 }
 
 /* Count what the simulation will not know about a job. */
-static void count_guesses(struct queue_import *import, const struct job *row)
+static void count_guesses(struct queue_import *import, const struct job *row,
+			  struct sim_job *job)
 {
+	enum partition_state state =
+		partition_rules(import->workload->model, row->partition)->state;
+	bool stopped = state == PARTITION_DOWN || state == PARTITION_INACTIVE;
+
 	import->sizeless += isnan(row->cpus) && !row->tres.count;
-	if (import->saturate || row->phase != PHASE_ELIGIBLE ||
-	    knows_reason(import->workload, row))
+	if (import->saturate || row->phase == PHASE_RUNNING ||
+	    (!stopped && (row->phase != PHASE_ELIGIBLE ||
+			  knows_reason(import->workload, row))))
 		return;
+	job->flags |= JOB_HINDERED;
 	import->hindered++;
-	import->hindrance = reason_of(row);
+	import->hindrance = stopped ? "PartitionDown" : reason_of(row);
 }
 
 /* Put a running job on its own nodes, if the machine has them all. */
@@ -274,7 +279,7 @@ static int add_queued(struct queue_import *import, struct job row,
 	    (!import->saturate && import_rules(workload, &row, &job)) ||
 	    (row.phase == PHASE_RUNNING && find_nodes(workload, &row, &job)))
 		return -1;
-	count_guesses(import, &row);
+	count_guesses(import, &row, &job);
 	set_times(import, &row, &job);
 	if (job.assoc < 0)
 		job.assoc =

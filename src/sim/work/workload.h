@@ -63,6 +63,8 @@ enum {
 	JOB_PREEMPTED = 1 << 3,
 	JOB_RUNS_AGAIN = 1 << 4,
 	JOB_REQUEUED = 1 << 5,
+	/* In the snapshot it waits for something that is not simulated. */
+	JOB_HINDERED = 1 << 6,
 };
 
 /* What only some jobs have. */
