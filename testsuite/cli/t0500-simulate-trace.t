@@ -4,21 +4,11 @@ test_description='sticket simulate on job logs'
 
 # shellcheck source=testsuite/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=testsuite/cli/simulate.sh
+. "$TOP_SRCDIR/testsuite/cli/simulate.sh"
 
 # swf ID SUBMIT RUN PROCESSORS LIMIT USER GROUP
 swf() { echo "$1 $2 -1 $3 $4 -1 -1 1 $5 -1 1 $6 $7 -1 -1 -1 -1 -1"; }
-
-# starts_are LIST OPTION...: the starts of the jobs, in the order of their ids.
-starts_are() {
-	sticket simulate --starts --json "${@:2}" >out.json &&
-		json_is out.json "[.starts | sort_by(.id)[].start_secs] == [$1]"
-}
-
-# refused PATTERN OPTION...
-refused() {
-	test_expect_code 2 sticket simulate "${@:2}" >out 2>err &&
-		test_must_be_empty out && grep -e "$1" err
-}
 
 {
 	echo '; MaxProcs: 4'

@@ -4,14 +4,10 @@ test_description='sticket simulate on snapshots, side by side and in shards'
 
 # shellcheck source=testsuite/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=testsuite/cli/simulate.sh
+. "$TOP_SRCDIR/testsuite/cli/simulate.sh"
 
 BUSY=$DATA/snapshots/27-busy-cluster-partitions-up
-
-# refused PATTERN OPTION...
-refused() {
-	test_expect_code 2 sticket simulate "${@:2}" >out 2>err &&
-		test_must_be_empty out && grep -e "$1" err
-}
 
 small() { sticket simulate --generate 400 --cluster gpus=16 --seeds 4 "$@"; }
 

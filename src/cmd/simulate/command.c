@@ -182,7 +182,7 @@ static int choose_variants(struct variants *variants,
 	struct rules base = { .policy = work->loaded.changed };
 
 	if (policy_guess_plugin(&base.policy, work->loaded.snapshot, args) ||
- rules_follow_site(&base, work->loaded.snapshot))
+	    rules_follow_site(&base, work->loaded.snapshot))
 		return diag_no_memory(err);
 	if (rules_from_args(&base, args, err))
 		return -1;

@@ -191,9 +191,10 @@ static void put_setting(const struct subject *of)
 	out_json_number(json, "span_secs",
 			estimate_of(of, TOTAL_SPAN_SECS).mean);
 	out_json_object(json, "cluster");
-	out_json_number(
-		json, "nodes",
-		workload->pooled ? NAN : (double)workload->machine.usable_count);
+	out_json_number(json, "nodes",
+			workload->pooled
+				? NAN
+				: (double)workload->machine.usable_count);
 	out_json_number(json, "cpus", all->of[RESOURCE_CPU]);
 	out_json_number(json, "mem_mib", all->of[RESOURCE_MEM]);
 	out_json_number(json, "gpus", all->of[RESOURCE_GPU]);
@@ -219,7 +220,8 @@ static void put_setting(const struct subject *of)
 
 static void put_recorded(const struct subject *of)
 {
-	static const char *const trusts[] = { "good", "fair", "poor", "untested" };
+	static const char *const trusts[] = { "good", "fair", "poor",
+					      "untested" };
 	const double *row = of->simulation->recorded;
 
 	if (!row) {

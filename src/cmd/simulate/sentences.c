@@ -163,10 +163,9 @@ void simulation_say_outcome(struct prose *prose, const struct simulated *of)
 	bool wins = say_changes(prose, of, -1, " cuts ");
 
 	if (!say_changes(prose, of, 1, wins ? "; it raises " : " raises "))
-		prose_add(prose,
-			  wins ? ", and raises no wait of the summary"
-			       : " makes no clear difference to the waits "
-				 "of the summary");
+		prose_add(prose, wins ? "; no overall wait rises"
+				      : " makes no clear difference to the "
+					"overall waits");
 	prose_add(prose, ".");
 	say_owner(prose, of, comparison->winner, "wins");
 	say_owner(prose, of, comparison->loser, "loses");
@@ -195,8 +194,9 @@ void simulation_say_trust(struct prose *prose,
 			"The model fits this site poorly, so do not rely "
 			"on these figures: check the cluster, the policy "
 			"and the limits against those that ran.",
-		[TRUST_UNTESTED] = "The log has too few jobs, or too little waiting, "
- "to tell how far the model can be trusted.",
+		[TRUST_UNTESTED] =
+			"The log has too few jobs, or too little waiting, "
+			"to tell how far the model can be trusted.",
 	};
 	size_t index = measure_index(GROUP_ALL, MEASURE_MEAN_WAIT);
 

@@ -116,7 +116,8 @@ double start_time_of(const struct start_times *times, const char *id)
 	for (size_t i = 0; i < jobs->count; i++) {
 		const struct sim_job *job = &jobs->at[i];
 
-		if (!(job->flags & (JOB_RUNNING | JOB_REQUEUED | JOB_HINDERED)) &&
+		if (!(job->flags &
+		      (JOB_RUNNING | JOB_REQUEUED | JOB_HINDERED)) &&
 		    (goes_by(job->id, id) || goes_by(job_ties(job)->task, id)))
 			start = fmin(start,
 				     times->workload->epoch + job->start);

@@ -10,8 +10,8 @@
 #include "sim/engine/rules.h"
 #include "util/diag.h"
 
-/* Where slurm.conf names no PriorityType and nothing else tells, take the likely
- * one and say so in a note. -1 when memory runs out. */
+/* Where slurm.conf names no PriorityType and nothing else tells, take the
+ * likely one and say so in a note. -1 when memory runs out. */
 int policy_guess_plugin(struct policy *policy, struct snapshot *snapshot,
 			const struct args *args);
 

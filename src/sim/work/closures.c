@@ -226,13 +226,15 @@ static int close_unseen(struct workload *workload, const struct amounts *unseen,
 	}
 	sort_closures(workload);
 	workload->hides_jobs = true;
-	if (workload_cannot_follow(workload, "jobs that the input does not show"))
+	if (workload_cannot_follow(workload,
+				   "jobs that the input does not show"))
 		return -1;
-	return snapshot_note(workload->snapshot,
-			     "The nodes are held by jobs that cannot be seen, and "
-			     "others may wait unseen. What they hold is taken to "
-			     "come free at the partition's time limit, so the "
-			     "start times below are not estimates.");
+	return snapshot_note(
+		workload->snapshot,
+		"The nodes are held by jobs that cannot be seen, and "
+		"others may wait unseen. What they hold is taken to "
+		"come free at the partition's time limit, so the "
+		"start times below are not estimates.");
 }
 
 int closures_add_hidden_jobs(struct workload *workload, double default_secs)

@@ -162,7 +162,6 @@ static bool knows_reason(const struct workload *workload, const struct job *row)
 static bool comes_free(const struct queue_import *import, struct job *row)
 {
 	const struct model *model = import->workload->model;
-	
 
 	if (import->saturate)
 		return row->phase == PHASE_ELIGIBLE;

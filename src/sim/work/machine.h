@@ -45,7 +45,7 @@ struct node_set {
 struct machine {
 	struct amounts *nodes;
 	size_t node_count, node_room;
-	size_t usable_count; /* of the nodes that take jobs */
+	size_t usable_count;         /* of the nodes that take jobs */
 	struct node_set *partitions; /* as in the model; they may overlap */
 	size_t partition_count;
 	struct amounts total; /* of the nodes that take jobs */

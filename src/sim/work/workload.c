@@ -254,9 +254,11 @@ static int add_request(struct workload *workload, const struct ask *ask,
 	struct shape shape;
 
 	*index = -1;
-	/* A made-up machine may have fewer and larger nodes than the real one. */
+	/* A made-up machine may have fewer and larger nodes than the real one.
+	 */
 	if (workload->node_of_host && !(row && row->phase == PHASE_RUNNING) &&
-	    ask->nodes > (double)workload->machine.partitions[ask->partition].count)
+	    ask->nodes >
+		    (double)workload->machine.partitions[ask->partition].count)
 		return 0;
 	if (!machine_shape(&workload->machine, (size_t)ask->partition,
 			   ask->nodes, &ask->total, &shape))
@@ -318,7 +320,8 @@ static int *row_slot(struct workload *workload, const struct ask *ask,
 
 	if (!key)
 		return NULL;
-	*key = (struct row_key){ *ask, row->phase == PHASE_RUNNING,
+	*key = (struct row_key){ *ask,
+				 row->phase == PHASE_RUNNING,
 				 row->fixed_priority,
 				 row->cpus,
 				 row->nodes,
