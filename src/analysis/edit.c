@@ -106,7 +106,8 @@ static int set_usage(struct edit *edit, int assoc, const struct change *change,
 	struct tres_list own = model->assocs[assoc].tres_usage;
 	double old = model->assocs[assoc].usage;
 	double usage =
-		change->percent ? old * change->usage / 100 : change->usage;
+		(change->relative ? old : 0) +
+		(change->percent ? old * change->usage / 100 : change->usage);
 	double ratio = old > 0 ? usage / old : 1;
 
 	if (isnan(old))
@@ -114,11 +115,39 @@ static int set_usage(struct edit *edit, int assoc, const struct change *change,
 				 "the input does not show the usage of %s; "
 				 "add the output of 'sshare -a -l -m -P'",
 				 lookup_label(model, assoc).text);
+	if (usage < 0)
+		return diag_fail(err, "%s has a usage of only %.0f",
+				 lookup_label(model, assoc).text, old);
 	if (scale_below(model, assoc, ratio) < 0)
 		return diag_no_memory(err);
 	if (edit_add_usage(edit, assoc, usage - old, &own, ratio - 1, err) < 0)
 		return -1;
 	model->assocs[assoc].usage = usage; /* without the sum's rounding */
+	return 0;
+}
+
+static int set_shares(struct edit *edit, int assoc, const struct change *change,
+		      struct diag *err)
+{
+	struct assoc *row = &edit->model->assocs[assoc];
+	struct label name = lookup_label(edit->model, assoc);
+	double shares = change->shares + (change->relative ? row->shares : 0);
+
+	if (assoc == 0)
+		return diag_fail(err, "the root has no shares");
+	if (change->relative && (row->uses_parent || isnan(shares)))
+		return diag_fail(
+			err, "%s %s; give the figure without a sign", name.text,
+			row->uses_parent
+				? "has Fairshare=parent"
+				: "has shares that the input does not show");
+	if (shares < 0 || shares > SHARES_MAX)
+		return diag_fail(err,
+				 "%s has %.0f shares, and cannot have %.0f",
+				 name.text, row->shares, shares);
+	row->shares = shares;
+	row->uses_parent = change->uses_parent;
+	edit->tree_changed = true;
 	return 0;
 }
 
@@ -133,12 +162,7 @@ static int change_figure(struct edit *edit, const struct change *change,
 	edit->assocs.rows[assoc].named = true;
 	if (change->kind == CHANGE_USAGE)
 		return set_usage(edit, assoc, change, err);
-	if (assoc == 0)
-		return diag_fail(err, "the root has no shares");
-	edit->model->assocs[assoc].shares = change->shares;
-	edit->model->assocs[assoc].uses_parent = change->uses_parent;
-	edit->tree_changed = true;
-	return 0;
+	return set_shares(edit, assoc, change, err);
 }
 
 /* The account that PARENT/NAME goes into; without a slash, the root. */

@@ -4,9 +4,11 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/position.h"
 #include "util/array.h"
+#include "sim/work/array_tasks.h"
 
 struct entry {
 	struct position_entry position;
@@ -71,4 +73,21 @@ int queue_order(struct ordered_queue *queue, const struct model *model,
 void queue_release(struct ordered_queue *queue)
 {
 	free(queue->rows);
+}
+
+size_t job_task_count(const struct job *job)
+{
+	size_t tasks = array_tasks_count(job);
+
+	return tasks ? tasks : 1;
+}
+
+bool job_tally_add(struct job_tally *tally, const struct job *job)
+{
+	if (tally->last && strcmp(tally->last, job->id) == 0)
+		return false;
+	tally->last = job->id;
+	tally->jobs++;
+	tally->tasks += job_task_count(job);
+	return true;
 }

@@ -75,13 +75,23 @@ static int read_whole(struct change_reader *reader, const char *key,
 	return 0;
 }
 
+/* Only a figure that exists already can be raised or lowered. */
+static bool is_relative(const struct change *change, const char *text)
+{
+	return (change->kind == CHANGE_SHARES ||
+		change->kind == CHANGE_USAGE) &&
+	       (text[0] == '+' || text[0] == '-');
+}
+
 static int read_shares(struct change_reader *reader, const char *text)
 {
 	reader->change.uses_parent = !strcasecmp(text, "parent");
 	if (reader->change.uses_parent)
 		return 0;
-	return read_whole(reader, "shares, unless 'parent',", text, 0,
-			  SHARES_MAX, &reader->change.shares);
+	reader->change.relative = is_relative(&reader->change, text);
+	return read_whole(reader, "shares, unless 'parent',", text,
+			  reader->change.relative ? -SHARES_MAX : 0, SHARES_MAX,
+			  &reader->change.shares);
 }
 
 static int read_usage(struct change_reader *reader, const char *text)
@@ -90,8 +100,10 @@ static int read_usage(struct change_reader *reader, const char *text)
 	size_t length = parse_number_prefix(text, &change->usage);
 
 	change->percent = !strcmp(text + length, "%");
+	change->relative = is_relative(change, text);
 	if (!length || (text[length] && !change->percent) ||
-	    change->usage < 0 || change->usage > USAGE_MAX)
+	    (change->usage < 0 && !change->relative) ||
+	    fabs(change->usage) > USAGE_MAX)
 		return diag_fail(reader->err,
 				 "usage must be a figure like sshare's "
 				 "RawUsage, or a percentage of the present "

@@ -39,7 +39,8 @@ struct change {
 	double shares;
 	bool uses_parent;
 	double usage;
-	bool percent; /* usage is a percentage of the present figure */
+	bool percent;  /* usage is a percentage of the present figure */
+	bool relative; /* shares or usage had a sign, and is to be added */
 
 	/* Of a job to add or charge. NULL and NAN where not given. */
 	const char *id, *partition, *qos;

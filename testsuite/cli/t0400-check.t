@@ -30,9 +30,9 @@ status_is() {
 	json_is out ".checks[] | select(.name == \"$1\") | .status == \"$2\""
 }
 
-test_expect_success 'a sound cluster passes every check' '
+test_expect_success 'a sound cluster passes every check that needs no limits' '
 	silent "$DATA/sound" &&
-	json_is out "all(.checks[]; .status == \"passed\")" &&
+	json_is out "all(.checks[]; .status == \"passed\" or (.needs | test(\"limits\")))" &&
 	sticket check "$DATA/sound" | grep "^Nothing was found wrong"
 '
 
@@ -77,25 +77,27 @@ test_expect_success 'account-inversion: under classic, if fairshare counts' '
 
 test_expect_success 'plugin-not-loaded, but not for a setting that is only tried' '
 	spoil s,priority/ticket,priority/multifactor, &&
-	finds plugin-not-loaded "never reads" c/*.conf &&
-	finds plugin-not-loaded "never reads" c --ignore gpus-unsized &&
+	finds plugin-not-loaded "never reads" c/*.conf --ignore cpu-work-costs-gpu-priority &&
+	finds plugin-not-loaded "never reads" c --ignore gpus-unsized,cpu-work-costs-gpu-priority &&
 	silent c/*.conf --set PriorityType=priority/ticket &&
 	rm c/ticket.conf && silent c --policy "$DATA/sound/ticket.conf"
 '
 
 test_expect_success 'flags-hide-factor, with our plugin only' '
 	for flag in NO_FAIR_TREE DEPTH_OBLIVIOUS; do
-		finds flags-hide-factor $flag "$DATA/sound" --set PriorityFlags=$flag \
-			--set Algorithm=spread || return 1
+		finds flags-hide-factor $flag "$DATA"/sound/*.conf --set PriorityFlags=$flag \
+			--set Algorithm=fair_tree || return 1
 	done &&
+	silent "$DATA"/sound/*.conf --set PriorityFlags=NO_FAIR_TREE --set Algorithm=classic &&
+	status_is flags-hide-factor passed &&
 	silent "$DATA/sound" --set PriorityFlags=MAX_TRES &&
-	spoil "s,priority/ticket,priority/multifactor,; /JobSize/d" "" PriorityFlags=NO_FAIR_TREE &&
+	spoil "s,priority/ticket,priority/multifactor,; /JobSize/d; /Name=gpu/d" "" PriorityFlags=NO_FAIR_TREE &&
 	silent c/slurm.conf &&
 	finds flags-hide-factor NO_FAIR_TREE c/slurm.conf --set Algorithm=strict
 '
 
 test_expect_success 'unknown-name, with a suggestion' '
-	finds unknown-name "partition .gpus.*mean .gpu" "$DATA/sound" --set FairShareBy=gpus:gres/gpu &&
+	finds unknown-name "partition .gpus.*mean .gpu" "$DATA/sound" --set FairShareBy=gpus:gres/gpu,gpu:gres/gpu &&
 	finds unknown-name "FairShareBy .* TRES" "$DATA/sound" --set FairShareBy=gpu:gres/gpus &&
 	finds unknown-name "PriorityWeightTRES .*license/x" "$DATA/sound" --set PriorityWeightTRES=cpu=1,license/x=1 &&
 	finds unknown-name "QOS .urgnt.*mean .urgent" "$DATA/sound" --set "Formula=qos == '\''urgnt'\''" &&
@@ -125,19 +127,19 @@ test_expect_success 'overflow: the job that Slurm itself clamped' '
 '
 
 test_expect_success 'threshold-out-of-reach' '
-	spoil "" JobSize=gpu SchedulerParameters=defer,bf_min_prio_reserve=1150001 &&
+	spoil /^StarveAfter/d "" SchedulerParameters=defer,bf_min_prio_reserve=1150001 &&
 	finds threshold-out-of-reach "at most 1150000" c &&
 	sed -i s/1150001/1150000/ c/slurm.conf && silent c
 '
 
 test_expect_success 'old-scale: priority thresholds, when priorities change' '
 	for line in SchedulerParameters=bf_min_prio_reserve=5000 \
-		PreemptParameters=min_exempt_priority=5000 PreemptType=preempt/job_prio
+		PreemptParameters=min_exempt_priority=5000 PreemptMode=WITHIN
 	do
-		spoil "" "" $line &&
+		spoil /^StarveAfter/d "" $line && echo PreemptType=preempt/qos >>c/slurm.conf &&
 		finds old-scale "${line#*=}" c --set Algorithm=fair_tree &&
 		finds old-scale "${line#*=}" c --set PriorityWeightAge=1000 &&
-		silent c --set Algorithm=spread --set StarveAfter=1-0 || return 1
+		silent c --set StarveWidth=0.5 || return 1
 	done
 '
 
@@ -171,7 +173,8 @@ test_expect_success 'weight-too-small: six users need six points' '
 '
 
 test_expect_success 'age-overpowers-fairshare, sooner under strict' '
-	finds age-overpowers-fairshare "strict is weakest" "$DATA"/sound/*.conf --set PriorityWeightAge=1000000 &&
+	finds age-overpowers-fairshare "strict is weakest" "$DATA"/sound/*.conf \
+		--set PriorityWeightAge=1000000 --set Algorithm=strict &&
 	silent "$DATA"/sound/*.conf --set PriorityWeightAge=1000000 --set Algorithm=fair_tree &&
 	finds age-overpowers-fairshare "wait of 3-12:00:00" "$DATA"/sound/*.conf \
 		--set PriorityWeightAge=2000000 --set Algorithm=fair_tree
@@ -182,13 +185,15 @@ test_expect_success 'age-overpowers-fairshare, from recorded points alone' '
 	silent "$TICKET/paste.txt" --policy "$TICKET/cure.conf"
 '
 
+GPUS_ONLY='/^FairShareBy/d; /Name=cpu/d'
+
 test_expect_success 'gpus-unbilled: all, or one type' '
-	spoil "s/ TRESBillingWeights.*//" &&
+	spoil "s/ TRESBillingWeights.*//; $GPUS_ONLY" &&
 	finds gpus-unbilled "gres/gpu in partition gpu" c &&
 	silent c --set FairShareBy=gpu:gres/gpu &&
 	silent c --set PriorityWeightFairshare=0 &&
-	spoil "s,gpu=16,gpu:a100=16," && finds gpus-unbilled "gres/gpu:h100 in" c &&
-	spoil "s/gpu=16/gpu:a100=16,GRES\/gpu:h100=32/" && silent c
+	spoil "s,gpu=16,gpu:a100=16,; $GPUS_ONLY" && finds gpus-unbilled "gres/gpu:h100 in" c &&
+	spoil "s/gpu=16/gpu:a100=16,GRES\/gpu:h100=32/; $GPUS_ONLY" && silent c
 '
 
 test_expect_success 'gpus-unsized, unless some term sees them' '
@@ -228,6 +233,119 @@ test_expect_success 'wide-jobs-unprotected, until the guard is on' '
 	silent c --set PriorityWeightAge=1000 --set StarveAfter=1-0
 '
 
+CASES=$DATA/cases
+
+# remedy_says TEXT: in the last output.
+remedy_says() {
+	jq -r '.findings[].remedy' out >remedies && says "$1" remedies
+}
+
+test_expect_success 'a default that an excerpt may have left out is not a fact' '
+	finds age-overpowers-fairshare "0.5% of PriorityMaxAge .00:50:24 if .* assumed" \
+		"$CASES"/06-*/input.txt &&
+	json_is out ".algorithm == null" &&
+	finds age-overpowers-fairshare "wait of 07:12:00 makes" "$CASES"/06-*/input.txt \
+		--set PriorityMaxAge=60-0 &&
+	grep -E "^(Accounting|PriorityWeight)" "$DATA/sound/slurm.conf" | sed s/,limits// >excerpt &&
+	finds limits-not-enforced "PriorityCalcPeriod" excerpt && ! grep "5 minutes" out
+'
+
+test_expect_success 'a partition that starts no job is passed over' '
+	silent "$CASES"/07-*/input.txt && status_is gpus-unbilled passed &&
+	sed s/State=DOWN/State=INACTIVE/ "$CASES"/07-*/input.txt >conf && silent conf &&
+	sed s/State=DOWN/State=UP/ "$CASES"/07-*/input.txt >conf &&
+	finds gpus-unbilled "in partition repair" conf &&
+	test_expect_code 1 sticket check conf >text && ! grep Nobody text
+'
+
+test_expect_success 'the remedy of no-weights is whole: following it leaves no finding' '
+	finds no-weights "Every PriorityWeight is 0" "$CASES"/08-*/input.txt &&
+	remedy_says "first set up slurmdbd" && remedy_says PriorityType= &&
+	{ grep -v ^AccountingStorageType "$CASES"/08-*/input.txt &&
+	  grep -o "[A-Za-z]*=[a-z0-9_/]*" remedies; } >conf &&
+	silent conf
+'
+
+test_expect_success 'fairshare that has a weight and gives no job a point' '
+	finds weight-never-decides "gives 0 points to every job" "$CASES"/19-*/input.txt &&
+	sed "/804/s/0         31$/1         30/" "$CASES"/19-*/input.txt >some && silent some &&
+	head -n 3 "$CASES"/19-*/input.txt >one && silent one
+'
+
+test_expect_success 'weights under priority/basic, stated or by an old default' '
+	finds weights-ignored "do nothing" "$CASES"/44-*/slurm.conf &&
+	json_is out "all(.checks[]; .needs == null or (.needs | test(\"basic\") | not))" &&
+	silent "$CASES"/44-*/slurm.conf --set PriorityType=priority/multifactor &&
+	finds priority-type-unset "depends on the release.* 23.02" "$CASES"/44-*/old.conf &&
+	silent "$CASES"/44-*/old.conf --set PriorityType=priority/multifactor &&
+	grep ^PriorityWeight "$CASES"/44-*/old.conf >excerpt &&
+	silent excerpt && status_is priority-type-unset not-run &&
+	grep -v ^PriorityWeight "$CASES"/44-*/slurm.conf >conf &&
+	finds no-weights "priority/basic" conf && remedy_says PriorityType=
+'
+
+test_expect_success 'a queue one minute old says nothing about the weight of age' '
+	test_expect_code 1 sticket check "$CASES"/30-*/snap >text &&
+	! grep PriorityWeightAge text && says "PriorityWeightPartition=1000 decides nothing" text
+'
+
+test_expect_success 'cpu-work-costs-gpu-priority, and its remedy' '
+	test_expect_code 1 sticket check "$CASES"/36-*/snap >text &&
+	says "heavy CPU users lose their place" text && says "hold 12 GPUs of a100" text &&
+	says FairShareBy=a100:gres/gpu,h100:gres/gpu text &&
+	{ sticket check "$CASES"/36-*/snap --json --set FairShareBy=a100:gres/gpu,h100:gres/gpu >out || :; } &&
+	status_is cpu-work-costs-gpu-priority passed &&
+	spoil "/^FairShareBy/d; s/Default=YES/TRESBillingWeights=CPU=0/" && silent c &&
+	spoil "s/^FairShareBy.*/FairShareBy=cpu:cpu/" &&
+	finds cpu-work-costs-gpu-priority "partition cpu" c && remedy_says =cpu:cpu,gpu:gres/gpu
+'
+
+test_expect_success 'guard-window-short, only with the guard and backfill' '
+	spoil /^SchedulerParameters/d &&
+	finds guard-window-short "looks 1-00:00:00 ahead.* partition cpu is 7-00" c &&
+	remedy_says bf_window=10080 &&
+	spoil s/=10080/=10079/ && finds guard-window-short "6-23:59:00" c &&
+	spoil "/^SchedulerParameters/d; /^StarveAfter/d" && silent c &&
+	spoil "/^SchedulerParameters/d; s,sched/backfill,sched/builtin," && silent c
+'
+
+test_expect_success 'guard-preempts, by the cluster, a QOS or a partition' '
+	spoil "" "" PreemptType=preempt/qos && echo PreemptMode=REQUEUE >>c/slurm.conf && silent c &&
+	sed -i "/^Name/s/\$/|PreemptMode/; /^normal/s/\$/|cluster/; /^urgent/s/\$/|within,requeue/" c/qos.txt &&
+	finds guard-preempts "WITHIN in QOS urgent" c &&
+	spoil "" "" PreemptMode=REQUEUE,WITHIN && silent c &&
+	echo PreemptType=preempt/qos >>c/slurm.conf && finds guard-preempts "WITHIN in slurm.conf" c &&
+	spoil "s/Default=YES/PreemptMode=PRIORITY,REQUEUE/" "" PreemptType=preempt/partition_prio &&
+	finds guard-preempts "PRIORITY in partition cpu" c &&
+	sed -i /^StarveAfter/d c/ticket.conf && silent c
+'
+
+test_expect_success 'the advice leads to the recommended policy, and then ends' '
+	test_expect_code 1 sticket check "$CASES"/36-*/snap >text &&
+	sed -n "s/^    \([A-Za-z]*=\)/\1/p" text >advice &&
+	printf "%s\n" Algorithm=spread TurnWeight=200000 \
+		FairShareBy=a100:gres/gpu,h100:gres/gpu JobSize=dominant >expected &&
+	test_cmp expected advice &&
+	silent "$CASES"/36-*/snap --policy advice && json_is out ".recommended == []" &&
+	silent "$DATA/sound" && json_is out ".recommended == [\"TurnWeight=2000000\"]" &&
+	silent "$DATA/sound" --policy "$TOP_SRCDIR/contrib/examples/gpu-recommended.conf" &&
+	json_is out ".recommended == []" &&
+	spoil "s/ Gres=.*//" && silent c && json_is out ".recommended == []"
+'
+
+test_expect_success 'TurnWeight counts as a weight' '
+	finds overflow "up to 4295150000," "$DATA"/sound/*.conf --set TurnWeight=4294000000 &&
+	spoil /^PriorityWeight/d && silent c --set TurnWeight=1000 &&
+	spoil s,priority/ticket,priority/multifactor, TurnWeight=5 &&
+	finds plugin-not-loaded "never reads" c/*.conf --ignore gpus-unsized,cpu-work-costs-gpu-priority
+'
+
+test_expect_success 'where strict lets age decide, the remedy is spread, and works' '
+	finds age-overpowers-fairshare "longest wait wins" "$TICKET/paste.txt" --set Algorithm=strict &&
+	remedy_says Algorithm=spread && silent "$TICKET/paste.txt" --set Algorithm=spread &&
+	silent "$DATA"/sound/*.conf --set PriorityWeightAge=1000000 --set Algorithm=spread
+'
+
 test_expect_success '--ignore takes ids, and suggests one' '
 	silent "$TICKET/paste.txt" --ignore overflow,account-inversion &&
 	status_is account-inversion ignored &&
@@ -237,9 +355,9 @@ test_expect_success '--ignore takes ids, and suggests one' '
 
 test_expect_success 'text and -P give id, reason and remedy' '
 	test_expect_code 1 sticket check "$TICKET/paste.txt" >text &&
-	grep "^warning: .*\[account-inversion\]" text && grep "Remedy: Algorithm=strict" text &&
+	grep "^warning: .*\[account-inversion\]" text && grep "Remedy: Algorithm=spread" text &&
 	test_expect_code 1 sticket check -P "$TICKET/paste.txt" >table &&
-	grep "^account-inversion|found|warning|Under ticket.*|Algorithm=strict" table &&
+	grep "^account-inversion|found|warning|Under ticket.*|Algorithm=spread" table &&
 	grep "^overflow|not-run||||." table
 '
 

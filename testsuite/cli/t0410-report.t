@@ -25,7 +25,7 @@ well_formed() {
 test_expect_success 'a snapshot gives every section' '
 	sticket report "$DATA"/snapshots/21-*/ -o page.html >out &&
 	grep "^Wrote page.html" out && well_formed page.html &&
-	sections_are page.html "Findings,Shares and usage,Fairshare,The queue,The policy"
+	sections_are page.html "Findings,Shares and usage,Fairshare,GPUs,The queue,The policy"
 '
 
 test_expect_success 'it needs no network and no script' '
@@ -36,7 +36,7 @@ test_expect_success 'it needs no network and no script' '
 test_expect_success 'the queue has the priorities that sprio printed' '
 	awk "NR > 1 { print \$1, \$4 }" "$DATA"/snapshots/20-*/sprio-l.txt | sort >expected &&
 	sticket report "$DATA"/snapshots/20-*/ -o - |
-	sed -n "/<h2.*The queue/,/<h2/ { /^<tr><td/ s/<[^>]*>/ /gp }" |
+	sed -n "/<h2.*The queue/,/<h2/ { /^<tr><td class/ s/<[^>]*>/ /gp }" |
 	awk "{ print \$2, \$4 }" | sort >actual &&
 	test_cmp expected actual
 '
@@ -64,6 +64,51 @@ test_expect_success 'a forecast says what the command says' '
 	grep -F -f summary page.html && grep ">target<" page.html &&
 	test_expect_code 2 sticket report "$DATA/sound" -o page.html --target 0.3 2>err &&
 	grep "goes with --user" err
+'
+
+test_expect_success 'jobs and tasks are counted one way throughout' '
+	sticket report "$DATA"/cases/30-*/snap -o site.html && well_formed site.html &&
+	sed "s/<[^>]*>/ /g" site.html >words &&
+	jobs=$(grep -c JobState=PENDING "$DATA"/cases/30-*/snap/jobs.txt) &&
+	tasks=$(grep JobState=PENDING "$DATA"/cases/30-*/snap/jobs.txt | awk "
+		match(\$0, /ArrayTaskId=[0-9]+-[0-9]+/) {
+			split(substr(\$0, RSTART + 12, RLENGTH - 12), range, /-/)
+			sum += range[2] - range[1]
+		}
+		END { print sum + NR }") &&
+	says "$jobs waiting jobs $tasks tasks in them" words && says "All $jobs $tasks" words &&
+	! grep -E "\b8[015] (waiting |pending )?jobs" words
+'
+
+test_expect_success 'the account with most usage for each share is named, and root is none' '
+	says "socsci is furthest over its share" words &&
+	! grep "<text[^>]*>root/root" site.html
+'
+
+test_expect_success 'usage has its period and decay, where the input gives them' '
+	says "up to 2026-12-2" words && says "It is decayed: work counts half after 14 days" words &&
+	sticket report "$DATA/sound/sshare.txt" -o page.html &&
+	says "the input does not say how fast" page.html && ! grep "7 days" page.html &&
+	sed "s/HalfLife=14-0/HalfLife=0\nPriorityUsageResetPeriod=MONTHLY/" "$DATA/sound/slurm.conf" >conf &&
+	sticket report conf "$DATA/sound/sshare.txt" -o page.html &&
+	says "since the last reset (MONTHLY). It is not decayed." page.html
+'
+
+test_expect_success 'the users who stand out are named beside their dots' '
+	{
+		echo "Account|User|RawShares|RawUsage" && echo "root|||100" &&
+		seq 24 | sed "s/.*/ root|user&|1|2/" && echo " root|hog|1|52"
+	} >tree &&
+	sticket report tree -o page.html &&
+	says "Furthest above it: root/hog (13.0 times)." page.html &&
+	grep "halo[^>]*>hog<" page.html && ! grep "halo[^>]*>user" page.html
+'
+
+test_expect_success 'spread has its bands, and turns their term and chart' '
+	sticket report "$DATA"/cases/30-*/snap -o page.html --set Algorithm=spread --set TurnWeight=20000 &&
+	well_formed page.html && says "left end of its own" page.html &&
+	grep "</i>turn</span>" page.html && says "what each busy account is due" page.html &&
+	! grep -E "busy account is due|</i>turn<" site.html
 '
 
 test_expect_success 'thin inputs give the sections that they can' '

@@ -62,10 +62,15 @@ static bool finds(const struct model *model, const char *settings,
 	struct scores *scores = scores_create(model, &policy, NULL);
 	struct check_input input = { snapshot, model,  &policy,
 				     NULL,     scores, true };
+	struct fit fit = { snapshot, model, &policy };
 	struct checks checks;
 	bool found;
 
 	ck_assert(snapshot && scores);
+	input.fit = &fit;
+	ck_assert_int_eq(snapshot_add_setting(snapshot, "SlurmctldHost", "ctl"),
+			 0);
+	snapshot->seen |= SEEN_SLURM_CONF;
 	ck_assert_int_eq(checks_run(&checks, &input, NULL), 0);
 	found = checks.outcome[check] == OUTCOME_FOUND;
 	checks_release(&checks);

@@ -86,6 +86,23 @@ static void print_not_run(struct output *out, const struct checks *checks)
 		print_needs(out, checks, i);
 }
 
+static void print_advice(struct output *out, const struct checks *checks)
+{
+	if (!checks->advice_count)
+		return;
+	output_paragraph(out,
+			 "For a cluster with GPUs we recommend priority/ticket "
+			 "with spread, turns, FairShareBy and JobSize, as in "
+			 "the example gpu-recommended.conf. Of that, "
+			 "this policy lacks these lines of ticket.conf:");
+	for (size_t i = 0; i < checks->advice_count; i++)
+		output_literal(out, "%s", checks->advice[i]);
+	output_paragraph(
+		out, "Sweeps and heavy accounts then wait longer. To see by "
+		     "how much, save the lines in a file and run 'sticket "
+		     "simulate --trace LOG --vs FILE' on your own jobs.");
+}
+
 static void add_row(struct table *table, const struct checks *checks,
 		    enum check_id check, const struct finding *finding)
 {
@@ -131,6 +148,7 @@ void findings_print(struct output *out, const struct checks *checks)
 		output_item(out, "%s", finding->message);
 		output_item(out, "Remedy: %s", finding->remedy);
 	}
+	print_advice(out, checks);
 	print_not_run(out, checks);
 }
 
@@ -174,6 +192,7 @@ void findings_draw(struct page *page, const struct checks *checks)
 		page_note(page, "%s: %s", severity(kind), kind->id);
 		page_close(page);
 	}
+	print_advice(out, checks);
 	print_not_run(out, checks);
 	draw_outcomes(page, checks);
 }
@@ -192,6 +211,10 @@ void findings_json(struct out_json *json, const struct checks *checks)
 		out_json_string(json, "remedy", finding->remedy);
 		out_json_close(json);
 	}
+	out_json_close(json);
+	out_json_array(json, "recommended");
+	for (size_t i = 0; i < checks->advice_count; i++)
+		out_json_string(json, NULL, checks->advice[i]);
 	out_json_close(json);
 	out_json_array(json, "checks");
 	for (int i = 0; i < CHECK_COUNT; i++) {

@@ -38,16 +38,23 @@ int check_find(const char *id, struct diag *err)
 			 suggest_text(&near));
 }
 
+/* priority/basic has no terms, so the checks of those do not apply to it. */
+static bool holds_under_basic(enum check_id check)
+{
+	return check == CHECK_plugin || check == CHECK_basic ||
+	       check == CHECK_weights || check == CHECK_limit_met ||
+	       check == CHECK_limit_off || check == CHECK_limit_reach ||
+	       check == CHECK_limit_jobs;
+}
+
 static void run_each(struct checker *c)
 {
 	for (int i = 0; i < CHECK_COUNT; i++) {
 		c->current = (enum check_id)i;
 		if (c->input->ignore[i])
 			c->result->outcome[i] = OUTCOME_IGNORED;
-		else if (c->policy->plugin == RUNS_BASIC && i != CHECK_plugin)
-			checker_lacks(c, "a PriorityType other than "
-					 "priority/basic");
-		else
+		else if (c->policy->plugin != RUNS_BASIC ||
+			 holds_under_basic(c->current))
 			functions[i](c);
 	}
 }
@@ -74,6 +81,7 @@ int checks_run(struct checks *checks, const struct check_input *input,
 		c.reads = formula_inputs(formula, &c.read_count);
 	}
 	run_each(&c);
+	checker_advise(&c);
 	formula_destroy(formula);
 	return c.failed ? diag_no_memory(err) : 0;
 }

@@ -19,6 +19,7 @@
 #include "core/policy.h"
 #include "core/score/scores.h"
 #include "core/snapshot.h"
+#include "fit/fit.h"
 #include "util/diag.h"
 #include "util/pool.h"
 
@@ -59,14 +60,23 @@ struct check_input {
 	const struct policy *old;    /* what it replaces; NULL if nothing */
 	const struct scores *scores; /* of model under policy */
 	bool algorithm_known;        /* it is more than a default */
+	bool type_set;               /* --set gives PriorityType */
 	bool ignore[CHECK_COUNT];
+	const struct fit *fit;       /* of the snapshot */
+	const struct limits *limits; /* its, or a changed copy; or NULL */
 };
+
+#define ADVICE_MAX 4
 
 struct checks {
 	struct finding *findings; /* in the order of enum check_id */
 	size_t count, room;
 	enum check_outcome outcome[CHECK_COUNT];
 	const char *needs[CHECK_COUNT]; /* what OUTCOME_NOT_RUN lacked */
+	/* On a cluster with GPUs, the settings of the recommended policy that
+	 * this one lacks, as Key=Value. They are advice, and no findings. */
+	const char *advice[ADVICE_MAX];
+	size_t advice_count;
 	struct pool *pool;
 };
 

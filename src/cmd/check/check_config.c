@@ -8,9 +8,9 @@
 #include <strings.h>
 
 #include "core/setting.h"
-#include "util/array.h"
 #include "util/parse.h"
 #include "util/suggest.h"
+#include "util/units.h"
 
 /* Whether a policy asks for more than the stock plugins can do. */
 static bool needs_our_plugin(const struct policy *policy)
@@ -23,7 +23,7 @@ static bool needs_our_plugin(const struct policy *policy)
 
 	return !stock_algorithm || policy->fairshare_by[0] ||
 	       policy->job_size != SIZE_SLURM || policy->formula[0] ||
-	       isfinite(policy->starve_after_secs);
+	       policy->turn_weight > 0 || isfinite(policy->starve_after_secs);
 }
 
 /* Only the files count here: to try a setting is not to have forgotten the
@@ -58,6 +58,8 @@ void check_flags(struct checker *c)
 			checker_setting(c, "PriorityFlags");
 		return;
 	}
+	if (policy->algorithm == algorithm_from_flags(flags))
+		return;
 	/* The flags may have been inferred, from a release that had neither. */
 	if (!policy_stated(policy, "PriorityFlags")) {
 		checker_lacks(c, NEEDS_CONFIG);
@@ -65,17 +67,18 @@ void check_flags(struct checker *c)
 	}
 	checker_find(
 		c,
+		checker_text(
+			c,
+			"PriorityFlags has %s, but Algorithm is %s. With "
+			"this flag sshare works out a FairShare column "
+			"of its own, which is not the factor that jobs get.",
+			flags & FLAG_DEPTH_OBLIVIOUS ? "DEPTH_OBLIVIOUS"
+						     : "NO_FAIR_TREE",
+			algorithm_name(policy->algorithm)),
 		checker_text(c,
-			     "PriorityFlags has %s. Under priority/ticket "
-			     "only Algorithm chooses (here %s), but with "
-			     "this flag sshare works out a FairShare column "
-			     "of its own, which need not be what jobs get.",
-			     flags & FLAG_DEPTH_OBLIVIOUS ? "DEPTH_OBLIVIOUS"
-							  : "NO_FAIR_TREE",
-			     algorithm_name(policy->algorithm)),
-		checker_text(c,
-			     "Take the flag out of PriorityFlags. To keep "
-			     "its arithmetic, set Algorithm=%s.",
+			     "Take the flag out of PriorityFlags. Or take "
+			     "Algorithm out of ticket.conf, to run %s as the "
+			     "flag says.",
 			     algorithm_name(algorithm_from_flags(flags))));
 }
 
@@ -227,20 +230,24 @@ void check_formula(struct checker *c)
 
 static const char *describe_loss(struct checker *c)
 {
-	double minutes = c->policy->calc_period_secs / 60;
+	const char *period = "PriorityCalcPeriod";
 
+	if (checker_knows(c, period))
+		period =
+			checker_text(c, "%g minutes",
+				     c->policy->calc_period_secs / MINUTE_SECS);
 	if (c->policy->plugin == RUNS_TICKET)
 		return checker_text(
 			c,
-			"A job's last interval (up to %g minutes) is charged "
-			"only at the next pass, and never if the job was "
-			"requeued, or purged after MinJobAge.",
-			minutes);
+			"A job's last interval (up to %s) is charged only at "
+			"the next pass, and never if the job was requeued, or "
+			"purged after MinJobAge.",
+			period);
 	return checker_text(
 		c,
 		"The last interval of every job is never charged, and a job "
-		"that fits between two passes (%g minutes) is free.%s",
-		minutes,
+		"that fits between two passes (%s) is free.%s",
+		period,
 		c->policy->fairshare_by[0]
 			? " No usage is kept by TRES either, so FairShareBy "
 			  "would start with nothing to rank on."
@@ -249,17 +256,13 @@ static const char *describe_loss(struct checker *c)
 
 void check_limits(struct checker *c)
 {
-	static const char *const enough[] = { "limits", "2", "safe", "all" };
 	const char *enforce, *storage;
 
 	if (!checker_uses_fairshare(c))
 		return;
 	enforce = checker_setting(c, "AccountingStorageEnforce");
-	if (!enforce)
+	if (!enforce || checker_enforces_limits(enforce))
 		return;
-	for (size_t i = 0; i < COUNT_OF(enough); i++)
-		if (checker_list_has(enforce, enough[i]))
-			return;
 	/* Without accounting there is a worse fault, which is told elsewhere.
 	 */
 	storage = enforce[0] ? "slurmdbd"

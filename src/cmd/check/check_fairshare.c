@@ -59,10 +59,9 @@ static void find_inversion(struct checker *c, int partition,
 			100 * more->level_shares, label(c, worst->less_served),
 			100 * less->level_usage, 100 * less->level_shares,
 			others),
-		"Algorithm=strict, like Slurm's Fair Tree, keeps every user of "
+		"Algorithm=spread, like Slurm's Fair Tree, keeps every user of "
 		"a less-served account ahead. Try it with 'sticket whatif "
-		"--set "
-		"Algorithm=strict'.");
+		"--set Algorithm=spread'.");
 }
 
 /* Under ticket a user who does not wait has no factor to compare. */
@@ -236,6 +235,25 @@ static struct heavy find_heavy(struct checker *c)
 	return heavy;
 }
 
+/* Whether the algorithm gives an account less room the more it has used, so
+ * that the heavy users end up close together. */
+static bool packs_heavy_users(const struct checker *c)
+{
+	return c->traits->splits_band && c->traits->has_tickets;
+}
+
+/* The cure for a scale on which heavy users lie close together, unless the
+ * policy has it. */
+static const char *suggest_spread(struct checker *c)
+{
+	if (c->policy->algorithm == algorithm_default(0))
+		return "";
+	return checker_text(c,
+			    "%s That sets users apart by their usage. Or keep "
+			    "the algorithm. ",
+			    checker_set_remedy(c, "Algorithm=spread"));
+}
+
 static void check_age_among_heavy(struct checker *c, double age, double weight)
 {
 	struct heavy heavy = find_heavy(c);
@@ -256,11 +274,12 @@ static void check_age_among_heavy(struct checker *c, double age, double weight)
 			names_text(c, &heavy.names), 100 * heavy.usage,
 			100 * heavy.shares, 100 * heavy.best_factor,
 			ceil(points), age),
-		checker_text(c,
-			     "Lower PriorityWeightAge to about %.0f, or raise "
-			     "PriorityWeightFairshare in step; or give these "
-			     "accounts shares nearer to their use.",
-			     ceil(points)));
+		checker_text(
+			c,
+			"%sLower PriorityWeightAge to about %.0f, or raise "
+			"PriorityWeightFairshare in step; or give these "
+			"accounts shares nearer to their use.",
+			suggest_spread(c), ceil(points)));
 }
 
 /* The weight of age is at least this. */
@@ -276,12 +295,26 @@ static double most_recorded_age(const struct model *model)
 	return most;
 }
 
+/* The wait that earns this part of all that age can give. */
+static const char *describe_wait(struct checker *c, double part)
+{
+	char wait[DURATION_TEXT_MAX];
+
+	format_duration(c->policy->max_age_secs * part, wait);
+	if (checker_knows(c, "PriorityMaxAge"))
+		return checker_text(c, "%s", wait);
+	return checker_text(
+		c,
+		"%.3g%% of PriorityMaxAge (%s if that is the "
+		"default of 7 days, which is assumed: the input does not say)",
+		100 * part, wait);
+}
+
 void check_age(struct checker *c)
 {
 	double age = c->policy->weight[TERM_AGE];
 	double weight = c->policy->weight[TERM_FAIRSHARE];
-	bool strict = c->traits->splits_band;
-	char wait[DURATION_TEXT_MAX];
+	bool strict = packs_heavy_users(c);
 
 	if (!checker_weighs(c, TERM_FAIRSHARE))
 		return;
@@ -301,15 +334,12 @@ void check_age(struct checker *c)
 				"PriorityWeightFairshare %.0f, so a wait of %s "
 				"makes up for any usage at all. Heavy accounts "
 				"get what they queue for, not their shares.%s",
-				age, weight,
-				format_duration(c->policy->max_age_secs *
-							weight / age,
-						wait),
+				age, weight, describe_wait(c, weight / age),
 				strict ? " strict is weakest here, above all "
 					 "when light users hold most of the "
 					 "shares."
 				       : ""),
-			"Give age about a tenth of fairshare's weight, and "
+			"Give age at most a third of fairshare's weight, and "
 			"protect wide jobs with StarveAfter.");
 	else if (checker_has_tree(c))
 		check_age_among_heavy(c, age, weight);

@@ -5,11 +5,9 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/setting.h"
 #include "util/array.h"
-#include "util/parse.h"
 
 /* The highest priority that an association, partition or QOS has; NAN if none
  * is known. */
@@ -73,7 +71,7 @@ static double term_reach(const struct checker *c, enum term term)
 /* The sum over the terms that are known. *whole says whether all are. */
 static double priority_reach(const struct checker *c, bool *whole)
 {
-	double sum = 0;
+	double sum = fmax(c->policy->turn_weight, 0);
 
 	*whole = true;
 	for (int term = 0; term <= TERM_TRES; term++) {
@@ -151,17 +149,7 @@ static const struct threshold thresholds[] = {
 /* 0 when it is not set, or unknown. */
 static double threshold_value(struct checker *c, const struct threshold *which)
 {
-	const char *list = checker_setting(c, which->setting);
-	size_t length = strlen(which->name);
-	char item[1024];
-	double value;
-
-	while (list && parse_list_item(&list, item, sizeof(item)) > 0)
-		if (strncasecmp(item, which->name, length) == 0 &&
-		    item[length] == '=' &&
-		    parse_number(item + length + 1, &value) == 0)
-			return value;
-	return 0;
+	return checker_parameter(c, which->setting, which->name);
 }
 
 static size_t jobs_reaching(const struct model *model,
@@ -224,7 +212,8 @@ static bool priority_changed(const struct policy *old, const struct policy *new)
 		if (is != 0 && !policy_same_rule(old, new, (enum term)term))
 			return true;
 	}
-	return strcmp(old->formula, new->formula) != 0 ||
+	return old->turn_weight != new->turn_weight ||
+	       strcmp(old->formula, new->formula) != 0 ||
 	       (strstr(new->formula, "fairshare") && factor_changed(old, new));
 }
 
@@ -292,7 +281,7 @@ static void check_usage_thresholds(struct checker *c, const struct scores *old)
 static void check_priority_thresholds(struct checker *c,
 				      const struct scores *old)
 {
-	const char *preempt = checker_setting(c, "PreemptType");
+	const char *preempt = checker_priority_preemption(c);
 
 	for (size_t i = 0; i < COUNT_OF(thresholds); i++) {
 		double value = threshold_value(c, &thresholds[i]);
@@ -314,14 +303,15 @@ static void check_priority_thresholds(struct checker *c,
 				"that 'sticket whatif' shows.",
 				thresholds[i].setting));
 	}
-	if (preempt && strcasecmp(preempt, "preempt/job_prio") == 0)
-		checker_find(
-			c,
-			"PreemptType=preempt/job_prio preempts by priority, "
-			"so the change also decides which running jobs are "
-			"stopped.",
-			"See who overtakes whom with 'sticket whatif', or "
-			"preempt by QOS or partition.");
+	if (preempt)
+		checker_find(c,
+			     checker_text(c,
+					  "%s preempts by job priority, so the "
+					  "change also decides which running "
+					  "jobs are stopped.",
+					  preempt),
+			     "See who overtakes whom with 'sticket whatif', or "
+			     "preempt by QOS or partition.");
 }
 
 /* With one policy there is no telling which scale a threshold was chosen for.

@@ -11,6 +11,8 @@
 #include "util/array.h"
 #include "util/parse.h"
 #include "render/output/text.h"
+#include "core/limits/rules.h"
+#include "core/setting.h"
 
 const char *checker_text(struct checker *c, const char *format, ...)
 {
@@ -129,6 +131,82 @@ const char *checker_setting(struct checker *c, const char *key)
 		return "";
 	checker_lacks(c, NEEDS_CONFIG);
 	return NULL;
+}
+
+double checker_parameter(struct checker *c, const char *key, const char *name)
+{
+	const char *list = checker_setting(c, key);
+	size_t length = strlen(name);
+	char item[1024];
+	double value;
+
+	while (list && parse_list_item(&list, item, sizeof(item)) > 0)
+		if (strncasecmp(item, name, length) == 0 &&
+		    item[length] == '=' &&
+		    parse_number(item + length + 1, &value) == 0)
+			return value;
+	return 0;
+}
+
+bool checker_knows(const struct checker *c, const char *key)
+{
+	return policy_stated(c->policy, key) ||
+	       fit_knows_setting(c->input->fit, key);
+}
+
+bool checker_needs(struct checker *c, const char *key)
+{
+	if (!checker_knows(c, key))
+		checker_lacks(c, NEEDS_CONFIG);
+	return checker_knows(c, key);
+}
+
+const char *checker_max_age(struct checker *c)
+{
+	char age[DURATION_TEXT_MAX];
+
+	if (!checker_knows(c, "PriorityMaxAge"))
+		return "PriorityMaxAge";
+	return checker_text(c, "PriorityMaxAge=%s",
+			    format_duration(c->policy->max_age_secs, age));
+}
+
+bool checker_lacks_accounting(struct checker *c)
+{
+	const char *storage;
+
+	if (c->model->assoc_count > 1)
+		return false;
+	storage = checker_setting(c, "AccountingStorageType");
+	return storage && (!storage[0] || strstr(storage, "/none"));
+}
+
+bool checker_enforces_limits(const char *enforce)
+{
+	static const char *const enough[] = { "limits", "2", "safe", "all" };
+
+	for (size_t i = 0; i < COUNT_OF(enough); i++)
+		if (checker_list_has(enforce, enough[i]))
+			return true;
+	return false;
+}
+
+bool checker_runs_jobs(const struct checker *c, int partition)
+{
+	enum partition_state state =
+		partition_rules(c->model, partition)->state;
+
+	return state != PARTITION_DOWN && state != PARTITION_INACTIVE;
+}
+
+const char *checker_set_remedy(struct checker *c, const char *setting)
+{
+	bool ours = c->policy->plugin == RUNS_TICKET &&
+		    policy_stated(c->policy, "PriorityType");
+
+	return checker_text(c, "%s %s in ticket.conf.",
+			    ours ? "Set" : "With priority/ticket, set",
+			    setting);
 }
 
 bool checker_list_has(const char *list, const char *word)

@@ -27,6 +27,9 @@ struct checker {
 #include "cmd/check/checks.def"
 #undef CHECK
 
+/* Fill in the advice. */
+void checker_advise(struct checker *c);
+
 /* Text that lives as long as the result. */
 const char *checker_text(struct checker *c, const char *format, ...)
 	PRINTF_LIKE(2, 3);
@@ -39,6 +42,7 @@ void checker_lacks(struct checker *c, const char *what);
 
 #define NEEDS_CONFIG "all of slurm.conf (or scontrol show config)"
 #define NEEDS_PARTITIONS "the partitions (scontrol show partition)"
+#define NEEDS_NODES "the nodes (scontrol show node)"
 #define NEEDS_QOS "the QOS table (sacctmgr -P show qos)"
 #define NEEDS_TREE "shares and usage (sshare -al)"
 #define NEEDS_JOBS "the waiting jobs (scontrol show job)"
@@ -63,6 +67,44 @@ bool checker_has_qos(struct checker *c);
 /* A value from slurm.conf: "" if it is known not to be set. NULL if the input
  * does not say, and the check lacks it. */
 const char *checker_setting(struct checker *c, const char *key);
+
+/* The figure of NAME=FIGURE in a setting that is a list, such as
+ * SchedulerParameters; 0 if it is not there. */
+double checker_parameter(struct checker *c, const char *key, const char *name);
+
+/* Whether the policy's value of a setting is more than a guess: it is stated,
+ * or the whole configuration leaves it out. checker_needs() also makes the
+ * check lack it otherwise. */
+bool checker_knows(const struct checker *c, const char *key);
+bool checker_needs(struct checker *c, const char *key);
+
+/* "PriorityMaxAge=7-00:00:00", or the bare name if its value is a guess. */
+const char *checker_max_age(struct checker *c);
+
+/* Whether the input shows that the cluster keeps no accounts. */
+bool checker_lacks_accounting(struct checker *c);
+
+/* Whether AccountingStorageEnforce, given here, has Slurm enforce limits. */
+bool checker_enforces_limits(const char *enforce);
+
+/* Whether a partition can start jobs: it is neither down nor inactive. */
+bool checker_runs_jobs(const struct checker *c, int partition);
+
+/* The longest time limit of any partition or job; 0 seconds if none is known.
+ */
+struct longest {
+	double secs;
+	const char *kind, *name; /* "the MaxTime of partition", "gpu" */
+};
+
+struct longest checker_longest_limit(struct checker *c);
+
+/* The setting that lets a job preempt by its priority, in words; or NULL. */
+const char *checker_priority_preemption(struct checker *c);
+
+/* A remedy: to put a setting into ticket.conf, and to install the plugin if the
+ * cluster runs another. */
+const char *checker_set_remedy(struct checker *c, const char *setting);
 
 /* Whether a comma-separated list has this word, in any letter case. */
 bool checker_list_has(const char *list, const char *word);

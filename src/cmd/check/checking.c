@@ -2,6 +2,9 @@
 
 #include "cmd/check/checking.h"
 
+#include <string.h>
+#include <strings.h>
+
 #include "cli/options.h"
 #include "core/setting.h"
 #include "fit/fit.h"
@@ -29,7 +32,9 @@ static void use_policy(struct check_input *input, const struct loaded *loaded,
 	input->policy = policy;
 	input->algorithm_known = loaded->fit->algorithm != BASIS_DEFAULT ||
 				 policy_stated(policy, "Algorithm") ||
-				 policy_stated(policy, "PriorityType");
+				 policy->plugin != loaded->own.plugin ||
+				 (policy_stated(policy, "PriorityType") &&
+				  policy_stated(policy, "PriorityFlags"));
 }
 
 void checking_change(struct check_input *input, const struct loaded *loaded,
@@ -46,11 +51,17 @@ int checking_prepare(struct check_input *input, const struct loaded *loaded,
 	const char *list;
 
 	*input = (struct check_input){ .snapshot = loaded->snapshot,
-				       .model = loaded->fit->model };
+				       .model = loaded->fit->model,
+				       .fit = loaded->fit,
+				       .limits = loaded->snapshot->limits };
 	if (load_has_settings(args))
 		checking_change(input, loaded, &loaded->changed);
 	else
 		use_policy(input, loaded, &loaded->own);
+	while ((list = args_next(args, "set", &cursor)))
+		input->type_set |= !strncasecmp(
+			list, "PriorityType=", strlen("PriorityType="));
+	cursor = 0;
 	while ((list = args_next(args, "ignore", &cursor)))
 		if (ignore_list(input, list, err) < 0)
 			return -1;

@@ -72,7 +72,7 @@ const struct command command_check = {
 	.synopsis = "[INPUT...] [OPTION...]",
 	.examples = "sticket check snapshot/\n"
 		    "sticket check slurm.conf ticket.conf\n"
-		    "sticket check snapshot/ --set Algorithm=strict\n"
+		    "sticket check snapshot/ --set Algorithm=spread\n"
 		    "sticket check snapshot/ --ignore gpus-unsized --json\n",
 	.options = (const struct option_spec[]){ CHECKING_OPTION, { NULL } },
 	.run = run,

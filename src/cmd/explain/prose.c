@@ -341,8 +341,8 @@ static void add_partitions(struct prose *prose,
 			all[all[a].tier > all[b].tier ? a : b].name);
 }
 
-static void word_jobs(struct explain_words *words,
-		      const struct explanation *explanation)
+static void word_two_jobs(struct explain_words *words,
+			  const struct explanation *explanation)
 {
 	const struct lead *outcome = &explanation->outcome;
 	const struct explained *won = &explanation->sides[outcome->winner == 1];
@@ -424,7 +424,7 @@ void explain_word(struct explain_words *words,
 	if (query->of_job)
 		add_job_ids(words->lead, explanation);
 	if (explanation->outcome.by_jobs) {
-		word_jobs(words, explanation);
+		word_two_jobs(words, explanation);
 		if (!query->of_job ||
 		    explanation->outcome.gap[TERM_FAIRSHARE] != 0)
 			explain_word_fork(words->reasons, explanation);

@@ -29,6 +29,7 @@ struct work {
 	struct scores *scores; /* unless the what-if has them */
 	struct check_input shown;
 	struct checks checks;
+	struct race race;
 	struct report report;
 };
 
@@ -92,6 +93,10 @@ static int analyse(struct work *work, const struct args *args, struct diag *err)
 	work->report.fit = work->loaded.fit;
 	work->report.shown = shown;
 	work->report.checks = &work->checks;
+	work->report.race = &work->race;
+	if (race_begin(&work->race, shown->snapshot, shown->model,
+		       shown->limits) < 0)
+		return diag_no_memory(err);
 	return checks_run(&work->checks, shown, err);
 }
 
@@ -128,6 +133,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 	if (result == 0)
 		tell(out, &work, path);
 	page_destroy(page);
+	race_release(&work.race);
 	checks_release(&work.checks);
 	scores_destroy(work.scores);
 	ask_forecast_release(&work.forecast);
@@ -142,7 +148,7 @@ const struct command command_report = {
 	.synopsis = "[INPUT...] -o FILE.html [CHANGE...] [--user NAME]",
 	.examples =
 		"sticket report -o priorities.html\n"
-		"sticket report snapshot/ -o plan.html --set Algorithm=strict\n"
+		"sticket report snapshot/ -o plan.html --set Algorithm=spread\n"
 		"sticket report snapshot/ -o ada.html --user ada --target "
 		"0.5\n",
 	.options = options,

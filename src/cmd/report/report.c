@@ -11,6 +11,7 @@
 #include "core/setting.h"
 #include "render/output/table.h"
 #include "util/array.h"
+#include "analysis/queue.h"
 
 size_t report_row(struct report_rows *rows, const char *format, ...)
 {
@@ -26,19 +27,25 @@ size_t report_row(struct report_rows *rows, const char *format, ...)
 	return row;
 }
 
+bool report_is_idle_root(const struct model *model, int assoc)
+{
+	const struct assoc *row = &model->assocs[assoc];
+
+	return row->user && strcmp(row->user, "root") == 0 && !(row->usage > 0);
+}
+
 static void draw_figures(struct page *page, const struct report *report)
 {
 	const struct model *model = report->shown->model;
-	size_t kinds[KIND_REST + 1] = { 0 }, waiting = 0;
+	size_t kinds[KIND_REST + 1] = { 0 };
+	struct job_tally waiting = { 0 };
 
 	for (size_t i = 1; i < model->assoc_count; i++)
 		kinds[model->assocs[i].kind] +=
 			!assoc_is_unseen(&model->assocs[i]);
-	/* The rows of one job follow each other. */
 	for (size_t i = 0; i < model->job_count; i++)
-		waiting += model->jobs[i].phase == PHASE_ELIGIBLE &&
-			   (i == 0 || strcmp(model->jobs[i].id,
-					     model->jobs[i - 1].id) != 0);
+		if (model->jobs[i].phase < PHASE_RUNNING)
+			job_tally_add(&waiting, &model->jobs[i]);
 	page_figure(page,
 		    report->shown->algorithm_known ? "algorithm"
 						   : "algorithm, assumed",
@@ -48,29 +55,34 @@ static void draw_figures(struct page *page, const struct report *report)
 		page_figure(page, "user associations", "%zu", kinds[KIND_USER]);
 	}
 	if (model->job_count > 0)
-		page_figure(page, "jobs in the queue", "%zu", waiting);
+		page_figure(page, "waiting jobs", "%zu", waiting.jobs);
+	if (waiting.tasks > waiting.jobs)
+		page_figure(page, "tasks in them", "%zu", waiting.tasks);
 	page_figure(page, report->checks->count == 1 ? "finding" : "findings",
 		    "%zu", report->checks->count);
 }
 
-/* The branch whose usage is furthest above its shares. */
+/* The top account with most usage for each share, which fairshare puts last.
+ * One whose excess is under half a percent of the cluster is not worth naming.
+ */
 static void name_most_served(struct page *page, const struct report *report,
 			     const struct top_accounts *branches)
 {
 	const struct model *model = report->shown->model;
 	const struct standing *standings = ranking_standings(
 		scorer_ranking(report->shown->scores->scorer, -1));
-	double most = 0.005;
+	double most = 1;
 	int found = -1;
 
 	for (size_t i = 0; i < branches->count; i++) {
 		int branch = branches->items[i];
-		double excess = standings[branch].level_usage -
-				standings[branch].level_shares;
+		const struct standing *at = &standings[branch];
 
-		if (excess > most && !model->assocs[branch].uses_parent &&
+		if (at->level_usage - at->level_shares > 0.005 &&
+		    at->level_usage / at->level_shares > most &&
+		    !model->assocs[branch].uses_parent &&
 		    !assoc_is_unseen(&model->assocs[branch])) {
-			most = excess;
+			most = at->level_usage / at->level_shares;
 			found = branch;
 		}
 	}
@@ -125,7 +137,11 @@ static void add_setting(struct table *table, const struct report *report,
 		return;
 	table_row(table);
 	table_text(table, setting->name);
-	table_text(table, is);
+	if (!report->shown->algorithm_known &&
+	    !strcmp(setting->name, "Algorithm"))
+		table_format(table, "%s (assumed)", is);
+	else
+		table_text(table, is);
 	if (changed)
 		table_tone(table, TONE_WARNING);
 	table_text(table, !changed ? NULL : was ? was : "unknown");
@@ -179,7 +195,9 @@ static void draw_sections(struct page *page, const struct report *report,
 		report_tree(page, report, branches);
 		report_factors(page, report, branches);
 	}
-	report_queue(page, report);
+	report_gpus(page, report, branches);
+	report_limits(page, report);
+	report_queue(page, report, branches);
 	draw_policy(page, report);
 }
 

@@ -22,13 +22,15 @@
 #include "render/chart/chart.h"
 #include "render/page/page.h"
 #include "util/diag.h"
+#include "analysis/race.h"
 
 struct report {
 	const struct fit *fit;
 	/* The cluster to show: after the what-if, if there is one. */
 	const struct check_input *shown;
 	const struct checks *checks;
-	const struct whatif_answer *whatif;     /* may be NULL */
+	const struct race *race;            /* of the cluster that is shown */
+	const struct whatif_answer *whatif; /* may be NULL */
 	const struct forecast_answer *forecast; /* likewise */
 	bool all_rows; /* cut no table, leave out no chart */
 };
@@ -42,9 +44,17 @@ void report_tree(struct page *page, const struct report *report,
 		 const struct top_accounts *branches);
 void report_factors(struct page *page, const struct report *report,
 		    const struct top_accounts *branches);
-void report_queue(struct page *page, const struct report *report);
+void report_gpus(struct page *page, const struct report *report,
+		 const struct top_accounts *branches);
+void report_limits(struct page *page, const struct report *report);
+void report_queue(struct page *page, const struct report *report,
+		  const struct top_accounts *branches);
 void report_whatif(struct page *page, const struct report *report);
 void report_forecast(struct page *page, const struct report *report);
+
+/* Whether a top-level association is only Slurm's own user root, which is in
+ * every tree and is no department. */
+bool report_is_idle_root(const struct model *model, int assoc);
 
 /* The most rows in one chart. */
 #define REPORT_CHART_ROWS 20

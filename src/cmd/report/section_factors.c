@@ -28,6 +28,7 @@ static double user_factor(const struct factors_section *section, size_t index)
 	double factor = scorer_fairshare(section->scorer, (int)index, -1);
 
 	if (section->model->assocs[index].kind != KIND_USER ||
+	    report_is_idle_root(section->model, (int)index) ||
 	    (algorithm_traits(section->policy->algorithm)->needs_activity &&
 	     factor == 0))
 		return NAN;
@@ -109,9 +110,11 @@ static void draw_by_branch(const struct factors_section *section)
 	struct report_rows rows = { 0 };
 	size_t count = 0;
 
-	for (; count < section->branches->count && count < COUNT_OF(shown);
-	     count++)
-		shown[count] = section->branches->items[count];
+	for (size_t i = 0;
+	     i < section->branches->count && count < COUNT_OF(shown); i++)
+		if (!report_is_idle_root(section->model,
+					 section->branches->items[i]))
+			shown[count++] = section->branches->items[i];
 	qsort_r(shown, count, sizeof(int), least_served_first,
 		(void *)section->ranking);
 	page_output(section->page)->failed |= !factors;
@@ -161,13 +164,9 @@ static size_t list_bands(const struct factors_section *section, size_t *levels,
 
 static void draw_bands(const struct factors_section *section)
 {
-	static const struct chart chart = {
+	const struct chart chart = {
 		.title = "The bands",
-		.caption =
-			"Each band lies inside its account's, in the same "
-			"colour; further right is better. Those who have used "
-			"nothing take no room, and stand at the top of their "
-			"account's band.",
+		.caption = algorithm_prose(section->policy->algorithm)->bands,
 		.x.label = "fairshare factor",
 	};
 	size_t *levels =

@@ -12,6 +12,7 @@
 #include "render/chart/chart.h"
 #include "render/output/table.h"
 #include "util/array.h"
+#include "core/score/demand.h"
 
 #define PARTITIONS_SHOWN 8
 
@@ -19,13 +20,16 @@
 struct lane {
 	const char *name;
 	const size_t *rows;
-	size_t count;
+	size_t count, tasks;
 };
 
 struct queue_section {
 	struct page *page;
 	const struct model *model;
 	const struct terms *terms;
+	const struct race *race;
+	const struct demand *demand; /* NULL without turns */
+	const struct top_accounts *branches;
 	bool used[TERM_COUNT]; /* some job has points from it */
 };
 
@@ -46,7 +50,7 @@ static void draw_spread(const struct queue_section *section,
 			const struct ordered_queue *queue)
 {
 	struct chart chart = {
-		.title = "What each term gives the waiting jobs",
+		.title = "What each term gives the jobs in the race",
 		.caption =
 			"The box holds half of the jobs, the whiskers all. A "
 			"term decides by its width, not by its size: what "
@@ -130,7 +134,8 @@ static void draw_stacks(const struct queue_section *section,
 			   terms->points[TERM_LIFT] > 0 ? " (lifted)"
 			   : job->fixed_priority        ? " (by hand)"
 							: "",
-			   job->id, lookup_owner(section->model, job).text);
+			   job_name_of(job).text,
+			   lookup_owner(section->model, job).text);
 		for (int term = 0; term < TERM_LIFT; term++)
 			points[term][i] = terms->points[term];
 	}
@@ -170,13 +175,53 @@ static void draw_table(const struct queue_section *section,
 		if (!table_row(table))
 			continue;
 		table_number(table, (double)i + 1, 0);
-		table_text(table, job->id);
+		table_text(table, job_name_of(job).text);
 		table_text(table, lookup_owner(section->model, job).text);
 		table_number(table, terms->priority, 0);
 		for (int term = 0; term < TERM_COUNT; term++)
 			table_number(table, terms->points[term], 0);
 	}
 	table_end(table);
+}
+
+static void draw_turns(const struct queue_section *section, int partition)
+{
+	static const struct chart chart = {
+		.title = "Turns: what each busy account is due, and holds",
+		.caption =
+			"The due is an account's share among those that have "
+			"jobs here. The less an account and a user hold "
+			"against their due, the more of TurnWeight their "
+			"next job gets.",
+		.x = { "part of the partition", AXIS_PERCENT },
+	};
+	double due[REPORT_CHART_ROWS], held[REPORT_CHART_ROWS];
+	const struct bar_series series[] = {
+		{ .name = "Due", .values = due },
+		{ .name = "Held", .values = held },
+	};
+	struct report_rows rows = { 0 };
+
+	if (!section->demand || partition < 0)
+		return;
+	for (size_t i = 0; i < section->branches->count &&
+			   rows.rows.count < REPORT_CHART_ROWS;
+	     i++) {
+		int account = section->branches->items[i];
+		struct holding holding =
+			demand_holding(section->demand, account, partition);
+
+		if (isnan(holding.due) ||
+		    !(holding.running + holding.waiting > 0))
+			continue;
+		due[rows.rows.count] = holding.due;
+		held[rows.rows.count] = holding.running;
+		report_row(&rows, "%s",
+			   lookup_label(section->model, account).text);
+	}
+	if (rows.rows.count > 0)
+		chart_bars(section->page, &chart, &rows.rows, series,
+			   COUNT_OF(series));
 }
 
 static int longest_first(const void *left, const void *right)
@@ -206,6 +251,8 @@ static size_t split(const struct model *model,
 				.rows = &queue->rows[i]
 			};
 		lanes[count - 1].count++;
+		lanes[count - 1].tasks +=
+			job_task_count(&model->jobs[queue->rows[i]]);
 	}
 	qsort(lanes, count, sizeof(*lanes), longest_first);
 	return count;
@@ -220,14 +267,14 @@ static void draw_lanes(const struct queue_section *section,
 
 	page_output(section->page)->failed |= !lanes;
 	for (size_t i = 0; i < count && (all || i < PARTITIONS_SHOWN); i++) {
-		if (lanes[i].name)
-			page_heading(section->page, "Partition %s: %zu waiting",
-				     lanes[i].name, lanes[i].count);
-		else if (count > 1)
-			page_heading(section->page,
-				     "Partition unknown: %zu waiting",
-				     lanes[i].count);
+		if (lanes[i].name || count > 1)
+			page_heading(
+				section->page, "Partition %s: %s in the race",
+				lanes[i].name ? lanes[i].name : "unknown",
+				word_jobs(lanes[i].count, lanes[i].tasks).text);
 		draw_stacks(section, &lanes[i]);
+		draw_turns(section,
+			   section->model->jobs[lanes[i].rows[0]].partition);
 		page_fold(section->page, "The figures");
 		draw_table(section, &lanes[i]);
 		page_close(section->page);
@@ -240,42 +287,110 @@ static void draw_lanes(const struct queue_section *section,
 	free(lanes);
 }
 
+/* Why a waiting job is not in the race. */
+enum absence {
+	IN_RACE,
+	NEVER_STARTS,
+	AT_LIMIT,
+	DEFERRED,
+	HELD,
+	ABSENCES
+};
+
+static const char *const absence_words[ABSENCES] = {
+	"In the race for nodes",
+	"Can never start as submitted",
+	"Stopped by a limit",
+	"Waiting for another job or a begin time",
+	"Held",
+};
+
+static enum absence absence_of(const struct queue_section *section, size_t row)
+{
+	const struct wait *wait = &section->race->waits->rows[row];
+
+	if (race_has(section->race, row))
+		return IN_RACE;
+	if (wait->never)
+		return NEVER_STARTS;
+	if (section->model->jobs[row].phase == PHASE_ELIGIBLE)
+		return AT_LIMIT;
+	return section->model->jobs[row].phase == PHASE_HELD ? HELD : DEFERRED;
+}
+
+static void add_count(struct table *table, const char *name,
+		      const struct job_tally *tally)
+{
+	table_row(table);
+	table_text(table, name);
+	table_number(table, (double)tally->jobs, 0);
+	table_number(table, (double)tally->tasks, 0);
+}
+
+static void draw_counts(const struct queue_section *section)
+{
+	static const struct table_column columns[] = {
+		{ "Waiting", COLUMN_TEXT },
+		{ "Jobs", COLUMN_NUMBER },
+		{ "Tasks", COLUMN_NUMBER },
+	};
+	struct job_tally tallies[ABSENCES] = { 0 }, all = { 0 };
+	struct table *table;
+
+	for (size_t i = 0; i < section->model->job_count; i++) {
+		const struct job *job = &section->model->jobs[i];
+
+		if (job->phase < PHASE_RUNNING && job_tally_add(&all, job))
+			job_tally_add(&tallies[absence_of(
+					      section,
+					      section->race->waits->best[i])],
+				      job);
+	}
+	if (!all.jobs)
+		return;
+	table = table_begin(page_output(section->page), columns,
+			    COUNT_OF(columns));
+	for (int i = 0; i < ABSENCES; i++)
+		if (tallies[i].jobs)
+			add_count(table, absence_words[i], &tallies[i]);
+	add_count(table, "All", &all);
+	table_end(table);
+	page_note(section->page,
+		  "A waiting array counts as one job, of as many "
+		  "tasks as it has yet to start.");
+}
+
 static void introduce(const struct queue_section *section,
 		      const struct ordered_queue *queue)
 {
-	size_t phases[PHASE_FINISHED + 1] = { 0 };
+	struct output *out = page_output(section->page);
 
-	for (size_t i = 0; i < section->model->job_count; i++)
-		phases[section->model->jobs[i].phase]++;
+	draw_counts(section);
 	if (queue->count > 0)
 		output_paragraph(
-			page_output(section->page),
-			"Each partition has a queue of its own, in order "
-			"of priority. A job that waits in several counts "
-			"in each.");
+			out, "Each partition has a race of its own, in order "
+			     "of priority. A job that waits in several counts "
+			     "in each.");
 	else if (queue->unknown == 0)
 		output_paragraph(
-			page_output(section->page),
-			"The input shows no job that is free to start.");
+			out, "The input shows no job that is free to start.");
 	if (queue->unknown > 0)
-		output_paragraph(page_output(section->page),
-				 "The input is too thin to work out the "
-				 "priority of %zu waiting job%s.",
-				 queue->unknown, prose_plural(queue->unknown));
-	if (phases[PHASE_HELD] + phases[PHASE_DEFERRED] + phases[PHASE_RUNNING])
-		page_note(section->page,
-			  "Not in the queue: %zu held, %zu waiting for another "
-			  "job "
-			  "or a begin time, %zu running.",
-			  phases[PHASE_HELD], phases[PHASE_DEFERRED],
-			  phases[PHASE_RUNNING]);
+		output_paragraph(
+			out,
+			"The input is too thin to work out the "
+			"priority of some jobs, which are left out below.");
 }
 
-void report_queue(struct page *page, const struct report *report)
+void report_queue(struct page *page, const struct report *report,
+		  const struct top_accounts *branches)
 {
 	struct queue_section section = { .page = page,
 					 .model = report->shown->model,
-					 .terms = report->shown->scores->jobs };
+					 .terms = report->shown->scores->jobs,
+					 .race = report->race,
+					 .demand =
+						 report->shown->scores->demand,
+					 .branches = branches };
 	struct ordered_queue queue;
 	struct missing_input needs;
 
@@ -284,6 +399,7 @@ void report_queue(struct page *page, const struct report *report)
 	page_section(page, "The queue");
 	if (queue_order(&queue, section.model, report->shown->scores) < 0)
 		page_output(page)->failed = true;
+	race_filter(report->race, &queue);
 	for (size_t i = 0; i < queue.count; i++)
 		for (int term = 0; term < TERM_COUNT; term++)
 			section.used[term] |= fabs(section.terms[queue.rows[i]]

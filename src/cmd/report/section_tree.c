@@ -9,9 +9,14 @@
 #include "render/output/table.h"
 #include "util/array.h"
 #include "util/compare.h"
+#include "core/setting.h"
 
 /* How many accounts of a large tree get a table of their own. */
 #define ACCOUNTS_SHOWN 40
+/* The users who are named in the chart of all: so many at most, from so many
+ * times their share. */
+#define OUTLIERS_NAMED 5
+#define OUTLIER_TIMES 2
 
 struct tree_section {
 	struct page *page;
@@ -41,20 +46,25 @@ static void draw_branches(const struct tree_section *section,
 		.x.unit = AXIS_PERCENT,
 	};
 	struct report_rows rows = { 0 };
-	size_t row = 0;
+	size_t row = 0, left = 0;
 
+	for (size_t i = 0; i < branches->count; i++)
+		left += !report_is_idle_root(section->model,
+					     branches->items[i]);
 	for (size_t i = 0; i < branches->count; i++) {
 		int branch = branches->items[i];
 		const struct standing *at = &section->standings[branch];
 
-		if (i + 1 < REPORT_CHART_ROWS ||
-		    branches->count == REPORT_CHART_ROWS)
+		if (report_is_idle_root(section->model, branch))
+			continue;
+		if (rows.rows.count + 1 < REPORT_CHART_ROWS ||
+		    (rows.rows.count < REPORT_CHART_ROWS && left == 1))
 			row = report_row(
 				&rows, "%s",
 				lookup_label(section->model, branch).text);
-		else if (i + 1 == REPORT_CHART_ROWS)
-			row = report_row(&rows, "%zu others",
-					 branches->count - i);
+		else if (rows.rows.count < REPORT_CHART_ROWS)
+			row = report_row(&rows, "%zu others", left);
+		left--;
 		if (!section->model->assocs[branch].uses_parent)
 			shares[row] += at->level_shares;
 		usage[row] += at->level_usage;
@@ -62,43 +72,130 @@ static void draw_branches(const struct tree_section *section,
 	chart_bars(section->page, &chart, &rows.rows, series, COUNT_OF(series));
 }
 
-/* Few users need no picture: their table says it all. */
-static void draw_users(const struct tree_section *section)
+static double times_share(const struct standing *standings, int assoc)
 {
-	const struct chart chart = {
+	return standings[assoc].usage / standings[assoc].shares;
+}
+
+static int most_served_first(const void *left, const void *right, void *context)
+{
+	int a = *(const int *)left, b = *(const int *)right;
+	int order = compare_numbers(times_share(context, b),
+				    times_share(context, a));
+
+	return order ? order : compare_numbers(a, b);
+}
+
+/* Name the first users, who stand out. Returns how many. */
+static size_t name_outliers(const struct tree_section *section,
+			    const int *users, size_t count,
+			    struct prose *caption)
+{
+	size_t named = 0;
+
+	while (named < count && named < OUTLIERS_NAMED &&
+	       times_share(section->standings, users[named]) >= OUTLIER_TIMES)
+		named++;
+	if (named)
+		prose_sentence(caption, "Furthest above it: ");
+	for (size_t i = 0; i < named; i++)
+		prose_add(caption, "%s%s (%.1f times)%s", prose_joint(i, named),
+			  lookup_label(section->model, users[i]).text,
+			  times_share(section->standings, users[i]),
+			  i + 1 == named ? "." : "");
+	return named;
+}
+
+static void plot_users(const struct tree_section *section, const int *users,
+		       size_t count)
+{
+	struct chart chart = {
 		.title = "Every user who has usage",
-		.caption = "Users above the line have used more of the cluster "
-			   "than their shares entitle them to.",
 		.x = { "part of all shares", AXIS_PERCENT, .log = true },
 		.y = { "usage over shares", AXIS_PLAIN, .log = true },
 		.rules = &(const struct chart_rule){ "as entitled", 1, true },
 		.rule_count = 1,
 	};
-	size_t room = section->model->assoc_count;
-	double *x = array_create(room, 2 * sizeof(*x)), *y;
-	const char **labels = array_create(room, sizeof(*labels));
-	struct line_series users = { .style = LINE_POINTS_ONLY };
+	double *x = array_create(count, 2 * sizeof(*x));
+	const char **labels = array_create(count, sizeof(*labels));
+	struct line_series dots = { .style = LINE_POINTS_ONLY, .count = count };
+	PROSE(caption);
 
+	prose_add(&caption, "Users above the line have used more of the "
+			    "cluster than their shares entitle them to.");
+	dots.named = name_outliers(section, users, count, &caption);
+	chart.caption = caption.text;
+	if (x && labels) {
+		for (size_t i = 0; i < count; i++) {
+			x[i] = section->standings[users[i]].shares;
+			x[count + i] =
+				times_share(section->standings, users[i]);
+			labels[i] = section->model->assocs[users[i]].user;
+		}
+		dots.x = x;
+		dots.y = x + count;
+		dots.labels = labels;
+		chart_lines(section->page, &chart, &dots, 1);
+	}
 	page_output(section->page)->failed |= !x || !labels;
-	y = x ? x + room : NULL;
-	for (size_t i = 0; x && labels && i < room; i++) {
+	free(labels);
+	free(x);
+}
+
+/* Few users need no picture: their table says it all. */
+static void draw_users(const struct tree_section *section)
+{
+	int *users = array_create(section->model->assoc_count, sizeof(*users));
+	size_t count = 0;
+
+	page_output(section->page)->failed |= !users;
+	for (int i = 0; users && i < (int)section->model->assoc_count; i++) {
 		const struct assoc *assoc = &section->model->assocs[i];
 		const struct standing *at = &section->standings[i];
 
-		if (assoc->kind != KIND_USER || assoc->uses_parent ||
-		    !(at->usage > 0 && at->shares > 0))
-			continue;
-		x[users.count] = at->shares;
-		y[users.count] = at->usage / at->shares;
-		labels[users.count++] = assoc->user;
+		if (assoc->kind == KIND_USER && !assoc->uses_parent &&
+		    at->usage > 0 && at->shares > 0)
+			users[count++] = i;
 	}
-	users.x = x;
-	users.y = y;
-	users.labels = labels;
-	if (users.count > REPORT_CHART_ROWS)
-		chart_lines(section->page, &chart, &users, 1);
-	free(labels);
-	free(x);
+	if (count > REPORT_CHART_ROWS) {
+		qsort_r(users, count, sizeof(*users), most_served_first,
+			(void *)section->standings);
+		plot_users(section, users, count);
+	}
+	free(users);
+}
+
+/* The usage came about under the input's own policy, whatever is tried. */
+static void tell_period(struct page *page, const struct fit *fit)
+{
+	const struct policy *policy = fit->policy;
+	char period[POLICY_TEXT_MAX + 1];
+	PROSE(text);
+
+	prose_add(&text, "Usage is what fairshare counts");
+	if (fit->model->now > 0)
+		prose_add(&text, ", up to %s", word_date(fit->model->now).text);
+	if (policy->reset >= RESET_DAILY)
+		prose_add(&text, ", since the last reset (%s)",
+			  policy_get(policy,
+				     setting_find("PriorityUsageResetPeriod"),
+				     period));
+	if (!fit_knows_setting(fit, "PriorityDecayHalfLife"))
+		prose_add(&text,
+			  ". As a rule it is decayed, so that older work "
+			  "counts less; the input does not say how fast.");
+	else if (policy->half_life_secs > 0)
+		prose_add(&text,
+			  ". It is decayed: work counts half after %s, so "
+			  "the figures mostly cover the last %s.",
+			  word_span(policy->half_life_secs).text,
+			  word_span(3 * policy->half_life_secs).text);
+	else
+		prose_add(&text, ". It is not decayed.");
+	output_paragraph(page_output(page),
+			 "%s For the hours delivered in a given period, use "
+			 "'sticket history'.",
+			 text.text);
 }
 
 static int heaviest_first(const void *left, const void *right, void *context)
@@ -275,6 +372,7 @@ void report_tree(struct page *page, const struct report *report,
 	};
 
 	page_section(page, "Shares and usage");
+	tell_period(page, report->fit);
 	draw_branches(&section, branches);
 	draw_users(&section);
 	if (section.order && section.first) {

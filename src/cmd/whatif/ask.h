@@ -15,8 +15,8 @@
 /* Entries for a table of options. */
 /* clang-format off */
 #define CHANGE_OPTIONS \
-	{"shares", 0, "NAME=N", "give an account or user N shares, or 'parent'"}, \
-	{"usage", 0, "NAME=N[%]", "set its RawUsage, or scale it"}, \
+	{"shares", 0, "NAME=[+-]N", "set, raise or lower its shares; or 'parent'"}, \
+	{"usage", 0, "NAME=[+-]N[%]", "the same for its RawUsage, or scale that"}, \
 	{"add-account", 0, "[PARENT/]NAME", "add an account; may go on ,shares=N,usage=N"}, \
 	{"add-user", 0, "ACCOUNT/USER", "add a user; likewise"}, \
 	{"remove", 0, "NAME", "remove an account or user, with its jobs"}, \

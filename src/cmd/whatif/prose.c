@@ -36,7 +36,13 @@ static void describe_change(struct prose *prose, const struct change *change)
 		[CHANGE_CHARGE] = { "planned work charged to ", "" },
 	};
 
-	if (change->kind == CHANGE_SHARES || change->kind == CHANGE_USAGE)
+	if (change->relative)
+		prose_add(prose, "the %s of %s %s by %s",
+			  change_option(change->kind), change->name,
+			  strrchr(change->text, '=')[1] == '+' ? "raised"
+							       : "lowered",
+			  strrchr(change->text, '=') + 2);
+	else if (change->kind == CHANGE_SHARES || change->kind == CHANGE_USAGE)
 		prose_add(prose, "the %s of %s at %s",
 			  change_option(change->kind), change->name,
 			  strrchr(change->text, '=') + 1);

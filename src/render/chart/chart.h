@@ -40,6 +40,7 @@ struct line_series {
 	const double *low, *high;  /* error bars on y; both or neither */
 	const char *const *labels; /* to show over each point; may be NULL */
 	size_t count;
+	size_t named; /* so many first points have their labels beside them */
 };
 
 void chart_lines(struct page *page, const struct chart *chart,

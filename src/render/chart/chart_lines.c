@@ -115,6 +115,50 @@ static void draw_points(struct canvas *canvas, const struct line_series *series)
 	free(taken);
 }
 
+#define NAMES_MAX 8
+#define NAME_HEIGHT 13
+
+struct name_box {
+	double left, right, y;
+};
+
+static bool is_clear(const struct name_box *boxes, size_t count,
+		     const struct name_box *box)
+{
+	for (size_t i = 0; i < count; i++)
+		if (fabs(boxes[i].y - box->y) < NAME_HEIGHT &&
+		    boxes[i].left < box->right && box->left < boxes[i].right)
+			return false;
+	return box->left > 0 && box->right < CANVAS_WIDTH;
+}
+
+/* Each name goes to the right of its point, or else to the left, or nowhere if
+ * it would cover another on both sides. */
+static void draw_names(struct canvas *canvas, const struct line_series *series)
+{
+	struct name_box boxes[NAMES_MAX];
+	size_t count = 0;
+
+	for (size_t i = 0; i < series->named && i < NAMES_MAX; i++) {
+		double x = scale_place(&canvas->x, series->x[i]);
+		double y = scale_place(&canvas->y, series->y[i]);
+		double width = CANVAS_LETTER *
+			       (double)canvas_letters(series->labels[i]);
+		struct name_box right = { x + 7, x + 7 + width, y };
+		struct name_box left = { x - 7 - width, x - 7, y };
+
+		if (is_clear(boxes, count, &right)) {
+			canvas_text(canvas, "halo", right.left, y,
+				    series->labels[i]);
+			boxes[count++] = right;
+		} else if (is_clear(boxes, count, &left)) {
+			canvas_text(canvas, "end halo", left.right, y,
+				    series->labels[i]);
+			boxes[count++] = left;
+		}
+	}
+}
+
 static void offer_series(struct canvas *canvas,
 			 const struct line_series *series)
 {
@@ -148,6 +192,7 @@ void chart_lines(struct page *page, const struct chart *chart,
 			draw_curve(&canvas, &series[k]);
 		draw_points(&canvas, &series[k]);
 		canvas_end_kind(&canvas);
+		draw_names(&canvas, &series[k]);
 	}
 	canvas_end(&canvas);
 }

@@ -3,20 +3,28 @@
 #include "render/output/algorithm_prose.h"
 
 /* clang-format off */
+#define BANDS \
+	"Each band lies inside its account's, in the same colour; further " \
+	"right is better. Those who have used nothing take no room, and " \
+	"stand at the top of their account's band. "
+
 static const struct algorithm_prose table[ALGORITHM_COUNT] = {
 	[ALGORITHM_SPREAD] = {
 		"Under spread a user's factor is the part of the cluster's "
 		"recent usage that belongs to the users it outranks. Every "
 		"user of a less-served account outranks every user of a "
 		"more-served one.",
-		"leaves each user's standing in its own account to decide" },
+		"leaves each user's standing in its own account to decide",
+		BANDS "A band is as wide as its part of all usage, and a user's "
+		"factor is the left end of its own." },
 	[ALGORITHM_STRICT] = {
 		"Under strict the cluster owns the band from 0 to 1. Each "
 		"account hands its band out from the top, least served first, "
 		"and a user's factor is the middle of its own. So every user "
 		"of a less-served account outranks every user of a "
 		"more-served one.",
-		"leaves each user's standing in its own account to decide" },
+		"leaves each user's standing in its own account to decide",
+		BANDS "A user's factor is the middle of its own band." },
 	[ALGORITHM_TICKET] = {
 		"Under ticket each account splits its tickets among the "
 		"members that have jobs waiting, and a user's factor is its "

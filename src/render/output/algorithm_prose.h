@@ -9,6 +9,8 @@ struct algorithm_prose {
 	const char *summary;
 	/* Completes "That is a tie, which ...", if it orders siblings. */
 	const char *tie;
+	/* How to read a chart of the bands, if it splits them. */
+	const char *bands;
 };
 
 const struct algorithm_prose *algorithm_prose(enum algorithm algorithm);

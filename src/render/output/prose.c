@@ -119,6 +119,19 @@ struct phrase word_ordinal(size_t place)
 	return word;
 }
 
+struct phrase word_jobs(size_t jobs, size_t tasks)
+{
+	struct phrase word;
+
+	if (tasks > jobs)
+		snprintf(word.text, sizeof(word.text), "%zu job%s (%zu tasks)",
+			 jobs, prose_plural(jobs), tasks);
+	else
+		snprintf(word.text, sizeof(word.text), "%zu job%s", jobs,
+			 prose_plural(jobs));
+	return word;
+}
+
 struct phrase word_span(double secs)
 {
 	static const struct {

@@ -49,7 +49,7 @@ const char *prose_term(enum term term);
 /* Returned by value, so that several can go into one printf(). A figure that is
  * NAN gives "". */
 struct phrase {
-	char text[48];
+	char text[64];
 };
 
 /* Six decimals, as in sshare; more where those would hide a small value. */
@@ -60,6 +60,9 @@ struct phrase word_percent(double fraction);
 
 /* "1st", "22nd" */
 struct phrase word_ordinal(size_t place);
+
+/* "1 job", "80 jobs (2519 tasks)" */
+struct phrase word_jobs(size_t jobs, size_t tasks);
 
 /* "40 minutes", "9.3 days" */
 struct phrase word_span(double secs);
