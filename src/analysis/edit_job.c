@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "analysis/lookup.h"
-#include "sim/work/array_tasks.h"
+#include "core/array_tasks.h"
 #include "sim/work/billing.h"
 #include "util/suggest.h"
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/work/array_tasks.h"
+#include "core/array_tasks.h"
 #include "util/array.h"
 #include "util/suggest.h"
 

@@ -8,7 +8,7 @@
 
 #include "analysis/position.h"
 #include "util/array.h"
-#include "sim/work/array_tasks.h"
+#include "core/array_tasks.h"
 
 struct entry {
 	struct position_entry position;

@@ -13,6 +13,7 @@
  *   tres           lists of resources, and their billing
  *   decay          how usage fades, and when it is reset
  *   snapshot       a model, with what Slurm's listings printed beside it
+ *   array_tasks    the tasks of an array that Slurm lists as one job
  *   trace          a log of past jobs */
 #ifndef CORE_MODEL_H
 #define CORE_MODEL_H

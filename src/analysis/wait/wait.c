@@ -8,6 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "analysis/queue.h"
 #include "util/array.h"
 #include "util/compare.h"
 
@@ -239,8 +240,8 @@ static int fill_book(struct waits *waits)
 		waits->state->chains[i] = chain;
 		if (waits->best[i] != i || limit_chain_is_free(chain))
 			continue;
-		limit_count_jobs(chain, USE_SUBMITTED, fmax(job->tasks, 1),
-				 true);
+		limit_count_jobs(chain, USE_SUBMITTED,
+				 (double)job_task_count(job), true);
 		if (job->phase != PHASE_RUNNING) {
 			limit_count_jobs(chain, USE_ACCRUING,
 					 isfinite(job->accrue_time), true);

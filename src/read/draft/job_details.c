@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/array_tasks.h"
 #include "read/draft/cluster.h"
 #include "util/array.h"
 #include "util/parse.h"
@@ -200,6 +201,7 @@ static int apply_to_row(struct draft *draft, const struct job_details *details,
 	recorded->listing = listing;
 	recorded->spread_cpus = details->spread_cpus;
 	job->whole_nodes = isinf(details->spread_cpus);
+	job->tasks = array_tasks_at_once(job);
 	if (take_from_list(draft, &row->partition, &recorded->cut,
 			   details->partitions, details->cut, CUT_PARTITION,
 			   err) < 0)

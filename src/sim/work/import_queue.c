@@ -9,7 +9,7 @@
 
 #include "core/limits/limits.h"
 #include "core/limits/rules.h"
-#include "sim/work/array_tasks.h"
+#include "core/array_tasks.h"
 #include "sim/work/closures.h"
 #include "util/array.h"
 #include "util/units.h"

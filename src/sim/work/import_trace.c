@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "core/limits/rules.h"
-#include "sim/work/array_tasks.h"
+#include "core/array_tasks.h"
 #include "sim/work/closures.h"
 #include "util/units.h"
 

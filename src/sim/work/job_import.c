@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/limits/rules.h"
-#include "sim/work/array_tasks.h"
+#include "core/array_tasks.h"
 
 static bool asks_for_something(const struct workload *workload,
 			       const struct ask *ask)

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "sim/work/array_tasks.h"
+#include "core/array_tasks.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -85,6 +85,16 @@ size_t array_tasks_count(const struct job *job)
 	while (read_range(&tasks))
 		count += (tasks.last - tasks.next) / tasks.step + 1;
 	return count;
+}
+
+uint32_t array_tasks_at_once(const struct job *job)
+{
+	size_t count = array_tasks_count(job);
+	size_t throttle = array_tasks_of(job).throttle;
+
+	if (throttle && throttle < count)
+		count = throttle;
+	return count < TASK_MAX ? (uint32_t)count : TASK_MAX;
 }
 
 bool array_tasks_include(const struct job *job, const char *id)

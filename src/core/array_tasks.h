@@ -1,6 +1,6 @@
 /* The tasks of a job array that Slurm still lists as one job. */
-#ifndef SIM_WORK_ARRAY_TASKS_H
-#define SIM_WORK_ARRAY_TASKS_H
+#ifndef CORE_ARRAY_TASKS_H
+#define CORE_ARRAY_TASKS_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,6 +22,10 @@ struct array_tasks array_tasks_of(const struct job *job);
 bool array_tasks_next(struct array_tasks *tasks, unsigned long *task);
 
 size_t array_tasks_count(const struct job *job);
+
+/* The same, or fewer if a throttle lets only so many run: struct job's tasks.
+ */
+uint32_t array_tasks_at_once(const struct job *job);
 
 /* Whether the job is, or holds, what squeue would call id: 5_3 or 16+1. */
 bool array_tasks_include(const struct job *job, const char *id);
