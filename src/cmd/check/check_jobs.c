@@ -30,9 +30,17 @@ struct longest checker_longest_limit(struct checker *c)
 				     c->model->partitions[i].max_time_secs,
 				     "the MaxTime of partition",
 				     c->model->partitions[i].name);
-	for (size_t i = 0; i < c->model->job_count; i++)
-		offer_length(&longest, c->model->jobs[i].time_limit_secs,
-			     "the time limit of job", c->model->jobs[i].id);
+	for (size_t i = 0; i < c->model->job_count; i++) {
+		const struct job *job = &c->model->jobs[i];
+
+		/* One that waits with more than its partition allows may never
+		 * run. */
+		if (job->phase == PHASE_RUNNING || job->partition < 0 ||
+		    !(job->time_limit_secs >
+		      c->model->partitions[job->partition].max_time_secs))
+			offer_length(&longest, job->time_limit_secs,
+				     "the time limit of job", job->id);
+	}
 	if (longest.secs == 0)
 		checker_lacks(c, "a time limit, of a partition or of a job");
 	return longest;

@@ -294,10 +294,10 @@ static int rewindable(int fd, struct diag *err)
 	ssize_t got = 0;
 	int copy;
 
-	if (file_claim_input(fd, err) < 0)
-		return -1;
 	if (fd < 0 || fstat(fd, &status) < 0)
 		return diag_fail(err, "%s", strerror(errno));
+	if (file_claim_input(fd, err) < 0)
+		return -1;
 	if (S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0) {
 		copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 		return copy < 0 ? diag_fail(err, "%s", strerror(errno)) : copy;
