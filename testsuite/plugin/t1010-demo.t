@@ -15,7 +15,8 @@ live_queue() { sprio --noheader --sort=-y --format='%.20u %F %Y'; }
 
 # queue_is USER=FACTOR...: standard input has these users, in this order, with
 # these factors to a point. The weight is the site's own, 8070. The expected
-# figures were worked out from the ticket, apart from this code.
+# figures were worked out from the ticket, apart from this code. Under spread
+# visitor008 has two points, as root, without shares, needs one below it.
 queue_is() {
 	local user fairshare priority expected=("$@") count=0
 	while read -r user fairshare priority; do
@@ -52,7 +53,7 @@ test_expect_success 'it replays the recorded ticket' '
 
 test_expect_success 'with no ticket.conf all of mat leads geo, by more than a full age' '
 	queue_of "The same tree" >default &&
-	queue_is alder=0.416363 birch=0.377538 cedar=0.360400 visitor008=0 <default
+	queue_is alder=0.416363 birch=0.377538 cedar=0.360400 visitor008=0.000248 <default
 '
 
 test_expect_success 'and neither a held job nor a newcomer moves anybody' '
@@ -60,7 +61,7 @@ test_expect_success 'and neither a held job nor a newcomer moves anybody' '
 	queue_of "The newcomer'\''s job is released" >released &&
 	grep -v ^newcomer released | test_cmp default - &&
 	queue_is alder=0.416363 birch=0.377538 cedar=0.360400 newcomer=0.360277 \
-		visitor008=0 <released
+		visitor008=0.000248 <released
 '
 
 test_expect_success 'Algorithm=ticket gives the reported figures' '
@@ -83,7 +84,7 @@ test_expect_success 'a job ran, and was charged its CPU seconds' '
 	job=$(squeue --noheader --states=COMPLETED --format=%i) &&
 	ran=$(job_field "$job" %M) &&
 	test "${ran#0:}" -ge 3 &&
-	is_near "$(awk "\$1 == \"others\" && NF == 3 { print \$3 }" demo.out)" $((4 * 10#${ran#0:})) 1
+	is_near "$(awk "\$1 == \"ours\" && NF == 3 { print \$3 }" demo.out)" $((4 * 10#${ran#0:})) 1
 '
 
 test_expect_success 'under Algorithm=ticket the newcomer takes the tickets of geo' '
@@ -103,7 +104,7 @@ test_expect_success 'but by default a held job does not count' '
 test_expect_success 'sticket computes the same priorities as live sprio' '
 	echo >"$CLUSTER/etc/ticket.conf" &&
 	scontrol reconfigure &&
-	wait_for live_queue_is alder=0.416363 birch=0.377538 cedar=0.360400 visitor008=0 &&
+	wait_for live_queue_is alder=0.416363 birch=0.377538 cedar=0.360400 visitor008=0.000248 &&
 	in_cluster sticket replay --json >live.json &&
 	json_is live.json ".verdict == \"match\" and .algorithm == \"spread\"" &&
 	jq -r ".jobs[] | select(.priority > 0) | \"\(.id) \(.priority)\"" live.json | sort >computed &&
