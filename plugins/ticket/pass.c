@@ -19,7 +19,6 @@ static int find_and_account(struct pass *pass, enum pass_kind kind)
 		pass->aged = time(NULL);
 	if (accounts)
 		accounting_begin();
-	guard_history_watch(&pass->history, time(NULL));
 	published_watch();
 	status = job_scan_all(&pass->scan, &pass->result.jobs, &pass->timing);
 	published_forbid_reuse(&pass->result.jobs);
@@ -68,7 +67,6 @@ static int copy_tree(struct pass *pass, struct diag *err)
 
 	if (copy_cluster(pass, err))
 		return -1;
-	guard_history_recall(&pass->history, result->cluster);
 	pass->guarded |= cluster_copy_guards(result->cluster);
 	result->scoring =
 		(struct scoring){ result->cluster, time(NULL), pass->aged,
@@ -115,23 +113,15 @@ static void report_stale(struct faults stale)
 /* Returns the count of changed priorities, or -1. */
 static long publish(struct pass *pass, bool *settled)
 {
-	const struct guard_pass *guard_pass = &pass->guard_pass;
 	long changes;
 
 	timing_lock(&pass->timing, WRITE_LOCK);
-	*settled = !guard_history_watch(&pass->history, time(NULL));
 	changes = published_replace(&pass->result, &pass->timing);
 	if (changes >= 0) {
-		guard_history_replace(&pass->history, guard_pass->lifted,
-				      guard_pass->lifted_count);
 		pass->side = !pass->side;
-		pass->guarded = guard_pass->guard != NULL;
+		pass->guarded = cluster_copy_guards(published_cluster());
 	}
-	/* A job that had to be scored again has missed its lift. */
-	for (size_t i = 0; i < guard_pass->lifted_count; i++)
-		*settled =
-			*settled && !published_is_recent(guard_pass->lifted[i]);
-	*settled = *settled && changes >= 0 &&
+	*settled = changes >= 0 &&
 		   cluster_copy_has_all_partitions(published_cluster());
 	timing_unlock(&pass->timing, WRITE_LOCK);
 	timing_charge(&pass->timing, STAGE_PUBLISH);
@@ -145,8 +135,10 @@ static int compute_priorities(struct pass *pass, enum pass_kind kind,
 
 	if (kind != PASS_RANKING)
 		update_site_factors(pass);
-	if (kind == PASS_RESTART)
+	if (kind == PASS_RESTART) {
 		pass->reuse.signature = 0;
+		pass->guarded |= pass->settings.was_guarded;
+	}
 	if (find_and_account(pass, kind))
 		return diag_no_memory(err);
 	if (copy_tree(pass, err))
@@ -157,7 +149,6 @@ static int compute_priorities(struct pass *pass, enum pass_kind kind,
 	pass_rank(pass);
 	publish_shares(pass);
 	result->urgent = kind != PASS_RANKING;
-	result->at_once = pass->guarded; /* a lift moves within one hold */
 	if (pass_score(pass) ||
 	    publish_plan_make(&result->plan, &result->jobs,
 			      result->cluster->model->assoc_count))
@@ -177,7 +168,6 @@ static void tidy(struct pass *pass, bool published)
 	}
 	pass_jobs_clear(&result->superseded);
 	result->read_count = 0;
-	guard_pass_clear(&pass->guard_pass);
 	timing_charge(&pass->timing, STAGE_SCORE);
 }
 
@@ -224,18 +214,6 @@ void pass_mend(struct pass *pass)
 			 mended);
 }
 
-bool pass_lifts_ended(struct pass *pass)
-{
-	bool ended;
-
-	if (!pass->history.count)
-		return false;
-	timing_lock(&pass->timing, READ_LOCK);
-	ended = guard_history_watch(&pass->history, time(NULL));
-	timing_unlock(&pass->timing, READ_LOCK);
-	return ended;
-}
-
 void pass_save(struct pass *pass)
 {
 	timing_begin(&pass->timing);
@@ -261,6 +239,6 @@ void pass_clear(struct pass *pass)
 	/* The jobs' scores belong to the published index. */
 	free(pass->result.jobs.items);
 	free(pass->result.index.slots);
-	guard_history_clear(&pass->history);
+	guard_pass_clear(&pass->guard_pass);
 	*pass = (struct pass){ 0 };
 }

@@ -5,7 +5,8 @@
  *    reset, decay and charge usage (usage/accounting.h).
  * 2. Copy partitions, associations and QOS (copy/cluster_copy.h), and rank.
  * 3. Score (pass_score.h): most jobs from their last scores (score/reuse.h),
- *    the others from copies of their records. The guard then picks its lifts.
+ *    the others from copies of their records. The guard then moves its lifts
+ *    (guard/guard_pass.h).
  * 4. Publish the priorities, and the columns for sprio (publish/published.h).
  *
  * Who owns a job's scores (score/job_scores.h):
@@ -27,8 +28,7 @@
 
 #include "copy/job_copy.h"
 #include "publish/published.h"
-#include "score/guard_pass.h"
-#include "score/guard_history.h"
+#include "guard/guard_pass.h"
 #include "score/reuse.h"
 #include "score/job_scan.h"
 #include "host/settings.h"
@@ -47,7 +47,6 @@ struct pass {
 	struct job_copy copy;
 	struct reuse reuse;
 	struct pass_result result;
-	struct guard_history history;
 	struct guard_pass guard_pass;
 
 	struct timing timing;
@@ -69,9 +68,6 @@ bool pass_run(struct pass *pass, enum pass_kind kind);
 
 /* Put back the priorities that backfill has undone (publish/backfill.h). */
 void pass_mend(struct pass *pass);
-
-/* Whether a lifted job has started or stopped qualifying. */
-bool pass_lifts_ended(struct pass *pass);
 
 /* Charge usage up to now and save it, but leave the priorities. */
 void pass_save(struct pass *pass);

@@ -142,10 +142,11 @@ static int copy_job(struct pass *pass, struct pass_job *item,
 	return 0;
 }
 
-static void score_slice(struct pass *pass, struct slice slice)
+static int score_slice(struct pass *pass, struct slice slice)
 {
 	struct pass_result *result = &pass->result;
 	const struct job *rows = pass->copy.rows;
+	int status = 0;
 
 	for (size_t i = 0; i < slice.count; i++) {
 		struct pass_job *item = &result->jobs.items[slice.places[i]];
@@ -153,9 +154,10 @@ static void score_slice(struct pass *pass, struct slice slice)
 		if (!item->scores)
 			continue;
 		pass_job_score(item, &pass->copy, rows, &result->scoring);
-		if (pass->guard_pass.guard)
-			guard_pass_enter(&pass->guard_pass, item, rows,
-					 &result->scoring);
+		if (cluster_copy_guards(result->cluster) &&
+		    guard_pass_enter(&pass->guard_pass, item, rows,
+				     &result->scoring))
+			status = -1;
 		rows += item->scores->row_count;
 		result->index.slots[slice.places[i]] =
 			(struct score_slot){ item->id, item->fixed,
@@ -163,14 +165,15 @@ static void score_slice(struct pass *pass, struct slice slice)
 		result->read_count++;
 	}
 	timing_charge(&pass->timing, STAGE_SCORE);
+	return status;
 }
 
 int pass_score(struct pass *pass)
 {
 	struct pass_result *result = &pass->result;
 
-	if (guard_pass_begin(&pass->guard_pass, result->cluster) ||
-	    array_reserve(&result->index.slots, &result->index.room,
+	guard_pass_begin(&pass->guard_pass);
+	if (array_reserve(&result->index.slots, &result->index.room,
 			  result->jobs.count + 1, sizeof(*result->index.slots)))
 		return -1;
 	reuse_score(&result->jobs, &result->index, &result->scoring);
@@ -179,13 +182,12 @@ int pass_score(struct pass *pass)
 		struct slice slice = slice_at(&pass->reuse, i);
 
 		if (job_copy_begin(&pass->copy, result->cluster, SLICE_JOBS) ||
-		    slice_visit(slice, pass, copy_job))
+		    slice_visit(slice, pass, copy_job) ||
+		    score_slice(pass, slice))
 			return -1;
-		score_slice(pass, slice);
 	}
-	if (pass->guard_pass.guard)
-		guard_pass_decide(&pass->guard_pass, &result->jobs,
-				  &result->scoring);
+	if (guard_pass_decide(&pass->guard_pass, &result->scoring))
+		return -1;
 	timing_charge(&pass->timing, STAGE_SCORE);
 	return 0;
 }

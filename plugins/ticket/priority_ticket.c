@@ -4,6 +4,7 @@
 
 #include "publish/published.h"
 #include "usage/accounting.h"
+#include "guard/lifts.h"
 #include "host/compat.h"
 #include "core/rank/rank.h"
 #include "host/settings.h"
@@ -55,6 +56,7 @@ COMPAT_FINI_TYPE fini(void)
 		worker_stop();
 		lock_slurmctld(locks);
 		published_clear();
+		lifts_clear();
 		accounting_release();
 		unlock_slurmctld(locks);
 		compat_site_factor_stop();
@@ -97,6 +99,7 @@ uint32_t priority_p_set(uint32_t last_priority, job_record_t *job)
 	(void)last_priority;
 	site_factor_g_set(job);
 	priority = published_set(job, &outdated);
+	lifts_after_update(job, priority);
 	if (outdated)
 		worker_request(WANT_RANKING);
 	return priority;

@@ -175,8 +175,8 @@ static void step(void)
 	} else {
 		save_edited_usage();
 		mend_priorities();
-		if (pass_lifts_ended(&worker.pass) || partitions_changed() ||
-		    tree_changed())
+		guard_pass_tick(&worker.pass.guard_pass);
+		if (partitions_changed() || tree_changed())
 			worker_request(WANT_RANKING);
 		if (now >= worker.next_ranking && take(WANT_RANKING))
 			run(PASS_RANKING);

@@ -95,7 +95,7 @@ static bool may_be_starved(const struct model *model,
 	double waited = model->now - job->eligible_time;
 
 	if (isinf(policy->starve_after_secs) || job->phase != PHASE_ELIGIBLE ||
-	    size <= policy->starve_width || waited < policy->starve_after_secs)
+	    size < policy->starve_width || waited < policy->starve_after_secs)
 		return false;
 	return isnan(size) || isnan(waited);
 }

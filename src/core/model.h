@@ -83,6 +83,13 @@ enum job_phase {
 	PHASE_FINISHED,
 };
 
+/* What is known of a job and the starvation guard's lift in its partition. */
+enum job_lift {
+	LIFT_OPEN,   /* nothing: the rule decides */
+	LIFT_HELD,   /* it has the lift */
+	LIFT_BARRED, /* it was passed over, for a cause that the model lacks */
+};
+
 /* Points that stand in for terms which the input is too thin to recompute, as
  * they were under the model's given_policy; NAN for the other terms. Scoring
  * rescales them to a new weight, and drops them when the rule changes. */
@@ -99,8 +106,9 @@ struct job {
 	int partition;
 	int qos;
 	enum job_phase phase;
-	bool blocked;            /* a limit keeps it from starting */
-	bool whole_nodes;        /* it shares no node with another job */
+	bool blocked;     /* a limit keeps it from starting */
+	bool whole_nodes; /* it shares no node with another job */
+	enum job_lift lift : 8;
 	uint32_t fixed_priority; /* set by hand; 0 if not */
 	/* For a waiting array: its tasks, or as many as its throttle lets run
 	 * at once. 0 counts as 1. */

@@ -56,7 +56,7 @@ static const struct row rows[] = {
 	  VALUE_DURATION_OR_OFF,
 	  AT(starve_after_secs) },
 	{ { "StarveWidth", IN_TICKET_CONF, "0.25",
-	    "the fraction above which a job is wide" },
+	    "the fraction from which a job is wide" },
 	  VALUE_FRACTION,
 	  AT(starve_width) },
 	{ { "PriorityType", IN_SLURM_CONF, "priority/ticket", "the plugin",

@@ -357,8 +357,8 @@ static bool is_lifted(const struct job *job)
 	return job->given && job->given->points[TERM_LIFT] > 0;
 }
 
-/* The guard passes over jobs that a limit blocks and those of associations that
- * it has just served. Neither shows, so go by whom it did lift. */
+/* The guard passes over jobs that cannot run and those of associations that it
+ * has just served. Neither shows, so go by whom it did lift. */
 static int pass_over_unlifted(struct fit *fit, const struct scorer *scorer)
 {
 	struct model *model = fit->state->model;
@@ -368,10 +368,15 @@ static int pass_over_unlifted(struct fit *fit, const struct scorer *scorer)
 		return -1;
 	for (size_t i = 0; i < model->partition_count; i++)
 		lifted[i] = INFINITY;
-	for (size_t i = 0; i < model->job_count; i++)
-		if (is_lifted(&model->jobs[i]) && model->jobs[i].partition >= 0)
-			lifted[model->jobs[i].partition] =
-				model->jobs[i].eligible_time;
+	for (size_t i = 0; i < model->job_count; i++) {
+		struct job *job = &model->jobs[i];
+
+		if (!is_lifted(job) || job->partition < 0)
+			continue;
+		job->lift = LIFT_HELD;
+		if (job->phase == PHASE_ELIGIBLE)
+			lifted[job->partition] = job->eligible_time;
+	}
 	for (size_t i = 0; i < model->job_count; i++) {
 		struct job *job = model_job_in_turn(model, i);
 
@@ -379,7 +384,7 @@ static int pass_over_unlifted(struct fit *fit, const struct scorer *scorer)
 		    job->partition >= 0 && !is_lifted(job) &&
 		    job->eligible_time <= lifted[job->partition] &&
 		    guard_is_starved(scorer, job, model->now))
-			job->blocked = true;
+			job->lift = LIFT_BARRED;
 	}
 	free(lifted);
 	return 0;

@@ -130,7 +130,7 @@ test_expect_success 'small jobs hold back a whole-partition job' '
 test_expect_success 'the guard lifts it, in SITE, and it starts' '
 	next=$(submit trainer -p cpu -N2 -c2 -t60) &&
 	let_pass 600 &&
-	reconfigure "Formula=\"1000 / ncpus\"" StarveAfter=5 StarveWidth=0.5 &&
+	reconfigure "Formula=\"1000 / ncpus\"" StarveAfter=5 StarveWidth=0.75 &&
 	priority_is $wide 2000000000 &&
 	is "$(sprio_field $wide %S)" 2000000000 &&
 	priority_is $next 250 &&

@@ -354,7 +354,7 @@ END_TEST
 
 static void queue_wide_jobs(void)
 {
-	add_job("@pbsuser", CPU_PARTITION, "cpu=32,node=1")->eligible_time = 0;
+	add_job("@pbsuser", CPU_PARTITION, "cpu=31,node=1")->eligible_time = 0;
 	add_job("@pbsuser", CPU_PARTITION, "cpu=64,node=2")->eligible_time =
 		NOW - 3600;
 	add_job("@pbsuser1", CPU_PARTITION, "cpu=1,mem=200G,node=1")
@@ -387,6 +387,30 @@ START_TEST(the_oldest_starved_job_of_each_partition_is_lifted)
 	ck_assert_uint_eq(lifted(), 8);
 	model->jobs[3].phase = PHASE_DEFERRED;
 	ck_assert_uint_eq(lifted(), 0);
+}
+END_TEST
+
+START_TEST(a_lift_stays_with_its_holder)
+{
+	queue_wide_jobs();
+	model->jobs[1].lift = LIFT_HELD;
+	model->jobs[1].blocked = true;
+	model->assocs[model->jobs[1].assoc].last_lift_start = NOW - 1;
+	ck_assert_uint_eq(lifted(), 2);
+	model->jobs[1].phase = PHASE_HELD;
+	ck_assert_uint_eq(lifted(), 4);
+	model->jobs[2].lift = LIFT_BARRED;
+	ck_assert_uint_eq(lifted(), 0);
+}
+END_TEST
+
+START_TEST(a_job_of_exactly_the_width_is_wide)
+{
+	add_job("@pbsuser", GPU_PARTITION, "cpu=1,node=1,gres/gpu=7")
+		->eligible_time = 0;
+	add_job("@pbsuser", GPU_PARTITION, "cpu=1,node=1,gres/gpu=8")
+		->eligible_time = 1;
+	ck_assert_uint_eq(lifted(), 2);
 }
 END_TEST
 
@@ -438,6 +462,8 @@ void unit_add_tests(TCase *tests)
 	tcase_add_test(tests,
 		       the_oldest_starved_job_of_each_partition_is_lifted);
 	tcase_add_test(tests, scoring_again_equals_scoring_afresh);
+	tcase_add_test(tests, a_lift_stays_with_its_holder);
+	tcase_add_test(tests, a_job_of_exactly_the_width_is_wide);
 	tcase_add_test(tests, a_lift_never_overflows);
 	tcase_add_test(tests, flags_decide_which_jobs_are_scored);
 }

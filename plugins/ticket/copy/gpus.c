@@ -22,27 +22,30 @@ static double or_one(uint16_t value)
 }
 
 /* Slurm's own total is of no use: the scheduler counts in it as it goes. */
-static int add_request(void *item, void *context)
+double gres_wanted(const gres_job_state_t *ask, const compat_details_t *details)
 {
-	const gres_state_t *gres = item;
-	const gres_job_state_t *ask = gres->gres_data;
-	struct count *count = context;
-	const compat_details_t *details = count->details;
 	double nodes = MAX(1, details->min_nodes);
 	double tasks = nodes * or_one(details->ntasks_per_node);
 	double sockets = nodes;
-	double gpus;
+	double count;
 
-	if (!is_gpu(gres))
-		return 0;
 	if (details->num_tasks && details->num_tasks != NO_VAL)
 		tasks = details->num_tasks;
 	if (details->mc_ptr)
 		sockets *= or_one(details->mc_ptr->sockets_per_node);
-	gpus = fmax((double)ask->gres_per_job,
-		    (double)ask->gres_per_node * nodes);
-	gpus = fmax(gpus, (double)ask->gres_per_socket * sockets);
-	count->gpus += fmax(gpus, (double)ask->gres_per_task * tasks);
+	count = fmax((double)ask->gres_per_job,
+		     (double)ask->gres_per_node * nodes);
+	count = fmax(count, (double)ask->gres_per_socket * sockets);
+	return fmax(count, (double)ask->gres_per_task * tasks);
+}
+
+static int add_request(void *item, void *context)
+{
+	const gres_state_t *gres = item;
+	struct count *count = context;
+
+	if (is_gpu(gres))
+		count->gpus += gres_wanted(gres->gres_data, count->details);
 	return 0;
 }
 

@@ -90,6 +90,16 @@ bool compat_is_coordinator(uid_t uid, char *account)
 #endif
 }
 
+void compat_split_array(job_record_t *job)
+{
+	job_array_pre_sched(job);
+#if COMPAT_SINCE(24, 11, 0)
+	job_array_post_sched(job, true);
+#else
+	job_array_post_sched(job);
+#endif
+}
+
 compat_list_t *compat_job_qos_list(const job_record_t *job)
 {
 #ifdef HAVE_JOB_RECORD_T_QOS_LIST

@@ -31,6 +31,7 @@
 #include "src/common/xmalloc.h"
 #include "src/common/xstring.h"
 #include "src/slurmctld/acct_policy.h"
+#include "src/slurmctld/licenses.h"
 #include "src/slurmctld/locks.h"
 #include "src/slurmctld/slurmctld.h"
 
@@ -58,14 +59,24 @@ typedef struct xlist compat_list_t;
 /* sshare loads the plugin too, and has none of these. */
 #pragma weak accounting_enforce
 #pragma weak acct_db_conn
+#pragma weak acct_policy_job_runnable_post_select
+#pragma weak acct_policy_job_runnable_pre_select
 #pragma weak calc_job_billable_tres
 #pragma weak cluster_cpus
 #pragma weak find_job_record
+#pragma weak job_array_post_sched
+#pragma weak job_array_pre_sched
+#pragma weak job_limits_check
 #pragma weak job_list
+#pragma weak job_req_node_filter
 #pragma weak last_job_update
 #pragma weak last_part_update
+#pragma weak license_job_test
 #pragma weak lock_slurmctld
 #pragma weak part_list
+#pragma weak part_policy_valid_acct
+#pragma weak resv_list
+#pragma weak rs_node_bitmap
 #pragma weak slurmctld_config
 #pragma weak slurmctld_diag_stats
 #pragma weak unlock_slurmctld
@@ -101,6 +112,10 @@ typedef struct xlist compat_list_t;
 #define PRIORITY_FLAGS_MAX_TRES_GRES 0
 #endif
 
+#ifndef PREEMPT_MODE_PRIORITY
+#define PREEMPT_MODE_PRIORITY 0
+#endif
+
 #define say_error(...) error("priority/ticket: " __VA_ARGS__)
 #define say_info(...) info("priority/ticket: " __VA_ARGS__)
 
@@ -134,6 +149,18 @@ static inline bool compat_is_submission_trial(const job_record_t *job)
 {
 	return job->tres_alloc_cnt && job->tres_alloc_cnt == job->tres_req_cnt;
 }
+
+/* Whether the record stands for more than one waiting task of an array. */
+static inline bool compat_is_array_head(const job_record_t *job)
+{
+	return job->array_recs && job->array_recs->task_id_bitmap &&
+	       job->array_recs->task_cnt > 1 && job->array_task_id == NO_VAL;
+}
+
+/* Make such a record that of its first task, with a new id, as the scheduler
+ * does when it starts one. A new record has the other tasks and the old id.
+ * Needs the job write lock. */
+void compat_split_array(job_record_t *job);
 
 /* The QOS that a job may choose from; NULL if it names only one. */
 compat_list_t *compat_job_qos_list(const job_record_t *job);

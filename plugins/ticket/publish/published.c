@@ -6,6 +6,7 @@
 
 #include "util/array.h"
 #include "core/score/guard.h"
+#include "guard/lifts.h"
 #include "publish/backfill.h"
 #include "score/job_scan.h"
 #include "host/settings.h"
@@ -21,6 +22,7 @@ struct edition {
 static struct published {
 	struct edition current;
 	struct job_copy copy;
+	time_t aged; /* as in the last pass's scoring */
 
 	/* While a pass publishes: its edition, which has the associations of
 	 * the holds that are done. */
@@ -138,8 +140,10 @@ static struct pass_job *score_now(struct edition *edition, job_record_t *job,
 				  time_t aged, enum scoring_floor floor)
 {
 	struct scoring scoring = { edition->cluster, time(NULL), aged, floor };
-	struct pass_job *item = pass_jobs_note(&edition->recent, job);
+	struct pass_job *item;
 
+	lifts_before_scoring(job);
+	item = pass_jobs_note(&edition->recent, job);
 	compat_sort_partitions(job);
 	if (!item || job_copy_begin(&published.copy, edition->cluster, 1) ||
 	    pass_job_copy(item, &published.copy, job, &scoring) ||
@@ -179,7 +183,7 @@ static bool needs_ranking(const struct cluster_copy *cluster,
 	return false;
 }
 
-uint32_t published_set(job_record_t *job, bool *outdated)
+static uint32_t set_job(job_record_t *job, time_t aged, bool *outdated)
 {
 	time_t now = time(NULL);
 	struct edition *edition = edition_of(job);
@@ -199,7 +203,7 @@ uint32_t published_set(job_record_t *job, bool *outdated)
 	if (*outdated && edition != &published.next)
 		renew_cluster(edition);
 	if (edition->cluster)
-		item = score_now(edition, job, now, FLOOR_NONE);
+		item = score_now(edition, job, aged, FLOOR_NONE);
 	if (!item || !item->several)
 		compat_priorities_drop(job);
 	if (!item) {
@@ -210,6 +214,21 @@ uint32_t published_set(job_record_t *job, bool *outdated)
 	*outdated |= needs_ranking(edition->cluster, job, now);
 	item->threshold = true;
 	return pass_job_write(item, false, job);
+}
+
+uint32_t published_set(job_record_t *job, bool *outdated)
+{
+	return set_job(job, time(NULL), outdated);
+}
+
+void published_rescore(job_record_t *job)
+{
+	bool outdated;
+
+	if (!job->priority || IS_JOB_FINISHED(job))
+		return;
+	job->priority = set_job(job, published.aged, &outdated);
+	backfill_note_changes(false);
 }
 
 static struct job_scores *scores_by_id(const struct edition *edition,
@@ -341,8 +360,7 @@ static bool changes_policy(const struct cluster_copy *old,
 
 static size_t publish_holds(struct pass_result *result, struct timing *timing)
 {
-	bool at_once = result->at_once ||
-		       changes_policy(published_cluster(), result->cluster);
+	bool at_once = changes_policy(published_cluster(), result->cluster);
 	size_t total = 0;
 
 	for (size_t hold = 0; hold < result->plan.hold_count; hold++) {
@@ -373,6 +391,7 @@ long published_replace(struct pass_result *result, struct timing *timing)
 	}
 	published.next = (struct edition){ result->cluster, result->index };
 	published.plan = &result->plan;
+	published.aged = result->scoring.aged;
 	result->highest_id = result->jobs.highest_id;
 	changes = publish_holds(result, timing);
 	published.plan = NULL;

@@ -29,6 +29,10 @@
  * the job makes a ranking pass worth while. */
 uint32_t published_set(job_record_t *job, bool *outdated);
 
+/* Score a job again at the age of the last pass, and write its priority. A held
+ * or finished job is left alone. */
+void published_rescore(job_record_t *job);
+
 /* NULL until a job has been scored. */
 const struct cluster_copy *published_cluster(void);
 
@@ -50,7 +54,6 @@ struct pass_result {
 	struct scoring scoring;
 	size_t read_count; /* of the jobs scored from their records */
 	struct publish_plan plan;
-	bool at_once;        /* it must be published in one hold */
 	bool urgent;         /* see backfill_note_changes() */
 	uint32_t highest_id; /* that publishing has looked for */
 	/* The recent scores that publishing has replaced. */

@@ -25,7 +25,8 @@ struct job_scores {
 	uint32_t row_count, own, shape; /* as in struct job_places */
 	uint32_t column_bytes;          /* of each row */
 	struct score_row {
-		int partition;
+		int partition : 31;
+		bool lifted : 1;   /* by the starvation guard */
 		uint32_t priority; /* until it is scored, the present one */
 	} rows[];                  /* their columns follow */
 };

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "core/score/guard.h"
+#include "guard/lifts.h"
 
 static bool is_sorted(const struct job_places *places)
 {
@@ -72,6 +73,20 @@ static int32_t site_column(const struct terms *terms)
 	return (int32_t)(site > most ? most : site > -most ? site : -most);
 }
 
+/* GUARD_PRIORITY itself is never taken for a floor: a crash can bring back a
+ * lift from before the guard was turned off. */
+static inline uint32_t next_priority(uint32_t present, uint32_t computed,
+				     const struct scoring *scoring)
+{
+	const struct policy *policy = &scoring->cluster->policy;
+
+	if (scoring->floor == FLOOR_NONE || present == GUARD_PRIORITY ||
+	    (scoring->floor == FLOOR_UNLIFTED && present > GUARD_PRIORITY))
+		present = 0;
+	return guard_leave_room(
+		policy, policy_next_priority(policy, present, computed));
+}
+
 /* Set a row's moving columns and its priority. Returns whether that changed. */
 static inline bool settle_row(const struct pass_job *item,
 			      struct score_row *row,
@@ -79,7 +94,7 @@ static inline bool settle_row(const struct pass_job *item,
 			      const struct terms *terms,
 			      struct scoring *scoring)
 {
-	uint32_t present = row->priority, floor = present;
+	uint32_t present = row->priority;
 
 	if (terms->overflowed)
 		faults_count(&scoring->overflows, item->id);
@@ -88,11 +103,11 @@ static inline bool settle_row(const struct pass_job *item,
 	columns->age[scoring->side] = terms->points[TERM_AGE];
 	columns->fairshare[scoring->side] = terms->points[TERM_FAIRSHARE];
 	columns->site[scoring->side] = site_column(terms);
-	if (scoring->floor == FLOOR_NONE ||
-	    (scoring->floor == FLOOR_UNLIFTED && present >= GUARD_PRIORITY))
-		floor = 0;
-	row->priority = policy_next_priority(&scoring->cluster->policy, floor,
-					     terms->priority);
+	row->priority = next_priority(present, terms->priority, scoring);
+	if (item->pending && row->priority > scoring->highest)
+		scoring->highest = row->priority;
+	if (row->lifted)
+		row->priority = lifts_priority();
 	return row->priority != present;
 }
 
@@ -153,12 +168,17 @@ void pass_job_score(struct pass_job *item, struct job_copy *copy,
 
 	for (size_t i = 0; i < scores->row_count; i++) {
 		scores->rows[i].partition = rows[i].partition;
+		scores->rows[i].lifted =
+			lifts_cover(item->id, &rows[i],
+				    scoring->cluster->scorer, scoring->now);
 		if (item->fixed)
 			scores->rows[i].priority = item->before;
 		else
 			changed |= score_place(item, i, &rows[i],
 					       copy->tres_parts, scoring);
 	}
+	if (item->fixed && item->pending)
+		scoring->highest = MAX(scoring->highest, item->before);
 	settle(item, changed);
 }
 

@@ -5,8 +5,8 @@
  * its scores (job_scores.h) still hold but for age and fairshare. If so,
  * pass_job_score_again() scores the job without its record. If not,
  * pass_job_copy() reads the record under the job lock, and pass_job_score()
- * scores the copy with no lock held. guard_pass.h then lifts the starved jobs,
- * with what guard_history.h remembers of earlier lifts. Last, pass_job_write()
+ * scores the copy with no lock held. A row that holds a lift of the starvation
+ * guard (guard/lifts.h) gets the lifted priority. Last, pass_job_write()
  * gives the record its priorities. */
 #ifndef TICKET_SCORE_PASS_JOB_H
 #define TICKET_SCORE_PASS_JOB_H
@@ -63,7 +63,8 @@ struct scoring {
 	time_t now;
 	time_t aged; /* jobs have the age that they had at this time */
 	enum scoring_floor floor;
-	bool side; /* of the job scores, to write */
+	bool side;        /* of the job scores, to write */
+	uint32_t highest; /* of the waiting jobs' priorities, without lifts */
 	struct faults overflows, formula_faults;
 };
 

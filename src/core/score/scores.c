@@ -82,6 +82,15 @@ double *scores_turns(const struct scorer *scorer)
 	return factors;
 }
 
+/* A lift that was recorded is among the given points. */
+static uint32_t unlifted_priority(const struct terms *terms)
+{
+	return terms->points[TERM_LIFT] > 0
+		       ? priority_from_total(terms->total -
+					     terms->points[TERM_LIFT])
+		       : terms->priority;
+}
+
 static int lift_starved(struct scores *scores, const struct model *model)
 {
 	struct guard *guard = guard_create(model->partition_count);
@@ -91,14 +100,14 @@ static int lift_starved(struct scores *scores, const struct model *model)
 	guard_begin(guard);
 	for (size_t i = 0; i < model->job_count; i++)
 		guard_offer(guard, scores->scorer, &model->jobs[i], model->now,
-			    i, scores->jobs[i].priority);
+			    i, unlifted_priority(&scores->jobs[i]));
 	for (size_t i = 0; i < model->job_count; i++) {
 		struct terms *terms = &scores->jobs[i];
-		uint32_t priority = guard_adjust(
-			guard, model->jobs[i].partition, i, terms->priority);
+		uint32_t priority =
+			guard_adjust(guard, scores->scorer, &model->jobs[i], i,
+				     terms->priority);
 
-		if (priority == terms->priority ||
-		    model->jobs[i].fixed_priority)
+		if (priority == terms->priority)
 			continue;
 		terms->points[TERM_LIFT] += priority - floor(terms->total);
 		terms->total = terms->priority = priority;
