@@ -225,8 +225,8 @@ int waits_ahead(struct waits *waits, size_t row, struct jobs_ahead *ahead)
 		if (!wait_competes(&waits->rows[other]) ||
 		    waits->best[other] == waits->best[row] ||
 		    counted[waits->best[other]] ||
-		    !nodes_are_shared(waits, job->partition,
-				      model->jobs[other].partition))
+		    !waits_share_nodes(waits, job->partition,
+				       model->jobs[other].partition))
 			continue;
 		counted[waits->best[other]] = true;
 		count_ahead(model, job, &model->jobs[other], ahead);

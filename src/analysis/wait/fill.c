@@ -169,5 +169,15 @@ double limit_fill_rate(const struct waits *waits, const struct limit_fill *fill)
 					 : tres_list_get(&job->tres,
 							 fill->limit.tres));
 	}
-	return waits->knows_running ? rate : NAN;
+	if (waits->knows_running)
+		return rate;
+	/* Slurm counts what hidden jobs hold, but not their UsageFactor. */
+	return fill->limit.recorded
+		       ? limit_use_get(&waits->snapshot->limits
+						->owners[fill->limit.owner]
+						.use,
+				       fill->limit.tres < 0 ? USE_JOBS
+							    : USE_TRES,
+				       fill->limit.tres)
+		       : NAN;
 }

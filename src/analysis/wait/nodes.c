@@ -422,7 +422,7 @@ void nodes_forget(struct waits *waits)
 	tdestroy(waits->state->surveys, free);
 }
 
-bool nodes_are_shared(struct waits *waits, int partition, int other)
+bool waits_share_nodes(struct waits *waits, int partition, int other)
 {
 	const struct host_set *a =
 		&partition_rules(waits->model, partition)->hosts;

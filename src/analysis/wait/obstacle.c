@@ -216,7 +216,7 @@ static bool lets_account_in(const struct waits *waits,
 	return lets_in(rules->allow_accounts, rules->deny_accounts, account);
 }
 
-static bool is_closed(const struct waits *waits, const struct job *job)
+bool waits_partition_is_closed(const struct waits *waits, const struct job *job)
 {
 	const struct partition_rules *rules =
 		partition_rules(waits->model, job->partition);
@@ -264,7 +264,7 @@ struct wait obstacle_find(struct waits *waits, const struct job *job,
 	if (wait.sight && wait.limit.fit == FITS_NEVER) {
 		wait.obstacle = OBSTACLE_LIMIT;
 		wait.never = true;
-	} else if (is_closed(waits, job) &&
+	} else if (waits_partition_is_closed(waits, job) &&
 		   (largest ||
 		    (reason.obstacle != OBSTACLE_JOBS_AHEAD &&
 		     reason.obstacle != OBSTACLE_BUSY_NODES) ||

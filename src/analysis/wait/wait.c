@@ -380,7 +380,7 @@ static int find_jobs_ahead(struct waits *waits)
 		if (leaders[own].own_jobs++ >= 2)
 			continue;
 		for (int p = 0; p <= (int)model->partition_count; p++)
-			if (!nodes_are_shared(waits, job->partition, p - 1))
+			if (!waits_share_nodes(waits, job->partition, p - 1))
 				continue;
 			else if (!leaders[p].first)
 				leaders[p].first = job->id;
@@ -488,7 +488,7 @@ static bool has_rival(struct waits *waits, const struct job *job,
 			return false;
 		if (wait_competes(&waits->rows[row]) &&
 		    compare_names(rival->id, job->id) != 0 &&
-		    nodes_are_shared(waits, job->partition, rival->partition))
+		    waits_share_nodes(waits, job->partition, rival->partition))
 			return true;
 	}
 	return false;

@@ -122,6 +122,15 @@ void waits_destroy(struct waits *waits);
 int waits_try(struct waits *waits, const struct job *job, size_t like_row,
 	      struct wait *wait);
 
+/* Negative if the scheduler looks at row a before row b. */
+int wait_compare_rows(const struct model *model, size_t a, size_t b);
+
+bool waits_share_nodes(struct waits *waits, int partition, int other);
+
+/* Whether a job's partition refuses its account or its QOS. */
+bool waits_partition_is_closed(const struct waits *waits,
+			       const struct job *job);
+
 /* The account, user, QOS or partition that sets a limit; NULL if unknown. */
 const char *waits_owner_name(const struct waits *waits,
 			     const struct limit_standing *limit);

@@ -65,8 +65,6 @@ void nodes_forget(struct waits *waits);
 bool nodes_suit(const struct waits *waits, const struct job *job,
 		const struct host *host, bool now);
 
-bool nodes_are_shared(struct waits *waits, int partition, int other);
-
 /* obstacle.c: what a job would be allocated, as limits see it. */
 struct job_ask {
 	struct limit_ask ask; /* which points into items: do not copy it */
@@ -108,8 +106,5 @@ size_t gate_numbered(const struct waits *waits, const char *id, size_t *end);
 
 /* Whether a row is, or is part of, the job that a dependency names. */
 bool gate_is_named(const struct job *job, const char *name);
-
-/* wait.c: whether the scheduler looks at row a before row b. */
-int wait_compare_rows(const struct model *model, size_t a, size_t b);
 
 #endif

@@ -80,6 +80,7 @@ struct draft {
 	size_t tres_list_count, tres_list_room;
 	struct name_table tres_texts;
 
+	bool lists_only_limits; /* the table of associations under way does */
 	struct restrictions *restrictions; /* NULL until there are some */
 
 	struct map_rule *rules;

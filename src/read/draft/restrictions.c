@@ -353,15 +353,19 @@ static void keep_own_uses(const struct limits *limits, struct limit_uses *uses,
 static void hide_others(struct limits *limits, const char *viewer)
 {
 	for (size_t i = 0; i < limits->owner_count; i++) {
-		struct limit_owner *qos = &limits->owners[i];
+		struct limit_owner *owner = &limits->owners[i];
 
-		if (qos->kind != OWNER_QOS)
+		if (owner->user && strcmp(owner->user, viewer) != 0) {
+			owner->has_use = false;
+			owner->use.count = 0;
+		}
+		if (owner->kind != OWNER_QOS)
 			continue;
-		keep_own_uses(limits, qos->users, &qos->user_count, false,
+		owner->uses_left_out = true;
+		keep_own_uses(limits, owner->users, &owner->user_count, false,
 			      viewer);
-		keep_own_uses(limits, qos->accounts, &qos->account_count, true,
-			      viewer);
-		qos->uses_left_out = true;
+		keep_own_uses(limits, owner->accounts, &owner->account_count,
+			      true, viewer);
 	}
 }
 

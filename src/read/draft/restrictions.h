@@ -26,7 +26,7 @@ struct restrictions {
 	struct reservation *reservations;
 	size_t reservation_count, reservation_room;
 
-	/* If set, QOS tell the use of this user and these accounts alone. */
+	/* If set, the use of other users than this one is left out. */
 	const char *viewer;
 };
 

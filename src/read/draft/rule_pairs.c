@@ -193,6 +193,21 @@ static void read_gres(struct rule_reading *r, const struct job *job,
 		rules->gres = (struct tres_list){ NULL };
 }
 
+/* squeue does not say whether its MinMemory is for each CPU or each node. */
+static void read_plain_memory(const struct rule_reading *r,
+			      const struct job *job, struct job_rules *rules)
+{
+	double mib = mib_of(r, "MinMemory");
+
+	if (mib > 0 && job->cpus > job->nodes &&
+	    mib * job->cpus ==
+		    tres_list_get(&job->tres,
+				  model_find_tres(r->draft->model, "mem")))
+		rules->cpu_mem_mib = mib;
+	else if (mib > 0)
+		rules->node_mem_mib = mib;
+}
+
 /* FNV-1a, and never 0. */
 static uint32_t hash_name(const char *name)
 {
@@ -244,6 +259,7 @@ struct job_rules *rule_pairs_job(struct draft *draft, const struct pairs *pairs,
 		parse_number_prefix(strchr(nodes, '-') + 1, &rules->max_nodes);
 	if (rules->max_nodes < job->nodes)
 		rules->max_nodes = 0;
+	read_plain_memory(&r, job, rules);
 	if (pairs_known(pairs, "JobName"))
 		rules->name_key = hash_name(pairs_get(pairs, "JobName"));
 	read_dependencies(&r, rules);

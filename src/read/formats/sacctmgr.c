@@ -119,9 +119,12 @@ static const struct layout assoc_layout = {
 
 static int end_assocs(struct draft *draft, struct diag *err)
 {
-	const struct tree_listing *listing = tree_listing_current(draft);
+	const struct tree_listing *listing;
 	bool indented = false;
 
+	if (draft->lists_only_limits)
+		return 0;
+	listing = tree_listing_current(draft);
 	/* Only "tree" indents accounts; plain fixed width aligns them right. */
 	for (size_t i = 1; i < listing->count; i++) {
 		const struct tree_row *row = &listing->rows[i];
@@ -141,7 +144,19 @@ static int read_assoc(struct draft *draft, struct rows *rows,
 {
 	struct tree_row row = tree_row_unshown(rows_cell(rows, ACCOUNT));
 	bool first = !state->rows;
+	struct assoc_names names = { rows_cell(rows, CLUSTER), row.account,
+				     rows_cell(rows, USER),
+				     rows_cell(rows, PARTITION),
+				     rows_cell(rows, PARENT) };
 
+	if (sacctmgr_read_assoc_limits(draft, rows, ASSOC_RULES, &names, err) <
+	    0)
+		return -1;
+	/* A table of limits alone is no share tree. */
+	draft->lists_only_limits = names.parent && !rows_cell(rows, SHARES) &&
+				   !rows_cell(rows, PRIORITY);
+	if (draft->lists_only_limits)
+		return 0;
 	row.cluster = rows_cell(rows, CLUSTER);
 	if (!first && row.cluster &&
 	    strcmp(row.cluster, tree_listing_current(draft)->rows->cluster) !=
@@ -162,12 +177,6 @@ static int read_assoc(struct draft *draft, struct rows *rows,
 	if (tree_row_read_shares(&row, rows_cell(rows, SHARES), err) < 0)
 		return rows_wrap(rows, SHARES, err);
 	if (rows_number(rows, PRIORITY, &row.priority, err) < 0)
-		return -1;
-	if (sacctmgr_read_assoc_limits(
-		    draft, rows, ASSOC_RULES,
-		    &(struct assoc_names){ row.cluster, row.account, row.user,
-					   row.partition, row.parent_name },
-		    err) < 0)
 		return -1;
 	return tree_listing_add(draft, &row, rows_line(rows), err);
 }

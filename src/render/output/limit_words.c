@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "util/array.h"
 #include "util/units.h"
 
 #define MIB_PER_GIB 1024.0
@@ -28,7 +29,7 @@ static struct phrase unit_of(const char *name)
 	};
 	struct phrase unit;
 
-	for (size_t i = 0; i < sizeof(units) / sizeof(*units); i++)
+	for (size_t i = 0; i < COUNT_OF(units); i++)
 		if (!strcmp(name, units[i][0])) {
 			snprintf(unit.text, sizeof(unit.text), "%s",
 				 units[i][1]);
@@ -274,4 +275,33 @@ struct phrase word_time(const struct snapshot *snapshot, double time)
 	if (moment && gmtime_r(&moment, &date))
 		strftime(word.text, sizeof(word.text), "%Y-%m-%d %H:%M", &date);
 	return word;
+}
+
+void notes_on_privacy(struct notes *notes, const struct waits *waits)
+{
+	const struct snapshot *snapshot = waits->snapshot;
+	const char *words = snapshot_setting(snapshot, "PrivateData");
+	static const char *const hidden[][2] = {
+		{ "usage", "what accounts and other users have used" },
+		{ "partitions", "the partitions and their limits" },
+		{ "nodes", "the nodes" },
+		{ "reservations", "other people's reservations" },
+	};
+	const char *found[COUNT_OF(hidden) + 1];
+	size_t count = 0;
+
+	PROSE(list);
+	if (waits->jobs_hidden)
+		found[count++] = "other people's jobs";
+	for (size_t i = 0; i < COUNT_OF(hidden); i++)
+		if (name_list_has(words, hidden[i][0]) &&
+		    (snapshot->seen & SEEN_LIVE) &&
+		    !(snapshot->seen & SEEN_AS_OPERATOR))
+			found[count++] = hidden[i][1];
+	for (size_t i = 0; i < count; i++)
+		prose_add(&list, "%s%s", prose_joint(i, count), found[i]);
+	if (count)
+		notes_add(notes,
+			  "This cluster hides from you %s (PrivateData).",
+			  list.text);
 }

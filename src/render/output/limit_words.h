@@ -3,6 +3,7 @@
 #define RENDER_OUTPUT_LIMIT_WORDS_H
 
 #include "analysis/wait/wait.h"
+#include "render/output/notes.h"
 #include "render/output/out_json.h"
 #include "render/output/prose.h"
 
@@ -34,5 +35,8 @@ void limit_json(struct out_json *json, const struct waits *waits,
 /* "2026-03-01 14:05": in local time if the snapshot's times are absolute, and
  * else as its listings have them. */
 struct phrase word_time(const struct snapshot *snapshot, double time);
+
+/* A note on what PrivateData keeps from the user, if anything. */
+void notes_on_privacy(struct notes *notes, const struct waits *waits);
 
 #endif

@@ -1,0 +1,374 @@
+#include "config.h"
+
+#include "read/live_focus.h"
+
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "read/draft/restrictions.h"
+#include "read/formats/sacctmgr_limits.h"
+#include "read/read.h"
+#include "read/text/lines.h"
+#include "read/text/subprocess.h"
+#include "util/array.h"
+
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* squeue lists what scontrol does, but for free text, and only the jobs that
+ * are asked for. The text after each field's colon makes a line of it read as
+ * scontrol's record, once "JobId=" is put before it. */
+#define SQUEUE_FIELDS                                                          \
+	"JobID: ArrayJobId=,ArrayJobID: ArrayTaskId=,"                         \
+	"ArrayTaskID: JobName= UserId=,UserName:(,"                            \
+	"UserID:) GroupId= Priority=,PriorityLong: Nice=,Nice: Account=,"      \
+	"Account: QOS=,QOS: JobState=,State: Reason=,Reason: Dependency=,"     \
+	"Dependency: TimeLimit=,TimeLimit: TimeMin=,MinTime: SubmitTime=,"     \
+	"SubmitTime: EligibleTime=,EligibleTime: AccrueTime=,"                 \
+	"AccrueTime: StartTime=,StartTime: Partition=,"                        \
+	"Partition: ReqNodeList=,ReqNodes: NodeList=,NodeList: NumNodes=,"     \
+	"NumNodes: NumCPUs=,NumCPUs: NumTasks=,NumTasks: TRES=,"               \
+	"tres-alloc: MinCPUsNode=,MinCpus: MinMemory=,MinMemory: Features=,"   \
+	"Feature: Licenses=,Licenses: Reservation=,Reservation: TresPerJob=,"  \
+	"tres-per-job: TresPerNode=,tres-per-node: TresPerTask=,"              \
+	"tres-per-task: MemPerTres=,mem-per-tres: CpusPerTres=,"               \
+	"cpus-per-tres: OverSubscribe=,OverSubscribe:"
+
+#define SPRIO_FIELDS "%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T"
+
+struct focus_part {
+	struct input *input;
+	bool in_full; /* it is read last, to replace an outline */
+};
+
+struct live_focus {
+	struct snapshot
+		*config; /* of the configuration alone, with our notes */
+	struct focus_part *parts;
+	size_t count, room;
+	bool is_operator;
+	bool has_running, has_waiting;
+};
+
+const char *live_caller(void)
+{
+	static char name[LIMIT_NAME_BYTES + 1];
+	const struct passwd *entry = *name ? NULL : getpwuid(geteuid());
+
+	if (entry)
+		snprintf(name, sizeof(name), "%s", entry->pw_name);
+	return *name ? name : NULL;
+}
+
+static int keep(struct live_focus *focus, struct input *input, bool in_full,
+		struct diag *err)
+{
+	if (!input)
+		return -1;
+	if (array_reserve(&focus->parts, &focus->room, focus->count + 1,
+			  sizeof(*focus->parts)) < 0) {
+		input_close(input);
+		return diag_no_memory(err);
+	}
+	focus->parts[focus->count++] = (struct focus_part){ input, in_full };
+	return 0;
+}
+
+static const char *setting(const struct live_focus *focus, const char *key)
+{
+	const char *value = snapshot_setting(focus->config, key);
+
+	return value ? value : "";
+}
+
+static bool is_private(const struct live_focus *focus, const char *what)
+{
+	return !focus->is_operator &&
+	       name_list_has(setting(focus, "PrivateData"), what);
+}
+
+static bool hides_people(const struct live_focus *focus)
+{
+	return is_private(focus, "jobs") || is_private(focus, "usage") ||
+	       is_private(focus, "users");
+}
+
+static bool has_database(const struct live_focus *focus)
+{
+	return strstr(setting(focus, "AccountingStorageType"), "slurmdbd");
+}
+
+/* A refusal leaves a note, and thinner answers. */
+static int ask_optional(struct live_focus *focus, const char *const *argv,
+			struct diag *err)
+{
+	struct diag why;
+	struct input *input = subprocess_output(argv, &why);
+
+	if (input)
+		return keep(focus, input, false, err);
+	return snapshot_note(focus->config, "A listing is missing: %s.",
+			     why.text) < 0
+		       ? diag_no_memory(err)
+		       : 0;
+}
+
+static bool asks_as_operator(void)
+{
+	char users[LIMIT_NAME_BYTES + 8], *line;
+	struct input *input;
+	bool found = false;
+	size_t length;
+
+	if (!live_caller())
+		return false;
+	snprintf(users, sizeof(users), "users=%s", live_caller());
+	input = subprocess_output(WORDS("scontrol", "-o", "show", "assoc_mgr",
+					"flags=users", users),
+				  NULL);
+	while (input && input_line(input, &line, &length, NULL) > 0)
+		found |= strstr(line, " AdminLevel=Operator") ||
+			 strstr(line, " AdminLevel=Admin");
+	input_close(input);
+	return found;
+}
+
+static int read_parts(const struct live_focus *focus, struct draft *draft,
+		      struct diag *err)
+{
+	for (int in_full = 0; in_full < 2; in_full++)
+		for (size_t i = 0; i < focus->count; i++) {
+			if (focus->parts[i].in_full != in_full)
+				continue;
+			if (read_input(draft, focus->parts[i].input, err) < 0)
+				return -1;
+			input_rewind(focus->parts[i].input);
+		}
+	return 0;
+}
+
+static int describe(const struct live_focus *focus, struct draft *draft)
+{
+	const struct snapshot *config = focus->config;
+
+	draft->snapshot->seen |=
+		SEEN_LIVE | (focus->is_operator ? SEEN_AS_OPERATOR : 0) |
+		(focus->has_running ? 0 : SEEN_NOT_ALL_RUNNING) |
+		(focus->has_waiting ? 0 : SEEN_NOT_ALL_WAITING);
+	for (size_t i = 0; config && i < config->note_count; i++)
+		if (snapshot_note(draft->snapshot, "%s", config->notes[i]) < 0)
+			return -1;
+	if (!config || !hides_people(focus))
+		return 0;
+	if (!restrictions_of(draft))
+		return -1;
+	draft->restrictions->viewer = live_caller() ? live_caller() : "";
+	return 0;
+}
+
+struct snapshot *live_focus_snapshot(struct live_focus *focus, struct diag *err)
+{
+	struct draft *draft = read_begin();
+
+	if (!draft || describe(focus, draft) < 0)
+		(void)diag_no_memory(err);
+	else if (read_parts(focus, draft, err) == 0)
+		return read_finish(draft, err);
+	read_abandon(draft);
+	return NULL;
+}
+
+struct live_focus *live_focus_create(struct diag *err)
+{
+	struct live_focus *focus = calloc(1, sizeof(*focus));
+	const char *admin;
+
+	if (!focus) {
+		(void)diag_no_memory(err);
+		return NULL;
+	}
+	if (keep(focus,
+		 subprocess_output(WORDS("scontrol", "show", "config"), err),
+		 false, err) < 0)
+		diag_prefix(err, "no input was given, and the live cluster "
+				 "cannot be asked");
+	else
+		focus->config = live_focus_snapshot(focus, err);
+	if (!focus->config) {
+		live_focus_destroy(focus);
+		return NULL;
+	}
+	admin = strchr(setting(focus, "SlurmUser"), '(');
+	focus->is_operator =
+		geteuid() == 0 ||
+		(admin && strtoul(admin + 1, NULL, 10) == geteuid()) ||
+		(hides_people(focus) && has_database(focus) &&
+		 asks_as_operator());
+	return focus;
+}
+
+void live_focus_destroy(struct live_focus *focus)
+{
+	if (!focus)
+		return;
+	for (size_t i = 0; i < focus->count; i++)
+		input_close(focus->parts[i].input);
+	free(focus->parts);
+	snapshot_destroy(focus->config);
+	free(focus);
+}
+
+int live_focus_job(struct live_focus *focus, const char *id, struct diag *err)
+{
+	struct input *input = subprocess_output(
+		WORDS("scontrol", "-a", "-o", "show", "job", id), err);
+
+	if (!input && (strstr(err->text, "Invalid job id") ||
+		       strstr(err->text, "not found") ||
+		       strstr(err->text, "Access/permission")))
+		return 0;
+	return keep(focus, input, true, err) < 0 ? -1 : 1;
+}
+
+int live_focus_all_jobs(struct live_focus *focus, struct diag *err)
+{
+	struct input *input = subprocess_output(
+		WORDS("scontrol", "-a", "-o", "show", "job"), err);
+	size_t kept = 0;
+
+	/* An outline can merge the records of an array, and is now too old. */
+	for (size_t i = 0; input && i < focus->count; i++)
+		if (focus->parts[i].in_full ||
+		    !strcmp(input_name(focus->parts[i].input), "squeue"))
+			input_close(focus->parts[i].input);
+		else
+			focus->parts[kept++] = focus->parts[i];
+	focus->count = input ? kept : focus->count;
+	focus->has_running = focus->has_waiting = true;
+	return keep(focus, input, true, err);
+}
+
+static struct input *as_records(struct input *listing, struct diag *err)
+{
+	struct buffer text = { 0 };
+	struct input *records = NULL;
+	size_t length;
+	char *line;
+	int status;
+
+	while ((status = input_line(listing, &line, &length, err)) > 0)
+		if ((status = buffer_add(&text, "JobId=", strlen("JobId="),
+					 err)) < 0 ||
+		    (status = buffer_add(&text, line, length, err)) < 0 ||
+		    (status = buffer_add(&text, "\n", 1, err)) < 0)
+			break;
+	if (status == 0)
+		records = input_from_memory("squeue",
+					    text.length ? text.text : "",
+					    text.length, err);
+	buffer_release(&text);
+	input_close(listing);
+	return records;
+}
+
+int live_focus_jobs(struct live_focus *focus, struct job_filter filter,
+		    struct diag *err)
+{
+	/* From 26.05 on, only Exclusive tells of whole nodes. */
+	bool later = strcmp(setting(focus, "SLURM_VERSION"), "26") > 0;
+	const char *option = filter.user ? "-u" : filter.accounts ? "-A" : NULL;
+	struct input *listing = subprocess_output(
+		WORDS("squeue", "-a", "-h", "--noconvert", "-t",
+		      filter.running ? "R,S,CF" : "PD,R,S,CF", "-O",
+		      later ? SQUEUE_FIELDS " Exclusive=,Exclusive:"
+			    : SQUEUE_FIELDS,
+		      option, filter.user ? filter.user : filter.accounts),
+		err);
+
+	focus->has_running |= !option;
+	focus->has_waiting |= !option && !filter.running;
+	return listing ? keep(focus, as_records(listing, err), false, err) : -1;
+}
+
+static int ask_assocs(struct live_focus *focus, const char *users,
+		      struct diag *err)
+{
+	const char *fields = "format=Cluster,Account,User,Partition,"
+			     "ParentName," ASSOC_LIMIT_FIELDS;
+	char cluster[LIMIT_NAME_BYTES];
+
+	snprintf(cluster, sizeof(cluster), "cluster=%s",
+		 setting(focus, "ClusterName"));
+	return ask_optional(focus,
+			    WORDS("sacctmgr", "-P", "show", "assoc", cluster,
+				  fields, users),
+			    err);
+}
+
+int live_focus_limits(struct live_focus *focus, const char *names,
+		      struct diag *err)
+{
+	const char *qos_fields = "format=Name,Priority,UsageFactor,"
+				 "UsageThreshold," QOS_LIMIT_FIELDS;
+	char *users = NULL;
+	int status = -1;
+
+	if (!is_private(focus, "partitions") &&
+	    ask_optional(focus,
+			 WORDS("scontrol", "-a", "-o", "show", "partition"),
+			 err) < 0)
+		return -1;
+	if (!has_database(focus))
+		return 0;
+	if (is_private(focus, "users") && live_caller())
+		names = live_caller();
+	if (names && asprintf(&users, "users=%s", names) < 0)
+		return diag_no_memory(err);
+	/* Where the controller hides the accounts, the database may still list
+	 * their limits. A blank user asks for the accounts' rows. */
+	if (ask_optional(focus,
+			 WORDS("sacctmgr", "-P", "show", "qos", qos_fields),
+			 err) == 0 &&
+	    ask_assocs(focus, users, err) == 0 &&
+	    (!users || !is_private(focus, "usage") ||
+	     ask_assocs(focus, "users=\"\"", err) == 0))
+		status = ask_optional(focus,
+				      WORDS("scontrol", "-o", "show",
+					    "assoc_mgr", "flags=assoc,qos",
+					    users),
+				      err);
+	free(users);
+	return status;
+}
+
+int live_focus_nodes(struct live_focus *focus, struct diag *err)
+{
+	if (!is_private(focus, "nodes") &&
+	    ask_optional(focus, WORDS("scontrol", "-a", "-o", "show", "node"),
+			 err) < 0)
+		return -1;
+	return ask_optional(
+		focus, WORDS("scontrol", "-o", "show", "reservation"), err);
+}
+
+int live_focus_priorities(struct live_focus *focus, struct diag *err)
+{
+	/* Account and QOS came to sprio in 23.02. */
+	bool named = strcmp(setting(focus, "SLURM_VERSION"), "23") > 0;
+	size_t before = focus->count;
+
+	if (focus->config->policy.plugin == RUNS_BASIC)
+		return focus->has_waiting
+			       ? 0
+			       : live_focus_jobs(focus,
+						 (struct job_filter){ 0 }, err);
+	if (ask_optional(focus,
+			 WORDS("sprio", "-o",
+			       named ? SPRIO_FIELDS "|%o|%n" : SPRIO_FIELDS),
+			 err) < 0)
+		return -1;
+	focus->has_waiting |= focus->count > before;
+	return 0;
+}
