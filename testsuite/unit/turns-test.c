@@ -358,7 +358,8 @@ START_TEST(a_job_that_is_taken_back_leaves_no_trace)
 	struct holding ann = demand_holding(demand, jobs[0].assoc, 0);
 	struct holding root = demand_holding(demand, 0, 0);
 	ck_assert(ann.due == 1 && ann.running == 3.0 / GPUS);
-	ck_assert(root.running == 3.0 / GPUS && root.waiting == 0);
+	ck_assert(root.running == 3.0 / GPUS);
+	ck_assert(demand_holding(demand, jobs[1].assoc, 0).waiting == 0);
 	ck_assert(!demand_active(demand)[jobs[1].assoc]);
 	demand_destroy(demand);
 	scorer_destroy(scorer);

@@ -61,7 +61,7 @@ const struct command command_explain = {
 	.examples = "sticket explain --job 4711\n"
 		    "sticket explain sprio.txt --job 4711 --vs 4690\n"
 		    "sticket explain sshare.txt --user geo/ana --vs bob\n"
-		    "sticket explain --user alice --set Algorithm=strict\n",
+		    "sticket explain --user alice --set Algorithm=spread\n",
 	.options = options,
 	.run = run,
 };

@@ -172,9 +172,9 @@ static bool tell_inversion(const struct telling *telling)
 				  algorithm_name(algorithm));
 		prose_sentence(
 			&why,
-			"Under Algorithm=strict or fair_tree every user of %s "
+			"Under Algorithm=spread or fair_tree every user of %s "
 			"would be ahead: 'sticket whatif --set "
-			"Algorithm=strict' shows it.",
+			"Algorithm=spread' shows it.",
 			lookup_label(telling->model, found->less_served).text);
 		replay_say(telling->to, "%s", what.text);
 		replay_say(telling->to, "%s", why.text);

@@ -318,7 +318,7 @@ const struct command command_simulate = {
 		    "[OPTION...]",
 	.examples =
 		"sticket simulate snapshot/\n"
-		"sticket simulate snapshot/ --saturate --vs Algorithm=strict\n"
+		"sticket simulate snapshot/ --saturate --vs Algorithm=spread\n"
 		"sticket simulate snapshot/ --trace sacct.txt -o month.html\n"
 		"sticket simulate --generate 5000 --sweep "
 		"PriorityWeightAge=0,10000,100000\n",

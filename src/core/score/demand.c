@@ -135,15 +135,13 @@ static void change(struct demand *demand, const struct job_demand *job,
 	double amount = step * job->size * job->tasks;
 
 	count_busy(demand, partition->tallies, job->assoc, step);
-	if (isnan(amount)) {
+	if (isnan(amount))
 		partition->unsized += step;
-		return;
-	}
-	for (int at = job->assoc; at >= 0; at = demand->parents[at])
-		if (job->phase == PHASE_RUNNING)
+	else if (job->phase != PHASE_RUNNING)
+		partition->tallies[job->assoc].waiting += amount;
+	else
+		for (int at = job->assoc; at >= 0; at = demand->parents[at])
 			partition->tallies[at].running += amount;
-		else
-			partition->tallies[at].waiting += amount;
 }
 
 int demand_add(struct demand *demand, const struct job_demand *job)

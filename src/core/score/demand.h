@@ -62,7 +62,8 @@ struct holding {
 	/* Its share among its busy siblings, times its parent's due; as if it
 	 * were busy itself. NAN when shares, or any job's size, are unknown. */
 	double due;
-	double running, waiting; /* of it and those below it */
+	double running; /* of it and those below it */
+	double waiting; /* of its own jobs alone */
 };
 
 struct holding demand_holding(const struct demand *demand, int assoc,
