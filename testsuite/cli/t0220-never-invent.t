@@ -21,7 +21,7 @@ test_expect_success 'a forecast from an own row starts at its classic factor' '
 
 test_expect_success 'that row is three times its share, in an account that is unknown' '
 	sticket explain "$CASES"/01-*/input2.txt -u nora >out &&
-	says "has used 3.0 times its share" out &&
+	says "has used 3.0 times their share" out &&
 	grep "nora  *1  *90000000  *0.030000  *0.125000" out &&
 	! grep -e 1.000000 -e 0.500000 -e "lacks shares" out
 '

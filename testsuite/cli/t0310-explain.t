@@ -11,15 +11,15 @@ on_paste() { sticket explain "$DATA/pastes/$1"-*.txt "${@:2}" >out; }
 
 test_expect_success 'an idle user is ranked higher in the tree' '
 	on_paste 02 --user tavrin &&
-	says "fairshare factor of 0.290000" out && says "it has used nothing" out &&
+	says "fairshare factor of 0.290000" out && says "tavrin has used nothing" out &&
 	says "decided higher in the tree, which the input does not show" out
 '
 
 test_expect_success 'a heavy user outranks an idle one through its account' '
 	on_paste 03 --user yarnell --vs qor &&
 	says "c41-dunmarrow-zt/qor outranks c77-pellowvane-zt/yarnell" out &&
-	says "(LevelFS 0.188518)" out && says "(LevelFS 0.091516)" out &&
-	says "whatever their own usage (239299739 for" out &&
+	says "has used 5.3 times its share" out && says "has used 10.9 times its share" out &&
+	says "whatever their own usage, though c41-dunmarrow-zt/qor has used more" out &&
 	on_paste 03 --user yarnell --vs qor --json &&
 	json_is out ".winner == \"qor\" and .decided_by == \"fairshare\""
 '
@@ -33,7 +33,7 @@ test_expect_success 'with two associations the account charged decides' '
 test_expect_success 'a rank is not a measure of use' '
 	on_paste 10 --user kt2907 &&
 	says "0.269231, as 152 of what appear to be 208 user associations rank higher" out &&
-	says "has used 1/22.7 of its share" out &&
+	says "has used 1/22.7 of their share" out &&
 	says "0.5 does not mean \"on target\"" out
 '
 
@@ -144,6 +144,82 @@ test_expect_success 'a sum that is cut at either end is named' '
 test_expect_success 'sprio alone cannot show a task, and the array is named' '
 	test_expect_code 2 sticket explain "$SNAPSHOTS/24-job-states/sprio-l.txt" --job 5_3 2>err &&
 	grep "it is part of job 5$" err
+'
+
+CASES=$DATA/cases
+SITE=$CASES/30-gpu-site/snap
+
+# opening: the first paragraph of "out" is at most three sentences, in "lead".
+opening() {
+	sed '/^$/,$d' out >lead && test "$(grep -oE '\.( |$)' lead | wc -l)" -le 3 &&
+		! grep -E 'LevelFS|RawUsage|\bband|\bit has used' lead
+}
+
+# Of the 18 rows above job 60 in sprio.txt, 2 have QOS high and one is job 59.
+test_expect_success 'the term that costs most places is named, not the widest' '
+	sticket explain "$SITE" --job 60 >out && opening &&
+	says "18th of 33" lead && says "Of the 17 jobs ahead, 15 lead mostly on fairshare" lead &&
+	! grep QOS lead && says "limits, which the input does not show" out
+'
+
+test_expect_success 'a job that is not in the race has no place' '
+	sticket explain "$SITE" --job 59 >out && opening &&
+	says "waits for a limit" lead && says "no place in the race" lead && ! grep 1st lead &&
+	for input in "$SITE --job 59" "$SNAPSHOTS/24-job-states --job $(job_with Dependency)"; do
+		sticket explain $input --json >out &&
+		json_is out ".subjects[0].job | .in_queue.place == null and (.in_race | not)" || return 1
+	done
+'
+
+test_expect_success 'with the limits of that site, jobs 59 and 134 can never start' '
+	printf "%s\n" "Name|Priority|MaxTRESPU" "normal|10|gres/gpu=12" >qos &&
+	printf "%s\n" "Cluster|Account|User|Par Name|Share|GrpTRES" "sandbox|root|||1|" \
+		"sandbox|chem_lab1||chem|1|gres/gpu=4" "sandbox|chem_lab1|u075||1|" >assoc &&
+	sticket explain "$SITE" qos assoc --job 59 >out && opening &&
+	says "Job 59 can never start" lead && says "hold 12 GPUs at once (MaxTRESPerUser), and it asks for 16" lead &&
+	sticket explain "$SITE" qos assoc --job 134 >out && opening &&
+	says "Job 134 can never start as submitted: account chem_lab1 may hold 4 GPUs" lead &&
+	says "no place in the race" lead
+'
+
+test_expect_success 'under dominant, 8 GPUs are larger than 1' '
+	sticket explain "$SITE" --job 61 --vs 62 --set JobSize=dominant --json >out &&
+	json_is out "[.subjects[].job.points.job_size] | .[1] == 250 and .[0] == 31.25"
+'
+
+test_expect_success 'a higher tier on the same nodes goes first' '
+	sticket explain "$CASES"/43-* --job 101 >out && opening &&
+	says "2 jobs go before it" lead && says "partition owners" lead &&
+	for rival in 102 103; do
+		sticket explain "$CASES"/43-* --job 101 --vs $rival >out && opening &&
+		head -n 1 lead | grep "^Job $rival goes before job 101" && says PriorityTier lead || return 1
+	done &&
+	sticket explain "$CASES"/43-* --job 102 --vs 103 --json >out &&
+	json_is out ".first_by_tier == null" &&
+	sed "/=open/s/n.1-4./n[1-2]/; /=owners/s/n.1-4./n[3-4]/" "$CASES"/43-*/slurm.conf >apart &&
+	sticket explain apart "$CASES"/43-*/sprio.txt --job 101 >out && ! grep Tier out
+'
+
+test_expect_success 'one pasted job gets what the paste says, and one request' '
+	sticket explain "$CASES"/46-*/input.txt --job 7310 >out && opening &&
+	says "waits behind jobs of higher priority that the input does not show" lead &&
+	says "start at 2026-02-04 10:00" lead && says "sprio -l -p gpu" lead &&
+	! grep -E "^TERM|sprio -w|sshare" out &&
+	printf "%s\n" "JOBID PARTITION NAME USER ST START_TIME NODES SCHEDNODES NODELIST(REASON)" \
+		"7310 gpu train nora PD 2026-02-04T10:00:00 1 (null) (Priority)" >start &&
+	sticket explain start --job 7310 >out && opening &&
+	says "waits behind jobs" lead && says "start at 2026-02-04 10:00" lead && says "sprio -l -p gpu" lead
+'
+
+test_expect_success 'a task is called as it was asked for' '
+	sticket explain "$SNAPSHOTS/24-job-states" --job 5_8 >out && opening && grep "^Job 5_8 " lead
+'
+
+# Account bio holds 4 of the 48 GPUs of a100.
+test_expect_success 'turns are explained by what is held and due' '
+	sticket explain "$SITE" --job 100 --set Algorithm=spread --set TurnWeight=40000 >out &&
+	says "account bio holds 8.33%, with 15% due" out && grep "^turn .* 40000 " out &&
+	says "Under spread the factor is the part of all recent usage" out
 '
 
 test_done

@@ -33,6 +33,14 @@ static bool is_in_play(const struct explained *side, enum term term)
 	       side->range[term].most > 0;
 }
 
+static bool has_terms(const struct explained *side)
+{
+	for (enum term term = 0; term < TERM_COUNT; term++)
+		if (fabs(side->shown.points[term]) > 0)
+			return true;
+	return false;
+}
+
 static void show_terms(struct output *out,
 		       const struct explanation *explanation,
 		       const struct explained *side)
@@ -51,8 +59,15 @@ static void show_terms(struct output *out,
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 
 	for (enum term term = 0; term < TERM_COUNT; term++) {
-		bool weighted = term < TERM_WEIGHTED;
+		double factor = NAN, weight = NAN;
 
+		if (term < TERM_WEIGHTED) {
+			factor = terms->factor[term];
+			weight = policy->weight[term];
+		} else if (term == TERM_TURN) {
+			weight = policy->turn_weight;
+			factor = side->shown.points[term] / weight;
+		}
 		if (!is_in_play(side, term) || !table_row(table))
 			continue;
 		table_text(table, term_name(term));
@@ -60,10 +75,8 @@ static void show_terms(struct output *out,
 		table_text(table, word_percent(shown_priority_share(
 						       &side->shown, term))
 					  .text);
-		table_text(
-			table,
-			word_factor(weighted ? terms->factor[term] : NAN).text);
-		table_number(table, weighted ? policy->weight[term] : NAN, 0);
+		table_text(table, word_factor(factor).text);
+		table_number(table, weight, 0);
 		table_number(table, side->range[term].least, 0);
 		table_number(table, side->range[term].most, 0);
 	}
@@ -242,8 +255,20 @@ static void note_on_side(struct notes *notes,
 			 const struct explained *side)
 {
 	const struct job *job = &explanation->fit->model->jobs[side->job];
+	const struct snapshot *snapshot = explanation->fit->snapshot;
+	struct job_name name = explain_job_name(explanation, side);
 	enum term remainder = side->shown.remainder;
 
+	if (strpbrk(name.text, "_+") && strcmp(name.text, job->id) != 0)
+		notes_add(notes, "Slurm lists %s under job id %s.", name.text,
+			  job->id);
+	if (side->in_queue.competes && side == explanation->sides &&
+	    !snapshot->limits && (enforcement_of(snapshot) & ENFORCE_LIMITS) &&
+	    snapshot_setting(snapshot, "AccountingStorageEnforce"))
+		notes_add(notes, "The cluster enforces limits, which the input "
+				 "does not show. One may stop this job, "
+				 "or jobs ahead of it, whatever their places; "
+				 "'scontrol -o show assoc_mgr' would tell.");
 	if (remainder == TERM_TRES && job->recorded &&
 	    (job->recorded->cut & CUT_TRES))
 		notes_add(
@@ -275,6 +300,10 @@ void explain_notes(struct notes *notes, const struct explanation *explanation)
 		for (size_t i = 0; i < count; i++)
 			lacking |=
 				explanation->sides[i].job >= 0 &&
+				(query->rival ||
+				 !explain_needs_sprio(
+					 explanation,
+					 &explanation->sides[i])) &&
 				isnan(explanation->sides[i].shown.points[term]);
 		if (!lacking && (term != TERM_LIFT || query->as_recorded))
 			missing.jobs[term] = 0;
@@ -312,7 +341,10 @@ static void show_figures(struct output *out,
 		show_both_terms(out, explanation);
 	else if (count == 1 && sides->job >= 0 &&
 		 jobs[sides->job].phase < PHASE_HELD &&
-		 !jobs[sides->job].fixed_priority)
+		 !jobs[sides->job].fixed_priority &&
+		 (has_terms(sides) ||
+		  !explain_needs_sprio(explanation, sides) ||
+		  out->format == FORMAT_PARSABLE))
 		show_terms(out, explanation, sides);
 	if (count < explanation->side_count)
 		show_rows(out, explanation);
@@ -332,18 +364,14 @@ static void show_figures(struct output *out,
 void explain_render(struct output *out, const struct explanation *explanation)
 {
 	struct notes notes = { .out = out };
-	PROSE(lead);
-	PROSE(reasons);
-	struct explain_words words = { &lead, &reasons };
+	OPENING(words);
 
 	explain_word(&words, explanation);
 	if (out->format == FORMAT_JSON) {
 		explain_json(out, explanation, &words);
 		return;
 	}
-	output_paragraph(out, "%s", words.lead->text);
-	if (words.reasons->length)
-		output_paragraph(out, "%s", words.reasons->text);
+	opening_print(out, &words);
 	show_figures(out, explanation);
 	explain_notes(&notes, explanation);
 }

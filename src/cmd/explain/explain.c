@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/lookup.h"
 #include "analysis/rerank.h"
@@ -23,11 +24,16 @@ static int place_jobs(struct explanation *explanation)
 
 	explanation->queue =
 		array_create(model->job_count, sizeof(*explanation->queue));
-	if (!explanation->queue)
+	if (!explanation->queue ||
+	    race_begin(&explanation->race, explanation->fit->snapshot, model,
+		       explanation->fit->snapshot->limits) < 0)
 		return -1;
-	for (size_t i = 0; i < model->job_count; i++)
+	for (size_t i = 0; i < model->job_count; i++) {
 		explanation->queue[i] = position_job(
 			&model->jobs[i], read_job(explanation, i).priority);
+		explanation->queue[i].competes =
+			race_has(&explanation->race, i);
+	}
 	return position_place(explanation->queue, model->job_count);
 }
 
@@ -42,26 +48,114 @@ static void widen(struct term_range *range, const struct shown_priority *shown,
 	range->most_share = fmax(range->most_share, share);
 }
 
-static void describe_job(const struct explanation *explanation,
-			 struct explained *side)
+static void count_leader(struct explained *side,
+			 const struct shown_priority *leader)
+{
+	enum term widest = TERM_COUNT;
+	double most = 0;
+
+	for (enum term term = 0; term < TERM_COUNT; term++) {
+		double gap = shown_priority_gap(leader, &side->shown, term);
+
+		if (gap > most) {
+			most = gap;
+			widest = term;
+		}
+	}
+	if (widest == TERM_COUNT)
+		return;
+	side->behind_by[widest]++;
+	if (side->costliest == TERM_COUNT ||
+	    side->behind_by[widest] > side->behind_by[side->costliest])
+		side->costliest = widest;
+}
+
+/* Whether a job is also in the race in a partition of this tier or higher. */
+static bool has_row_from_tier(const struct explanation *explanation,
+			      const struct job *job, double tier)
 {
 	const struct model *model = explanation->fit->model;
 
+	for (size_t i = 0; i < model->job_count; i++) {
+		const struct job *row = &model->jobs[i];
+
+		if (explanation->queue[i].competes && row->partition >= 0 &&
+		    model->partitions[row->partition].tier >= tier &&
+		    !strcmp(row->id, job->id))
+			return true;
+	}
+	return false;
+}
+
+/* Count the jobs that a higher tier puts ahead. If the other side's is one of
+ * them, that decides between the two. */
+static int find_tiers(struct explanation *explanation, struct explained *side)
+{
+	const struct model *model = explanation->fit->model;
+	const struct job *job = &model->jobs[side->job];
+	int other = side == explanation->sides;
+	struct jobs_ahead ahead;
+	int result =
+		waits_ahead(explanation->race.waits, (size_t)side->job, &ahead);
+
+	side->behind_tier = ahead.by_tier;
+	side->tier_partition = ahead.tier_partition;
+	for (size_t i = 0; explanation->outcome.by_jobs && i < ahead.by_tier;
+	     i++) {
+		const struct job *leader = &model->jobs[ahead.jobs.rows[i]];
+
+		if (!strcmp(leader->id,
+			    model->jobs[explanation->sides[other].job].id) &&
+		    !has_row_from_tier(
+			    explanation, job,
+			    model->partitions[leader->partition].tier)) {
+			explanation->outcome.by_tier = other;
+			explanation->outcome.tier_partition = leader->partition;
+		}
+	}
+	free(ahead.jobs.rows);
+	return result;
+}
+
+static int describe_job(struct explanation *explanation, struct explained *side)
+{
+	const struct model *model = explanation->fit->model;
+	const struct job *job = &model->jobs[side->job];
+	const struct wait *wait = &explanation->race.waits->rows[side->job];
+	struct position_entry *position = &side->in_queue;
+
 	side->shown = read_job(explanation, (size_t)side->job);
-	side->in_queue = explanation->queue[side->job];
+	*position = explanation->queue[side->job];
+	side->costliest = TERM_COUNT;
 	for (enum term term = 0; term < TERM_COUNT; term++)
 		side->range[term] = (struct term_range){ NAN, NAN, NAN, NAN };
 	for (size_t i = 0; i < model->job_count; i++) {
+		const struct position_entry *rival = &explanation->queue[i];
 		struct shown_priority shown;
 
-		if (!explanation->queue[i].competes ||
-		    explanation->queue[i].group != side->in_queue.group ||
+		if (!rival->competes || rival->group != position->group ||
 		    model->jobs[i].fixed_priority)
 			continue;
 		shown = read_job(explanation, i);
 		for (enum term term = 0; term < TERM_COUNT; term++)
 			widen(&side->range[term], &shown, term);
+		if (position->competes && rival->place &&
+		    rival->place < position->place)
+			count_leader(side, &shown);
 	}
+	side->rivals_hidden = position->competes && position->place <= 1 &&
+			      wait->obstacle == OBSTACLE_JOBS_AHEAD &&
+			      wait->from_reason &&
+			      !explanation->race.waits->knows_queue;
+	if (!position->competes || side->rivals_hidden)
+		position->place = 0;
+	if (!position->competes)
+		return 0;
+	if (explanation->query.as_recorded && job->recorded &&
+	    isfinite(job->recorded->listing->start_time) &&
+	    !(job->recorded->listing->start_time < model->now))
+		side->start = job->recorded->listing->start_time;
+	return find_tiers(explanation, side);
 }
 
 static void place_user(const struct explanation *explanation,
@@ -268,16 +362,16 @@ static int explain(struct explanation *explanation, const struct policy *policy,
 		return diag_no_memory(err);
 	if (explain_choose(explanation, err) < 0)
 		return -1;
+	explanation->outcome.by_tier = -1;
 	explanation->outcome.by_jobs = explanation->query.rival &&
 				       explanation->sides[0].job >= 0 &&
 				       explanation->sides[1].job >= 0;
 	for (size_t i = 0; i < explanation->side_count; i++) {
 		struct explained *side = &explanation->sides[i];
 
-		side->factor = side->if_waiting = NAN;
-		if (side->job >= 0)
-			describe_job(explanation, side);
-		if (side->assoc >= 0 && describe_assoc(explanation, side) < 0)
+		side->factor = side->if_waiting = side->start = NAN;
+		if ((side->job >= 0 && describe_job(explanation, side) < 0) ||
+		    (side->assoc >= 0 && describe_assoc(explanation, side) < 0))
 			return diag_no_memory(err);
 	}
 	if (explanation->query.rival)
@@ -312,6 +406,7 @@ void explain_destroy(struct explanation *explanation)
 	for (size_t i = 0; i < explanation->side_count; i++)
 		free(explanation->sides[i].path.steps);
 	free(explanation->sides);
+	race_release(&explanation->race);
 	free(explanation->queue);
 	free(explanation->waiting);
 	scores_destroy(explanation->scores);

@@ -7,8 +7,8 @@
  * unless a setting was changed.
  *
  * answer.c prints the tables and notes, and json.c the same as an object. The
- * sentences are in prose.c (jobs), prose_tree.c (fairshare) and prose_wait.c
- * (what holds a job back besides priority). */
+ * sentences are in prose.c (one job or user), prose_pair.c (two), prose_tree.c
+ * (fairshare) and prose_wait.c (what holds a job back besides priority). */
 #ifndef CMD_EXPLAIN_EXPLAIN_H
 #define CMD_EXPLAIN_EXPLAIN_H
 
@@ -23,6 +23,7 @@
 #include "core/score/scores.h"
 #include "fit/fit.h"
 #include "util/diag.h"
+#include "analysis/race.h"
 
 struct explain_query {
 	bool of_job; /* the names are job ids; otherwise NAMEs */
@@ -52,8 +53,20 @@ struct explained {
 	struct path path;
 
 	struct shown_priority shown;
+	/* Its place is 0 for a job that is not in the race, or that Slurm says
+	 * is behind jobs of which the input shows none. */
 	struct position_entry in_queue;
+	bool rivals_hidden; /* the second of those */
 	struct term_range range[TERM_COUNT];
+	/* Of the jobs ahead in its partition, how many lead most by each term;
+	 * and the term that has most of them, or TERM_COUNT. */
+	size_t behind_by[TERM_COUNT];
+	enum term costliest;
+	/* The jobs that go first on its nodes as their partition has a higher
+	 * tier, and the first such partition. */
+	size_t behind_tier;
+	int tier_partition;
+	double start; /* Slurm's estimate, or NAN */
 };
 
 struct lead {
@@ -63,7 +76,10 @@ struct lead {
 	enum term term;   /* that decides; TERM_COUNT if none can be named */
 	bool unexplained; /* most of the lead is in terms that are not shown */
 	double gap[TERM_COUNT]; /* the winner's points less the loser's */
-	int fork[2];            /* the rivals where the two paths part; or -1 */
+	/* The side that goes first by PriorityTier whatever the priorities, and
+	 * in which partition; or -1. */
+	int by_tier, tier_partition;
+	int fork[2]; /* the rivals where the two paths part; or -1 */
 };
 
 struct explanation {
@@ -77,6 +93,7 @@ struct explanation {
 	struct lead outcome; /* with a rival */
 	struct missing_input missing;
 
+	struct race race;
 	struct position_entry *queue; /* for each job of the model */
 	bool *waiting;                /* see position_waiting() */
 };

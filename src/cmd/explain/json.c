@@ -43,6 +43,17 @@ static void write_job(struct out_json *json,
 	out_json_number(json, "priority", side->shown.priority);
 	write_terms(json, "points", side->shown.points);
 	write_place(json, "in_queue", &side->in_queue);
+	out_json_bool(json, "in_race", side->in_queue.competes);
+	out_json_bool(json, "never",
+		      explanation->race.waits->rows[side->job].never);
+	out_json_string(json, "costliest",
+			side->costliest == TERM_COUNT
+				? NULL
+				: term_name(side->costliest));
+	out_json_number(json, "ahead_by_tier",
+			side->in_queue.competes ? (double)side->behind_tier
+						: NAN);
+	out_json_number(json, "start", side->start);
 	out_json_close(json);
 }
 
@@ -112,6 +123,7 @@ static void write_outcome(struct out_json *json,
 	out_json_string(json, "decided_by",
 			outcome->term == TERM_COUNT ? NULL
 						    : term_name(outcome->term));
+	out_json_string(json, "first_by_tier", names[outcome->by_tier + 1]);
 	write_terms(json, "margins", outcome->gap);
 	out_json_string(
 		json, "paths_part_below",
@@ -120,13 +132,13 @@ static void write_outcome(struct out_json *json,
 }
 
 void explain_json(struct output *out, const struct explanation *explanation,
-		  const struct explain_words *words)
+		  const struct opening *words)
 {
 	struct out_json *json = out_json_begin(out);
 	struct notes notes = { .out = out, .json = json };
 
-	out_json_string(json, "summary", words->lead->text);
-	out_json_string(json, "reasons", words->reasons->text);
+	out_json_string(json, "summary", words->lead.text);
+	out_json_string(json, "reasons", words->reasons.text);
 	out_json_string(
 		json, "algorithm",
 		explanation->fit->model->assoc_count

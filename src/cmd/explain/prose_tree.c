@@ -21,10 +21,12 @@ static void add_service(struct prose *prose, const struct model *model,
 			const struct path_step *step)
 {
 	const struct assoc *assoc = &model->assocs[step->assoc];
+	const char *whose = assoc->user ? "their" : "its";
 	double level_fs = step->standing.level_fs;
 
 	if (assoc->uses_parent)
-		prose_add(prose, "stands for its account (Fairshare=parent)");
+		prose_add(prose, "stands for %s account (Fairshare=parent)",
+			  whose);
 	else if (level_fs == 0 && !(assoc->shares > 0))
 		prose_add(prose, "has no shares");
 	else if (isinf(level_fs))
@@ -32,13 +34,14 @@ static void add_service(struct prose *prose, const struct model *model,
 	else if (level_fs > 1000)
 		prose_add(prose, "has used next to nothing");
 	else if (level_fs >= 10)
-		prose_add(prose, "has used 1/%.3g of its share", level_fs);
+		prose_add(prose, "has used 1/%.3g of %s share", level_fs,
+			  whose);
 	else if (level_fs >= 1)
-		prose_add(prose, "has used %s of its share",
-			  word_percent(1 / level_fs).text);
+		prose_add(prose, "has used %s of %s share",
+			  word_percent(1 / level_fs).text, whose);
 	else
-		prose_add(prose, "has used %.*f times its share",
-			  level_fs > 0.5 ? 2 : 1, 1 / level_fs);
+		prose_add(prose, "has used %.*f times %s share",
+			  level_fs > 0.5 ? 2 : 1, 1 / level_fs, whose);
 }
 
 /* Under Fair Tree the factor is a rank over the number of users. */
@@ -116,7 +119,7 @@ static bool hidden_above(const struct path *path)
 }
 
 /* Under classic's rule the factor itself tells how well a row was served. */
-static void add_service_by_factor(struct prose *prose,
+static void add_service_by_factor(struct opening *words,
 				  const struct explanation *explanation,
 				  const struct path *path)
 {
@@ -124,6 +127,7 @@ static void add_service_by_factor(struct prose *prose,
 
 	for (size_t i = path->count; i-- > 1;) {
 		struct path_step step = path->steps[i];
+		struct prose *prose;
 
 		if (!isnan(step.standing.level_fs) ||
 		    !(step.standing.factor > 0) ||
@@ -132,9 +136,8 @@ static void add_service_by_factor(struct prose *prose,
 		step.standing.level_fs =
 			1 / (explain_policy(explanation)->dampening *
 			     log2(1 / step.standing.factor));
-		prose_sentence(prose,
-			       "By Slurm's effective usage, which counts in "
-			       "the accounts above it, %s ",
+		prose = opening_next(words);
+		prose_sentence(prose, "With the accounts above counted in, %s ",
 			       lookup_label(model, step.assoc).text);
 		add_service(prose, model, &step);
 		prose_add(prose, ".");
@@ -142,7 +145,28 @@ static void add_service_by_factor(struct prose *prose,
 	}
 }
 
-static void add_cause(struct prose *prose,
+void explain_word_burden(struct prose *prose,
+			 const struct explanation *explanation,
+			 const struct explained *side)
+{
+	const struct model *model = explanation->fit->model;
+	const struct path *path = &side->path;
+
+	/* The highest level decides most. */
+	for (size_t i = 1; i < path->count; i++) {
+		const struct path_step *step = &path->steps[i];
+		const struct assoc *assoc = &model->assocs[step->assoc];
+
+		if (assoc_is_unseen(assoc) || !(step->standing.level_fs < 1))
+			continue;
+		prose_add(prose, ", as %s%s ", assoc->user ? "" : "account ",
+			  lookup_label(model, step->assoc).text);
+		add_service(prose, model, step);
+		return;
+	}
+}
+
+static void add_cause(struct opening *words,
 		      const struct explanation *explanation,
 		      const struct explained *side)
 {
@@ -152,12 +176,15 @@ static void add_cause(struct prose *prose,
 	const struct path_step *worst = worst_account(model, path);
 	bool first = own->place == 1 && path->count > 2 && side->factor < 1 &&
 		     (!own->rivals_unseen || isinf(own->standing.level_fs));
+	const struct assoc *assoc = &model->assocs[own->assoc];
+	struct prose *prose;
 
 	if (isnan(own->standing.level_fs))
 		return;
-	prose_sentence(
-		prose, "Within %s it ",
-		lookup_label(model, model->assocs[own->assoc].parent).text);
+	prose = opening_next(words);
+	prose_sentence(prose, "Within %s, %s ",
+		       lookup_label(model, assoc->parent).text,
+		       assoc->user ? assoc->user : assoc->account);
 	add_service(prose, model, own);
 	if (worst) {
 		prose_add(prose, ", %s account %s ",
@@ -166,7 +193,7 @@ static void add_cause(struct prose *prose,
 		add_service(prose, model, worst);
 	}
 	if (first && traits_of(explanation)->orders_siblings)
-		prose_add(prose, "; its rank is decided higher in the tree%s",
+		prose_add(prose, "; the rank is decided higher in the tree%s",
 			  hidden_above(path) ? ", which the input does not show"
 					     : "");
 	else if (own->rivals_unseen && own->rivals == 1 &&
@@ -176,19 +203,23 @@ static void add_cause(struct prose *prose,
 	prose_add(prose, ".");
 }
 
-void explain_word_standing(struct prose *prose,
+void explain_word_standing(struct opening *words,
 			   const struct explanation *explanation,
 			   const struct explained *side)
 {
 	const struct model *model = explanation->fit->model;
 	bool account = model->assocs[side->assoc].kind == KIND_ACCOUNT;
+	const char *meaning =
+		algorithm_prose(explain_policy(explanation)->algorithm)
+			->meaning;
+	struct prose *prose = opening_next(words);
 
 	prose_sentence(prose, "%s%s has", account ? "Account " : "",
 		       explain_name(explanation, side).text);
 	if (!isnan(side->if_waiting))
 		prose_add(prose,
-			  " no waiting job, so under ticket it holds no "
-			  "tickets; with one its fairshare factor would be %s",
+			  " no waiting job, and so under ticket no "
+			  "tickets; with one the fairshare factor would be %s",
 			  word_factor(side->if_waiting).text);
 	else if (!isnan(side->factor))
 		add_factor(prose, explanation, side);
@@ -200,16 +231,21 @@ void explain_word_standing(struct prose *prose,
 			  "supply %s",
 			  missing_input_for_tree(model));
 	prose_add(prose, ".");
-	add_cause(prose, explanation, side);
-	add_service_by_factor(prose, explanation, &side->path);
-	if (traits_of(explanation)->counts_users && side->factor > 0)
-		prose_sentence(prose, "Under fair_tree the factor is only a "
-				      "rank: 0.5 does not mean \"on target\".");
-	else if (traits_of(explanation)->counts_users && side->factor == 0)
-		prose_sentence(
-			prose,
-			"Fair Tree never ranks a user 0, so it was probably "
-			"added after the last PriorityCalcPeriod.");
+	add_cause(words, explanation, side);
+	add_service_by_factor(words, explanation, &side->path);
+	if (traits_of(explanation)->counts_users && side->factor == 0)
+		prose_sentence(opening_next(words),
+			       "Fair Tree never ranks a user 0, so this one "
+			       "was probably "
+			       "added after the last PriorityCalcPeriod.");
+	else if (meaning && !account && !isnan(side->factor))
+		prose_sentence(&words->reasons, "%s", meaning);
+	if (words->room > 0 && !account && side->among_all.place > 1 &&
+	    !explanation->fit->partial)
+		prose_sentence(opening_next(words),
+			       "'sticket forecast --user %s' tells when that "
+			       "improves.",
+			       explain_name(explanation, side).text);
 }
 
 /* The two sides of a fork; the one with the higher factor is first. */
@@ -222,10 +258,14 @@ struct fork {
 static void add_branches(struct prose *prose, const struct model *model,
 			 const struct ranking *ranking, const struct fork *fork)
 {
-	prose_sentence(prose, "Their paths part below %s, where ",
-		       lookup_label(model, ranking_parent(ranking,
-							  fork->step[0]->assoc))
-			       .text);
+	int parent = ranking_parent(ranking, fork->step[0]->assoc);
+
+	if (parent > 0)
+		prose_sentence(prose, "They part within account %s, where ",
+			       lookup_label(model, parent).text);
+	else
+		prose_sentence(prose,
+			       "They part at the top of the tree, where ");
 	for (int i = 0; i < 2; i++) {
 		const struct path_step *step = fork->step[i];
 
@@ -233,9 +273,6 @@ static void add_branches(struct prose *prose, const struct model *model,
 			  model->assocs[step->assoc].user ? "" : "account ",
 			  fork->branch[i].text);
 		add_service(prose, model, step);
-		if (isfinite(step->standing.level_fs))
-			prose_add(prose, " (LevelFS %s)",
-				  word_factor(step->standing.level_fs).text);
 	}
 	prose_add(prose, ".");
 }
@@ -253,9 +290,8 @@ static void add_strict_rule(struct prose *prose, const char *algorithm,
 		       "whatever their own usage",
 		       algorithm);
 	if (own_usage(fork->side[0]) > own_usage(fork->side[1]))
-		prose_add(prose, " (%.0f for %s, %.0f for %s)",
-			  own_usage(fork->side[0]), fork->name[0].text,
-			  own_usage(fork->side[1]), fork->name[1].text);
+		prose_add(prose, ", though %s has used more than %s",
+			  fork->name[0].text, fork->name[1].text);
 	prose_add(prose, ".");
 }
 
@@ -312,7 +348,7 @@ static void add_rule(struct prose *prose, const struct explanation *explanation,
 		prose_sentence(
 			prose,
 			"%s is ahead all the same, as %s weighs a user's "
-			"own usage along with its account's.",
+			"own usage along with the account's.",
 			fork->name[0].text, algorithm_name(algorithm));
 	else if (traits_of(explanation)->orders_siblings && first > second)
 		add_strict_rule(prose, algorithm_name(algorithm), fork);
@@ -321,7 +357,7 @@ static void add_rule(struct prose *prose, const struct explanation *explanation,
 			       algorithm_prose(algorithm)->tie);
 }
 
-void explain_word_fork(struct prose *prose,
+void explain_word_fork(struct opening *words,
 		       const struct explanation *explanation)
 {
 	const struct model *model = explanation->fit->model;
@@ -344,12 +380,16 @@ void explain_word_fork(struct prose *prose,
 			return;
 	}
 	if (outcome->by_jobs && fork.side[0]->factor > fork.side[1]->factor)
-		prose_sentence(prose, "In fairshare %s has %s and %s has %s.",
+		prose_sentence(&words->reasons,
+			       "In fairshare %s has %s and %s has %s.",
 			       fork.name[0].text,
 			       word_factor(fork.side[0]->factor).text,
 			       fork.name[1].text,
 			       word_factor(fork.side[1]->factor).text);
-	add_branches(prose, model,
+	add_branches(opening_next(words), model,
 		     scorer_ranking(explanation->scores->scorer, -1), &fork);
-	add_rule(prose, explanation, &fork);
+	/* The rule of tickets takes two sentences. */
+	add_rule(traits_of(explanation)->needs_activity ? &words->reasons
+							: opening_next(words),
+		 explanation, &fork);
 }

@@ -16,7 +16,9 @@ static const struct algorithm_prose table[ALGORITHM_COUNT] = {
 		"more-served one.",
 		"leaves each user's standing in its own account to decide",
 		BANDS "A band is as wide as its part of all usage, and a user's "
-		"factor is the left end of its own." },
+		"factor is the left end of its own.",
+		"Under spread the factor is the part of all recent usage that "
+		"belongs to the users ranked behind." },
 	[ALGORITHM_STRICT] = {
 		"Under strict the cluster owns the band from 0 to 1. Each "
 		"account hands its band out from the top, least served first, "
@@ -34,7 +36,9 @@ static const struct algorithm_prose table[ALGORITHM_COUNT] = {
 		"Under fair_tree users are ranked account by account, least "
 		"served first, and a user's factor is its rank over the "
 		"number of users.",
-		"fair_tree breaks by Slurm's internal order" },
+		"fair_tree breaks by Slurm's internal order",
+		.meaning = "Under fair_tree the factor is only a rank: 0.5 "
+			   "does not mean \"on target\"." },
 	[ALGORITHM_CLASSIC] = {
 		"Under classic a user's factor halves each time its usage, "
 		"blended with its account's, grows by its shares: 0.5 is "

@@ -11,6 +11,9 @@ struct algorithm_prose {
 	const char *tie;
 	/* How to read a chart of the bands, if it splits them. */
 	const char *bands;
+	/* A sentence on what one user's factor means, if it is easily misread.
+	 */
+	const char *meaning;
 };
 
 const struct algorithm_prose *algorithm_prose(enum algorithm algorithm);

@@ -1,0 +1,222 @@
+/* What an explanation says in words of two jobs, or of two users. */
+#include "config.h"
+
+#include "cmd/explain/answer.h"
+
+#include <math.h>
+
+/* "35183 from age, 16768 from fairshare", widest first; sign picks the side. */
+static size_t add_gaps(struct prose *prose, const double *gap, double sign,
+		       const char *opening)
+{
+	bool done[TERM_COUNT] = { false };
+	size_t count = 0;
+
+	for (enum term term = 0; term < TERM_COUNT; term++) {
+		done[term] = !(sign * gap[term] >= 0.5);
+		count += !done[term];
+	}
+	for (size_t i = 0; i < count; i++) {
+		enum term widest = TERM_COUNT;
+
+		for (enum term term = 0; term < TERM_COUNT; term++)
+			if (!done[term] &&
+			    (widest == TERM_COUNT ||
+			     sign * gap[term] > sign * gap[widest]))
+				widest = term;
+		if (widest == TERM_COUNT)
+			break;
+		done[widest] = true;
+		prose_add(prose, "%s%.0f from %s",
+			  i ? prose_joint(i, count) : opening,
+			  sign * gap[widest], prose_term(widest));
+	}
+	return count;
+}
+
+static void add_job_name(struct prose *prose,
+			 const struct explanation *explanation,
+			 const struct explained *side)
+{
+	struct label name = explain_name(explanation, side);
+
+	prose_add(prose, "%s%s%s%s", explain_job_name(explanation, side).text,
+		  name.text[0] ? " (" : "", name.text, name.text[0] ? ")" : "");
+}
+
+static void add_margin(struct opening *words,
+		       const struct explanation *explanation,
+		       const struct explained *won,
+		       const struct explained *lost)
+{
+	const struct lead *outcome = &explanation->outcome;
+	struct prose *lead = opening_next(words);
+
+	prose_sentence(lead, outcome->by_tier >= 0 ? "In priority alone, job "
+						   : "Job ");
+	add_job_name(lead, explanation, won);
+	prose_add(lead, "%s job ", outcome->winner >= 0 ? " leads" : " and");
+	add_job_name(lead, explanation, lost);
+	if (!outcome->known) {
+		prose_add(lead, " cannot both be scored from this input.");
+	} else if (outcome->winner < 0) {
+		prose_add(lead,
+			  " both have priority %.0f, so the one that was "
+			  "submitted first goes first.",
+			  won->shown.priority);
+	} else {
+		prose_add(lead, " by %.0f",
+			  won->shown.priority - lost->shown.priority);
+		if (outcome->term != TERM_COUNT &&
+		    add_gaps(lead, outcome->gap, 1, ": "))
+			add_gaps(lead, outcome->gap, -1, ", less ");
+		prose_add(lead, ".");
+	}
+	if (outcome->by_tier >= 0)
+		return;
+	if (outcome->term != TERM_COUNT)
+		prose_sentence(opening_next(words), "The %s term decides.",
+			       prose_term(outcome->term));
+	else if (outcome->unexplained)
+		prose_sentence(opening_next(words),
+			       "The columns shown do not explain that; 'sprio "
+			       "-l' shows every term, nice included.");
+}
+
+/* Where a sum is out of range, the terms do not add up to the margin. */
+static void add_cut(struct prose *lead, const struct explanation *explanation,
+		    const struct explained *side)
+{
+	const struct shown_priority *shown = &side->shown;
+	double sum = 0;
+
+	for (enum term term = 0; term < TERM_COUNT; term++)
+		sum += shown->points[term];
+	if ((shown->priority == 1 && sum < 0) ||
+	    (shown->priority == JOB_PRIORITY_MAX && sum > JOB_PRIORITY_MAX))
+		prose_sentence(lead,
+			       "The terms of job %s add up to %.0f, but no "
+			       "priority is %s than %.0f.",
+			       explain_job_name(explanation, side).text, sum,
+			       sum < 0 ? "lower" : "higher", shown->priority);
+}
+
+static void add_tier(struct opening *words,
+		     const struct explanation *explanation)
+{
+	const struct lead *outcome = &explanation->outcome;
+
+	if (outcome->by_tier >= 0)
+		prose_sentence(
+			opening_next(words),
+			"Job %s goes before job %s whatever the priorities, as "
+			"it "
+			"waits in partition %s, which has the same nodes and a "
+			"higher PriorityTier.",
+			explain_job_name(explanation,
+					 &explanation->sides[outcome->by_tier])
+				.text,
+			explain_job_name(explanation,
+					 &explanation->sides[!outcome->by_tier])
+				.text,
+			explanation->fit->model
+				->partitions[outcome->tier_partition]
+				.name);
+}
+
+static void add_partitions(struct opening *words,
+			   const struct explanation *explanation)
+{
+	const struct partition *all = explanation->fit->model->partitions;
+	int a = explain_job(explanation, &explanation->sides[0])->partition;
+	int b = explain_job(explanation, &explanation->sides[1])->partition;
+	struct prose *prose;
+
+	if (a < 0 || b < 0 || a == b || explanation->outcome.by_tier >= 0)
+		return;
+	prose = opening_next(words);
+	prose_sentence(prose,
+		       "They wait in different partitions, %s and %s, and "
+		       "compete only for nodes that are in both",
+		       all[a].name, all[b].name);
+	if (all[a].tier < all[b].tier || all[a].tier > all[b].tier)
+		prose_add(
+			prose,
+			"; there %s goes first, as its PriorityTier is higher",
+			all[all[a].tier > all[b].tier ? a : b].name);
+	prose_add(prose, ".");
+}
+
+static void word_two_jobs(struct opening *words,
+			  const struct explanation *explanation)
+{
+	const struct lead *outcome = &explanation->outcome;
+	const struct explained *sides = explanation->sides;
+	const struct explained *won = &sides[outcome->winner == 1];
+	const struct explained *lost = &sides[outcome->winner != 1];
+	enum term largest = explain_largest_term(&won->shown);
+
+	for (int i = 0; i < 2; i++)
+		explain_word_obstacle(words, explanation, &sides[i]);
+	add_tier(words, explanation);
+	add_margin(words, explanation, won, lost);
+	for (int i = 0; i < 2; i++)
+		explain_word_wrap(words, explanation, &sides[i]);
+	add_partitions(words, explanation);
+	for (int i = 0; i < 2 && outcome->term != TERM_COUNT; i++)
+		add_cut(&words->reasons, explanation, &sides[i]);
+	if (!explanation->query.of_job)
+		prose_sentence(opening_next(words),
+			       "These are the two users' best placed jobs.");
+	if (largest != TERM_COUNT && outcome->gap[largest] == 0 &&
+	    won->shown.points[largest] > 0)
+		explain_word_idle_term(
+			&words->reasons, largest,
+			shown_priority_share(&won->shown, largest),
+			shown_priority_share(&lost->shown, largest), "both");
+	if (outcome->term == TERM_TURN)
+		explain_word_turn(&words->reasons, explanation, lost);
+}
+
+static void word_factors(struct prose *lead,
+			 const struct explanation *explanation)
+{
+	const struct lead *outcome = &explanation->outcome;
+	const struct explained *won = &explanation->sides[outcome->winner == 1];
+	const struct explained *lost =
+		&explanation->sides[outcome->winner != 1];
+	struct label first = explain_name(explanation, won);
+	struct label second = explain_name(explanation, lost);
+
+	if (!outcome->known)
+		prose_add(lead, "%s and %s cannot be compared from this input.",
+			  first.text, second.text);
+	else if (outcome->winner < 0)
+		prose_add(lead, "%s and %s are level in fairshare.", first.text,
+			  second.text);
+	else if (isnan(won->factor) || isnan(lost->factor))
+		prose_add(lead, "%s outranks %s in fairshare.", first.text,
+			  second.text);
+	else
+		prose_add(lead,
+			  "%s outranks %s in fairshare, with a factor of %s "
+			  "against %s.",
+			  first.text, second.text,
+			  word_factor(won->factor).text,
+			  word_factor(lost->factor).text);
+}
+
+void explain_word_pair(struct opening *words,
+		       const struct explanation *explanation)
+{
+	if (!explanation->outcome.by_jobs) {
+		word_factors(opening_next(words), explanation);
+		explain_word_fork(words, explanation);
+		return;
+	}
+	word_two_jobs(words, explanation);
+	words->room = 0;
+	if (!explanation->query.of_job ||
+	    explanation->outcome.gap[TERM_FAIRSHARE] != 0)
+		explain_word_fork(words, explanation);
+}
