@@ -49,7 +49,7 @@ alias_of() { awk -F'|' -v kind="$1" -v name="$2" '$1 == kind && $3 == name { pri
 test_expect_success 'a host has one alias, in every list' '
 	replays_the_same "$DATA/snapshots/26-ft-decay-running" &&
 	test "$(alias_of host c2) $(alias_of host g1)" = "host0002 host0003" &&
-	grep -x "NodeName=host0003 CPUTot=64 RealMemory=512000 Gres=gpu:$(alias_of type a100):8" saved/nodes.txt &&
+	grep "^NodeName=host0003 CPUTot=64 RealMemory=512000 Gres=gpu:$(alias_of type a100):8 " saved/nodes.txt &&
 	grep "^PartitionName=$(alias_of partition cpu) .* Nodes=host\[0001-0002\] " saved/partitions.txt &&
 	grep "^JobId=1 .* NodeList=host\[0004\] " saved/jobs.txt &&
 	sticket simulate "$DATA/snapshots/26-ft-decay-running" --json >expected &&

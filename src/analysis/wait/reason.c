@@ -106,7 +106,7 @@ struct slurm_reason reason_of(const struct job *job)
 		{ "None", OBSTACLE(OBSTACLE_NONE, false) },
 		{ "Priority", OBSTACLE(OBSTACLE_JOBS_AHEAD, false) },
 		{ "Resources", OBSTACLE(OBSTACLE_BUSY_NODES, false) },
-		{ "Nodes required", OBSTACLE(OBSTACLE_BUSY_NODES, false) },
+		{ "Nodes", OBSTACLE(OBSTACLE_BUSY_NODES, false) },
 		{ "JobHeld", GATE(GATE_HELD, false) },
 		{ "DependencyNever", GATE(GATE_DEPENDENCY, true) },
 		{ "Dependency", GATE(GATE_DEPENDENCY, false) },

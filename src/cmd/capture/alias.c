@@ -12,8 +12,8 @@
 #include "util/array.h"
 
 static const char *const kind_names[ALIAS_KINDS] = {
-	"user", "account", "qos",      "partition",
-	"host", "feature", "resource", "type",
+	"user",    "account",  "qos",  "partition",   "host",
+	"feature", "resource", "type", "reservation",
 };
 
 /* A whole name, or the stem of a cut one. Whatever fits a stem has an alias

@@ -17,6 +17,7 @@ enum alias_kind {
 	ALIAS_FEATURE,
 	ALIAS_RESOURCE, /* a licence, or a generic resource other than gpu */
 	ALIAS_TYPE,     /* of a generic resource */
+	ALIAS_RESERVATION,
 	ALIAS_KINDS
 };
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cmd/capture/alias.h"
+#include "cmd/capture/anonymize_private.h"
 #include "core/formula/token.h"
 #include "core/setting.h"
 #include "read/draft/cluster.h"
@@ -19,20 +19,12 @@
 
 #define HOSTS_NAMED_MAX (20 * (size_t)LIMIT_NODES)
 
-struct renaming {
-	struct aliases aliases;
-	struct snapshot *snapshot;
-	size_t hosts_named;
-	struct buffer list;
-	unsigned long first, last; /* the run of hosts that list still lacks */
-};
-
-static void add_to_list(struct renaming *r, const char *text)
+void renaming_add(struct renaming *r, const char *text)
 {
 	r->aliases.failed |= buffer_add(&r->list, text, strlen(text), NULL) < 0;
 }
 
-static const char *take_list(struct renaming *r)
+const char *renaming_take(struct renaming *r)
 {
 	const char *list = r->list.length
 				   ? pool_name(r->aliases.pool, r->list.text,
@@ -50,10 +42,10 @@ static void end_run(struct renaming *r, const char *after)
 
 	snprintf(text, sizeof(text), "%s%04lu", r->list.length ? "" : "host[",
 		 r->first);
-	add_to_list(r, text);
+	renaming_add(r, text);
 	snprintf(text, sizeof(text), "-%04lu", r->last);
-	add_to_list(r, r->last > r->first ? text : "");
-	add_to_list(r, after);
+	renaming_add(r, r->last > r->first ? text : "");
+	renaming_add(r, after);
 }
 
 static bool has_too_many_hosts(const struct renaming *r)
@@ -95,8 +87,7 @@ static bool names_all_hosts(const char *list)
 	return false;
 }
 
-/* A list that cannot be read, such as one that was cut, is dropped. */
-static void rename_host_list(struct renaming *r, const char **list)
+void rename_host_list(struct renaming *r, const char **list)
 {
 	if (*list && names_all_hosts(*list)) {
 		*list = "ALL";
@@ -107,7 +98,7 @@ static void rename_host_list(struct renaming *r, const char **list)
 		end_run(r, "]");
 	else
 		r->list.length = 0;
-	*list = take_list(r);
+	*list = renaming_take(r);
 }
 
 /* Sites name features after those who paid for the nodes. */
@@ -118,11 +109,11 @@ static void rename_features(struct renaming *r, const char **features)
 	while (*features && parse_list_item(features, item, sizeof(item)) > 0) {
 		for (char *at = item; *at; at++)
 			*at = (char)tolower((unsigned char)*at);
-		add_to_list(r, r->list.length ? "," : "");
-		add_to_list(r, alias_of(&r->aliases, ALIAS_FEATURE, item,
-					strlen(item)));
+		renaming_add(r, r->list.length ? "," : "");
+		renaming_add(r, alias_of(&r->aliases, ALIAS_FEATURE, item,
+					 strlen(item)));
 	}
-	*features = take_list(r);
+	*features = renaming_take(r);
 }
 
 /* A node's "gpu:a100:4(S:0)", or the bare names of GresTypes. */
@@ -136,11 +127,11 @@ static void rename_gres(struct renaming *r, const char **list)
 			alias_of_tres(&r->aliases, name, strlen(name));
 
 		snprintf(figure, sizeof(figure), ":%.15g", count);
-		add_to_list(r, r->list.length ? "," : "");
-		add_to_list(r, *alias ? alias + strlen("gres/") : "");
-		add_to_list(r, count == 1 ? "" : figure);
+		renaming_add(r, r->list.length ? "," : "");
+		renaming_add(r, *alias ? alias + strlen("gres/") : "");
+		renaming_add(r, count == 1 ? "" : figure);
 	}
-	*list = take_list(r);
+	*list = renaming_take(r);
 }
 
 /* Add "cpu,gres/gpu:a100", or the same with "=FIGURE" after each. */
@@ -151,9 +142,9 @@ static void add_tres_list(struct renaming *r, const char *list)
 	while (parse_list_item(&list, item, sizeof(item)) > 0) {
 		size_t length = strcspn(item, "=");
 
-		add_to_list(r, r->list.length ? "," : "");
-		add_to_list(r, alias_of_tres(&r->aliases, item, length));
-		add_to_list(r, item + length);
+		renaming_add(r, r->list.length ? "," : "");
+		renaming_add(r, alias_of_tres(&r->aliases, item, length));
+		renaming_add(r, item + length);
 	}
 }
 
@@ -166,7 +157,7 @@ static void rename_setting(struct renaming *r, struct snapshot_setting *setting)
 		rename_gres(r, &setting->value);
 	} else if (!strcasecmp(setting->key, "AccountingStorageTRES")) {
 		add_tres_list(r, setting->value);
-		setting->value = take_list(r);
+		setting->value = renaming_take(r);
 	} else if (!strcasecmp(setting->key, "PrioritySiteFactorPlugin") &&
 		   strcmp(setting->value, "site_factor/none") != 0) {
 		setting->value = "site_factor/site";
@@ -278,7 +269,7 @@ static void gather_and_rename(struct renaming *r,
 static int replace_setting(struct renaming *r, const char *key, char *value,
 			   struct diag *err)
 {
-	const char *text = take_list(r);
+	const char *text = renaming_take(r);
 
 	if (text && strlen(text) > POLICY_TEXT_MAX)
 		return diag_fail(err, "with other names, %s is too long", key);
@@ -293,13 +284,13 @@ static int rename_in_fairshare_by(struct renaming *r, char *value,
 
 	for (const char *cursor = value;
 	     fairshare_by_next(&cursor, &entry, NULL) > 0;) {
-		add_to_list(r, r->list.length ? "," : "");
-		add_to_list(r,
-			    alias_of(&r->aliases, ALIAS_PARTITION,
-				     entry.partition, strlen(entry.partition)));
-		add_to_list(r, ":");
-		add_to_list(r, alias_of_tres(&r->aliases, entry.tres,
-					     strlen(entry.tres)));
+		renaming_add(r, r->list.length ? "," : "");
+		renaming_add(r, alias_of(&r->aliases, ALIAS_PARTITION,
+					 entry.partition,
+					 strlen(entry.partition)));
+		renaming_add(r, ":");
+		renaming_add(r, alias_of_tres(&r->aliases, entry.tres,
+					      strlen(entry.tres)));
 	}
 	return replace_setting(r, "FairShareBy", value, err);
 }
@@ -334,13 +325,13 @@ static int rename_in_formula(struct renaming *r, char *formula,
 		r->aliases.failed |=
 			buffer_add(&r->list, copied, (size_t)(name - copied),
 				   NULL) < 0;
-		add_to_list(r,
-			    quote && kind != ALIAS_RESOURCE
-				    ? alias_of(&r->aliases, kind, name, length)
-				    : alias_of_tres(&r->aliases, name, length));
+		renaming_add(
+			r, quote && kind != ALIAS_RESOURCE
+				   ? alias_of(&r->aliases, kind, name, length)
+				   : alias_of_tres(&r->aliases, name, length));
 		copied = name + length;
 	}
-	add_to_list(r, copied);
+	renaming_add(r, copied);
 	return replace_setting(r, "the formula", formula, err);
 }
 
@@ -355,6 +346,7 @@ int anonymize(struct snapshot *snapshot, FILE *key, struct diag *err)
 	status = rename_hosts(&r, err);
 	gather_and_rename(&r, rename_partitions);
 	rename_resources(&r);
+	rename_rules(&r);
 	if (status == 0) {
 		add_tres_list(&r, policy->tres_weights);
 		status = replace_setting(&r, "PriorityWeightTRES",

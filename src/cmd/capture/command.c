@@ -39,6 +39,8 @@ static const struct listing {
 	{ "sshare.txt", save_sshare },
 	{ "sprio.txt", save_sprio },
 	{ "jobs.txt", save_jobs },
+	{ "limits.txt", save_limits },
+	{ "reservations.txt", save_reservations },
 };
 
 struct capture {

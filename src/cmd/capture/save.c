@@ -81,6 +81,9 @@ int save_nodes(FILE *out, const struct snapshot *snapshot)
 			save_text_pair(out, "Gres", host->gres);
 			save_text_pair(out, "AvailableFeatures",
 				       host->features);
+			if (host->state)
+				save_host_state(out, snapshot->model,
+						host->state);
 		}
 		fputc('\n', out);
 	}
@@ -109,6 +112,7 @@ int save_partitions(FILE *out, const struct snapshot *snapshot)
 			    tres_list_get(&partition->tres,
 					  model_find_tres(model, "cpu")));
 		save_number(out, " TotalGPUs=", partition->gpus);
+		save_partition_rules(out, partition_rules(model, (int)i));
 		fputs(" TRES=", out);
 		save_tres(out, model, &partition->tres, 1);
 		fputs(" TRESBillingWeights=", out);
@@ -121,20 +125,30 @@ int save_partitions(FILE *out, const struct snapshot *snapshot)
 int save_qos(FILE *out, const struct snapshot *snapshot)
 {
 	const struct model *model = snapshot->model;
+	bool rules = false, preempts = false;
 
+	for (size_t i = 0; i < model->qos_count; i++) {
+		rules |= model->qoses[i].rules != NULL;
+		preempts |= qos_rules(model, (int)i)->preempts != NULL;
+	}
 	for (size_t i = 0; i < model->qos_count; i++) {
 		const struct qos *qos = &model->qoses[i];
 
 		if (isnan(qos->usage_threshold))
 			continue;
 		if (!ftell(out))
-			fputs("Name|Priority|UsageFactor|UsageThres\n", out);
+			fprintf(out,
+				"Name|Priority|UsageFactor|UsageThres%s%s\n",
+				rules ? QOS_RULE_HEADINGS : "",
+				preempts ? "|Preempt" : "");
 		save_cell(out, 0, qos->name, false);
 		save_number(out, isnan(qos->priority) ? "|N/A" : "|",
 			    qos->priority);
 		save_number(out, isnan(qos->usage_factor) ? "|N/A" : "|",
 			    qos->usage_factor);
 		save_number(out, "|", qos->usage_threshold);
+		if (rules)
+			save_qos_rules(out, qos_rules(model, (int)i), preempts);
 		fputc('\n', out);
 	}
 	return 0;

@@ -11,6 +11,7 @@
 
 #include <stdio.h>
 
+#include "core/limits/rules.h"
 #include "core/snapshot.h"
 
 /* Each writes nothing if the snapshot has nothing for it, and returns -1 when
@@ -24,6 +25,33 @@ int save_nodes(FILE *out, const struct snapshot *snapshot);
 int save_qos(FILE *out, const struct snapshot *snapshot);
 int save_config(FILE *out, const struct snapshot *snapshot);
 int save_ticket_conf(FILE *out, const struct snapshot *snapshot);
+int save_limits(FILE *out, const struct snapshot *snapshot);
+int save_reservations(FILE *out, const struct snapshot *snapshot);
+
+/* Further pairs for a record. */
+void save_partition_rules(FILE *out, const struct partition_rules *rules);
+void save_host_state(FILE *out, const struct model *model,
+		     const struct host_state *state);
+void save_job_rules(FILE *out, const struct model *model,
+		    const struct job *job);
+
+/* Further cells for a QOS's row, under these headings and perhaps Preempt. */
+#define QOS_RULE_HEADINGS                                                      \
+	"|Flags|LimitFactor|PreemptMode|PreemptExemptTime|GraceTime"
+void save_qos_rules(FILE *out, const struct qos_rules *rules, bool preempts);
+
+/* The names that singletons wait on, of which so many are told apart. */
+#define SERIES_MAX 256
+
+struct job_series {
+	uint32_t keys[SERIES_MAX];
+	size_t count;
+};
+
+void job_series_find(struct job_series *series, const struct model *model);
+
+/* A number from 1 in place of such a name; 0 for any other. */
+size_t job_series_of(const struct job_series *series, const struct job *job);
 
 /* "cpu=4,mem=2048", with each amount times scale. */
 void save_tres(FILE *out, const struct model *model,

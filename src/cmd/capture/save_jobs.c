@@ -171,7 +171,9 @@ static void save_state(FILE *out, const struct job *job)
 	int length = 0;
 
 	if (job->phase >= PHASE_RUNNING)
-		state = job->phase == PHASE_RUNNING ? "RUNNING" : "COMPLETED";
+		state = job->phase != PHASE_RUNNING ? "COMPLETED"
+			: job_rules(job)->suspended ? "SUSPENDED"
+						    : "RUNNING";
 	else if (job->phase == PHASE_HELD &&
 		 job->recorded->listing->real_priority != 0)
 		state = "REQUEUE_HOLD";
@@ -200,7 +202,7 @@ static void save_request(FILE *out, const struct model *model,
 			job->recorded->spread_cpus);
 	fputs(" TRES=", out);
 	save_tres(out, model, &job->tres, 1);
-	if (job->gpus > 0)
+	if (job->gpus > 0 && !job_rules(job)->gres.count)
 		fprintf(out, " TresPerJob=gres:gpu:%.0f", job->gpus);
 }
 
@@ -222,15 +224,15 @@ static void save_part_id(FILE *out, const char *id)
 
 /* next[] chains the rows of one job. */
 static void save_record(FILE *out, const struct model *model, int first,
-			const int *next)
+			const int *next, const struct job_series *series)
 {
 	const struct job *job = &model->jobs[first];
 	const struct recorded_job *r = job->recorded;
 
 	fprintf(out, "JobId=%s", job->id);
 	save_part_id(out, r->listing->part_id);
-	fprintf(out,
-		" JobName=job UserId=%s%s(0) GroupId=users(0) Account=%s%s",
+	fprintf(out, " JobName=job%.0zu", job_series_of(series, job));
+	fprintf(out, " UserId=%s%s(0) GroupId=users(0) Account=%s%s",
 		job->user ? job->user : "", mark(job->user, r->cut & CUT_USER),
 		job->account ? job->account : "",
 		mark(job->account, r->cut & CUT_ACCOUNT));
@@ -248,6 +250,7 @@ static void save_record(FILE *out, const struct model *model, int first,
 		fprintf(out, "%s%s", at == first ? " Partition=" : ",",
 			model->partitions[model->jobs[at].partition].name);
 	save_text_pair(out, "NodeList", r->listing->hosts);
+	save_job_rules(out, model, job);
 	save_request(out, model, job);
 	fputs(" WorkDir=\n", out);
 }
@@ -266,8 +269,10 @@ int save_jobs(FILE *out, const struct snapshot *snapshot)
 	const struct model *model = snapshot->model;
 	int *next = array_create(model->job_count, sizeof(*next));
 	struct name_table firsts = { 0 };
+	struct job_series series;
 	int status = next ? 0 : -1;
 
+	job_series_find(&series, model);
 	for (size_t i = model->job_count; status == 0 && i-- > 0;) {
 		const char *id = model->jobs[i].id;
 		int *first = names_place(&firsts, 0, id, strlen(id));
@@ -283,7 +288,7 @@ int save_jobs(FILE *out, const struct snapshot *snapshot)
 
 		if (was_listed(job) &&
 		    names_find(&firsts, 0, job->id, strlen(job->id)) == (int)i)
-			save_record(out, model, (int)i, next);
+			save_record(out, model, (int)i, next, &series);
 	}
 	names_release(&firsts);
 	free(next);

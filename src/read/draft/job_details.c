@@ -8,6 +8,7 @@
 
 #include "core/array_tasks.h"
 #include "read/draft/cluster.h"
+#include "read/draft/restrictions.h"
 #include "util/array.h"
 #include "util/parse.h"
 
@@ -286,6 +287,7 @@ void job_details_settle_times(struct draft *draft)
 			time_from_wall_clock(snapshot->taken_time);
 	snapshot->last_pass_time =
 		time_from_wall_clock(snapshot->last_pass_time);
+	restrictions_settle_times(draft->restrictions);
 	for (size_t i = 0; i < draft->detail_count; i++) {
 		struct job_details *details = &draft->details[i];
 		double *times[] = { &details->submit_time, &details->start_time,

@@ -369,6 +369,18 @@ static void hide_others(struct limits *limits, const char *viewer)
 	}
 }
 
+void restrictions_settle_times(struct restrictions *restrictions)
+{
+	for (size_t i = 0; restrictions && !restrictions->absolute &&
+			   i < restrictions->reservation_count;
+	     i++) {
+		struct reservation *r = &restrictions->reservations[i];
+
+		r->start_time = time_from_wall_clock(r->start_time);
+		r->end_time = time_from_wall_clock(r->end_time);
+	}
+}
+
 int restrictions_finish(struct draft *draft, struct diag *err)
 {
 	struct restrictions *r = draft->restrictions;

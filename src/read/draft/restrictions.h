@@ -25,6 +25,7 @@ struct restrictions {
 
 	struct reservation *reservations;
 	size_t reservation_count, reservation_room;
+	bool absolute; /* their times are; see cell_time_is_absolute() */
 
 	/* If set, the use of other users than this one is left out. */
 	const char *viewer;
@@ -50,6 +51,9 @@ int restrictions_owner(struct draft *draft, struct limits *limits,
 int restrictions_read_limit(struct draft *draft, struct limit_owner *owner,
 			    enum limit_kind kind, const char *text,
 			    struct limit_uses *uses, struct diag *err);
+
+/* Make the times of reservations absolute. restrictions may be NULL. */
+void restrictions_settle_times(struct restrictions *restrictions);
 
 /* Once the tree and the hosts are the snapshot's, hand the limits to it. */
 int restrictions_finish(struct draft *draft, struct diag *err);

@@ -417,6 +417,7 @@ int rule_pairs_reservation(struct draft *draft, const struct pairs *pairs,
 			  all->reservation_count + 1, sizeof(reservation)) < 0)
 		return diag_no_memory(err);
 	all->reservations[all->reservation_count++] = reservation;
+	all->absolute = cell_time_is_absolute(pairs_get(pairs, "StartTime"));
 	draft->snapshot->seen |= SEEN_RESERVATIONS;
 	return 0;
 }
