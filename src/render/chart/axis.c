@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "util/array.h"
 #include "util/units.h"
@@ -55,11 +56,39 @@ static const char *write_in(struct multiple multiple, double value, int digits,
 	return buffer;
 }
 
+static struct tm local_date(double time)
+{
+	time_t moment = fabs(time) < 1e12 ? (time_t)time : 0;
+	struct tm date = { 0 };
+
+	localtime_r(&moment, &date);
+	return date;
+}
+
+/* Ticks that are days apart stand an hour off midnight after a change of
+ * daylight saving time, so they are named by their noon. */
+static const char *write_date(double time, double step,
+			      char buffer[AXIS_TEXT_MAX])
+{
+	struct tm date =
+		local_date(step < DAY_SECS ? time : time + DAY_SECS / 2);
+
+	if (step >= DAY_SECS)
+		strftime(buffer, AXIS_TEXT_MAX, "%Y-%m-%d", &date);
+	else if (step >= MINUTE_SECS)
+		strftime(buffer, AXIS_TEXT_MAX, "%m-%d %H:%M", &date);
+	else
+		strftime(buffer, AXIS_TEXT_MAX, "%H:%M:%S", &date);
+	return buffer;
+}
+
 const char *axis_text(enum axis_unit unit, double value,
 		      char buffer[AXIS_TEXT_MAX])
 {
 	struct multiple multiple = multiple_for(unit, fabs(value));
 
+	if (unit == AXIS_DATE)
+		return write_date(value, HOUR_SECS, buffer);
 	return write_in(multiple, value,
 			fabs(value) / multiple.size < 999 ? 3 : 4, buffer);
 }
@@ -72,6 +101,9 @@ const char *scale_tick_text(const struct scale *scale, size_t tick,
 
 	if (scale->axis.log || scale->tick_count < 2)
 		return axis_text(scale->axis.unit, value, buffer);
+	if (scale->axis.unit == AXIS_DATE)
+		return write_date(value, scale->ticks[1] - scale->ticks[0],
+				  buffer);
 	/* Times are not decimal: only the step's own unit gives round ones. */
 	if (scale->axis.unit == AXIS_SECONDS)
 		magnitude = scale->ticks[1] - scale->ticks[0];
@@ -144,18 +176,21 @@ static void add_tick(struct scale *scale, double value)
 static void tick_evenly(struct scale *scale, int ticks, bool widen)
 {
 	double least = (scale->high - scale->low) / (ticks - 1);
-	double step = scale->axis.unit == AXIS_SECONDS ? round_time_step(least)
-						       : round_step(least);
+	bool dates = scale->axis.unit == AXIS_DATE;
+	double step = dates || scale->axis.unit == AXIS_SECONDS
+			      ? round_time_step(least)
+			      : round_step(least);
+	double zone = dates ? (double)local_date(scale->low).tm_gmtoff : 0;
 	double first;
 
 	if (widen) {
 		scale->low = floor(scale->low / step + SLACK) * step;
 		scale->high = ceil(scale->high / step - SLACK) * step;
 	}
-	first = ceil(scale->low / step - SLACK);
+	first = ceil((scale->low + zone) / step - SLACK);
 	for (int i = 0; i < SCALE_TICKS_MAX; i++)
-		if (first + i <= scale->high / step + SLACK)
-			add_tick(scale, (first + i) * step);
+		if (first + i <= (scale->high + zone) / step + SLACK)
+			add_tick(scale, (first + i) * step - zone);
 }
 
 /* The round figures of a logarithmic axis, three to a decade; rung 0 is 1. */

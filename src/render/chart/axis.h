@@ -9,6 +9,7 @@ enum axis_unit {
 	AXIS_PLAIN,   /* 0.25, 1500, 20k, 3M */
 	AXIS_PERCENT, /* a fraction, shown as 25% */
 	AXIS_SECONDS, /* shown as 30 s, 2 h, 7 d */
+	AXIS_DATE,    /* seconds since 1970, in local time; needs a range */
 };
 
 /* What the caller asks for. A cleared one is linear and fits the data. */

@@ -166,9 +166,11 @@ void canvas_axes(struct canvas *canvas, const struct chart_rows *rows,
 	canvas->right = CANVAS_WIDTH - 56;
 	canvas->top = canvas->chart->rule_count > 0 ? 20 : 10;
 	canvas->bottom = canvas->top + (rows ? row_height * (double)rows->count
-					     : PLOT_HEIGHT);
+					: canvas->chart->low ? PLOT_HEIGHT / 2.5
+							     : PLOT_HEIGHT);
 	scale_finish(&canvas->x, canvas->left, canvas->right, 11);
-	scale_finish(&canvas->y, canvas->bottom, canvas->top, 8);
+	scale_finish(&canvas->y, canvas->bottom, canvas->top,
+		     canvas->chart->low ? 5 : 8);
 
 	fprintf(canvas->svg,
 		"</div>\n<div class=\"wide\"><svg viewBox=\"0 0 %d %.0f\" "

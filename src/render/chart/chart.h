@@ -24,6 +24,7 @@ struct chart {
 	struct axis x, y;
 	const struct chart_rule *rules;
 	size_t rule_count;
+	bool low; /* less high, to stand among several like it */
 };
 
 enum line_style {

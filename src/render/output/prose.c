@@ -108,6 +108,26 @@ struct phrase word_percent(double fraction)
 	return word;
 }
 
+struct phrase word_amount(double amount)
+{
+	struct phrase word = { "" };
+	char digits[32], *to = word.text;
+	int count;
+
+	if (!(amount >= 100 && amount < 1e18)) {
+		if (!isnan(amount))
+			snprintf(word.text, sizeof(word.text), "%.3g", amount);
+		return word;
+	}
+	count = snprintf(digits, sizeof(digits), "%.0f", amount);
+	for (int i = 0; i < count; i++) {
+		if (i && (count - i) % 3 == 0)
+			*to++ = ',';
+		*to++ = digits[i];
+	}
+	return word;
+}
+
 struct phrase word_ordinal(size_t place)
 {
 	static const char *const endings[] = { "th", "st", "nd", "rd" };

@@ -58,6 +58,9 @@ struct phrase word_factor(double factor);
 /* A fraction as a percentage, never rounded to 0% or to 100%. */
 struct phrase word_percent(double fraction);
 
+/* "0.25", "12.5", "1,204,000" */
+struct phrase word_amount(double amount);
+
 /* "1st", "22nd" */
 struct phrase word_ordinal(size_t place);
 
