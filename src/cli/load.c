@@ -12,7 +12,9 @@
 #include "core/setting.h"
 #include "fit/fit.h"
 #include "read/live.h"
+#include "read/logs/trace.h"
 #include "read/read.h"
+#include "util/array.h"
 
 #define POLICY_FILE_MAX ((size_t)1 << 20)
 
@@ -81,11 +83,12 @@ struct snapshot *load_snapshot(const struct args *args, struct diag *err)
 	return NULL;
 }
 
-int load(struct loaded *loaded, const struct args *args,
-	 enum load_settings settings, struct diag *err)
+int load_fit(struct loaded *loaded, struct snapshot *snapshot,
+	     const struct args *args, enum load_settings settings,
+	     struct diag *err)
 {
 	loaded->fit = NULL;
-	loaded->snapshot = load_snapshot(args, err);
+	loaded->snapshot = snapshot;
 	if (!loaded->snapshot ||
 	    (settings == LOAD_AS_FACTS &&
 	     load_apply_settings(&loaded->snapshot->policy, args, err) < 0))
@@ -97,6 +100,29 @@ int load(struct loaded *loaded, const struct args *args,
 	if (settings == LOAD_AS_FACTS)
 		return 0;
 	return load_apply_settings(&loaded->changed, args, err);
+}
+
+int load(struct loaded *loaded, const struct args *args,
+	 enum load_settings settings, struct diag *err)
+{
+	return load_fit(loaded, load_snapshot(args, err), args, settings, err);
+}
+
+int load_trace(struct trace *trace, const char *path, const struct args *args,
+	       struct diag *err)
+{
+	const char **rules =
+		array_create(args->option_count + 1, sizeof(*rules));
+	size_t count = 0, cursor = 0;
+	int status;
+
+	if (!rules)
+		return diag_no_memory(err);
+	while ((rules[count] = args_next(args, "column", &cursor)))
+		count++;
+	status = trace_read(trace, path, rules, count, err);
+	free(rules);
+	return status;
 }
 
 void load_release(struct loaded *loaded)

@@ -10,6 +10,7 @@
 #include "util/diag.h"
 
 struct fit;
+struct trace;
 
 /* What --policy and --set are to the command. */
 enum load_settings {
@@ -29,6 +30,16 @@ struct loaded {
 int load(struct loaded *loaded, const struct args *args,
 	 enum load_settings settings, struct diag *err);
 void load_release(struct loaded *loaded);
+
+/* The fitting alone. loaded takes over the snapshot; NULL fails, with err as it
+ * is. */
+int load_fit(struct loaded *loaded, struct snapshot *snapshot,
+	     const struct args *args, enum load_settings settings,
+	     struct diag *err);
+
+/* Append one log of jobs, with the columns that --column names. */
+int load_trace(struct trace *trace, const char *path, const struct args *args,
+	       struct diag *err);
 
 /* The reading alone, with --map. The caller destroys the result. */
 struct snapshot *load_snapshot(const struct args *args, struct diag *err);

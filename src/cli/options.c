@@ -11,6 +11,7 @@
 #include <getopt.h>
 #include <stdio.h>
 
+#include "read/table/cell.h"
 #include "util/array.h"
 #include "util/parse.h"
 #include "util/suggest.h"
@@ -225,6 +226,23 @@ int args_duration(const struct args *args, const char *name, double *secs,
 				 "(minutes), 12:00:00 or 7-0",
 				 name, text);
 	*secs = value;
+	return 0;
+}
+
+int args_time(const struct args *args, const char *name, double *secs,
+	      struct diag *err)
+{
+	const char *text = args_get(args, name);
+	double unused;
+
+	/* A bare number is more likely a slip than seconds since 1970. */
+	if (text && ((strlen(text) < 9 && !parse_number(text, &unused)) ||
+		     cell_time_as(text, true, secs, NULL) ||
+		     !(*secs >= 0 && *secs < UINT32_MAX)))
+		return diag_fail(err,
+				 "--%s: '%.60s' is not a time such as "
+				 "2026-03-01 or 2026-03-01T14:00",
+				 name, text);
 	return 0;
 }
 

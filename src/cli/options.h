@@ -40,6 +40,9 @@ int args_count(const struct args *args, const char *name, uint64_t least,
 /* In Slurm's time formats, and finite. */
 int args_duration(const struct args *args, const char *name, double *secs,
 		  struct diag *err);
+/* A date, perhaps with a time, in the local zone unless it has its own. */
+int args_time(const struct args *args, const char *name, double *secs,
+	      struct diag *err);
 /* The index among words, which end with NULL. */
 int args_choice(const struct args *args, const char *name,
 		const char *const *words, int *index, struct diag *err);

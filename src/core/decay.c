@@ -28,6 +28,17 @@ double decay_charge_steady(double half_life_secs, double period_secs,
 	       (1 - decay_factor(half_life_secs, secs)) / (1 - kept);
 }
 
+double decay_worth(const struct policy *policy, double from, double to,
+		   double time)
+{
+	double secs = decay_charge_steady(policy->half_life_secs,
+					  policy->calc_period_secs, to - from);
+
+	if (to == time)
+		return secs;
+	return secs * decay_factor(policy->half_life_secs, time - to);
+}
+
 time_t decay_next_reset(enum reset_period period, time_t after)
 {
 	struct tm date;

@@ -19,6 +19,10 @@ double decay_charge(double half_life_secs, double secs);
 double decay_charge_steady(double half_life_secs, double period_secs,
 			   double secs);
 
+/* What running from one time to another is worth at a third, later one. */
+double decay_worth(const struct policy *policy, double from, double to,
+		   double time);
+
 /* The first reset later than the given time, at local midnight. 0 when the
  * period has none. */
 time_t decay_next_reset(enum reset_period period, time_t after);

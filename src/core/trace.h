@@ -21,6 +21,7 @@ struct trace_job {
 	float held_secs; /* from its submission until it became eligible */
 	bool running, preempted;
 	bool never_eligible; /* sacct's Eligible is Unknown */
+	bool wall_clock;     /* its times had no zone, and were read as UTC */
 };
 
 struct trace {

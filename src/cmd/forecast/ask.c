@@ -62,24 +62,6 @@ static int read_assumptions(struct assumptions *assume, struct pool *pool,
 	return 0;
 }
 
-static int read_local_time(const char *text, double *secs)
-{
-	static const char *const formats[] = { "%Y-%m-%d", "%Y-%m-%dT%H:%M",
-					       "%Y-%m-%dT%H:%M:%S" };
-
-	for (size_t i = 0; i < COUNT_OF(formats); i++) {
-		struct tm date = { .tm_isdst = -1 };
-		const char *end = strptime(text, formats[i], &date);
-		int day = date.tm_mday;
-
-		if (!end || *end)
-			continue;
-		*secs = (double)mktime(&date);
-		return *secs > 0 && date.tm_mday == day ? 0 : -1;
-	}
-	return -1;
-}
-
 /* Saved listings show the site's wall clock, which the readers take for UTC.
  * Live ones and JSON are absolute. */
 static double time_of_input(const struct fit *fit)
@@ -101,14 +83,9 @@ static double time_of_input(const struct fit *fit)
 static int read_start(struct asked_forecast *asked, double *start,
 		      const struct args *args, struct diag *err)
 {
-	const char *text = args_get(args, "from");
-
 	*start = time_of_input(asked->answer.fit);
-	if (text && read_local_time(text, start) < 0)
-		return diag_fail(err,
-				 "--from: expected YYYY-MM-DD[THH:MM[:SS]], "
-				 "not '%s'",
-				 text);
+	if (args_time(args, "from", start, err))
+		return -1;
 	asked->answer.start_assumed = isnan(*start);
 	if (isnan(*start))
 		*start = (double)time(NULL);

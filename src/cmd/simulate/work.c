@@ -11,7 +11,6 @@
 #include "cli/options.h"
 #include "fit/fit.h"
 #include "read/logs/trace.h"
-#include "read/table/cell.h"
 #include "sim/work/closures.h"
 #include "sim/work/job_import.h"
 #include "sim/work/machine_build.h"
@@ -24,20 +23,15 @@
 static int read_traces(struct simulated_work *work, const struct args *args,
 		       struct diag *err)
 {
-	const char **rules = array_create(args->option_count, sizeof(*rules));
-	size_t count = 0, cursor = 0;
+	size_t cursor = 0;
 	const char *text;
 
 	work->trace = trace_create();
 
-	int result = rules && work->trace ? 0 : diag_no_memory(err);
+	int result = work->trace ? 0 : diag_no_memory(err);
 
-	while (!result && (text = args_next(args, "column", &cursor)))
-		rules[count++] = text;
-	cursor = 0;
 	while (!result && (text = args_next(args, "trace", &cursor)))
-		result = trace_read(work->trace, text, rules, count, err);
-	free(rules);
+		result = load_trace(work->trace, text, args, err);
 	if (!result && work->trace->guessed_unit &&
 	    snapshot_note(work->loaded.snapshot,
 			  "The trace's times were taken for %s; --column "
@@ -111,11 +105,10 @@ static int note_private_log(struct simulated_work *work, struct diag *err)
 int work_fetch_log(struct simulated_work *work, const struct args *args,
 		   struct diag *err)
 {
-	const char *from = args_get(args, "from");
 	double until = (double)time(NULL), since = until - LOG_DAYS * DAY_SECS;
 
-	if (from && cell_time_as(from, true, &since, err))
-		return diag_wrap(err, "--from");
+	if (args_time(args, "from", &since, err))
+		return -1;
 	work->trace = trace_create();
 	if (!work->trace)
 		return diag_no_memory(err);

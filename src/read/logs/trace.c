@@ -120,6 +120,7 @@ static struct trace_job job_of_sacct(const struct sacct_row *row)
 		.held_secs =
 			(float)fmax(row->eligible_time - row->submit_time, 0),
 		.preempted = sacct_state_is(row, "PREEMPTED"),
+		.wall_clock = !row->absolute,
 		.run_secs = sacct_run_secs(row),
 		.limit_secs = row->time_limit_secs,
 		.cpus = first_known(amount_of(row, "cpu"), row->cpus),

@@ -323,6 +323,8 @@ int trace_table_add(struct trace_table *table, struct trace *trace,
 
 	if (is_step(trace, rows_cell(rows, FIELD_ID)))
 		return 0;
+	job.wall_clock = !is_number(rows, submit) &&
+			 !cell_time_is_absolute(rows_cell(rows, submit));
 	if (read_time(table, rows, submit, &job.submit_time, err) ||
 	    read_time(table, rows, FIELD_START, &job.start_time, err) ||
 	    read_time(table, rows, FIELD_END, &job.end_time, err) ||

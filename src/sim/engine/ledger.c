@@ -170,18 +170,6 @@ static void charge(struct ledger *ledger, const struct debt *debt, double secs)
 	}
 }
 
-/* What running from one time to another is worth at a third, later one. */
-static double worth(const struct policy *policy, double from, double to,
-		    double time)
-{
-	double secs = decay_charge_steady(policy->half_life_secs,
-					  policy->calc_period_secs, to - from);
-
-	if (to == time)
-		return secs;
-	return secs * decay_factor(policy->half_life_secs, time - to);
-}
-
 void ledger_settle(struct ledger *ledger, double time)
 {
 	const struct policy *policy = ledger->policy;
@@ -195,7 +183,7 @@ void ledger_settle(struct ledger *ledger, double time)
 	if (time <= ledger->time)
 		return;
 
-	double throughout = worth(policy, ledger->time, time, time);
+	double throughout = decay_worth(policy, ledger->time, time, time);
 	size_t kept = 0;
 
 	fade(ledger, decay_factor(policy->half_life_secs, time - ledger->time));
@@ -207,7 +195,8 @@ void ledger_settle(struct ledger *ledger, double time)
 		if (from == ledger->time && to == time)
 			charge(ledger, debt, throughout);
 		else if (to > from)
-			charge(ledger, debt, worth(policy, from, to, time));
+			charge(ledger, debt,
+			       decay_worth(policy, from, to, time));
 		if (debt->end > time)
 			ledger->debts[kept++] = *debt;
 	}
