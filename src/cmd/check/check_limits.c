@@ -296,7 +296,7 @@ static void compare_owner(struct search *search, struct limit_chain *chain,
 
 	for (size_t i = 0; i < from->limit_count; i++) {
 		const struct limit *limit = &from->limits[i];
-		struct limit_standing winner;
+		struct limit_standing winner = { 0 };
 
 		if (find_winner(chain, owner, limit, &winner) &&
 		    (limit_types[limit->kind].is_minimum
