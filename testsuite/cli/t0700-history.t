@@ -48,7 +48,7 @@ gpus() { echo "billing=$(($1 * 10)),cpu=$(($1 * 2)),gres/gpu${2:+:$2=$1,gres/gpu
 	echo "$HEADER"
 	run 1 astro/ada COMPLETED 0 0 10 "$(gpus 6 a100)"
 	run 2 bio/ben COMPLETED 0 2 10 "$(gpus 2 h100)"
-	run 3 law/lee COMPLETED 0 8 10 "$(gpus 1)"
+	run 3 law/lee COMPLETED 0 8 9 "$(gpus 2)"
 	run 4 art/amy COMPLETED 4 4 6 "$(gpus 1 a100)"
 } >log
 
@@ -88,6 +88,22 @@ test_expect_success 'given less is told from asked for less' '
 test_expect_success 'waiting while over the share does not count' '
 	row bio ".waited_under_share_secs == 7200" &&
 	row sci ".waited_under_share_secs == 0 and .verdict == \"got_share\""
+'
+
+# For ten hours 100 GPUs are in use, and law's share is 25. A job of one GPU waits
+# all that time and could have taken 10 GPU-hours; one of 40 GPUs, 250.
+test_expect_success 'a long wait for little is not being given less' '
+	for size in 1 40; do
+		{
+			echo "$HEADER" &&
+			run 1 bio/ben COMPLETED 0 0 10 "$(gpus 100)" &&
+			run 2 law/lee COMPLETED 0 10 11 "$(gpus $size)"
+		} >little$size || return 1
+	done &&
+	ask --trace little1 --to 2026-03-01T10:00 &&
+	row law "((.withheld - 0.01) | fabs) < 1e-9 and .verdict == \"asked_for_less\"" &&
+	ask --trace little40 --to 2026-03-01T10:00 &&
+	row law "((.withheld - 0.25) | fabs) < 1e-9 and .verdict == \"given_less\""
 '
 
 # amy holds 2 of 4 GPUs, and from hour 3 to 5 only 2 of 12.
@@ -183,7 +199,7 @@ test_expect_success 'what the log does not tell is unknown' '
 	sticket history --trace log --json >out &&
 	row bio ".gpu_hours == 16 and .entitled == null and .waited_under_share_secs == null" &&
 	sed "1s/AllocTRES/NCPUS/; 2,\$s/|billing=.*/|4/" log >cpus &&
-	ask --trace cpus && row law ".gpu_hours == null and .cpu_hours == 8" &&
+	ask --trace cpus && row law ".gpu_hours == null and .cpu_hours == 4" &&
 	cut -d "|" -f 1,2,4- log >ownerless &&
 	test_expect_code 2 ask --trace ownerless 2>err && says "column Account" err &&
 	test_expect_code 2 ask 2>err && says "--trace" err

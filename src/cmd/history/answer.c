@@ -16,17 +16,49 @@ struct history_cells {
 	struct table_column *columns;
 	size_t count;
 	bool plain; /* for a spreadsheet: bare numbers, and every column */
+	bool page;
 };
 
 /* Beside those of the GPU types. */
 #define COLUMNS_MAX 24
 
+/* A committee reads the page, so its headings are words. */
+static const char *page_heading_for(const char *name)
+{
+	static const char *const words[][2] = {
+		{ "ACCOUNT", "Account" },
+		{ "DELIVERED", "Delivered" },
+		{ "ENTITLED", "Entitled" },
+		{ "WAITED_UNDER_SHARE", "Waited under its share" },
+		{ "VERDICT", "Verdict" },
+		{ "GPU_HOURS", "GPU-hours" },
+		{ "CPU_HOURS", "CPU-hours" },
+		{ "BILLING_HOURS", "Billing hours" },
+		{ "PREEMPTIBLE_GPU_HOURS", "Preemptible GPU-hours" },
+		{ "PREEMPTIBLE_CPU_HOURS", "Preemptible CPU-hours" },
+		{ "STARTED", "Jobs started" },
+		{ "MEDIAN_WAIT", "Median wait" },
+		{ "MEAN_WAIT", "Mean wait" },
+		{ "LONGEST_WAIT", "Longest wait" },
+		{ "SHARES", "Shares" },
+		{ "RAW_USAGE", "Raw usage" },
+		{ "USAGE", "Usage" },
+		{ "FAIRSHARE", "Fairshare" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		if (!strcmp(name, words[i][0]))
+			return words[i][1];
+	return name;
+}
+
 static bool heading(struct history_cells *cells, const char *name,
 		    enum column_kind kind)
 {
 	if (!cells->table)
-		cells->columns[cells->count++] =
-			(struct table_column){ name, kind };
+		cells->columns[cells->count++] = (struct table_column){
+			cells->page ? page_heading_for(name) : name, kind
+		};
 	return !cells->table;
 }
 
@@ -173,6 +205,7 @@ static void print_table(struct output *out, const struct history *history,
 		.columns = array_create(COLUMNS_MAX + history->gpu_type_count,
 					sizeof(*cells.columns)),
 		.plain = out->format == FORMAT_PARSABLE,
+		.page = out->html,
 	};
 
 	if (cells.columns) {

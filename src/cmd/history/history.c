@@ -9,9 +9,9 @@
 
 const char *const share_unit_names[] = { "billing", "gpu", "cpu", NULL };
 
-/* An account asked for less if its full share, for all the time that it waited
- * under it, would not have filled half of its shortfall. */
-static enum share_verdict judge(const struct history_row *row, double secs)
+/* An account asked for less if its waiting jobs could not have filled half of
+ * its shortfall. */
+static enum share_verdict judge(const struct history_row *row)
 {
 	double got = row->delivered / row->entitled;
 
@@ -19,7 +19,7 @@ static enum share_verdict judge(const struct history_row *row, double secs)
 		return SHARE_UNKNOWN;
 	if (!(got < SHARE_ENOUGH))
 		return SHARE_GOT;
-	return row->waited_under_share_secs / secs >= (1 - got) / 2
+	return row->withheld >= (row->entitled - row->delivered) / 2
 		       ? SHARE_GIVEN_LESS
 		       : SHARE_ASKED_FOR_LESS;
 }
@@ -54,9 +54,7 @@ int history_measure(struct history *history, struct trace *trace,
 	if (history_order_rows(history) || history_time_waiting(history))
 		return diag_no_memory(err);
 	for (size_t i = 1; i < history->model->assoc_count; i++)
-		history->rows[i].verdict =
-			judge(&history->rows[i],
-			      history->request.to - history->request.from);
+		history->rows[i].verdict = judge(&history->rows[i]);
 	return isnan(request->at) ? 0 : history_rebuild(history, err);
 }
 

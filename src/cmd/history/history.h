@@ -60,6 +60,9 @@ struct history_row {
 	size_t started; /* runs, which the waits are of */
 	double mean_wait_secs, median_wait_secs, longest_wait_secs;
 	double waited_under_share_secs;
+	/* What its waiting jobs could have taken in that time, up to its share:
+	 * a part of the whole, like delivered. */
+	double withheld;
 	enum share_verdict verdict;
 };
 

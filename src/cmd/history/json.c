@@ -47,6 +47,7 @@ static void add_row(struct out_json *json, const struct history *history,
 	out_json_number(json, "entitled", row->entitled);
 	out_json_number(json, "waited_under_share_secs",
 			row->waited_under_share_secs);
+	out_json_number(json, "withheld", row->withheld);
 	out_json_string(json, "verdict", verdicts[row->verdict]);
 	out_json_number(json, "started", (double)row->started);
 	out_json_number(json, "median_wait_secs", row->median_wait_secs);

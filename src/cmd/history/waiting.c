@@ -1,6 +1,7 @@
 /* For how long each association had work waiting while it was under its share:
- * while it held nothing, or less than its part of all that was in use. The log
- * is swept in the order of time. Preemptible work plays no part. */
+ * while it held nothing, or less than its part of all that was in use; and how
+ * much of that gap its waiting jobs could have filled. The log is swept in the
+ * order of time. Preemptible work plays no part. */
 #include "config.h"
 
 #include <math.h>
@@ -14,15 +15,16 @@
 
 struct row_demand {
 	size_t waiting, running;
-	double held;
+	size_t unsized; /* waiting jobs that never ran, and so show no size */
+	double held, wanted;
 	size_t slot; /* among the waiters, while it has work waiting */
 };
 
 /* An association with work waiting. Every change in the use of the cluster
  * concerns all of them, so they lie side by side. */
 struct row_waiter {
-	double fair_total; /* the use of which it holds just its share */
-	double under_secs;
+	double entitled, held, wanted;
+	double under_secs, withheld;
 	int row;
 };
 
@@ -32,6 +34,13 @@ struct log_sweep {
 	struct row_waiter *waiters;
 	size_t waiter_count;
 	double time;
+	double delivered; /* to all, in the period so far */
+};
+
+/* What an event adds to each association above its job. */
+struct demand_change {
+	int waiting, running;
+	double amount; /* NAN if unknown */
 };
 
 enum {
@@ -79,47 +88,68 @@ static void advance(struct log_sweep *sweep, double time)
 		fmin(time, request->to) - fmax(sweep->time, request->from);
 	double total = sweep->demand[0].held;
 
-	for (size_t i = 0; secs > 0 && i < sweep->waiter_count; i++)
-		if (sweep->waiters[i].fair_total < total)
-			sweep->waiters[i].under_secs += secs;
 	sweep->time = time;
+	if (!(secs > 0))
+		return;
+	sweep->delivered += secs * total;
+	for (size_t i = 0; i < sweep->waiter_count; i++) {
+		struct row_waiter *waiter = &sweep->waiters[i];
+		double due = waiter->entitled * total;
+		double gap = due - waiter->held;
+
+		if (waiter->held && waiter->held * ROUNDING >= due)
+			continue;
+		waiter->under_secs += secs;
+		waiter->withheld +=
+			secs * (gap < waiter->wanted ? gap : waiter->wanted);
+	}
 }
 
 static void remove_waiter(struct log_sweep *sweep, size_t slot)
 {
 	struct row_waiter *waiter = &sweep->waiters[slot];
+	struct history_row *row = &sweep->history->rows[waiter->row];
 
-	sweep->history->rows[waiter->row].waited_under_share_secs +=
-		waiter->under_secs;
+	row->waited_under_share_secs += waiter->under_secs;
+	row->withheld += waiter->withheld;
 	*waiter = sweep->waiters[--sweep->waiter_count];
 	sweep->demand[waiter->row].slot = slot;
 }
 
-static void change_row(struct log_sweep *sweep, int row, int waiting,
-		       int running, double amount)
+static void change_row(struct log_sweep *sweep, int row,
+		       const struct demand_change *change)
 {
 	const struct history *history = sweep->history;
 	struct row_demand *demand = &sweep->demand[row];
 	double entitled = history->rows[row].entitled;
 	bool waits = demand->waiting;
 
-	demand->running += running;
-	demand->held = demand->running ? demand->held + running * amount : 0;
+	demand->running += change->running;
+	if (change->running)
+		demand->held = demand->running
+				       ? demand->held + change->running *
+								change->amount
+				       : 0;
 	if (!row || !(entitled > 0) ||
 	    (history->model->assocs[row].user && !history->request.users))
 		return;
-	demand->waiting += waiting;
+	demand->waiting += change->waiting;
+	if (isnan(change->amount))
+		demand->unsized += change->waiting;
+	else
+		demand->wanted += change->waiting * change->amount;
 	if (!waits && demand->waiting) {
 		demand->slot = sweep->waiter_count++;
 		sweep->waiters[demand->slot] =
-			(struct row_waiter){ .row = row };
+			(struct row_waiter){ .row = row, .entitled = entitled };
 	}
-	if (demand->waiting)
-		sweep->waiters[demand->slot].fair_total =
-			demand->running ? demand->held / entitled * ROUNDING
-					: -1;
-	else if (waits)
+	if (demand->waiting) {
+		sweep->waiters[demand->slot].held = demand->held;
+		sweep->waiters[demand->slot].wanted =
+			demand->unsized ? INFINITY : demand->wanted;
+	} else if (waits) {
 		remove_waiter(sweep, demand->slot);
+	}
 }
 
 static void take_event(struct log_sweep *sweep, int kind, size_t i)
@@ -127,16 +157,22 @@ static void take_event(struct log_sweep *sweep, int kind, size_t i)
 	const struct history *history = sweep->history;
 	const struct trace_job *job = &history->trace->jobs[i];
 	bool ran = !isnan(job->start_time);
-	double amount = history_amount(job, history->request.unit);
-	int waiting = 1, running = 0;
+	struct demand_change change = {
+		.waiting = 1,
+		.amount =
+			ran ? history_amount(job, history->request.unit) : NAN,
+	};
 
 	if (kind != BECOMES_ELIGIBLE) {
-		waiting = waited(job) && ran == (kind == STARTS) ? -1 : 0;
-		running = !ran || !(amount > 0) ? 0 : kind == STARTS ? 1 : -1;
+		change.waiting =
+			waited(job) && ran == (kind == STARTS) ? -1 : 0;
+		change.running = !(change.amount > 0) ? 0
+				 : kind == STARTS     ? 1
+						      : -1;
 	}
 	for (int row = history->runs[i].row; row >= 0;
 	     row = history->model->assocs[row].parent)
-		change_row(sweep, row, waiting, running, amount);
+		change_row(sweep, row, &change);
 }
 
 static void sweep_events(struct log_sweep *sweep,
@@ -179,11 +215,15 @@ int history_time_waiting(struct history *history)
 	bool ready = sweep.demand && sweep.waiters &&
 		     events[BECOMES_ELIGIBLE] && events[STARTS] && events[ENDS];
 
-	for (size_t i = 0; i < rows; i++)
-		if (!i || isnan(history->rows[i].entitled))
-			history->rows[i].waited_under_share_secs = NAN;
 	if (ready)
 		sweep_events(&sweep, events, count);
+	for (size_t i = 0; i < rows; i++) {
+		struct history_row *row = &history->rows[i];
+
+		row->withheld /= sweep.delivered;
+		if (!i || isnan(row->entitled))
+			row->waited_under_share_secs = row->withheld = NAN;
+	}
 	for (int kind = 0; kind < EVENT_KINDS; kind++)
 		free(events[kind]);
 	free(sweep.demand);

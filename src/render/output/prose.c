@@ -99,7 +99,9 @@ struct phrase word_percent(double fraction)
 	struct phrase word = { "" };
 	double percent = 100 * fraction;
 
-	if (percent > 0 && percent < 1)
+	if (percent > 0 && percent < 0.0001)
+		snprintf(word.text, sizeof(word.text), "<0.0001%%");
+	else if (percent > 0 && percent < 1)
 		snprintf(word.text, sizeof(word.text), "%.2g%%", percent);
 	else if (percent > 99.9 && percent < 100)
 		snprintf(word.text, sizeof(word.text), ">99.9%%");
