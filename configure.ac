@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([slurm-ticket], [0.1.0])
+AC_INIT([slurm-ticket], [0.2.0])
 AC_CONFIG_SRCDIR([src/core/model.c])
 AC_CONFIG_AUX_DIR([contrib/aux])
 AC_CONFIG_MACRO_DIR([contrib/m4])

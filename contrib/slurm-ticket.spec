@@ -14,7 +14,7 @@
 %undefine _strict_symbol_defs_build
 
 Name:           slurm-ticket
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Ticket-based job priorities for Slurm
 License:        GPL-2.0-or-later
