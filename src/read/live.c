@@ -13,6 +13,7 @@
 #include "read/draft/draft.h"
 #include "read/formats/manifest.h"
 #include "read/formats/sacctmgr_limits.h"
+#include "read/live_jobs.h"
 #include "read/live_policy.h"
 #include "read/text/subprocess.h"
 #include "util/array.h"
@@ -163,6 +164,8 @@ static int ask_jobs(struct live *live, const struct site *site,
 		    struct diag *err)
 {
 	bool named = strtol(site->version, NULL, 10) >= 23;
+	struct input *jobs;
+	const char *file;
 
 	if (strcmp(site->plugin, "priority/basic") != 0 &&
 	    ask(live, "sprio.txt",
@@ -170,8 +173,11 @@ static int ask_jobs(struct live *live, const struct site *site,
 		      named ? SPRIO_FIELDS "|%o|%n" : SPRIO_FIELDS),
 		err) < 0)
 		return -1;
-	return ask(live, "jobs.txt",
-		   WORDS("scontrol", "-a", "-o", "show", "job"), err);
+	jobs = live_jobs_ask(
+		site->version,
+		input_line_count(live->parts[live->count - 1].input), NULL,
+		&file, err);
+	return add_part(live, file, jobs);
 }
 
 /* What a pass changes. Returns whether none fell in between, or -1. */
@@ -249,7 +255,7 @@ int live_take(struct live *live, struct diag *err)
 	ask_optional(live, "partitions.txt",
 		     WORDS("scontrol", "-a", "-o", "show", "partition"));
 	ask_optional(live, "nodes.txt",
-		     WORDS("scontrol", "-a", "-o", "show", "node"));
+		     WORDS("scontrol", "-a", "--future", "-o", "show", "node"));
 	if (has_database)
 		ask_database(live, &site);
 	else

@@ -11,6 +11,7 @@
 #include "read/draft/restrictions.h"
 #include "read/draft/stated_settings.h"
 #include "read/draft/tree_listing.h"
+#include "read/formats/job_text.h"
 #include "read/formats/line_format.h"
 #include "read/formats/manifest.h"
 #include "read/formats/sacct.h"
@@ -74,6 +75,7 @@ struct reading {
 	const struct table_format *format; /* of the table under way, or NULL */
 	struct table_state state;
 	size_t table;
+	bool json_marked; /* its lines have quoting marks or stamps */
 };
 
 static int end_table(struct reading *r, struct diag *err)
@@ -118,6 +120,22 @@ static bool may_begin_tree(const char *text)
 	       strstr(text, "Cluster -") || strstr(text, " Grp:");
 }
 
+/* Strings in a list of JSON can hold anything that other lines are mended for.
+ */
+static int json_list_line(struct reading *r, char *whole, struct diag *err)
+{
+	struct offered_line line = { whole, whole,
+				     .number = rows_line(r->rows) };
+	int status;
+
+	if (r->json_marked)
+		line = offered_line_of(whole, line.number, true);
+	status = json_format.line(&r->reader, &line, err);
+	if (!r->reader.in_json_list)
+		rows_keep_lines(r->rows, false);
+	return status;
+}
+
 static int other_line(char *whole, void *context, struct diag *err)
 {
 	struct reading *r = context;
@@ -127,7 +145,10 @@ static int other_line(char *whole, void *context, struct diag *err)
 	const struct offered_line *line = &lines[true];
 	int known = 0;
 
-	take_out_remark(whole, false);
+	if (reader->in_json_list)
+		return json_list_line(r, whole, err);
+	if (!text_begins_json(whole))
+		take_out_remark(whole, false);
 	lines[false] = offered_line_of(whole, number, false);
 	lines[true] = offered_line_of(whole, number, true);
 	if (!*lines[false].text && !reader->record.kind &&
@@ -135,7 +156,8 @@ static int other_line(char *whole, void *context, struct diag *err)
 		return 0;
 	if (!whole[strspn(whole, " \t>#")])
 		return 0;
-	if (damage_check(reader, line, err) < 0)
+	if (!text_begins_json(line->text) &&
+	    damage_check(reader, line, err) < 0)
 		return -1;
 	/* Only one listing can be under way at a time. */
 	if (r->format && r->format->end && may_begin_tree(line->text) &&
@@ -144,6 +166,10 @@ static int other_line(char *whole, void *context, struct diag *err)
 	for (size_t i = 0; !known && i < COUNT_OF(line_formats); i++)
 		known = line_formats[i]->line(
 			reader, &lines[line_formats[i]->stamped], err);
+	if (reader->in_json_list) {
+		r->json_marked = line->marks > 0;
+		rows_keep_lines(r->rows, true);
+	}
 	if (!known && *line->text && !line->commented && !reader->prose_line) {
 		reader->prose_line = number;
 		reader->prose_first = !reader->has_settings;
@@ -166,6 +192,22 @@ static bool lists_jobs(const struct table_format *format)
 	return format->seen & (SEEN_SPRIO | SEEN_SQUEUE | SEEN_SACCT);
 }
 
+/* A row of squeue or sacct that cannot be read is left out, unless no other
+ * listing turns up: check_side_faults() decides. Returns 0 if so, or else -1.
+ */
+static int set_aside(struct reading *r, const struct diag *err)
+{
+	struct draft *draft = r->reader.draft;
+
+	if (!(format_of(r->rows)->seen & (SEEN_SQUEUE | SEEN_SACCT)) || !err ||
+	    strstr(err->text, "the limit of"))
+		return -1;
+	if (!draft->side_faults++)
+		draft->side_fault = *err;
+	r->reader.listings++;
+	return 0;
+}
+
 static int read_row(struct reading *r, struct diag *err)
 {
 	struct draft *draft = r->reader.draft;
@@ -185,7 +227,7 @@ static int read_row(struct reading *r, struct diag *err)
 			draft->snapshot->seen |= r->format->seen;
 	}
 	if (r->format->row(draft, r->rows, &r->state, err) < 0)
-		return -1;
+		return set_aside(r, err);
 	r->state.rows++;
 	return 0;
 }
@@ -210,10 +252,12 @@ static int read_all(struct reading *r, struct diag *err)
 	int status;
 
 	rows_on_other_line(r->rows, other_line, r);
-	while ((status = rows_next(r->rows, err)) > 0)
-		if (read_row(r, err) < 0)
+	while ((status = rows_next(r->rows, err)))
+		if (status > 0 ? read_row(r, err) < 0
+			       : !rows_skip_refused(r->rows) ||
+					 set_aside(r, err) < 0)
 			return -1;
-	if (status < 0 || end_table(r, err) < 0 || note_left_out(r, err) < 0)
+	if (end_table(r, err) < 0 || note_left_out(r, err) < 0)
 		return -1;
 	/* An empty queue is a header alone. */
 	if (rows_table_count(r->rows) > r->table &&
@@ -274,21 +318,13 @@ static int take_census(struct input *input, const struct layout *const *layouts,
 	return status;
 }
 
-int read_input(struct draft *draft, struct input *input, struct diag *err)
+static int read_listings(struct draft *draft, struct input *input,
+			 const struct layout *const *layouts, struct diag *err)
 {
-	const struct layout *layouts[COUNT_OF(formats) + 1] = { NULL };
 	struct reading r = { .reader = { draft, input } };
 	const char *name = input_name(input);
 	int status;
 
-	/* It may be empty, or wrong in every line, and is still the policy. */
-	if (input_is_named(input, TICKET_CONF))
-		return ticket_conf_read(draft, input, err) < 0 ? -1 : 1;
-	for (size_t i = 0; i < COUNT_OF(formats); i++)
-		layouts[i] = formats[i]->layout;
-	if (input_line_count(input) > LIMIT_ASSOCS &&
-	    take_census(input, layouts, err) < 0)
-		return -1;
 	draft->file = pool_name(draft->model->pool, name, strlen(name));
 	r.rows = rows_create(input, layouts);
 	status =
@@ -298,6 +334,43 @@ int read_input(struct draft *draft, struct input *input, struct diag *err)
 		if (line_formats[i]->release)
 			line_formats[i]->release(&r.reader);
 	return status < 0 ? -1 : r.reader.listings > 0;
+}
+
+static bool begins_job(const char *line, void *context)
+{
+	(void)context;
+	return text_begins_with(line + strspn(line, " \t"), "JobId=");
+}
+
+static bool note_if_json(const char *line, void *is_json)
+{
+	*(bool *)is_json = text_begins_json(line);
+	return true;
+}
+
+int read_input(struct draft *draft, struct input *input, struct diag *err)
+{
+	const struct layout *layouts[COUNT_OF(formats) + 1] = { NULL };
+	bool is_json = false;
+	struct input *safe;
+	int status;
+
+	/* It may be empty, or wrong in every line, and is still the policy. */
+	if (input_is_named(input, TICKET_CONF))
+		return ticket_conf_read(draft, input, err) < 0 ? -1 : 1;
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		layouts[i] = formats[i]->layout;
+	/* An input has no room for too many items of JSON. */
+	input_scan(input, note_if_json, &is_json);
+	if (!is_json && input_line_count(input) > LIMIT_ASSOCS &&
+	    take_census(input, layouts, err) < 0)
+		return -1;
+	if (!input_scan(input, begins_job, NULL))
+		return read_listings(draft, input, layouts, err);
+	safe = job_text_remove(draft, input, err);
+	status = safe ? read_listings(draft, safe, layouts, err) : -1;
+	input_close(safe);
+	return status;
 }
 
 struct gathering {
@@ -372,10 +445,29 @@ static int note_excess_usage(struct draft *draft, struct diag *err)
 	return 0;
 }
 
+static int check_side_faults(struct draft *draft, struct diag *err)
+{
+	if (!draft->side_faults)
+		return 0;
+	if (!(draft->snapshot->seen & ~(unsigned)(SEEN_SQUEUE | SEEN_SACCT)))
+		return diag_fail(err, "%s", draft->side_fault.text);
+	return draft_note(draft, err,
+			  "%zu %s of squeue or sacct could not be read, and "
+			  "%s left out. %s.",
+			  draft->side_faults,
+			  draft->side_faults == 1 ? "row" : "rows",
+			  draft->side_faults == 1 ? "was" : "were",
+			  draft->side_fault.text);
+}
+
 struct snapshot *read_finish(struct draft *draft, struct diag *err)
 {
 	struct snapshot *snapshot = draft->snapshot;
 
+	if (check_side_faults(draft, err) < 0) {
+		read_abandon(draft);
+		return NULL;
+	}
 	draft->in_utc |= (snapshot->seen & SEEN_LIVE) != 0;
 	job_details_settle_times(draft);
 	if (ticket_conf_find(draft, err) < 0 || stated_apply(draft, err) < 0 ||

@@ -177,6 +177,7 @@ cat >bin/scontrol <<'END'
 #!/bin/sh
 PATH=/usr/bin:/bin
 case "${0##*/} $*" in
+"scontrol --json"*job) test -z "${SLURM_CLUSTERS-}" && cat "$CASE/jobs.json" ;;
 "scontrol"*config) cat "$CASE/config.txt" ;;
 "scontrol"*) for last; do :; done && cat "$CASE/${last}s.txt" ;;
 "sacctmgr"*) cat "$CASE/$3.txt" ;;
@@ -198,6 +199,15 @@ test_expect_success 'a plain capture keeps what Slurm printed' '
 	live capture -o plain --json >out && json_is out ".job_rows == 14 and .key == null" &&
 	test_cmp "$factors/jobs.txt" plain/jobs.txt &&
 	figures "$factors" >expected && figures plain >actual && test_cmp expected actual
+'
+
+test_expect_success 'a newer Slurm is asked for JSON, and for text if it has none' '
+	cp -r "$DATA/snapshots/34-v2605-gpu-running" new && chmod -R u+w new && gunzip new/*.gz &&
+	SLURM_CLUSTERS=other CASE=$PWD/new live capture -o as-json >out && test_cmp {new,as-json}/jobs.json &&
+	rm new/jobs.json && CASE=$PWD/new live capture -o as-text >out && test_cmp {new,as-text}/jobs.txt &&
+	for saved in as-json as-text; do
+		sticket replay $saved --json >out && json_is out ".verdict == \"match\"" || return
+	done
 '
 
 test_expect_success 'listings that a pass fell between are taken again' '

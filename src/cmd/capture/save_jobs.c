@@ -85,6 +85,8 @@ static void save_recorded_tres(FILE *out, const struct model *model,
 			value);
 		comma = ",";
 	}
+	if (!factors && !r->tres_count && fabs(r->points[TERM_TRES].value) > 0)
+		fprintf(out, "%.0f", r->points[TERM_TRES].value);
 	if (r->cut & CUT_TRES)
 		fprintf(out, "%s+", comma);
 }

@@ -8,11 +8,11 @@
 #include "cli/options.h"
 #include "cli/page_option.h"
 #include "cli/workers.h"
-#include "render/simulation/answer.h"
-#include "cli/simulation/shards.h"
-#include "analysis/simulation/simulation.h"
-#include "cli/simulation/variants.h"
-#include "cli/simulation/work.h"
+#include "cmd/simulate/answer.h"
+#include "cmd/simulate/shards.h"
+#include "cmd/simulate/simulation.h"
+#include "cmd/simulate/variants.h"
+#include "cmd/simulate/work.h"
 #include "sim/work/site.h"
 #include "util/array.h"
 
@@ -251,7 +251,7 @@ static int show(const struct simulation *simulation, const struct args *args,
 		const struct workers *workers, struct output *out,
 		struct diag *err)
 {
-	struct policy_comparison comparison;
+	struct comparison comparison;
 	struct simulated simulated = { simulation, &comparison,
 				       lists_starts(simulation, args) };
 	int status = comparison_make(&comparison, simulation, workers, err);

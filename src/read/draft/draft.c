@@ -31,6 +31,15 @@ int draft_check_tres_count(size_t count, struct diag *err)
 	return 0;
 }
 
+int draft_check_tres_list(const char *list, struct diag *err)
+{
+	size_t count = 1;
+
+	for (; list && (list = strchr(list, ',')); list++)
+		count++;
+	return draft_check_tres_count(count, err);
+}
+
 int draft_check_assocs(size_t count, struct diag *err)
 {
 	if (count > LIMIT_ASSOCS)

@@ -48,6 +48,9 @@ struct draft {
 	int capture_format;  /* or 0 */
 	bool in_utc;         /* so are the times that name no zone */
 	bool taken_is_absolute;
+	struct diag
+		side_fault; /* of the first row of a side listing left out */
+	size_t side_faults;
 	struct diag unread; /* why it may have given nothing, or empty */
 
 	struct tree_listing *trees;
@@ -101,6 +104,9 @@ int draft_tres_part(struct draft *draft, const char *text, size_t length,
 /* The index of a TRES, which is added if it is new; or -1. */
 int draft_tres_id(struct draft *draft, const char *name, struct diag *err);
 int draft_check_tres_count(size_t count, struct diag *err);
+
+/* The same for the items of a list, which may be NULL. */
+int draft_check_tres_list(const char *list, struct diag *err);
 
 /* Fail, naming the limit, if there are too many. */
 int draft_check_assocs(size_t count, struct diag *err);

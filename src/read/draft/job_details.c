@@ -149,6 +149,9 @@ int job_details_add(struct draft *draft, struct job_details *details,
 		*place = (int)draft->detail_count++;
 	else if (draft->details[*place].source > details->source)
 		return 0;
+	/* Some JSON does not tell which jobs take whole nodes. */
+	else if (details->spread_cpus == 0)
+		details->spread_cpus = draft->details[*place].spread_cpus;
 	draft->details[*place] = *details;
 	return 0;
 }

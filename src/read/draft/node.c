@@ -13,7 +13,6 @@
 #include "util/array.h"
 #include "util/parse.h"
 
-#define GRES_KINDS_MAX 64
 #define PARTITION_LIST_MAX 4096
 
 bool cluster_is_gpu(const char *name)
@@ -92,13 +91,12 @@ static int keep_list(struct draft *draft, const struct tres_amount *items,
 static int read_gres(struct draft *draft, const char *text,
 		     struct tres_list *list, struct diag *err)
 {
-	struct tres_amount items[GRES_KINDS_MAX];
+	struct tres_amount items[LIMIT_TRES];
 	char name[RESOURCE_NAME_MAX];
 	uint32_t count = 0;
 	double amount;
 
-	while (text && count + 2 <= GRES_KINDS_MAX &&
-	       cluster_next_gres(&text, name, &amount))
+	while (text && cluster_next_gres(&text, name, &amount))
 		for (char *colon = name; colon;) {
 			int id = draft_tres_id(draft, name, err);
 

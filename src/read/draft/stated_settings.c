@@ -32,6 +32,10 @@ int stated_add(struct draft *draft, enum stated_by by, const char *key,
 		return origin_fail(origin, err,
 				   "more than the limit of %d settings",
 				   LIMIT_SETTINGS);
+	if ((!strcasecmp(key, "AccountingStorageTRES") ||
+	     !strcasecmp(key, "GresTypes")) &&
+	    draft_check_tres_list(value, err) < 0)
+		return origin_wrap(origin, err);
 	if (!stated.key || !stated.value ||
 	    array_reserve(&draft->stated, &draft->stated_room,
 			  draft->stated_count + 1, sizeof(stated)) < 0)

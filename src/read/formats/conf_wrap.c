@@ -71,7 +71,7 @@ static enum seam seam_in_word(const struct conf_line *line, const char *tail,
 	if (conf_is_line(tail))
 		return strcspn(tail, BLANKS "=") < 3 ||
 				       (strchr(word, ',') &&
-					islower((unsigned char)*tail) &&
+					!isupper((unsigned char)*tail) &&
 					conf_pair_kind(tail) == KEY_OTHER)
 			       ? SEAM_TIGHT
 			       : SEAM_NONE;

@@ -85,12 +85,31 @@ static void note_ruler(struct line_reader *reader,
 	reader->ruler_line = line->number;
 }
 
+/* Only sshare prints several figures with six decimals in a row. */
+static void note_headless_row(struct line_reader *reader,
+			      const struct offered_line *line)
+{
+	size_t figures = 0;
+
+	for (const char *at = line->text; (at = strchr(at, '.')); at++)
+		figures += strspn(at + 1, "0123456789") == 6;
+	if (figures >= 2 && !*reader->draft->unread.text)
+		diag_set(&reader->draft->unread,
+			 "%s:%zu: this looks like a row of sshare without its "
+			 "header, "
+			 "as after grep or -n, so there is no telling which "
+			 "column "
+			 "is which; keep the header, or use the output of '%s'",
+			 reader->draft->file, line->number, CLEAN_SSHARE);
+}
+
 int damage_check(struct line_reader *reader, const struct offered_line *line,
 		 struct diag *err)
 {
 	struct draft *draft = reader->draft;
 
 	note_ruler(reader, line);
+	note_headless_row(reader, line);
 	if (strnlen(line->text, WRAP_MOST) < WRAP_MOST ||
 	    is_one_job(line->text))
 		return 0;

@@ -21,6 +21,7 @@
 
 struct json_state;
 struct conf_state;
+struct pairs;
 
 enum record_kind {
 	RECORD_NONE,
@@ -68,6 +69,7 @@ struct line_reader {
 
 	struct assoc_mgr_state *assoc_mgr;
 	struct json_state *json;
+	bool in_json_list; /* all lines are then the JSON's, as they are */
 	struct conf_state *conf;
 };
 
@@ -129,6 +131,8 @@ int line_reader_end_tree(struct line_reader *reader, struct diag *err);
 /* The parts of scontrol's reader. The texts are cut up in place. */
 int scontrol_read_record(struct line_reader *reader, enum record_kind kind,
 			 char *text, struct diag *err);
+int scontrol_read_pairs(struct line_reader *reader, enum record_kind kind,
+			const struct pairs *pairs, struct diag *err);
 int config_line(struct line_reader *reader, const struct offered_line *line,
 		struct diag *err);
 int config_read(struct line_reader *reader, char *text, struct diag *err);

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "read/draft/draft.h"
 #include "util/array.h"
 #include "util/parse.h"
 
@@ -43,8 +44,16 @@ enum {
 	COMMENT,
 	CONSTRAINTS,
 	WORK_DIR,
+	OTHER_TEXT,
+	LAST_TEXT = OTHER_TEXT + 11,
 	EXIT_CODE,
 };
+
+/* Nobody reads these, but they can hold a bar or a comma. */
+#define FREE_TEXT(name)                                                        \
+	{                                                                      \
+		name, CELL_TEXT, COLUMN_FREE | COLUMN_SPARE                    \
+	}
 
 static const struct column columns[] = {
 	[JOB_ID] = { "JobID", CELL_ID, COLUMN_FILLED },
@@ -80,7 +89,19 @@ static const struct column columns[] = {
 	[COMMENT] = { "Comment", CELL_TEXT, COLUMN_FREE | COLUMN_SPARE },
 	[CONSTRAINTS] = { "Constraints", CELL_TEXT,
 			  COLUMN_FREE | COLUMN_SPARE },
-	[WORK_DIR] = { "WorkDir", CELL_TEXT, COLUMN_SPARE },
+	[WORK_DIR] = { "WorkDir", CELL_TEXT, COLUMN_FREE | COLUMN_SPARE },
+	[OTHER_TEXT] = FREE_TEXT("AdminComment"),
+	FREE_TEXT("SystemComment"),
+	FREE_TEXT("Extra"),
+	FREE_TEXT("Container"),
+	FREE_TEXT("WCKey"),
+	FREE_TEXT("StdIn"),
+	FREE_TEXT("StdOut"),
+	FREE_TEXT("StdErr"),
+	FREE_TEXT("NodeList"),
+	FREE_TEXT("Flags"),
+	FREE_TEXT("Licenses"),
+	FREE_TEXT("QOSREQ"),
 	[EXIT_CODE] = { "ExitCode", CELL_ID, COLUMN_SPARE | COLUMN_PRINTED },
 };
 
@@ -249,6 +270,14 @@ static int read_times(struct rows *rows, struct sacct_row *row,
 	return rows_duration(rows, ELAPSED, &row->elapsed_secs, err);
 }
 
+static int check_kinds(const struct rows *rows, struct diag *err)
+{
+	for (int column = REQ_TRES; column <= USAGE_TRES; column++)
+		if (draft_check_tres_list(rows_cell(rows, column), err) < 0)
+			return rows_wrap(rows, column, err);
+	return 0;
+}
+
 int sacct_read(struct rows *rows, struct sacct_row *row, struct diag *err)
 {
 	row->cluster = text_of(rows, CLUSTER);
@@ -263,7 +292,8 @@ int sacct_read(struct rows *rows, struct sacct_row *row, struct diag *err)
 	row->usage_tres = text_of(rows, USAGE_TRES);
 	row->lists_eligible = rows_cell(rows, ELIGIBLE);
 	row->lists_end = rows_cell(rows, END);
-	if (read_id(rows, row, err) < 0 || read_times(rows, row, err) < 0 ||
+	if (read_id(rows, row, err) < 0 || check_kinds(rows, err) < 0 ||
+	    read_times(rows, row, err) < 0 ||
 	    read_either_count(rows, CPUS, REQ_CPUS, &row->cpus, err) < 0 ||
 	    read_either_count(rows, NODES, REQ_NODES, &row->nodes, err) < 0 ||
 	    read_count(rows, TASKS, &row->tasks, err) < 0 ||

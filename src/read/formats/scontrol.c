@@ -14,17 +14,26 @@
 #include "util/array.h"
 #include "util/parse.h"
 
-/* A job's name can hold anything, such as " Account=x". It ends at the last
- * thing that looks like the user. A listing that has been cut down may lack
- * that; slurmctld's log and error messages, which also say JobId=, lack the
- * state too, and give NULL. */
+/* Where job_text.c could not, tell a job's name from its fields. The name ends
+ * at the last thing that looks like the user and has the state after it, before
+ * the command. A listing that has been cut down may lack the user; slurmctld's
+ * log and error messages, which also say JobId=, lack the state too, and give
+ * NULL. */
 static char *after_job_name(char *text)
 {
+	const char *state = strstr(text, " JobState=");
+	const char *command = state ? strstr(state, " Command=") : NULL;
+	const char *comment = state ? strstr(state, " Comment=") : NULL;
 	char *found = NULL;
 
 	for (char *at = text; (at = strstr(at, " UserId=")); at++) {
 		char *end = at + 1 + strcspn(at + 1, " ");
 
+		if (state && state < at)
+			state = strstr(at, " JobState=");
+		if (found && (!state || (command && at > command) ||
+			      (comment && at > comment)))
+			break;
 		if (end[-1] == ')' &&
 		    text_begins_with(end + strspn(end, " "), "GroupId="))
 			found = at;
@@ -206,6 +215,19 @@ static bool has_lost_blanks(const char *text)
 	return signs > 2;
 }
 
+int scontrol_read_pairs(struct line_reader *reader, enum record_kind kind,
+			const struct pairs *pairs, struct diag *err)
+{
+	reader->listings++;
+	if (kind == RECORD_JOB)
+		return read_job(reader->draft, pairs, err);
+	if (kind == RECORD_RESERVATION)
+		return rule_pairs_reservation(reader->draft, pairs, err);
+	if (kind == RECORD_NODE)
+		return cluster_add_nodes(reader->draft, pairs, true, err);
+	return cluster_add_partition(reader->draft, pairs, true, err);
+}
+
 int scontrol_read_record(struct line_reader *reader, enum record_kind kind,
 			 char *text, struct diag *err)
 {
@@ -235,12 +257,5 @@ int scontrol_read_record(struct line_reader *reader, enum record_kind kind,
 			(struct pair){ "JobName", name + strlen(" JobName=") };
 	if (rest)
 		pairs_split(&pairs, rest + 1);
-	reader->listings++;
-	if (kind == RECORD_JOB)
-		return read_job(reader->draft, &pairs, err);
-	if (kind == RECORD_RESERVATION)
-		return rule_pairs_reservation(reader->draft, &pairs, err);
-	if (kind == RECORD_NODE)
-		return cluster_add_nodes(reader->draft, &pairs, true, err);
-	return cluster_add_partition(reader->draft, &pairs, true, err);
+	return scontrol_read_pairs(reader, kind, &pairs, err);
 }

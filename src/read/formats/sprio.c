@@ -11,6 +11,7 @@
 #include "read/draft/job_rows.h"
 #include "read/draft/stated_settings.h"
 #include "util/array.h"
+#include "util/parse.h"
 
 /* Where sprio cuts, with no mark. */
 enum {
@@ -71,7 +72,7 @@ static const struct column columns[] = {
 	[PARTITION] = { "PARTITION", CELL_WORD, 0 },
 	[PARTITION_2] = { "PARTITION", CELL_WORD, 0 },
 	[PARTITION_3] = { "PARTITION", CELL_WORD, 0 },
-	[TRES] = { "TRES", CELL_TRES, 0 },
+	[TRES] = { "TRES", CELL_TRES, COLUMN_SUMMED },
 	[TRES_2] = { "TRES", CELL_TRES, 0 },
 };
 
@@ -322,6 +323,13 @@ static int read_tres(struct draft *draft, const struct rows *rows, int column,
 	struct figure sum = { 0, 0, 0 };
 	struct tres_list list = { 0 };
 
+	if (cell_fits(text, CELL_WHOLE) &&
+	    parse_number(text, &sum.value) == 0) {
+		/* Each figure that went into it was rounded. */
+		row->recorded.points[TERM_TRES] =
+			(struct figure){ sum.value, 2, 2 };
+		return 0;
+	}
 	if (cut)
 		end = strrchr(text, ',') ? strrchr(text, ',') : text;
 	if (end > text &&

@@ -78,6 +78,7 @@ static const struct layout layout = {
 	.columns = columns,
 	.count = COUNT_OF(columns),
 	.doubt = doubt,
+	.fills_cells = true,
 };
 
 /* The number by which sprio knows "5_[1-20]" and "16+1". */

@@ -196,17 +196,46 @@ static int read_tres_usage(struct draft *draft, const char *text,
 	return 0;
 }
 
+static int refuse_nameless(const struct rows *rows, const char *column,
+			   struct diag *err)
+{
+	return rows_fail(rows, -1, err,
+			 "without the %s column there is no telling whose row "
+			 "this is; use the output of '%s'",
+			 column, CLEAN_SSHARE);
+}
+
+/* Without the User column, a row that repeats an account is a user's, and is of
+ * no use. Returns whether this one is, or -1. */
+static int is_nameless_user(struct draft *draft, const struct rows *rows,
+			    struct diag *err)
+{
+	const struct tree_listing *listing = tree_listing_current(draft);
+	const char *account = rows_cell(rows, ACCOUNT);
+	/* sshare lists an account's users before its accounts. */
+	bool repeats =
+		listing->count &&
+		!strcmp(listing->rows[listing->count - 1].account, account);
+
+	/* It may be sshare -U, which lists users alone. */
+	if (!listing->count && is_filled(rows_cell(rows, FAIRSHARE)) &&
+	    strcmp(account, ROOT_ACCOUNT) != 0)
+		return refuse_nameless(rows, "User", err);
+	if (draft_note(
+		    draft, err,
+		    "%s has no User column, so an account's first row is taken "
+		    "as its own, and any further one is left out as a user's.",
+		    draft->file) < 0)
+		return -1;
+	return repeats;
+}
+
 static int begin(struct draft *draft, const struct rows *rows, struct diag *err)
 {
 	unsigned *shows = &draft->snapshot->shows;
 
-	if (!rows_header(rows, ACCOUNT) || !rows_header(rows, USER))
-		return rows_fail(
-			rows, -1, err,
-			"without the %s column there is no telling whose "
-			"row this is; use the output of '%s'",
-			rows_header(rows, USER) ? "Account" : "User",
-			CLEAN_SSHARE);
+	if (!rows_header(rows, ACCOUNT))
+		return refuse_nameless(rows, "Account", err);
 	for (int column = RAW_SHARES; column <= LEVEL_FS; column++)
 		if (rows_header(rows, column) &&
 		    strchr(rows_header(rows, column), ' '))
@@ -261,9 +290,13 @@ static int read_row(struct draft *draft, struct rows *rows,
 		    struct table_state *state, struct diag *err)
 {
 	struct tree_row row = tree_row_unshown(rows_cell(rows, ACCOUNT));
+	int nameless;
 
 	if (!state->rows && begin(draft, rows, err) < 0)
 		return -1;
+	if (!rows_header(rows, USER) &&
+	    (nameless = is_nameless_user(draft, rows, err)))
+		return nameless < 0 ? -1 : 0;
 	row.user = rows_cell(rows, USER);
 	/* People put a dash in a blank cell. */
 	if (!is_filled(row.user) || !strcmp(row.user, "-"))

@@ -194,7 +194,8 @@ static int read_rows(struct trace *trace, struct input *input,
 		if (more)
 			break;
 	}
-	if (!more && !rows_table_count(rows))
+	if (!more && !rows_table_count(rows) &&
+	    !(more = rows_refuse_json(rows, err)))
 		more = diag_fail(
 			err,
 			"%s: not sacct's output, not SWF, and no header names "

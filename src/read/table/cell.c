@@ -122,6 +122,18 @@ static char choose_mark(const char *text, enum cell_type type, char *mark)
 	return *last == '.' ? '.' : 0;
 }
 
+char cell_decimal_mark(const char *text, enum cell_type type)
+{
+	char by_point = '.', by_comma = ',';
+
+	if (!strpbrk(text, ".,") || !is_digit(text[*text == '-']))
+		return '\0';
+	if (choose_mark(text, type, &by_point) !=
+	    choose_mark(text, type, &by_comma))
+		return '?';
+	return by_point == by_comma ? by_point : '\0';
+}
+
 /* Copy without the thousands separators, which must stand where they belong. */
 static int ungroup(const char *text, char mark, char plain[NUMBER_TEXT_MAX])
 {

@@ -38,6 +38,10 @@ bool cell_is_unknown(const char *text);
 int cell_number(const char *text, enum cell_type type, char *mark,
 		struct printed *printed, struct diag *err);
 
+/* The decimal mark that a number shows, '?' if its value depends on which is
+ * the table's, or else 0. */
+char cell_decimal_mark(const char *text, enum cell_type type);
+
 /* Seconds since the epoch, from that or from a date with an optional time. A
  * time without a zone is taken as UTC. A date that has two readings, such as
  * 01/02/2024, is refused. */

@@ -72,6 +72,7 @@ static void begin(struct table_header *header, const struct layout *layout,
 {
 	header->layout = layout;
 	header->separator = separator;
+	*header->delimiter = '\0';
 	header->ruled = header->inline_rows = header->by_position = false;
 	header->count = 0;
 	for (size_t i = 0; i < LAYOUT_COLUMNS_MAX; i++) {
@@ -233,6 +234,54 @@ static bool find_delimited(struct table_header *header,
 	return false;
 }
 
+/* Not blanks, quotes, a usual separator, or a sign that joins words. */
+static bool is_own_delimiter(const char *text, size_t length)
+{
+	size_t signs = 0;
+
+	for (size_t i = 0; i < length; i++)
+		signs += text[i] != ' ';
+	return signs && length < DELIMITER_MAX &&
+	       strcspn(text, "\t\"") >= length &&
+	       (signs > 1 || !strchr("|;,/-_.=", text[strspn(text, " ")]));
+}
+
+/* sacct and sprio take any signs to part their cells. Those after the first
+ * heading must follow each other one too. */
+static bool find_own_delimiter(struct table_header *header,
+			       const struct layout *layout, const char *line)
+{
+	char delimiter[DELIMITER_MAX], bars[DELIMITED_MAX];
+	size_t skipped = prefix_length(line), length = 0, size = skipped;
+	const char *at = line + skipped + strspn(line + skipped, " ");
+
+	while (fold(*at) && !(*at & 0x80))
+		at++;
+	while (at[length] && (!fold(at[length]) || (at[length] & 0x80)))
+		length++;
+	if (!is_own_delimiter(at, length) ||
+	    strnlen(line, DELIMITED_MAX) == DELIMITED_MAX)
+		return false;
+	snprintf(delimiter, sizeof(delimiter), "%.*s", (int)length, at);
+	memcpy(bars, line, skipped);
+	for (at = line + skipped; *at;)
+		if (!strncmp(at, delimiter, length)) {
+			bars[size++] = '|';
+			at += length;
+		} else if (fold(*at) || *at == '_' ||
+			   (*at == ' ' &&
+			    (size == skipped || bars[size - 1] == ' '))) {
+			bars[size++] = *at++;
+		} else {
+			return false;
+		}
+	bars[size] = '\0';
+	if (!split_at(header, layout, bars, skipped, '|') || header->count < 3)
+		return false;
+	memcpy(header->delimiter, delimiter, length + 1);
+	return true;
+}
+
 /* The end of the heading at start: a name may be several words. */
 static size_t heading_end(const struct table_header *header, const char *line,
 			  size_t start)
@@ -339,7 +388,8 @@ bool header_find(struct table_header *header,
 	size_t tried[LAYOUTS_MAX] = { 0 };
 
 	for (size_t i = 0; layouts[i]; i++)
-		if (find_delimited(header, layouts[i], line) ||
+		if (find_own_delimiter(header, layouts[i], line) ||
+		    find_delimited(header, layouts[i], line) ||
 		    find_whole_line(header, layouts[i], line))
 			return found(header);
 	for (size_t at = prefix_length(line); line[at];) {

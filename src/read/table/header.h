@@ -10,6 +10,7 @@
 
 #define FIELDS_MAX 256
 #define HEADING_MAX 48
+#define DELIMITER_MAX 16
 
 /* A column as the input has it. */
 struct header_field {
@@ -22,6 +23,7 @@ struct header_field {
 struct table_header {
 	const struct layout *layout;
 	char separator;
+	char delimiter[DELIMITER_MAX]; /* what stands for |, or "" */
 	bool ruled;       /* the fields' bounds are those of a ruler */
 	bool by_position; /* cells that miss it are no row */
 	bool inline_rows; /* rows or a ruler follow on the same line */

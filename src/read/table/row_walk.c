@@ -25,7 +25,7 @@ static int walk_one(struct input *input, bool in_folder, void *context,
 	walk->lines_passed += passed;
 	if (!status && !rows_table_count(rows)) {
 		walk->files_passed++;
-		if (!in_folder)
+		if (!in_folder && !(status = rows_refuse_json(rows, err)))
 			status = diag_fail(err,
 					   "%s: no table found; expected %s",
 					   input_name(input), walk->wanted);

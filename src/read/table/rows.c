@@ -49,11 +49,37 @@ void rows_keep_markup(struct rows *rows)
 	rows->keeps_markup = true;
 }
 
-static int refuse(const struct rows *rows, const struct layout *layout,
+void rows_keep_lines(struct rows *rows, bool keep)
+{
+	rows->lines.literal = keep && !rows->lines.last_had_markup;
+}
+
+bool rows_skip_refused(struct rows *rows)
+{
+	bool refused = rows->refused;
+
+	rows->refused = rows->flowing = false;
+	rows->rest = NULL;
+	rows->passed_line = 0;
+	return refused;
+}
+
+int rows_refuse_json(const struct rows *rows, struct diag *err)
+{
+	if (!rows->json_line)
+		return 0;
+	return diag_fail(err,
+			 "%s:%zu: this JSON is not read here; use sacct -P in "
+			 "place of --json",
+			 rows_name(rows), rows->json_line);
+}
+
+static int refuse(struct rows *rows, const struct layout *layout,
 		  struct diag *err)
 {
 	struct diag cause = { "" };
 
+	rows->refused = layout == rows->header.layout;
 	if (err)
 		cause = *err;
 	if (layout->command)
@@ -108,6 +134,8 @@ static int begin_table(struct rows *rows, const char *line, struct diag *err)
 	rows->table_count++;
 	rows->header_line = rows->line;
 	rows->row_count = rows->passed_line = 0;
+	rows->with_point.line = rows->with_comma.line = rows->with_either.line =
+		0;
 	rows->mark = header->separator == ',' ? '.' : '\0';
 	return status;
 }
@@ -297,6 +325,9 @@ static int take_other_line(struct rows *rows, char *line,
 	    strchr(line, '|') &&
 	    (known = lines_unfold(&rows->lines, line, err)))
 		return known < 0 ? -1 : 0;
+	if (!rows->json_line && text_begins_json(line))
+		rows->json_line = rows->line;
+	take_out_elisions(line);
 	known = try_header(rows, line, err);
 	if (known < 0)
 		return -1;
@@ -414,6 +445,11 @@ static int take_line(struct rows *rows, char *line, struct diag *err)
 			rows->progress = AFTER_GAP;
 		return 0;
 	}
+	if (line_is_prompt(text) && !rows->flowing)
+		return take_other_line(rows, line, SPLIT_PROSE, err);
+	if (header->separator == ' ' &&
+	    (strstr(text, "...") || strchr(text, '\342')))
+		take_out_elisions(line + (text - line));
 	if (rows->pieces)
 		return take_pieces(rows, line, err);
 	if (!rows->row_count && header->separator == ' ' &&

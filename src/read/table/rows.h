@@ -1,9 +1,10 @@
 /* The one table reader. It finds tables in a text by their headers and gives
  * their rows in turn, in bounded memory.
  *
- * Cells may be parted by |, comma, semicolon or tab, with CSV's quotes, or by
- * blanks, aligned or not. It sees through prose, quoting marks, line numbers,
- * HTML, Markdown, lost and added line ends, and a spreadsheet's numbers.
+ * Cells may be parted by |, comma, semicolon, tab or other signs, with CSV's
+ * quotes, or by blanks, aligned or not. It sees through prose, quoting marks,
+ * line numbers, HTML, Markdown, lost and added line ends, and a spreadsheet's
+ * numbers.
  *
  * rows.c offers each line outside a table to header.c, which looks for the
  * headings of a layout. Under a header, rows_join.c puts wrapped lines together
@@ -34,6 +35,7 @@ enum {
 		1 << 2, /* may hold the separator, and lose what follows */
 	COLUMN_SPARE = 1 << 3,   /* listed for its type only: nobody reads it */
 	COLUMN_PRINTED = 1 << 4, /* blank only where a separator shows it */
+	COLUMN_SUMMED = 1 << 5,  /* a list that people replace by its sum */
 };
 
 struct column {
@@ -60,6 +62,8 @@ struct layout {
 	 * to deal a row's words, as rows_cell() would give them: how unlikely
 	 * is it, from 0, or -1 if it cannot be? */
 	int (*doubt)(const char *const *cells);
+	/* Its cells are seldom blank, so a word for each heading is that. */
+	bool fills_cells;
 };
 
 struct rows;
@@ -81,9 +85,21 @@ void rows_on_other_line(struct rows *rows,
  * be any text. */
 void rows_keep_markup(struct rows *rows);
 
+/* From a visitor: give the next lines as they are, or stop doing so. It has no
+ * effect where the line just offered had markup. */
+void rows_keep_lines(struct rows *rows, bool keep);
+
 /* Move to the next row of any table. Returns 1, 0 at the end, or -1 for a line
  * that is plainly a row and cannot be read. */
 int rows_next(struct rows *rows, struct diag *err);
+
+/* After rows_next() has failed: if that was for a row, and not for the input or
+ * the visitor, make ready to go on after it and return true. */
+bool rows_skip_refused(struct rows *rows);
+
+/* For an input without tables: if it has JSON, say that this is not read, and
+ * return -1. */
+int rows_refuse_json(const struct rows *rows, struct diag *err);
 
 /* How many headers have been met, and the layout of the last; NULL if none. */
 size_t rows_table_count(const struct rows *rows);
@@ -121,12 +137,12 @@ const char *rows_cell(const struct rows *rows, int column);
 int rows_indent(const struct rows *rows, int column);
 
 /* These give NAN for a cell that is absent, blank or a word such as "Unknown",
- * and fail with file, line and column. See cell.h for the forms. */
+ * and fail with file, line and column. See cell.h for the forms. A date such as
+ * 01/02/2024 is read in the order that the input's other dates have. */
 int rows_number(struct rows *rows, int column, double *value, struct diag *err);
 int rows_printed(struct rows *rows, int column, struct printed *printed,
 		 struct diag *err);
-int rows_time(const struct rows *rows, int column, double *secs,
-	      struct diag *err);
+int rows_time(struct rows *rows, int column, double *secs, struct diag *err);
 int rows_duration(const struct rows *rows, int column, double *secs,
 		  struct diag *err);
 

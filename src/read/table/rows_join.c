@@ -361,7 +361,7 @@ int rows_mend_header(struct rows *rows, const char **text, struct diag *err)
 	rows->wrap = (struct wrap){ rows->wrap.last, rows->wrap.last };
 	rows->width = rows->pieces = 0;
 	rows->open_width = rows->wrapped = false;
-	if (header->separator == '|')
+	if (header->separator == '|' && !*header->delimiter)
 		return mend_delimited_header(rows, text, err);
 	if (header->separator != ' ' || header->inline_rows)
 		return 0;
@@ -452,7 +452,8 @@ int rows_mend_row(struct rows *rows, const char **text, struct diag *err)
 	if (header->separator == ' ' && !rows->wrapped &&
 	    last->type == CELL_TRES && !(last->flags & COLUMN_SPARE))
 		return mend_last_tres(rows, text, err) < 0 ? -1 : 0;
-	if (header->separator != '|' || rows->wrap.last > WRAP_MOST)
+	if (header->separator != '|' || *header->delimiter ||
+	    rows->wrap.last > WRAP_MOST)
 		return 0;
 	/* Most rows are whole, and leave no doubt of it. */
 	bars = count_bars(*text + rows_marks(rows, *text));

@@ -18,6 +18,12 @@ enum row_progress {
 	AFTER_PROSE, /* more rows may come, but other text is no fault */
 };
 
+/* A number that bears on the table's decimal mark. */
+struct marked_cell {
+	char text[32];
+	size_t line; /* 0 if there is none */
+};
+
 struct rows {
 	const struct layout *const *layouts;
 	struct lines lines;
@@ -30,6 +36,11 @@ struct rows {
 	enum row_progress progress;
 	bool flowing; /* line ends say nothing about where rows end */
 	char mark;
+	/* The first with each mark, and the first that could have either. */
+	struct marked_cell with_point, with_comma, with_either;
+	enum date_order date_order; /* once a date has needed it */
+	bool refused;               /* the last failure was that of a row */
+	size_t json_line;           /* the first that begins JSON, or 0 */
 
 	const char *rest; /* what is unread of a flowing line, or NULL */
 	struct buffer joined, spare;

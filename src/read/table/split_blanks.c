@@ -9,6 +9,7 @@
 
 #define TEXT_WORDS_MAX 8
 #define WORDS_MAX (2 * (FIELDS_MAX + TEXT_WORDS_MAX))
+#define NAMES_IN_A_ROW 4
 #define LINE_AHEAD 512
 #define SEARCH_STEPS 20000
 #define NO_DEAL INT_MAX
@@ -112,8 +113,11 @@ static bool deal_in_order(const struct words *words, struct deal *deal)
 	for (size_t i = 0; i < count; i++) {
 		const struct column *column = header->fields[i].column;
 
-		if (column->type == CELL_TEXT ||
-		    !cell_fits(words->text[i], column->type))
+		if ((column->type == CELL_TEXT &&
+		     !header->layout->fills_cells) ||
+		    !(cell_fits(words->text[i], column->type) ||
+		      ((column->flags & COLUMN_SUMMED) &&
+		       cell_fits(words->text[i], CELL_WHOLE))))
 			return false;
 		deal->first[i] = (unsigned short)i;
 	}
@@ -305,6 +309,19 @@ static bool looks_like_row(const struct words *words)
 	       (wanted > 4 || words->count <= header->count + 1);
 }
 
+/* More words without a digit than a row has names, and a third of all. */
+static bool is_sentence(const struct words *words)
+{
+	size_t plain = 0;
+
+	for (size_t i = 0; i < words->header->count; i++)
+		if (words->header->fields[i].column->type == CELL_TEXT)
+			return false;
+	for (size_t i = 0; i < words->count; i++)
+		plain += !strpbrk(words->text[i], "0123456789");
+	return plain > NAMES_IN_A_ROW && 3 * plain >= words->count;
+}
+
 /* Name the word that is to blame, if it can be told. */
 static void explain(const struct words *words, struct diag *err)
 {
@@ -346,6 +363,8 @@ static enum split_result deal_by_search(const struct words *words, bool flowing,
 		return SPLIT_ROW;
 	}
 	search.ambiguous |= search.steps > SEARCH_STEPS;
+	if (!flowing && !search.ambiguous && is_sentence(words))
+		return SPLIT_PROSE;
 	if (!looks_like_row(words) &&
 	    !(search.ambiguous && flowing && may_end_early(words->header)))
 		return SPLIT_PROSE;

@@ -3,9 +3,14 @@
 
 #include "read/table/split.h"
 
+#include <limits.h>
 #include <string.h>
 
-#define PIECES_MAX (2 * (size_t)FIELDS_MAX)
+#define PIECES_MAX (4 * (size_t)FIELDS_MAX)
+#define SEARCH_STEPS 100000
+
+/* Stands for a delimiter of the user's own; no line has it. */
+#define OWN_SEPARATOR '\037'
 
 struct pieces {
 	const char *text[PIECES_MAX];
@@ -84,7 +89,8 @@ static void cut_up(struct pieces *pieces, char *at, char separator)
 			at++;
 		/* Slurm quotes nothing, so after | a lone quote is text. */
 		if (*at == '"' && !(close = closing_quote(at)))
-			pieces->open_quote = separator != '|';
+			pieces->open_quote =
+				separator != '|' && separator != OWN_SEPARATOR;
 		end = close ? close + 1 + strspn(close + 1, " ") : at;
 		if (close && *end && *end != separator) {
 			close = NULL;
@@ -101,6 +107,51 @@ static void cut_up(struct pieces *pieces, char *at, char separator)
 	}
 }
 
+static void replace_delimiter(char *text, const char *delimiter)
+{
+	size_t length = strlen(delimiter);
+	char *out = text;
+
+	while (*text)
+		if (!strncmp(text, delimiter, length)) {
+			*out++ = OWN_SEPARATOR;
+			text += length;
+		} else {
+			*out++ = *text++;
+		}
+	*out = '\0';
+}
+
+/* Whether a piece is a further NAME=FIGURE of the list that ends before it. */
+static bool extends_list(const char *list, const char *piece)
+{
+	size_t name = strcspn(piece, "= ") + 1;
+
+	if (piece[name - 1] != '=' || !strchr(list, '=') || strchr(list, ' ') ||
+	    list + strlen(list) + 1 != piece)
+		return false;
+	for (; list; list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL)
+		if (!strncmp(list, piece, name))
+			return false;
+	return true;
+}
+
+/* sacct --delimiter=, does not quote its lists of TRES. */
+static void rejoin_lists(struct pieces *pieces, char *text)
+{
+	size_t kept = 1, blanks = pieces->count - pieces->filled;
+
+	for (size_t i = 1; i < pieces->count; i++)
+		if (extends_list(pieces->text[kept - 1], pieces->text[i])) {
+			text[pieces->text[i] - text - 1] = ',';
+		} else {
+			pieces->indent[kept] = pieces->indent[i];
+			pieces->text[kept++] = pieces->text[i];
+		}
+	pieces->count = kept;
+	pieces->filled = kept - blanks;
+}
+
 /* Lenient, as spreadsheets rewrite numbers; the caller reads them in full. */
 static bool piece_fits(const char *text, enum cell_type type)
 {
@@ -110,17 +161,17 @@ static bool piece_fits(const char *text, enum cell_type type)
 	       cell_fits(text, CELL_NUMBER);
 }
 
-/* Deal the pieces, with the field at wide taking extra further ones. Only its
- * first is kept. Returns whether all fit their types. */
+/* Field i begins with piece first[i], and only that piece of it is kept. With
+ * NULL, each has one. Returns whether all fit their types. */
 static bool deal(struct split *split, const struct table_header *header,
-		 const struct pieces *pieces, size_t wide, size_t extra)
+		 const struct pieces *pieces, const unsigned short *first)
 {
 	bool fits = true;
 
 	split_clear(split->cells, header);
 	for (size_t i = 0; i < header->count; i++) {
 		const struct header_field *field = &header->fields[i];
-		size_t piece = i > wide ? i + extra : i;
+		size_t piece = first ? first[i] : i;
 
 		if (field->index < 0 || piece >= pieces->count)
 			continue;
@@ -131,20 +182,82 @@ static bool deal(struct split *split, const struct table_header *header,
 	return fits;
 }
 
-/* Free text may hold the separator: fine, if only one column can be to blame.
- */
+/* The search for the free text that holds the separator. */
+struct surplus {
+	struct split *split;
+	const struct table_header *header;
+	const struct pieces *pieces;
+	unsigned short first[FIELDS_MAX], best[FIELDS_MAX];
+	size_t steps;
+	int least_doubt;
+	bool ambiguous;
+};
+
+static bool may_hold(const struct column *column, const char *text)
+{
+	if (!*text)
+		return !(column->flags & (COLUMN_FILLED | COLUMN_PRINTED)) ||
+		       (column->flags & COLUMN_FREE);
+	return split_is_numeric(column->type)
+		       ? piece_fits(text, column->type)
+		       : cell_fits(text, column->type) || cell_is_unknown(text);
+}
+
+static void weigh(struct surplus *s)
+{
+	const struct layout *layout = s->header->layout;
+	int doubt;
+
+	deal(s->split, s->header, s->pieces, s->first);
+	doubt = layout->doubt ? layout->doubt(s->split->cells) : 0;
+	if (doubt >= 0 && doubt < s->least_doubt) {
+		s->least_doubt = doubt;
+		s->ambiguous = false;
+		memcpy(s->best, s->first, sizeof(s->best));
+	}
+	for (size_t i = 0; doubt == s->least_doubt && i < s->header->count; i++)
+		s->ambiguous |=
+			s->header->fields[i].index >= 0 &&
+			!(s->header->fields[i].column->flags & COLUMN_SPARE) &&
+			strcmp(s->pieces->text[s->first[i]],
+			       s->pieces->text[s->best[i]]) != 0;
+}
+
+/* Try each way to give the fields from i on the pieces from piece on. */
+static void search_from(struct surplus *s, size_t i, size_t piece)
+{
+	const struct header_field *fields = s->header->fields;
+	size_t spare = s->pieces->count - piece - (s->header->count - i);
+
+	if (++s->steps > SEARCH_STEPS)
+		return;
+	if (i == s->header->count) {
+		if (!spare)
+			weigh(s);
+		return;
+	}
+	s->first[i] = (unsigned short)piece;
+	if (!may_hold(fields[i].column, s->pieces->text[piece]))
+		return;
+	/* Of free texts side by side, the last can take all that they have. */
+	if (!(fields[i].column->flags & COLUMN_FREE) ||
+	    (i + 1 < s->header->count &&
+	     (fields[i + 1].column->flags & COLUMN_FREE)))
+		spare = 0;
+	for (size_t extra = 0; extra <= spare; extra++)
+		search_from(s, i + 1, piece + 1 + extra);
+}
+
+/* Free text may hold the separator: fine, if the cells that are read come out
+ * the same wherever it is. */
 static bool deal_surplus(struct split *split, const struct table_header *header,
 			 const struct pieces *pieces)
 {
-	size_t extra = pieces->count - header->count, ways = 0, wide = 0;
+	struct surplus s = { split, header, pieces, .least_doubt = INT_MAX };
 
-	for (size_t i = 0; i < header->count; i++)
-		if ((header->fields[i].column->flags & COLUMN_FREE) &&
-		    deal(split, header, pieces, i, extra)) {
-			wide = i;
-			ways++;
-		}
-	return ways == 1 && deal(split, header, pieces, wide, extra);
+	search_from(&s, 0, 0);
+	return s.least_doubt != INT_MAX && !s.ambiguous &&
+	       s.steps <= SEARCH_STEPS && deal(split, header, pieces, s.best);
 }
 
 static bool has_free_text(const struct table_header *header)
@@ -200,12 +313,23 @@ static enum split_result deal_any(struct split *split,
 	    (pieces->filled > header->count || header->separator == '|') &&
 	    deal_surplus(split, header, pieces))
 		return SPLIT_ROW;
+	if (pieces->filled > header->count && has_free_text(header) &&
+	    wrong_count(header, pieces, err) == SPLIT_BAD) {
+		diag_set(err,
+			 "this row has %zu cells, but the header has %zu: a "
+			 "name, "
+			 "comment or the like holds the separator, and there "
+			 "is no "
+			 "telling where; leave such columns out",
+			 count, header->count);
+		return SPLIT_BAD;
+	}
 	if (pieces->filled > header->count)
 		return wrong_count(header, pieces, err);
 	if (count >= header->count)
-		return deal(split, header, pieces, count, 0) ? SPLIT_ROW
-							     : SPLIT_ODD;
-	if (count < 2 || !deal(split, header, pieces, count, 0))
+		return deal(split, header, pieces, NULL) ? SPLIT_ROW
+							 : SPLIT_ODD;
+	if (count < 2 || !deal(split, header, pieces, NULL))
 		return wrong_count(header, pieces, err);
 	if (header->fields[count - 1].column->flags & COLUMN_FREE)
 		return SPLIT_OPEN;
@@ -226,7 +350,12 @@ enum split_result split_separator(struct split *split,
 	split->copy.length = 0;
 	if (buffer_add(&split->copy, line, split->taken, err) < 0)
 		return SPLIT_FAILED;
-	cut_up(&pieces, split->copy.text, header->separator);
+	if (*header->delimiter)
+		replace_delimiter(split->copy.text, header->delimiter);
+	cut_up(&pieces, split->copy.text,
+	       *header->delimiter ? OWN_SEPARATOR : header->separator);
+	if (header->separator == ',' && pieces.count > header->count)
+		rejoin_lists(&pieces, split->copy.text);
 	if (pieces.open_quote && pieces.count > 1)
 		return SPLIT_OPEN;
 	result = deal_any(split, header, &pieces, err);

@@ -353,6 +353,27 @@ int input_line(struct input *input, char **line, size_t *length,
 	return 1;
 }
 
+bool input_scan(struct input *input, bool (*visit)(const char *, void *),
+		void *context)
+{
+	size_t at = input->line_number, room = 0;
+	char *line = NULL;
+	bool found = false;
+
+	if (input->binary)
+		return false;
+	input_rewind(input);
+	while (!found &&
+	       getdelim(&line, &room, input->line_end, input->stream) >= 0)
+		found = visit(line, context);
+	input_rewind(input);
+	for (; input->line_number < at; input->line_number++)
+		if (getdelim(&line, &room, input->line_end, input->stream) < 0)
+			break;
+	free(line);
+	return found;
+}
+
 char *input_text(struct input *input, size_t most, size_t *length,
 		 struct diag *err)
 {

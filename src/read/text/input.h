@@ -48,6 +48,11 @@ int input_line(struct input *input, char **line, size_t *length,
 /* Go back to the first line. Works on standard input too. */
 void input_rewind(struct input *input);
 
+/* Show visit each line from the first, as it is in the file, until it returns
+ * true. Returns whether it did. The place and the last line are kept. */
+bool input_scan(struct input *input, bool (*visit)(const char *, void *),
+		void *context);
+
 /* All the lines that are left, each with a newline, for free(). More than most
  * bytes is refused. */
 char *input_text(struct input *input, size_t most, size_t *length,

@@ -161,7 +161,8 @@ static int read_line(struct lines *lines, char **line, struct diag *err)
 	bool marked;
 
 	lines->read_number = input_line_number(lines->input);
-	if (status <= 0 || lines->literal)
+	lines->last_had_markup = false;
+	if (status <= 0 || lines->literal || text_begins_json(*line))
 		return status;
 	marked = take_off_quotes(*line);
 	if (strchr(*line, '\n')) {
@@ -172,7 +173,7 @@ static int read_line(struct lines *lines, char **line, struct diag *err)
 			return -1;
 	}
 	if (take_out_markdown(*line) || marked) {
-		lines->had_markup = true;
+		lines->had_markup = lines->last_had_markup = true;
 		lines->next_row = *line;
 	}
 	return 1;
@@ -332,6 +333,42 @@ size_t ruler_length(const char *text)
 		if (!dashes || (at[dashes] && !strchr(BLANKS, at[dashes])))
 			return (size_t)(at - text);
 		at += dashes + strspn(at + dashes, BLANKS);
+	}
+}
+
+bool text_begins_json(const char *text)
+{
+	return *text == '{' &&
+	       strchr("\"\r\n", text[1 + strspn(text + 1, " ")]);
+}
+
+bool line_is_prompt(const char *line)
+{
+	const char *sign;
+
+	line += strspn(line, BLANKS);
+	sign = line + strcspn(line, "$#|");
+	if (!*sign || *sign == '|' || sign - line > PREFIX_MAX ||
+	    (sign[1] && sign[1] != ' ') || isdigit((unsigned char)*line))
+		return false;
+	/* As "$", "bash-5.1$", "[ann@login ~]$" and "root@head:/tmp#" are. */
+	return memchr(line, '@', (size_t)(sign - line))
+		       ? sign[-1] != ' ' || *sign == '$'
+		       : *sign == '$' &&
+				 !memchr(line, ' ', (size_t)(sign - line));
+}
+
+void take_out_elisions(char *line)
+{
+	for (char *at = line; *(at += strspn(at, BLANKS));) {
+		size_t length = strcspn(at, BLANKS);
+
+		if (length >= 3 &&
+		    (strspn(at, ".") == length ||
+		     !strncmp(at, "\342\200\246", length) ||
+		     !strncmp(at, "[...]", length > 5 ? length : 5)))
+			memset(at, ' ', length);
+		at += length;
 	}
 }
 

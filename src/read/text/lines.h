@@ -37,7 +37,8 @@ struct lines {
 	size_t line_number; /* of the line given last */
 	size_t read_number; /* of the one looked at last */
 	bool had_markup;    /* in any line so far */
-	bool literal;       /* give the lines from here on as they are */
+	bool last_had_markup;
+	bool literal; /* give the lines from here on as they are */
 	struct line_copy ahead[LINES_AHEAD + 1]; /* a ring */
 	size_t first_ahead, ahead_count;
 	struct buffer html;
@@ -76,6 +77,15 @@ size_t ruler_length(const char *text);
 
 /* Whether a line is blank, a ruler, a date or a sign of rows left out. */
 bool line_is_filler(const char *line);
+
+/* Whether a line is a shell's prompt, with or without a command. */
+bool line_is_prompt(const char *line);
+
+/* Whether a text begins as an object of JSON does. */
+bool text_begins_json(const char *text);
+
+/* Blank out each "..." that stands for columns left out. */
+void take_out_elisions(char *line);
 
 /* Take out Markdown's **, in place. */
 void take_out_bold(char *line);

@@ -1,0 +1,281 @@
+/* A shard is text:
+ *
+ *	sticket-shard RELEASE
+ *	FINGERPRINT I/N
+ *	one line for each number of each of its rows: the double's bits
+ *	CHECKSUM
+ *
+ * All after the first line, but for I/N, are 16 hexadecimal digits. Another
+ * release may simulate differently, so its shards are refused. */
+#include "config.h"
+
+#include "cmd/simulate/shards.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "read/text/input.h"
+#include "render/output/file.h"
+#include "util/array.h"
+
+#define MAGIC "sticket-shard "
+#define WORD_DIGITS 16
+
+int shard_parse(const char *text, struct shard *shard, struct diag *err)
+{
+	char *slash = NULL, *end = NULL;
+
+	shard->number = strtoul(text, &slash, 10);
+	shard->count = *slash == '/' ? strtoul(slash + 1, &end, 10) : 0;
+	if (!end || *end || !shard->number || shard->number > shard->count ||
+	    shard->count > SHARDS_MAX)
+		return diag_fail(err,
+				 "a shard is I/N with 1 <= I <= N <= %d, not "
+				 "'%s'",
+				 SHARDS_MAX, text);
+	return 0;
+}
+
+static void print_shard(FILE *stream, const struct simulation *simulation,
+			struct shard shard, uint64_t fingerprint)
+{
+	size_t size = simulation->row_size;
+	uint64_t checksum = shard.number, bits;
+
+	fprintf(stream, MAGIC PACKAGE_VERSION "\n%016" PRIx64 " %zu/%zu\n",
+		fingerprint, shard.number, shard.count);
+	for (size_t task = shard.number - 1; task < simulation->task_count;
+	     task += shard.count) {
+		for (size_t i = 0; i < size; i++) {
+			memcpy(&bits, &simulation->rows[task * size + i],
+			       sizeof(bits));
+			checksum =
+				crc32_z(checksum, (Bytef *)&bits, sizeof(bits));
+			fprintf(stream, "%016" PRIx64 "\n", bits);
+		}
+	}
+	fprintf(stream, "%016" PRIx64 "\n", checksum);
+}
+
+int shard_save(const struct simulation *simulation, struct shard shard,
+	       const char *folder, struct diag *err)
+{
+	char path[PATH_MAX], *text = NULL;
+	size_t length = 0;
+	uint64_t fingerprint;
+
+	if (snprintf(path, sizeof(path), "%s/shard-%zu-of-%zu", folder,
+		     shard.number, shard.count) >= (int)sizeof(path))
+		return diag_fail(err, "the name of the folder is too long");
+	if (mkdir(folder, 0777) && errno != EEXIST)
+		return diag_fail(err, "%s: %s", folder, strerror(errno));
+	if (simulation_fingerprint(simulation, &fingerprint))
+		return diag_no_memory(err);
+
+	FILE *stream = open_memstream(&text, &length);
+
+	if (!stream)
+		return diag_no_memory(err);
+	print_shard(stream, simulation, shard, fingerprint);
+
+	int result = ferror(stream) | fclose(stream)
+			     ? diag_no_memory(err)
+			     : file_replace(path, text, length, err);
+
+	free(text);
+	return result;
+}
+
+struct merge {
+	struct simulation *simulation;
+	uint64_t fingerprint;
+	size_t count; /* of shards; 0 until one is read */
+	bool seen[SHARDS_MAX + 1];
+};
+
+/* Read a line that begins with a word; *rest is what follows it. */
+static int read_word(struct input *input, uint64_t *word, char **rest,
+		     struct diag *err)
+{
+	char *line;
+	size_t length;
+	int more = input_line(input, &line, &length, err);
+
+	if (more <= 0)
+		return more ? -1 : diag_fail(err, "it is cut short");
+	if (strspn(line, "0123456789abcdef") != WORD_DIGITS)
+		return diag_fail(err, "it is damaged");
+	*word = strtoull(line, rest, 16);
+	return 0;
+}
+
+static int read_rows(struct simulation *simulation, struct input *input,
+		     struct shard shard, struct diag *err)
+{
+	size_t size = simulation->row_size;
+	uint64_t checksum = shard.number, bits;
+	char *rest;
+
+	for (size_t task = shard.number - 1; task < simulation->task_count;
+	     task += shard.count) {
+		for (size_t i = 0; i < size; i++) {
+			if (read_word(input, &bits, &rest, err))
+				return -1;
+			checksum =
+				crc32_z(checksum, (Bytef *)&bits, sizeof(bits));
+			memcpy(&simulation->rows[task * size + i], &bits,
+			       sizeof(bits));
+		}
+	}
+	if (read_word(input, &bits, &rest, err))
+		return -1;
+	return bits == checksum ? 0 : diag_fail(err, "it is damaged");
+}
+
+static int read_shard(struct merge *merge, struct input *input,
+		      const char *version, struct diag *err)
+{
+	struct shard shard;
+	uint64_t fingerprint;
+	char *rest;
+
+	if (strcmp(version, PACKAGE_VERSION) != 0)
+		return diag_fail(err,
+				 "it comes from another release of sticket");
+	if (read_word(input, &fingerprint, &rest, err) ||
+	    shard_parse(rest, &shard, err))
+		return -1;
+	if (fingerprint != merge->fingerprint)
+		return diag_fail(err, "it comes from other inputs or options");
+	if (merge->count && shard.count != merge->count)
+		return diag_fail(err, "it is one of %zu, and others of %zu",
+				 shard.count, merge->count);
+	merge->count = shard.count;
+	merge->seen[shard.number] = true;
+	return read_rows(merge->simulation, input, shard, err);
+}
+
+static int visit_file(struct input *input, bool in_folder, void *context,
+		      struct diag *err)
+{
+	char *line;
+	size_t length;
+	int more = input_line(input, &line, &length, err);
+
+	(void)in_folder;
+	if (more <= 0 || strncmp(line, MAGIC, strlen(MAGIC)) != 0)
+		return more < 0 ? -1 : 0;
+	if (read_shard(context, input, line + strlen(MAGIC), err))
+		return diag_wrap(err, "%s:%zu", input_name(input),
+				 input_line_number(input));
+	return 0;
+}
+
+/* The list is in the form that sbatch --array takes. */
+static int check_complete(const struct merge *merge, const char *folder,
+			  struct diag *err)
+{
+	char list[512] = "";
+	size_t used = 0, missing = 0;
+
+	if (!merge->count)
+		return diag_fail(err, "%s: it holds no shards", folder);
+	for (size_t i = 1; i <= merge->count; i++) {
+		if (merge->seen[i])
+			continue;
+		missing++;
+		if (used + 16 < sizeof(list))
+			used += (size_t)snprintf(list + used,
+						 sizeof(list) - used, "%s%zu",
+						 used ? "," : "", i);
+	}
+	if (!missing)
+		return 0;
+	return diag_fail(err, "%s: missing %zu of %zu shards: %s%s", folder,
+			 missing, merge->count, list,
+			 used + 16 < sizeof(list) ? "" : ",...");
+}
+
+int shards_merge(struct simulation *simulation, const char *folder,
+		 struct diag *err)
+{
+	struct merge *merge = array_create(1, sizeof(*merge));
+	int result;
+
+	if (!merge || simulation_fingerprint(simulation, &merge->fingerprint)) {
+		result = diag_no_memory(err);
+	} else {
+		merge->simulation = simulation;
+		result = input_each(&folder, 1, visit_file, merge, err) ||
+			 check_complete(merge, folder, err);
+	}
+	free(merge);
+	return result ? -1 : 0;
+}
+
+static void print_quoted(FILE *stream, const char *before, const char *text)
+{
+	fprintf(stream, "%s'", before);
+	for (; *text; text++) {
+		if (*text == '\'')
+			fputs("'\\''", stream);
+		else
+			fputc(*text, stream);
+	}
+	fputc('\'', stream);
+}
+
+static void print_arguments(FILE *stream, const struct args *args)
+{
+	for (size_t i = 0; i < args->option_count; i++) {
+		const struct given_option *option = &args->options[i];
+
+		if (!strcmp(option->spec->name, "batch"))
+			continue;
+		fprintf(stream, " \\\n\t\t--%s", option->spec->name);
+		if (option->spec->argument)
+			print_quoted(stream, "=", option->value);
+	}
+	fputs(" \\\n\t\t\"$@\" --", stream);
+	for (size_t i = 0; i < args->input_count; i++)
+		print_quoted(stream, " ", args->inputs[i]);
+}
+
+int shards_script(struct output *out, const struct args *args, size_t count,
+		  struct diag *err)
+{
+	char program[PATH_MAX], folder[PATH_MAX];
+
+	if (!getcwd(folder, sizeof(folder)))
+		return diag_fail(err, "cannot name the current folder: %s",
+				 strerror(errno));
+	fprintf(out->stream,
+		"#!/bin/sh\n"
+		"#SBATCH --job-name=sticket-simulate\n"
+		"#SBATCH --array=1-%zu\n"
+		"#\n"
+		"# Submit this with sbatch. When every task has ended, run it\n"
+		"# with the word \"merge\", and any options for the "
+		"output.\n\n",
+		count);
+	print_quoted(out->stream, "cd ", folder);
+	print_quoted(out->stream, " || exit 2\n\nsimulate() {\n\texec ",
+		     realpath("/proc/self/exe", program) ? program : "sticket");
+	fputs(" simulate", out->stream);
+	print_arguments(out->stream, args);
+	fprintf(out->stream,
+		"\n}\n\n"
+		"if [ \"${1-}\" = merge ]; then\n"
+		"\tshift\n"
+		"\tsimulate --merge \"$@\"\n"
+		"fi\n"
+		"simulate --shard \"${SLURM_ARRAY_TASK_ID:?use sbatch}/%zu\"\n",
+		count);
+	return 0;
+}
