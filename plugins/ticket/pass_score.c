@@ -98,8 +98,7 @@ static int note_activity(struct pass *pass, struct pass_job *item,
 	return demand_add(cluster->demand, &row);
 }
 
-/* Find the associations with jobs that count. A reused job is eligible, so it
- * always counts. */
+/* Find the associations with jobs that count. */
 static void find_activity(struct pass *pass)
 {
 	const struct pass_jobs *jobs = &pass->result.jobs;
@@ -138,7 +137,7 @@ static int copy_job(struct pass *pass, struct pass_job *item,
 		return 0;
 	if (pass_job_copy(item, copy, job, &pass->result.scoring))
 		return -1;
-	reuse_prepare(item, job, copy->rows + first_row, pass->result.cluster);
+	reuse_prepare(item, job, copy->rows + first_row, &pass->result.scoring);
 	return 0;
 }
 

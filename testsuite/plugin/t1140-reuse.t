@@ -98,6 +98,16 @@ test_expect_success 'a priority set by hand stays' '
 	scontrol update JobId=$d Priority=77 && passes_reuse && priority_is $d 77
 '
 
+reuses_all() { let_pass 70 && test "$(reused)" = "$1"; }
+
+test_expect_success 'arrays and dependent jobs are reused, until a dependency is met' '
+	scancel $d && array=$(submit bob --array=1-3 -t10) &&
+	later=$(submit ann -t10 --dependency=afterany:$c) &&
+	wait_for is_ageing $array && wait_for reuses_all 5 && was=$(job_field $later %Q) &&
+	scancel $c && wait_for is_ageing $later && let_pass 70 &&
+	priority_is $later $((was + 100)) && sticket_agrees
+'
+
 STALE="had changed unnoticed"
 
 test_expect_success 'so far no job has changed unnoticed' 'is "$(log_count "$STALE")" 0'

@@ -64,13 +64,13 @@ static bool is_dependent(const job_record_t *job)
 {
 	const compat_details_t *details = job->details;
 
-	/* The scheduler has yet to look at a new array or a released job. */
-	if (!details->begin_time && details->depend_list &&
-	    !list_is_empty(details->depend_list))
+	if ((job->bit_flags & JOB_DEPENDENT) ||
+	    job->state_reason == WAIT_DEPENDENCY ||
+	    job->state_reason == WAIT_DEP_INVALID)
 		return true;
-	return (job->bit_flags & JOB_DEPENDENT) ||
-	       job->state_reason == WAIT_DEPENDENCY ||
-	       job->state_reason == WAIT_DEP_INVALID;
+	/* The scheduler has yet to look at a new array or a released job. */
+	return !details->begin_time && details->depend_list &&
+	       !list_is_empty(details->depend_list);
 }
 
 static enum job_phase phase_unheld(const job_record_t *job, time_t now)
@@ -196,7 +196,7 @@ static bool takes_whole_nodes(const job_record_t *job)
 	return job->part_ptr && !job->part_ptr->max_share;
 }
 
-static uint32_t read_tasks(const job_record_t *job)
+uint32_t record_tasks(const job_record_t *job)
 {
 	const job_array_struct_t *array = job->array_recs;
 
@@ -230,7 +230,7 @@ static int read_job(struct job_copy *copy, const struct cluster_copy *cluster,
 	};
 	if (cluster->needs_gpus) {
 		row->whole_nodes = takes_whole_nodes(job);
-		row->tasks = read_tasks(job);
+		row->tasks = record_tasks(job);
 		row->gpus = tres_list_get(&row->tres, cluster->gpu_tres);
 		if (row->gpus == 0)
 			row->gpus = gpus_of_job(job);

@@ -57,5 +57,6 @@ void job_copy_clear(struct job_copy *copy);
 /* These read the job record, and need the job lock. */
 enum job_phase record_phase(const job_record_t *job, time_t now);
 bool record_is_blocked(const job_record_t *job);
+uint32_t record_tasks(const job_record_t *job); /* as in struct job */
 
 #endif

@@ -9,7 +9,11 @@
 #include "util/array.h"
 
 /* A hold takes associations until it would have more jobs than this. */
-#define HOLD_JOBS 2048
+#define HOLD_JOBS 4096
+
+/* The records of a hold lie far apart, so each needs a walk of the page table.
+ * Asking for more of them ahead than this has the processor drop requests. */
+#define AHEAD 6
 
 static bool is_to_write(const struct pass_job *item)
 {
@@ -74,9 +78,12 @@ static inline bool is_overtaken(const struct pass_job *item,
 				const job_record_t *job,
 				const struct scoring *scoring)
 {
+	/* Volatile, or GCC reads it in any case, and that misses the cache. */
+	const volatile job_record_t *seldom_read = job;
+
 	return job->priority != item->before || item->unsorted ||
 	       (scoring->floor == FLOOR_UNLIFTED &&
-		IS_JOB_PENDING(job) != item->pending);
+		IS_JOB_PENDING(seldom_read) != item->pending);
 }
 
 static bool has_array(const struct pass_job *item, const job_record_t *job)
@@ -118,13 +125,12 @@ size_t publish_hold(const struct publish_plan *plan, size_t hold,
 		const struct pass_job *item = &items[order[i]];
 		job_record_t *job;
 
-		if (i + 2 * PREFETCH_AHEAD < end)
-			__builtin_prefetch(
-				&items[order[i + 2 * PREFETCH_AHEAD]]);
-		if (i + PREFETCH_AHEAD < end)
-			prefetch_target(&items[order[i + PREFETCH_AHEAD]]);
-		if (i + PREFETCH_NEAR < end)
-			prefetch_priorities(&items[order[i + PREFETCH_NEAR]]);
+		if (i + 3 * AHEAD < end)
+			__builtin_prefetch(&items[order[i + 3 * AHEAD]]);
+		if (i + AHEAD < end)
+			prefetch_target(&items[order[i + AHEAD]]);
+		if (i + AHEAD / 2 < end)
+			prefetch_priorities(&items[order[i + AHEAD / 2]]);
 		if (!is_to_write(item) || !(job = find_job_record(item->id)))
 			continue;
 		if (is_overtaken(item, job, scoring) ||

@@ -40,9 +40,23 @@ static bool has_site_factors(void)
 	return name && strcmp(name, "site_factor/none") != 0;
 }
 
+static uint64_t hash_more(const job_record_t *job, enum hash_depth depth,
+			  time_t now)
+{
+	uint64_t sum = record_is_blocked(job);
+
+	if (depth != HASH_DETAILS || !job->details)
+		return sum;
+	sum = idmap_mix(sum, (uint64_t)record_phase(job, now) << 32 |
+				     record_tasks(job));
+	sum = idmap_mix(sum, (uint64_t)job->details->accrue_time);
+	return idmap_mix(sum, (uint64_t)job->details->begin_time);
+}
+
 /* A job may start and be requeued between two passes. Of the members that lie
  * near the others, only time_last_active tells. */
-static uint32_t hash_job(const job_record_t *job, bool site_factors)
+static inline uint32_t hash_job(const job_record_t *job, enum hash_depth depth,
+				time_t now, bool site_factors)
 {
 	uint64_t sum =
 		idmap_mix(job->job_state, (uint64_t)job->time_limit << 32);
@@ -53,18 +67,22 @@ static uint32_t hash_job(const job_record_t *job, bool site_factors)
 	if (site_factors)
 		sum = idmap_mix(sum,
 				*(const volatile uint32_t *)&job->site_factor);
+	if (depth != HASH_PLAIN)
+		sum = idmap_mix(sum, hash_more(job, depth, now));
 	return (uint32_t)(sum >> (64 - CHANGE_HASH_BITS)) | 1;
 }
 
-uint32_t job_scan_hash(const job_record_t *job)
+uint32_t job_scan_hash(const job_record_t *job, enum hash_depth depth,
+		       time_t now)
 {
-	return hash_job(job, has_site_factors());
+	return hash_job(job, depth, now, has_site_factors());
 }
 
 struct scanning {
 	struct job_scan *scan;
 	struct pass_jobs *jobs;
 	bool site_factors;
+	time_t now;
 	size_t purged;
 };
 
@@ -86,6 +104,28 @@ PREFETCHER prefetch_hashed(const struct pass_job *item, bool site_factors)
 	PREFETCH(item->record, job_record_t, total_cpus);
 	if (site_factors)
 		PREFETCH(item->record, job_record_t, site_factor);
+	if (item->depth == HASH_PLAIN)
+		return;
+	PREFETCH(item->record, job_record_t, state_reason);
+	if (item->depth == HASH_REASON)
+		return;
+	PREFETCH(item->record, job_record_t, array_recs);
+	PREFETCH(item->record, job_record_t, bit_flags);
+	PREFETCH(item->record, job_record_t, details);
+}
+
+/* Called once the record itself is in the cache. */
+PREFETCHER prefetch_details(const struct pass_job *item)
+{
+	const job_record_t *job =
+		item->depth == HASH_DETAILS ? find_job_record(item->id) : NULL;
+
+	if (!job)
+		return;
+	PREFETCH(job->details, compat_details_t, accrue_time);
+	PREFETCH(job->details, compat_details_t, begin_time);
+	PREFETCH(job->array_recs, job_array_struct_t, task_cnt);
+	PREFETCH(job->array_recs, job_array_struct_t, max_run_tasks);
 }
 
 /* Whether the job has one of the priorities that it was given. */
@@ -110,7 +150,8 @@ static inline void scan_one(struct scanning *scanning, struct pass_job *item)
 	job_record_t *job = find_job_record(item->id);
 
 	if (!job || job != item->record ||
-	    item->change_hash != hash_job(job, scanning->site_factors) ||
+	    item->change_hash != hash_job(job, item->depth, scanning->now,
+					  scanning->site_factors) ||
 	    !follow_priority(item, job)) {
 		item->change_hash = 0;
 		item->record = job;
@@ -194,7 +235,8 @@ static int find_new(struct scanning *scanning, struct timing *timing)
 int job_scan_all(struct job_scan *scan, struct pass_jobs *jobs,
 		 struct timing *timing)
 {
-	struct scanning scanning = { scan, jobs, has_site_factors() };
+	struct scanning scanning = { scan, jobs, has_site_factors(),
+				     time(NULL) };
 	size_t wanted;
 
 	scan->count = 0;
@@ -206,6 +248,8 @@ int job_scan_all(struct job_scan *scan, struct pass_jobs *jobs,
 		if (i + PREFETCH_NEAR < jobs->count)
 			prefetch_hashed(&jobs->items[i + PREFETCH_NEAR],
 					scanning.site_factors);
+		if (i + PREFETCH_NEAR / 2 < jobs->count)
+			prefetch_details(&jobs->items[i + PREFETCH_NEAR / 2]);
 		scan_one(&scanning, &jobs->items[i]);
 	}
 	if (find_new(&scanning, timing))

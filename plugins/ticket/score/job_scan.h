@@ -35,7 +35,8 @@ job_record_t *job_scan_next_new(uint32_t *id);
 
 /* A hash, never 0, of what slurmctld changes in a waiting job without telling
  * the plugin and without changing its priority. */
-uint32_t job_scan_hash(const job_record_t *job);
+uint32_t job_scan_hash(const job_record_t *job, enum hash_depth depth,
+		       time_t now);
 
 void job_scan_clear(struct job_scan *scan);
 

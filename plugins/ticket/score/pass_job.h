@@ -19,7 +19,15 @@
 #include "score/job_scores.h"
 #include "copy/cluster_copy.h"
 
-#define CHANGE_HASH_BITS 24
+#define CHANGE_HASH_BITS 23
+
+/* How much of a job's record its change hash covers. Each step costs the scan
+ * another miss of the cache. */
+enum hash_depth {
+	HASH_PLAIN,
+	HASH_REASON,  /* and whether a limit blocks it, for turns */
+	HASH_DETAILS, /* and its phase, age and tasks */
+};
 
 /* Kept small, because every step of a pass goes through all jobs. */
 struct pass_job {
@@ -29,6 +37,7 @@ struct pass_job {
 	int assoc;         /* in the cluster copy, or -1; set with the scores */
 	/* Its job_scan_hash(), or 0 if its scores are not to be reused. */
 	unsigned change_hash : CHANGE_HASH_BITS;
+	enum hash_depth depth : 2;
 	bool pending : 1;   /* when it was copied */
 	bool several : 1;   /* it has an array of priorities */
 	bool fixed : 1;     /* its priority was set by hand */

@@ -13,13 +13,14 @@
  * memory. */
 #define REREAD_RUN 64
 
+/* Whether the job's phase, age and tasks stay as they are for as long as it
+ * waits and nobody updates it. */
 static bool is_plain(const job_record_t *job, const struct job *row)
 {
 	const compat_details_t *details = job->details;
 
-	return row->phase == PHASE_ELIGIBLE && row->assoc >= 0 &&
-	       !job->array_recs && details->begin_time &&
-	       details->accrue_time > 0 &&
+	return row->phase == PHASE_ELIGIBLE && !job->array_recs &&
+	       details->begin_time && details->accrue_time > 0 &&
 	       (!details->depend_list || list_is_empty(details->depend_list));
 }
 
@@ -35,12 +36,19 @@ static bool may_starve(const struct pass_job *item, const struct job *rows,
 }
 
 void reuse_prepare(struct pass_job *item, const job_record_t *job,
-		   const struct job *rows, const struct cluster_copy *cluster)
+		   const struct job *rows, const struct scoring *scoring)
 {
+	const struct cluster_copy *cluster = scoring->cluster;
+
 	if (!cluster->keeps_scores || item->fixed || item->unsorted ||
-	    !is_plain(job, rows) || may_starve(item, rows, cluster))
+	    !item->pending || rows->assoc < 0 ||
+	    may_starve(item, rows, cluster))
 		return;
-	item->change_hash = job_scan_hash(job);
+	if (!is_plain(job, rows))
+		item->depth = HASH_DETAILS;
+	else if (scorer_takes_turns(cluster->scorer))
+		item->depth = HASH_REASON;
+	item->change_hash = job_scan_hash(job, item->depth, scoring->now);
 }
 
 static bool is_due(const struct reuse *reuse, const struct pass_job *item)
@@ -115,6 +123,9 @@ static bool lasting_terms_equal(const struct lasting_terms *a,
 				const struct lasting_terms *b)
 {
 	return a->demand.assoc == b->demand.assoc &&
+	       a->demand.phase == b->demand.phase &&
+	       a->demand.tasks == b->demand.tasks &&
+	       a->demand.size == b->demand.size &&
 	       a->accrue_time == b->accrue_time && a->assoc == b->assoc &&
 	       a->job_size == b->job_size && a->partition == b->partition &&
 	       a->qos == b->qos && a->tres == b->tres && a->site == b->site &&

@@ -19,10 +19,12 @@
  *   its time limit or count of CPUs          t1140 "a silent change of"
  *   its site factor                          t1230 "a site factor plugin"
  *   its record, under an id used again       t1380 "the highest id goes"
+ *   with turns, whether a limit blocks it    t1180 "and a limit"
+ *   of an array, or a job that has a dependency or does not age yet:
+ *     its phase or the start of its age      t1140 "a dependency is met"
+ *     its count of tasks                     t1180 "an array shrinks"
  * slurmctld has asked for its priority       t1140 "an update of"
  * The last pass published nothing            t1150 "partitions overtake"
- * Its age may start or stop by itself: it is an array, has a dependency or
- *   does not age yet                         t1100 "a task split"
  * It is wide enough for the guard            t1120 "the guard lifts it"
  *
  * Every job is also read again once in REREAD_PASSES passes. If its lasting
@@ -57,7 +59,7 @@ struct reuse {
 /* Keep with a copied job what it takes to reuse its scores, if the job allows
  * that. Only this function needs the job lock. */
 void reuse_prepare(struct pass_job *item, const job_record_t *job,
-		   const struct job *rows, const struct cluster_copy *cluster);
+		   const struct job *rows, const struct scoring *scoring);
 
 /* Decide for each scanned job whether it is reused; list the others that may
  * need a score, and drop the purged ones. Returns -1 when memory runs out. */
