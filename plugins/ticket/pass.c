@@ -15,8 +15,11 @@ static int find_and_account(struct pass *pass, enum pass_kind kind)
 	int status;
 
 	timing_lock(&pass->timing, READ_LOCK);
+	pass->scanned = time(NULL);
+	pass->job_update = last_job_update;
+	pass->jobs_started = slurmctld_diag_stats.jobs_started;
 	if (kind != PASS_RANKING)
-		pass->aged = time(NULL);
+		pass->aged = pass->scanned;
 	if (accounts)
 		accounting_begin();
 	published_watch();
@@ -68,6 +71,7 @@ static int copy_tree(struct pass *pass, struct diag *err)
 	if (copy_cluster(pass, err))
 		return -1;
 	pass->guarded |= cluster_copy_guards(result->cluster);
+	pass->takes_turns = result->cluster->takes_turns;
 	result->scoring =
 		(struct scoring){ result->cluster, time(NULL), pass->aged,
 				  pass->guarded ? FLOOR_UNLIFTED : FLOOR_KEPT,
@@ -105,8 +109,7 @@ static void report_stale(struct faults stale)
 {
 	if (stale.count)
 		say_error("%zu job(s), JobId=%u first, had changed unnoticed, "
-			  "and "
-			  "had an outdated priority for up to %d passes",
+			  "and had an outdated priority for up to %d passes",
 			  stale.count, stale.first_id, REREAD_PASSES);
 }
 
@@ -200,6 +203,18 @@ bool pass_run(struct pass *pass, enum pass_kind kind)
 	return settled;
 }
 
+/* No hook tells of starts, holds or met dependencies, but they all move
+ * last_job_update. That is in whole seconds, and backfill sets it to the time
+ * at which it began. A pass that finds nothing new changes no priority, so our
+ * own moving of it costs one more pass and no more. */
+bool pass_turns_are_stale(const struct pass *pass)
+{
+	return pass->takes_turns &&
+	       (last_job_update != pass->job_update ||
+		last_job_update == pass->scanned ||
+		slurmctld_diag_stats.jobs_started != pass->jobs_started);
+}
+
 void pass_mend(struct pass *pass)
 {
 	size_t mended;
@@ -240,5 +255,6 @@ void pass_clear(struct pass *pass)
 	free(pass->result.jobs.items);
 	free(pass->result.index.slots);
 	guard_pass_clear(&pass->guard_pass);
+	turns_destroy(pass->turns);
 	*pass = (struct pass){ 0 };
 }

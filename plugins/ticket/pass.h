@@ -29,6 +29,7 @@
 #include "copy/job_copy.h"
 #include "publish/published.h"
 #include "guard/guard_pass.h"
+#include "score/pass_turns.h"
 #include "score/reuse.h"
 #include "score/job_scan.h"
 #include "host/settings.h"
@@ -48,6 +49,7 @@ struct pass {
 	struct reuse reuse;
 	struct pass_result result;
 	struct guard_pass guard_pass;
+	struct turns *turns; /* NULL until a policy has them */
 
 	struct timing timing;
 	/* When usage was last charged. Ages stay as they were then, so that a
@@ -57,6 +59,11 @@ struct pass {
 	bool side;      /* of the job scores, as last published */
 	bool guarded;   /* a priority may still hold a lift */
 
+	/* What tells whether the queue has moved since the last scan began. */
+	bool takes_turns;
+	time_t scanned, job_update;
+	uint32_t jobs_started;
+
 	/* Of the tree that was last published. */
 	uint64_t fingerprint;
 	size_t assoc_count;
@@ -65,6 +72,10 @@ struct pass {
 /* Returns false when a ranking pass ought to follow: this one failed, or was
  * overtaken by events. */
 bool pass_run(struct pass *pass, enum pass_kind kind);
+
+/* Whether there are turns, and jobs may have come, started, ended or changed
+ * since the last pass. */
+bool pass_turns_are_stale(const struct pass *pass);
 
 /* Put back the priorities that backfill has undone (publish/backfill.h). */
 void pass_mend(struct pass *pass);

@@ -102,6 +102,7 @@ static int note_activity(struct pass *pass, struct pass_job *item,
 static void find_activity(struct pass *pass)
 {
 	const struct pass_jobs *jobs = &pass->result.jobs;
+	struct job_demand row = { .partition = -1 };
 
 	for (size_t i = 0; i < pass->reuse.unread_count; i += SLICE_JOBS)
 		slice_visit(slice_at(&pass->reuse, i), pass, note_activity);
@@ -110,10 +111,13 @@ static void find_activity(struct pass *pass)
 
 		if (i + PREFETCH_AHEAD < jobs->count)
 			__builtin_prefetch(item[PREFETCH_AHEAD].scores);
-		if (item->reused)
-			demand_add(pass->result.cluster->demand,
-				   &job_scores_columns(item->scores, 0)
-					    ->lasting.demand);
+		if (!item->reused)
+			continue;
+		/* Without its size, which turns add later. */
+		row.assoc = item->assoc;
+		row.phase = job_scores_columns(item->scores, 0)
+				    ->lasting.demand.phase;
+		demand_add(pass->result.cluster->demand, &row);
 	}
 }
 
@@ -133,6 +137,9 @@ static int copy_job(struct pass *pass, struct pass_job *item,
 	struct job_copy *copy = &pass->copy;
 	size_t first_row = copy->count;
 
+	if (pass->result.cluster->takes_turns && !IS_JOB_PENDING(job) &&
+	    pass_turns_add_running(copy, job, &pass->result.scoring))
+		return -1;
 	if (!published_scores(job, &pass->result.scoring))
 		return 0;
 	if (pass_job_copy(item, copy, job, &pass->result.scoring))
@@ -167,6 +174,14 @@ static int score_slice(struct pass *pass, struct slice slice)
 	return status;
 }
 
+static int take_turns(struct pass *pass)
+{
+	if (!pass->turns && !(pass->turns = turns_create()))
+		return -1;
+	return pass_turns_score(pass->turns, &pass->result.jobs,
+				&pass->result.scoring);
+}
+
 int pass_score(struct pass *pass)
 {
 	struct pass_result *result = &pass->result;
@@ -185,7 +200,8 @@ int pass_score(struct pass *pass)
 		    score_slice(pass, slice))
 			return -1;
 	}
-	if (guard_pass_decide(&pass->guard_pass, &result->scoring))
+	if ((result->cluster->takes_turns && take_turns(pass)) ||
+	    guard_pass_decide(&pass->guard_pass, &result->scoring))
 		return -1;
 	timing_charge(&pass->timing, STAGE_SCORE);
 	return 0;

@@ -176,7 +176,8 @@ static void step(void)
 		save_edited_usage();
 		mend_priorities();
 		guard_pass_tick(&worker.pass.guard_pass);
-		if (partitions_changed() || tree_changed())
+		if (partitions_changed() || tree_changed() ||
+		    pass_turns_are_stale(&worker.pass))
 			worker_request(WANT_RANKING);
 		if (now >= worker.next_ranking && take(WANT_RANKING))
 			run(PASS_RANKING);

@@ -164,7 +164,7 @@ struct cluster_copy *cluster_copy_begin(const struct policy *policy,
 	return NULL;
 }
 
-/* More inputs than this are not worth their memory. */
+/* More inputs than this are not worth their memory, unless turns need them. */
 #define KEPT_INPUTS_MAX 32
 
 int cluster_copy_finish(struct cluster_copy *cluster, struct diag *err)
@@ -185,7 +185,9 @@ int cluster_copy_finish(struct cluster_copy *cluster, struct diag *err)
 		return -1;
 	cluster->signature =
 		idmap_mix(cluster->cluster_hash, cluster->fingerprint) | 1;
+	cluster->takes_turns = scorer_takes_turns(cluster->scorer);
 	cluster->keeps_scores =
+		cluster->takes_turns ||
 		scorer_formula_input_count(cluster->scorer) <= KEPT_INPUTS_MAX;
 	if (cluster->keeps_scores)
 		cluster->kept_inputs =

@@ -37,6 +37,7 @@ struct cluster_copy {
 	uint64_t signature;
 	size_t kept_inputs; /* of the formula, for each row */
 	bool keeps_scores;  /* see reuse.h */
+	bool takes_turns;
 	time_t conf_time;
 
 	bool needs_gpus;

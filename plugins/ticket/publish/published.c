@@ -9,6 +9,7 @@
 #include "guard/lifts.h"
 #include "publish/backfill.h"
 #include "score/job_scan.h"
+#include "score/pass_turns.h"
 #include "host/settings.h"
 
 /* What one pass has published, and the jobs that were scored since. */
@@ -140,17 +141,25 @@ static struct pass_job *score_now(struct edition *edition, job_record_t *job,
 				  time_t aged, enum scoring_floor floor)
 {
 	struct scoring scoring = { edition->cluster, time(NULL), aged, floor };
+	struct job_scores *earlier = NULL;
 	struct pass_job *item;
+	bool side = false;
 
 	lifts_before_scoring(job);
 	item = pass_jobs_note(&edition->recent, job);
 	compat_sort_partitions(job);
 	if (!item || job_copy_begin(&published.copy, edition->cluster, 1) ||
-	    pass_job_copy(item, &published.copy, job, &scoring) ||
-	    idmap_put(&edition->recent_by_id, job->job_id,
+	    pass_job_copy(item, &published.copy, job, &scoring))
+		return NULL;
+	if (edition->cluster->takes_turns)
+		earlier = published_job_scores(job, &published.copy.places,
+					       &side);
+	if (idmap_put(&edition->recent_by_id, job->job_id,
 		      (int)(item - edition->recent.items)))
 		return NULL;
 	pass_job_score(item, &published.copy, published.copy.rows, &scoring);
+	if (edition->cluster->takes_turns)
+		pass_turns_score_one(item, earlier, side, &scoring);
 	return item;
 }
 
@@ -249,12 +258,12 @@ struct job_scores *published_latest(const job_record_t *job)
 }
 
 static struct job_scores *if_fitting(struct job_scores *scores,
-				     const struct job_places *places)
+				     const struct job_places *places,
+				     const struct cluster_copy *cluster)
 {
 	if (!scores || scores->shape != places->shape ||
 	    scores->row_count != places->count ||
-	    scores->column_bytes !=
-		    job_scores_column_bytes(published_cluster()))
+	    scores->column_bytes != job_scores_column_bytes(cluster))
 		return NULL;
 	return scores;
 }
@@ -265,12 +274,14 @@ struct job_scores *published_job_scores(const job_record_t *job,
 {
 	const struct edition *edition = edition_of(job);
 	struct job_scores *scores =
-		if_fitting(scores_by_id(edition, job->job_id, side), places);
+		if_fitting(scores_by_id(edition, job->job_id, side), places,
+			   edition->cluster);
 
 	/* A task that has left its array took the array's priority along. */
 	if (!scores && job->array_job_id)
 		scores = if_fitting(
-			scores_by_id(edition, job->array_job_id, side), places);
+			scores_by_id(edition, job->array_job_id, side), places,
+			edition->cluster);
 	return scores;
 }
 

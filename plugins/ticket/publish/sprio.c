@@ -90,6 +90,8 @@ static void find_scores(struct answer *answer, const job_record_t *job)
 	if (pass_job_copy(&answer->item, copy, job, &scoring))
 		return;
 	pass_job_score(&answer->item, copy, copy->rows, &scoring);
+	if (answer->cluster->takes_turns)
+		pass_job_score_again(&answer->item, &scoring);
 	answer->scores = answer->item.scores;
 	answer->side = scoring.side;
 }

@@ -17,7 +17,8 @@ struct score_columns {
 	int32_t site[2];
 	double age[2], fairshare[2];
 	struct lasting_terms lasting;
-	/* The points of each weighted TRES, then the formula's kept inputs. */
+	/* The points of each weighted TRES, then the formula's kept inputs, and
+	 * with turns the two sides of the turn. */
 	double more[];
 };
 
@@ -31,10 +32,23 @@ struct job_scores {
 	} rows[];                  /* their columns follow */
 };
 
+static inline double *score_columns_inputs(struct score_columns *columns,
+					   const struct cluster_copy *cluster)
+{
+	return columns->more + cluster->weighted_count;
+}
+
+static inline double *score_columns_turns(struct score_columns *columns,
+					  const struct cluster_copy *cluster)
+{
+	return score_columns_inputs(columns, cluster) + cluster->kept_inputs;
+}
+
 static inline size_t job_scores_column_bytes(const struct cluster_copy *cluster)
 {
 	return sizeof(struct score_columns) +
-	       (cluster->weighted_count + cluster->kept_inputs) *
+	       (cluster->weighted_count + cluster->kept_inputs +
+		(cluster->takes_turns ? 2 : 0)) *
 		       sizeof(double);
 }
 

@@ -62,11 +62,13 @@ void faults_count(struct faults *faults, uint32_t id)
 	faults->last_id = id;
 }
 
-/* The site and formula points, cut to what sprio's SITE can hold. */
+/* The points that have no column of their own, cut to what sprio's SITE can
+ * hold. */
 static int32_t site_column(const struct terms *terms)
 {
 	const double most = NICE_OFFSET - 1;
-	bool plain = terms->points[TERM_FORMULA] == 0 && !terms->overflowed;
+	bool plain = terms->points[TERM_FORMULA] == 0 &&
+		     terms->points[TERM_TURN] == 0 && !terms->overflowed;
 	double site =
 		plain ? terms->points[TERM_SITE] : terms_site_column(terms);
 
@@ -146,7 +148,7 @@ static bool score_place(struct pass_job *item, size_t at, const struct job *row,
 	struct terms terms;
 
 	if (cluster->kept_inputs)
-		parts.formula = columns->more + cluster->weighted_count;
+		parts.formula = score_columns_inputs(columns, cluster);
 	columns->lasting = (struct lasting_terms){ 0 };
 	scorer_job_in_parts(cluster->scorer, row, (double)scoring->aged, 0,
 			    &terms, parts);
@@ -156,6 +158,10 @@ static bool score_place(struct pass_job *item, size_t at, const struct job *row,
 	if (row->qos >= 0 &&
 	    !isnan(cluster->model->qoses[row->qos].usage_threshold))
 		item->threshold = true;
+	if (cluster->takes_turns) {
+		score_columns_turns(columns, cluster)[scoring->side] = 0;
+		return false;
+	}
 	return settle_row(item, &item->scores->rows[at], columns, &terms,
 			  scoring);
 }
@@ -179,23 +185,30 @@ void pass_job_score(struct pass_job *item, struct job_copy *copy,
 	}
 	if (item->fixed && item->pending)
 		scoring->highest = MAX(scoring->highest, item->before);
-	settle(item, changed);
+	if (item->fixed || !scoring->cluster->takes_turns)
+		settle(item, changed);
 }
 
 void pass_job_score_again(struct pass_job *item, struct scoring *scoring)
 {
 	const struct cluster_copy *cluster = scoring->cluster;
 	struct job_scores *scores = item->scores;
-	bool changed = false;
+	bool changed = !item->reused && item->changed;
 	struct terms terms;
 
-	item->before = item->priority;
+	if (item->reused)
+		item->before = item->priority;
 	for (size_t i = 0; i < scores->row_count; i++) {
 		struct score_columns *columns = job_scores_columns(scores, i);
+		double turn = cluster->takes_turns
+				      ? score_columns_turns(
+						columns, cluster)[scoring->side]
+				      : 0;
 
 		scorer_job_again(cluster->scorer, &columns->lasting,
-				 columns->more + cluster->weighted_count,
-				 (double)scoring->aged, 0, &terms);
+				 score_columns_inputs(columns, cluster),
+				 (double)scoring->aged, turn, &terms);
+		terms_drop_unknown(&terms);
 		changed |= settle_row(item, &scores->rows[i], columns, &terms,
 				      scoring);
 	}

@@ -5,7 +5,8 @@
  * its scores (job_scores.h) still hold but for age and fairshare. If so,
  * pass_job_score_again() scores the job without its record. If not,
  * pass_job_copy() reads the record under the job lock, and pass_job_score()
- * scores the copy with no lock held. A row that holds a lift of the starvation
+ * scores the copy with no lock held. With turns, pass_turns.h then lines all
+ * jobs up and finishes their scores. A row that holds a lift of the starvation
  * guard (guard/lifts.h) gets the lifted priority. Last, pass_job_write()
  * gives the record its priorities. */
 #ifndef TICKET_SCORE_PASS_JOB_H
@@ -92,11 +93,13 @@ static inline struct pass_job pass_job_of(const job_record_t *job)
 int pass_job_copy(struct pass_job *item, struct job_copy *copy,
 		  const job_record_t *job, const struct scoring *scoring);
 
-/* Score a job from the rows that pass_job_copy() appended. Needs no lock. */
+/* Score a job from the rows that pass_job_copy() appended. With turns this
+ * leaves it a turn of 0, and its priority to pass_job_score_again(). Needs no
+ * lock. */
 void pass_job_score(struct pass_job *item, struct job_copy *copy,
 		    const struct job *rows, struct scoring *scoring);
 
-/* Score a job from its earlier scores alone. Needs no lock. */
+/* Score a job from its lasting terms and its turn alone. Needs no lock. */
 void pass_job_score_again(struct pass_job *item, struct scoring *scoring);
 
 /* Give the job all but its single priority, which is returned. Needs the job

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "host/prefetch.h"
 #include "score/pass_job.h"
 
 /* Zeroed, the list is empty. A pass's list has every job, in order of id. */
@@ -23,6 +24,19 @@ struct pass_job *pass_jobs_note(struct pass_jobs *jobs,
 
 /* Find a job in a list that is in order of id; NULL if it is not there. */
 struct pass_job *pass_jobs_find(const struct pass_jobs *jobs, uint32_t id);
+
+/* For a loop over all jobs' scores that has come to an index. */
+PREFETCHER pass_jobs_prefetch(const struct pass_jobs *jobs, size_t at,
+			      const struct cluster_copy *cluster)
+{
+	const struct pass_job *ahead;
+
+	if (at + PREFETCH_AHEAD >= jobs->count)
+		return;
+	ahead = &jobs->items[at + PREFETCH_AHEAD];
+	prefetch_array(ahead->scores,
+		       job_scores_bytes(cluster, ahead->several ? 3 : 1));
+}
 
 /* Put the list in order of id. */
 void pass_jobs_sort(struct pass_jobs *jobs);

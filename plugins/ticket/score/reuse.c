@@ -46,7 +46,7 @@ void reuse_prepare(struct pass_job *item, const job_record_t *job,
 		return;
 	if (!is_plain(job, rows))
 		item->depth = HASH_DETAILS;
-	else if (scorer_takes_turns(cluster->scorer))
+	else if (cluster->takes_turns)
 		item->depth = HASH_REASON;
 	item->change_hash = job_scan_hash(job, item->depth, scoring->now);
 }
@@ -65,11 +65,12 @@ static void plan_audit(struct reuse *reuse, size_t at,
 			(struct audit){ at, *item };
 }
 
-/* Whether published_scores() can hold for a job that is not pending. */
+/* Whether the pass has a use for jobs that are not pending. */
 static bool scoring_reaches_started(const struct scoring *scoring)
 {
 	return (scoring->cluster->policy.flags & FLAG_CALCULATE_RUNNING) ||
-	       scoring->floor == FLOOR_UNLIFTED;
+	       scoring->floor == FLOOR_UNLIFTED ||
+	       scoring->cluster->takes_turns;
 }
 
 int reuse_choose(struct reuse *reuse, struct pass_jobs *jobs,
@@ -185,23 +186,17 @@ void reuse_abandon(struct reuse *reuse, struct pass_jobs *jobs)
 void reuse_score(struct pass_jobs *jobs, struct score_index *index,
 		 struct scoring *scoring)
 {
-	size_t bytes = job_scores_bytes(scoring->cluster, 1);
-
 	for (size_t i = 0; i < jobs->count; i++) {
 		struct pass_job *item = &jobs->items[i];
 
 		prefetch_stream(item);
-		if (i + PREFETCH_AHEAD < jobs->count) {
-			const struct pass_job *ahead = item + PREFETCH_AHEAD;
-
-			prefetch_array(ahead->scores,
-				       ahead->several ? 3 * bytes : bytes);
-		}
 		prefetch_stream(&index->slots[i]);
 		index->slots[i] =
 			(struct score_slot){ item->id, false, item->scores };
-		if (item->reused)
-			pass_job_score_again(item, scoring);
+		if (!item->reused || scoring->cluster->takes_turns)
+			continue;
+		pass_jobs_prefetch(jobs, i, scoring->cluster);
+		pass_job_score_again(item, scoring);
 	}
 	index->count = jobs->count;
 	index->side = scoring->side;

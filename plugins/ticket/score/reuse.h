@@ -66,8 +66,9 @@ void reuse_prepare(struct pass_job *item, const job_record_t *job,
 int reuse_choose(struct reuse *reuse, struct pass_jobs *jobs,
 		 const struct scoring *scoring);
 
-/* Score the reused jobs, and fill an index, which must have room for all jobs,
- * with the scores that they have so far. */
+/* Score the reused jobs, unless they wait for their turns (pass_turns.h). Fill
+ * an index, which must have room for all jobs, with the scores that they have
+ * so far. */
 void reuse_score(struct pass_jobs *jobs, struct score_index *index,
 		 struct scoring *scoring);
 
