@@ -106,7 +106,8 @@ test_expect_success 'and they follow a hold, and a limit' '
 test_expect_success 'an array shrinks, and moves up' '
 	scontrol release ${bob[2]} && sacctmgr -i modify user bob set MaxJobs=-1 &&
 	wait_for turn_is $sweep 18462 &&
-	scancel "${sweep}_[1-198]" --state=PENDING && wait_for turn_is $sweep 26667
+	third=$(squeue --noheader --array --user=ann --states=PENDING --format=%K | sort -n | sed -n 3p) &&
+	scancel "${sweep}_[$third-200]" && wait_for turn_is $sweep 26667
 '
 
 test_expect_success 'no full pass was needed for any of it' 'is "$(passes full)" 2'
