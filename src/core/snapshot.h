@@ -110,7 +110,9 @@ enum {
 	/* A ticket.conf was left out, as another plugin made the figures. */
 	SEEN_UNUSED_TICKET_CONF = 1 << 17,
 	SEEN_LOST_INCLUDE = 1 << 18, /* slurm.conf includes a missing file */
-	SEEN_LIMIT_USE = 1 << 24,    /* scontrol show assoc_mgr */
+	SEEN_QUEUE_MOVED = 1
+			   << 19, /* sprio changed while the jobs were listed */
+	SEEN_LIMIT_USE = 1 << 24, /* scontrol show assoc_mgr */
 	SEEN_RESERVATIONS = 1 << 25, /* perhaps that there are none */
 	/* The live cluster was asked only about some jobs. */
 	SEEN_NOT_ALL_RUNNING = 1 << 26,

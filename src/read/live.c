@@ -164,20 +164,29 @@ static int ask_jobs(struct live *live, const struct site *site,
 		    struct diag *err)
 {
 	bool named = strtol(site->version, NULL, 10) >= 23;
+	const char *const *sprio = WORDS(
+		"sprio", "-o", named ? SPRIO_FIELDS "|%o|%n" : SPRIO_FIELDS);
+	bool has_sprio = strcmp(site->plugin, "priority/basic") != 0;
+	size_t first = live->count;
 	struct input *jobs;
 	const char *file;
 
-	if (strcmp(site->plugin, "priority/basic") != 0 &&
-	    ask(live, "sprio.txt",
-		WORDS("sprio", "-o",
-		      named ? SPRIO_FIELDS "|%o|%n" : SPRIO_FIELDS),
-		err) < 0)
+	if (has_sprio && ask(live, "sprio.txt", sprio, err) < 0)
 		return -1;
 	jobs = live_jobs_ask(
 		site->version,
 		input_line_count(live->parts[live->count - 1].input), NULL,
 		&file, err);
-	return add_part(live, file, jobs);
+	if (add_part(live, file, jobs) < 0)
+		return -1;
+
+	/* On a busy cluster no two listings are of one moment. */
+	struct input *again = has_sprio ? subprocess_output(sprio, NULL) : NULL;
+	live->queue_moved =
+		has_sprio &&
+		!(again && same_lines(live->parts[first].input, again));
+	input_close(again);
+	return 0;
 }
 
 /* What a pass changes. Returns whether none fell in between, or -1. */
@@ -312,7 +321,8 @@ static int check_privacy(const struct live *live, struct draft *draft,
 
 int live_read(struct live *live, struct draft *draft, struct diag *err)
 {
-	draft->snapshot->seen |= SEEN_LIVE;
+	draft->snapshot->seen |=
+		SEEN_LIVE | (live->queue_moved ? SEEN_QUEUE_MOVED : 0);
 	draft->snapshot->last_pass_time = live->last_pass_time;
 	if (check_privacy(live, draft, err) < 0)
 		return -1;

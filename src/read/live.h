@@ -21,6 +21,7 @@ struct live {
 	size_t count;
 	double last_pass_time; /* NAN if the controller's state is out of reach
 				*/
+	bool queue_moved;      /* see SEEN_QUEUE_MOVED */
 	char private_data[256];
 	struct diag notes[LIVE_PARTS_MAX];
 	size_t note_count;

@@ -38,6 +38,8 @@ void save_manifest(FILE *out, const struct snapshot *snapshot)
 		fprintf(out,
 			CAPTURE_CPUS_KEY "=%.0f\n" CAPTURE_NODES_KEY "=%.0f\n",
 			model->cpus, model->nodes);
+	if (snapshot->seen & SEEN_QUEUE_MOVED)
+		fputs(CAPTURE_MOVED_KEY "=yes\n", out);
 	if (snapshot->seen & SEEN_LOST_INCLUDE)
 		fputs(CAPTURE_LOST_KEY "=yes\n", out);
 	if (snapshot->shows & SHOWS_PLAIN_SPRIO)

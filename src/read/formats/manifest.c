@@ -57,6 +57,8 @@ int manifest_take_key(struct draft *draft, const char *key, const char *value,
 		return take_count(value, &snapshot->model->nodes, err);
 	if (!strcasecmp(key, CAPTURE_PLAIN_KEY) && !strcasecmp(value, "yes"))
 		snapshot->shows |= SHOWS_PLAIN_SPRIO;
+	if (!strcasecmp(key, CAPTURE_MOVED_KEY) && !strcasecmp(value, "yes"))
+		snapshot->seen |= SEEN_QUEUE_MOVED;
 	if (!strcasecmp(key, CAPTURE_LOST_KEY) && !strcasecmp(value, "yes"))
 		snapshot->seen |= SEEN_LOST_INCLUDE;
 	/* A later release may add keys without a new format. */

@@ -19,6 +19,7 @@
 #define CAPTURE_PASS_KEY "CaptureLastPass"
 #define CAPTURE_CPUS_KEY "CaptureCPUs"
 #define CAPTURE_NODES_KEY "CaptureNodes"
+#define CAPTURE_MOVED_KEY "CaptureQueueMoved"
 #define CAPTURE_LOST_KEY "CaptureLostInclude"
 #define CAPTURE_PLAIN_KEY "CapturePlainSprio"
 #define CAPTURE_CONFLICT_KEY "CaptureConflict"
