@@ -430,9 +430,17 @@ static bool all_agree(const struct search *search)
 	return search->found && !search->best.misses;
 }
 
-/* Search again among the algorithms that have an E, as if jobs had ended since
- * the pass, and keep the result only if it accounts for every figure. */
-static int consider_drift(struct search *search)
+/* Let the accounts shown hang from others that are not. */
+static void allow_nesting(struct fit *fit)
+{
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		fit->state->tree[i].loose = true;
+}
+
+/* Search again among the algorithms that have an E, with more left open, and
+ * keep the result only if it accounts for every figure. Returns whether it
+ * does, or -1. */
+static int consider_allowing(struct search *search, void (*allow)(struct fit *))
 {
 	struct fit_state *state = search->fit->state;
 	size_t count = search->fit->model->assoc_count;
@@ -442,7 +450,7 @@ static int consider_drift(struct search *search)
 	if (!kept)
 		return -1;
 	memcpy(kept, state->tree, count * sizeof(*kept));
-	fit_allow_drift(search->fit);
+	allow(search->fit);
 	again.only_with_e = true;
 
 	bool failed =
@@ -454,16 +462,41 @@ static int consider_drift(struct search *search)
 		memcpy(state->tree, kept, count * sizeof(*kept));
 	free(kept);
 	search->best_is_last = agree;
-	state->drifted |= agree;
-	return failed ? -1 : return_to_best(search);
+	return failed || return_to_best(search) ? -1 : agree;
 }
 
-/* Search again, as if the accounts shown hung from others that are not. */
-static int consider_nesting(struct search *search)
+/* A stated algorithm that fails where another fits is wrong, and not stale. */
+static int consider_others(struct search *search)
 {
-	for (size_t i = 1; i < search->fit->model->assoc_count; i++)
-		search->fit->state->tree[i].loose = true;
-	return consider_all(search) ? -1 : return_to_best(search);
+	struct search open = *search;
+
+	open.stated = false;
+	if (consider_all(&open))
+		return -1;
+	search->fit->state->other_fits = open.found && !open.best.misses;
+	search->best_is_last = false;
+	return return_to_best(search);
+}
+
+/* What else could account for the figures that the best theory misses. */
+static int consider_more(struct search *search)
+{
+	struct fit *fit = search->fit;
+	int agree = 0;
+
+	if (fit->state->dialect == DIALECT_CLUSTER && search->best.misses &&
+	    may_start_deeper(fit))
+		agree = consider_allowing(search, allow_nesting);
+	if (!agree &&
+	    !algorithm_traits(search->best.algorithm)->orders_siblings &&
+	    !search->best.as_recorded && fit_may_have_drifted(fit)) {
+		agree = consider_allowing(search, fit_allow_drift);
+		fit->state->drifted |= agree > 0;
+	}
+	if (agree < 0)
+		return -1;
+	return search->stated && search->best.misses ? consider_others(search)
+						     : 0;
 }
 
 static bool states_ticket_conf(const struct fit *fit)
@@ -606,12 +639,7 @@ int fit_algorithm(struct fit *fit)
 		return accept_policy(fit);
 	if (search_theories(&search) || return_to_best(&search))
 		return -1;
-	if (!algorithm_traits(search.best.algorithm)->orders_siblings &&
-	    !search.best.as_recorded && fit_may_have_drifted(fit) &&
-	    consider_drift(&search))
-		return -1;
-	if (state->dialect == DIALECT_CLUSTER && search.best.misses &&
-	    may_start_deeper(fit) && consider_nesting(&search))
+	if (consider_more(&search))
 		return -1;
 	mark_unproven(&search);
 	adopt(&search);

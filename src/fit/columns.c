@@ -160,10 +160,21 @@ static void check_factor(struct fit *fit, int i, struct bounds range,
 {
 	struct assoc_fit *fitted = &fit->state->tree[i];
 
-	if (check_fairshare(fit, i, range, theory))
-		bounds_narrow(
-			&fitted->factor_bounds,
-			share_bounds(&fit->model->assocs[i], SHARE_FAIRSHARE));
+	struct bounds recorded =
+		share_bounds(&fit->model->assocs[i], SHARE_FAIRSHARE);
+
+	if (check_fairshare(fit, i, range, theory)) {
+		if (!bounds_narrow(&fitted->factor_bounds, recorded))
+			fitted->factor_bounds = recorded;
+		/* The usage at the pass is open, and the model's is but one
+		 * guess. */
+		if (fit->state->grown &&
+		    !bounds_holds(bounds_widen(recorded, TELLING_WIDTH / 10),
+				  fitted->factor)) {
+			fit_take_as_recorded(fit, i);
+			fitted->unproven |= BIT(SHARE_FAIRSHARE);
+		}
+	}
 	fitted->recomputed[SHARE_FAIRSHARE] = fitted->factor;
 }
 
@@ -477,7 +488,12 @@ static int rank_theory(struct fit *fit, const struct theory *theory,
 	if (algorithm_traits(theory->algorithm)->counts_users &&
 	    !isnan(fit->state->tree[0].best))
 		return 0;
-	return fit_rounding(fit, &options, theory->separation);
+	if (fit_rounding(fit, &options, theory->separation))
+		return -1;
+	return algorithm_traits(theory->algorithm)->needs_activity &&
+			       !old_tickets
+		       ? fit_allow_faint_users(fit, &options)
+		       : 0;
 }
 
 static int recompute(struct fit *fit, struct theory *theory)

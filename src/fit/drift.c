@@ -18,7 +18,7 @@ static struct bounds printed_usage(const struct fit *fit, size_t i)
 
 /* A job is charged to every ancestor at once, so no account has less than its
  * members. */
-static bool accounts_cover_members(struct fit *fit)
+bool fit_accounts_cover_members(struct fit *fit)
 {
 	struct bounds *sums = fit->state->scratch;
 	size_t count = fit->model->assoc_count;
@@ -31,8 +31,11 @@ static bool accounts_cover_members(struct fit *fit)
 		if (sums[i].low > own.high * (1 + 1e-9))
 			return false;
 		if (i)
-			sums[fit->model->assocs[i].parent].low +=
-				fmax(own.low, 0);
+			sums[fit->model->assocs[i].parent] = bounds_plus(
+				sums[fit->model->assocs[i].parent],
+				(struct bounds){ fmax(own.low, 0),
+						 isnan(own.high) ? INFINITY
+								 : own.high });
 	}
 	return true;
 }
@@ -81,7 +84,7 @@ bool fit_may_have_drifted(struct fit *fit)
 	if (!all || misses[SHARE_NORM_SHARES] || misses[SHARE_LEVEL_FS] ||
 	    fit->lacks_usage ||
 	    (fit->state->odd == ODD_WRONG && !fit_has_dominant(fit)) ||
-	    !accounts_cover_members(fit))
+	    !fit_accounts_cover_members(fit))
 		return false;
 	/* Elsewhere one figure that stands alone is simply wrong. */
 	return rests_on_little(fit) || fit_has_dominant(fit) ||
@@ -126,4 +129,30 @@ void fit_allow_drift(struct fit *fit)
 		tree[i].checked = tree[i].missed = 0;
 	}
 	fit_check_columns(fit);
+}
+
+bool fit_saw_jobs_end(const struct fit *fit)
+{
+	struct bounds *ended = fit->state->scratch;
+	bool any = false;
+
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		ended[i] = bounds_unknown();
+	for (size_t i = 0; i < fit->model->job_count; i++) {
+		const struct job *job = &fit->model->jobs[i];
+
+		if (job->phase == PHASE_FINISHED && job->assoc >= 0 &&
+		    job->recorded &&
+		    isfinite(job->recorded->listing->start_time)) {
+			ended[job->assoc] = bounds_point(
+				job->recorded->listing->start_time);
+			any = true;
+		}
+	}
+	for (size_t i = 0; i < fit->model->assoc_count; i++)
+		if (fit->model->assocs[i].kind == KIND_USER &&
+		    !bounds_known(ended[i]) &&
+		    printed_usage(fit, i).low > fit->state->tree[i].usage.high)
+			return false;
+	return any && (fit->snapshot->seen & (SEEN_LIVE | SEEN_CAPTURE));
 }

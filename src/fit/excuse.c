@@ -147,6 +147,10 @@ bool job_check_update(struct job_check *check, const struct job_group *group)
 	struct bounds time =
 		bounds_whole(fit_implied_time(check->fit, check->job));
 
+	/* A change of partition or QOS takes its age away until the next pass.
+	 */
+	if (bounds_holds(group->points, 0) && !(group->shown.low > 0))
+		time = later = bounds_point(check->job->accrue_time);
 	if (!(later.low <= later.high) || !bounds_meets(time, later) ||
 	    !job_group_fits(group, group->shown,
 			    check->fit->policy->weight[TERM_AGE]))

@@ -155,6 +155,8 @@ static int run_steps(struct fit *fit)
 	fit->state->found.own_tickets =
 		algorithm_traits(fit->policy->algorithm)->needs_activity &&
 		fit->state->dialect == DIALECT_CLUSTER;
+	if (model->assoc_count && fit_since_pass(fit))
+		return -1;
 	if (model->assoc_count)
 		fit_forget_guesses(fit);
 	if (fit_fairshare(fit))

@@ -107,6 +107,7 @@ struct fit_state {
 	struct job_fit *jobs;   /* one for each job */
 	struct bounds *scratch; /* room for one of each association or job */
 	struct findings found;  /* any step adds what it comes across */
+	unsigned doubts;        /* likewise: a bit for each enum doubt */
 
 	/* fit_tree() */
 	struct ranking *ranking;
@@ -131,6 +132,8 @@ struct fit_state {
 	/* fit_algorithm() */
 	enum algorithm tried; /* the one that the tree is under */
 	struct theory theory;
+	bool other_fits; /* the stated one fails, and another accounts for it
+			    all */
 	bool miscounted; /* the ranks count users of whom no row shows a trace
 			  */
 
@@ -161,6 +164,9 @@ int fit_group_jobs(struct fit *fit);
 /* Reads FairShare and the groups. Writes the algorithm into the policy, a usage
  * into each row of the model, and each row's factor and checks. */
 int fit_algorithm(struct fit *fit);
+/* Reads the checks that failed. If a change since the pass would fail just
+ * those, withdraws them, takes the factors as recorded and writes the doubt. */
+int fit_since_pass(struct fit *fit);
 /* Reads which shares and usages are guesses. Makes them unknown in the model,
  * and with them every factor that is not recorded. */
 void fit_forget_guesses(struct fit *fit);
@@ -213,6 +219,9 @@ bool fit_has_dominant(const struct fit *fit);
  * jobs which ended since the pass leave behind. */
 bool fit_may_have_drifted(struct fit *fit);
 
+/* Whether listings of one moment show ended jobs of all who have grown. */
+bool fit_saw_jobs_end(const struct fit *fit);
+
 /* Let every usage have been less at the pass, and check the columns anew. */
 void fit_allow_drift(struct fit *fit);
 
@@ -252,6 +261,9 @@ int fit_try(struct fit *fit, struct theory *theory);
 /* Check that siblings rank by usage per share, and count into the theory. */
 int fit_check_order(struct fit *fit, struct theory *theory);
 
+/* Whether some siblings do not rank by usage per share; -1 without memory. */
+int fit_order_is_broken(const struct fit *fit);
+
 /* The least count of users that makes each FairShare a whole rank; NAN when
  * only chance would. */
 double fit_user_count(const struct fit *fit);
@@ -277,6 +289,21 @@ struct bounds fit_group_weight(const struct fit *fit, size_t *misses);
 /* Give each group without an association the one that fits, if only one does.
  * Finds the weight too, if it is unknown and only one round figure will do. */
 int fit_resolve_names(struct fit *fit);
+
+/* After fit_rounding() under tickets: let the bounds allow for users who wait
+ * with a factor too small to print. */
+int fit_allow_faint_users(struct fit *fit, const struct rank_options *options);
+
+/* Why groups can honestly show other points than the tree gives them: the
+ * doubt, DOUBT_COUNT if they cannot, or -1. */
+int fit_groups_cause(const struct fit *fit);
+
+/* Whether jobs that no listing shows could have moved the tickets so; or -1. */
+int fit_hidden_jobs_explain(const struct fit *fit);
+
+/* Whether a job is charged to every ancestor, as far as RawUsage shows.
+ * Leaves in scratch what the members of each account have together. */
+bool fit_accounts_cover_members(struct fit *fit);
 
 /* Set by_resource in the groups. */
 int fit_mark_by_resource(struct fit *fit);

@@ -271,6 +271,23 @@ static bool tickets_are_open(const struct fit *fit)
 	return false;
 }
 
+/* Where there is an honest cause, take the points that differ as recorded. */
+static int excuse_groups(struct fit *fit)
+{
+	struct fit_state *state = fit->state;
+	int cause = fit_groups_cause(fit);
+
+	if (cause < 0 || cause == DOUBT_COUNT)
+		return cause < 0 ? -1 : 0;
+	state->doubts |= BIT(cause);
+	for (size_t i = 0; i < state->group_count; i++)
+		if (!job_group_fits(&state->groups[i],
+				    state->groups[i].factor_bounds,
+				    fit->policy->weight[TERM_FAIRSHARE]))
+			state->groups[i].factor_bounds = bounds_unknown();
+	return 0;
+}
+
 static void weigh_groups(struct fit *fit)
 {
 	struct fit_state *state = fit->state;
@@ -385,5 +402,7 @@ int fit_fairshare(struct fit *fit)
 	if (fit_by_resource(fit))
 		return -1;
 	weigh_groups(fit);
-	return fit_drop_empty_rests(fit) ? -1 : give_factors(fit);
+	return excuse_groups(fit) || fit_drop_empty_rests(fit)
+		       ? -1
+		       : give_factors(fit);
 }

@@ -10,6 +10,7 @@
 #include "core/setting.h"
 #include "fit/job_check_private.h"
 #include "util/array.h"
+#include "util/units.h"
 
 void job_check_note(struct job_check *check, int figure, bool agrees)
 {
@@ -50,7 +51,7 @@ static struct bounds recomputed_factor(const struct job_check *check,
 {
 	const struct fit_state *state = check->fit->state;
 
-	if (state->found.demoted[term])
+	if (state->found.demoted[term] || check->changed)
 		return bounds_unknown();
 	if (term == TERM_FAIRSHARE)
 		return state->groups[check->result->group].factor_bounds;
@@ -164,7 +165,7 @@ static void check_tres(struct job_check *check)
 					 : job_points(check->job, TERM_TRES);
 
 	if (bounds_known(points) &&
-	    !check->fit->state->found.demoted[TERM_TRES]) {
+	    !check->fit->state->found.demoted[TERM_TRES] && !check->changed) {
 		struct bounds shared = points;
 		bool agrees = tres_parts_agree(check) &&
 			      bounds_narrow(&shared, recorded);
@@ -223,24 +224,20 @@ static int keep_given(struct job_check *check)
 	return 0;
 }
 
-/* A priority that is set by hand is not the very one that the job would get. */
-static void doubt_fixed_priority(struct job_check *check)
+/* Whether the terms come to the very priority of a job that shows none. */
+static bool would_get_fixed_priority(struct job_check *check)
 {
-	struct job *job = check->job;
-	uint32_t fixed = job->fixed_priority;
-	double sum = 0;
+	struct job job = *check->job;
 
-	job->fixed_priority = 0;
-	scorer_job(check->scorer, job, check->fit->model->now, &check->terms);
-	for (int term = 0; term < TERM_COUNT; term++)
-		sum += isnan(check->terms.points[term])
-			       ? 0
-			       : check->terms.points[term];
-	if (priority_from_total(sum) != fixed)
-		job->fixed_priority = fixed;
+	job.fixed_priority = 0;
+	scorer_job_in_parts(check->scorer, &job, check->fit->model->now,
+			    check->turn, &check->terms,
+			    (struct score_parts){ NULL });
+	terms_drop_unknown(&check->terms);
+	return check->terms.priority == check->job->fixed_priority;
 }
 
-static int check_job(struct job_check *check)
+static void start_check(struct job_check *check)
 {
 	const struct job *given =
 		&check->fit->snapshot->model->jobs[check->index];
@@ -250,22 +247,19 @@ static int check_job(struct job_check *check)
 	job->nice = given->nice;
 	job->site = given->site;
 	job->cpus = given->cpus;
+	job->given = NULL;
 	*check->result = (struct job_fit){ .group = check->result->group };
 	check->updated = false;
-	job->given = NULL;
 	take_nice_and_site(check);
-	if (job->fixed_priority && job_points(job, TERM_FAIRSHARE).low < 0)
-		doubt_fixed_priority(check);
-	if (job->fixed_priority || job->phase == PHASE_HELD) {
-		memset(check->result->basis, BASIS_RECORDED,
-		       sizeof(check->result->basis));
-		return 0;
-	}
 	for (int term = 0; term < TERM_COUNT; term++)
 		check->given.points[term] = NAN;
 	for (int term = 0; term <= TERM_TRES; term++)
 		check->adds[term] = bounds_unknown();
-	scorer_job_in_parts(check->scorer, job, check->fit->model->now,
+}
+
+static void check_terms(struct job_check *check)
+{
+	scorer_job_in_parts(check->scorer, check->job, check->fit->model->now,
 			    check->turn, &check->terms,
 			    (struct score_parts){ NULL });
 	for (int term = 0; term < TERM_WEIGHTED; term++)
@@ -273,6 +267,42 @@ static int check_job(struct job_check *check)
 	check_tres(check);
 	job_check_sum(check);
 	job_check_site(check);
+}
+
+/* Believe a row of sprio as far as it adds up. */
+static void take_row_as_recorded(struct job_check *check)
+{
+	start_check(check);
+	check->changed = true;
+	check_terms(check);
+	check->changed = false;
+	check->fit->state->found.quirks[QUIRK_CHANGED]++;
+}
+
+static int check_job(struct job_check *check)
+{
+	struct job *job = check->job;
+	uint32_t fixed = job->fixed_priority;
+
+	start_check(check);
+	if (fixed && job_points(job, TERM_FAIRSHARE).low < 0 &&
+	    would_get_fixed_priority(check)) {
+		job->fixed_priority = 0;
+		check_terms(check);
+		if (!check->result->missed)
+			return keep_given(check);
+		check->fit->state->doubts |= BIT(DOUBT_SET_BY_HAND);
+		job->fixed_priority = fixed;
+		start_check(check);
+	}
+	if (fixed || job->phase == PHASE_HELD) {
+		memset(check->result->basis, BASIS_RECORDED,
+		       sizeof(check->result->basis));
+		return 0;
+	}
+	check_terms(check);
+	if (check->result->missed && job_may_have_changed(check))
+		take_row_as_recorded(check);
 	return keep_given(check);
 }
 
@@ -289,6 +319,7 @@ static int check_all(struct fit *fit, const struct scorer *scorer,
 		state->found.own_sites = 0;
 	state->found.quirks[QUIRK_RAISED_CPUS] =
 		state->found.quirks[QUIRK_TURNS_MOVED] = 0;
+	state->found.quirks[QUIRK_CHANGED] = 0;
 	for (; check.index < fit->model->job_count; check.index++) {
 		check.job = model_job_in_turn(state->model, check.index);
 		check.result = &state->jobs[check.index];
@@ -390,6 +421,39 @@ static int pass_over_unlifted(struct fit *fit, const struct scorer *scorer)
 	return 0;
 }
 
+static bool queue_has_just_moved(const struct fit *fit)
+{
+	for (size_t i = 0; i < fit->model->job_count; i++) {
+		const struct job *job = &fit->model->jobs[i];
+
+		if (job->phase == PHASE_FINISHED ||
+		    (job->recorded &&
+		     fmax(job->recorded->listing->submit_time,
+			  job->phase == PHASE_RUNNING
+				  ? job->recorded->listing->start_time
+				  : NAN) >
+			     fit->snapshot->taken_time - MINUTE_SECS))
+			return true;
+	}
+	return fit->snapshot->seen & SEEN_QUEUE_MOVED;
+}
+
+/* A few jobs may be taken as recorded. When most are, little was checked. */
+static void doubt_most_jobs(struct fit *fit)
+{
+	const size_t *quirks = fit->state->found.quirks;
+	size_t listed = 0;
+
+	for (size_t i = 0; i < fit->model->job_count; i++)
+		listed += fit->model->jobs[i].recorded &&
+			  fit->model->jobs[i].recorded->in_sprio;
+	if (2 * quirks[QUIRK_CHANGED] > listed)
+		fit->state->doubts |= BIT(DOUBT_QUEUE_MOVED);
+	if (2 * quirks[QUIRK_TURNS_MOVED] > listed &&
+	    !queue_has_just_moved(fit))
+		fit->state->doubts |= BIT(DOUBT_OTHER_TURNS);
+}
+
 int fit_jobs(struct fit *fit)
 {
 	struct scorer *scorer = fit_scorer(fit, fit->policy);
@@ -406,6 +470,7 @@ int fit_jobs(struct fit *fit)
 		result = turns ? check_all(fit, scorer, hidden, turns) : -1;
 		free(turns);
 	}
+	doubt_most_jobs(fit);
 	if (!result)
 		doubt_own_sites(fit);
 	if (!result && isfinite(fit->policy->starve_after_secs))

@@ -339,3 +339,21 @@ int fit_check_order(struct fit *fit, struct theory *theory)
 	free(places);
 	return 0;
 }
+
+int fit_order_is_broken(const struct fit *fit)
+{
+	struct place *places =
+		array_create(fit->model->assoc_count, sizeof(*places));
+	int broken = places ? 0 : -1;
+
+	for (int i = 0; !broken && (size_t)i < fit->model->assoc_count; i++) {
+		size_t count = list_places(fit, i, true, places);
+
+		for (size_t k = 1; k < count; k++)
+			broken |= places[k - 1].ratio.high <
+					  places[k].ratio.low &&
+				  places[k].best > places[k - 1].worst;
+	}
+	free(places);
+	return broken;
+}

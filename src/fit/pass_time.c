@@ -60,6 +60,7 @@ static struct bounds implied_by_most(const struct fit *fit, bool whole,
 				     struct bounds *earliest)
 {
 	struct bounds *times = fit->state->scratch;
+	double ageless = NAN;
 	size_t count = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
@@ -69,12 +70,21 @@ static struct bounds implied_by_most(const struct fit *fit, bool whole,
 			continue;
 
 		struct bounds time = fit_implied_time(fit, job);
+		/* A job without age may have been changed since the pass. */
+		if (isinf(time.low) && isfinite(time.high)) {
+			ageless = fmin(ageless, time.high);
+			continue;
+		}
 		if (job_factor(job, TERM_AGE).low > 0 &&
 		    time.high < earliest->high)
 			*earliest = time;
 		times[count++] = whole ? bounds_whole(time) : time;
 	}
-	return bounds_consensus(times, count);
+
+	struct bounds time = bounds_consensus(times, count);
+	if (!isnan(ageless))
+		bounds_narrow(&time, (struct bounds){ -INFINITY, ageless });
+	return time;
 }
 
 struct bounds fit_pass_time(const struct fit *fit)

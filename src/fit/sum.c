@@ -181,6 +181,15 @@ static bool has_one_row(const struct job_check *check)
 	return true;
 }
 
+bool job_may_have_changed(const struct job_check *check)
+{
+	const struct recorded_job *row = check->job->recorded;
+
+	return (check->fit->snapshot->seen & SEEN_QUEUE_MOVED) && row &&
+	       (!has_one_row(check) ||
+		row->listing->real_priority != row->priority.value);
+}
+
 static void check_real_priority(struct job_check *check)
 {
 	const struct policy *policy = check->fit->policy;
@@ -190,7 +199,7 @@ static void check_real_priority(struct job_check *check)
 	int unknown, which;
 	struct bounds sum = known_sum(check, &unknown, &which);
 
-	if (unknown || !(row->listing->real_priority > 0) ||
+	if (unknown || check->changed || !(row->listing->real_priority > 0) ||
 	    (policy->flags & FLAG_INCR_ONLY) ||
 	    !job_is_current(check->fit, check->job) || !has_one_row(check))
 		return;
@@ -199,6 +208,9 @@ static void check_real_priority(struct job_check *check)
 			       bounds_meets(sum, sums));
 		return;
 	}
+	/* It came after sprio. */
+	if (check->fit->snapshot->seen & SEEN_QUEUE_MOVED)
+		return;
 	/* Without SITE there is no telling what priority/ticket has added. */
 	if (fit_adds_to_site(check->fit) ||
 	    isfinite(policy->starve_after_secs) ||

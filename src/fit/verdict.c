@@ -129,7 +129,11 @@ static void find_quirks(struct fit *fit)
 		state->found.missed && has_stale_layout(fit);
 	quirks[QUIRK_STALE_SHARES] = stale_share_rows(fit);
 	quirks[QUIRK_GROWN] =
-		state->drifted || quirks[QUIRK_STALE_LAYOUT] ? 0 : state->grown;
+		(state->drifted && !fit_saw_jobs_end(fit)) ||
+				(state->doubts & BIT(DOUBT_JOBS_ENDED)) ||
+				quirks[QUIRK_STALE_LAYOUT]
+			? 0
+			: state->grown + state->drifted;
 	quirks[QUIRK_NO_NORMAL_ALL] =
 		state->all_raw &&
 		(fit->policy->flags & FLAG_NO_NORMAL_ALL) != FLAG_NO_NORMAL_ALL;
@@ -183,7 +187,7 @@ static enum doubt first_doubt(const struct fit *fit)
 		[DOUBT_BASIC] = fit->policy->plugin == RUNS_BASIC,
 		[DOUBT_TREE_CHANGED] = found->quirks[QUIRK_STALE_SHARES] ||
 				       found->quirks[QUIRK_UNRANKED],
-		[DOUBT_JOBS_ENDED] = state->drifted,
+		[DOUBT_JOBS_ENDED] = state->drifted && !fit_saw_jobs_end(fit),
 		[DOUBT_MORE_USERS] = state->miscounted,
 		[DOUBT_STRAY_JOBS] = found->strays,
 		[DOUBT_OTHER_USAGE] = found->unranked_groups,
@@ -195,7 +199,7 @@ static enum doubt first_doubt(const struct fit *fit)
 	};
 	enum doubt doubt = 0;
 
-	while (!holds[doubt])
+	while (!holds[doubt] && !(state->doubts & BIT(doubt)))
 		doubt++;
 	return doubt;
 }

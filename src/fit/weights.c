@@ -191,6 +191,45 @@ static bool is_all_stated(const struct fit *fit, enum term term)
 	       fit_knows_setting(fit, other);
 }
 
+/* A job's factor of a term before it is divided by the cluster's highest. */
+static double raw_priority(const struct model *model, const struct job *job,
+			   enum term term)
+{
+	if (term == TERM_ASSOC)
+		return model->assocs[job->assoc].priority;
+	return term == TERM_QOS ? model->qoses[job->qos].priority
+				: model->partitions[job->partition].job_factor;
+}
+
+/* Whether all jobs have the factors that one higher priority than any that the
+ * input shows would give them. */
+static bool highest_is_hidden(const struct fit *fit, enum term term,
+			      const double *factors)
+{
+	struct bounds highest = bounds_unknown();
+	double shown = 0;
+
+	if (!raw_flags[term] || term == TERM_TRES ||
+	    (fit->policy->flags & raw_flags[term]))
+		return false;
+	for (size_t i = 0; i < fit->model->job_count; i++) {
+		const struct job *job = &fit->model->jobs[i];
+		struct bounds factor = bounds_over(job_points(job, term),
+						   fit->weight_bounds[term]);
+
+		if (!(factors[i] > 0) || job->fixed_priority)
+			continue;
+
+		double raw = raw_priority(fit->model, job, term);
+		shown = raw / factors[i];
+		if (!bounds_narrow(&factor, job_factor(job, term)) ||
+		    !bounds_narrow(&highest,
+				   bounds_over(bounds_point(raw), factor)))
+			return false;
+	}
+	return bounds_whole(highest).low > shown && isfinite(highest.high);
+}
+
 static int fit_term(struct fit *fit, enum term term, double *factors)
 {
 	struct fit_state *state = fit->state;
@@ -219,6 +258,12 @@ static int fit_term(struct fit *fit, enum term term, double *factors)
 	}
 	state->found.demoted[term] =
 		2 * best.misses > best.compared && !is_all_stated(fit, term);
+	if (best.misses && compute_factors(fit, &stated, term, factors))
+		return -1;
+	if (best.misses && highest_is_hidden(fit, term, factors)) {
+		state->doubts |= BIT(DOUBT_HIDDEN_HIGHEST);
+		state->found.demoted[term] = true;
+	}
 	state->self_made[term] = best.with_points == 1 &&
 				 (parameters || !is_all_stated(fit, term));
 	if (state->found.demoted[term]) {

@@ -31,6 +31,7 @@ struct view {
 	bool verbose; /* sshare -l */
 	bool partial; /* one top-level account, without the root */
 	bool busy;    /* a job has ended since the pass */
+	bool swamped; /* several have, with up to a tenth of all usage each */
 };
 
 static const struct view views[] = {
@@ -232,6 +233,59 @@ static struct snapshot *print(const struct cluster *cluster,
 	return snapshot;
 }
 
+static void show_figure(struct figure figure, int decimals)
+{
+	if (isnan(figure.value))
+		printf("|");
+	else
+		printf("|%.*f", decimals, figure.value);
+}
+
+/* As sshare -P would, for 'sticket replay'. */
+static void show_rows(const struct model *model, int parent, int depth)
+{
+	for (int i = 0; (size_t)i < model->assoc_count; i++) {
+		const struct assoc *assoc = &model->assocs[i];
+		const struct recorded_assoc *row = assoc->recorded;
+
+		if (assoc->parent != parent)
+			continue;
+		if (row) {
+			printf("%*s%s|%s", depth, "", assoc->account,
+			       assoc->user ? assoc->user : "");
+			if (assoc->uses_parent)
+				printf("|parent");
+			else
+				show_figure((struct figure){ assoc->shares },
+					    0);
+			show_figure(row->norm_shares, 6);
+			show_figure(row->raw_usage, 0);
+			show_figure(row->norm_usage, 6);
+			show_figure(row->effective_usage, 6);
+			show_figure(row->fairshare, 6);
+			show_figure(row->level_fs, 6);
+			printf("\n");
+		}
+		show_rows(model, i, depth + (row != NULL));
+	}
+}
+
+static void show_listing(struct snapshot *snapshot)
+{
+	printf("Account|User|RawShares|NormShares|RawUsage|NormUsage|"
+	       "EffectvUsage|FairShare|LevelFS\n");
+	show_rows(snapshot->model, -1, 0);
+	printf("\nJOBID|USER|PRIORITY|FAIRSHARE|NICE\n");
+	for (size_t i = 0; i < snapshot->model->job_count; i++) {
+		const struct job *job = &snapshot->model->jobs[i];
+
+		printf("%zu|%s|%.0f|%.0f|0\n", i + 1, job->user,
+		       job->recorded->priority.value,
+		       job->recorded->points[TERM_FAIRSHARE].value);
+	}
+	snapshot_destroy(snapshot);
+}
+
 struct outcome {
 	enum verdict verdict;
 	bool names_algorithm; /* as the one, or as one that fits as well */
@@ -254,7 +308,7 @@ static struct outcome replay_of(struct snapshot *snapshot,
 	return outcome;
 }
 
-static void expect_honest(struct view view, bool decisive)
+static size_t count_wrong(struct view view, bool decisive)
 {
 	const char *more = getenv("SEEDS");
 	size_t seeds = more ? strtoul(more, NULL, 10) : SEEDS, wrong = 0;
@@ -273,29 +327,45 @@ static void expect_honest(struct view view, bool decisive)
 				       (1 + seed % 7));
 		}
 
+		for (int n = 0; view.swamped && n < 1 + seed % 3; n++)
+			charge(cluster.model,
+			       cluster.model
+				       ->jobs[pick(
+					       &cluster,
+					       (int)cluster.model->job_count)]
+				       .assoc,
+			       cluster.model->assocs[0].usage *
+				       pow(10,
+					   -1 - 2 * rng_uniform(&cluster.rng)));
+
 		struct outcome outcome =
 			replay_of(print(&cluster, &view), view.algorithm);
-		cluster_destroy(&cluster);
 		if (outcome.verdict == VERDICT_MATCH
 			    ? outcome.names_algorithm
 			    : outcome.verdict != VERDICT_MISMATCH &&
-				      (!decisive || more))
+				      (!decisive || more)) {
+			cluster_destroy(&cluster);
 			continue;
+		}
 		printf("seed %d, %s%s%s%s: %s\n", seed,
 		       algorithm_name(view.algorithm),
 		       view.level ? ", level" : "",
 		       view.partial ? ", partial" : "",
-		       view.busy ? ", busy" : "",
+		       view.busy      ? ", busy"
+		       : view.swamped ? ", swamped"
+				      : "",
 		       verdict_name(outcome.verdict));
+		show_listing(print(&cluster, &view));
+		cluster_destroy(&cluster);
 		wrong++;
 	}
 	fflush(stdout);
-	ck_assert_uint_eq(wrong, 0);
+	return wrong;
 }
 
 START_TEST(a_whole_tree_matches_under_its_algorithm)
 {
-	expect_honest(views[_i], true);
+	ck_assert_uint_eq(count_wrong(views[_i], true), 0);
 }
 END_TEST
 
@@ -304,7 +374,7 @@ START_TEST(one_account_alone_is_no_mismatch)
 	struct view view = views[_i];
 
 	view.partial = true;
-	expect_honest(view, false);
+	ck_assert_uint_eq(count_wrong(view, false), 0);
 }
 END_TEST
 
@@ -313,9 +383,22 @@ START_TEST(usage_since_the_pass_is_no_mismatch)
 	struct view view = views[_i];
 
 	view.busy = true;
-	expect_honest(view, false);
+
+	size_t wrong = count_wrong(view, false);
 	view.partial = true;
-	expect_honest(view, false);
+	ck_assert_uint_eq(wrong + count_wrong(view, false), 0);
+}
+END_TEST
+
+START_TEST(much_usage_since_the_pass_is_no_mismatch)
+{
+	struct view view = views[_i];
+
+	view.swamped = true;
+
+	size_t wrong = count_wrong(view, false);
+	view.partial = true;
+	ck_assert_uint_eq(wrong + count_wrong(view, false), 0);
 }
 END_TEST
 
@@ -363,6 +446,8 @@ void unit_add_tests(TCase *tests)
 			    count);
 	tcase_add_loop_test(tests, one_account_alone_is_no_mismatch, 0, count);
 	tcase_add_loop_test(tests, usage_since_the_pass_is_no_mismatch, 0,
+			    count);
+	tcase_add_loop_test(tests, much_usage_since_the_pass_is_no_mismatch, 0,
 			    count);
 	tcase_add_loop_test(tests, one_false_figure_is_a_mismatch, 0, count);
 }

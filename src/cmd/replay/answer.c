@@ -239,6 +239,24 @@ static const char *const doubts[DOUBT_COUNT] = {
 	[DOUBT_OTHER_USAGE] =
 		"The jobs of a partition do not rank as sshare shows, as under "
 		"FairShareBy, and ticket.conf is not among the inputs",
+	[DOUBT_OTHER_PASS] =
+		"sshare agrees with itself and so does sprio, but their "
+		"fairshare differs, as when a pass falls between the two",
+	[DOUBT_HIDDEN_JOBS] = "The fairshare points fit only if more users "
+			      "wait than sprio lists, as with a held job or "
+			      "one that sprio was told to leave out",
+	[DOUBT_HIDDEN_HIGHEST] =
+		"The points of partitions, QOS or associations are all lower "
+		"than those shown would give, as when the one with the highest "
+		"priority is hidden",
+	[DOUBT_SET_BY_HAND] =
+		"A job shows no terms, as when its priority is set by hand, "
+		"and yet has the very priority that it would get",
+	[DOUBT_QUEUE_MOVED] = "Most jobs changed while the listings were taken",
+	[DOUBT_OTHER_TURNS] =
+		"Most turns are not those of the queue as listed, and nothing "
+		"shows that it has just changed; some jobs may be hidden, or "
+		"TurnWeight be another",
 	[DOUBT_NO_TREE] = "There is no share tree to recompute fairshare from",
 	[DOUBT_NO_RESULTS] =
 		"The input has no results of Slurm's to compare with",

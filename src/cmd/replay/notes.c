@@ -61,6 +61,9 @@ static const struct {
 				"listed. Each start, end or submission moves "
 				"the turns of others some seconds later, so "
 				"they are taken as recorded." },
+	[QUIRK_CHANGED] = { "changed_while_listed",
+			    "Some jobs changed between sprio and scontrol, so "
+			    "their terms are taken as sprio shows them." },
 	[QUIRK_NO_NORMAL_ALL] = { "no_normal_all",
 				  "'scontrol show config' prints NO_NORMAL_ALL "
 				  "when only some of those flags are set; the "
@@ -300,7 +303,8 @@ static void note_jobs(struct notes *to, const struct replay *replay)
 	note_names(to, replay);
 	note_cut_tres(to, replay);
 	for (int term = 0; term <= TERM_TRES; term++)
-		if (found->demoted[term])
+		if (found->demoted[term] &&
+		    found->doubt != DOUBT_HIDDEN_HIGHEST)
 			notes_add(to,
 				  "The %s term follows from no rule that the "
 				  "input allows, and its settings are not all "
@@ -322,33 +326,6 @@ static void note_jobs(struct notes *to, const struct replay *replay)
 			found->own_sites == 1 ? " has" : "s have");
 }
 
-/* Honest causes of a mismatch that no figure can prove. */
-static void note_causes(struct notes *to, const struct replay *replay)
-{
-	size_t in_tree = 0;
-
-	for (int figure = 0; figure < SHARE_FIGURES; figure++)
-		in_tree += replay->found.share_misses[figure];
-	if (!in_tree && replay->found.job_misses[TERM_FAIRSHARE])
-		notes_add(to,
-			  "sshare agrees with itself, but not with sprio. %sIf "
-			  "they were not run together, a pass may have come "
-			  "between them.",
-			  algorithm_traits(replay->fit->policy->algorithm)
-					  ->needs_activity
-				  ? "A held job counts for tickets without "
-				    "showing in sprio. "
-				  : "");
-	if (replay->found.job_misses[TERM_PARTITION] ||
-	    replay->found.job_misses[TERM_QOS] ||
-	    replay->found.job_misses[TERM_ASSOC])
-		notes_add(to,
-			  "Partition, QOS and association priorities are "
-			  "scaled by the highest of the cluster, so one that "
-			  "is hidden or left "
-			  "out changes them all.");
-}
-
 void replay_say_notes(struct notes *to, const struct replay *replay)
 {
 	const struct fit *fit = replay->fit;
@@ -362,8 +339,6 @@ void replay_say_notes(struct notes *to, const struct replay *replay)
 		note_tree(to, replay);
 	note_jobs(to, replay);
 	notes_on_assumed(to, fit);
-	if (replay->fit->verdict == VERDICT_MISMATCH)
-		note_causes(to, replay);
 }
 
 static void want(struct notes *to, const char *command, const char *reason)
@@ -423,6 +398,9 @@ void replay_say_wants(struct notes *to, const struct replay *replay)
 		 fit->lacks_usage || count_twins(fit->model, &twin) > 1)
 		want(to, "sshare -a -l -m -P",
 		     "the whole tree, with partitions and uncut names");
+	if (found->doubt == DOUBT_OTHER_PASS ||
+	    found->doubt == DOUBT_QUEUE_MOVED)
+		want(to, "sticket capture -o DIR", "listings of one moment");
 	if (found->lacks_tres_usage || found->unranked_groups)
 		want(to, "sshare -a -m -P -o Account,User,Partition,GrpTRESRaw",
 		     "the usage that FairShareBy ranks on");
@@ -439,7 +417,8 @@ void replay_say_wants(struct notes *to, const struct replay *replay)
 		want(to, "cat ticket.conf", "the policy of priority/ticket");
 	if (taken & (BIT(TERM_AGE) | BIT(TERM_JOB_SIZE) | BIT(TERM_TRES) |
 		     BIT(TERM_QOS)) ||
-	    found->strays || found->ambiguous)
+	    found->strays || found->ambiguous ||
+	    found->doubt == DOUBT_HIDDEN_JOBS)
 		want(to, "scontrol -o show job",
 		     "each job's account, age and size");
 	if (taken & (BIT(TERM_PARTITION) | BIT(TERM_TRES) | BIT(TERM_JOB_SIZE)))
