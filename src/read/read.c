@@ -477,10 +477,10 @@ struct snapshot *read_finish(struct draft *draft, struct diag *err)
 				err) < 0 ||
 	    note_excess_usage(draft, err) < 0 ||
 	    job_details_apply(draft, err) < 0 || map_apply(draft, err) < 0 ||
+	    restrictions_finish(draft, err) < 0 ||
 	    job_resolve_all(draft, err) < 0 || map_check(draft, err) < 0 ||
 	    cluster_keep_hosts(draft, err) < 0 ||
-	    host_sets_resolve(draft, err) < 0 ||
-	    restrictions_finish(draft, err) < 0)
+	    host_sets_resolve(draft, err) < 0)
 		snapshot = NULL;
 	else
 		draft->snapshot = NULL;

@@ -219,6 +219,10 @@ int save_config(FILE *out, const struct snapshot *snapshot)
 		"SLURM_VERSION",
 		"TopologyPlugin",
 	};
+	/* The sign of a whole configuration, in which a missing key is unset. */
+	static const char *const controllers[] = {
+		"ControlMachine", "SlurmctldHost", "SlurmctldHost[0]"
+	};
 
 	if (!snapshot->setting_count &&
 	    !has_stated(&snapshot->policy, IN_SLURM_CONF))
@@ -230,6 +234,9 @@ int save_config(FILE *out, const struct snapshot *snapshot)
 		if (snapshot_setting(snapshot, keys[i]))
 			fprintf(out, "%-23s = %s\n", keys[i],
 				snapshot_setting(snapshot, keys[i]));
+	for (size_t i = 0; i < COUNT_OF(controllers); i++)
+		if (snapshot_setting(snapshot, controllers[i]))
+			fprintf(out, "%-23s = controller\n", controllers[i]);
 	save_settings(out, &snapshot->policy, IN_SLURM_CONF, false);
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/limits/rules.h"
 #include "util/array.h"
@@ -19,16 +20,22 @@ struct owner_key {
 	int owner;
 };
 
+/* Slurm ignores letter case in all names but those of users. */
+static int compare_folded(const char *a, const char *b)
+{
+	return a && b && a != b ? strcasecmp(a, b) : compare_names(a, b);
+}
+
 static int compare_keys(const void *left, const void *right)
 {
 	const struct owner_key *a = left, *b = right;
 	int order = (int)a->kind - (int)b->kind;
 
 	if (!order)
-		order = compare_names(a->name, b->name);
+		order = compare_folded(a->name, b->name);
 	if (!order)
 		order = compare_names(a->user, b->user);
-	return order ? order : compare_names(a->partition, b->partition);
+	return order ? order : compare_folded(a->partition, b->partition);
 }
 
 struct limits *limits_create(void)

@@ -42,4 +42,8 @@ int cluster_finish(struct draft *draft, struct diag *err);
 /* Once all partitions are known, hand the names of hosts to the snapshot. */
 int cluster_keep_hosts(struct draft *draft, struct diag *err);
 
+/* Spell the partition of each association and limit, and the QOS of each
+ * partition, as the model does. */
+int spelling_unify(struct draft *draft, struct diag *err);
+
 #endif

@@ -235,7 +235,7 @@ int job_resolve_all(struct draft *draft, struct diag *err)
 	int status = 0;
 
 	if (link_named(draft, false, err) < 0 ||
-	    link_named(draft, true, err) < 0)
+	    link_named(draft, true, err) < 0 || spelling_unify(draft, err) < 0)
 		status = -1;
 	else if (link_assocs(&l, draft) < 0)
 		status = diag_no_memory(err);
