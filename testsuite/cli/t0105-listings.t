@@ -85,7 +85,7 @@ test_expect_success 'a partition of slurm.conf may begin as scontrol does' '
 	printf "%s\n" PartitionName=DEFAULT\ PriorityJobFactor=7 \
 		"PartitionName=p AllowGroups=ALL AllowAccounts=ALL" SchedulerType=sched/builtin >conf &&
 	understood conf >actual && grep "^PartitionName=p .*PriorityJobFactor=7 " actual &&
-	grep "^SchedulerType *= sched/builtin" actual
+	grep "^SchedulerType=.sched/builtin." actual
 '
 
 test_expect_success 'the log of a controller is passed over' '

@@ -42,9 +42,9 @@ refused() {
 test_expect_success 'what is commented out is not read, and gets no note' '
 	understood short.txt >short.expected && ! grep "txt:[0-9]" out &&
 	understood long.txt >long.expected && ! grep "txt:[0-9]" out &&
-	grep "^PriorityWeightAge *= 1000$" long.expected &&
-	grep "^PriorityWeightQOS *= 0$" long.expected &&
-	grep "^PriorityWeightJobSize *= 0$" long.expected &&
+	grep "^PriorityWeightAge=.1000.$" long.expected &&
+	grep "^PriorityWeightQOS=.0.$" long.expected &&
+	grep "^PriorityWeightJobSize=.0.$" long.expected &&
 	grep "^PartitionName=cpu .*PriorityJobFactor=10 PriorityTier=1 " long.expected
 '
 
@@ -71,7 +71,7 @@ test_expect_success 'with weaker signs, or among other listings, there is a note
 
 test_expect_success 'several settings on a line are read where no comment hides any' '
 	echo "PriorityWeightAge=1 PriorityWeightQOS=2 #PriorityWeightAssoc=3" >few &&
-	understood few >actual && ! grep few: out && grep "^PriorityWeightQOS *= 2$" actual
+	understood few >actual && ! grep few: out && grep "^PriorityWeightQOS=.2.$" actual
 '
 
 test_expect_success 'broken by a terminal' '

@@ -132,6 +132,26 @@ test_expect_success 'a capture of format 1 opens whole, and no algorithm there m
 	grep -x "Algorithm=\"strict\"" newer/ticket.conf && grep -x CaptureTimeBasis=UTC newer/capture.conf
 '
 
+test_expect_success 'it says that it lacks the limits, also when written anew' '
+	for capture in "$DATA/capture-format-1" newer; do
+		sticket limits "$capture" --user ada >out && says "lacks the limits" out &&
+		sticket why "$capture" 1 >out && says "lacks the limits" out || return
+	done
+'
+
+# checked INPUT...: what check found, and what it could not tell.
+checked() { sticket check "$@" --json | jq -c '.algorithm, .checks[], .findings[].id'; }
+
+test_expect_success 'what a whole slurm.conf or an empty queue tells is kept' '
+	echo "No jobs in the system" >idle &&
+	for config in "$DATA/inputs/slurm.conf" "$factors/config.txt"; do
+		set -- "$config" "$factors/sshare-alP.txt" && checked "$@" >thinner &&
+		checked "$@" idle >expected && ! cmp -s thinner expected &&
+		rm -rf whole && sticket capture "$@" idle -o whole >out &&
+		checked whole >actual && test_cmp expected actual || return
+	done
+'
+
 test_expect_success 'a capture of saved listings moves no forecast, in any zone' '
 	sticket capture "$factors" -o wall >out && grep -x CaptureTimeBasis=local wall/capture.conf &&
 	TZ=JST-9 sticket forecast "$factors" -u ada --json >expected &&

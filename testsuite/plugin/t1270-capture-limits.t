@@ -17,7 +17,7 @@ account zqother
 user $ME Account=zqlab
 user zqann Account=zqlab QOS=normal,zqshort,zqspare DefaultQOS=normal RawUsage=9000
 user zqbob Account=zqother MaxSubmitJobs=20 RawUsage=1000
-user zqcy Account=zqother Partition=ZqGPU MaxJobs=2
+user zqcy Account=zqother Partition=ZqGPU MaxSubmitJobs=2
 END
 
 cat >slurm.conf <<'END'
@@ -81,7 +81,7 @@ test_expect_success "a plain capture has the limits, the node's state and the re
 	grep "^\[\"$large\",\"limit\",true,.*MaxTRESPerUser.*zqcap.*zqchip" expected &&
 	grep "^\[\"$long\",\"limit\",true,.*MaxWall.*zqshort" expected &&
 	grep "^\[\"$blocked\",\"reservation\"" expected &&
-	grep "MaxJobs\",\"zqcy\",null,2,0" expected &&
+	grep "MaxSubmitJobs\",\"zqcy\",null,2,1" expected &&
 	sticket why plain "$drained" >out && says "zqann broke it" out
 '
 

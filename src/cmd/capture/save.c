@@ -177,23 +177,24 @@ static bool has_stated(const struct policy *policy, enum setting_file file)
 	return false;
 }
 
+static void save_aligned(FILE *out, const char *key, const char *value)
+{
+	fprintf(out, "%-23s = %s\n", key, value);
+}
+
 /* The settings of one file: those that the inputs stated, or else all. */
 static void save_settings(FILE *out, const struct policy *policy,
-			  enum setting_file file, bool all)
+			  enum setting_file file, bool all,
+			  void (*save)(FILE *, const char *, const char *))
 {
 	char value[POLICY_TEXT_MAX + 1];
 	const struct setting *setting;
 
-	for (size_t i = 0; (setting = setting_at(i)); i++) {
-		if (setting->file != file ||
-		    !(all || policy_stated(policy, setting->name)) ||
-		    !policy_get(policy, setting, value))
-			continue;
-		if (file == IN_SLURM_CONF)
-			fprintf(out, "%-23s = %s\n", setting->name, value);
-		else
-			save_quoted(out, setting->name, value);
-	}
+	for (size_t i = 0; (setting = setting_at(i)); i++)
+		if (setting->file == file &&
+		    (all || policy_stated(policy, setting->name)) &&
+		    policy_get(policy, setting, value))
+			save(out, setting->name, value);
 }
 
 int save_config(FILE *out, const struct snapshot *snapshot)
@@ -219,25 +220,32 @@ int save_config(FILE *out, const struct snapshot *snapshot)
 		"SLURM_VERSION",
 		"TopologyPlugin",
 	};
-	/* The sign of a whole configuration, in which a missing key is unset. */
-	static const char *const controllers[] = {
-		"ControlMachine", "SlurmctldHost", "SlurmctldHost[0]"
-	};
+	/* The sign of a whole configuration, in which a missing key is unset.
+	 */
+	static const char *const controllers[] = { "ControlMachine",
+						   "SlurmctldHost",
+						   "SlurmctldHost[0]" };
+	/* What a slurm.conf leaves out has its default, so it stays one. */
+	bool as_file = (snapshot->seen & (SEEN_SLURM_CONF | SEEN_CONFIG)) ==
+		       SEEN_SLURM_CONF;
+	void (*save)(FILE *, const char *, const char *) =
+		as_file ? save_quoted : save_aligned;
 
 	if (!snapshot->setting_count &&
 	    !has_stated(&snapshot->policy, IN_SLURM_CONF))
 		return 0;
-	fputs("Configuration data as of ", out);
-	save_time(out, snapshot->taken_time);
-	fputc('\n', out);
+	if (!as_file) {
+		fputs("Configuration data as of ", out);
+		save_time(out, snapshot->taken_time);
+		fputc('\n', out);
+	}
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		if (snapshot_setting(snapshot, keys[i]))
-			fprintf(out, "%-23s = %s\n", keys[i],
-				snapshot_setting(snapshot, keys[i]));
+			save(out, keys[i], snapshot_setting(snapshot, keys[i]));
 	for (size_t i = 0; i < COUNT_OF(controllers); i++)
 		if (snapshot_setting(snapshot, controllers[i]))
-			fprintf(out, "%-23s = controller\n", controllers[i]);
-	save_settings(out, &snapshot->policy, IN_SLURM_CONF, false);
+			save(out, controllers[i], "controller");
+	save_settings(out, &snapshot->policy, IN_SLURM_CONF, false, save);
 	return 0;
 }
 
@@ -249,6 +257,6 @@ int save_ticket_conf(FILE *out, const struct snapshot *snapshot)
 	if (snapshot->seen & SEEN_TICKET_CONF ||
 	    has_stated(policy, IN_TICKET_CONF))
 		save_settings(out, policy, IN_TICKET_CONF,
-			      policy->plugin == RUNS_TICKET);
+			      policy->plugin == RUNS_TICKET, save_quoted);
 	return 0;
 }

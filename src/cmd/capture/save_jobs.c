@@ -274,6 +274,8 @@ int save_jobs(FILE *out, const struct snapshot *snapshot)
 	struct job_series series;
 	int status = next ? 0 : -1;
 
+	if (!model->job_count && (snapshot->seen & SEEN_JOBS))
+		fputs("No jobs in the system\n", out);
 	job_series_find(&series, model);
 	for (size_t i = model->job_count; status == 0 && i-- > 0;) {
 		const char *id = model->jobs[i].id;

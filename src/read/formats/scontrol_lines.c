@@ -301,6 +301,16 @@ static int continue_record(struct record *record,
 	return own;
 }
 
+/* The kind of listing that a line says is empty, or 0. */
+static unsigned empty_listing(const char *text)
+{
+	if (text_begins_with(text, "No jobs in the system"))
+		return SEEN_JOBS;
+	return text_begins_with(text, "No reservations in the system")
+		       ? SEEN_RESERVATIONS
+		       : 0;
+}
+
 static int scontrol_line(struct line_reader *reader,
 			 const struct offered_line *line, struct diag *err)
 {
@@ -316,8 +326,8 @@ static int scontrol_line(struct line_reader *reader,
 		return known;
 	if (scontrol_end(reader, err) < 0)
 		return -1;
-	if (text_begins_with(line->text, "No reservations in the system")) {
-		reader->draft->snapshot->seen |= SEEN_RESERVATIONS;
+	if (empty_listing(line->text)) {
+		reader->draft->snapshot->seen |= empty_listing(line->text);
 		reader->listings++;
 		return 1;
 	}
