@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/limits/rules.h"
 #include "core/setting.h"
 #include "util/parse.h"
 #include "util/suggest.h"
@@ -107,10 +108,10 @@ static void want_tres(struct checker *c, const char *setting, const char *name)
 	char item[RESOURCE_NAME_MAX];
 	const char *tracked;
 
-	if (checker_list_has(always, name))
+	if (name_list_has(always, name))
 		return;
 	tracked = checker_setting(c, "AccountingStorageTRES");
-	if (!tracked || checker_list_has(tracked, name))
+	if (!tracked || name_list_has(tracked, name))
 		return;
 	tracked = checker_text(c, "%s,%s", always, tracked);
 	while (parse_list_item(&tracked, item, sizeof(item)) > 0)

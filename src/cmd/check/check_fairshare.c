@@ -11,6 +11,7 @@
 #include "analysis/top_accounts.h"
 #include "core/setting.h"
 #include "fit/fit.h"
+#include "render/output/prose.h"
 #include "sim/stats/stats.h"
 #include "util/array.h"
 #include "util/parse.h"
@@ -298,16 +299,15 @@ static double most_recorded_age(const struct model *model)
 /* The wait that earns this part of all that age can give. */
 static const char *describe_wait(struct checker *c, double part)
 {
-	char wait[DURATION_TEXT_MAX];
+	struct phrase wait = word_duration(c->policy->max_age_secs * part);
 
-	format_duration(c->policy->max_age_secs * part, wait);
 	if (checker_knows(c, "PriorityMaxAge"))
-		return checker_text(c, "%s", wait);
+		return checker_text(c, "%s", wait.text);
 	return checker_text(
 		c,
 		"%.3g%% of PriorityMaxAge (%s if that is the "
 		"default of 7 days, which is assumed: the input does not say)",
-		100 * part, wait);
+		100 * part, wait.text);
 }
 
 void check_age(struct checker *c)

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "analysis/missing_input.h"
+#include "core/limits/rules.h"
 #include "core/setting.h"
 #include "render/output/prose.h"
 
@@ -64,19 +66,6 @@ static const char *unbilled_gpus(struct checker *c,
 	return billed ? free_type : GPU_TRES;
 }
 
-/* Whether FairShareBy ranks the partition on something other than billing. */
-static bool ranks_by_resource(const struct policy *policy,
-			      const char *partition)
-{
-	const char *cursor = policy->fairshare_by;
-	struct fairshare_by entry;
-
-	while (fairshare_by_next(&cursor, &entry, NULL) > 0)
-		if (strcmp(entry.partition, partition) == 0)
-			return is_gpu(entry.tres);
-	return false;
-}
-
 void check_gpu_billing(struct checker *c)
 {
 	struct name_list names = { 0 };
@@ -85,10 +74,11 @@ void check_gpu_billing(struct checker *c)
 		return;
 	for (size_t i = 0; i < c->model->partition_count; i++) {
 		const struct partition *partition = &c->model->partitions[i];
+		char ranked_on[RESOURCE_NAME_MAX] = "";
 		const char *tres;
 
-		if (!has_gpus(c, partition) ||
-		    ranks_by_resource(c->policy, partition->name))
+		missing_input_tres_usage(c->policy, partition->name, ranked_on);
+		if (!has_gpus(c, partition) || is_gpu(ranked_on))
 			continue;
 		tres = unbilled_gpus(c, partition);
 		if (tres)
@@ -135,23 +125,13 @@ static const struct partition *dearest_without_gpus(const struct checker *c)
 	return dearest;
 }
 
-static bool is_ranked_apart(const struct policy *policy, const char *partition)
-{
-	const char *cursor = policy->fairshare_by;
-	struct fairshare_by entry;
-
-	while (fairshare_by_next(&cursor, &entry, NULL) > 0)
-		if (strcmp(entry.partition, partition) == 0)
-			return true;
-	return false;
-}
-
 /* The GPU partitions that are ranked on all usage together, and the
  * FairShareBy that would rank them on GPUs. Returns the first, or NULL. */
 static const struct partition *
 find_mixed(struct checker *c, struct name_list *names, const char **setting)
 {
 	const struct partition *first = NULL;
+	char tres[RESOURCE_NAME_MAX];
 	PROSE(list);
 
 	prose_add(&list, "%s", c->policy->fairshare_by);
@@ -159,7 +139,7 @@ find_mixed(struct checker *c, struct name_list *names, const char **setting)
 		const struct partition *partition = &c->model->partitions[i];
 
 		if (!runs_gpus(c, partition) ||
-		    is_ranked_apart(c->policy, partition->name))
+		    missing_input_tres_usage(c->policy, partition->name, tres))
 			continue;
 		first = first ? first : partition;
 		names_add(names, partition->name);
@@ -200,7 +180,7 @@ void check_gpu_usage(struct checker *c)
 			     names_text(c, &names), cpus->name, worth,
 			     gpus->name),
 		checker_text(c, "%s%s",
-			     tracked && !checker_list_has(tracked, GPU_TRES)
+			     tracked && !name_list_has(tracked, GPU_TRES)
 				     ? "Add gres/gpu to AccountingStorageTRES, "
 				       "and let usage build up. "
 				     : "",
@@ -259,19 +239,11 @@ void check_gpu_size(struct checker *c)
 			     checker_set_remedy(c, "JobSize=dominant")));
 }
 
-/* Twice the weight of fairshare, as in contrib/examples/gpu-recommended.conf.
- */
-static const char *turn_setting(struct checker *c)
-{
-	double weight = c->policy->weight[TERM_FAIRSHARE];
-
-	return checker_text(c, "TurnWeight=%.0f",
-			    2 * (weight > 0 ? weight : 100000));
-}
-
+/* Turns get twice fairshare's weight, as in examples/gpu-recommended.conf. */
 void checker_advise(struct checker *c)
 {
 	const struct policy *policy = c->policy;
+	double weight = policy->weight[TERM_FAIRSHARE];
 	struct checks *result = c->result;
 	struct name_list names = { 0 };
 	const char *fairshare_by;
@@ -286,7 +258,9 @@ void checker_advise(struct checker *c)
 			checker_text(c, "Algorithm=%s",
 				     algorithm_name(algorithm_default(0)));
 	if (!(policy->turn_weight > 0) && !checker_formula_reads(c, INPUT_TURN))
-		result->advice[result->advice_count++] = turn_setting(c);
+		result->advice[result->advice_count++] =
+			checker_text(c, "TurnWeight=%.0f",
+				     2 * (weight > 0 ? weight : 100000));
 	if (find_mixed(c, &names, &fairshare_by))
 		result->advice[result->advice_count++] = fairshare_by;
 	if (policy->job_size == SIZE_SLURM)

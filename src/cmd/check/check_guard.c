@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "core/limits/rules.h"
+#include "render/output/prose.h"
 #include "util/parse.h"
 #include "util/units.h"
 
@@ -22,7 +23,6 @@ static bool guard_is_on(const struct checker *c)
 
 void check_guard_window(struct checker *c)
 {
-	char text[2][DURATION_TEXT_MAX];
 	const char *scheduler;
 	struct longest longest;
 	double window;
@@ -48,8 +48,8 @@ void check_guard_window(struct checker *c)
 			"%s. While jobs that long hold the nodes, nothing "
 			"is reserved for the job that StarveAfter lifts, "
 			"and small jobs keep passing it.",
-			format_duration(window, text[0]), longest.kind,
-			longest.name, format_duration(longest.secs, text[1])),
+			word_duration(window).text, longest.kind, longest.name,
+			word_duration(longest.secs).text),
 		longest.secs > WINDOW_MOST_SECS
 			? "Shorten the time limits to 30 days, the most that "
 			  "backfill can look ahead, and set bf_window=43200 "

@@ -8,6 +8,7 @@
 
 #include "core/decay.h"
 #include "core/setting.h"
+#include "render/output/prose.h"
 #include "util/array.h"
 #include "util/parse.h"
 #include "util/units.h"
@@ -49,7 +50,6 @@ struct longest checker_longest_limit(struct checker *c)
 void check_half_life(struct checker *c)
 {
 	double half_life = c->policy->half_life_secs;
-	char text[2][DURATION_TEXT_MAX];
 	struct longest longest;
 
 	if (half_life == 0 || !checker_uses_fairshare(c) ||
@@ -58,20 +58,19 @@ void check_half_life(struct checker *c)
 	longest = checker_longest_limit(c);
 	if (longest.secs <= half_life)
 		return;
-	format_duration(longest.secs, text[1]);
 	checker_find(
 		c,
 		checker_text(c,
 			     "PriorityDecayHalfLife is %s, but %s %s is %s. By "
 			     "the time such a job ends, %.0f%% of its usage is "
 			     "forgotten.",
-			     format_duration(half_life, text[0]), longest.kind,
-			     longest.name, text[1],
+			     word_duration(half_life).text, longest.kind,
+			     longest.name, word_duration(longest.secs).text,
 			     100 * (1 - decay_charge_steady(half_life, 1,
 							    longest.secs) /
 						longest.secs)),
 		checker_text(c, "Raise PriorityDecayHalfLife to at least %s.",
-			     text[1]));
+			     word_duration(longest.secs).text));
 }
 
 static bool is_wide(const struct checker *c, const struct job *job)
@@ -149,7 +148,6 @@ void check_wide(struct checker *c)
 		"StarveWidth below 1), so that backfill reserves for the "
 		"oldest wide job.";
 	double patience_secs = fmax(c->policy->max_age_secs, DAY_SECS);
-	char wait[DURATION_TEXT_MAX];
 	const char *danger;
 	struct name_list stuck;
 
@@ -184,7 +182,7 @@ void check_wide(struct checker *c)
 				"still rank%s below narrow jobs on the day "
 				"they arrive. Age has no more to give, and "
 				"the starvation guard is off.",
-				format_duration(patience_secs, wait),
+				word_duration(patience_secs).text,
 				stuck.count > 1 ? "s" : "",
 				names_text(c, &stuck),
 				stuck.count > 1 ? "" : "s"),

@@ -197,11 +197,6 @@ void check_reach(struct checker *c)
 			"Lower it in SchedulerParameters, or take it out.");
 }
 
-static bool factor_changed(const struct policy *old, const struct policy *new)
-{
-	return !policy_same_rule(old, new, TERM_FAIRSHARE);
-}
-
 static bool priority_changed(const struct policy *old, const struct policy *new)
 {
 	for (int term = 0; term <= TERM_TRES; term++) {
@@ -214,7 +209,8 @@ static bool priority_changed(const struct policy *old, const struct policy *new)
 	}
 	return old->turn_weight != new->turn_weight ||
 	       strcmp(old->formula, new->formula) != 0 ||
-	       (strstr(new->formula, "fairshare") && factor_changed(old, new));
+	       (strstr(new->formula, "fairshare") &&
+		!policy_same_rule(old, new, TERM_FAIRSHARE));
 }
 
 static size_t users_below(const struct model *model,
@@ -343,7 +339,7 @@ void check_scale(struct checker *c)
 		c->failed = true;
 		return;
 	}
-	if (factor_changed(policy, c->policy))
+	if (!policy_same_rule(policy, c->policy, TERM_FAIRSHARE))
 		check_usage_thresholds(c, old);
 	if (priority_changed(policy, c->policy))
 		check_priority_thresholds(c, old);

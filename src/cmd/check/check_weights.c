@@ -9,6 +9,7 @@
 
 #include "analysis/queue.h"
 #include "core/setting.h"
+#include "render/output/prose.h"
 
 /* A queue is evidence against a term only when the term differs between this
  * many neighbours in it. */
@@ -165,22 +166,18 @@ static bool find_all_alike(struct checker *c, enum term term, const char *what,
 	return true;
 }
 
-static bool find_no_accounting(struct checker *c)
-{
-	if (!checker_lacks_accounting(c))
-		return false;
-	find_idle(c, TERM_FAIRSHARE,
-		  "without accounting there are no shares and no usage",
-		  "Set AccountingStorageType=accounting_storage/slurmdbd.");
-	return true;
-}
-
 /* Whether the configuration alone makes the term the same for all jobs. */
 static bool find_constant(struct checker *c, enum term term)
 {
 	switch (term) {
 	case TERM_FAIRSHARE:
-		return find_no_accounting(c);
+		if (!checker_lacks_accounting(c))
+			return false;
+		find_idle(c, term,
+			  "without accounting there are no shares and no usage",
+			  "Set "
+			  "AccountingStorageType=accounting_storage/slurmdbd.");
+		return true;
 	case TERM_ASSOC:
 		return find_all_alike(
 			c, term, "every association has a Priority",
@@ -237,17 +234,22 @@ static void find_outweighed(struct checker *c,
 
 static bool find_age_spent(struct checker *c, const struct ordered_queue *queue)
 {
+	const char *limit = "";
+
 	if (queue->count < PAIRS_ENOUGH)
 		return false;
 	for (size_t i = 0; i < queue->count; i++)
 		if (c->input->scores->jobs[queue->rows[i]].factor[TERM_AGE] !=
 		    1)
 			return false;
+	if (checker_knows(c, "PriorityMaxAge"))
+		limit = checker_text(
+			c, "=%s", word_duration(c->policy->max_age_secs).text);
 	find_idle(c, TERM_AGE,
 		  checker_text(c,
-			       "all waiting jobs have passed "
-			       "%s, and gain no more",
-			       checker_max_age(c)),
+			       "all waiting jobs have passed PriorityMaxAge%s, "
+			       "and gain no more",
+			       limit),
 		  "Raise PriorityMaxAge past the longest usual wait.");
 	return true;
 }

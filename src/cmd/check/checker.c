@@ -8,6 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "render/output/prose.h"
 #include "util/array.h"
 #include "util/parse.h"
 #include "render/output/text.h"
@@ -161,16 +162,6 @@ bool checker_needs(struct checker *c, const char *key)
 	return checker_knows(c, key);
 }
 
-const char *checker_max_age(struct checker *c)
-{
-	char age[DURATION_TEXT_MAX];
-
-	if (!checker_knows(c, "PriorityMaxAge"))
-		return "PriorityMaxAge";
-	return checker_text(c, "PriorityMaxAge=%s",
-			    format_duration(c->policy->max_age_secs, age));
-}
-
 bool checker_lacks_accounting(struct checker *c)
 {
 	const char *storage;
@@ -186,7 +177,7 @@ bool checker_enforces_limits(const char *enforce)
 	static const char *const enough[] = { "limits", "2", "safe", "all" };
 
 	for (size_t i = 0; i < COUNT_OF(enough); i++)
-		if (checker_list_has(enforce, enough[i]))
+		if (name_list_has(enforce, enough[i]))
 			return true;
 	return false;
 }
@@ -209,16 +200,6 @@ const char *checker_set_remedy(struct checker *c, const char *setting)
 			    setting);
 }
 
-bool checker_list_has(const char *list, const char *word)
-{
-	char item[RESOURCE_NAME_MAX];
-
-	while (parse_list_item(&list, item, sizeof(item)) > 0)
-		if (strcasecmp(item, word) == 0)
-			return true;
-	return false;
-}
-
 void names_add(struct name_list *names, const char *name)
 {
 	if (names->count < NAMES_SHOWN)
@@ -232,7 +213,7 @@ const char *names_text(struct checker *c, const struct name_list *names)
 
 	for (size_t i = 1; i < names->count && i < NAMES_SHOWN; i++)
 		text = checker_text(c, "%s%s%s", text,
-				    i + 1 == names->count ? " and " : ", ",
+				    prose_joint(i, names->count),
 				    names->shown[i]);
 	if (names->count > NAMES_SHOWN)
 		text = checker_text(c, "%s and %zu more", text,

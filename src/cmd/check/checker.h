@@ -78,9 +78,6 @@ double checker_parameter(struct checker *c, const char *key, const char *name);
 bool checker_knows(const struct checker *c, const char *key);
 bool checker_needs(struct checker *c, const char *key);
 
-/* "PriorityMaxAge=7-00:00:00", or the bare name if its value is a guess. */
-const char *checker_max_age(struct checker *c);
-
 /* Whether the input shows that the cluster keeps no accounts. */
 bool checker_lacks_accounting(struct checker *c);
 
@@ -105,9 +102,6 @@ const char *checker_priority_preemption(struct checker *c);
 /* A remedy: to put a setting into ticket.conf, and to install the plugin if the
  * cluster runs another. */
 const char *checker_set_remedy(struct checker *c, const char *setting);
-
-/* Whether a comma-separated list has this word, in any letter case. */
-bool checker_list_has(const char *list, const char *word);
 
 /* "a, b, c and 2 more". Start from a cleared one. */
 #define NAMES_SHOWN 4

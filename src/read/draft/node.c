@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/limits/rules.h"
 #include "read/draft/cluster.h"
 #include "read/draft/hostlist.h"
 #include "read/draft/restrictions.h"
@@ -280,16 +281,6 @@ static void count_node(struct total *total, struct draft_node *node)
 			   node->host.gres_list.items[i].amount);
 }
 
-static bool list_has(const char *list, const char *wanted)
-{
-	char item[RESOURCE_NAME_MAX];
-
-	while (list && parse_list_item(&list, item, sizeof(item)) > 0)
-		if (!strcasecmp(item, wanted))
-			return true;
-	return false;
-}
-
 /* All the nodes, or all with a feature. */
 static int count_all(struct total *total, const char *feature, struct diag *err)
 {
@@ -298,7 +289,7 @@ static int count_all(struct total *total, const char *feature, struct diag *err)
 
 		if (spend(total, err) < 0)
 			return -1;
-		if (!feature || list_has(node->host.features, feature))
+		if (!feature || name_list_has(node->host.features, feature))
 			count_node(total, node);
 	}
 	return 0;
@@ -349,8 +340,8 @@ static int set_tres(struct total *total, struct partition *partition,
 	struct tres_list list = { total->items, 0, true };
 
 	for (uint32_t i = 0; i < total->count; i++)
-		if (list_has(tracked,
-			     draft->model->tres_names[total->items[i].id]))
+		if (name_list_has(tracked,
+				  draft->model->tres_names[total->items[i].id]))
 			total->items[list.count++] = total->items[i];
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		int id = draft_tres_id(draft, names[i], err);

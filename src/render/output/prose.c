@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "render/output/prose.h"
+#include "util/parse.h"
 #include "util/units.h"
 
 #include <math.h>
@@ -81,33 +82,40 @@ const char *prose_term(enum term term)
 	return names[term] ? names[term] : term_name(term);
 }
 
+struct phrase word_format(const char *format, ...)
+{
+	struct phrase word;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(word.text, sizeof(word.text), format, args);
+	va_end(args);
+	return word;
+}
+
 struct phrase word_factor(double factor)
 {
-	struct phrase word = { "" };
 	double size = fabs(factor);
 
+	if (isnan(factor))
+		return (struct phrase){ "" };
 	if (size >= 1e9 || (size > 0 && size < 1e-8))
-		snprintf(word.text, sizeof(word.text), "%.3e", factor);
-	else if (!isnan(factor))
-		snprintf(word.text, sizeof(word.text), "%.*f",
-			 size > 0 && size < 0.001 ? 8 : 6, factor);
-	return word;
+		return word_format("%.3e", factor);
+	return word_format("%.*f", size > 0 && size < 0.001 ? 8 : 6, factor);
 }
 
 struct phrase word_percent(double fraction)
 {
-	struct phrase word = { "" };
 	double percent = 100 * fraction;
 
+	if (isnan(percent))
+		return (struct phrase){ "" };
 	if (percent > 0 && percent < 0.0001)
-		snprintf(word.text, sizeof(word.text), "<0.0001%%");
-	else if (percent > 0 && percent < 1)
-		snprintf(word.text, sizeof(word.text), "%.2g%%", percent);
-	else if (percent > 99.9 && percent < 100)
-		snprintf(word.text, sizeof(word.text), ">99.9%%");
-	else if (!isnan(percent))
-		snprintf(word.text, sizeof(word.text), "%.3g%%", percent);
-	return word;
+		return (struct phrase){ "<0.0001%" };
+	if (percent > 99.9 && percent < 100)
+		return (struct phrase){ ">99.9%" };
+	return word_format("%.*g%%", percent > 0 && percent < 1 ? 2 : 3,
+			   percent);
 }
 
 struct phrase word_amount(double amount)
@@ -116,11 +124,8 @@ struct phrase word_amount(double amount)
 	char digits[32], *to = word.text;
 	int count;
 
-	if (!(amount >= 100 && amount < 1e18)) {
-		if (!isnan(amount))
-			snprintf(word.text, sizeof(word.text), "%.3g", amount);
-		return word;
-	}
+	if (!(amount >= 100 && amount < 1e18))
+		return isnan(amount) ? word : word_format("%.3g", amount);
 	count = snprintf(digits, sizeof(digits), "%.0f", amount);
 	for (int i = 0; i < count; i++) {
 		if (i && (count - i) % 3 == 0)
@@ -134,24 +139,16 @@ struct phrase word_ordinal(size_t place)
 {
 	static const char *const endings[] = { "th", "st", "nd", "rd" };
 	size_t digit = place / 10 % 10 == 1 ? 0 : place % 10;
-	struct phrase word;
 
-	snprintf(word.text, sizeof(word.text), "%zu%s", place,
-		 endings[digit < 4 ? digit : 0]);
-	return word;
+	return word_format("%zu%s", place, endings[digit < 4 ? digit : 0]);
 }
 
 struct phrase word_jobs(size_t jobs, size_t tasks)
 {
-	struct phrase word;
-
 	if (tasks > jobs)
-		snprintf(word.text, sizeof(word.text), "%zu job%s (%zu tasks)",
-			 jobs, prose_plural(jobs), tasks);
-	else
-		snprintf(word.text, sizeof(word.text), "%zu job%s", jobs,
-			 prose_plural(jobs));
-	return word;
+		return word_format("%zu job%s (%zu tasks)", jobs,
+				   prose_plural(jobs), tasks);
+	return word_format("%zu job%s", jobs, prose_plural(jobs));
 }
 
 struct phrase word_span(double secs)
@@ -163,15 +160,21 @@ struct phrase word_span(double secs)
 		      { "hour", HOUR_SECS },
 		      { "minute", MINUTE_SECS },
 		      { "second", 1 } };
-	struct phrase word;
 	size_t unit = 0;
 	double count;
 
 	while (units[unit].secs > fmax(secs, 1))
 		unit++;
 	count = round(secs / units[unit].secs * 10) / 10;
-	snprintf(word.text, sizeof(word.text), "%.10g %s%s", count,
-		 units[unit].name, count == 1 ? "" : "s");
+	return word_format("%.10g %s%s", count, units[unit].name,
+			   count == 1 ? "" : "s");
+}
+
+struct phrase word_duration(double secs)
+{
+	struct phrase word;
+
+	format_duration(secs, word.text);
 	return word;
 }
 

@@ -52,6 +52,9 @@ struct phrase {
 	char text[64];
 };
 
+/* Any short text; what does not fit is cut. */
+struct phrase word_format(const char *format, ...) PRINTF_LIKE(1, 2);
+
 /* Six decimals, as in sshare; more where those would hide a small value. */
 struct phrase word_factor(double factor);
 
@@ -69,6 +72,9 @@ struct phrase word_jobs(size_t jobs, size_t tasks);
 
 /* "40 minutes", "9.3 days" */
 struct phrase word_span(double secs);
+
+/* "7-00:00:00", as Slurm writes it. */
+struct phrase word_duration(double secs);
 
 /* "2026-03-01 14:05", in local time. */
 struct phrase word_date(double time);
