@@ -37,14 +37,15 @@ void check_plugin(struct checker *c)
 	    !((snapshot->seen & SEEN_TICKET_CONF) &&
 	      needs_our_plugin(&snapshot->policy)))
 		return;
-	if (!policy_stated(c->policy, "PriorityType"))
+	if (!policy_stated(c->policy, "PriorityType")) {
 		checker_lacks(c, NEEDS_CONFIG);
-	else if (c->policy->plugin != RUNS_TICKET)
+	} else if (c->policy->plugin != RUNS_TICKET) {
 		checker_find(c,
 			     "There is a ticket.conf, but PriorityType is not "
-			     "priority/ticket, so slurmctld never reads it.",
-			     "Set PriorityType=priority/ticket in slurm.conf "
-			     "and restart slurmctld.");
+			     "priority/ticket, so slurmctld never reads it.");
+		checker_remedy(c, "Set PriorityType=priority/ticket in "
+				  "slurm.conf and restart slurmctld.");
+	}
 }
 
 void check_flags(struct checker *c)
@@ -66,21 +67,17 @@ void check_flags(struct checker *c)
 		checker_lacks(c, NEEDS_CONFIG);
 		return;
 	}
-	checker_find(
-		c,
-		checker_text(
-			c,
-			"PriorityFlags has %s, but Algorithm is %s. With "
-			"this flag sshare works out a FairShare column "
-			"of its own, which is not the factor that jobs get.",
-			flags & FLAG_DEPTH_OBLIVIOUS ? "DEPTH_OBLIVIOUS"
-						     : "NO_FAIR_TREE",
-			algorithm_name(policy->algorithm)),
-		checker_text(c,
-			     "Take the flag out of PriorityFlags. Or take "
-			     "Algorithm out of ticket.conf, to run %s as the "
-			     "flag says.",
-			     algorithm_name(algorithm_from_flags(flags))));
+	checker_find(c,
+		     "PriorityFlags has %s, but Algorithm is %s. With this "
+		     "flag sshare works out a FairShare column of its own, "
+		     "which is not the factor that jobs get.",
+		     flags & FLAG_DEPTH_OBLIVIOUS ? "DEPTH_OBLIVIOUS"
+						  : "NO_FAIR_TREE",
+		     algorithm_name(policy->algorithm));
+	checker_remedy(c,
+		       "Take the flag out of PriorityFlags. Or take Algorithm "
+		       "out of ticket.conf, to run %s as the flag says.",
+		       algorithm_name(algorithm_from_flags(flags)));
 }
 
 static void find_unknown(struct checker *c, const char *setting,
@@ -88,16 +85,12 @@ static void find_unknown(struct checker *c, const char *setting,
 {
 	bool is_tres = strcmp(kind, "TRES") == 0;
 
-	checker_find(c,
-		     checker_text(c,
-				  "%s names the %s '%s', which the cluster "
-				  "does not %s%s",
-				  setting, kind, near->typed,
-				  is_tres ? "track" : "have",
-				  near->best ? suggest_text(near) : "."),
-		     is_tres ? "Correct the name, or add it to "
-			       "AccountingStorageTRES."
-			     : "Correct the name, or take it out.");
+	checker_find(c, "%s names the %s '%s', which the cluster does not %s%s",
+		     setting, kind, near->typed, is_tres ? "track" : "have",
+		     near->best ? suggest_text(near) : ".");
+	checker_remedy(c, "Correct the name, or %s.",
+		       is_tres ? "add it to AccountingStorageTRES"
+			       : "take it out");
 }
 
 static void want_tres(struct checker *c, const char *setting, const char *name)
@@ -217,16 +210,12 @@ void check_formula(struct checker *c)
 		checker_lacks(c, NEEDS_JOBS);
 	if (failed.count == 0)
 		return;
-	checker_find(
-		c,
-		checker_text(c,
-			     "Formula meets an arithmetic fault, such as a "
-			     "division by zero, and counts as 0 for job%s "
-			     "%s.",
-			     failed.count > 1 ? "s" : "",
-			     names_text(c, &failed)),
-		"Guard the operation, as in 'ncpus / ngpus if ngpus > 0 "
-		"else 0'.");
+	checker_find(c,
+		     "Formula meets an arithmetic fault, such as a division by "
+		     "zero, and counts as 0 for job%s %s.",
+		     failed.count > 1 ? "s" : "", names_text(c, &failed));
+	checker_remedy(c, "Guard the operation, as in 'ncpus / ngpus if ngpus "
+			  "> 0 else 0'.");
 }
 
 static const char *describe_loss(struct checker *c)
@@ -270,14 +259,11 @@ void check_limits(struct checker *c)
 			     : checker_setting(c, "AccountingStorageType");
 	if (!storage || !strstr(storage, "slurmdbd"))
 		return;
-	checker_find(
-		c,
-		checker_text(
-			c,
-			"AccountingStorageEnforce lacks 'limits', so Slurm "
-			"does not tell the priority plugin when a job ends. %s",
-			describe_loss(c)),
-		"Add limits to AccountingStorageEnforce. That also "
-		"enforces any limit already in the database, and refuses "
-		"users without an association.");
+	checker_find(c,
+		     "AccountingStorageEnforce lacks 'limits', so Slurm does "
+		     "not tell the priority plugin when a job ends. %s",
+		     describe_loss(c));
+	checker_remedy(c, "Add limits to AccountingStorageEnforce. That also "
+			  "enforces any limit already in the database, and "
+			  "refuses users without an association.");
 }

@@ -45,24 +45,20 @@ static void find_inversion(struct checker *c, int partition,
 	if (count > 1)
 		others = checker_text(
 			c, " This is the widest of %zu such cases.", count);
-	checker_find(
-		c,
-		checker_text(
-			c,
-			"Under %s, %s (factor %.3g) outranks %s (%.3g)%s, "
-			"though %s is the more served: at their level of the "
-			"tree it has %.3g%% of the usage on %.3g%% of the "
-			"shares, and %s has %.3g%% on %.3g%%.%s",
-			algorithm_name(c->policy->algorithm),
-			label(c, worst->winner), factors[worst->winner],
-			label(c, worst->loser), factors[worst->loser], where,
-			label(c, worst->more_served), 100 * more->level_usage,
-			100 * more->level_shares, label(c, worst->less_served),
-			100 * less->level_usage, 100 * less->level_shares,
-			others),
-		"Algorithm=spread, like Slurm's Fair Tree, keeps every user of "
-		"a less-served account ahead. Try it with 'sticket whatif "
-		"--set Algorithm=spread'.");
+	checker_find(c,
+		     "Under %s, %s (factor %.3g) outranks %s (%.3g)%s, though "
+		     "%s is the more served: at their level of the tree it has "
+		     "%.3g%% of the usage on %.3g%% of the shares, and %s has "
+		     "%.3g%% on %.3g%%.%s",
+		     algorithm_name(c->policy->algorithm),
+		     label(c, worst->winner), factors[worst->winner],
+		     label(c, worst->loser), factors[worst->loser], where,
+		     label(c, worst->more_served), 100 * more->level_usage,
+		     100 * more->level_shares, label(c, worst->less_served),
+		     100 * less->level_usage, 100 * less->level_shares, others);
+	checker_remedy(c, "Algorithm=spread, like Slurm's Fair Tree, keeps "
+			  "every user of a less-served account ahead. Try it "
+			  "with 'sticket whatif --set Algorithm=spread'.");
 }
 
 /* Under ticket a user who does not wait has no factor to compare. */
@@ -173,17 +169,13 @@ void check_separation(struct checker *c)
 	needed = ceil(weight_needed(c));
 	if (!(weight < needed))
 		return;
-	checker_find(
-		c,
-		checker_text(c,
-			     "PriorityWeightFairshare is %.0f, but under %s "
-			     "this tree needs at least %.0f. Priorities are "
-			     "whole numbers, so users of different standing "
-			     "get the same points.",
-			     weight, algorithm_name(c->policy->algorithm),
-			     needed),
-		checker_text(c, "Multiply all weights by %.0f.",
-			     10 * power_of_ten_above(needed / weight)));
+	checker_find(c,
+		     "PriorityWeightFairshare is %.0f, but under %s this tree "
+		     "needs at least %.0f. Priorities are whole numbers, so "
+		     "users of different standing get the same points.",
+		     weight, algorithm_name(c->policy->algorithm), needed);
+	checker_remedy(c, "Multiply all weights by %.0f.",
+		       10 * power_of_ten_above(needed / weight));
 }
 
 /* The accounts that compete for much of the cluster's usage, and have had more
@@ -265,22 +257,17 @@ static void check_age_among_heavy(struct checker *c, double age, double weight)
 		return;
 	checker_find(
 		c,
-		checker_text(
-			c,
-			"%s have %.3g%% of the usage on %.3g%% of the shares, "
-			"so fairshare gives none of their active users more "
-			"than %.3g%% of its weight, or %.0f points. Age gives "
-			"up to %.0f: among these accounts the longest wait "
-			"wins, whatever their shares.",
-			names_text(c, &heavy.names), 100 * heavy.usage,
-			100 * heavy.shares, 100 * heavy.best_factor,
-			ceil(points), age),
-		checker_text(
-			c,
-			"%sLower PriorityWeightAge to about %.0f, or raise "
-			"PriorityWeightFairshare in step; or give these "
-			"accounts shares nearer to their use.",
-			suggest_spread(c), ceil(points)));
+		"%s have %.3g%% of the usage on %.3g%% of the shares, so "
+		"fairshare gives none of their active users more than %.3g%% "
+		"of its weight, or %.0f points. Age gives up to %.0f: among "
+		"these accounts the longest wait wins, whatever their shares.",
+		names_text(c, &heavy.names), 100 * heavy.usage,
+		100 * heavy.shares, 100 * heavy.best_factor, ceil(points), age);
+	checker_remedy(c,
+		       "%sLower PriorityWeightAge to about %.0f, or raise "
+		       "PriorityWeightFairshare in step; or give these "
+		       "accounts shares nearer to their use.",
+		       suggest_spread(c), ceil(points));
 }
 
 /* The weight of age is at least this. */
@@ -325,22 +312,20 @@ void check_age(struct checker *c)
 		return;
 	}
 	if (age > weight ||
-	    (age == weight && strict && c->input->algorithm_known))
-		checker_find(
-			c,
-			checker_text(
-				c,
-				"PriorityWeightAge is %.0f and "
-				"PriorityWeightFairshare %.0f, so a wait of %s "
-				"makes up for any usage at all. Heavy accounts "
-				"get what they queue for, not their shares.%s",
-				age, weight, describe_wait(c, weight / age),
-				strict ? " strict is weakest here, above all "
-					 "when light users hold most of the "
-					 "shares."
-				       : ""),
-			"Give age at most a third of fairshare's weight, and "
-			"protect wide jobs with StarveAfter.");
-	else if (checker_has_tree(c))
+	    (age == weight && strict && c->input->algorithm_known)) {
+		checker_find(c,
+			     "PriorityWeightAge is %.0f and "
+			     "PriorityWeightFairshare %.0f, so a wait of %s "
+			     "makes up for any usage at all. Heavy accounts "
+			     "get what they queue for, not their shares.%s",
+			     age, weight, describe_wait(c, weight / age),
+			     strict ? " strict is weakest here, above all when "
+				      "light users hold most of the shares."
+				    : "");
+		checker_remedy(
+			c, "Give age at most a third of fairshare's weight, "
+			   "and protect wide jobs with StarveAfter.");
+	} else if (checker_has_tree(c)) {
 		check_age_among_heavy(c, age, weight);
+	}
 }

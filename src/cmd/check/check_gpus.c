@@ -87,16 +87,14 @@ void check_gpu_billing(struct checker *c)
 	}
 	if (names.count == 0)
 		return;
-	checker_find(
-		c,
-		checker_text(c,
-			     "TRESBillingWeights puts no price on %s. A job "
-			     "costs the same fairshare with those GPUs as "
-			     "without.",
-			     names_text(c, &names)),
-		"Track them in AccountingStorageTRES, then weigh them in "
-		"the partition's TRESBillingWeights (CPU=1,GRES/gpu=16), "
-		"or rank on them with FairShareBy=PARTITION:gres/gpu.");
+	checker_find(c,
+		     "TRESBillingWeights puts no price on %s. A job costs the "
+		     "same fairshare with those GPUs as without.",
+		     names_text(c, &names));
+	checker_remedy(
+		c, "Track them in AccountingStorageTRES, then weigh them in "
+		   "the partition's TRESBillingWeights (CPU=1,GRES/gpu=16), or "
+		   "rank on them with FairShareBy=PARTITION:gres/gpu.");
 }
 
 /* What a partition bills when it is full. */
@@ -172,19 +170,16 @@ void check_gpu_usage(struct checker *c)
 	tracked = checker_setting(c, "AccountingStorageTRES");
 	checker_find(
 		c,
-		checker_text(c,
-			     "All partitions add to one usage, so heavy CPU "
-			     "users lose their place in the queue for GPUs, in "
-			     "%s. To fill partition %s costs as much fairshare "
-			     "as to hold %.0f GPUs of %s.",
-			     names_text(c, &names), cpus->name, worth,
-			     gpus->name),
-		checker_text(c, "%s%s",
-			     tracked && !name_list_has(tracked, GPU_TRES)
-				     ? "Add gres/gpu to AccountingStorageTRES, "
-				       "and let usage build up. "
-				     : "",
-			     checker_set_remedy(c, setting)));
+		"All partitions add to one usage, so heavy CPU users lose "
+		"their place in the queue for GPUs, in %s. To fill partition "
+		"%s costs as much fairshare as to hold %.0f GPUs of %s.",
+		names_text(c, &names), cpus->name, worth, gpus->name);
+	checker_remedy(c, "%s%s",
+		       tracked && !name_list_has(tracked, GPU_TRES)
+			       ? "Add gres/gpu to AccountingStorageTRES, and "
+				 "let usage build up. "
+			       : "",
+		       checker_set_remedy(c, setting));
 }
 
 /* Whether a term other than job size grows with the GPUs asked for. */
@@ -224,19 +219,15 @@ void check_gpu_size(struct checker *c)
 		return;
 	checker_find(
 		c,
-		checker_text(
-			c,
-			"PriorityWeightJobSize is %.0f, but %s. In "
-			"partition%s %s, 1 GPU with 48 CPUs counts as a "
-			"larger job than 8 GPUs with 8.",
-			c->policy->weight[TERM_JOB_SIZE],
-			rule == SIZE_SLURM
-				? "Slurm's job size sees only CPUs and nodes"
-				: "JobSize=billing sees no GPU that is not "
-				  "billed",
-			names.count > 1 ? "s" : "", names_text(c, &names)),
-		checker_text(c, "%s Or weigh GRES/gpu in PriorityWeightTRES.",
-			     checker_set_remedy(c, "JobSize=dominant")));
+		"PriorityWeightJobSize is %.0f, but %s. In partition%s %s, 1 "
+		"GPU with 48 CPUs counts as a larger job than 8 GPUs with 8.",
+		c->policy->weight[TERM_JOB_SIZE],
+		rule == SIZE_SLURM
+			? "Slurm's job size sees only CPUs and nodes"
+			: "JobSize=billing sees no GPU that is not billed",
+		names.count > 1 ? "s" : "", names_text(c, &names));
+	checker_remedy(c, "%s Or weigh GRES/gpu in PriorityWeightTRES.",
+		       checker_set_remedy(c, "JobSize=dominant"));
 }
 
 /* Turns get twice fairshare's weight, as in examples/gpu-recommended.conf. */

@@ -42,18 +42,17 @@ void check_guard_window(struct checker *c)
 		return;
 	checker_find(
 		c,
-		checker_text(
-			c,
-			"Backfill looks %s ahead (bf_window), but %s %s is "
-			"%s. While jobs that long hold the nodes, nothing "
-			"is reserved for the job that StarveAfter lifts, "
-			"and small jobs keep passing it.",
-			word_duration(window).text, longest.kind, longest.name,
-			word_duration(longest.secs).text),
+		"Backfill looks %s ahead (bf_window), but %s %s is %s. While "
+		"jobs that long hold the nodes, nothing is reserved for the "
+		"job that StarveAfter lifts, and small jobs keep passing it.",
+		word_duration(window).text, longest.kind, longest.name,
+		word_duration(longest.secs).text);
+	checker_remedy(
+		c, "%s",
 		longest.secs > WINDOW_MOST_SECS
 			? "Shorten the time limits to 30 days, the most that "
-			  "backfill can look ahead, and set bf_window=43200 "
-			  "in SchedulerParameters."
+			  "backfill can look ahead, and set bf_window=43200 in "
+			  "SchedulerParameters."
 			: checker_text(
 				  c,
 				  "Set bf_window=%.0f in SchedulerParameters, "
@@ -104,16 +103,14 @@ void check_guard_preempts(struct checker *c)
 	const char *mode =
 		guard_is_on(c) ? checker_priority_preemption(c) : NULL;
 
-	if (mode)
-		checker_find(
-			c,
-			checker_text(c,
-				     "%s preempts by job priority. The job "
-				     "that StarveAfter lifts outranks all "
-				     "others, so it stops running jobs instead "
-				     "of waiting for them, and can be stopped "
-				     "in turn once it runs.",
-				     mode),
-			"Preempt only between QOS or partitions, or take "
-			"StarveAfter out of ticket.conf.");
+	if (mode) {
+		checker_find(c,
+			     "%s preempts by job priority. The job that "
+			     "StarveAfter lifts outranks all others, so it "
+			     "stops running jobs instead of waiting for them, "
+			     "and can be stopped in turn once it runs.",
+			     mode);
+		checker_remedy(c, "Preempt only between QOS or partitions, or "
+				  "take StarveAfter out of ticket.conf.");
+	}
 }

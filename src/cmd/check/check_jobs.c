@@ -60,17 +60,14 @@ void check_half_life(struct checker *c)
 		return;
 	checker_find(
 		c,
-		checker_text(c,
-			     "PriorityDecayHalfLife is %s, but %s %s is %s. By "
-			     "the time such a job ends, %.0f%% of its usage is "
-			     "forgotten.",
-			     word_duration(half_life).text, longest.kind,
-			     longest.name, word_duration(longest.secs).text,
-			     100 * (1 - decay_charge_steady(half_life, 1,
-							    longest.secs) /
-						longest.secs)),
-		checker_text(c, "Raise PriorityDecayHalfLife to at least %s.",
-			     word_duration(longest.secs).text));
+		"PriorityDecayHalfLife is %s, but %s %s is %s. By the time "
+		"such a job ends, %.0f%% of its usage is forgotten.",
+		word_duration(half_life).text, longest.kind, longest.name,
+		word_duration(longest.secs).text,
+		100 * (1 - decay_charge_steady(half_life, 1, longest.secs) /
+				   longest.secs));
+	checker_remedy(c, "Raise PriorityDecayHalfLife to at least %s.",
+		       word_duration(longest.secs).text);
 }
 
 static bool is_wide(const struct checker *c, const struct job *job)
@@ -156,14 +153,11 @@ void check_wide(struct checker *c)
 		return;
 	danger = standing_danger(c);
 	if (danger) {
-		checker_find(
-			c,
-			checker_text(c,
-				     "%s, and the starvation guard is off. A "
-				     "stream of small jobs can hold a wide one "
-				     "back for ever.",
-				     danger),
-			remedy);
+		checker_find(c,
+			     "%s, and the starvation guard is off. A stream of "
+			     "small jobs can hold a wide one back for ever.",
+			     danger);
+		checker_remedy(c, "%s", remedy);
 		return;
 	}
 	if (checker_formula_reads(c, INPUT_ELIGIBLE_TIME))
@@ -173,18 +167,15 @@ void check_wide(struct checker *c)
 	if (!checker_needs(c, "PriorityMaxAge"))
 		return;
 	stuck = find_stuck(c, patience_secs);
-	if (stuck.count > 0)
+	if (stuck.count > 0) {
 		checker_find(
 			c,
-			checker_text(
-				c,
-				"After waiting %s or more, wide job%s %s "
-				"still rank%s below narrow jobs on the day "
-				"they arrive. Age has no more to give, and "
-				"the starvation guard is off.",
-				word_duration(patience_secs).text,
-				stuck.count > 1 ? "s" : "",
-				names_text(c, &stuck),
-				stuck.count > 1 ? "" : "s"),
-			remedy);
+			"After waiting %s or more, wide job%s %s still rank%s "
+			"below narrow jobs on the day they arrive. Age has no "
+			"more to give, and the starvation guard is off.",
+			word_duration(patience_secs).text,
+			stuck.count > 1 ? "s" : "", names_text(c, &stuck),
+			stuck.count > 1 ? "" : "s");
+		checker_remedy(c, "%s", remedy);
+	}
 }

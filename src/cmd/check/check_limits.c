@@ -89,13 +89,11 @@ static void seek_contradiction(struct checker *c,
 	}
 	if (!rival && cluster_most(c, least->tres) < least->allowed)
 		rival = "what the cluster has";
-	if (rival)
-		checker_find(
-			c,
-			checker_text(c,
-				     "%s is above %s, so no job can meet it.",
-				     limit_text(c, owner, least), rival),
-			"Change one of the two with sacctmgr.");
+	if (rival) {
+		checker_find(c, "%s is above %s, so no job can meet it.",
+			     limit_text(c, owner, least), rival);
+		checker_remedy(c, "Change one of the two with sacctmgr.");
+	}
 }
 
 void check_limit_met(struct checker *c)
@@ -143,17 +141,16 @@ void check_limit_jobs(struct checker *c)
 		prose_limit(&first, race.waits, &wait->limit);
 	}
 	race_release(&race);
-	if (jobs.count > 0)
-		checker_find(
-			c,
-			checker_text(c, "%s.%s%s%s", first.text,
-				     jobs.count > 1 ? " In all, jobs " : " It",
-				     jobs.count > 1 ? names_text(c, &jobs) : "",
-				     " would wait for ever."),
-			"Tell the owners; 'sticket why JOB' says what would "
-			"help. To refuse such jobs when they are submitted, "
-			"give the QOS the flag DenyOnLimit, and set "
-			"EnforcePartLimits.");
+	if (jobs.count > 0) {
+		checker_find(c, "%s.%s%s%s", first.text,
+			     jobs.count > 1 ? " In all, jobs " : " It",
+			     jobs.count > 1 ? names_text(c, &jobs) : "",
+			     " would wait for ever.");
+		checker_remedy(c, "Tell the owners; 'sticket why JOB' says "
+				  "what would help. To refuse such jobs when "
+				  "they are submitted, give the QOS the flag "
+				  "DenyOnLimit, and set EnforcePartLimits.");
+	}
 }
 
 /* Why jobs can never hold as much as a limit allows; or NULL. An inherited Max
@@ -202,14 +199,14 @@ void check_limit_reach(struct checker *c)
 						  bound));
 		}
 	}
-	if (found.count > 0)
+	if (found.count > 0) {
 		checker_find(c,
-			     checker_text(c,
-					  "Jobs can never reach %s. Users are "
-					  "told of more than they can have.",
-					  names_text(c, &found)),
-			     "Lower or remove each with sacctmgr, or raise the "
-			     "limit above it.");
+			     "Jobs can never reach %s. Users are told of more "
+			     "than they can have.",
+			     names_text(c, &found));
+		checker_remedy(c, "Lower or remove each with sacctmgr, or "
+				  "raise the limit above it.");
+	}
 }
 
 /* One limit of a QOS, and the tighter ones that it has been seen to replace. */
@@ -378,19 +375,16 @@ static void tell_override(const struct search *search,
 {
 	struct checker *c = search->c;
 
-	checker_find(
-		c,
-		checker_text(c,
-			     "%s switches off the tighter %s. Slurm tests only "
-			     "the first QOS that sets a limit, the partition's "
-			     "before the job's, and then no association's.",
-			     limit_text(c,
-					&search->limits->owners[override->qos],
-					&override->limit),
-			     names_text(c, &override->replaced)),
-		"If that is not meant, remove the QOS's limit. Its "
-		"MaxTRESPerUser and MaxTRESPerAccount apply beside an "
-		"account's GrpTRES.");
+	checker_find(c,
+		     "%s switches off the tighter %s. Slurm tests only the "
+		     "first QOS that sets a limit, the partition's before the "
+		     "job's, and then no association's.",
+		     limit_text(c, &search->limits->owners[override->qos],
+				&override->limit),
+		     names_text(c, &override->replaced));
+	checker_remedy(c, "If that is not meant, remove the QOS's limit. Its "
+			  "MaxTRESPerUser and MaxTRESPerAccount apply beside "
+			  "an account's GrpTRES.");
 }
 
 void check_limit_off(struct checker *c)

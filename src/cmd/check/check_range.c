@@ -108,29 +108,25 @@ void check_overflow(struct checker *c)
 		    job_is_scored(&c->model->jobs[i], c->policy))
 			names_add(&clamped, c->model->jobs[i].id);
 	}
-	if (clamped.count > 0)
+	if (clamped.count > 0) {
+		checker_find(c,
+			     "The priority of job%s %s passes %u and is cut to "
+			     "it. Among such jobs no term counts any more.",
+			     clamped.count > 1 ? "s" : "",
+			     names_text(c, &clamped), JOB_PRIORITY_MAX);
+		checker_remedy(c, "%s", remedy);
+	} else if (reach > JOB_PRIORITY_MAX) {
 		checker_find(
 			c,
-			checker_text(c,
-				     "The priority of job%s %s passes %u and "
-				     "is cut to it. Among such jobs no term "
-				     "counts any more.",
-				     clamped.count > 1 ? "s" : "",
-				     names_text(c, &clamped), JOB_PRIORITY_MAX),
-			remedy);
-	else if (reach > JOB_PRIORITY_MAX)
-		checker_find(
-			c,
-			checker_text(c,
-				     "The terms can add up to %.0f, but a "
-				     "priority ends at %u. Among jobs that "
-				     "pass it no term counts any more.",
-				     reach, JOB_PRIORITY_MAX),
-			remedy);
-	else if (!whole)
+			"The terms can add up to %.0f, but a priority ends at "
+			"%u. Among jobs that pass it no term counts any more.",
+			reach, JOB_PRIORITY_MAX);
+		checker_remedy(c, "%s", remedy);
+	} else if (!whole) {
 		lack_reach(c);
-	else if (c->policy->formula[0] && scored == 0)
+	} else if (c->policy->formula[0] && scored == 0) {
 		checker_lacks(c, NEEDS_JOBS);
+	}
 }
 
 /* A priority at which Slurm treats jobs differently. */
@@ -180,21 +176,21 @@ void check_reach(struct checker *c)
 	if (value <= fmax(reach, 1) || isfinite(c->policy->starve_after_secs) ||
 	    jobs_reaching(c->model, c->input->scores, value, &known) > 0)
 		return;
-	if (!whole)
+	if (!whole) {
 		lack_reach(c);
-	else if (c->policy->formula[0])
+	} else if (c->policy->formula[0]) {
 		checker_lacks(c, "a waiting job that shows the formula to "
 				 "reach bf_min_prio_reserve");
-	else
+	} else {
 		checker_find(
 			c,
-			checker_text(c,
-				     "bf_min_prio_reserve is %.0f, but the "
-				     "weights give at most %.0f. Resources are "
-				     "reserved for no job, so small jobs can "
-				     "hold back a large one for ever.",
-				     value, reach),
-			"Lower it in SchedulerParameters, or take it out.");
+			"bf_min_prio_reserve is %.0f, but the weights give at "
+			"most %.0f. Resources are reserved for no job, so "
+			"small jobs can hold back a large one for ever.",
+			value, reach);
+		checker_remedy(
+			c, "Lower it in SchedulerParameters, or take it out.");
+	}
 }
 
 static bool priority_changed(const struct policy *old, const struct policy *new)
@@ -259,18 +255,15 @@ static void check_usage_thresholds(struct checker *c, const struct scores *old)
 			continue;
 		checker_find(
 			c,
-			checker_text(
-				c,
-				"QOS %s has UsageThreshold=%g, chosen for the "
-				"old fairshare factor. With its flag "
-				"EnforceUsageThreshold, users below it cannot "
-				"run.%s",
-				qos->name, qos->usage_threshold,
-				before_and_after(c, old, qos->usage_threshold,
-						 users_below, "users")),
-			"Choose it again from the factors that 'sticket "
-			"whatif' "
-			"shows, and change both together.");
+			"QOS %s has UsageThreshold=%g, chosen for the old "
+			"fairshare factor. With its flag "
+			"EnforceUsageThreshold, users below it cannot run.%s",
+			qos->name, qos->usage_threshold,
+			before_and_after(c, old, qos->usage_threshold,
+					 users_below, "users"));
+		checker_remedy(c,
+			       "Choose it again from the factors that 'sticket "
+			       "whatif' shows, and change both together.");
 	}
 }
 
@@ -284,30 +277,25 @@ static void check_priority_thresholds(struct checker *c,
 
 		if (value <= 1)
 			continue;
-		checker_find(
-			c,
-			checker_text(
-				c,
-				"%s=%.0f was chosen for the old priorities. "
-				"Only jobs that reach it %s.%s",
-				thresholds[i].name, value, thresholds[i].effect,
-				before_and_after(c, old, value, jobs_reaching,
-						 "waiting jobs")),
-			checker_text(
-				c,
-				"Choose it again, in %s, from the priorities "
-				"that 'sticket whatif' shows.",
-				thresholds[i].setting));
-	}
-	if (preempt)
 		checker_find(c,
-			     checker_text(c,
-					  "%s preempts by job priority, so the "
-					  "change also decides which running "
-					  "jobs are stopped.",
-					  preempt),
-			     "See who overtakes whom with 'sticket whatif', or "
-			     "preempt by QOS or partition.");
+			     "%s=%.0f was chosen for the old priorities. Only "
+			     "jobs that reach it %s.%s",
+			     thresholds[i].name, value, thresholds[i].effect,
+			     before_and_after(c, old, value, jobs_reaching,
+					      "waiting jobs"));
+		checker_remedy(c,
+			       "Choose it again, in %s, from the priorities "
+			       "that 'sticket whatif' shows.",
+			       thresholds[i].setting);
+	}
+	if (preempt) {
+		checker_find(c,
+			     "%s preempts by job priority, so the change also "
+			     "decides which running jobs are stopped.",
+			     preempt);
+		checker_remedy(c, "See who overtakes whom with 'sticket "
+				  "whatif', or preempt by QOS or partition.");
+	}
 }
 
 /* With one policy there is no telling which scale a threshold was chosen for.

@@ -44,28 +44,29 @@ static bool type_is_unset(struct checker *c)
 
 void check_basic(struct checker *c)
 {
-	if (c->policy->plugin == RUNS_BASIC && has_weights(c->policy))
-		checker_find(
-			c,
-			"PriorityType is priority/basic, which starts jobs "
-			"in order of submission. The PriorityWeight "
-			"settings do nothing.",
-			"Set PriorityType=priority/ticket, or "
-			"priority/multifactor, and restart slurmctld.");
+	if (c->policy->plugin == RUNS_BASIC && has_weights(c->policy)) {
+		checker_find(c, "PriorityType is priority/basic, which starts "
+				"jobs in order of submission. The "
+				"PriorityWeight settings do nothing.");
+		checker_remedy(c,
+			       "Set PriorityType=priority/ticket, or "
+			       "priority/multifactor, and restart slurmctld.");
+	}
 }
 
 void check_type(struct checker *c)
 {
-	if (has_weights(c->policy) && type_is_unset(c))
+	if (has_weights(c->policy) && type_is_unset(c)) {
 		checker_find(
-			c,
-			"slurm.conf has weights but no PriorityType, whose "
-			"default depends on the release. Up to Slurm 23.02 "
-			"it is priority/basic, under which the weights do "
-			"nothing and jobs start in order of submission; "
-			"from 23.11 it is priority/multifactor.",
-			"State PriorityType=priority/ticket, or "
-			"priority/multifactor, and restart slurmctld.");
+			c, "slurm.conf has weights but no PriorityType, whose "
+			   "default depends on the release. Up to Slurm 23.02 "
+			   "it is priority/basic, under which the weights do "
+			   "nothing and jobs start in order of submission; "
+			   "from 23.11 it is priority/multifactor.");
+		checker_remedy(c,
+			       "State PriorityType=priority/ticket, or "
+			       "priority/multifactor, and restart slurmctld.");
+	}
 }
 
 /* All that fairshare needs, in the order in which to set it up. */
@@ -100,13 +101,12 @@ void check_weights(struct checker *c)
 		}
 	}
 	checker_find(c,
-		     checker_text(c,
-				  "%s. Jobs start in order of submission, "
-				  "whatever their owners' shares and usage.",
-				  basic ? "PriorityType is priority/basic"
-					: "Every PriorityWeight is 0, as by "
-					  "default, and there is no Formula"),
-		     steps_to_fairshare(c));
+		     "%s. Jobs start in order of submission, whatever their "
+		     "owners' shares and usage.",
+		     basic ? "PriorityType is priority/basic"
+			   : "Every PriorityWeight is 0, as by default, and "
+			     "there is no Formula");
+	checker_remedy(c, "%s", steps_to_fairshare(c));
 }
 
 static void find_idle(struct checker *c, enum term term, const char *reason,
@@ -117,9 +117,8 @@ static void find_idle(struct checker *c, enum term term, const char *reason,
 	if (term != TERM_TRES && c->policy->weight[term] > 0)
 		name = checker_text(c, "%s=%.0f", name,
 				    c->policy->weight[term]);
-	checker_find(c,
-		     checker_text(c, "%s decides nothing: %s.", name, reason),
-		     remedy);
+	checker_find(c, "%s decides nothing: %s.", name, reason);
+	checker_remedy(c, "%s", remedy);
 }
 
 struct range {

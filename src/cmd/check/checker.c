@@ -15,35 +15,57 @@
 #include "core/limits/rules.h"
 #include "core/setting.h"
 
-const char *checker_text(struct checker *c, const char *format, ...)
+PRINTF_LIKE(2, 0)
+static const char *keep_text(struct checker *c, const char *format,
+			     va_list args)
 {
-	const char *text = NULL;
-	char *made;
-	va_list args;
+	char *made = text_format(format, args);
+	const char *text =
+		made ? pool_text(c->result->pool, made, strlen(made)) : NULL;
 
-	va_start(args, format);
-	made = text_format(format, args);
-	va_end(args);
-	if (made)
-		text = pool_text(c->result->pool, made, strlen(made));
 	free(made);
 	c->failed |= !text;
 	return text ? text : "";
 }
 
-void checker_find(struct checker *c, const char *message, const char *remedy)
+const char *checker_text(struct checker *c, const char *format, ...)
+{
+	const char *text;
+	va_list args;
+
+	va_start(args, format);
+	text = keep_text(c, format, args);
+	va_end(args);
+	return text;
+}
+
+void checker_find(struct checker *c, const char *format, ...)
 {
 	struct checks *result = c->result;
+	va_list args;
 
 	if (array_reserve(&result->findings, &result->room, result->count + 1,
 			  sizeof(*result->findings)) < 0) {
 		c->failed = true;
 		return;
 	}
+	va_start(args, format);
 	result->findings[result->count++] =
-		(struct finding){ c->current, message, remedy };
+		(struct finding){ c->current, keep_text(c, format, args) };
+	va_end(args);
 	result->outcome[c->current] = OUTCOME_FOUND;
 	result->needs[c->current] = NULL;
+}
+
+void checker_remedy(struct checker *c, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	if (!c->failed)
+		c->result->findings[c->result->count - 1].remedy =
+			keep_text(c, format, args);
+	va_end(args);
 }
 
 void checker_lacks(struct checker *c, const char *what)

@@ -34,7 +34,10 @@ void checker_advise(struct checker *c);
 const char *checker_text(struct checker *c, const char *format, ...)
 	PRINTF_LIKE(2, 3);
 
-void checker_find(struct checker *c, const char *message, const char *remedy);
+/* Report a finding, and then its remedy, in whole sentences. */
+void checker_find(struct checker *c, const char *format, ...) PRINTF_LIKE(2, 3);
+void checker_remedy(struct checker *c, const char *format, ...)
+	PRINTF_LIKE(2, 3);
 
 /* Note an input that the check could not do without. what must outlive the
  * result; the first one is kept. */
