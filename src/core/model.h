@@ -192,6 +192,13 @@ static inline int model_ordinary_parent(const struct model *model, int assoc)
 	return parent;
 }
 
+/* NULL for -1. */
+static inline const char *model_partition_name(const struct model *model,
+					       int partition)
+{
+	return partition < 0 ? NULL : model->partitions[partition].name;
+}
+
 /* The index of a name, or -1. Only TRES names ignore letter case. */
 int model_find_partition(const struct model *model, const char *name);
 int model_find_qos(const struct model *model, const char *name);

@@ -15,7 +15,7 @@ bool explain_is_estimate(const struct explanation *explanation)
 	const struct fit *fit = explanation->fit;
 
 	if (!explanation->query.as_recorded)
-		return fit_is_estimate(fit, explain_policy(explanation));
+		return fit_is_estimate(fit, explanation->policy);
 	for (size_t i = 0; i < explanation->side_count; i++) {
 		const struct explained *side = &explanation->sides[i];
 
@@ -45,7 +45,7 @@ static void show_terms(struct output *out,
 		       const struct explanation *explanation,
 		       const struct explained *side)
 {
-	const struct policy *policy = explain_policy(explanation);
+	const struct policy *policy = explanation->policy;
 	const struct terms *terms = &explanation->scores->jobs[side->job];
 	const struct table_column columns[] = {
 		{ "TERM", COLUMN_TEXT, false },
@@ -99,13 +99,12 @@ static void put_pair(struct table *table, const char *name, double first,
 static void show_both_terms(struct output *out,
 			    const struct explanation *explanation)
 {
-	const struct job *jobs = explanation->fit->model->jobs;
 	const struct explained *a = &explanation->sides[0],
 			       *b = &explanation->sides[1];
 	const struct table_column columns[] = {
 		{ "TERM", COLUMN_TEXT, false },
-		{ jobs[a->job].id, COLUMN_NUMBER, false },
-		{ jobs[b->job].id, COLUMN_NUMBER, false },
+		{ a->row->id, COLUMN_NUMBER, false },
+		{ b->row->id, COLUMN_NUMBER, false },
 		{ "DIFFERENCE", COLUMN_NUMBER, false },
 	};
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
@@ -149,8 +148,8 @@ static void show_rows(struct output *out, const struct explanation *explanation)
 
 		if (!table_row(table))
 			continue;
-		table_text(table, explanation->fit->model->jobs[side->job].id);
-		table_text(table, explain_partition(explanation, side));
+		table_text(table, side->row->id);
+		table_text(table, side->partition);
 		table_number(table, side->shown.priority, 0);
 		table_number(table,
 			     position->place ? (double)position->place : NAN,
@@ -163,10 +162,10 @@ static void show_rows(struct output *out, const struct explanation *explanation)
 }
 
 /* A figure that the input does not show was only estimated. */
-static void put_step(struct table *table, const struct model *model,
-		     const struct fit *fit, const struct path_step *step)
+static void put_step(struct table *table, const struct fit *fit,
+		     const struct path_step *step)
 {
-	const struct assoc *assoc = &model->assocs[step->assoc];
+	const struct assoc *assoc = &fit->model->assocs[step->assoc];
 	const struct standing *standing = &step->standing;
 
 	table_text(table, assoc->user ? assoc->user : assoc->account);
@@ -196,7 +195,7 @@ static void put_step(struct table *table, const struct model *model,
 
 static bool speaks_pbs(const struct explanation *explanation)
 {
-	const char *formula = explain_policy(explanation)->formula;
+	const char *formula = explanation->policy->formula;
 
 	return strstr(formula, "fairshare_") ||
 	       strstr(formula, "fair_share_") ||
@@ -206,8 +205,8 @@ static bool speaks_pbs(const struct explanation *explanation)
 static void show_path(struct output *out, const struct explanation *explanation,
 		      const struct explained *side)
 {
-	enum algorithm algorithm = explain_policy(explanation)->algorithm;
-	const struct algorithm_traits *traits = algorithm_traits(algorithm);
+	enum algorithm algorithm = explanation->policy->algorithm;
+	const struct algorithm_traits *traits = explanation->traits;
 	bool pbs = speaks_pbs(explanation);
 	bool own = !pbs || algorithm != ALGORITHM_CLASSIC;
 	const struct table_column columns[] = {
@@ -229,8 +228,8 @@ static void show_path(struct output *out, const struct explanation *explanation,
 	};
 	struct table *table;
 
-	output_paragraph(out, "From the root to %s, under %s%s%s:",
-			 explain_name(explanation, side).text,
+	output_paragraph(out,
+			 "From the root to %s, under %s%s%s:", side->name.text,
 			 algorithm_name(algorithm),
 			 side->tres[0] ? " on the usage of " : "", side->tres);
 	table = table_begin(out, columns, COUNT_OF(columns));
@@ -240,8 +239,7 @@ static void show_path(struct output *out, const struct explanation *explanation,
 
 		if (!table_row_at(table, i))
 			continue;
-		put_step(table, explanation->fit->model, explanation->fit,
-			 step);
+		put_step(table, explanation->fit, step);
 		table_text(table,
 			   word_factor(step->assoc == side->assoc ? side->factor
 								  : factor)
@@ -254,13 +252,13 @@ static void note_on_side(struct notes *notes,
 			 const struct explanation *explanation,
 			 const struct explained *side)
 {
-	const struct job *job = &explanation->fit->model->jobs[side->job];
+	const struct job *job = side->row;
 	const struct snapshot *snapshot = explanation->fit->snapshot;
-	struct job_name name = explain_job_name(explanation, side);
+	const char *name = side->job_name.text;
 	enum term remainder = side->shown.remainder;
 
-	if (strpbrk(name.text, "_+") && strcmp(name.text, job->id) != 0)
-		notes_add(notes, "Slurm lists %s under job id %s.", name.text,
+	if (strpbrk(name, "_+") && strcmp(name, job->id) != 0)
+		notes_add(notes, "Slurm lists %s under job id %s.", name,
 			  job->id);
 	if (side->in_queue.competes && side == explanation->sides &&
 	    !snapshot->limits && (enforcement_of(snapshot) & ENFORCE_LIMITS) &&
@@ -290,6 +288,7 @@ static void note_on_side(struct notes *notes,
 void explain_notes(struct notes *notes, const struct explanation *explanation)
 {
 	const struct explain_query *query = &explanation->query;
+	const struct explained *sides = explanation->sides;
 	size_t count = query->rival ? 2 : 1;
 	struct missing_input missing = explanation->missing;
 	bool has_path = false;
@@ -299,27 +298,23 @@ void explain_notes(struct notes *notes, const struct explanation *explanation)
 
 		for (size_t i = 0; i < count; i++)
 			lacking |=
-				explanation->sides[i].job >= 0 &&
+				sides[i].row &&
+				isnan(sides[i].shown.points[term]) &&
 				(query->rival ||
-				 !explain_needs_sprio(
-					 explanation,
-					 &explanation->sides[i])) &&
-				isnan(explanation->sides[i].shown.points[term]);
+				 !explain_needs_sprio(explanation, &sides[i]));
 		if (!lacking && (term != TERM_LIFT || query->as_recorded))
 			missing.jobs[term] = 0;
 	}
-	notes_on_fairshare_by(notes, explanation->fit->model,
-			      explain_policy(explanation));
+	notes_on_fairshare_by(notes, explanation->model, explanation->policy);
 	notes_on_needs(notes, &missing);
 	for (size_t i = 0; i < count; i++) {
-		has_path |= explanation->sides[i].assoc >= 0;
-		if (explanation->sides[i].job >= 0)
-			note_on_side(notes, explanation,
-				     &explanation->sides[i]);
+		has_path |= sides[i].assoc >= 0;
+		if (sides[i].row)
+			note_on_side(notes, explanation, &sides[i]);
 	}
 	if (!query->of_job && !query->partition &&
 	    !explanation->outcome.by_jobs &&
-	    explain_policy(explanation)->fairshare_by[0])
+	    explanation->policy->fairshare_by[0])
 		notes_add(notes, "This is the ranking on RawUsage; --partition "
 				 "chooses one of FairShareBy's.");
 	if (explain_is_estimate(explanation) ||
@@ -333,15 +328,14 @@ static void show_figures(struct output *out,
 {
 	const struct explain_query *query = &explanation->query;
 	const struct explained *sides = explanation->sides;
-	const struct job *jobs = explanation->fit->model->jobs;
 	size_t count =
 		query->of_job && !query->rival ? 1 : explanation->side_count;
 
 	if (explanation->outcome.by_jobs)
 		show_both_terms(out, explanation);
 	else if (count == 1 && sides->job >= 0 &&
-		 jobs[sides->job].phase < PHASE_HELD &&
-		 !jobs[sides->job].fixed_priority &&
+		 sides->row->phase < PHASE_HELD &&
+		 !sides->row->fixed_priority &&
 		 (has_terms(sides) ||
 		  !explain_needs_sprio(explanation, sides) ||
 		  out->format == FORMAT_PARSABLE))

@@ -34,9 +34,7 @@ void explain_word_pair(struct opening *words,
 enum term explain_largest_term(const struct shown_priority *shown);
 void explain_word_idle_term(struct prose *prose, enum term term, double least,
 			    double most, const char *for_whom);
-void explain_word_wrap(struct opening *words,
-		       const struct explanation *explanation,
-		       const struct explained *side);
+void explain_word_wrap(struct opening *words, const struct explained *side);
 void explain_word_turn(struct prose *prose,
 		       const struct explanation *explanation,
 		       const struct explained *side);
@@ -61,20 +59,6 @@ void explain_json(struct output *out, const struct explanation *explanation,
 
 /* Whether the factors shown rest on guesses about the tree. */
 bool explain_is_estimate(const struct explanation *explanation);
-
-const struct policy *explain_policy(const struct explanation *explanation);
-
-/* The user or account of a side, and the partition of its job or NULL. */
-struct label explain_name(const struct explanation *explanation,
-			  const struct explained *side);
-const struct job *explain_job(const struct explanation *explanation,
-			      const struct explained *side);
-const char *explain_partition(const struct explanation *explanation,
-			      const struct explained *side);
-
-/* A side's job as it was asked for, or else as squeue shows it. */
-struct job_name explain_job_name(const struct explanation *explanation,
-				 const struct explained *side);
 
 /* Whether a waiting job has terms that are unknown, and sprio would show. */
 bool explain_needs_sprio(const struct explanation *explanation,

@@ -3,6 +3,7 @@
 
 #include "cmd/explain/explain.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "analysis/lookup.h"
@@ -114,11 +115,25 @@ static int find_candidates(const struct chooser *chooser, const char *name,
 static void set_side(const struct chooser *chooser, int assoc, int job)
 {
 	struct explanation *explanation = chooser->explanation;
+	const struct explain_query *query = &explanation->query;
+	const struct model *model = chooser->model;
+	struct explained *side = &explanation->sides[explanation->side_count++];
 
-	explanation->sides[explanation->side_count++] = (struct explained){
-		.assoc = job >= 0 ? chooser->model->jobs[job].assoc : assoc,
-		.job = job
-	};
+	*side = (struct explained){ assoc, job };
+	if (job < 0) {
+		side->name = lookup_label(model, assoc);
+		return;
+	}
+	side->row = &model->jobs[job];
+	side->assoc = side->row->assoc;
+	side->name = lookup_owner(model, side->row);
+	side->partition = model_partition_name(model, side->row->partition);
+	side->job_name = job_name_of(side->row);
+	if (query->of_job)
+		snprintf(side->job_name.text, sizeof(side->job_name.text), "%s",
+			 query->rival && side != explanation->sides
+				 ? query->rival
+				 : query->subject);
 }
 
 static void choose_alone(const struct chooser *chooser,
@@ -201,8 +216,7 @@ static int choose(const struct chooser *chooser, struct candidates found[2])
 
 int explain_choose(struct explanation *explanation, struct diag *err)
 {
-	struct chooser chooser = { explanation, explanation->fit->model, -1,
-				   err };
+	struct chooser chooser = { explanation, explanation->model, -1, err };
 	const char *partition = explanation->query.partition;
 	struct candidates found[2] = { 0 };
 	int result;

@@ -14,44 +14,32 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static int answer(const struct loaded *loaded, const struct args *args,
-		  struct output *out, struct diag *err)
-{
-	const char *job = args_get(args, "job");
-	struct explain_query query = {
-		.of_job = job,
-		.subject = job ? job : args_get(args, "user"),
-		.rival = args_get(args, "vs"),
-		.partition = args_get(args, "partition"),
-		.as_recorded = !load_has_settings(args)
-	};
-	struct explanation *explanation;
-
-	if (load_check_partition(loaded->fit->model, &loaded->changed, args,
-				 err) < 0)
-		return -1;
-	explanation =
-		explain_create(loaded->fit, &loaded->changed, &query, err);
-	if (!explanation)
-		return -1;
-	explain_render(out, explanation);
-	explain_destroy(explanation);
-	return STATUS_FINE;
-}
-
 static int run(const struct args *args, struct output *out, struct diag *err)
 {
+	const char *job = args_get(args, "job"), *user = args_get(args, "user");
+	struct explain_query query = { .of_job = job,
+				       .subject = job ? job : user,
+				       .rival = args_get(args, "vs"),
+				       .partition = args_get(args, "partition"),
+				       .as_recorded =
+					       !load_has_settings(args) };
+	struct explanation explanation = { 0 };
 	struct loaded loaded;
-	int result;
+	bool failed;
 
-	if (!args_get(args, "job") == !args_get(args, "user"))
+	if (!job == !user)
 		return diag_fail(
 			err, "explain needs either --job ID or --user NAME");
-	result = load(&loaded, args, LOAD_AS_CHANGES, err);
-	if (result == 0)
-		result = answer(&loaded, args, out, err);
+	failed =
+		load(&loaded, args, LOAD_AS_CHANGES, err) ||
+		load_check_partition(loaded.fit->model, &loaded.changed, args,
+				     err) ||
+		explain(&explanation, loaded.fit, &loaded.changed, &query, err);
+	if (!failed)
+		explain_render(out, &explanation);
+	explain_release(&explanation);
 	load_release(&loaded);
-	return result;
+	return failed ? -1 : STATUS_FINE;
 }
 
 const struct command command_explain = {

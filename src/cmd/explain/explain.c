@@ -13,14 +13,14 @@
 static struct shown_priority read_job(const struct explanation *explanation,
 				      size_t row)
 {
-	return shown_priority_of(&explanation->fit->model->jobs[row],
+	return shown_priority_of(&explanation->model->jobs[row],
 				 &explanation->scores->jobs[row],
 				 explanation->query.as_recorded);
 }
 
 static int place_jobs(struct explanation *explanation)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 
 	explanation->queue =
 		array_create(model->job_count, sizeof(*explanation->queue));
@@ -74,7 +74,7 @@ static void count_leader(struct explained *side,
 static bool has_row_from_tier(const struct explanation *explanation,
 			      const struct job *job, double tier)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 
 	for (size_t i = 0; i < model->job_count; i++) {
 		const struct job *row = &model->jobs[i];
@@ -91,8 +91,7 @@ static bool has_row_from_tier(const struct explanation *explanation,
  * them, that decides between the two. */
 static int find_tiers(struct explanation *explanation, struct explained *side)
 {
-	const struct model *model = explanation->fit->model;
-	const struct job *job = &model->jobs[side->job];
+	const struct model *model = explanation->model;
 	int other = side == explanation->sides;
 	struct jobs_ahead ahead;
 	int result =
@@ -104,10 +103,9 @@ static int find_tiers(struct explanation *explanation, struct explained *side)
 	     i++) {
 		const struct job *leader = &model->jobs[ahead.jobs.rows[i]];
 
-		if (!strcmp(leader->id,
-			    model->jobs[explanation->sides[other].job].id) &&
+		if (!strcmp(leader->id, explanation->sides[other].row->id) &&
 		    !has_row_from_tier(
-			    explanation, job,
+			    explanation, side->row,
 			    model->partitions[leader->partition].tier)) {
 			explanation->outcome.by_tier = other;
 			explanation->outcome.tier_partition = leader->partition;
@@ -119,8 +117,8 @@ static int find_tiers(struct explanation *explanation, struct explained *side)
 
 static int describe_job(struct explanation *explanation, struct explained *side)
 {
-	const struct model *model = explanation->fit->model;
-	const struct job *job = &model->jobs[side->job];
+	const struct model *model = explanation->model;
+	const struct job *job = side->row;
 	const struct wait *wait = &explanation->race.waits->rows[side->job];
 	struct position_entry *position = &side->in_queue;
 
@@ -161,7 +159,7 @@ static int describe_job(struct explanation *explanation, struct explained *side)
 static void place_user(const struct explanation *explanation,
 		       struct explained *side, int partition)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 	size_t all = 0, waiting = 0;
 
 	if (isnan(side->factor) || model->assocs[side->assoc].kind != KIND_USER)
@@ -186,16 +184,15 @@ static void place_user(const struct explanation *explanation,
 static double factor_if_waiting(const struct explanation *explanation,
 				int assoc, const char *partition)
 {
-	const struct policy *policy =
-		scorer_policy(explanation->scores->scorer);
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 	double factor = NAN;
 	struct rerank rerank;
 
-	if (!algorithm_traits(policy->algorithm)->needs_activity ||
+	if (!explanation->traits->needs_activity ||
 	    model->assocs[assoc].kind != KIND_USER)
 		return NAN;
-	if (rerank_begin(&rerank, model, policy, partition, NULL) == 0 &&
+	if (rerank_begin(&rerank, model, explanation->policy, partition,
+			 NULL) == 0 &&
 	    rerank_assume_waiting(&rerank, assoc))
 		factor = rerank_run(&rerank)[assoc].factor;
 	rerank_release(&rerank);
@@ -206,7 +203,7 @@ static double factor_if_waiting(const struct explanation *explanation,
 static int partition_of(const struct explanation *explanation,
 			const struct explained *side)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 	const struct explain_query *query = &explanation->query;
 
 	if (query->partition)
@@ -219,24 +216,23 @@ static int partition_of(const struct explanation *explanation,
 static int describe_assoc(const struct explanation *explanation,
 			  struct explained *side)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 	const struct scorer *scorer = explanation->scores->scorer;
 	int partition = partition_of(explanation, side);
-	const char *name =
-		partition >= 0 ? model->partitions[partition].name : NULL;
+	const char *name = model_partition_name(model, partition);
 	struct path_source source = { model, scorer_ranking(scorer, partition),
 				      RANK_RAW_USAGE, explanation->waiting,
 				      explanation->query.as_recorded };
 
-	if (missing_input_tres_usage(scorer_policy(scorer), name, side->tres))
+	if (missing_input_tres_usage(explanation->policy, name, side->tres))
 		source.tres = model_find_tres(model, side->tres);
-	source.algorithm = scorer_policy(scorer)->algorithm;
+	source.algorithm = explanation->policy->algorithm;
 	source.factor_is_recorded =
 		source.tres == RANK_RAW_USAGE &&
 		fit_fairshare_basis(explanation->fit, side->assoc) ==
 			BASIS_RECORDED &&
-		policy_same_rule(explanation->fit->policy,
-				 scorer_policy(scorer), TERM_FAIRSHARE);
+		policy_same_rule(explanation->fit->policy, explanation->policy,
+				 TERM_FAIRSHARE);
 	side->factor = scorer_fairshare(scorer, side->assoc, partition);
 	side->if_waiting = factor_if_waiting(explanation, side->assoc, name);
 	place_user(explanation, side, partition);
@@ -251,19 +247,15 @@ static void name_winner(struct lead *outcome, double first, double second)
 }
 
 /* Slurm stops updating it when the job starts, so today's terms are not its. */
-static bool has_stale_priority(const struct explanation *explanation,
-			       const struct explained *side)
+static bool has_stale_priority(const struct job *job,
+			       const struct policy *policy)
 {
-	const struct job *job = &explanation->fit->model->jobs[side->job];
-
-	return job->phase >= PHASE_RUNNING &&
-	       !job_is_listed(job, scorer_policy(explanation->scores->scorer));
+	return job->phase >= PHASE_RUNNING && !job_is_listed(job, policy);
 }
 
 static void judge_jobs(struct explanation *explanation)
 {
 	struct lead *outcome = &explanation->outcome;
-	const struct job *jobs = explanation->fit->model->jobs;
 	const struct explained *sides = explanation->sides, *won, *lost;
 	double unexplained, best = 0;
 	bool all_known = true;
@@ -284,11 +276,10 @@ static void judge_jobs(struct explanation *explanation)
 			outcome->term = term;
 		}
 	}
-	if (outcome->winner < 0 || jobs[won->job].fixed_priority ||
-	    jobs[lost->job].fixed_priority ||
-	    jobs[lost->job].phase == PHASE_HELD ||
-	    has_stale_priority(explanation, won) ||
-	    has_stale_priority(explanation, lost)) {
+	if (outcome->winner < 0 || won->row->fixed_priority ||
+	    lost->row->fixed_priority || lost->row->phase == PHASE_HELD ||
+	    has_stale_priority(won->row, explanation->policy) ||
+	    has_stale_priority(lost->row, explanation->policy)) {
 		outcome->term = TERM_COUNT;
 	} else if (unexplained > fmax(best, all_known ? TERM_COUNT : 0)) {
 		/* That is more than the rounding of the columns. */
@@ -307,19 +298,17 @@ static double tickets_of(const struct explained *side)
 
 static void judge_assocs(struct explanation *explanation)
 {
-	enum algorithm algorithm =
-		scorer_policy(explanation->scores->scorer)->algorithm;
 	struct lead *outcome = &explanation->outcome;
 	const struct explained *sides = explanation->sides;
 
 	name_winner(outcome, sides[0].factor, sides[1].factor);
 	/* Under ticket an account's factor stops at 1; its tickets do not. */
-	if (outcome->winner < 0 && algorithm_traits(algorithm)->needs_activity)
+	if (outcome->winner < 0 && explanation->traits->needs_activity)
 		name_winner(outcome, tickets_of(&sides[0]),
 			    tickets_of(&sides[1]));
 	/* Fair Tree gives an account no factor, but it does order them. */
 	if (!outcome->known && outcome->fork[0] >= 0 &&
-	    algorithm_traits(algorithm)->counts_users)
+	    explanation->traits->counts_users)
 		name_winner(outcome,
 			    path_step_of(&sides[0].path, outcome->fork[0])
 				    ->standing.level_fs,
@@ -349,11 +338,15 @@ static void judge(struct explanation *explanation)
 		judge_assocs(explanation);
 }
 
-static int explain(struct explanation *explanation, const struct policy *policy,
-		   struct diag *err)
+int explain(struct explanation *explanation, const struct fit *fit,
+	    const struct policy *policy, const struct explain_query *query,
+	    struct diag *err)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = fit->model;
 
+	*explanation =
+		(struct explanation){ *query, fit, model, policy,
+				      algorithm_traits(policy->algorithm) };
 	explanation->scores = scores_create(model, policy, err);
 	if (!explanation->scores)
 		return -1;
@@ -380,29 +373,8 @@ static int explain(struct explanation *explanation, const struct policy *policy,
 	return 0;
 }
 
-struct explanation *explain_create(const struct fit *fit,
-				   const struct policy *policy,
-				   const struct explain_query *query,
-				   struct diag *err)
+void explain_release(struct explanation *explanation)
 {
-	struct explanation *explanation = calloc(1, sizeof(*explanation));
-
-	if (!explanation) {
-		(void)diag_no_memory(err);
-		return NULL;
-	}
-	explanation->fit = fit;
-	explanation->query = *query;
-	if (explain(explanation, policy, err) == 0)
-		return explanation;
-	explain_destroy(explanation);
-	return NULL;
-}
-
-void explain_destroy(struct explanation *explanation)
-{
-	if (!explanation)
-		return;
 	for (size_t i = 0; i < explanation->side_count; i++)
 		free(explanation->sides[i].path.steps);
 	free(explanation->sides);
@@ -410,5 +382,4 @@ void explain_destroy(struct explanation *explanation)
 	free(explanation->queue);
 	free(explanation->waiting);
 	scores_destroy(explanation->scores);
-	free(explanation);
 }

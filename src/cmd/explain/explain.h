@@ -15,6 +15,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "analysis/lookup.h"
 #include "analysis/missing_input.h"
 #include "analysis/path.h"
 #include "analysis/position.h"
@@ -44,6 +45,10 @@ struct term_range {
  * job. Either index may be -1, not both. */
 struct explained {
 	int assoc, job;
+	const struct job *row;    /* the job's, or NULL */
+	const char *partition;    /* the job's, or NULL */
+	struct job_name job_name; /* as asked for, or else as squeue shows it */
+	struct label name;        /* of the user or account */
 
 	double factor;     /* the association's, in the job's partition */
 	double if_waiting; /* under ticket, an idle user's with a job; or NAN */
@@ -85,6 +90,9 @@ struct lead {
 struct explanation {
 	struct explain_query query;
 	const struct fit *fit;
+	const struct model *model; /* the fit's */
+	const struct policy *policy;
+	const struct algorithm_traits *traits; /* of its algorithm */
 	struct scores *scores;
 	/* With a rival, the two. Otherwise each row of the job, best placed
 	 * first, or each association of the user. */
@@ -98,16 +106,16 @@ struct explanation {
 	bool *waiting;                /* see position_waiting() */
 };
 
-/* The fit, and what the query points to, must outlive the result. */
-struct explanation *explain_create(const struct fit *fit,
-				   const struct policy *policy,
-				   const struct explain_query *query,
-				   struct diag *err);
-void explain_destroy(struct explanation *explanation);
+/* The fit, the policy and what the query points to must outlive the
+ * explanation. Call explain_release() whatever the result. */
+int explain(struct explanation *explanation, const struct fit *fit,
+	    const struct policy *policy, const struct explain_query *query,
+	    struct diag *err);
+void explain_release(struct explanation *explanation);
 
 /* The rest is shared by the explanation's own source files. */
 
-/* Make the sides that the query names, with assoc and job alone. */
+/* Make the sides that the query names, up to their names. */
 int explain_choose(struct explanation *explanation, struct diag *err);
 
 #endif

@@ -31,12 +31,11 @@ static void write_job(struct out_json *json,
 {
 	static const char *const phases[] = { "eligible", "deferred", "held",
 					      "running", "finished" };
-	const struct job *job = &explanation->fit->model->jobs[side->job];
+	const struct job *job = side->row;
 
 	out_json_object(json, "job");
 	out_json_string(json, "id", job->id);
-	out_json_string(json, "partition",
-			explain_partition(explanation, side));
+	out_json_string(json, "partition", side->partition);
 	out_json_string(json, "state", phases[job->phase]);
 	out_json_string(json, "reason",
 			job->recorded ? job->recorded->listing->reason : NULL);
@@ -87,7 +86,7 @@ static void write_side(struct out_json *json,
 		       const struct explained *side)
 {
 	out_json_object(json, NULL);
-	out_json_string(json, "name", explain_name(explanation, side).text);
+	out_json_string(json, "name", side->name.text);
 	out_json_number(json, "fairshare", side->factor);
 	write_place(json, "among_users", &side->among_all);
 	write_place(json, "among_waiting_users", &side->among_waiting);
@@ -127,8 +126,7 @@ static void write_outcome(struct out_json *json,
 	write_terms(json, "margins", outcome->gap);
 	out_json_string(
 		json, "paths_part_below",
-		parent < 0 ? NULL
-			   : explanation->fit->model->assocs[parent].account);
+		parent < 0 ? NULL : explanation->model->assocs[parent].account);
 }
 
 void explain_json(struct output *out, const struct explanation *explanation,
@@ -139,11 +137,10 @@ void explain_json(struct output *out, const struct explanation *explanation,
 
 	out_json_string(json, "summary", words->lead.text);
 	out_json_string(json, "reasons", words->reasons.text);
-	out_json_string(
-		json, "algorithm",
-		explanation->fit->model->assoc_count
-			? algorithm_name(explain_policy(explanation)->algorithm)
-			: NULL);
+	out_json_string(json, "algorithm",
+			explanation->model->assoc_count
+				? algorithm_name(explanation->policy->algorithm)
+				: NULL);
 	out_json_bool(json, "estimate", explain_is_estimate(explanation));
 	if (explanation->query.rival)
 		write_outcome(json, explanation);

@@ -10,56 +10,10 @@
 
 #define ASSOCS_NAMED 6
 
-const struct policy *explain_policy(const struct explanation *explanation)
-{
-	return scorer_policy(explanation->scores->scorer);
-}
-
-const struct job *explain_job(const struct explanation *explanation,
-			      const struct explained *side)
-{
-	return &explanation->fit->model->jobs[side->job];
-}
-
-struct label explain_name(const struct explanation *explanation,
-			  const struct explained *side)
-{
-	const struct model *model = explanation->fit->model;
-
-	return side->assoc >= 0
-		       ? lookup_label(model, side->assoc)
-		       : lookup_owner(model, explain_job(explanation, side));
-}
-
-const char *explain_partition(const struct explanation *explanation,
-			      const struct explained *side)
-{
-	int partition =
-		side->job >= 0 ? explain_job(explanation, side)->partition : -1;
-
-	return partition >= 0
-		       ? explanation->fit->model->partitions[partition].name
-		       : NULL;
-}
-
-struct job_name explain_job_name(const struct explanation *explanation,
-				 const struct explained *side)
-{
-	const struct explain_query *query = &explanation->query;
-	struct job_name name = job_name_of(explain_job(explanation, side));
-
-	if (query->of_job)
-		snprintf(name.text, sizeof(name.text), "%s",
-			 query->rival && side != explanation->sides
-				 ? query->rival
-				 : query->subject);
-	return name;
-}
-
 bool explain_needs_sprio(const struct explanation *explanation,
 			 const struct explained *side)
 {
-	const struct job *job = explain_job(explanation, side);
+	const struct job *job = side->row;
 	bool unknown = false;
 
 	for (enum term term = 0; term <= TERM_TRES; term++)
@@ -69,19 +23,15 @@ bool explain_needs_sprio(const struct explanation *explanation,
 	       !(job->recorded && job->recorded->in_sprio);
 }
 
-void explain_word_wrap(struct opening *words,
-		       const struct explanation *explanation,
-		       const struct explained *side)
+void explain_word_wrap(struct opening *words, const struct explained *side)
 {
 	if (side->shown.wrapped)
 		prose_sentence(
 			opening_next(words),
 			"The %.0f shown for job %s is %.0f wrapped around in "
 			"an unsigned number, so it belongs last, not first.",
-			explain_job(explanation, side)
-				->recorded->priority.value,
-			explain_job_name(explanation, side).text,
-			side->shown.priority);
+			side->row->recorded->priority.value,
+			side->job_name.text, side->shown.priority);
 }
 
 void explain_word_turn(struct prose *prose,
@@ -89,8 +39,8 @@ void explain_word_turn(struct prose *prose,
 		       const struct explained *side)
 {
 	const struct demand *demand = explanation->scores->demand;
-	const struct model *model = explanation->fit->model;
-	int partition = explain_job(explanation, side)->partition;
+	const struct model *model = explanation->model;
+	int partition = side->row->partition;
 	bool any = false;
 
 	if (!demand || partition < 0 || !side->in_queue.competes)
@@ -178,8 +128,8 @@ static void add_terms(struct prose *prose, const struct explained *side)
 static void add_place(struct prose *lead, const struct explanation *explanation,
 		      const struct explained *side)
 {
-	const struct model *model = explanation->fit->model;
-	const char *partition = explain_partition(explanation, side);
+	const struct model *model = explanation->model;
+	const char *partition = side->partition;
 	const struct position_entry *position = &side->in_queue;
 
 	if (!position->competes) {
@@ -244,8 +194,8 @@ static void word_job(struct opening *words,
 		     const struct explanation *explanation,
 		     const struct explained *side)
 {
-	const struct job *job = explain_job(explanation, side);
-	struct label owner = explain_name(explanation, side);
+	const struct job *job = side->row;
+	const char *owner = side->name.text;
 	bool known = !isnan(side->shown.priority);
 	struct prose *prose;
 
@@ -253,9 +203,8 @@ static void word_job(struct opening *words,
 	if (job->phase >= PHASE_HELD)
 		return;
 	prose = opening_next(words);
-	prose_sentence(prose, "Job %s%s%s",
-		       explain_job_name(explanation, side).text,
-		       owner.text[0] ? " of " : "", owner.text);
+	prose_sentence(prose, "Job %s%s%s", side->job_name.text,
+		       owner[0] ? " of " : "", owner);
 	if (known)
 		prose_add(prose, " has priority %.0f", side->shown.priority);
 	if (known || side->rivals_hidden)
@@ -264,7 +213,7 @@ static void word_job(struct opening *words,
 		prose_add(prose,
 			  " has a priority that this input does not tell");
 	prose_add(prose, ".");
-	explain_word_wrap(words, explanation, side);
+	explain_word_wrap(words, side);
 	if (!job->fixed_priority)
 		add_cause(words, explanation, side);
 	explain_word_outlook(words, explanation, side);
@@ -277,7 +226,7 @@ static void word_job(struct opening *words,
 static void word_assocs(struct prose *lead,
 			const struct explanation *explanation)
 {
-	const struct assoc *assocs = explanation->fit->model->assocs;
+	const struct assoc *assocs = explanation->model->assocs;
 	size_t count = explanation->side_count;
 	size_t named = count < ASSOCS_NAMED ? count : ASSOCS_NAMED;
 	bool one_account = true;
@@ -324,8 +273,7 @@ static void word_user(struct opening *words,
 		return;
 	words->room = 0;
 	prose_sentence(&words->reasons, "The best placed job of %s is %s.",
-		       explain_name(explanation, side).text,
-		       explain_job_name(explanation, side).text);
+		       side->name.text, side->job_name.text);
 	word_job(words, explanation, side);
 }
 
@@ -350,8 +298,7 @@ void explain_word(struct opening *words, const struct explanation *explanation)
 		word_user(words, explanation);
 	}
 	if (estimate)
-		prose_sentence(
-			&words->lead, "%s",
-			notes_estimate_lead(explanation->fit,
-					    explain_policy(explanation)));
+		prose_sentence(&words->lead, "%s",
+			       notes_estimate_lead(explanation->fit,
+						   explanation->policy));
 }

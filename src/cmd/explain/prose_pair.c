@@ -34,14 +34,11 @@ static size_t add_gaps(struct prose *prose, const double *gap, double sign,
 	return count;
 }
 
-static void add_job_name(struct prose *prose,
-			 const struct explanation *explanation,
-			 const struct explained *side)
+static void add_job_name(struct prose *prose, const struct explained *side)
 {
-	struct label name = explain_name(explanation, side);
-
-	prose_add(prose, "%s%s%s%s", explain_job_name(explanation, side).text,
-		  name.text[0] ? " (" : "", name.text, name.text[0] ? ")" : "");
+	prose_add(prose, "%s", side->job_name.text);
+	if (side->name.text[0])
+		prose_add(prose, " (%s)", side->name.text);
 }
 
 static void add_margin(struct opening *words,
@@ -54,9 +51,9 @@ static void add_margin(struct opening *words,
 
 	prose_sentence(lead, outcome->by_tier >= 0 ? "In priority alone, job "
 						   : "Job ");
-	add_job_name(lead, explanation, won);
+	add_job_name(lead, won);
 	prose_add(lead, "%s job ", outcome->winner >= 0 ? " leads" : " and");
-	add_job_name(lead, explanation, lost);
+	add_job_name(lead, lost);
 	if (!outcome->known) {
 		prose_add(lead, " cannot both be scored from this input.");
 	} else if (outcome->winner < 0) {
@@ -84,8 +81,7 @@ static void add_margin(struct opening *words,
 }
 
 /* Where a sum is out of range, the terms do not add up to the margin. */
-static void add_cut(struct prose *lead, const struct explanation *explanation,
-		    const struct explained *side)
+static void add_cut(struct prose *lead, const struct explained *side)
 {
 	const struct shown_priority *shown = &side->shown;
 	double sum = 0;
@@ -97,7 +93,7 @@ static void add_cut(struct prose *lead, const struct explanation *explanation,
 		prose_sentence(lead,
 			       "The terms of job %s add up to %.0f, but no "
 			       "priority is %s than %.0f.",
-			       explain_job_name(explanation, side).text, sum,
+			       side->job_name.text, sum,
 			       sum < 0 ? "lower" : "higher", shown->priority);
 }
 
@@ -113,23 +109,18 @@ static void add_tier(struct opening *words,
 			"it "
 			"waits in partition %s, which has the same nodes and a "
 			"higher PriorityTier.",
-			explain_job_name(explanation,
-					 &explanation->sides[outcome->by_tier])
-				.text,
-			explain_job_name(explanation,
-					 &explanation->sides[!outcome->by_tier])
-				.text,
-			explanation->fit->model
-				->partitions[outcome->tier_partition]
+			explanation->sides[outcome->by_tier].job_name.text,
+			explanation->sides[!outcome->by_tier].job_name.text,
+			explanation->model->partitions[outcome->tier_partition]
 				.name);
 }
 
 static void add_partitions(struct opening *words,
 			   const struct explanation *explanation)
 {
-	const struct partition *all = explanation->fit->model->partitions;
-	int a = explain_job(explanation, &explanation->sides[0])->partition;
-	int b = explain_job(explanation, &explanation->sides[1])->partition;
+	const struct partition *all = explanation->model->partitions;
+	int a = explanation->sides[0].row->partition;
+	int b = explanation->sides[1].row->partition;
 	struct prose *prose;
 
 	if (a < 0 || b < 0 || a == b || explanation->outcome.by_tier >= 0)
@@ -161,10 +152,10 @@ static void word_two_jobs(struct opening *words,
 	add_tier(words, explanation);
 	add_margin(words, explanation, won, lost);
 	for (int i = 0; i < 2; i++)
-		explain_word_wrap(words, explanation, &sides[i]);
+		explain_word_wrap(words, &sides[i]);
 	add_partitions(words, explanation);
 	for (int i = 0; i < 2 && outcome->term != TERM_COUNT; i++)
-		add_cut(&words->reasons, explanation, &sides[i]);
+		add_cut(&words->reasons, &sides[i]);
 	if (!explanation->query.of_job)
 		prose_sentence(opening_next(words),
 			       "These are the two users' best placed jobs.");
@@ -185,24 +176,21 @@ static void word_factors(struct prose *lead,
 	const struct explained *won = &explanation->sides[outcome->winner == 1];
 	const struct explained *lost =
 		&explanation->sides[outcome->winner != 1];
-	struct label first = explain_name(explanation, won);
-	struct label second = explain_name(explanation, lost);
+	const char *first = won->name.text, *second = lost->name.text;
 
 	if (!outcome->known)
 		prose_add(lead, "%s and %s cannot be compared from this input.",
-			  first.text, second.text);
+			  first, second);
 	else if (outcome->winner < 0)
-		prose_add(lead, "%s and %s are level in fairshare.", first.text,
-			  second.text);
+		prose_add(lead, "%s and %s are level in fairshare.", first,
+			  second);
 	else if (isnan(won->factor) || isnan(lost->factor))
-		prose_add(lead, "%s outranks %s in fairshare.", first.text,
-			  second.text);
+		prose_add(lead, "%s outranks %s in fairshare.", first, second);
 	else
 		prose_add(lead,
 			  "%s outranks %s in fairshare, with a factor of %s "
 			  "against %s.",
-			  first.text, second.text,
-			  word_factor(won->factor).text,
+			  first, second, word_factor(won->factor).text,
 			  word_factor(lost->factor).text);
 }
 

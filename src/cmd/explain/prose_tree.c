@@ -10,12 +10,6 @@
 /* sshare prints six decimals. */
 #define FACTOR_ROUNDING 1e-6
 
-static const struct algorithm_traits *
-traits_of(const struct explanation *explanation)
-{
-	return algorithm_traits(explain_policy(explanation)->algorithm);
-}
-
 /* "has used 2.6 times its share" and the like. */
 static void add_service(struct prose *prose, const struct model *model,
 			const struct path_step *step)
@@ -48,7 +42,7 @@ static void add_service(struct prose *prose, const struct model *model,
 static void add_rank(struct prose *prose, const struct explanation *explanation,
 		     const struct explained *side)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 	double users = 0, rank;
 
 	for (size_t i = 0; i < model->assoc_count; i++)
@@ -78,14 +72,14 @@ static void add_factor(struct prose *prose,
 
 	prose_add(prose, " a fairshare factor of %s",
 		  word_factor(side->factor).text);
-	if (traits_of(explanation)->counts_users && side->factor > 0)
+	if (explanation->traits->counts_users && side->factor > 0)
 		add_rank(prose, explanation, side);
 	else if (waiting->competes)
 		prose_add(prose, ", %s of %zu waiting user%s",
 			  word_ordinal(waiting->place).text, waiting->field,
 			  prose_plural(waiting->field));
 	else if (side->among_all.field > 1 &&
-		 !traits_of(explanation)->needs_activity)
+		 !explanation->traits->needs_activity)
 		prose_add(prose, ", %s of the %zu user%s in the input",
 			  word_ordinal(side->among_all.place).text,
 			  side->among_all.field,
@@ -123,7 +117,7 @@ static void add_service_by_factor(struct opening *words,
 				  const struct explanation *explanation,
 				  const struct path *path)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 
 	for (size_t i = path->count; i-- > 1;) {
 		struct path_step step = path->steps[i];
@@ -131,11 +125,10 @@ static void add_service_by_factor(struct opening *words,
 
 		if (!isnan(step.standing.level_fs) ||
 		    !(step.standing.factor > 0) ||
-		    !traits_of(explanation)->uses_dampening)
+		    !explanation->traits->uses_dampening)
 			continue;
-		step.standing.level_fs =
-			1 / (explain_policy(explanation)->dampening *
-			     log2(1 / step.standing.factor));
+		step.standing.level_fs = 1 / (explanation->policy->dampening *
+					      log2(1 / step.standing.factor));
 		prose = opening_next(words);
 		prose_sentence(prose, "With the accounts above counted in, %s ",
 			       lookup_label(model, step.assoc).text);
@@ -149,7 +142,7 @@ void explain_word_burden(struct prose *prose,
 			 const struct explanation *explanation,
 			 const struct explained *side)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 	const struct path *path = &side->path;
 
 	/* The highest level decides most. */
@@ -170,7 +163,7 @@ static void add_cause(struct opening *words,
 		      const struct explanation *explanation,
 		      const struct explained *side)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 	const struct path *path = &side->path;
 	const struct path_step *own = &path->steps[path->count - 1];
 	const struct path_step *worst = worst_account(model, path);
@@ -192,12 +185,12 @@ static void add_cause(struct opening *words,
 			  lookup_label(model, worst->assoc).text);
 		add_service(prose, model, worst);
 	}
-	if (first && traits_of(explanation)->orders_siblings)
+	if (first && explanation->traits->orders_siblings)
 		prose_add(prose, "; the rank is decided higher in the tree%s",
 			  hidden_above(path) ? ", which the input does not show"
 					     : "");
 	else if (own->rivals_unseen && own->rivals == 1 &&
-		 traits_of(explanation)->orders_siblings)
+		 explanation->traits->orders_siblings)
 		prose_add(prose, "; the other members, who may have used still "
 				 "less, are not shown");
 	prose_add(prose, ".");
@@ -207,15 +200,14 @@ void explain_word_standing(struct opening *words,
 			   const struct explanation *explanation,
 			   const struct explained *side)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 	bool account = model->assocs[side->assoc].kind == KIND_ACCOUNT;
 	const char *meaning =
-		algorithm_prose(explain_policy(explanation)->algorithm)
-			->meaning;
+		algorithm_prose(explanation->policy->algorithm)->meaning;
 	struct prose *prose = opening_next(words);
 
 	prose_sentence(prose, "%s%s has", account ? "Account " : "",
-		       explain_name(explanation, side).text);
+		       side->name.text);
 	if (!isnan(side->if_waiting))
 		prose_add(prose,
 			  " no waiting job, and so under ticket no "
@@ -223,7 +215,7 @@ void explain_word_standing(struct opening *words,
 			  word_factor(side->if_waiting).text);
 	else if (!isnan(side->factor))
 		add_factor(prose, explanation, side);
-	else if (account && traits_of(explanation)->counts_users)
+	else if (account && explanation->traits->counts_users)
 		prose_add(prose, " no factor of its own under fair_tree");
 	else
 		prose_add(prose,
@@ -233,7 +225,7 @@ void explain_word_standing(struct opening *words,
 	prose_add(prose, ".");
 	add_cause(words, explanation, side);
 	add_service_by_factor(words, explanation, &side->path);
-	if (traits_of(explanation)->counts_users && side->factor == 0)
+	if (explanation->traits->counts_users && side->factor == 0)
 		prose_sentence(opening_next(words),
 			       "Fair Tree never ranks a user 0, so this one "
 			       "was probably "
@@ -245,14 +237,15 @@ void explain_word_standing(struct opening *words,
 		prose_sentence(opening_next(words),
 			       "'sticket forecast --user %s' tells when that "
 			       "improves.",
-			       explain_name(explanation, side).text);
+			       side->name.text);
 }
 
 /* The two sides of a fork; the one with the higher factor is first. */
 struct fork {
 	const struct explained *side[2];
 	const struct path_step *step[2];
-	struct label name[2], branch[2];
+	const char *name[2];
+	struct label branch[2];
 };
 
 static void add_branches(struct prose *prose, const struct model *model,
@@ -291,7 +284,7 @@ static void add_strict_rule(struct prose *prose, const char *algorithm,
 		       algorithm);
 	if (own_usage(fork->side[0]) > own_usage(fork->side[1]))
 		prose_add(prose, ", though %s has used more than %s",
-			  fork->name[0].text, fork->name[1].text);
+			  fork->name[0], fork->name[1]);
 	prose_add(prose, ".");
 }
 
@@ -307,7 +300,7 @@ static void add_ticket_rule(struct prose *prose, const struct fork *fork)
 				prose,
 				"%s has no waiting job, and under ticket "
 				"only those who wait hold tickets.",
-				fork->name[i].text);
+				fork->name[i]);
 			return;
 		}
 	if (!(both > 0))
@@ -328,31 +321,31 @@ static void add_ticket_rule(struct prose *prose, const struct fork *fork)
 			"Tickets are split among those who wait, so %s "
 			"ends up with more than %s, against the order of "
 			"the accounts.",
-			fork->name[0].text, fork->name[1].text);
+			fork->name[0], fork->name[1]);
 }
 
 static void add_rule(struct prose *prose, const struct explanation *explanation,
 		     const struct fork *fork)
 {
-	enum algorithm algorithm = explain_policy(explanation)->algorithm;
+	enum algorithm algorithm = explanation->policy->algorithm;
 	double first = fork->step[0]->standing.level_fs;
 	double second = fork->step[1]->standing.level_fs;
 	bool deeper = fork->step[0]->assoc != fork->side[0]->assoc ||
 		      fork->step[1]->assoc != fork->side[1]->assoc;
 
-	if (traits_of(explanation)->needs_activity)
+	if (explanation->traits->needs_activity)
 		add_ticket_rule(prose, fork);
 	else if (!deeper || !(fork->side[0]->factor > fork->side[1]->factor))
 		return;
-	else if (!traits_of(explanation)->orders_siblings && first < second)
+	else if (!explanation->traits->orders_siblings && first < second)
 		prose_sentence(
 			prose,
 			"%s is ahead all the same, as %s weighs a user's "
 			"own usage along with the account's.",
-			fork->name[0].text, algorithm_name(algorithm));
-	else if (traits_of(explanation)->orders_siblings && first > second)
+			fork->name[0], algorithm_name(algorithm));
+	else if (explanation->traits->orders_siblings && first > second)
 		add_strict_rule(prose, algorithm_name(algorithm), fork);
-	else if (traits_of(explanation)->orders_siblings && first == second)
+	else if (explanation->traits->orders_siblings && first == second)
 		prose_sentence(prose, "That is a tie, which %s.",
 			       algorithm_prose(algorithm)->tie);
 }
@@ -360,7 +353,7 @@ static void add_rule(struct prose *prose, const struct explanation *explanation,
 void explain_word_fork(struct opening *words,
 		       const struct explanation *explanation)
 {
-	const struct model *model = explanation->fit->model;
+	const struct model *model = explanation->model;
 	const struct lead *outcome = &explanation->outcome;
 	const struct explained *sides = explanation->sides;
 	int ahead = outcome->by_jobs ? sides[1].factor > sides[0].factor
@@ -374,22 +367,21 @@ void explain_word_fork(struct opening *words,
 
 		fork.side[i] = &sides[at];
 		fork.step[i] = path_step_of(&sides[at].path, outcome->fork[at]);
-		fork.name[i] = explain_name(explanation, &sides[at]);
+		fork.name[i] = sides[at].name.text;
 		fork.branch[i] = lookup_label(model, outcome->fork[at]);
 		if (isnan(fork.step[i]->standing.level_fs))
 			return;
 	}
 	if (outcome->by_jobs && fork.side[0]->factor > fork.side[1]->factor)
-		prose_sentence(&words->reasons,
-			       "In fairshare %s has %s and %s has %s.",
-			       fork.name[0].text,
-			       word_factor(fork.side[0]->factor).text,
-			       fork.name[1].text,
-			       word_factor(fork.side[1]->factor).text);
+		prose_sentence(
+			&words->reasons,
+			"In fairshare %s has %s and %s has %s.", fork.name[0],
+			word_factor(fork.side[0]->factor).text, fork.name[1],
+			word_factor(fork.side[1]->factor).text);
 	add_branches(opening_next(words), model,
 		     scorer_ranking(explanation->scores->scorer, -1), &fork);
 	/* The rule of tickets takes two sentences. */
-	add_rule(traits_of(explanation)->needs_activity ? &words->reasons
-							: opening_next(words),
+	add_rule(explanation->traits->needs_activity ? &words->reasons
+						     : opening_next(words),
 		 explanation, &fork);
 }

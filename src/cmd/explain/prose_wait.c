@@ -94,22 +94,21 @@ void explain_word_obstacle(struct opening *words,
 			   const struct explained *side)
 {
 	const struct waits *waits = explanation->race.waits;
-	const struct job *job = &waits->model->jobs[side->job];
+	const struct job *job = side->row;
 	const struct wait *wait = &waits->rows[side->job];
 	const char *reason =
 		job->recorded ? job->recorded->listing->reason : NULL;
 	const char *what = gate_words(job, wait);
-	struct job_name name = explain_job_name(explanation, side);
+	const char *name = side->job_name.text;
 
 	if (!what)
 		what = obstacle_words(wait);
 	if (what) {
-		prose_sentence(opening_next(words), "Job %s %s.", name.text,
-			       what);
+		prose_sentence(opening_next(words), "Job %s %s.", name, what);
 	} else if (wait->obstacle == OBSTACLE_LIMIT) {
 		struct prose *prose = opening_next(words);
 
-		prose_sentence(prose, "Job %s %s: ", name.text,
+		prose_sentence(prose, "Job %s %s: ", name,
 			       wait->never
 				       ? "can never start as submitted"
 				       : "waits for a limit, not for priority");
@@ -123,20 +122,20 @@ void explain_word_obstacle(struct opening *words,
 			opening_next(words),
 			"Slurm gives %s, not priority, as the reason why "
 			"job %s waits.",
-			reason, name.text);
+			reason, name);
 	}
 	if (job->fixed_priority)
 		prose_sentence(opening_next(words),
 			       "The priority of job %s was set by hand, so no "
 			       "term counts.",
-			       name.text);
+			       name);
 }
 
 void explain_word_outlook(struct opening *words,
 			  const struct explanation *explanation,
 			  const struct explained *side)
 {
-	const char *partition = explain_partition(explanation, side);
+	const char *partition = side->partition;
 
 	if (!isnan(side->start))
 		prose_sentence(
@@ -153,5 +152,5 @@ void explain_word_outlook(struct opening *words,
 		 (explanation->fit->snapshot->seen & SEEN_JOBS))
 		prose_sentence(opening_next(words),
 			       "'sticket why %s' tells what would help.",
-			       explain_job_name(explanation, side).text);
+			       side->job_name.text);
 }
