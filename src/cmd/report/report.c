@@ -27,6 +27,18 @@ size_t report_row(struct report_rows *rows, const char *format, ...)
 	return row;
 }
 
+void report_bars(const struct report *report, const struct chart *chart,
+		 const struct report_rows *rows, const char *first,
+		 const char *second)
+{
+	const struct bar_series series[] = { { first, rows->values[0] },
+					     { second, rows->values[1] } };
+
+	if (rows->rows.count > 0)
+		chart_bars(report->page, chart, &rows->rows, series,
+			   second ? 2 : 1);
+}
+
 bool report_is_idle_root(const struct model *model, int assoc)
 {
 	const struct assoc *row = &model->assocs[assoc];
@@ -34,9 +46,9 @@ bool report_is_idle_root(const struct model *model, int assoc)
 	return row->user && strcmp(row->user, "root") == 0 && !(row->usage > 0);
 }
 
-static void draw_figures(struct page *page, const struct report *report)
+static void draw_figures(const struct report *report)
 {
-	const struct model *model = report->shown->model;
+	const struct model *model = report->model;
 	size_t kinds[KIND_REST + 1] = { 0 };
 	struct job_tally waiting = { 0 };
 
@@ -46,36 +58,38 @@ static void draw_figures(struct page *page, const struct report *report)
 	for (size_t i = 0; i < model->job_count; i++)
 		if (model->jobs[i].phase < PHASE_RUNNING)
 			job_tally_add(&waiting, &model->jobs[i]);
-	page_figure(page,
+	page_figure(report->page,
 		    report->shown->algorithm_known ? "algorithm"
 						   : "algorithm, assumed",
 		    "%s", algorithm_name(report->shown->policy->algorithm));
 	if (model->assoc_count > 0) {
-		page_figure(page, "accounts", "%zu", kinds[KIND_ACCOUNT]);
-		page_figure(page, "user associations", "%zu", kinds[KIND_USER]);
+		page_figure(report->page, "accounts", "%zu",
+			    kinds[KIND_ACCOUNT]);
+		page_figure(report->page, "user associations", "%zu",
+			    kinds[KIND_USER]);
 	}
 	if (model->job_count > 0)
-		page_figure(page, "waiting jobs", "%zu", waiting.jobs);
+		page_figure(report->page, "waiting jobs", "%zu", waiting.jobs);
 	if (waiting.tasks > waiting.jobs)
-		page_figure(page, "tasks in them", "%zu", waiting.tasks);
-	page_figure(page, report->checks->count == 1 ? "finding" : "findings",
-		    "%zu", report->checks->count);
+		page_figure(report->page, "tasks in them", "%zu",
+			    waiting.tasks);
+	page_figure(report->page,
+		    report->checks->count == 1 ? "finding" : "findings", "%zu",
+		    report->checks->count);
 }
 
 /* The top account with most usage for each share, which fairshare puts last.
  * One whose excess is under half a percent of the cluster is not worth naming.
  */
-static void name_most_served(struct page *page, const struct report *report,
-			     const struct top_accounts *branches)
+static void name_most_served(const struct report *report)
 {
-	const struct model *model = report->shown->model;
-	const struct standing *standings = ranking_standings(
-		scorer_ranking(report->shown->scores->scorer, -1));
+	const struct model *model = report->model;
+	const struct standing *standings = report->standings;
 	double most = 1;
 	int found = -1;
 
-	for (size_t i = 0; i < branches->count; i++) {
-		int branch = branches->items[i];
+	for (size_t i = 0; i < report->branches.count; i++) {
+		int branch = report->branches.items[i];
 		const struct standing *at = &standings[branch];
 
 		if (at->level_usage - at->level_shares > 0.005 &&
@@ -88,7 +102,7 @@ static void name_most_served(struct page *page, const struct report *report,
 	}
 	if (found >= 0)
 		output_paragraph(
-			page_output(page),
+			report->out,
 			"Of the top-level accounts, %s is furthest over its "
 			"share, with %s of the usage on %s of the shares.",
 			lookup_label(model, found).text,
@@ -97,9 +111,9 @@ static void name_most_served(struct page *page, const struct report *report,
 }
 
 /* A what-if or a forecast brings these notes itself. */
-static void draw_notes(struct page *page, const struct report *report)
+static void draw_notes(const struct report *report)
 {
-	struct notes notes = { .out = page_output(page) };
+	struct notes notes = { .out = report->out };
 
 	if (report->whatif || report->forecast)
 		return;
@@ -148,7 +162,7 @@ static void add_setting(struct table *table, const struct report *report,
 	table_text(table, setting->help);
 }
 
-static void draw_policy(struct page *page, const struct report *report)
+static void draw_policy(const struct report *report)
 {
 	const struct table_column columns[] = {
 		{ .name = "Setting" },
@@ -159,69 +173,71 @@ static void draw_policy(struct page *page, const struct report *report)
 	const struct setting *setting;
 	struct table *table;
 
-	page_section(page, "The policy");
-	table = table_begin(page_output(page), columns, COUNT_OF(columns));
+	page_section(report->page, "The policy");
+	table = table_begin(report->out, columns, COUNT_OF(columns));
 	for (size_t i = 0; (setting = setting_at(i)); i++)
 		add_setting(table, report, setting);
 	table_end(table);
-	page_note(page, "As the input states it, or as its figures imply. A "
-			"setting that is left out is off, at its default, or "
-			"unknown.");
+	page_note(report->page,
+		  "As the input states it, or as its figures imply. A "
+		  "setting that is left out is off, at its default, or "
+		  "unknown.");
 }
 
-static void draw_sections(struct page *page, const struct report *report,
-			  const struct top_accounts *branches)
+static void draw_sections(const struct report *report)
 {
-	struct output *out = page_output(page);
 
-	if (report->shown->model->now > 0)
-		page_note(page, "As of %s.",
-			  word_date(report->shown->model->now).text);
-	draw_figures(page, report);
+	if (report->model->now > 0)
+		page_note(report->page, "As of %s.",
+			  word_date(report->model->now).text);
+	draw_figures(report);
 	if (report->whatif)
-		output_paragraph(out,
+		output_paragraph(report->out,
 				 "This page shows the cluster as it would be "
 				 "after a change. Nothing has been changed.");
-	name_most_served(page, report, branches);
-	draw_notes(page, report);
+	name_most_served(report);
+	draw_notes(report);
 	if (report->whatif)
-		report_whatif(page, report);
+		report_whatif(report->page, report);
 	if (report->forecast)
-		report_forecast(page, report);
-	page_section(page, "Findings");
-	findings_lead(out, report->checks, report->shown);
-	findings_draw(page, report->checks);
-	if (branches->count > 0) {
-		report_tree(page, report, branches);
-		report_factors(page, report, branches);
+		report_forecast(report->page, report);
+	page_section(report->page, "Findings");
+	findings_lead(report->out, report->checks, report->shown);
+	findings_draw(report->page, report->checks);
+	if (report->branches.count > 0) {
+		report_tree(report);
+		report_factors(report);
 	}
-	report_gpus(page, report, branches);
-	report_limits(page, report);
-	report_queue(page, report, branches);
-	draw_policy(page, report);
+	report_gpus(report);
+	report_limits(report);
+	report_queue(report);
+	draw_policy(report);
 }
 
-struct page *report_draw(const struct report *report, struct diag *err)
+struct page *report_draw(struct report *report, struct diag *err)
 {
 	const char *cluster =
 		snapshot_setting(report->shown->snapshot, "ClusterName");
 	const struct ranking *ranking =
 		scorer_ranking(report->shown->scores->scorer, -1);
-	struct top_accounts branches = { 0 };
-	struct page *page;
 	char title[160];
 
 	snprintf(title, sizeof(title), "Job priorities%s%.100s",
 		 cluster ? " on " : "", cluster ? cluster : "");
-	page = page_create(title, err);
-	if (!page)
+	report->page = page_create(title, err);
+	if (!report->page)
 		return NULL;
-	page_output(page)->all_rows = report->all_rows;
-	if (report->shown->model->assoc_count > 1 &&
-	    !isnan(ranking_standings(ranking)[1].usage) &&
-	    top_accounts_find(&branches, report->shown->model, ranking) < 0)
-		page_output(page)->failed = true;
-	draw_sections(page, report, &branches);
-	top_accounts_release(&branches);
-	return page;
+	report->out = page_output(report->page);
+	report->out->all_rows = report->all_rows;
+	report->model = report->shown->model;
+	report->scores = report->shown->scores;
+	report->scorer = report->scores->scorer;
+	report->standings = ranking_standings(ranking);
+	if (report->model->assoc_count > 1 &&
+	    !isnan(report->standings[1].usage) &&
+	    top_accounts_find(&report->branches, report->model, ranking) < 0)
+		report->out->failed = true;
+	draw_sections(report);
+	top_accounts_release(&report->branches);
+	return report->page;
 }

@@ -33,22 +33,27 @@ struct report {
 	const struct whatif_answer *whatif; /* may be NULL */
 	const struct forecast_answer *forecast; /* likewise */
 	bool all_rows; /* cut no table, leave out no chart */
+
+	/* report_draw() sets the rest, for the sections. */
+	struct page *page;
+	struct output *out;        /* the page's */
+	const struct model *model; /* as shown, and so are those below */
+	const struct scores *scores;
+	const struct scorer *scorer;
+	const struct standing *standings; /* on RawUsage */
+	struct top_accounts branches;     /* none without a tree */
 };
 
 /* The caller saves and destroys the page. */
-struct page *report_draw(const struct report *report, struct diag *err);
+struct page *report_draw(struct report *report, struct diag *err);
 
 /* The sections, for the report's own source files. Like the page's calls, they
  * leave lack of memory to page_save(). */
-void report_tree(struct page *page, const struct report *report,
-		 const struct top_accounts *branches);
-void report_factors(struct page *page, const struct report *report,
-		    const struct top_accounts *branches);
-void report_gpus(struct page *page, const struct report *report,
-		 const struct top_accounts *branches);
-void report_limits(struct page *page, const struct report *report);
-void report_queue(struct page *page, const struct report *report,
-		  const struct top_accounts *branches);
+void report_tree(const struct report *report);
+void report_factors(const struct report *report);
+void report_gpus(const struct report *report);
+void report_limits(const struct report *report);
+void report_queue(const struct report *report);
 void report_whatif(struct page *page, const struct report *report);
 void report_forecast(struct page *page, const struct report *report);
 
@@ -64,10 +69,17 @@ struct report_rows {
 	struct chart_rows rows;
 	const char *labels[REPORT_CHART_ROWS];
 	struct label texts[REPORT_CHART_ROWS];
+	double values[2][REPORT_CHART_ROWS]; /* for report_bars() */
 };
 
 /* Returns the new row. There must be room for it. */
 size_t report_row(struct report_rows *rows, const char *format, ...)
 	PRINTF_LIKE(2, 3);
+
+/* Draw the rows, if there are any, with two named bars each; or, with NULLs,
+ * one. */
+void report_bars(const struct report *report, const struct chart *chart,
+		 const struct report_rows *rows, const char *first,
+		 const char *second);
 
 #endif

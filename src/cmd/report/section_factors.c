@@ -12,24 +12,15 @@
 
 #define LEVELS_SHOWN 6
 
-struct factors_section {
-	struct page *page;
-	const struct model *model;
-	const struct policy *policy;
-	const struct top_accounts *branches;
-	const struct scorer *scorer;
-	const struct ranking *ranking;
-	const struct standing *standings;
-};
-
 /* NAN for all but the users who have one: under ticket, those who wait. */
-static double user_factor(const struct factors_section *section, size_t index)
+static double user_factor(const struct report *report, size_t index)
 {
-	double factor = scorer_fairshare(section->scorer, (int)index, -1);
+	double factor = scorer_fairshare(report->scorer, (int)index, -1);
 
-	if (section->model->assocs[index].kind != KIND_USER ||
-	    report_is_idle_root(section->model, (int)index) ||
-	    (algorithm_traits(section->policy->algorithm)->needs_activity &&
+	if (report->model->assocs[index].kind != KIND_USER ||
+	    report_is_idle_root(report->model, (int)index) ||
+	    (algorithm_traits(report->shown->policy->algorithm)
+		     ->needs_activity &&
 	     factor == 0))
 		return NAN;
 	return factor;
@@ -46,31 +37,28 @@ static int best_first(const void *left, const void *right, void *context)
 
 /* Returns false, and draws nothing, if the users are too many for a bar each.
  */
-static bool draw_each_user(const struct factors_section *section)
+static bool draw_each_user(const struct report *report)
 {
 	static const struct chart chart = { .title = "The factor of each user",
 					    .x.label = "fairshare factor" };
-	double factors[REPORT_CHART_ROWS];
 	int users[REPORT_CHART_ROWS];
 	struct report_rows rows = { 0 };
 	size_t count = 0;
 
-	for (size_t i = 0; i < section->model->assoc_count; i++) {
-		if (isnan(user_factor(section, i)))
+	for (size_t i = 0; i < report->model->assoc_count; i++) {
+		if (isnan(user_factor(report, i)))
 			continue;
 		if (count == REPORT_CHART_ROWS)
 			return false;
 		users[count++] = (int)i;
 	}
-	qsort_r(users, count, sizeof(int), best_first, (void *)section);
+	qsort_r(users, count, sizeof(int), best_first, (void *)report);
 	for (size_t i = 0; i < count; i++) {
 		report_row(&rows, "%s",
-			   lookup_label(section->model, users[i]).text);
-		factors[i] = user_factor(section, users[i]);
+			   lookup_label(report->model, users[i]).text);
+		rows.values[0][i] = user_factor(report, users[i]);
 	}
-	if (count > 0)
-		chart_bars(section->page, &chart, &rows.rows,
-			   &(struct bar_series){ .values = factors }, 1);
+	report_bars(report, &chart, &rows, NULL, NULL);
 	return true;
 }
 
@@ -81,18 +69,18 @@ static int least_served_first(const void *left, const void *right,
 			       *(const int *)right);
 }
 
-static struct box box_of_branch(const struct factors_section *section,
-				int branch, double *factors)
+static struct box box_of_branch(const struct report *report, int branch,
+				double *factors)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < section->model->assoc_count; i++)
-		if (section->branches->of[i] == section->branches->of[branch])
-			factors[count++] = user_factor(section, i);
+	for (size_t i = 0; i < report->model->assoc_count; i++)
+		if (report->branches.of[i] == report->branches.of[branch])
+			factors[count++] = user_factor(report, i);
 	return box_of(factors, count);
 }
 
-static void draw_by_branch(const struct factors_section *section)
+static void draw_by_branch(const struct report *report)
 {
 	static const struct chart chart = {
 		.title = "The factors of the users in the largest accounts, "
@@ -104,50 +92,50 @@ static void draw_by_branch(const struct factors_section *section)
 		.x.label = "fairshare factor",
 	};
 	double *factors =
-		array_create(section->model->assoc_count, sizeof(double));
+		array_create(report->model->assoc_count, sizeof(double));
 	struct box boxes[REPORT_CHART_ROWS];
 	int shown[REPORT_CHART_ROWS];
 	struct report_rows rows = { 0 };
 	size_t count = 0;
 
 	for (size_t i = 0;
-	     i < section->branches->count && count < COUNT_OF(shown); i++)
-		if (!report_is_idle_root(section->model,
-					 section->branches->items[i]))
-			shown[count++] = section->branches->items[i];
+	     i < report->branches.count && count < COUNT_OF(shown); i++)
+		if (!report_is_idle_root(report->model,
+					 report->branches.items[i]))
+			shown[count++] = report->branches.items[i];
 	qsort_r(shown, count, sizeof(int), least_served_first,
-		(void *)section->ranking);
-	page_output(section->page)->failed |= !factors;
+		(void *)scorer_ranking(report->scorer, -1));
+	report->out->failed |= !factors;
 	for (size_t i = 0; factors && i < count; i++) {
-		struct box box = box_of_branch(section, shown[i], factors);
+		struct box box = box_of_branch(report, shown[i], factors);
 
 		if (!isnan(box.median))
 			boxes[report_row(
 				&rows, "%s",
-				lookup_label(section->model, shown[i]).text)] =
+				lookup_label(report->model, shown[i]).text)] =
 				box;
 	}
 	if (rows.rows.count > 0)
-		chart_boxes(section->page, &chart, &rows.rows,
+		chart_boxes(report->page, &chart, &rows.rows,
 			    &(struct box_series){ .boxes = boxes }, 1);
 	free(factors);
 }
 
 /* levels is scratch, one for each association. Returns the count of bands. */
-static size_t list_bands(const struct factors_section *section, size_t *levels,
+static size_t list_bands(const struct report *report, size_t *levels,
 			 struct interval *bands)
 {
 	size_t count = 0;
 
-	for (int i = 1; i < (int)section->model->assoc_count; i++) {
-		const struct assoc *assoc = &section->model->assocs[i];
-		const struct standing *at = &section->standings[i];
-		int parent = ranking_parent(section->ranking, i);
+	for (int i = 1; i < (int)report->model->assoc_count; i++) {
+		const struct assoc *assoc = &report->model->assocs[i];
+		const struct standing *at = &report->standings[i];
+		int parent = model_ordinary_parent(report->model, i);
 
-		levels[i] = parent == section->branches->trunk
+		levels[i] = parent == report->branches.trunk
 				    ? 0
 				    : levels[parent] + 1;
-		if (section->branches->of[i] < 0 || levels[i] >= LEVELS_SHOWN ||
+		if (report->branches.of[i] < 0 || levels[i] >= LEVELS_SHOWN ||
 		    assoc_is_unseen(assoc) || !(at->band_high > at->band_low) ||
 		    (assoc->kind == KIND_ACCOUNT && assoc->uses_parent))
 			continue;
@@ -155,65 +143,55 @@ static size_t list_bands(const struct factors_section *section, size_t *levels,
 			.row = levels[i],
 			.start = at->band_low,
 			.end = at->band_high,
-			.kind = (size_t)section->branches->of[i],
+			.kind = (size_t)report->branches.of[i],
 			.label = assoc->user ? assoc->user : assoc->account,
 		};
 	}
 	return count;
 }
 
-static void draw_bands(const struct factors_section *section)
+static void draw_bands(const struct report *report)
 {
 	const struct chart chart = {
 		.title = "The bands",
-		.caption = algorithm_prose(section->policy->algorithm)->bands,
+		.caption = algorithm_prose(report->shown->policy->algorithm)
+				   ->bands,
 		.x.label = "fairshare factor",
 	};
 	size_t *levels =
-		array_create(section->model->assoc_count, sizeof(*levels));
+		array_create(report->model->assoc_count, sizeof(*levels));
 	struct interval *bands =
-		array_create(section->model->assoc_count, sizeof(*bands));
-	size_t count = levels && bands ? list_bands(section, levels, bands) : 0;
+		array_create(report->model->assoc_count, sizeof(*bands));
+	size_t count = levels && bands ? list_bands(report, levels, bands) : 0;
 	struct report_rows rows = { 0 };
 
-	page_output(section->page)->failed |= !levels || !bands;
+	report->out->failed |= !levels || !bands;
 	for (size_t i = 0; i < count; i++)
 		while (rows.rows.count <= bands[i].row)
 			report_row(&rows, "level %zu", rows.rows.count + 1);
 	if (count > 0)
-		chart_intervals(section->page, &chart, &rows.rows, bands, count,
+		chart_intervals(report->page, &chart, &rows.rows, bands, count,
 				NULL, 0);
 	free(bands);
 	free(levels);
 }
 
-void report_factors(struct page *page, const struct report *report,
-		    const struct top_accounts *branches)
+void report_factors(const struct report *report)
 {
-	const struct ranking *ranking =
-		scorer_ranking(report->shown->scores->scorer, -1);
-	const struct factors_section section = {
-		.page = page,
-		.model = report->shown->model,
-		.policy = report->shown->policy,
-		.branches = branches,
-		.scorer = report->shown->scores->scorer,
-		.ranking = ranking,
-		.standings = ranking_standings(ranking)
-	};
+	const struct policy *policy = report->shown->policy;
 
-	page_section(page, "Fairshare");
-	output_paragraph(page_output(page), "%s",
-			 algorithm_prose(section.policy->algorithm)->summary);
-	if (section.policy->fairshare_by[0])
+	page_section(report->page, "Fairshare");
+	output_paragraph(report->out, "%s",
+			 algorithm_prose(policy->algorithm)->summary);
+	if (policy->fairshare_by[0])
 		page_note(
-			page,
+			report->page,
 			"These are the factors on RawUsage, as in sshare. Jobs "
 			"in the partitions of FairShareBy=%s get others, which "
 			"show in their queues.",
-			section.policy->fairshare_by);
-	if (algorithm_traits(section.policy->algorithm)->splits_band)
-		draw_bands(&section);
-	if (!draw_each_user(&section))
-		draw_by_branch(&section);
+			policy->fairshare_by);
+	if (algorithm_traits(policy->algorithm)->splits_band)
+		draw_bands(report);
+	if (!draw_each_user(report))
+		draw_by_branch(report);
 }

@@ -57,9 +57,8 @@ static struct label name_of(const struct model *model,
 				 : lookup_label(model, holder->assoc);
 }
 
-static void draw_table(struct page *page, const struct model *model,
-		       const char *heading, const struct holder *holders,
-		       size_t count)
+static void draw_table(const struct report *report, const char *heading,
+		       const struct holder *holders, size_t count)
 {
 	const struct table_column columns[] = {
 		{ heading, COLUMN_TEXT },
@@ -69,12 +68,12 @@ static void draw_table(struct page *page, const struct model *model,
 		{ "Waiting", COLUMN_NUMBER },
 	};
 	struct table *table =
-		table_begin(page_output(page), columns, COUNT_OF(columns));
+		table_begin(report->out, columns, COUNT_OF(columns));
 
 	for (const struct holder *at = holders; at < holders + count; at++) {
 		if (!table_row(table))
 			continue;
-		table_text(table, name_of(model, at).text);
+		table_text(table, name_of(report->model, at).text);
 		table_number(table, at->held, 0);
 		table_text(table,
 			   word_jobs(at->running.jobs, at->running.tasks).text);
@@ -85,16 +84,9 @@ static void draw_table(struct page *page, const struct model *model,
 	table_end(table);
 }
 
-static void draw_chart(struct page *page, const struct report *report,
+static void draw_chart(const struct report *report,
 		       const struct holder *accounts, size_t count, double held)
 {
-	const struct standing *standings = ranking_standings(
-		scorer_ranking(report->shown->scores->scorer, -1));
-	double shares[REPORT_CHART_ROWS], gpus[REPORT_CHART_ROWS];
-	const struct bar_series series[] = {
-		{ .name = "Shares", .values = shares },
-		{ .name = "GPUs held", .values = gpus },
-	};
 	const struct chart chart = {
 		.title = "Shares against the GPUs that are held now",
 		.caption = "This is one moment. Fairshare evens out usage over "
@@ -107,11 +99,12 @@ static void draw_chart(struct page *page, const struct report *report,
 		int assoc = accounts[i].assoc;
 
 		report_row(&rows, "%s",
-			   name_of(report->shown->model, &accounts[i]).text);
-		shares[i] = assoc < 0 ? NAN : standings[assoc].level_shares;
-		gpus[i] = accounts[i].held / held;
+			   name_of(report->model, &accounts[i]).text);
+		rows.values[0][i] =
+			assoc < 0 ? NAN : report->standings[assoc].level_shares;
+		rows.values[1][i] = accounts[i].held / held;
 	}
-	chart_bars(page, &chart, &rows.rows, series, COUNT_OF(series));
+	report_bars(report, &chart, &rows, "Shares", "GPUs held");
 }
 
 /* 0 unless the input lists the nodes. */
@@ -125,8 +118,8 @@ static double cluster_gpus(const struct snapshot *snapshot)
 	return gpus;
 }
 
-static void introduce(struct page *page, const struct report *report,
-		      const struct holder *all, const struct holder *top_user)
+static void introduce(const struct report *report, const struct holder *all,
+		      const struct holder *top_user)
 {
 	double gpus = cluster_gpus(report->shown->snapshot);
 	PROSE(text);
@@ -141,38 +134,38 @@ static void introduce(struct page *page, const struct report *report,
 	prose_add(&text, " GPUs.");
 	if (top_user->held > 0)
 		prose_sentence(&text, "The user with most is %s, with %.0f.",
-			       name_of(report->shown->model, top_user).text,
+			       name_of(report->model, top_user).text,
 			       top_user->held);
 	if (all->wanted > 0)
 		prose_sentence(
 			&text, "Another %.0f are waited for, by %s.",
 			all->wanted,
 			word_jobs(all->waiting.jobs, all->waiting.tasks).text);
-	output_paragraph(page_output(page), "%s", text.text);
+	output_paragraph(report->out, "%s", text.text);
 }
 
 /* users has a holder for each association, and accounts for each top account
  * and one more. */
-static void draw_section(struct page *page, const struct report *report,
-			 const struct top_accounts *branches,
-			 struct holder *users, struct holder *accounts)
+static void draw_section(const struct report *report, struct holder *users,
+			 struct holder *accounts)
 {
-	const struct model *model = report->shown->model;
+	const struct model *model = report->model;
 	struct holder all = { 0 };
 	size_t user_count, account_count;
 
 	for (size_t i = 0; i < model->assoc_count; i++)
 		users[i].assoc = (int)i;
-	for (size_t i = 0; i <= branches->count; i++)
-		accounts[i].assoc = i ? branches->items[i - 1] : -1;
+	for (size_t i = 0; i <= report->branches.count; i++)
+		accounts[i].assoc = i ? report->branches.items[i - 1] : -1;
 	for (size_t i = 0; i < model->job_count; i++) {
 		const struct job *job = &model->jobs[i];
-		bool placed = job->assoc >= 0 && branches->count > 0;
+		bool placed = job->assoc >= 0 && report->branches.count > 0;
 
 		if (!(job->gpus > 0) || job->phase == PHASE_FINISHED)
 			continue;
 		add_job(&all, job);
-		add_job(&accounts[placed ? branches->of[job->assoc] + 1 : 0],
+		add_job(&accounts[placed ? report->branches.of[job->assoc] + 1
+					 : 0],
 			job);
 		if (job->assoc >= 0)
 			add_job(&users[job->assoc], job);
@@ -180,32 +173,30 @@ static void draw_section(struct page *page, const struct report *report,
 	if (all.held + all.wanted == 0)
 		return;
 	user_count = rank_holders(users, model->assoc_count);
-	account_count = rank_holders(accounts, branches->count + 1);
-	page_section(page, "GPUs");
-	introduce(page, report, &all,
-		  user_count ? users : &(struct holder){ 0 });
-	if (!branches->count || !user_count)
+	account_count = rank_holders(accounts, report->branches.count + 1);
+	page_section(report->page, "GPUs");
+	introduce(report, &all, user_count ? users : &(struct holder){ 0 });
+	if (!report->branches.count || !user_count)
 		return;
 	if (all.held > 0)
-		draw_chart(page, report, accounts, account_count, all.held);
-	draw_table(page, model, "Account", accounts, account_count);
-	page_fold(page, "User by user");
-	draw_table(page, model, "User", users, user_count);
-	page_close(page);
+		draw_chart(report, accounts, account_count, all.held);
+	draw_table(report, "Account", accounts, account_count);
+	page_fold(report->page, "User by user");
+	draw_table(report, "User", users, user_count);
+	page_close(report->page);
 }
 
-void report_gpus(struct page *page, const struct report *report,
-		 const struct top_accounts *branches)
+void report_gpus(const struct report *report)
 {
 	struct holder *users =
-		array_create(report->shown->model->assoc_count, sizeof(*users));
+		array_create(report->model->assoc_count, sizeof(*users));
 	struct holder *accounts =
-		array_create(branches->count + 1, sizeof(*accounts));
+		array_create(report->branches.count + 1, sizeof(*accounts));
 
 	if (users && accounts)
-		draw_section(page, report, branches, users, accounts);
+		draw_section(report, users, accounts);
 	else
-		page_output(page)->failed = true;
+		report->out->failed = true;
 	free(users);
 	free(accounts);
 }

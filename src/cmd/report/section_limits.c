@@ -36,7 +36,7 @@ static void add_fill(struct table *table, const struct waits *waits,
 	table_number(table, (double)fill->waiting, 0);
 }
 
-static void draw_fills(struct page *page, const struct waits *waits,
+static void draw_fills(const struct report *report,
 		       const struct limit_fills *fills)
 {
 	static const struct table_column columns[] = {
@@ -44,7 +44,7 @@ static void draw_fills(struct page *page, const struct waits *waits,
 		{ "Used", COLUMN_NUMBER },         { "Full", COLUMN_NUMBER },
 		{ "Jobs stopped", COLUMN_NUMBER },
 	};
-	struct output *out = page_output(page);
+	struct output *out = report->out;
 	struct table *table;
 	size_t shown = 0, unknown = 0;
 
@@ -52,31 +52,31 @@ static void draw_fills(struct page *page, const struct waits *waits,
 		shown += is_shown(&fills->items[i]);
 		unknown += isnan(fills->items[i].fraction) != 0;
 	}
-	page_section(page, "Limits");
+	page_section(report->page, "Limits");
 	output_paragraph(out,
 			 "%zu of the %zu limits that jobs share %s at least "
 			 "%.0f%% full, or stop%s a job.",
 			 shown, fills->count, shown == 1 ? "is" : "are",
 			 100 * NEARLY_FULL, shown == 1 ? "s" : "");
 	if (unknown)
-		page_note(page, "The input does not show the use of %zu.",
-			  unknown);
+		page_note(report->page,
+			  "The input does not show the use of %zu.", unknown);
 	if (!shown)
 		return;
 	table = table_begin(out, columns, COUNT_OF(columns));
 	for (size_t i = 0; i < fills->count; i++)
 		if (is_shown(&fills->items[i]) && table_row(table))
-			add_fill(table, waits, &fills->items[i]);
+			add_fill(table, report->race->waits, &fills->items[i]);
 	table_end(table);
 }
 
-void report_limits(struct page *page, const struct report *report)
+void report_limits(const struct report *report)
 {
 	struct limit_fills fills = { 0 };
 
 	if (limit_fills_all(report->race->waits, &fills) < 0)
-		page_output(page)->failed = true;
+		report->out->failed = true;
 	else if (fills.count > 0)
-		draw_fills(page, report->race->waits, &fills);
+		draw_fills(report, &fills);
 	free(fills.items);
 }

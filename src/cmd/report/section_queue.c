@@ -23,16 +23,6 @@ struct lane {
 	size_t count, tasks;
 };
 
-struct queue_section {
-	struct page *page;
-	const struct model *model;
-	const struct terms *terms;
-	const struct race *race;
-	const struct demand *demand; /* NULL without turns */
-	const struct top_accounts *branches;
-	bool used[TERM_COUNT]; /* some job has points from it */
-};
-
 /* One job with a huge nice value must not squeeze all others out of sight: the
  * axis reaches no further below 0 than half as far as above. */
 static void limit_depth(struct axis *axis, double least, double most)
@@ -46,8 +36,8 @@ static void limit_depth(struct axis *axis, double least, double most)
 
 /* One box for each term: its points over all waiting jobs. The guard's would
  * dwarf the rest. */
-static void draw_spread(const struct queue_section *section,
-			const struct ordered_queue *queue)
+static void draw_spread(const struct report *report,
+			const struct ordered_queue *queue, const bool *used)
 {
 	struct chart chart = {
 		.title = "What each term gives the jobs in the race",
@@ -63,12 +53,13 @@ static void draw_spread(const struct queue_section *section,
 	struct chart_rows rows = { .labels = labels };
 	double least = 0, most = 0;
 
-	page_output(section->page)->failed |= !points;
+	report->out->failed |= !points;
 	for (int term = 0; points && term < TERM_LIFT; term++) {
-		if (!section->used[term])
+		if (!used[term])
 			continue;
 		for (size_t i = 0; i < queue->count; i++)
-			points[i] = section->terms[queue->rows[i]].points[term];
+			points[i] = report->scores->jobs[queue->rows[i]]
+					    .points[term];
 		labels[rows.count] = prose_term((enum term)term);
 		boxes[rows.count] = box_of(points, queue->count);
 		least = fmin(least, boxes[rows.count].low);
@@ -76,7 +67,7 @@ static void draw_spread(const struct queue_section *section,
 	}
 	limit_depth(&chart.x, least, most);
 	if (rows.count > 1 && queue->count > 1)
-		chart_boxes(section->page, &chart, &rows,
+		chart_boxes(report->page, &chart, &rows,
 			    &(struct box_series){ .boxes = boxes }, 1);
 	free(points);
 }
@@ -111,8 +102,7 @@ static void fit_stacks(struct axis *axis, const struct bar_series *series,
 	limit_depth(axis, least, most);
 }
 
-static void draw_stacks(const struct queue_section *section,
-			const struct lane *lane)
+static void draw_stacks(const struct report *report, const struct lane *lane)
 {
 	double points[TERM_LIFT][REPORT_CHART_ROWS];
 	struct bar_series series[TERM_LIFT];
@@ -126,29 +116,28 @@ static void draw_stacks(const struct queue_section *section,
 			"down to its tail.";
 	for (size_t i = 0; i < lane->count && i < REPORT_CHART_ROWS; i++) {
 		size_t place = place_of_row(i, lane->count);
-		const struct job *job =
-			&section->model->jobs[lane->rows[place]];
-		const struct terms *terms = &section->terms[lane->rows[place]];
+		const struct job *job = &report->model->jobs[lane->rows[place]];
+		const struct terms *terms =
+			&report->scores->jobs[lane->rows[place]];
 
 		report_row(&rows, "#%zu%s: job %s, %s", place + 1,
 			   terms->points[TERM_LIFT] > 0 ? " (lifted)"
 			   : job->fixed_priority        ? " (by hand)"
 							: "",
 			   job_name_of(job).text,
-			   lookup_owner(section->model, job).text);
+			   lookup_owner(report->model, job).text);
 		for (int term = 0; term < TERM_LIFT; term++)
 			points[term][i] = terms->points[term];
 	}
 	for (int term = 0; term < TERM_LIFT; term++)
-		series[term] = (struct bar_series){ .name = prose_term(
-							    (enum term)term),
-						    .values = points[term] };
+		series[term] =
+			(struct bar_series){ prose_term(term), points[term] };
 	fit_stacks(&chart.x, series, rows.rows.count);
-	chart_stacks(section->page, &chart, &rows.rows, series, TERM_LIFT);
+	chart_stacks(report->page, &chart, &rows.rows, series, TERM_LIFT);
 }
 
-static void draw_table(const struct queue_section *section,
-		       const struct lane *lane)
+static void draw_table(const struct report *report, const struct lane *lane,
+		       const bool *used)
 {
 	enum {
 		FIXED = 4
@@ -164,19 +153,18 @@ static void draw_table(const struct queue_section *section,
 	for (int term = 0; term < TERM_COUNT; term++)
 		columns[FIXED + term] =
 			(struct table_column){ prose_term((enum term)term),
-					       COLUMN_NUMBER,
-					       !section->used[term] };
-	table = table_begin(page_output(section->page), columns,
-			    COUNT_OF(columns));
+					       COLUMN_NUMBER, !used[term] };
+	table = table_begin(report->out, columns, COUNT_OF(columns));
 	for (size_t i = 0; i < lane->count; i++) {
-		const struct job *job = &section->model->jobs[lane->rows[i]];
-		const struct terms *terms = &section->terms[lane->rows[i]];
+		const struct job *job = &report->model->jobs[lane->rows[i]];
+		const struct terms *terms =
+			&report->scores->jobs[lane->rows[i]];
 
 		if (!table_row(table))
 			continue;
 		table_number(table, (double)i + 1, 0);
 		table_text(table, job_name_of(job).text);
-		table_text(table, lookup_owner(section->model, job).text);
+		table_text(table, lookup_owner(report->model, job).text);
 		table_number(table, terms->priority, 0);
 		for (int term = 0; term < TERM_COUNT; term++)
 			table_number(table, terms->points[term], 0);
@@ -184,7 +172,7 @@ static void draw_table(const struct queue_section *section,
 	table_end(table);
 }
 
-static void draw_turns(const struct queue_section *section, int partition)
+static void draw_turns(const struct report *report, int partition)
 {
 	static const struct chart chart = {
 		.title = "Turns: what each busy account is due, and holds",
@@ -195,33 +183,26 @@ static void draw_turns(const struct queue_section *section, int partition)
 			"next job gets.",
 		.x = { "part of the partition", AXIS_PERCENT },
 	};
-	double due[REPORT_CHART_ROWS], held[REPORT_CHART_ROWS];
-	const struct bar_series series[] = {
-		{ .name = "Due", .values = due },
-		{ .name = "Held", .values = held },
-	};
 	struct report_rows rows = { 0 };
 
-	if (!section->demand || partition < 0)
+	if (!report->scores->demand || partition < 0)
 		return;
-	for (size_t i = 0; i < section->branches->count &&
-			   rows.rows.count < REPORT_CHART_ROWS;
+	for (size_t i = 0;
+	     i < report->branches.count && rows.rows.count < REPORT_CHART_ROWS;
 	     i++) {
-		int account = section->branches->items[i];
-		struct holding holding =
-			demand_holding(section->demand, account, partition);
+		int account = report->branches.items[i];
+		struct holding holding = demand_holding(report->scores->demand,
+							account, partition);
 
 		if (isnan(holding.due) ||
 		    !(holding.running + holding.waiting > 0))
 			continue;
-		due[rows.rows.count] = holding.due;
-		held[rows.rows.count] = holding.running;
+		rows.values[0][rows.rows.count] = holding.due;
+		rows.values[1][rows.rows.count] = holding.running;
 		report_row(&rows, "%s",
-			   lookup_label(section->model, account).text);
+			   lookup_label(report->model, account).text);
 	}
-	if (rows.rows.count > 0)
-		chart_bars(section->page, &chart, &rows.rows, series,
-			   COUNT_OF(series));
+	report_bars(report, &chart, &rows, "Due", "Held");
 }
 
 static int longest_first(const void *left, const void *right)
@@ -244,10 +225,7 @@ static size_t split(const struct model *model,
 		if (i == 0 ||
 		    partition != model->jobs[queue->rows[i - 1]].partition)
 			lanes[count++] = (struct lane){
-				.name = partition < 0
-						? NULL
-						: model->partitions[partition]
-							  .name,
+				.name = model_partition_name(model, partition),
 				.rows = &queue->rows[i]
 			};
 		lanes[count - 1].count++;
@@ -258,29 +236,30 @@ static size_t split(const struct model *model,
 	return count;
 }
 
-static void draw_lanes(const struct queue_section *section,
-		       const struct ordered_queue *queue, bool all)
+static void draw_lanes(const struct report *report,
+		       const struct ordered_queue *queue, const bool *used)
 {
-	struct lane *lanes = array_create(section->model->partition_count + 1,
+	struct lane *lanes = array_create(report->model->partition_count + 1,
 					  sizeof(*lanes));
-	size_t count = lanes ? split(section->model, queue, lanes) : 0;
+	size_t count = lanes ? split(report->model, queue, lanes) : 0;
 
-	page_output(section->page)->failed |= !lanes;
-	for (size_t i = 0; i < count && (all || i < PARTITIONS_SHOWN); i++) {
+	report->out->failed |= !lanes;
+	for (size_t i = 0;
+	     i < count && (report->all_rows || i < PARTITIONS_SHOWN); i++) {
 		if (lanes[i].name || count > 1)
 			page_heading(
-				section->page, "Partition %s: %s in the race",
+				report->page, "Partition %s: %s in the race",
 				lanes[i].name ? lanes[i].name : "unknown",
 				word_jobs(lanes[i].count, lanes[i].tasks).text);
-		draw_stacks(section, &lanes[i]);
-		draw_turns(section,
-			   section->model->jobs[lanes[i].rows[0]].partition);
-		page_fold(section->page, "The figures");
-		draw_table(section, &lanes[i]);
-		page_close(section->page);
+		draw_stacks(report, &lanes[i]);
+		draw_turns(report,
+			   report->model->jobs[lanes[i].rows[0]].partition);
+		page_fold(report->page, "The figures");
+		draw_table(report, &lanes[i], used);
+		page_close(report->page);
 	}
-	if (!all && count > PARTITIONS_SHOWN)
-		page_note(section->page,
+	if (!report->all_rows && count > PARTITIONS_SHOWN)
+		page_note(report->page,
 			  "%zu partitions with shorter queues are left out; "
 			  "--all shows them.",
 			  count - PARTITIONS_SHOWN);
@@ -305,17 +284,17 @@ static const char *const absence_words[ABSENCES] = {
 	"Held",
 };
 
-static enum absence absence_of(const struct queue_section *section, size_t row)
+static enum absence absence_of(const struct report *report, size_t row)
 {
-	const struct wait *wait = &section->race->waits->rows[row];
+	const struct wait *wait = &report->race->waits->rows[row];
 
-	if (race_has(section->race, row))
+	if (race_has(report->race, row))
 		return IN_RACE;
 	if (wait->never)
 		return NEVER_STARTS;
-	if (section->model->jobs[row].phase == PHASE_ELIGIBLE)
+	if (report->model->jobs[row].phase == PHASE_ELIGIBLE)
 		return AT_LIMIT;
-	return section->model->jobs[row].phase == PHASE_HELD ? HELD : DEFERRED;
+	return report->model->jobs[row].phase == PHASE_HELD ? HELD : DEFERRED;
 }
 
 static void add_count(struct table *table, const char *name,
@@ -327,7 +306,7 @@ static void add_count(struct table *table, const char *name,
 	table_number(table, (double)tally->tasks, 0);
 }
 
-static void draw_counts(const struct queue_section *section)
+static void draw_counts(const struct report *report)
 {
 	static const struct table_column columns[] = {
 		{ "Waiting", COLUMN_TEXT },
@@ -337,79 +316,69 @@ static void draw_counts(const struct queue_section *section)
 	struct job_tally tallies[ABSENCES] = { 0 }, all = { 0 };
 	struct table *table;
 
-	for (size_t i = 0; i < section->model->job_count; i++) {
-		const struct job *job = &section->model->jobs[i];
+	for (size_t i = 0; i < report->model->job_count; i++) {
+		const struct job *job = &report->model->jobs[i];
 
 		if (job->phase < PHASE_RUNNING && job_tally_add(&all, job))
-			job_tally_add(&tallies[absence_of(
-					      section,
-					      section->race->waits->best[i])],
-				      job);
+			job_tally_add(
+				&tallies[absence_of(
+					report, report->race->waits->best[i])],
+				job);
 	}
 	if (!all.jobs)
 		return;
-	table = table_begin(page_output(section->page), columns,
-			    COUNT_OF(columns));
+	table = table_begin(report->out, columns, COUNT_OF(columns));
 	for (int i = 0; i < ABSENCES; i++)
 		if (tallies[i].jobs)
 			add_count(table, absence_words[i], &tallies[i]);
 	add_count(table, "All", &all);
 	table_end(table);
-	page_note(section->page,
-		  "A waiting array counts as one job, of as many "
-		  "tasks as it has yet to start.");
+	page_note(report->page, "A waiting array counts as one job, of as many "
+				"tasks as it has yet to start.");
 }
 
-static void introduce(const struct queue_section *section,
+static void introduce(const struct report *report,
 		      const struct ordered_queue *queue)
 {
-	struct output *out = page_output(section->page);
-
-	draw_counts(section);
+	draw_counts(report);
 	if (queue->count > 0)
 		output_paragraph(
-			out, "Each partition has a race of its own, in order "
-			     "of priority. A job that waits in several counts "
-			     "in each.");
+			report->out,
+			"Each partition has a race of its own, in order "
+			"of priority. A job that waits in several counts "
+			"in each.");
 	else if (queue->unknown == 0)
 		output_paragraph(
-			out, "The input shows no job that is free to start.");
+			report->out,
+			"The input shows no job that is free to start.");
 	if (queue->unknown > 0)
 		output_paragraph(
-			out,
+			report->out,
 			"The input is too thin to work out the "
 			"priority of some jobs, which are left out below.");
 }
 
-void report_queue(struct page *page, const struct report *report,
-		  const struct top_accounts *branches)
+void report_queue(const struct report *report)
 {
-	struct queue_section section = { .page = page,
-					 .model = report->shown->model,
-					 .terms = report->shown->scores->jobs,
-					 .race = report->race,
-					 .demand =
-						 report->shown->scores->demand,
-					 .branches = branches };
+	bool used[TERM_COUNT] = { false }; /* some job has points from it */
 	struct ordered_queue queue;
 	struct missing_input needs;
 
-	if (section.model->job_count == 0)
+	if (report->model->job_count == 0)
 		return;
-	page_section(page, "The queue");
-	if (queue_order(&queue, section.model, report->shown->scores) < 0)
-		page_output(page)->failed = true;
+	page_section(report->page, "The queue");
+	if (queue_order(&queue, report->model, report->scores) < 0)
+		report->out->failed = true;
 	race_filter(report->race, &queue);
 	for (size_t i = 0; i < queue.count; i++)
 		for (int term = 0; term < TERM_COUNT; term++)
-			section.used[term] |= fabs(section.terms[queue.rows[i]]
-							   .points[term]) > 0;
-	introduce(&section, &queue);
-	missing_input_find(&needs, section.model, report->shown->scores);
-	notes_on_needs(
-		&(struct notes){ .out = page_output(page), .started = true },
-		&needs);
-	draw_spread(&section, &queue);
-	draw_lanes(&section, &queue, report->all_rows);
+			used[term] |= fabs(report->scores->jobs[queue.rows[i]]
+						   .points[term]) > 0;
+	introduce(report, &queue);
+	missing_input_find(&needs, report->model, report->scores);
+	notes_on_needs(&(struct notes){ .out = report->out, .started = true },
+		       &needs);
+	draw_spread(report, &queue, used);
+	draw_lanes(report, &queue, used);
 	queue_release(&queue);
 }

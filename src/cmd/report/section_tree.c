@@ -18,26 +18,15 @@
 #define OUTLIERS_NAMED 5
 #define OUTLIER_TIMES 2
 
-struct tree_section {
-	struct page *page;
-	const struct model *model;
-	const struct scorer *scorer;
-	const struct standing *standings;
-	/* The children of i, heaviest first, are order[first[i]] up to
-	 * order[first[i + 1]]. */
+/* The children of i, heaviest first, are order[first[i]] up to order[first[i +
+ * 1]]. */
+struct tree_index {
 	int *order;
 	size_t *first;
 };
 
-static void draw_branches(const struct tree_section *section,
-			  const struct top_accounts *branches)
+static void draw_branches(const struct report *report)
 {
-	double shares[REPORT_CHART_ROWS] = { 0 };
-	double usage[REPORT_CHART_ROWS] = { 0 };
-	const struct bar_series series[] = {
-		{ .name = "Shares", .values = shares },
-		{ .name = "Usage", .values = usage },
-	};
 	const struct chart chart = {
 		.title = "Shares against usage, at the top of the tree",
 		.caption =
@@ -48,28 +37,28 @@ static void draw_branches(const struct tree_section *section,
 	struct report_rows rows = { 0 };
 	size_t row = 0, left = 0;
 
-	for (size_t i = 0; i < branches->count; i++)
-		left += !report_is_idle_root(section->model,
-					     branches->items[i]);
-	for (size_t i = 0; i < branches->count; i++) {
-		int branch = branches->items[i];
-		const struct standing *at = &section->standings[branch];
+	for (size_t i = 0; i < report->branches.count; i++)
+		left += !report_is_idle_root(report->model,
+					     report->branches.items[i]);
+	for (size_t i = 0; i < report->branches.count; i++) {
+		int branch = report->branches.items[i];
+		const struct standing *at = &report->standings[branch];
 
-		if (report_is_idle_root(section->model, branch))
+		if (report_is_idle_root(report->model, branch))
 			continue;
 		if (rows.rows.count + 1 < REPORT_CHART_ROWS ||
 		    (rows.rows.count < REPORT_CHART_ROWS && left == 1))
 			row = report_row(
 				&rows, "%s",
-				lookup_label(section->model, branch).text);
+				lookup_label(report->model, branch).text);
 		else if (rows.rows.count < REPORT_CHART_ROWS)
 			row = report_row(&rows, "%zu others", left);
 		left--;
-		if (!section->model->assocs[branch].uses_parent)
-			shares[row] += at->level_shares;
-		usage[row] += at->level_usage;
+		if (!report->model->assocs[branch].uses_parent)
+			rows.values[0][row] += at->level_shares;
+		rows.values[1][row] += at->level_usage;
 	}
-	chart_bars(section->page, &chart, &rows.rows, series, COUNT_OF(series));
+	report_bars(report, &chart, &rows, "Shares", "Usage");
 }
 
 static double times_share(const struct standing *standings, int assoc)
@@ -87,26 +76,25 @@ static int most_served_first(const void *left, const void *right, void *context)
 }
 
 /* Name the first users, who stand out. Returns how many. */
-static size_t name_outliers(const struct tree_section *section,
-			    const int *users, size_t count,
-			    struct prose *caption)
+static size_t name_outliers(const struct report *report, const int *users,
+			    size_t count, struct prose *caption)
 {
 	size_t named = 0;
 
 	while (named < count && named < OUTLIERS_NAMED &&
-	       times_share(section->standings, users[named]) >= OUTLIER_TIMES)
+	       times_share(report->standings, users[named]) >= OUTLIER_TIMES)
 		named++;
 	if (named)
 		prose_sentence(caption, "Furthest above it: ");
 	for (size_t i = 0; i < named; i++)
 		prose_add(caption, "%s%s (%.1f times)%s", prose_joint(i, named),
-			  lookup_label(section->model, users[i]).text,
-			  times_share(section->standings, users[i]),
+			  lookup_label(report->model, users[i]).text,
+			  times_share(report->standings, users[i]),
 			  i + 1 == named ? "." : "");
 	return named;
 }
 
-static void plot_users(const struct tree_section *section, const int *users,
+static void plot_users(const struct report *report, const int *users,
 		       size_t count)
 {
 	struct chart chart = {
@@ -123,35 +111,34 @@ static void plot_users(const struct tree_section *section, const int *users,
 
 	prose_add(&caption, "Users above the line have used more of the "
 			    "cluster than their shares entitle them to.");
-	dots.named = name_outliers(section, users, count, &caption);
+	dots.named = name_outliers(report, users, count, &caption);
 	chart.caption = caption.text;
 	if (x && labels) {
 		for (size_t i = 0; i < count; i++) {
-			x[i] = section->standings[users[i]].shares;
-			x[count + i] =
-				times_share(section->standings, users[i]);
-			labels[i] = section->model->assocs[users[i]].user;
+			x[i] = report->standings[users[i]].shares;
+			x[count + i] = times_share(report->standings, users[i]);
+			labels[i] = report->model->assocs[users[i]].user;
 		}
 		dots.x = x;
 		dots.y = x + count;
 		dots.labels = labels;
-		chart_lines(section->page, &chart, &dots, 1);
+		chart_lines(report->page, &chart, &dots, 1);
 	}
-	page_output(section->page)->failed |= !x || !labels;
+	report->out->failed |= !x || !labels;
 	free(labels);
 	free(x);
 }
 
 /* Few users need no picture: their table says it all. */
-static void draw_users(const struct tree_section *section)
+static void draw_users(const struct report *report)
 {
-	int *users = array_create(section->model->assoc_count, sizeof(*users));
+	int *users = array_create(report->model->assoc_count, sizeof(*users));
 	size_t count = 0;
 
-	page_output(section->page)->failed |= !users;
-	for (int i = 0; users && i < (int)section->model->assoc_count; i++) {
-		const struct assoc *assoc = &section->model->assocs[i];
-		const struct standing *at = &section->standings[i];
+	report->out->failed |= !users;
+	for (int i = 0; users && i < (int)report->model->assoc_count; i++) {
+		const struct assoc *assoc = &report->model->assocs[i];
+		const struct standing *at = &report->standings[i];
 
 		if (assoc->kind == KIND_USER && !assoc->uses_parent &&
 		    at->usage > 0 && at->shares > 0)
@@ -159,15 +146,16 @@ static void draw_users(const struct tree_section *section)
 	}
 	if (count > REPORT_CHART_ROWS) {
 		qsort_r(users, count, sizeof(*users), most_served_first,
-			(void *)section->standings);
-		plot_users(section, users, count);
+			(void *)report->standings);
+		plot_users(report, users, count);
 	}
 	free(users);
 }
 
 /* The usage came about under the input's own policy, whatever is tried. */
-static void tell_period(struct page *page, const struct fit *fit)
+static void tell_period(const struct report *report)
 {
+	const struct fit *fit = report->fit;
 	const struct policy *policy = fit->policy;
 	char period[POLICY_TEXT_MAX + 1];
 	PROSE(text);
@@ -192,7 +180,7 @@ static void tell_period(struct page *page, const struct fit *fit)
 			  word_span(3 * policy->half_life_secs).text);
 	else
 		prose_add(&text, ". It is not decayed.");
-	output_paragraph(page_output(page),
+	output_paragraph(report->out,
 			 "%s For the hours delivered in a given period, use "
 			 "'sticket history'.",
 			 text.text);
@@ -217,25 +205,11 @@ static int by_parent(const void *left, const void *right, void *context)
 		      : heaviest_first(left, right, context);
 }
 
-static void index_children(struct tree_section *section)
-{
-	size_t count = section->model->assoc_count;
-
-	for (size_t i = 1; i < count; i++) {
-		section->order[i - 1] = (int)i;
-		section->first[section->model->assocs[i].parent + 1]++;
-	}
-	for (size_t i = 0; i < count; i++)
-		section->first[i + 1] += section->first[i];
-	qsort_r(section->order, count - 1, sizeof(int), by_parent,
-		section->model->assocs);
-}
-
-static void add_cells(const struct tree_section *section, struct table *table,
+static void add_cells(const struct report *report, struct table *table,
 		      int index)
 {
-	const struct assoc *assoc = &section->model->assocs[index];
-	const struct standing *at = &section->standings[index];
+	const struct assoc *assoc = &report->model->assocs[index];
+	const struct standing *at = &report->standings[index];
 	double served =
 		assoc->uses_parent ? NAN : at->level_usage / at->level_shares;
 
@@ -259,31 +233,29 @@ static void add_cells(const struct tree_section *section, struct table *table,
 	table_number(table, isfinite(served) ? served : NAN, 2);
 	if (served > 1.005)
 		table_tone(table, served > 2 ? TONE_BAD : TONE_WARNING);
-	table_text(table,
-		   word_factor(assoc->kind == KIND_USER
-				       ? scorer_fairshare(section->scorer,
-							  index, -1)
-				       : NAN)
-			   .text);
+	table_text(table, word_factor(assoc->kind == KIND_USER
+					      ? scorer_fairshare(report->scorer,
+								 index, -1)
+					      : NAN)
+				  .text);
 }
 
 /* Only small trees are shown deep, which bounds the recursion. */
-static void add_children(const struct tree_section *section,
-			 struct table *table, int parent, size_t depth,
-			 bool deep)
+static void add_children(const struct report *report,
+			 const struct tree_index *tree, struct table *table,
+			 int parent, size_t depth, bool deep)
 {
-	for (size_t i = section->first[parent]; i < section->first[parent + 1];
-	     i++) {
+	for (size_t i = tree->first[parent]; i < tree->first[parent + 1]; i++) {
 		if (table_row_at(table, depth))
-			add_cells(section, table, section->order[i]);
+			add_cells(report, table, tree->order[i]);
 		if (deep)
-			add_children(section, table, section->order[i],
+			add_children(report, tree, table, tree->order[i],
 				     depth + 1, deep);
 	}
 }
 
-static void draw_table(const struct tree_section *section, int parent,
-		       bool deep)
+static void draw_table(const struct report *report,
+		       const struct tree_index *tree, int parent, bool deep)
 {
 	static const struct table_column columns[] = {
 		{ "Account or user", COLUMN_TREE, false },
@@ -294,93 +266,96 @@ static void draw_table(const struct tree_section *section, int parent,
 		{ "Usage over shares", COLUMN_NUMBER, false },
 		{ "Fairshare", COLUMN_NUMBER, false },
 	};
-	struct table *table = table_begin(page_output(section->page), columns,
-					  COUNT_OF(columns));
+	struct table *table =
+		table_begin(report->out, columns, COUNT_OF(columns));
 
-	add_children(section, table, parent, 0, deep);
+	add_children(report, tree, table, parent, 0, deep);
 	table_end(table);
 }
 
-static void fold_account(const struct tree_section *section, int index)
+static void fold_account(const struct report *report,
+			 const struct tree_index *tree, int index)
 {
-	const struct assoc *account = &section->model->assocs[index];
-	size_t members = section->first[index + 1] - section->first[index];
+	const struct assoc *account = &report->model->assocs[index];
+	size_t members = tree->first[index + 1] - tree->first[index];
 	bool inner = account->parent > 0;
 
-	page_fold(section->page, "%s%s%s: %s of all usage, %zu member%s",
+	page_fold(report->page, "%s%s%s: %s of all usage, %zu member%s",
 		  account->account, inner ? ", in " : "",
-		  inner ? section->model->assocs[account->parent].account : "",
-		  word_percent(section->standings[index].usage).text, members,
+		  inner ? report->model->assocs[account->parent].account : "",
+		  word_percent(report->standings[index].usage).text, members,
 		  prose_plural(members));
-	draw_table(section, index, false);
-	page_close(section->page);
+	draw_table(report, tree, index, false);
+	page_close(report->page);
 }
 
-static void fold_accounts(const struct tree_section *section, bool all)
+static void fold_accounts(const struct report *report,
+			  const struct tree_index *tree)
 {
-	int *accounts = array_create(section->model->assoc_count, sizeof(int));
+	int *accounts = array_create(report->model->assoc_count, sizeof(int));
 	size_t count = 0;
 
 	if (!accounts) {
-		page_output(section->page)->failed = true;
+		report->out->failed = true;
 		return;
 	}
-	for (size_t i = 0; i < section->model->assoc_count; i++)
-		if (section->first[i + 1] > section->first[i])
+	for (size_t i = 0; i < report->model->assoc_count; i++)
+		if (tree->first[i + 1] > tree->first[i])
 			accounts[count++] = (int)i;
 	qsort_r(accounts, count, sizeof(int), heaviest_first,
-		section->model->assocs);
-	page_fold(section->page, "Account by account, heaviest first");
-	for (size_t i = 0; i < count && (all || i < ACCOUNTS_SHOWN); i++)
-		fold_account(section, accounts[i]);
-	if (!all && count > ACCOUNTS_SHOWN)
+		report->model->assocs);
+	page_fold(report->page, "Account by account, heaviest first");
+	for (size_t i = 0;
+	     i < count && (report->all_rows || i < ACCOUNTS_SHOWN); i++)
+		fold_account(report, tree, accounts[i]);
+	if (!report->all_rows && count > ACCOUNTS_SHOWN)
 		page_note(
-			section->page,
+			report->page,
 			"%zu lighter accounts are left out; --all shows them.",
 			count - ACCOUNTS_SHOWN);
-	page_close(section->page);
+	page_close(report->page);
 	free(accounts);
 }
 
-static void draw_tables(const struct tree_section *section, bool all)
+static void draw_tables(const struct report *report, struct tree_index *tree)
 {
-	size_t count = section->model->assoc_count;
+	size_t count = report->model->assoc_count;
 
+	for (size_t i = 1; i < count; i++) {
+		tree->order[i - 1] = (int)i;
+		tree->first[report->model->assocs[i].parent + 1]++;
+	}
+	for (size_t i = 0; i < count; i++)
+		tree->first[i + 1] += tree->first[i];
+	qsort_r(tree->order, count - 1, sizeof(int), by_parent,
+		report->model->assocs);
 	if (count > TABLE_ROWS_SHOWN) {
-		fold_accounts(section, all);
+		fold_accounts(report, tree);
 	} else if (count > REPORT_CHART_ROWS) {
-		page_fold(section->page, "The whole tree, heaviest first");
-		draw_table(section, 0, true);
-		page_close(section->page);
+		page_fold(report->page, "The whole tree, heaviest first");
+		draw_table(report, tree, 0, true);
+		page_close(report->page);
 	} else {
-		draw_table(section, 0, true);
+		draw_table(report, tree, 0, true);
 	}
 }
 
-void report_tree(struct page *page, const struct report *report,
-		 const struct top_accounts *branches)
+void report_tree(const struct report *report)
 {
-	const struct model *model = report->shown->model;
-	struct tree_section section = {
-		.page = page,
-		.model = model,
-		.scorer = report->shown->scores->scorer,
-		.standings = ranking_standings(
-			scorer_ranking(report->shown->scores->scorer, -1)),
+	const struct model *model = report->model;
+	struct tree_index tree = {
 		.order = array_create(model->assoc_count, sizeof(int)),
 		.first = array_create(model->assoc_count + 1, sizeof(size_t)),
 	};
 
-	page_section(page, "Shares and usage");
-	tell_period(page, report->fit);
-	draw_branches(&section, branches);
-	draw_users(&section);
-	if (section.order && section.first) {
-		index_children(&section);
-		draw_tables(&section, report->all_rows);
-	} else {
-		page_output(page)->failed = true;
-	}
-	free(section.first);
-	free(section.order);
+	page_section(report->page, "Shares and usage");
+	tell_period(report);
+	draw_branches(report);
+	draw_users(report);
+	if (tree.order && tree.first)
+		draw_tables(report, &tree);
+	else
+		report->out->failed = true;
+	free(tree.first);
+	free(tree.order);
 }

@@ -109,9 +109,7 @@ static void write_job(struct out_json *json, const struct scores_json *source,
 
 	out_json_string(json, "id", job->id);
 	out_json_string(json, "partition",
-			job->partition < 0
-				? NULL
-				: model->partitions[job->partition].name);
+			model_partition_name(model, job->partition));
 	out_json_string(json, "user",
 			longer_name(job->user, assoc ? assoc->user : NULL));
 	out_json_string(
