@@ -16,16 +16,19 @@
  */
 #define AHEAD 16
 
-enum class {
+enum sibling_class {
 	CLASS_FIRST,
 	CLASS_BY_RATIO,
 	CLASS_LAST
 };
 
-static enum class class_of(const struct rank_node *node) {
-	if (node->uses_parent) return CLASS_FIRST;
-		if (node->shares == 0) return CLASS_LAST;
-		return node->usage == 0 ? CLASS_FIRST : CLASS_BY_RATIO;
+static enum sibling_class class_of(const struct rank_node *node)
+{
+	if (node->uses_parent)
+		return CLASS_FIRST;
+	if (node->shares == 0)
+		return CLASS_LAST;
+	return node->usage == 0 ? CLASS_FIRST : CLASS_BY_RATIO;
 }
 
 static int sign_of_difference(double a, double b)

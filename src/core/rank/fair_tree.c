@@ -48,9 +48,27 @@ static double users_in(const struct ranking *ranking, int index)
 					: assoc->kind == KIND_USER;
 }
 
+/* Depth first, without a stack; 0 after the last. */
+static int next_in_tree(const struct ranking *ranking, int at)
+{
+	const struct rank_node *nodes = ranking->nodes;
+
+	if (nodes[at].count)
+		return ranking->children[nodes[at].first];
+	for (; at; at = nodes[at].parent) {
+		const struct rank_node *parent = &nodes[nodes[at].parent];
+		int next = ranking->spots[at].position + 1;
+
+		if (next < parent->first + parent->count)
+			return ranking->children[next];
+	}
+	return 0;
+}
+
 void rank_fair_tree(struct ranking *ranking, const struct rank_options *options)
 {
-	struct rank_walk walk = { 0 };
+	const struct rank_node *nodes = ranking->nodes;
+	const struct rank_spot *spots = ranking->spots;
 	double users = 0;
 
 	(void)options;
@@ -63,15 +81,17 @@ void rank_fair_tree(struct ranking *ranking, const struct rank_options *options)
 
 	double rank = users, next_rank = users;
 	bool tied = false; /* an account hands it down to its first child */
-	while (rank_walk_next(ranking, &walk)) {
-		tied = !walk.leaving &&
-		       (tied || rank_walk_tied(ranking, &walk));
-		if (walk.leaving || !ranking->nodes[walk.at].leaf)
+	for (int at = 0; (at = next_in_tree(ranking, at));) {
+		int before = spots[at].position - 1;
+
+		if (before >= nodes[nodes[at].parent].first)
+			tied = spots[ranking->children[before]].group ==
+			       spots[at].group;
+		if (!nodes[at].leaf)
 			continue;
 		if (!tied)
 			rank = next_rank;
-		ranking->standings[walk.at].factor =
-			users > 0 ? rank / users : 0;
-		next_rank -= users_in(ranking, walk.at);
+		ranking->standings[at].factor = users > 0 ? rank / users : 0;
+		next_rank -= users_in(ranking, at);
 	}
 }

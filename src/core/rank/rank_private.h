@@ -52,19 +52,6 @@ struct rank_order {
 void rank_sort_children(struct ranking *ranking, int account,
 			const struct rank_order *order);
 
-/* A depth-first walk that needs no stack. Start from { 0 }. Every association
- * that competes is entered, and left after its children. */
-struct rank_walk {
-	int at;
-	bool leaving;
-};
-bool rank_walk_next(const struct ranking *ranking, struct rank_walk *walk);
-
-/* Whether the walk has just entered a node that ties with the sibling before.
- */
-bool rank_walk_tied(const struct ranking *ranking,
-		    const struct rank_walk *walk);
-
 /* An algorithm: sets the factors in standings, whose shares and usage are
  * normalised already. */
 typedef void rank_function(struct ranking *ranking,
