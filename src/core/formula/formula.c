@@ -270,8 +270,6 @@ static int parse_comparison(struct parser *p)
 		int right = parse_sum(p);
 
 		found = right < 0 ? NULL : take_any(p, list);
-		if (found)
-			build_retain(&p->build, right);
 
 		int test = build_binary(&p->build, op, left, right);
 		all = first ? test : build_binary(&p->build, OP_AND, all, test);

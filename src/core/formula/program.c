@@ -8,13 +8,13 @@
 
 #include "util/array.h"
 
-static int new_slot(struct builder *builder, int kind)
+static int new_slot(struct builder *builder, double initial)
 {
 	size_t slot = builder->formula->slot_count;
 
 	if (slot == SLOTS_MAX)
 		return diag_fail(builder->err, "the formula is too complex");
-	builder->slots[slot].kind = kind;
+	builder->formula->initial[slot] = initial;
 	return (int)builder->formula->slot_count++;
 }
 
@@ -23,14 +23,9 @@ int build_constant(struct builder *builder, double value)
 	struct formula *formula = builder->formula;
 
 	for (size_t i = 0; i < formula->slot_count; i++)
-		if (builder->slots[i].kind == SLOT_CONSTANT &&
-		    formula->initial[i] == value)
+		if (formula->initial[i] == value)
 			return (int)i;
-
-	int slot = new_slot(builder, SLOT_CONSTANT);
-	if (slot >= 0)
-		formula->initial[slot] = value;
-	return slot;
+	return new_slot(builder, value);
 }
 
 int build_input(struct builder *builder, enum formula_source source,
@@ -48,7 +43,7 @@ int build_input(struct builder *builder, enum formula_source source,
 		return diag_fail(builder->err,
 				 "the formula has too many names");
 
-	int slot = new_slot(builder, SLOT_INPUT);
+	int slot = new_slot(builder, NAN);
 	if (slot < 0)
 		return -1;
 	formula->inputs[formula->input_count] =
@@ -57,49 +52,28 @@ int build_input(struct builder *builder, enum formula_source source,
 	return slot;
 }
 
-void build_retain(struct builder *builder, int slot)
-{
-	if (slot >= 0)
-		builder->slots[slot].readers++;
-}
-
-static int free_temporary(struct builder *builder)
-{
-	for (size_t i = 0; i < builder->formula->slot_count; i++)
-		if (builder->slots[i].kind == SLOT_TEMPORARY &&
-		    !builder->slots[i].readers)
-			return (int)i;
-	return new_slot(builder, SLOT_TEMPORARY);
-}
-
-static int build_step(struct builder *builder, enum opcode op,
-		      const int operands[3], int count)
+static int build_step(struct builder *builder, enum opcode op, int a, int b,
+		      int c)
 {
 	struct formula *formula = builder->formula;
 
-	for (int i = 0; i < count; i++) {
-		if (operands[i] < 0)
-			return -1;
-		if (builder->slots[operands[i]].kind == SLOT_TEMPORARY)
-			builder->slots[operands[i]].readers--;
-	}
+	if (a < 0 || b < 0 || c < 0)
+		return -1;
 	if (array_reserve(&formula->steps, &formula->step_room,
 			  formula->step_count + 1, sizeof(struct formula_step)))
 		return diag_no_memory(builder->err);
 
-	int to = free_temporary(builder);
+	int to = new_slot(builder, NAN);
 	if (to < 0)
 		return -1;
-	builder->slots[to].readers = 1;
 	formula->steps[formula->step_count++] =
-		(struct formula_step){ op, to, operands[0], operands[1],
-				       operands[2] };
+		(struct formula_step){ op, to, a, b, c };
 	return to;
 }
 
 int build_unary(struct builder *builder, enum opcode op, int a)
 {
-	return build_step(builder, op, (int[]){ a, a, a }, 1);
+	return build_step(builder, op, a, a, a);
 }
 
 /* Most formulas are weighted sums, and this halves their steps. */
@@ -115,8 +89,6 @@ static bool add_to_product(struct builder *builder, int a, int product)
 		return false;
 	*last = (struct formula_step){ OP_ADD_PRODUCT, last->to, a, last->a,
 				       last->b };
-	if (builder->slots[a].kind == SLOT_TEMPORARY)
-		builder->slots[a].readers--;
 	return true;
 }
 
@@ -124,12 +96,12 @@ int build_binary(struct builder *builder, enum opcode op, int a, int b)
 {
 	if (op == OP_ADD && add_to_product(builder, a, b))
 		return b;
-	return build_step(builder, op, (int[]){ a, b, a }, 2);
+	return build_step(builder, op, a, b, a);
 }
 
 int build_select(struct builder *builder, int a, int b, int condition)
 {
-	return build_step(builder, OP_SELECT, (int[]){ a, b, condition }, 3);
+	return build_step(builder, OP_SELECT, a, b, condition);
 }
 
 void formula_destroy(struct formula *formula)

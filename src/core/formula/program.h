@@ -7,7 +7,8 @@
 #include "core/formula/formula.h"
 #include "util/pool.h"
 
-#define SLOTS_MAX 2048
+/* One for each constant, input and step: about one for each byte at most. */
+#define SLOTS_MAX (FORMULA_LENGTH_MAX + 64)
 
 enum opcode {
 	OP_ADD,
@@ -55,7 +56,7 @@ struct formula {
 	struct formula_input inputs[FORMULA_INPUTS_MAX];
 	uint16_t input_slots[FORMULA_INPUTS_MAX];
 	size_t input_count;
-	double initial[SLOTS_MAX]; /* the constants, in their slots */
+	double initial[SLOTS_MAX]; /* the constants; NAN in other slots */
 	size_t slot_count;
 	uint16_t result;
 	struct pool *names;
@@ -66,15 +67,6 @@ struct formula {
 struct builder {
 	struct formula *formula;
 	struct diag *err;
-	/* How many more times a temporary will be read; see build_retain(). */
-	struct {
-		enum {
-			SLOT_CONSTANT,
-			SLOT_INPUT,
-			SLOT_TEMPORARY
-		} kind;
-		unsigned readers;
-	} slots[SLOTS_MAX];
 };
 
 int build_constant(struct builder *builder, double value);
@@ -83,8 +75,5 @@ int build_input(struct builder *builder, enum formula_source source,
 int build_unary(struct builder *builder, enum opcode op, int a);
 int build_binary(struct builder *builder, enum opcode op, int a, int b);
 int build_select(struct builder *builder, int a, int b, int condition);
-
-/* A result is good for one use; this grants it another. */
-void build_retain(struct builder *builder, int slot);
 
 #endif
