@@ -12,62 +12,40 @@
 #include "util/array.h"
 #include "util/suggest.h"
 
-struct row {
-	struct setting setting;
-	enum value_kind kind;
-	size_t offset;
-};
-
 #define AT(field) offsetof(struct policy, field)
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define WEIGHT(name, term, help)                                               \
 	{                                                                      \
-		{ name, IN_SLURM_CONF, "0", help }, VALUE_WEIGHT,              \
-			AT(weight[term])                                       \
+		name, IN_SLURM_CONF, "0", help, VALUE_WEIGHT, AT(weight[term]) \
 	}
 
-static const struct row rows[] = {
-	{ { "Algorithm", IN_TICKET_CONF, "spread", "the fairshare algorithm",
-	    algorithm_names },
-	  VALUE_CHOICE,
-	  AT(algorithm) },
-	{ { "Active", IN_TICKET_CONF, "eligible",
-	    "which jobs count under ticket", WORDS("eligible", "pending") },
-	  VALUE_CHOICE,
-	  AT(active) },
-	{ { "FairShareBy", IN_TICKET_CONF, "none",
-	    "PARTITION:TRES,... that rank on one resource" },
-	  VALUE_FAIRSHARE_BY,
+static const struct setting rows[] = {
+	{ "Algorithm", IN_TICKET_CONF, "spread", "the fairshare algorithm",
+	  VALUE_CHOICE, AT(algorithm), algorithm_names },
+	{ "Active", IN_TICKET_CONF, "eligible", "which jobs count under ticket",
+	  VALUE_CHOICE, AT(active), WORDS("eligible", "pending") },
+	{ "FairShareBy", IN_TICKET_CONF, "none",
+	  "PARTITION:TRES,... that rank on one resource", VALUE_FAIRSHARE_BY,
 	  AT(fairshare_by) },
-	{ { "JobSize", IN_TICKET_CONF, "slurm", "what makes a job large",
-	    WORDS("slurm", "gpu", "dominant", "billing") },
-	  VALUE_CHOICE,
-	  AT(job_size) },
-	{ { "TurnWeight", IN_TICKET_CONF, "0",
-	    "points for a job whose owners hold nothing" },
-	  VALUE_WEIGHT,
+	{ "JobSize", IN_TICKET_CONF, "slurm", "what makes a job large",
+	  VALUE_CHOICE, AT(job_size),
+	  WORDS("slurm", "gpu", "dominant", "billing") },
+	{ "TurnWeight", IN_TICKET_CONF, "0",
+	  "points for a job whose owners hold nothing", VALUE_WEIGHT,
 	  AT(turn_weight) },
-	{ { "Formula", IN_TICKET_CONF, "none",
-	    "an expression added to the priority" },
-	  VALUE_FORMULA,
-	  AT(formula) },
-	{ { "StarveAfter", IN_TICKET_CONF, "off",
-	    "the wait after which a wide job is lifted" },
-	  VALUE_DURATION_OR_OFF,
+	{ "Formula", IN_TICKET_CONF, "none",
+	  "an expression added to the priority", VALUE_FORMULA, AT(formula) },
+	{ "StarveAfter", IN_TICKET_CONF, "off",
+	  "the wait after which a wide job is lifted", VALUE_DURATION_OR_OFF,
 	  AT(starve_after_secs) },
-	{ { "StarveWidth", IN_TICKET_CONF, "0.25",
-	    "the fraction from which a job is wide" },
-	  VALUE_FRACTION,
+	{ "StarveWidth", IN_TICKET_CONF, "0.25",
+	  "the fraction from which a job is wide", VALUE_FRACTION,
 	  AT(starve_width) },
-	{ { "PriorityType", IN_SLURM_CONF, "priority/ticket", "the plugin",
-	    WORDS("priority/ticket", "priority/multifactor",
-		  "priority/basic") },
-	  VALUE_CHOICE,
-	  AT(plugin) },
-	{ { "PriorityFlags", IN_SLURM_CONF, "", "Slurm's flags, with commas",
-	    flag_words },
-	  VALUE_FLAGS,
-	  AT(flags) },
+	{ "PriorityType", IN_SLURM_CONF, "priority/ticket", "the plugin",
+	  VALUE_CHOICE, AT(plugin),
+	  WORDS("priority/ticket", "priority/multifactor", "priority/basic") },
+	{ "PriorityFlags", IN_SLURM_CONF, "", "Slurm's flags, with commas",
+	  VALUE_FLAGS, AT(flags), flag_words },
 	WEIGHT("PriorityWeightAge", TERM_AGE, "points for the longest wait"),
 	WEIGHT("PriorityWeightAssoc", TERM_ASSOC,
 	       "points for the best association"),
@@ -78,35 +56,26 @@ static const struct row rows[] = {
 	WEIGHT("PriorityWeightPartition", TERM_PARTITION,
 	       "points for the best partition"),
 	WEIGHT("PriorityWeightQOS", TERM_QOS, "points for the best QOS"),
-	{ { "PriorityWeightTRES", IN_SLURM_CONF, "",
-	    "TRES=POINTS,... for a whole partition" },
-	  VALUE_TRES_WEIGHTS,
+	{ "PriorityWeightTRES", IN_SLURM_CONF, "",
+	  "TRES=POINTS,... for a whole partition", VALUE_TRES_WEIGHTS,
 	  AT(tres_weights) },
-	{ { "PriorityMaxAge", IN_SLURM_CONF, "7-0",
-	    "the wait that earns all age points" },
-	  VALUE_DURATION,
+	{ "PriorityMaxAge", IN_SLURM_CONF, "7-0",
+	  "the wait that earns all age points", VALUE_DURATION,
 	  AT(max_age_secs) },
-	{ { "PriorityFavorSmall", IN_SLURM_CONF, "no",
-	    "whether small jobs get the size points", WORDS("no", "yes") },
-	  VALUE_YES_NO,
-	  AT(favor_small) },
-	{ { "PriorityDecayHalfLife", IN_SLURM_CONF, "7-0",
-	    "the time in which usage halves" },
-	  VALUE_DURATION,
+	{ "PriorityFavorSmall", IN_SLURM_CONF, "no",
+	  "whether small jobs get the size points", VALUE_YES_NO,
+	  AT(favor_small), WORDS("no", "yes") },
+	{ "PriorityDecayHalfLife", IN_SLURM_CONF, "7-0",
+	  "the time in which usage halves", VALUE_DURATION,
 	  AT(half_life_secs) },
-	{ { "PriorityCalcPeriod", IN_SLURM_CONF, "5",
-	    "the time between passes" },
-	  VALUE_DURATION,
-	  AT(calc_period_secs) },
-	{ { "PriorityUsageResetPeriod", IN_SLURM_CONF, "NONE",
-	    "when usage is cleared",
-	    WORDS("NONE", "NOW", "DAILY", "WEEKLY", "MONTHLY", "QUARTERLY",
-		  "YEARLY") },
-	  VALUE_CHOICE,
-	  AT(reset) },
-	{ { "FairShareDampeningFactor", IN_SLURM_CONF, "1",
-	    "softens classic and depth_oblivious" },
-	  VALUE_DAMPENING,
+	{ "PriorityCalcPeriod", IN_SLURM_CONF, "5", "the time between passes",
+	  VALUE_DURATION, AT(calc_period_secs) },
+	{ "PriorityUsageResetPeriod", IN_SLURM_CONF, "NONE",
+	  "when usage is cleared", VALUE_CHOICE, AT(reset),
+	  WORDS("NONE", "NOW", "DAILY", "WEEKLY", "MONTHLY", "QUARTERLY",
+		"YEARLY") },
+	{ "FairShareDampeningFactor", IN_SLURM_CONF, "1",
+	  "softens classic and depth_oblivious", VALUE_DAMPENING,
 	  AT(dampening) },
 };
 
@@ -115,32 +84,27 @@ _Static_assert(sizeof(enum algorithm) == sizeof(int), "choices are ints");
 
 const struct setting *setting_at(size_t index)
 {
-	return index < COUNT_OF(rows) ? &rows[index].setting : NULL;
+	return index < COUNT_OF(rows) ? &rows[index] : NULL;
 }
 
 const struct setting *setting_find(const char *name)
 {
 	for (size_t i = 0; i < COUNT_OF(rows); i++)
-		if (!strcasecmp(rows[i].setting.name, name))
-			return &rows[i].setting;
+		if (!strcasecmp(rows[i].name, name))
+			return &rows[i];
 	return NULL;
-}
-
-static const struct row *row_of(const struct setting *setting)
-{
-	return (const struct row *)setting;
 }
 
 const struct setting *setting_of_weight(enum term term)
 {
-	return &(row_of(setting_find("PriorityWeightAge")) + term)->setting;
+	return setting_find("PriorityWeightAge") + term;
 }
 
 bool policy_stated(const struct policy *policy, const char *key)
 {
 	const struct setting *setting = setting_find(key);
 
-	return setting && (policy->stated >> (row_of(setting) - rows) & 1);
+	return setting && (policy->stated >> (setting - rows) & 1);
 }
 
 static int refuse_key(const char *key, struct diag *err)
@@ -148,7 +112,7 @@ static int refuse_key(const char *key, struct diag *err)
 	struct suggestion near = { .typed = key };
 
 	for (size_t i = 0; i < COUNT_OF(rows); i++)
-		suggest_offer(&near, rows[i].setting.name);
+		suggest_offer(&near, rows[i].name);
 	return diag_fail(err, "unknown setting '%.60s'%s", key,
 			 suggest_text(&near));
 }
@@ -170,14 +134,12 @@ int policy_set(struct policy *policy, const char *key, const char *value,
 	if (!setting)
 		return refuse_key(key, err);
 
-	const struct row *row = row_of(setting);
-	if (value_parse(row->kind, setting, value, (char *)policy + row->offset,
-			err))
+	if (value_parse(setting, value, (char *)policy + setting->offset, err))
 		return diag_wrap(err, "%s", setting->name);
-	policy->stated |= 1U << (row - rows);
-	if (row->kind == VALUE_TRES_WEIGHTS)
+	policy->stated |= 1U << (setting - rows);
+	if (setting->kind == VALUE_TRES_WEIGHTS)
 		policy->weight[TERM_TRES] = 1;
-	if (row->offset == AT(plugin) || row->offset == AT(flags))
+	if (setting->offset == AT(plugin) || setting->offset == AT(flags))
 		policy_follow_flags(policy);
 	return 0;
 }
@@ -213,12 +175,11 @@ const char *policy_get(const struct policy *policy,
 		       const struct setting *setting,
 		       char buffer[POLICY_TEXT_MAX + 1])
 {
-	const struct row *row = row_of(setting);
-
-	if (row->kind == VALUE_TRES_WEIGHTS && isnan(policy->weight[TERM_TRES]))
+	if (setting->kind == VALUE_TRES_WEIGHTS &&
+	    isnan(policy->weight[TERM_TRES]))
 		return NULL;
-	return value_format(row->kind, setting,
-			    (const char *)policy + row->offset, buffer);
+	return value_format(setting, (const char *)policy + setting->offset,
+			    buffer);
 }
 
 static int visit_any(const struct conf_entry *entry, void *policy,

@@ -13,11 +13,27 @@ enum setting_file {
 	IN_SLURM_CONF
 };
 
+enum value_kind {
+	VALUE_CHOICE, /* an enum, numbered as the setting's words */
+	VALUE_YES_NO,
+	VALUE_FLAGS,
+	VALUE_WEIGHT,
+	VALUE_DAMPENING,
+	VALUE_FRACTION,
+	VALUE_DURATION,
+	VALUE_DURATION_OR_OFF,
+	VALUE_FAIRSHARE_BY,
+	VALUE_FORMULA,
+	VALUE_TRES_WEIGHTS,
+};
+
 struct setting {
 	const char *name;
 	enum setting_file file;
 	const char *fallback; /* the default, as text */
 	const char *help;
+	enum value_kind kind;
+	size_t offset;            /* in struct policy */
 	const char *const *words; /* the choices up to a NULL, if it has any */
 };
 

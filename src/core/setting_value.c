@@ -212,12 +212,12 @@ static int parse_choice(const char *const *words, const char *text, void *field,
 	return 0;
 }
 
-int value_parse(enum value_kind kind, const struct setting *setting,
-		const char *text, void *field, struct diag *err)
+int value_parse(const struct setting *setting, const char *text, void *field,
+		struct diag *err)
 {
 	if (!strcmp(text, "(null)")) /* scontrol's word for an empty value */
 		text = "";
-	switch (kind) {
+	switch (setting->kind) {
 	case VALUE_CHOICE:
 		return parse_choice(setting->words, text, field, err);
 	case VALUE_YES_NO:
@@ -232,7 +232,8 @@ int value_parse(enum value_kind kind, const struct setting *setting,
 		return parse_fraction(text, field, err);
 	case VALUE_DURATION:
 	case VALUE_DURATION_OR_OFF:
-		return parse_time(text, kind != VALUE_DURATION, field, err);
+		return parse_time(text, setting->kind != VALUE_DURATION, field,
+				  err);
 	case VALUE_FAIRSHARE_BY:
 		return parse_text(text, check_fairshare_by, field, err);
 	case VALUE_FORMULA:
@@ -264,13 +265,13 @@ static const char *format_number(enum value_kind kind, double value,
 	return buffer;
 }
 
-const char *value_format(enum value_kind kind, const struct setting *setting,
-			 const void *field, char buffer[TEXT_ROOM])
+const char *value_format(const struct setting *setting, const void *field,
+			 char buffer[TEXT_ROOM])
 {
 	int index;
 
 	buffer[0] = '\0';
-	switch (kind) {
+	switch (setting->kind) {
 	case VALUE_CHOICE:
 		memcpy(&index, field, sizeof(index));
 		append(buffer, "", setting->words[index]);
@@ -286,6 +287,7 @@ const char *value_format(enum value_kind kind, const struct setting *setting,
 		append(buffer, "", field);
 		return buffer;
 	default:
-		return format_number(kind, *(const double *)field, buffer);
+		return format_number(setting->kind, *(const double *)field,
+				     buffer);
 	}
 }
