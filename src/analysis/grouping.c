@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/rank/rank.h"
 #include "sim/stats/stats.h"
 #include "util/array.h"
 
@@ -67,16 +66,12 @@ static double shares_of(const struct assoc *assoc)
 	return assoc->uses_parent ? 1 : assoc->shares;
 }
 
-static int tally_tree(const struct model *model, struct tally *tallies)
+static void tally_tree(const struct model *model, struct tally *tallies)
 {
-	struct ranking *ranking = ranking_create(model);
-
-	if (!ranking)
-		return -1;
 	for (size_t i = model->assoc_count - 1; i > 0; i--) {
 		struct tally *own = &tallies[i];
 
-		own->parent = ranking_parent(ranking, (int)i);
+		own->parent = model_ordinary_parent(model, (int)i);
 		if (!own->busy)
 			continue;
 
@@ -88,7 +83,6 @@ static int tally_tree(const struct model *model, struct tally *tallies)
 		parent->busy_children++;
 		parent->busy_shares += shares_of(&model->assocs[i]);
 	}
-	ranking_destroy(ranking);
 
 	tallies[0].entitled = 1;
 	for (size_t i = 1; i < model->assoc_count; i++) {
@@ -101,7 +95,6 @@ static int tally_tree(const struct model *model, struct tally *tallies)
 		if (tallies[i].busy)
 			tallies[i].entitled = parent->entitled * part;
 	}
-	return 0;
 }
 
 static void find_tops(struct grouping *grouping, const struct model *model,
@@ -213,8 +206,8 @@ int grouping_init(struct grouping *grouping, const struct workload *workload,
 	};
 	if (tallies && grouping->owners && grouping->tops &&
 	    grouping->members &&
-	    !tally_work(grouping, workload, variation, tallies) &&
-	    !tally_tree(model, tallies)) {
+	    !tally_work(grouping, workload, variation, tallies)) {
+		tally_tree(model, tallies);
 		find_tops(grouping, model, tallies);
 		find_owners(grouping, model, tallies, level);
 		result = find_light(grouping, model, tallies);

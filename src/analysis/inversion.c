@@ -12,13 +12,9 @@ struct extremes {
 	int best, worst;
 };
 
-struct sibling {
-	const struct ranking *ranking;
-	int assoc;
-};
-
 struct finder {
 	const struct model *model;
+	const struct ranking *ranking;
 	const double *factors;
 	struct extremes *extremes;
 	struct inversion *found;
@@ -53,12 +49,12 @@ static void find_extremes(struct finder *finder)
 			finder->extremes[i]);
 }
 
-static int less_served_first(const void *a, const void *b)
+static int less_served_first(const void *left, const void *right, void *ranking)
 {
-	const struct sibling *x = a, *y = b;
-	int order = ranking_compare(x->ranking, x->assoc, y->assoc);
+	int a = *(const int *)left, b = *(const int *)right;
+	int order = ranking_compare(ranking, a, b);
 
-	return order ? order : x->assoc - y->assoc;
+	return order ? order : a - b;
 }
 
 static int widest_first(const void *a, const void *b)
@@ -95,24 +91,24 @@ static void compare(struct finder *finder, int more_served, int less_served)
 					    loser, gap };
 }
 
-static void search_level(struct finder *finder, struct sibling *siblings,
-			 size_t count)
+static void search_level(struct finder *finder, int *siblings, size_t count)
 {
 	const struct assoc *assocs = finder->model->assocs;
 	int lowest = -1, lowest_account = -1;
 
-	qsort(siblings, count, sizeof(*siblings), less_served_first);
+	qsort_r(siblings, count, sizeof(*siblings), less_served_first,
+		(void *)finder->ranking);
 	for (size_t k = 0, passed = 0; k < count; k++) {
-		int assoc = siblings[k].assoc;
+		int assoc = siblings[k];
 
-		for (; passed < k &&
-		       ranking_compare(siblings->ranking,
-				       siblings[passed].assoc, assoc) < 0;
+		for (;
+		     passed < k && ranking_compare(finder->ranking,
+						   siblings[passed], assoc) < 0;
 		     passed++) {
-			lowest = lower(finder, lowest, siblings[passed].assoc);
-			if (assocs[siblings[passed].assoc].kind == KIND_ACCOUNT)
+			lowest = lower(finder, lowest, siblings[passed]);
+			if (assocs[siblings[passed]].kind == KIND_ACCOUNT)
 				lowest_account = lower(finder, lowest_account,
-						       siblings[passed].assoc);
+						       siblings[passed]);
 		}
 		compare(finder, assoc,
 			assocs[assoc].kind == KIND_ACCOUNT ? lowest
@@ -133,10 +129,10 @@ struct inversion *inversions_find(const struct model *model,
 				  const struct ranking *ranking,
 				  const double *factors, size_t *count)
 {
-	struct sibling *siblings =
-		array_create(model->assoc_count, sizeof(*siblings));
+	int *siblings = array_create(model->assoc_count, sizeof(*siblings));
 	struct finder finder = {
 		model,
+		ranking,
 		factors,
 		array_create(model->assoc_count, sizeof(*finder.extremes)),
 		array_create(model->assoc_count, sizeof(*finder.found)),
@@ -151,9 +147,7 @@ struct inversion *inversions_find(const struct model *model,
 
 			for (size_t k = 0; k < children; k++)
 				if (is_comparable(&finder, members[k]))
-					siblings[listed++] =
-						(struct sibling){ ranking,
-								  members[k] };
+					siblings[listed++] = members[k];
 			search_level(&finder, siblings, listed);
 		}
 		qsort(finder.found, finder.count, sizeof(*finder.found),

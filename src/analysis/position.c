@@ -8,16 +8,20 @@
 #include "util/array.h"
 #include "util/parse.h"
 
-static int compare_positions(const void *left, const void *right)
+int position_compare(const struct position_entry *a,
+		     const struct position_entry *b)
 {
-	const struct position_entry *a = *(struct position_entry *const *)left;
-	const struct position_entry *b = *(struct position_entry *const *)right;
-
 	if (a->group != b->group)
 		return a->group < b->group ? -1 : 1;
 	if (a->value != b->value)
 		return a->value > b->value ? -1 : 1;
 	return (a->tie > b->tie) - (a->tie < b->tie);
+}
+
+static int compare_positions(const void *left, const void *right)
+{
+	return position_compare(*(struct position_entry *const *)left,
+				*(struct position_entry *const *)right);
 }
 
 /* Place the group that begins the sorted list, and return its length. */
@@ -26,7 +30,7 @@ static size_t place_group(struct position_entry **order, size_t count)
 	size_t ahead = 0, end = 0, place = 1;
 
 	for (; end < count && order[end]->group == order[0]->group; end++) {
-		if (end && compare_positions(&order[end - 1], &order[end]))
+		if (end && position_compare(order[end - 1], order[end]))
 			place = ahead + 1;
 		order[end]->place = place;
 		ahead += order[end]->competes;

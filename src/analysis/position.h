@@ -16,6 +16,10 @@ struct position_entry {
 	size_t field;  /* how many of its group compete with a known value */
 };
 
+/* By group, and then the better first. Both values must be known. */
+int position_compare(const struct position_entry *a,
+		     const struct position_entry *b);
+
 /* Fill in place and field. Returns -1 when memory runs out. */
 int position_place(struct position_entry *positions, size_t count);
 

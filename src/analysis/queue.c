@@ -10,46 +10,13 @@
 #include "util/array.h"
 #include "core/array_tasks.h"
 
-struct entry {
-	struct position_entry position;
-	size_t row;
-};
-
-static int by_place(const void *left, const void *right)
+static int by_place(const void *left, const void *right, void *context)
 {
-	const struct entry *a = left, *b = right;
+	const struct position_entry *positions = context;
+	size_t a = *(const size_t *)left, b = *(const size_t *)right;
+	int order = position_compare(&positions[a], &positions[b]);
 
-	if (a->position.group != b->position.group)
-		return a->position.group < b->position.group ? -1 : 1;
-	if (a->position.place != b->position.place)
-		return a->position.place < b->position.place ? -1 : 1;
-	return (a->row > b->row) - (a->row < b->row);
-}
-
-static int fill(struct ordered_queue *queue, const struct model *model,
-		const struct scores *scores, struct position_entry *positions,
-		struct entry *entries)
-{
-	for (size_t i = 0; i < model->job_count; i++) {
-		const struct terms *terms = &scores->jobs[i];
-
-		positions[i] = position_job(
-			&model->jobs[i],
-			terms->priority ? (double)terms->priority : NAN);
-	}
-	if (position_place(positions, model->job_count) < 0)
-		return -1;
-	for (size_t i = 0; i < model->job_count; i++) {
-		if (positions[i].competes && positions[i].place > 0)
-			entries[queue->count++] =
-				(struct entry){ positions[i], i };
-		else
-			queue->unknown += positions[i].competes;
-	}
-	qsort(entries, queue->count, sizeof(*entries), by_place);
-	for (size_t i = 0; i < queue->count; i++)
-		queue->rows[i] = entries[i].row;
-	return 0;
+	return order ? order : (a > b) - (a < b);
 }
 
 int queue_order(struct ordered_queue *queue, const struct model *model,
@@ -57,17 +24,25 @@ int queue_order(struct ordered_queue *queue, const struct model *model,
 {
 	struct position_entry *positions =
 		array_create(model->job_count, sizeof(*positions));
-	struct entry *entries =
-		array_create(model->job_count, sizeof(*entries));
-	int result = -1;
 
 	*queue = (struct ordered_queue){ 0 };
 	queue->rows = array_create(model->job_count, sizeof(*queue->rows));
-	if (positions && entries && queue->rows)
-		result = fill(queue, model, scores, positions, entries);
-	free(entries);
+	if (!positions || !queue->rows) {
+		free(positions);
+		return -1;
+	}
+	for (size_t i = 0; i < model->job_count; i++) {
+		uint32_t priority = scores->jobs[i].priority;
+
+		positions[i] = position_job(&model->jobs[i], priority);
+		if (positions[i].competes && priority)
+			queue->rows[queue->count++] = i;
+		else
+			queue->unknown += positions[i].competes;
+	}
+	qsort_r(queue->rows, queue->count, sizeof(size_t), by_place, positions);
 	free(positions);
-	return result;
+	return 0;
 }
 
 void queue_release(struct ordered_queue *queue)
