@@ -248,41 +248,28 @@ void render_placement(struct output *out, const struct place_view *view)
 	render_place_provenance(out);
 }
 
-struct gantt {
-	char texts[PLACE_KINDS * GANTT_ROWS_EACH][16];
-	const char *labels[PLACE_KINDS * GANTT_ROWS_EACH];
-	size_t rows, first_row[PLACE_KINDS];
-	bool cut;
-};
-
-static void lay_out_gantt(struct gantt *gantt,
-			  const struct place_problem *problem)
-{
-	for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++) {
-		gantt->first_row[kind] = gantt->rows;
-		gantt->cut |= problem->processors[kind] > GANTT_ROWS_EACH;
-		for (unsigned i = 0;
-		     i < problem->processors[kind] && i < GANTT_ROWS_EACH;
-		     i++) {
-			char *text = gantt->texts[gantt->rows];
-
-			snprintf(text, sizeof(gantt->texts[0]), "%s %u",
-				 place_kind_name(kind), i);
-			gantt->labels[gantt->rows++] = text;
-		}
-	}
-}
-
 static void draw_gantt(struct page *page, const struct place_view *view)
 {
 	static const char *const kinds[] = { "on its faster kind",
 					     "on its slower kind" };
 	const struct place_problem *problem = view->problem;
 	struct interval *bars = array_create(problem->count, sizeof(*bars));
-	struct gantt gantt = { .rows = 0 };
-	size_t count = 0;
+	struct phrase texts[PLACE_KINDS * GANTT_ROWS_EACH];
+	const char *labels[COUNT_OF(texts)];
+	size_t count = 0, rows = 0, first_row[PLACE_KINDS];
+	bool cut = false;
 
-	lay_out_gantt(&gantt, problem);
+	for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++) {
+		first_row[kind] = rows;
+		cut |= problem->processors[kind] > GANTT_ROWS_EACH;
+		for (unsigned i = 0;
+		     i < problem->processors[kind] && i < GANTT_ROWS_EACH;
+		     i++, rows++) {
+			texts[rows] =
+				word_format("%s %u", place_kind_name(kind), i);
+			labels[rows] = texts[rows].text;
+		}
+	}
 	for (size_t i = 0; bars && i < problem->count; i++) {
 		size_t task = view->result->order[i];
 		const struct place_slot *slot = &view->result->slots[task];
@@ -291,8 +278,7 @@ static void draw_gantt(struct page *page, const struct place_view *view)
 
 		if (slot->processor < GANTT_ROWS_EACH)
 			bars[count++] = (struct interval){
-				.row = gantt.first_row[slot->kind] +
-				       slot->processor,
+				.row = first_row[slot->kind] + slot->processor,
 				.start = slot->start,
 				.end = end_of(view, task),
 				.kind = problem->cost[slot->kind][task] >
@@ -303,9 +289,9 @@ static void draw_gantt(struct page *page, const struct place_view *view)
 
 	struct chart chart = {
 		.title = "The best schedule found",
-		.caption = gantt.cut ? "Only the first processors of each kind "
-				       "are drawn."
-				     : NULL,
+		.caption = cut ? "Only the first processors of each kind "
+				 "are drawn."
+			       : NULL,
 		.x = { "time",
 		       view->times->in_secs ? AXIS_SECONDS : AXIS_PLAIN },
 		.rules = &(struct chart_rule){ "lower bound",
@@ -313,9 +299,8 @@ static void draw_gantt(struct page *page, const struct place_view *view)
 		.rule_count = 1,
 	};
 	page_output(page)->failed |= !bars;
-	chart_intervals(page, &chart,
-			&(struct chart_rows){ gantt.labels, gantt.rows }, bars,
-			count, kinds, COUNT_OF(kinds));
+	chart_intervals(page, &chart, &(struct chart_rows){ labels, rows },
+			bars, count, kinds, COUNT_OF(kinds));
 	free(bars);
 }
 
@@ -341,19 +326,11 @@ int render_task_list(const char *path, const struct place_view *view,
 	const size_t *tasks =
 		result->order +
 		(kind == PLACE_GPU ? result->tasks_on[PLACE_CPU] : 0);
-	char *text = NULL;
-	size_t length = 0;
-	FILE *stream = open_memstream(&text, &length);
+	PROSE(list);
 
-	if (!stream)
-		return diag_no_memory(err);
 	for (size_t i = 0; i < result->tasks_on[kind]; i++)
-		fprintf(stream, "%s\n", view->times->names[tasks[i]]);
-
-	bool failed = ferror(stream);
-	int status = fclose(stream) || failed
-			     ? diag_no_memory(err)
-			     : file_replace(path, text, length, err);
-	free(text);
-	return status;
+		prose_add(&list, "%s\n", view->times->names[tasks[i]]);
+	if (prose_failed())
+		return diag_no_memory(err);
+	return file_replace(path, list.text, list.length, err);
 }

@@ -6,10 +6,9 @@
 
 #include "render/chart/chart.h"
 #include "render/output/out_json.h"
+#include "render/output/prose.h"
 #include "render/output/table.h"
 #include "util/array.h"
-
-#define LABEL_MAX 96
 
 static void show_method(struct output *out, const struct place_study *study)
 {
@@ -24,12 +23,12 @@ static void show_method(struct output *out, const struct place_study *study)
 }
 
 /* Only what changes within the experiment. */
-static void describe(const struct place_experiment *experiment, size_t index,
-		     char label[LABEL_MAX])
+static struct phrase describe(const struct place_experiment *experiment,
+			      size_t index)
 {
 	const struct place_setting *own = &experiment->trials[index].setting;
 	bool tasks = false, processors = false, mean = false, variation = false;
-	int used = 0;
+	struct phrase rest = { "" };
 
 	for (size_t i = 0; i < experiment->trial_count; i++) {
 		const struct place_setting *other =
@@ -42,20 +41,18 @@ static void describe(const struct place_experiment *experiment, size_t index,
 		variation |= other->variation[PLACE_CPU] !=
 			     own->variation[PLACE_CPU];
 	}
-	*label = '\0';
-	if (tasks)
-		used = snprintf(label, LABEL_MAX, "%zu tasks%s", own->tasks,
-				processors || variation ? ", " : "");
 	if (processors)
-		snprintf(label + used, LABEL_MAX - used, "%zu+%zu",
-			 own->processors[PLACE_CPU],
-			 own->processors[PLACE_GPU]);
+		rest = word_format("%zu+%zu", own->processors[PLACE_CPU],
+				   own->processors[PLACE_GPU]);
 	else if (variation)
-		snprintf(label + used, LABEL_MAX - used, "CV %g/%g",
-			 own->variation[PLACE_CPU], own->variation[PLACE_GPU]);
+		rest = word_format("CV %g/%g", own->variation[PLACE_CPU],
+				   own->variation[PLACE_GPU]);
 	else if (mean)
-		snprintf(label + used, LABEL_MAX - used, "CPU mean %g",
-			 own->cpu_mean);
+		rest = word_format("CPU mean %g", own->cpu_mean);
+	if (!tasks)
+		return rest;
+	return word_format("%zu tasks%s%s", own->tasks,
+			   processors || variation ? ", " : "", rest.text);
 }
 
 static void show_medians(struct output *out,
@@ -97,7 +94,8 @@ static void show_medians(struct output *out,
 		table_format(table, "%g/%g", setting->variation[PLACE_CPU],
 			     setting->variation[PLACE_GPU]);
 		for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++)
-			table_number(table, trial->outcomes[a].median, 3);
+			table_number(table, trial->outcomes[a].ratios.median,
+				     3);
 	}
 	table_end(table);
 }
@@ -122,11 +120,11 @@ static void write_outcome(struct out_json *json, enum place_algorithm algorithm,
 {
 	out_json_object(json, NULL);
 	out_json_string(json, "name", place_about(algorithm)->name);
-	out_json_number(json, "min", outcome->least);
-	out_json_number(json, "q1", outcome->q1);
-	out_json_number(json, "median", outcome->median);
-	out_json_number(json, "q3", outcome->q3);
-	out_json_number(json, "max", outcome->most);
+	out_json_number(json, "min", outcome->ratios.low);
+	out_json_number(json, "q1", outcome->ratios.q1);
+	out_json_number(json, "median", outcome->ratios.median);
+	out_json_number(json, "q3", outcome->ratios.q3);
+	out_json_number(json, "max", outcome->ratios.high);
 	out_json_number(json, "wins", outcome->wins);
 	out_json_close(json);
 }
@@ -208,24 +206,18 @@ static void draw_boxes(struct page *page,
 	};
 	struct box boxes[PLACE_ALGORITHMS][PLACE_TRIALS_MAX];
 	struct box_series series[PLACE_ALGORITHMS];
-	char texts[PLACE_TRIALS_MAX][LABEL_MAX];
+	struct phrase texts[PLACE_TRIALS_MAX];
 	const char *labels[PLACE_TRIALS_MAX];
 
 	for (size_t i = 0; i < experiment->trial_count; i++) {
-		describe(experiment, i, texts[i]);
-		labels[i] = texts[i];
+		texts[i] = describe(experiment, i);
+		labels[i] = texts[i].text;
 	}
 	for (enum place_algorithm a = 0; a < PLACE_ALGORITHMS; a++) {
 		series[a] =
 			(struct box_series){ place_about(a)->name, boxes[a] };
-		for (size_t i = 0; i < experiment->trial_count; i++) {
-			const struct place_outcome *of =
-				&experiment->trials[i].outcomes[a];
-
-			boxes[a][i] =
-				(struct box){ of->least, of->q1, of->median,
-					      of->q3, of->most };
-		}
+		for (size_t i = 0; i < experiment->trial_count; i++)
+			boxes[a][i] = experiment->trials[i].outcomes[a].ratios;
 	}
 	chart_boxes(page, &chart,
 		    &(struct chart_rows){ labels, experiment->trial_count },

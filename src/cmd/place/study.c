@@ -115,18 +115,6 @@ static int solve_instances(struct place_trial *trial, size_t instances,
 	return status;
 }
 
-static void summarise(struct place_outcome *outcome, double *ratios,
-		      size_t count)
-{
-	stats_sort(ratios, count);
-	outcome->least = ratios[0];
-	outcome->q1 = stats_quantile(ratios, count, 0.25);
-	outcome->median = stats_quantile(ratios, count, 0.5);
-	outcome->q3 = stats_quantile(ratios, count, 0.75);
-	outcome->most = ratios[count - 1];
-	outcome->wins /= (double)count;
-}
-
 static int run_trial(size_t index, void *context, struct diag *err)
 {
 	struct place_study *study = context;
@@ -145,9 +133,11 @@ static int run_trial(size_t index, void *context, struct diag *err)
 		ratios ? solve_instances(trial, instances, &rng, ratios, err)
 		       : diag_no_memory(err);
 
-	for (size_t a = 0; !status && a < PLACE_ALGORITHMS; a++)
-		summarise(&trial->outcomes[a], ratios + a * instances,
-			  instances);
+	for (size_t a = 0; !status && a < PLACE_ALGORITHMS; a++) {
+		trial->outcomes[a].ratios =
+			box_of(ratios + a * instances, instances);
+		trial->outcomes[a].wins /= (double)instances;
+	}
 	free(ratios);
 	return status;
 }
@@ -174,15 +164,12 @@ int place_study_run(struct place_study *study, const struct workers *workers,
 	if (parallel_run(workers, count, run_trial, study, err))
 		return -1;
 	for (size_t a = 0; a < PLACE_ALGORITHMS; a++) {
+		const struct place_experiment *of = study->experiments;
 		double wins = 0;
 
-		for (size_t i = 0; i < PLACE_EXPERIMENTS; i++)
-			for (size_t j = 0;
-			     j < study->experiments[i].trial_count; j++)
-				wins += study->experiments[i]
-						.trials[j]
-						.outcomes[a]
-						.wins;
+		for (size_t i = 0; i < PLACE_EXPERIMENTS; i++, of++)
+			for (size_t j = 0; j < of->trial_count; j++)
+				wins += of->trials[j].outcomes[a].wins;
 		study->wins[a] = wins / (double)count;
 	}
 	return 0;

@@ -6,6 +6,7 @@
 #include "cmd/place/place.h"
 #include "sim/stats/parallel.h"
 #include "sim/stats/random.h"
+#include "sim/stats/stats.h"
 
 /* Costs are independent gamma draws, with a mean of 1 on the GPUs. */
 struct place_setting {
@@ -21,7 +22,7 @@ struct place_problem place_draw(const struct place_setting *setting,
 
 /* One algorithm's makespan over the lower bound. */
 struct place_outcome {
-	double least, q1, median, q3, most;
+	struct box ratios;
 	double wins; /* the part of the instances in which none did better */
 };
 

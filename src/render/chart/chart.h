@@ -10,6 +10,7 @@
 
 #include "render/chart/axis.h"
 #include "render/page/page.h"
+#include "sim/stats/stats.h"
 
 /* A dashed line across the chart: a bound, a target. */
 struct chart_rule {
@@ -82,14 +83,6 @@ void chart_bars(struct page *page, const struct chart *chart,
 void chart_stacks(struct page *page, const struct chart *chart,
 		  const struct chart_rows *rows,
 		  const struct bar_series *series, size_t count);
-
-struct box {
-	double low, q1, median, q3, high; /* low and high end the whiskers */
-};
-
-/* The quartiles of values, with whiskers to the extremes; NAN if there are
- * none. Sorts them, and leaves out those that are NAN. */
-struct box box_of(double *values, size_t count);
 
 struct box_series {
 	const char *name;

@@ -8,7 +8,6 @@
 
 #include "render/chart/canvas.h"
 #include "render/output/html.h"
-#include "sim/stats/stats.h"
 #include "util/array.h"
 
 #define ROW_GAP 7
@@ -179,18 +178,6 @@ void chart_stacks(struct page *page, const struct chart *chart,
 			     end + stack_end(series, count, row, true));
 	}
 	canvas_end(&canvas);
-}
-
-struct box box_of(double *values, size_t count)
-{
-	stats_sort(values, count);
-	while (count > 0 && isnan(values[count - 1]))
-		count--;
-	return (struct box){ stats_quantile(values, count, 0),
-			     stats_quantile(values, count, 0.25),
-			     stats_quantile(values, count, 0.5),
-			     stats_quantile(values, count, 0.75),
-			     stats_quantile(values, count, 1) };
 }
 
 static void draw_box(struct canvas *canvas, const struct box *box,

@@ -2,6 +2,7 @@
 
 #include "render/output/html.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "render/output/text.h"
@@ -9,31 +10,20 @@
 /* Takes over clean, which is NULL if memory ran out. */
 static void escape(struct output *out, char *clean)
 {
+	static const char *const entities[UCHAR_MAX + 1] = {
+		['&'] = "&amp;",  ['<'] = "&lt;",   ['>'] = "&gt;",
+		['"'] = "&quot;", ['\''] = "&#39;",
+	};
+
 	if (!clean) {
 		out->failed = true;
 		return;
 	}
-	for (const char *c = clean; *c; c++) {
-		switch (*c) {
-		case '&':
-			fputs("&amp;", out->stream);
-			break;
-		case '<':
-			fputs("&lt;", out->stream);
-			break;
-		case '>':
-			fputs("&gt;", out->stream);
-			break;
-		case '"':
-			fputs("&quot;", out->stream);
-			break;
-		case '\'':
-			fputs("&#39;", out->stream);
-			break;
-		default:
+	for (const char *c = clean; *c; c++)
+		if (entities[(unsigned char)*c])
+			fputs(entities[(unsigned char)*c], out->stream);
+		else
 			fputc(*c, out->stream);
-		}
-	}
 	free(clean);
 }
 

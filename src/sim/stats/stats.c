@@ -78,6 +78,18 @@ double stats_quantile(const double *sorted, size_t count, double fraction)
 	return (1 - part) * sorted[below] + part * sorted[below + 1];
 }
 
+struct box box_of(double *values, size_t count)
+{
+	stats_sort(values, count);
+	while (count > 0 && isnan(values[count - 1]))
+		count--;
+	return (struct box){ stats_quantile(values, count, 0),
+			     stats_quantile(values, count, 0.25),
+			     stats_quantile(values, count, 0.5),
+			     stats_quantile(values, count, 0.75),
+			     stats_quantile(values, count, 1) };
+}
+
 double stats_slope(const double *x, const double *y, size_t count)
 {
 	double mean_x = stats_mean(x, count), mean_y = stats_mean(y, count);

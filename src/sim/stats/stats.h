@@ -26,6 +26,14 @@ void stats_sort(double *values, size_t count);
  * NumPy do by default. */
 double stats_quantile(const double *sorted, size_t count, double fraction);
 
+struct box {
+	double low, q1, median, q3, high; /* low and high end the whiskers */
+};
+
+/* The quartiles of values, with whiskers to the extremes; NAN if there are
+ * none. Sorts them, and leaves out those that are NAN. */
+struct box box_of(double *values, size_t count);
+
 /* Spearman's rank correlation, in which tied values share their mean rank. Both
  * arrays are replaced by their ranks. NAN if either is all one value, or when
  * memory runs out. */
