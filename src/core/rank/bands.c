@@ -12,10 +12,6 @@
  * so that the nearly idle take no room. */
 #define FADE_BELOW 0.01
 
-/* How many siblings ahead to ask for memory, in an account that has thousands.
- */
-#define AHEAD 16
-
 enum sibling_class {
 	CLASS_FIRST,
 	CLASS_BY_RATIO,
@@ -132,12 +128,6 @@ static void split_band(struct ranking *ranking, int account,
 
 	int groups = spots[children[count - 1]].group + 1;
 	for (int first = 0, end = 0, group = 0; group < groups; group++) {
-		if (end + AHEAD < count) {
-			__builtin_prefetch(&spots[children[end + AHEAD]]);
-			__builtin_prefetch(
-				&ranking->standings[children[end + AHEAD]]
-					 .band_low);
-		}
 		for (; end < count && spots[children[end]].group == group;
 		     end++)
 			spent += spots[children[end]].tickets;
