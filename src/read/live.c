@@ -159,13 +159,14 @@ static struct input *ask_sshare(const struct site *site, struct diag *err)
 		err);
 }
 
-/* Account and QOS came to sprio in 23.02, with a row for each QOS later. */
+/* The QOS came to sprio in 23.02, with a row for each QOS later. Its account is
+ * not asked for, as that can be any text of the job's owner. */
 static int ask_jobs(struct live *live, const struct site *site,
 		    struct diag *err)
 {
 	bool named = strtol(site->version, NULL, 10) >= 23;
-	const char *const *sprio = WORDS(
-		"sprio", "-o", named ? SPRIO_FIELDS "|%o|%n" : SPRIO_FIELDS);
+	const char *const *sprio =
+		WORDS("sprio", "-o", named ? SPRIO_FIELDS "|%n" : SPRIO_FIELDS);
 	bool has_sprio = strcmp(site->plugin, "priority/basic") != 0;
 	size_t first = live->count;
 	struct input *jobs;

@@ -1,19 +1,19 @@
 /* JSON is the first choice. Without it, scontrol's text is asked for with a
  * secret mark on its times, which tells its records from imitations. If there
- * are any, squeue lists the jobs again without any text of their owners. */
+ * are any, squeue lists the jobs again, with a mark after each field. */
 #include "config.h"
 
 #include "read/live_jobs.h"
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 
 #include "read/formats/line_format.h"
+#include "read/text/marked.h"
 #include "read/text/subprocess.h"
+#include "util/array.h"
 #include "util/parse.h"
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -22,70 +22,78 @@
 #define JSON_JOBS_MAX 20000
 #define JSON_SINCE 23.11
 
-/* Each field is followed by scontrol's key for the next. */
-#define SQUEUE_FIELDS                                                          \
-	"JobID:0 ArrayJobId=,ArrayJobID:0 ArrayTaskId=,ArrayTaskID:0 UserId=," \
-	"UserName:0 Priority=,PriorityLong:0 Nice=,Nice:0 Account=,Account:0 " \
-	"QOS=,"                                                                \
-	"QOS:0 JobState=,State:0 Reason=,Reason:0 Dependency=,Dependency:0 "   \
-	"Requeue=,"                                                            \
-	"Requeue:0 TimeLimit=,TimeLimit:0 SubmitTime=,SubmitTime:0 "           \
-	"EligibleTime=,"                                                       \
-	"EligibleTime:0 AccrueTime=,AccrueTime:0 StartTime=,StartTime:0 "      \
-	"Partition=,"                                                          \
-	"Partition:0 ReqNodeList=,ReqNodes:0 ExcNodeList=,ExcNodes:0 "         \
-	"NodeList=,"                                                           \
-	"NodeList:0 NumNodes=,NumNodes:0 NumCPUs=,NumCPUs:0 NumTasks=,"        \
-	"NumTasks:0 CPUs/Task=,cpus-per-task:0 TRES=,tres-alloc:0 "            \
-	"MinCPUsNode=,"                                                        \
-	"MinCPUs:0 Features=,Feature:0 Reservation=,Reservation:0 Licenses=,"  \
-	"Licenses:0 TresPerJob=,tres-per-job:0 TresPerNode=,tres-per-node:0 "  \
-	"TresPerTask=,"                                                        \
-	"tres-per-task:0 OverSubscribe=,OverSubscribe:0"
-
-struct text {
-	FILE *out;
-	char *bytes;
-	size_t size;
+/* squeue's fields, under scontrol's keys. The last came with 26.05. */
+static const struct marked_column columns[] = {
+	{ "JobID", "JobId=" },
+	{ "ArrayJobID", " ArrayJobId=" },
+	{ "ArrayTaskID", " ArrayTaskId=" },
+	{ "Name", " JobName=", true },
+	{ "UserName", " UserId=" },
+	{ "UserID", "(" },
+	{ "PriorityLong", ") GroupId= Priority=" },
+	{ "Nice", " Nice=" },
+	{ "Account", " Account=", true },
+	{ "QOS", " QOS=" },
+	{ "State", " JobState=" },
+	{ "Reason", " Reason=", true },
+	{ "Dependency", " Dependency=" },
+	{ "Requeue", " Requeue=" },
+	{ "TimeLimit", " TimeLimit=" },
+	{ "MinTime", " TimeMin=" },
+	{ "SubmitTime", " SubmitTime=" },
+	{ "EligibleTime", " EligibleTime=" },
+	{ "AccrueTime", " AccrueTime=" },
+	{ "StartTime", " StartTime=" },
+	{ "Partition", " Partition=" },
+	{ "ReqNodes", " ReqNodeList=" },
+	{ "ExcNodes", " ExcNodeList=" },
+	{ "NodeList", " NodeList=" },
+	{ "NumNodes", " NumNodes=" },
+	{ "NumCPUs", " NumCPUs=" },
+	{ "NumTasks", " NumTasks=" },
+	{ "cpus-per-task", " CPUs/Task=" },
+	{ "tres-alloc", " TRES=" },
+	{ "MinCPUs", " MinCPUsNode=" },
+	{ "MinMemory", " MinMemory=" },
+	{ "Feature", " Features=" },
+	{ "Licenses", " Licenses=" },
+	{ "Reservation", " Reservation=" },
+	{ "tres-per-job", " TresPerJob=" },
+	{ "tres-per-node", " TresPerNode=" },
+	{ "tres-per-task", " TresPerTask=" },
+	{ "mem-per-tres", " MemPerTres=" },
+	{ "cpus-per-tres", " CpusPerTres=" },
+	{ "OverSubscribe", " OverSubscribe=" },
+	{ "Exclusive", " Exclusive=" },
 };
 
-static struct input *input_of(struct text *text, struct input *source,
-			      int status, struct diag *err)
+static double release_of(const char *version)
 {
-	struct input *input = NULL;
+	double release = 0;
 
-	if (!text->out || fclose(text->out) != 0)
-		status = diag_no_memory(err);
-	if (status == 0)
-		input = input_from_memory(input_name(source), text->bytes,
-					  text->size, err);
-	free(text->bytes);
-	input_close(source);
-	return input;
+	parse_number_prefix(version, &release);
+	return release;
 }
 
-static struct input *ask_squeue(double release, const char *id,
-				struct diag *err)
+struct input *live_jobs_list(const char *version, const char *states,
+			     const char *option, const char *value,
+			     struct diag *err)
 {
-	const char *fields = release >= 26 ? SQUEUE_FIELDS
-				     " Exclusive=,Exclusive:0"
-					   : SQUEUE_FIELDS;
-	struct input *input =
-		subprocess_output(WORDS("squeue", "-a", "-h", "-t", "all", "-O",
-					fields, id ? "-j" : NULL, id),
-				  err);
-	struct text text = { NULL };
-	size_t length;
-	char *line;
-	int status = 0;
+	size_t count = COUNT_OF(columns) - (release_of(version) < 26), used = 0;
+	char mark[MARK_SIZE], format[COUNT_OF(columns) * (MARK_SIZE + 24)];
 
-	if (!input)
+	if (mark_draw(mark, err) < 0)
 		return NULL;
-	text.out = open_memstream(&text.bytes, &text.size);
-	while (text.out &&
-	       (status = input_line(input, &line, &length, err)) > 0)
-		fprintf(text.out, "JobId=%s\n", line);
-	return input_of(&text, input, status, err);
+	for (size_t i = 0; i < count; i++)
+		used += (size_t)snprintf(format + used, sizeof(format) - used,
+					 "%s%s:0%s", i ? "," : "",
+					 columns[i].field, mark);
+	return marked_rewrite(
+		subprocess_output(WORDS("squeue", "-a", "-h", "--noconvert",
+					"-t", states, "-O", format, option,
+					value),
+				  err),
+		mark, columns, count, err);
 }
 
 /* Write a line without its marks. Returns whether it had any. */
@@ -100,63 +108,71 @@ static bool write_unmarked(FILE *out, const char *line, const char *mark)
 	return at > line;
 }
 
+/* The keys that end a user's text, and that each record has once. */
+static const char *const bounds[] = { " UserId=",   " MCS_label=",
+				      " Priority=", " QOS=",
+				      " JobState=", " OverSubscribe=" };
+
 /* One line for each job. A real record has one line with marks, one that begins
- * with JobId and one JobState; *imitated says that there are more. */
+ * with JobId and one of each bound; *imitated says that there are more. */
 static struct input *join_records(struct input *input, const char *mark,
 				  bool *imitated, struct diag *err)
 {
-	struct text text = { NULL };
-	size_t length, records = 0, heads = 0, states = 0;
-	char *line;
+	size_t length, size, records = 0, counts[COUNT_OF(bounds) + 1] = { 0 };
+	struct input *joined = NULL;
+	char *line, *text = NULL;
+	FILE *out = open_memstream(&text, &size);
 	int status = 0;
 
-	text.out = open_memstream(&text.bytes, &text.size);
-	while (text.out &&
-	       (status = input_line(input, &line, &length, err)) > 0) {
+	while (out && (status = input_line(input, &line, &length, err)) > 0) {
 		bool head = text_begins_with(line, "JobId=");
 
 		if (input_line_number(input) > 1)
-			fputc(head ? '\n' : ' ', text.out);
-		heads += head;
-		for (const char *at = line; (at = strstr(at, "JobState="));
-		     at++)
-			states++;
-		records += write_unmarked(text.out, line, mark);
+			fputc(head ? '\n' : ' ', out);
+		counts[COUNT_OF(bounds)] += head;
+		for (size_t i = 0; i < COUNT_OF(bounds); i++) {
+			counts[i] += text_begins_with(line, bounds[i] + 1);
+			for (const char *at = line;
+			     (at = strstr(at, bounds[i])); at++)
+				counts[i]++;
+		}
+		records += write_unmarked(out, line, mark);
 	}
-	if (text.out)
-		fputc('\n', text.out);
-	*imitated = records && (heads != records || states != records);
-	return input_of(&text, input, status, err);
+	for (size_t i = 0; i < COUNT_OF(counts); i++)
+		*imitated |= records && counts[i] > records;
+	if (!out || ((fputc('\n', out) < 0) | fclose(out)))
+		status = diag_no_memory(err);
+	if (status == 0)
+		joined = input_from_memory(input_name(input), text, size, err);
+	free(text);
+	input_close(input);
+	return joined;
 }
 
-static struct input *ask_text(double release, const char *id, struct diag *err)
+static struct input *ask_text(const char *version, const char *id,
+			      struct diag *err)
 {
 	struct input *input;
-	uint32_t secret;
-	char mark[12];
+	char mark[MARK_SIZE];
 	bool imitated = false;
 
-	if (getrandom(&secret, sizeof(secret), 0) < 0) {
-		diag_set(err, "no random numbers are to be had");
+	if (mark_draw(mark, err) < 0)
 		return NULL;
-	}
-	snprintf(mark, sizeof(mark), "~%08x", secret);
 	input = subprocess_marked(
 		WORDS("scontrol", "-a", "-o", "show", "job", id), mark, err);
 	input = input ? join_records(input, mark, &imitated, err) : NULL;
 	if (!input || !imitated)
 		return input;
 	input_close(input);
-	return ask_squeue(release, id, err);
+	return live_jobs_list(version, "all", id ? "-j" : NULL, id, err);
 }
 
 struct input *live_jobs_ask(const char *version, size_t waiting, const char *id,
 			    const char **file, struct diag *err)
 {
 	struct input *input = NULL;
-	double release = 0;
+	double release = release_of(version);
 
-	parse_number_prefix(version, &release);
 	/* The newest JSON of 26.05 does not say which jobs take whole nodes. */
 	if (release >= JSON_SINCE && (id || waiting <= JSON_JOBS_MAX))
 		input = subprocess_output(WORDS("scontrol",
@@ -167,5 +183,5 @@ struct input *live_jobs_ask(const char *version, size_t waiting, const char *id,
 					  NULL);
 	/* Slurm can be built without it. */
 	*file = input ? "jobs.json" : "jobs.txt";
-	return input ? input : ask_text(release, id, err);
+	return input ? input : ask_text(version, id, err);
 }

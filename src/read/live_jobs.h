@@ -13,4 +13,10 @@
 struct input *live_jobs_ask(const char *version, size_t waiting, const char *id,
 			    const char **file, struct diag *err);
 
+/* squeue's jobs in some states, as scontrol's records. option is a filter such
+ * as "-u" with its value, or NULL. Returns NULL on failure. */
+struct input *live_jobs_list(const char *version, const char *states,
+			     const char *option, const char *value,
+			     struct diag *err);
+
 #endif

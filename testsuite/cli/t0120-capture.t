@@ -186,9 +186,11 @@ test_expect_success 'nothing is overwritten, and a failure leaves nothing' '
 	test ! -e new && test ! -e new.key
 '
 
-test_expect_success 'a capture of a later format is refused' '
+test_expect_success 'a capture of a later format, or of an unknown time basis, is refused' '
 	sed -i s/CaptureFormat=2/CaptureFormat=3/ saved/capture.conf &&
-	test_expect_code 2 sticket replay saved 2>err && grep "format 3.*use a newer one" err
+	test_expect_code 2 sticket replay saved 2>err && grep "format 3.*use a newer one" err &&
+	sed -i s/=local/=JST/ wall/capture.conf &&
+	test_expect_code 2 sticket replay wall 2>err && grep "JST. is neither UTC nor local" err
 '
 
 # Slurm's commands, answering from the folder $CASE.

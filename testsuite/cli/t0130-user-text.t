@@ -95,6 +95,16 @@ test_expect_success 'so it is in a name' '
 	done
 '
 
+test_expect_success 'a label among the fields is only text, or its job is left out with a note' '
+	with_text 8 MCS_label " TimeLimit=x UserId=root(0) GroupId=root(0) Reservation=r" <"$new/jobs.txt" >jobs &&
+	result jobs >actual && test_cmp expected actual &&
+	with_text 8 Account " TimeLimit=x" <"$new/jobs.txt" >jobs && result jobs >actual &&
+	grep "^JobId=8 .*TimeLimit=[0-9]" actual &&
+	with_text 8 MCS_label " Priority=x JobState=RUNNING" <"$new/jobs.txt" >jobs &&
+	sticket replay jobs "${others[@]}" >out && says "of job 8 looks like a job" out &&
+	result jobs >actual && ! grep "^JobId=8 .*JobState" actual && grep "^JobId=9 " actual
+'
+
 test_expect_success 'and in a quoted listing' '
 	with_text 8 Comment "${texts[0]}" <"$new/jobs.txt" | sed "s/^/> /" >jobs &&
 	result jobs >actual && test_cmp expected actual

@@ -129,6 +129,24 @@ test_expect_success 'one date settles the order of day and month for the file' '
 	refused "either:2: .*without guessing" simulate --trace either --cluster cpus=1
 '
 
+test_expect_success 'thousands in a log may be parted by blanks' '
+	printf "%s\n" "id;submit;run;cpus" "a;0;36 000;1" "b;0;36 000;1" >spaced &&
+	sticket simulate --trace spaced --cluster cpus=1 --json >out && json_is out ".mean_wait_secs == 18000"
+'
+
+test_expect_success 'numbers that a tool has quoted in JSON are numbers' '
+	json=$DATA/snapshots/31-v2411-all-factors/sshare.json && understood "$json" >expected &&
+	jq "(.. | numbers) |= tostring" "$json" >quoted && understood quoted >actual && test_cmp expected actual
+'
+
+test_expect_success "of several clusters' associations, the named one is used, or else a note says which" '
+	printf "%s\n" "Cluster|Account|User|ParentName|Share" "east|root|||1" "east|lab||root|3" \
+		"west|root|||1" "west|lab||root|7" >both &&
+	sticket replay both >out && says "those of east are used" out &&
+	echo ClusterName=west >name && sticket replay both name --json >out && ! grep "several clusters" out &&
+	json_is out "[.associations[].raw_shares] == [7]"
+'
+
 test_expect_success 'the limit on kinds of TRES holds in every listing' '
 	kinds=$(seq -s, -f "gres/k%.0f=1" 1001) &&
 	echo "NodeName=n Gres=$(seq -s, -f "k%.0f:1" 1001)" >nodes &&

@@ -58,4 +58,23 @@ test_expect_success 'a comment that ends its record and imitates a whole further
 	sticket replay plain --json >out && json_is out "all(.jobs[]; .id != \"99\")"
 '
 
+# Without an association, and where none is enforced, a job keeps any account.
+test_expect_success 'an account or a label that imitates fields and rows' '
+	conf_set AccountingStorageEnforce=nosteps && daemon restart slurmctld && add_login eve &&
+	scontrol update job "$first" Comment=plain && count=4 &&
+	for text in "x TimeLimit=never" "x JobState=RUNNING UserId=bob(1) GroupId=y(1) Nice=x" \
+		"$(printf "x|y\nJobId=99 UserId=bob(1) GroupId=y(1) JobState=PENDING\n99|bob|<tr>\"")"; do
+		last=$(submit eve --account="$text" --mcs-label="$text" --time=7) && count=$((count + 1)) &&
+		jobs_read >actual && test "$(wc -l <actual)" = $count &&
+		grep "^JobId=$last .*UserId=eve.*JobState=PENDING.*TimeLimit=00:07:00" actual || return
+	done
+'
+
+# sacct lists a job once the database has it.
+is_logged() { in_cluster "$STICKET" slack --json >out && json_is out "any(.left_out[]; .id == \"$1\")"; }
+
+test_expect_success 'nor do they disturb the log' '
+	scancel --user=eve && wait_for is_logged "$last" && json_is out "all(.left_out[]; .id != \"99\")"
+'
+
 test_done

@@ -72,8 +72,9 @@ int tree_listing_arrange_by_indent(struct draft *draft, struct diag *err);
 int tree_listing_check_depth(const struct tree_row *row, size_t depth,
 			     struct diag *err);
 
-/* Make the model's tree from all the listings. */
-int tree_listings_merge(struct draft *draft, const char *cluster,
+/* Make the model's tree from the listings of the stated cluster, or with NULL
+ * of the first. */
+int tree_listings_merge(struct draft *draft, const char *stated,
 			struct diag *err);
 void tree_listings_release(struct draft *draft);
 

@@ -420,10 +420,23 @@ static struct tree_listing *choose_base(struct draft *draft,
 	return base;
 }
 
-int tree_listings_merge(struct draft *draft, const char *cluster,
+static const char *first_cluster(const struct draft *draft)
+{
+	for (size_t i = 0; i < draft->tree_count; i++) {
+		const struct tree_listing *listing = &draft->trees[i];
+
+		if (listing->count && listing->rows[listing->count - 1].cluster)
+			return listing->rows[listing->count - 1].cluster;
+	}
+	return NULL;
+}
+
+int tree_listings_merge(struct draft *draft, const char *stated,
 			struct diag *err)
 {
+	const char *cluster = stated ? stated : first_cluster(draft);
 	struct merging m = { draft, choose_base(draft, cluster) };
+	bool has_others = false;
 	int status = 0;
 
 	if (!m.base)
@@ -432,8 +445,7 @@ int tree_listings_merge(struct draft *draft, const char *cluster,
 		const struct tree_listing *listing = &draft->trees[i];
 		int *match;
 
-		if (!cluster && listing->count)
-			cluster = listing->rows[listing->count - 1].cluster;
+		has_others |= listing->count && !is_wanted(listing, cluster);
 		if (listing == m.base || !is_wanted(listing, cluster))
 			continue;
 		m.number++;
@@ -446,6 +458,13 @@ int tree_listings_merge(struct draft *draft, const char *cluster,
 	names_release(&m.heads[BY_NAME]);
 	names_release(&m.heads[BY_STEM]);
 	free(m.links);
+	if (status == 0 && has_others && !stated)
+		status = draft_note(
+			draft, err,
+			"The associations are of several clusters, and those "
+			"of %s are used. To choose, give 'scontrol show "
+			"config' too, or a line ClusterName=NAME.",
+			cluster);
 	if (status == 0 && m.base->kind == LISTING_ASSOCS)
 		status = draft_note(
 			draft, err,

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "read/formats/line_format.h"
+#include "read/text/marked.h"
 #include "util/array.h"
 
 #define NAME_BYTES_MAX 1024 /* Slurm's limit */
@@ -94,6 +95,7 @@ static struct span find_body(struct span span)
 	};
 	const char *start = NULL;
 	size_t next = 0;
+	bool labelled = false; /* a user's text follows, whatever it says */
 
 	for (const char *at = span.start + 1; at < span.end; at++) {
 		if (at[-1] != ' ' && at[-1] != '\n')
@@ -101,7 +103,12 @@ static struct span find_body(struct span span)
 		/* scontrol indents its lines, and a wrapped one is not. */
 		if (at[-1] == '\n' && *at != ' ') {
 			start = NULL;
-		} else if (*at == 'U' && text_begins_with(at, "UserId=")) {
+			labelled = false;
+		} else if (start && next == 1 &&
+			   text_begins_with(at, "MCS_label=")) {
+			labelled = true;
+		} else if (!labelled && *at == 'U' &&
+			   text_begins_with(at, "UserId=")) {
 			start = at;
 			next = 0;
 		} else if (start && *at == *keys[next] &&
@@ -266,19 +273,53 @@ static void write_requests(FILE *out, struct span rest)
 	}
 }
 
+/* The texts inside the body, each with the key that follows it. */
+static const struct {
+	const char *key, *next;
+} inner_texts[] = {
+	{ "MCS_label=", "Priority=" },
+	{ "Account=", "QOS=" },
+	{ "WCKey=", "JobState=" },
+	{ "ClusterFeatures=", "Reservation=" },
+	{ "ClusterFeatures=", "OverSubscribe=" },
+};
+
+static bool has_two_readings(struct span body)
+{
+	for (size_t i = 0; i < COUNT_OF(inner_texts); i++)
+		if (count_key(body, inner_texts[i].key) > 1 ||
+		    count_key(body, inner_texts[i].next) > 1)
+			return true;
+	return false;
+}
+
+static void write_body(FILE *out, struct span body)
+{
+	for (size_t i = 0; i < COUNT_OF(inner_texts); i++) {
+		const char *key = find_key(body, inner_texts[i].key);
+		const char *next =
+			key ? find_key((struct span){ key, body.end },
+				       inner_texts[i].next)
+			    : NULL;
+
+		if (next) {
+			write_fields(out, (struct span){ body.start, key });
+			fputs(inner_texts[i].key, out);
+			key += strlen(inner_texts[i].key);
+			write_as_text(out, key, (size_t)(next - key));
+			body.start = next;
+		}
+	}
+	write_fields(out, body);
+}
+
 static void write_record(FILE *out, struct span record, struct span body)
 {
-	const char *name = find_key(record, "JobName="),
-		   *key = find_key(body, "WCKey=");
+	const char *name = find_key(record, "JobName=");
 
 	write_fields(out, (struct span){ record.start, name });
 	write_name(out, name, body.start);
-	/* The one text inside the body. */
-	if (key) {
-		write_fields(out, (struct span){ body.start, key });
-		body.start = find_last(body, "JobState=", key);
-	}
-	write_fields(out, body);
+	write_body(out, body);
 	write_requests(out, (struct span){ body.end, record.end });
 	fputs("WorkDir=", out);
 }
@@ -289,6 +330,7 @@ static const char *take_record(struct listing *listing, const char *head)
 	struct span body = own_body(listing, head),
 		    record = piece_at(listing, head), rest;
 	const char *closer, *closed;
+	bool doubted;
 
 	if (!body.start) {
 		fwrite(head, 1, (size_t)(record.end - head), listing->out);
@@ -300,11 +342,14 @@ static const char *take_record(struct listing *listing, const char *head)
 	rest = piece_at(listing, body.end);
 	closed = find_key(rest, closer);
 	rest.start = closed ? closed : rest.end;
-	if (!find_body(rest).start ||
-	    find_body((struct span){ body.end, rest.start }).start)
+	doubted = has_two_readings(body);
+	if (!doubted &&
+	    (!find_body(rest).start ||
+	     find_body((struct span){ body.end, rest.start }).start))
 		write_record(listing->out, record, body);
 	listing->records++;
-	if (!listing->doubted && count_key(record, "SubmitTime=") > 1)
+	if (!listing->doubted &&
+	    (doubted || count_key(record, "SubmitTime=") > 1))
 		listing->doubted = head;
 	for (const char *at = head;
 	     (at = memchr(at, '\n', (size_t)(record.end - at))); at++)

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "util/array.h"
+#include "util/parse.h"
 
 #define ITEM_BYTES_MAX ((size_t)16 << 20)
 #define KEY_MAX 32
@@ -52,6 +53,10 @@ double json_number(json_object *value)
 		return INFINITY;
 	if (json_object_get_boolean(json_member(value, "set")))
 		value = json_member(value, "number");
+	if (json_object_is_type(value, json_type_string))
+		return parse_number(json_object_get_string(value), &number) < 0
+			       ? NAN
+			       : number;
 	if (!json_object_is_type(value, json_type_int) &&
 	    !json_object_is_type(value, json_type_double) &&
 	    !json_object_is_type(value, json_type_boolean))
@@ -76,7 +81,9 @@ static int add_item(struct line_reader *reader, json_object *item,
 static void take_outer(struct line_reader *reader, json_object *value)
 {
 	struct draft *draft = reader->draft;
-	double time = json_number(value);
+	double time = json_object_is_type(value, json_type_object)
+			      ? json_number(value)
+			      : NAN;
 
 	snprintf(reader->json->key, KEY_MAX, "%s",
 		 json_object_is_type(value, json_type_string)

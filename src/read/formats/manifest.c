@@ -16,6 +16,16 @@ static int take_count(const char *value, double *count, struct diag *err)
 	return 1;
 }
 
+static int take_basis(struct draft *draft, const char *value, struct diag *err)
+{
+	if (!strcasecmp(value, "UTC"))
+		draft->in_utc = true;
+	else if (strcasecmp(value, "local") != 0)
+		return diag_fail(err, "'%.80s' is neither UTC nor local",
+				 value);
+	return 1;
+}
+
 static int take_conflict(struct draft *draft, const char *value,
 			 struct diag *err)
 {
@@ -42,7 +52,7 @@ int manifest_take_key(struct draft *draft, const char *key, const char *value,
 	double format;
 
 	if (!strcasecmp(key, CAPTURE_BASIS_KEY))
-		draft->in_utc |= !strcasecmp(value, "UTC");
+		return take_basis(draft, value, err);
 	if (!strcasecmp(key, CAPTURE_TAKEN_KEY))
 		return cell_time(value, &snapshot->taken_time, err) < 0 ? -1
 									: 1;

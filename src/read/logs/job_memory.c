@@ -10,6 +10,7 @@
 #include "core/snapshot.h"
 #include "read/formats/sacct.h"
 #include "read/table/row_walk.h"
+#include "read/text/marked.h"
 #include "read/text/subprocess.h"
 #include "util/array.h"
 #include "util/parse.h"
@@ -325,23 +326,7 @@ int memory_log_read(struct memory_log *found, const char *const *paths,
 int memory_log_ask(struct memory_log *found, double since, double until,
 		   struct diag *err)
 {
-	char from[SUBPROCESS_TIME_MAX], to[SUBPROCESS_TIME_MAX];
-	const char *fields = FIELDS;
-	const char *const argv[] = {
-		"sacct",
-		"-a",
-		"-D",
-		"-P",
-		"--noconvert",
-		"-S",
-		subprocess_time(since, from),
-		"-E",
-		subprocess_time(until, to),
-		"-o",
-		fields,
-		NULL,
-	};
-	struct input *input = subprocess_output(argv, err);
+	struct input *input = marked_sacct(FIELDS, true, since, until, err);
 
 	*found = (struct memory_log){ .count = 0 };
 

@@ -9,7 +9,7 @@
 #include "core/snapshot.h"
 #include "read/formats/sacct.h"
 #include "read/logs/trace_private.h"
-#include "read/text/subprocess.h"
+#include "read/text/marked.h"
 #include "util/array.h"
 
 #define SACCT_FIELDS                                                           \
@@ -251,17 +251,10 @@ int trace_read(struct trace *trace, const char *path, const char *const *rules,
 
 int trace_ask(struct trace *trace, double since, double until, struct diag *err)
 {
-	char from[SUBPROCESS_TIME_MAX], to[SUBPROCESS_TIME_MAX];
-	const char *fields = SACCT_FIELDS;
-	const char *const argv[] = { "sacct", "-a",
-				     "-X",    "-D",
-				     "-P",    "--noconvert",
-				     "-S",    subprocess_time(since, from),
-				     "-E",    subprocess_time(until, to),
-				     "-o",    fields,
-				     NULL };
 	struct trace_table *table = trace_table_create(NULL, 0, err);
-	struct input *input = table ? subprocess_output(argv, err) : NULL;
+	struct input *input =
+		table ? marked_sacct(SACCT_FIELDS, false, since, until, err)
+		      : NULL;
 	int result = input ? read_rows(trace, input, table, err) : -1;
 
 	input_close(input);

@@ -237,7 +237,7 @@ static bool is_number(struct rows *rows, enum field field)
 
 	if (!cell || !*cell)
 		return false;
-	return !cell[strspn(cell, "0123456789.,")] ||
+	return !cell[strspn(cell, "0123456789.,' ")] ||
 	       cell_fits(cell, CELL_NUMBER);
 }
 
