@@ -36,6 +36,8 @@
 	"tres-per-task: MemPerTres=,mem-per-tres: CpusPerTres=,"               \
 	"cpus-per-tres: OverSubscribe=,OverSubscribe:"
 
+#define ARGUMENT_BYTES 100000
+
 #define SPRIO_FIELDS "%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T"
 
 struct focus_part {
@@ -83,7 +85,7 @@ static const char *setting(const struct live_focus *focus, const char *key)
 	return value ? value : "";
 }
 
-static bool is_private(const struct live_focus *focus, const char *what)
+bool live_focus_hides(const struct live_focus *focus, const char *what)
 {
 	return !focus->is_operator &&
 	       name_list_has(setting(focus, "PrivateData"), what);
@@ -91,8 +93,10 @@ static bool is_private(const struct live_focus *focus, const char *what)
 
 static bool hides_people(const struct live_focus *focus)
 {
-	return is_private(focus, "jobs") || is_private(focus, "usage") ||
-	       is_private(focus, "users");
+	return live_focus_hides(focus, "jobs") ||
+	       live_focus_hides(focus, "usage") ||
+	       live_focus_hides(focus, "users") ||
+	       live_focus_hides(focus, "accounts");
 }
 
 static bool has_database(const struct live_focus *focus)
@@ -204,8 +208,9 @@ struct live_focus *live_focus_create(struct diag *err)
 	focus->is_operator =
 		geteuid() == 0 ||
 		(admin && strtoul(admin + 1, NULL, 10) == geteuid()) ||
-		(hides_people(focus) && has_database(focus) &&
-		 asks_as_operator());
+		(*setting(focus, "PrivateData") &&
+		 strcmp(setting(focus, "PrivateData"), "none") != 0 &&
+		 has_database(focus) && asks_as_operator());
 	return focus;
 }
 
@@ -307,22 +312,62 @@ static int ask_assocs(struct live_focus *focus, const char *users,
 			    err);
 }
 
+/* The controller lists every account to anybody, unless usage is private. Ask
+ * it only for those that the database has been willing to list. */
+static int ask_use(struct live_focus *focus, const char *users, bool filtered,
+		   struct diag *err)
+{
+	struct snapshot *listed =
+		filtered ? live_focus_snapshot(focus, err) : NULL;
+	const struct limits *limits = listed ? listed->limits : NULL;
+	struct buffer accounts = { 0 };
+	int status = filtered && !listed
+			     ? -1
+			     : buffer_add(&accounts, "accounts=root",
+					  strlen("accounts=root"), err);
+
+	for (size_t i = 0; status == 0 && limits && i < limits->owner_count;
+	     i++) {
+		const struct limit_owner *owner = &limits->owners[i];
+
+		if (owner->kind == OWNER_ASSOC && !owner->user &&
+		    (status = buffer_add(&accounts, ",", 1, err)) == 0)
+			status = buffer_add(&accounts, owner->name,
+					    strlen(owner->name), err);
+	}
+	/* A database that lists more than a command line holds hides none. */
+	filtered &= accounts.length < ARGUMENT_BYTES;
+	if (status == 0)
+		status = ask_optional(focus,
+				      WORDS("scontrol", "-o", "show",
+					    "assoc_mgr", "flags=assoc,qos",
+					    filtered ? accounts.text : users,
+					    filtered ? users : NULL),
+				      err);
+	buffer_release(&accounts);
+	snapshot_destroy(listed);
+	return status;
+}
+
 int live_focus_limits(struct live_focus *focus, const char *names,
 		      struct diag *err)
 {
 	const char *qos_fields = "format=Name,Priority,UsageFactor,"
 				 "UsageThreshold," QOS_LIMIT_FIELDS;
+	bool hides_usage = live_focus_hides(focus, "usage");
+	bool filtered = !hides_usage && (live_focus_hides(focus, "users") ||
+					 live_focus_hides(focus, "accounts"));
 	char *users = NULL;
 	int status = -1;
 
-	if (!is_private(focus, "partitions") &&
+	if (!live_focus_hides(focus, "partitions") &&
 	    ask_optional(focus,
 			 WORDS("scontrol", "-a", "-o", "show", "partition"),
 			 err) < 0)
 		return -1;
 	if (!has_database(focus))
 		return 0;
-	if (is_private(focus, "users") && live_caller())
+	if (live_focus_hides(focus, "users") && live_caller())
 		names = live_caller();
 	if (names && asprintf(&users, "users=%s", names) < 0)
 		return diag_no_memory(err);
@@ -332,20 +377,16 @@ int live_focus_limits(struct live_focus *focus, const char *names,
 			 WORDS("sacctmgr", "-P", "show", "qos", qos_fields),
 			 err) == 0 &&
 	    ask_assocs(focus, users, err) == 0 &&
-	    (!users || !is_private(focus, "usage") ||
+	    (!users || !(hides_usage || filtered) ||
 	     ask_assocs(focus, "users=\"\"", err) == 0))
-		status = ask_optional(focus,
-				      WORDS("scontrol", "-o", "show",
-					    "assoc_mgr", "flags=assoc,qos",
-					    users),
-				      err);
+		status = ask_use(focus, users, filtered, err);
 	free(users);
 	return status;
 }
 
 int live_focus_nodes(struct live_focus *focus, struct diag *err)
 {
-	if (!is_private(focus, "nodes") &&
+	if (!live_focus_hides(focus, "nodes") &&
 	    ask_optional(focus, WORDS("scontrol", "-a", "-o", "show", "node"),
 			 err) < 0)
 		return -1;

@@ -18,6 +18,9 @@ void live_focus_destroy(struct live_focus *focus);
 /* The login name of the user who runs this, or NULL. */
 const char *live_caller(void);
 
+/* Whether PrivateData has a word, such as "jobs", that binds the caller. */
+bool live_focus_hides(const struct live_focus *focus, const char *what);
+
 /* One job, or an array, in full. Returns 1, 0 if Slurm shows none, or -1. */
 int live_focus_job(struct live_focus *focus, const char *id, struct diag *err);
 

@@ -166,6 +166,34 @@ int waits_for(struct waits *waits, size_t row, struct job_rows_found *found)
 	return 0;
 }
 
+bool waits_next_limit(struct waits *waits, size_t row,
+		      struct limit_standing *next)
+{
+	const struct wait *wait = &waits->rows[row];
+	struct limit_chain *chain = waits->state->chains[row];
+	struct job_ask ask;
+
+	next->fit = FITS_NOW;
+	if (wait->sight != SIGHT_CHECKED)
+		return false;
+	obstacle_ask(waits, &waits->model->jobs[row], false, &ask);
+	for (size_t i = 0; i < limit_chain_count(chain); i++) {
+		struct limit_standing limit =
+			limit_chain_standing(chain, i, &ask.ask, waits->now);
+
+		/* A job may yet share a node that is counted already. */
+		if (limit_types[limit.kind].stage >= STAGE_PARTITION &&
+		    limit.fit > next->fit &&
+		    (limit.fit == FITS_NEVER || limit.tres < 0 ||
+		     limit.tres != waits->state->node) &&
+		    (limit.kind != wait->limit.kind ||
+		     limit.tres != wait->limit.tres ||
+		     limit.owner != wait->limit.owner))
+			*next = limit;
+	}
+	return next->fit != FITS_NOW;
+}
+
 /* The term by which a job leads another most, or TERM_COUNT. */
 static enum term leading_term(const struct job *leader, const struct job *job)
 {
@@ -225,8 +253,7 @@ int waits_ahead(struct waits *waits, size_t row, struct jobs_ahead *ahead)
 		if (!wait_competes(&waits->rows[other]) ||
 		    waits->best[other] == waits->best[row] ||
 		    counted[waits->best[other]] ||
-		    !waits_share_nodes(waits, job->partition,
-				       model->jobs[other].partition))
+		    !wait_are_rivals(waits, job, &model->jobs[other]))
 			continue;
 		counted[waits->best[other]] = true;
 		count_ahead(model, job, &model->jobs[other], ahead);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "util/compare.h"
+#include "util/units.h"
 
 static void ask_set(struct job_ask *ask, int tres, double amount)
 {
@@ -39,8 +40,12 @@ static double cpus_allocated(const struct waits *waits, const struct job *job,
 		cpus = fmax(cpus, job->gpus * partition->gpu_cpus);
 	if (!waits->state->whole_cores)
 		return cpus;
-	return largest ? nodes * threads * ceil(cpus / nodes / threads)
-		       : threads * fmax(nodes, ceil(cpus / threads));
+	/* Each node gives whole cores, and at least the job's least for a node.
+	 */
+	if (largest || rules->node_cpus * nodes >= cpus)
+		return nodes * threads * ceil(cpus / nodes / threads);
+	return threads * fmax(nodes * ceil(fmax(rules->node_cpus, 1) / threads),
+			      ceil(cpus / threads));
 }
 
 void obstacle_ask(struct waits *waits, const struct job *job, bool largest,
@@ -341,6 +346,71 @@ static double room_of(const struct limit_standing *limit)
 	       fmax(limit->allowed, 1);
 }
 
+/* Where the partitions are hidden, any QOS may be the partition's. Of those
+ * whose limit of the named kind stops the job, take the mildest. */
+static void presume_partition_qos(struct waits *waits, const struct job *job,
+				  const struct slurm_reason *reason,
+				  const struct limit_ask *ask,
+				  struct wait *wait)
+{
+	struct job other = *job;
+
+	for (other.qos = 0; other.qos < (int)waits->model->qos_count;
+	     other.qos++) {
+		struct limit_chain *chain =
+			obstacle_chain(waits, waits->book, &other);
+
+		for (size_t i = 0; chain && i < limit_chain_count(chain); i++) {
+			struct limit_standing limit =
+				limit_chain_standing(chain, i, ask, waits->now);
+
+			if (!limit.fit ||
+			    !reason_names(reason, waits->model, &limit) ||
+			    (wait->sight && wait->limit.fit &&
+			     room_of(&limit) <= room_of(&wait->limit)))
+				continue;
+			wait->limit = limit;
+			wait->sight = SIGHT_PRESUMED;
+		}
+	}
+}
+
+/* What a reason and the job itself tell of a limit. */
+static struct limit_standing named_limit(const struct waits *waits,
+					 const struct job *job,
+					 const struct slurm_reason *reason,
+					 bool only_row)
+{
+	enum limit_measure measure = limit_types[reason->kind].measure;
+	struct limit_standing limit = {
+		.kind = (enum limit_kind)reason->kind,
+		.tres = -1,
+		.owner_kind = reason->owner_kind,
+		.owner = reason->owner_kind == OWNER_PARTITION && only_row
+				 ? job->partition
+				 : -1,
+		.allowed = NAN,
+		.used = NAN,
+		.promised = NAN,
+		.requested = NAN,
+		.fit = FITS_LATER,
+		.counter = -1,
+	};
+
+	if (reason->tres && strcmp(reason->tres, "gres/") != 0)
+		limit.tres = model_find_tres(waits->model, reason->tres);
+	else if (reason->tres && job->gpus > 0)
+		limit.tres = waits->state->gpu;
+	if (measure == USE_JOB_WALL)
+		limit.requested = ceil(job->time_limit_secs / MINUTE_SECS);
+	else if (measure == USE_JOB_NODES)
+		limit.requested = job->nodes;
+	else if (limit.tres >= 0 &&
+		 (measure == USE_TRES || measure == USE_JOB_TRES))
+		limit.requested = tres_list_get(&job->tres, limit.tres);
+	return limit;
+}
+
 /* Slurm names a kind of limit that none of the figures shows to be full. */
 static void heed_limit(struct waits *waits, size_t row,
 		       const struct slurm_reason *reason, bool only_row)
@@ -348,14 +418,13 @@ static void heed_limit(struct waits *waits, size_t row,
 	const struct job *job = &waits->model->jobs[row];
 	struct limit_chain *chain = waits->state->chains[row];
 	struct wait *wait = &waits->rows[row];
-	bool complete =
-		reason->owner_kind == OWNER_PARTITION
-			? reason->kind == LIMIT_PARTITION_MAX_TIME &&
-				  job->partition >= 0 &&
-				  waits->model->partitions[job->partition]
-					  .rules &&
-				  !isnan(job->time_limit_secs)
-			: knows_limits(waits, job);
+	bool knows_partition = job->partition >= 0 &&
+			       waits->model->partitions[job->partition].rules;
+	bool complete = reason->owner_kind == OWNER_PARTITION
+				? reason->kind == LIMIT_PARTITION_MAX_TIME &&
+					  knows_partition &&
+					  !isnan(job->time_limit_secs)
+				: knows_limits(waits, job);
 	struct job_ask ask;
 
 	obstacle_ask(waits, job, true, &ask);
@@ -370,37 +439,21 @@ static void heed_limit(struct waits *waits, size_t row,
 		wait->limit = limit;
 		wait->sight = SIGHT_PRESUMED;
 	}
+	if (!knows_partition && reason->owner_kind == OWNER_QOS)
+		presume_partition_qos(waits, job, reason, &ask.ask, wait);
 	wait->stale_reason = complete && !wait->sight;
 	if (wait->stale_reason)
 		return;
 	if (!wait->sight) {
 		wait->sight = SIGHT_NAMED;
-		wait->limit = (struct limit_standing){
-			(enum limit_kind)reason->kind,
-			reason->tres
-				? model_find_tres(waits->model,
-						  strcmp(reason->tres, "gres/")
-							  ? reason->tres
-						  : job->gpus > 0 ? "gres/gpu"
-								  : "")
-				: -1,
-			reason->owner_kind,
-			reason->owner_kind == OWNER_PARTITION && only_row
-				? job->partition
-				: -1,
-			NAN,
-			NAN,
-			NAN,
-			NAN,
-			FITS_LATER,
-			false,
-			-1
-		};
+		wait->limit = named_limit(waits, job, reason, only_row);
 	}
 	obstacle_doubt_use(waits, &wait->limit);
 	wait->obstacle = OBSTACLE_LIMIT;
 	wait->from_reason = true;
-	wait->never = reason->never && only_row;
+	wait->never = only_row &&
+		      (reason->never ||
+		       (!knows_partition && wait->limit.fit == FITS_NEVER));
 	wait->never_unsure =
 		!wait->never && (reason->never || wait->sight == SIGHT_NAMED);
 }
@@ -421,8 +474,7 @@ void obstacle_heed(struct waits *waits, size_t row,
 	if (reason->obstacle < OBSTACLE_UNKNOWN ||
 	    (nodes_known && reason->obstacle == OBSTACLE_NODES_DOWN &&
 	     (waits->snapshot->seen & SEEN_RESERVATIONS) &&
-	     !name_list_has(snapshot_setting(waits->snapshot, "PrivateData"),
-			    "reservations")))
+	     !waits->reservations_hidden))
 		return;
 	wait->obstacle = reason->obstacle;
 	wait->from_reason = true;

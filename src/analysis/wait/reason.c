@@ -113,6 +113,8 @@ struct slurm_reason reason_of(const struct job *job)
 		{ "BeginTime", GATE(GATE_BEGIN_TIME, false) },
 		{ "JobArrayTask", GATE(GATE_THROTTLE, false) },
 		{ "Licenses", OBSTACLE(OBSTACLE_LICENSES, false) },
+		{ "ReservationDeleted", OBSTACLE(OBSTACLE_UNKNOWN, true) },
+		{ "ReservationInvalid", OBSTACLE(OBSTACLE_UNKNOWN, true) },
 		{ "Reservation", OBSTACLE(OBSTACLE_OWN_RESERVATION, false) },
 		{ "ReqNodeNotAvail, Reserved",
 		  OBSTACLE(OBSTACLE_RESERVED_NODES, false) },

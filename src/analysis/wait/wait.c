@@ -167,8 +167,8 @@ static void number_rows(struct waits *waits)
 		waits);
 }
 
-/* Operators see every job. That shows in the jobs that are listed: they are of
- * several users, and account for all the CPUs in use. */
+/* Operators see every job. In a saved input, that shows in the jobs: they are
+ * of several users, and account for all the CPUs in use. */
 static bool are_jobs_hidden(const struct waits *waits)
 {
 	const struct snapshot *snapshot = waits->snapshot;
@@ -179,6 +179,8 @@ static bool are_jobs_hidden(const struct waits *waits)
 	if (!name_list_has(snapshot_setting(snapshot, "PrivateData"), "jobs") ||
 	    (snapshot->seen & SEEN_AS_OPERATOR))
 		return false;
+	if (snapshot->seen & SEEN_LIVE)
+		return true;
 	for (size_t i = 0; i < snapshot->host_count; i++)
 		if (snapshot->hosts[i].state)
 			unexplained += snapshot->hosts[i].state->used_cpus;
@@ -215,6 +217,10 @@ static void learn_cluster(struct waits *waits)
 			name_list_has(tracked, model->tres_names[i]);
 	waits->now = snapshot->taken_time;
 	waits->jobs_hidden = are_jobs_hidden(waits);
+	waits->reservations_hidden =
+		!(snapshot->seen & SEEN_AS_OPERATOR) &&
+		name_list_has(snapshot_setting(snapshot, "PrivateData"),
+			      "reservations");
 	waits->knows_running = !waits->jobs_hidden &&
 			       !(snapshot->seen & SEEN_NOT_ALL_RUNNING) &&
 			       (whole || state->running_count);
@@ -264,11 +270,23 @@ static bool explains(const struct waits *waits, const struct wait *wait,
 		reason_names(reason, waits->model, &wait->limit));
 }
 
-static bool fares_better(const struct wait *a, const struct wait *b)
+/* A job that is first, but whose nodes are not listed, is as good as next. */
+static enum wait_obstacle severity(const struct wait *wait)
 {
+	return wait->obstacle == OBSTACLE_UNKNOWN && !wait->from_reason
+		       ? OBSTACLE_BUSY_NODES
+		       : wait->obstacle;
+}
+
+static bool fares_better(const struct waits *waits, size_t row, size_t other)
+{
+	const struct wait *a = &waits->rows[row], *b = &waits->rows[other];
+
 	if (a->never != b->never)
 		return b->never;
-	return a->obstacle < b->obstacle;
+	if (severity(a) != severity(b))
+		return severity(a) < severity(b);
+	return wait_compare_rows(waits->model, row, other) < 0;
 }
 
 static void choose_best(struct waits *waits, const struct numbered_row *rows,
@@ -277,7 +295,7 @@ static void choose_best(struct waits *waits, const struct numbered_row *rows,
 	size_t best = rows[0].row;
 
 	for (size_t i = 1; i < count; i++)
-		if (fares_better(&waits->rows[rows[i].row], &waits->rows[best]))
+		if (fares_better(waits, rows[i].row, best))
 			best = rows[i].row;
 	for (size_t i = 0; i < count; i++)
 		waits->best[rows[i].row] = best;
@@ -350,16 +368,51 @@ static void settle(const struct waits *waits, struct wait *wait,
 	wait->cause = cause_of(wait);
 }
 
-/* Walk the queue, keeping for each partition the first job that competes for
- * its nodes. A job is not ahead of itself, so keep a second too. */
+bool wait_are_rivals(struct waits *waits, const struct job *a,
+		     const struct job *b)
+{
+	return !compare_names(job_rules(a)->reservation,
+			      job_rules(b)->reservation) &&
+	       waits_share_nodes(waits, a->partition, b->partition);
+}
+
+/* Each partition has a line of jobs, and so has each reservation. Those that
+ * are unknown share line 0 and the last. */
+static size_t line_of(const struct waits *waits, const struct job *job)
+{
+	const char *name = job_rules(job)->reservation;
+	size_t at = 0;
+
+	if (!name)
+		return (size_t)job->partition + 1;
+	while (at < waits->snapshot->reservation_count &&
+	       strcmp(waits->snapshot->reservations[at].name, name) != 0)
+		at++;
+	return waits->model->partition_count + 1 + at;
+}
+
+/* The first job that competes for a line's nodes. A job is not ahead of
+ * itself, so there is a second too. */
+struct leaders {
+	const char *first, *second;
+	size_t own_jobs;
+};
+
+static void leaders_add(struct leaders *leaders, const char *id)
+{
+	if (!leaders->first)
+		leaders->first = id;
+	else if (strcmp(leaders->first, id) != 0)
+		leaders->second = id;
+}
+
 static int find_jobs_ahead(struct waits *waits)
 {
 	const struct model *model = waits->model;
 	struct wait_state *state = waits->state;
-	struct {
-		const char *first, *second;
-		size_t own_jobs;
-	} *leaders = array_create(model->partition_count + 1, sizeof(*leaders));
+	struct leaders *leaders = array_create(
+		model->partition_count + waits->snapshot->reservation_count + 2,
+		sizeof(*leaders));
 
 	if (!leaders)
 		return -1;
@@ -368,7 +421,7 @@ static int find_jobs_ahead(struct waits *waits)
 	for (size_t i = 0; i < state->queue_count; i++) {
 		const struct job *job = &model->jobs[state->queue[i]];
 		struct wait *wait = &waits->rows[state->queue[i]];
-		int own = job->partition + 1;
+		size_t own = line_of(waits, job);
 
 		if (!wait_competes(wait))
 			continue;
@@ -379,13 +432,13 @@ static int find_jobs_ahead(struct waits *waits)
 				 strcmp(leaders[own].first, job->id) != 0)));
 		if (leaders[own].own_jobs++ >= 2)
 			continue;
+		if (job_rules(job)->reservation) {
+			leaders_add(&leaders[own], job->id);
+			continue;
+		}
 		for (int p = 0; p <= (int)model->partition_count; p++)
-			if (!waits_share_nodes(waits, job->partition, p - 1))
-				continue;
-			else if (!leaders[p].first)
-				leaders[p].first = job->id;
-			else if (strcmp(leaders[p].first, job->id) != 0)
-				leaders[p].second = job->id;
+			if (waits_share_nodes(waits, job->partition, p - 1))
+				leaders_add(&leaders[p], job->id);
 	}
 	free(leaders);
 	return 0;
@@ -488,7 +541,7 @@ static bool has_rival(struct waits *waits, const struct job *job,
 			return false;
 		if (wait_competes(&waits->rows[row]) &&
 		    compare_names(rival->id, job->id) != 0 &&
-		    waits_share_nodes(waits, job->partition, rival->partition))
+		    wait_are_rivals(waits, job, rival))
 			return true;
 	}
 	return false;

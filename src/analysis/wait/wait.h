@@ -99,8 +99,9 @@ struct waits {
 	const struct model *model; /* the snapshot's */
 	double now;                /* NAN if the input has no time */
 	bool jobs_hidden;          /* PrivateData hides other people's */
-	bool knows_running;        /* every running job is listed */
-	bool knows_queue;          /* and every waiting one */
+	bool reservations_hidden;
+	bool knows_running; /* every running job is listed */
+	bool knows_queue;   /* and every waiting one */
 
 	/* For each row of the model's jobs: how it fares in its partition, and
 	 * the row of the same job that fares best, which speaks for the job. */
@@ -151,6 +152,11 @@ struct job_rows_found {
 /* The jobs that a row depends on, or that hold what it needs, the first to end
  * first. Those that the snapshot lacks are left out. */
 int waits_for(struct waits *waits, size_t row, struct job_rows_found *found);
+
+/* Another limit that stops a row too, if possible one that it can never meet.
+ * Returns false if there is none. */
+bool waits_next_limit(struct waits *waits, size_t row,
+		      struct limit_standing *next);
 
 /* The jobs that compete for a row's nodes and come before it. */
 struct jobs_ahead {

@@ -34,6 +34,10 @@ struct wait_state {
 	bool failed;       /* memory ran out */
 };
 
+/* wait.c: whether two jobs compete for the same nodes. */
+bool wait_are_rivals(struct waits *waits, const struct job *a,
+		     const struct job *b);
+
 /* reason.c: what Slurm's reason for a job says. */
 struct slurm_reason {
 	enum wait_gate gate;

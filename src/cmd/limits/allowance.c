@@ -57,6 +57,11 @@ static int check_subject(const struct snapshot *snapshot,
 	struct suggestion near = { .typed = query->user ? query->user
 							: query->account };
 	bool live = snapshot->seen & SEEN_LIVE;
+	const char *hidden = snapshot_setting(snapshot, "PrivateData");
+	bool private = live && !(snapshot->seen & SEEN_AS_OPERATOR) &&
+		       (name_list_has(hidden, "usage") ||
+			name_list_has(hidden, "users") ||
+			name_list_has(hidden, "accounts"));
 	bool found = query->user && !model->assoc_count &&
 		     !(limits && limits->lists_assocs) &&
 		     (limits || model->partition_count);
@@ -80,7 +85,9 @@ static int check_subject(const struct snapshot *snapshot,
 	return diag_fail(err, "%s no %s '%s'%s",
 			 live ? "Slurm shows you" : "the input has",
 			 query->user ? "user" : "account", near.typed,
-			 live && query->user ? "" : suggest_text(&near));
+			 private ? ", and hides other people's (PrivateData)"
+			 : live && query->user ? ""
+					       : suggest_text(&near));
 }
 
 /* Without the list of its QOS, an association may have any. */
@@ -228,6 +235,7 @@ static int find_limits(struct allowance *a)
 		if (add_kinds_of_job(a, owner) < 0)
 			return -1;
 	}
+	a->subject_unlisted = !any && limits && limits->lists_assocs;
 	if (!any && add_kinds_of_job(a, &(struct limit_owner){
 						.name = a->query.account,
 						.user = a->query.user }) < 0)

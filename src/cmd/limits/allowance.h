@@ -49,6 +49,7 @@ struct member {
 	struct gpus_held kinds[GPU_KINDS_MAX];
 	size_t kind_count;
 	double waiting, waiting_gpus;
+	double never; /* of those that wait; by_cause has the others */
 	double by_cause[CAUSE_COUNT];
 };
 
@@ -56,6 +57,8 @@ struct allowance {
 	struct allowance_query query;
 	struct waits *waits;
 	struct limit_fills fills;
+	bool subject_unlisted; /* others' associations are listed, its own not
+				*/
 	bool *open_partitions, *open_qoses; /* for each of the model's */
 	struct price *prices;
 	size_t price_count, price_room;

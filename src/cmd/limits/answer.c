@@ -132,9 +132,9 @@ static void print_parsable(struct output *out, const struct allowance *a)
 static void word_causes(struct prose *prose, const struct member *member)
 {
 	static const char *const words[CAUSE_COUNT] = {
-		NULL,           "their turn",  "nodes",
-		"a limit",      "other jobs",  "a release",
-		"a begin time", "a partition", "a reservation",
+		NULL,           "their turn",   "resources",
+		"a limit",      "a dependency", "a release",
+		"a begin time", "a partition",  "a reservation",
 		"other",
 	};
 
@@ -146,6 +146,9 @@ static void word_causes(struct prose *prose, const struct member *member)
 			prose_add(prose, "%s%s (%.0f)",
 				  prose->length ? ", " : "", words[cause],
 				  member->by_cause[cause]);
+	if (member->never > 0)
+		prose_add(prose, "%s%.0f can never start",
+			  prose->length ? "; " : "", member->never);
 }
 
 static void print_members(struct output *out, const struct allowance *a)

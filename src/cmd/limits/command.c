@@ -8,6 +8,7 @@
 #include "cli/options.h"
 #include "cmd/limits/answer.h"
 #include "read/live_focus.h"
+#include "util/compare.h"
 
 static const struct option_spec options[] = {
 	{ "user", 'u', "NAME", "this user's limits, in place of your own" },
@@ -62,13 +63,26 @@ static struct snapshot *ask_cluster(const struct allowance_query *query,
 	return snapshot;
 }
 
-static int answer(const struct args *args, const struct allowance_query *query,
+/* The user of all the jobs in somebody's paste or capture; or NULL. */
+static const char *only_user(const struct model *model)
+{
+	for (size_t i = 1; i < model->job_count; i++)
+		if (compare_names(model->jobs[i].user, model->jobs[0].user) !=
+		    0)
+			return NULL;
+	return model->job_count ? model->jobs[0].user : NULL;
+}
+
+static int answer(const struct args *args, struct allowance_query *query,
 		  struct output *out, struct diag *err)
 {
 	struct snapshot *snapshot = args->input_count ? load_snapshot(args, err)
 						      : ask_cluster(query, err);
 	struct allowance *allowance = NULL;
 
+	if (snapshot && args->input_count && !args_get(args, "user") &&
+	    !query->account && only_user(snapshot->model))
+		query->user = only_user(snapshot->model);
 	if (snapshot && load_apply_settings(&snapshot->policy, args, err) == 0)
 		allowance = allowance_create(snapshot, query, err);
 	if (allowance)

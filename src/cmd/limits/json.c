@@ -54,6 +54,7 @@ static void write_member(struct out_json *json, const struct member *member)
 	out_json_close(json);
 	out_json_number(json, "waiting", member->waiting);
 	out_json_number(json, "waiting_gpus", member->waiting_gpus);
+	out_json_number(json, "never", member->never);
 	out_json_object(json, "causes");
 	for (int cause = CAUSE_PRIORITY; cause < CAUSE_COUNT; cause++)
 		if (member->by_cause[cause] > 0)

@@ -17,6 +17,19 @@ void prose_gpus_held(struct prose *prose, const struct member *member)
 			  member->kinds[i].kind);
 }
 
+static void word_waiting(struct prose *lead, const struct member *total)
+{
+	double limited = total->by_cause[CAUSE_LIMIT];
+
+	if (total->waiting > 0)
+		prose_add(lead, "; %.0f %s", total->waiting,
+			  total->waiting == 1 ? "job waits" : "jobs wait");
+	if (limited > 0)
+		prose_add(lead, ", %.0f of them for a limit", limited);
+	if (total->never > 0)
+		prose_add(lead, ", and %.0f can never start", total->never);
+}
+
 static void word_holdings(struct prose *lead, const struct allowance *a)
 {
 	const struct member *total = &a->total;
@@ -27,7 +40,13 @@ static void word_holdings(struct prose *lead, const struct allowance *a)
 	      (SEEN_JOBS | SEEN_SQUEUE | SEEN_LIVE)) ||
 	    (a->waits->jobs_hidden && !you && !a->member_count))
 		return;
-	if (a->query.user)
+	if (!(a->waits->snapshot->seen & (SEEN_LIVE | SEEN_CAPTURE)))
+		prose_add(lead, "In the input, %s%s",
+			  a->query.user ? "" : "account ",
+			  you             ? "you"
+			  : a->query.user ? a->query.user
+					  : a->query.account);
+	else if (a->query.user)
 		prose_add(lead, "%s", you ? "You" : a->query.user);
 	else if (a->waits->jobs_hidden)
 		prose_add(lead, "As far as you may see, account %s",
@@ -49,12 +68,7 @@ static void word_holdings(struct prose *lead, const struct allowance *a)
 		prose_add(lead, "%.0f CPU%s in %.0f job%s", total->cpus,
 			  total->cpus == 1 ? "" : "s", total->running,
 			  total->running == 1 ? "" : "s");
-	if (total->waiting > 0)
-		prose_add(lead, ", and %.0f wait%s", total->waiting,
-			  total->waiting == 1 ? "s" : "");
-	if (total->by_cause[CAUSE_LIMIT] > 0)
-		prose_add(lead, " (%.0f for a limit)",
-			  total->by_cause[CAUSE_LIMIT]);
+	word_waiting(lead, total);
 	prose_add(lead, ".");
 }
 
@@ -82,14 +96,14 @@ static void word_fullest(struct prose *lead, const struct allowance *a)
 
 	if (!fill || fill->fraction == 0)
 		return;
-	prose_sentence(lead, "The fullest limit is that ");
+	prose_sentence(lead, "The fullest limit: ");
 	prose_limit(lead, a->waits, &fill->limit);
 	if (left > 0)
-		prose_add(lead, ", with room for %s.",
+		prose_add(lead, ", which leaves room for %s.",
 			  word_limit_amount(a->waits->model, &fill->limit, left)
 				  .text);
 	else
-		prose_add(lead, ", with no room left.");
+		prose_add(lead, ", which leaves no room.");
 }
 
 static void word_allocation(struct prose *lead, const struct allowance *a)
@@ -125,8 +139,8 @@ static void word_allocation(struct prose *lead, const struct allowance *a)
 			  ", which at the present rate outlast the reset of %s",
 			  word_time(snapshot, out.reset_time).text);
 	else if (out.rate > 0 && !isnan(a->waits->now))
-		prose_add(lead, ", and at the present rate past use fades too "
-				"fast for them to run out");
+		prose_add(lead, ", which will not run out at the present rate, "
+				"as past use fades");
 	prose_add(lead, ".");
 }
 
@@ -146,12 +160,20 @@ void allowance_word_lead(struct prose *lead, const struct allowance *a)
 		prose_sentence(lead,
 			       "The limits of accounts and QOS are unknown, "
 			       "as the input lacks them.");
+	else if (a->subject_unlisted)
+		prose_sentence(lead, "The limits of %s%s are not shown.",
+			       a->query.user ? "" : "account ",
+			       a->query.user ? a->query.user
+					     : a->query.account);
 	else if (!any)
-		prose_sentence(lead, "No limit of an account or a QOS %s.",
-			       snapshot->limits->lists_assocs &&
-					       snapshot->limits->lists_qoses
-				       ? "applies"
-				       : "that the input shows applies");
+		prose_sentence(
+			lead, "No limit of an account or a QOS applies%s.",
+			snapshot->limits->lists_assocs &&
+					snapshot->limits->lists_qoses &&
+					(snapshot->seen &
+					 (SEEN_PARTITIONS | SEEN_SLURM_CONF))
+				? ""
+				: ", as far as can be seen");
 	word_fullest(lead, a);
 	word_allocation(lead, a);
 }

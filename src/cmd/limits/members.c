@@ -36,7 +36,9 @@ static void add_job(struct member *member, const struct waits *waits,
 	if (job->phase != PHASE_RUNNING) {
 		member->waiting += tasks;
 		member->waiting_gpus += tasks * untyped;
-		member->by_cause[waits->rows[row].cause] += tasks;
+		*(waits->rows[row].never
+			  ? &member->never
+			  : &member->by_cause[waits->rows[row].cause]) += tasks;
 		return;
 	}
 	member->running++;

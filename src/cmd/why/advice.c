@@ -3,6 +3,7 @@
 
 #include "cmd/why/answer.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -28,6 +29,7 @@ void remedy_word_option(struct prose *prose, const struct telling *t,
 			const struct remedy *remedy)
 {
 	const char *type = strchr(gpu_name(t), ':');
+	double tasks = job_rules(t->job)->tasks;
 	char time[DURATION_TEXT_MAX];
 
 	switch (remedy->kind) {
@@ -39,6 +41,18 @@ void remedy_word_option(struct prose *prose, const struct telling *t,
 			prose_add(prose, "--gpus=%s%s%.0f",
 				  type ? type + 1 : "", type ? ":" : "",
 				  remedy->amount);
+		break;
+	case REMEDY_CPUS:
+		if (tasks < tres_list_get(&t->job->tres,
+					  model_find_tres(t->model, "cpu")))
+			prose_add(prose, "--cpus-per-task=%.0f",
+				  remedy->amount / tasks);
+		else
+			prose_add(prose, "--ntasks=%.0f", remedy->amount);
+		break;
+	case REMEDY_NODES:
+		prose_add(prose, "--nodes=%.0f --ntasks=%.0f", remedy->amount,
+			  tasks / t->job->nodes * remedy->amount);
 		break;
 	case REMEDY_MEMORY:
 		prose_add(prose, "--mem=%.0fM", remedy->amount);
@@ -65,7 +79,7 @@ void remedy_word_option(struct prose *prose, const struct telling *t,
 static void add_quoted(struct prose *prose, const char *text, size_t length)
 {
 	if (strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-			 "0123456789_.+-") >= length) {
+			 "0123456789_.+-:") >= length) {
 		prose_add(prose, "%.*s", (int)length, text);
 		return;
 	}
@@ -97,15 +111,18 @@ void remedy_word_command(struct prose *prose, const struct telling *t,
 			 const struct remedy *remedy)
 {
 	static const char *const keys[] = {
+		[REMEDY_GPUS] = "Gres",
 		[REMEDY_TIME] = "TimeLimit",
 		[REMEDY_PARTITION] = "Partition",
 		[REMEDY_QOS] = "QOS",
 		[REMEDY_ACCOUNT] = "Account",
+		[REMEDY_ANY_NODE] = "ReqNodeList",
 		[REMEDY_DEPENDENCY] = "Dependency",
 	};
 	char time[DURATION_TEXT_MAX];
 
-	if (remedy->kind < REMEDY_TIME)
+	PROSE(value);
+	if (!remedy_is_in_place(t->job, remedy->kind))
 		return;
 	prose_add(prose, remedy->kind == REMEDY_RELEASE
 				 ? "scontrol release "
@@ -115,9 +132,13 @@ void remedy_word_command(struct prose *prose, const struct telling *t,
 		return;
 	prose_add(prose, " %s=", keys[remedy->kind]);
 	if (remedy->kind == REMEDY_TIME)
-		prose_add(prose, "%s", format_duration(remedy->amount, time));
+		prose_add(&value, "%s", format_duration(remedy->amount, time));
+	else if (remedy->kind == REMEDY_GPUS)
+		prose_add(&value, "%s:%.0f", gpu_name(t),
+			  remedy->amount / fmax(t->job->nodes, 1));
 	else if (remedy->name)
-		add_quoted(prose, remedy->name, strlen(remedy->name));
+		prose_add(&value, "%s", remedy->name);
+	add_quoted(prose, value.text, value.length);
 }
 
 static void add_remedy(struct prose *prose, const struct telling *t,
@@ -128,10 +149,12 @@ static void add_remedy(struct prose *prose, const struct telling *t,
 		[REMEDY_GPUS] = "gres/gpu",
 		[REMEDY_CPUS] = "cpu",
 		[REMEDY_MEMORY] = "mem",
+		[REMEDY_NODES] = "node",
 		[REMEDY_PARTITION] = "in partition ",
 		[REMEDY_QOS] = "under QOS ",
 		[REMEDY_ACCOUNT] = "under account ",
-		[REMEDY_RELEASE] = "once released",
+		[REMEDY_ANY_NODE] = "without --nodelist",
+		[REMEDY_RELEASE] = "if released",
 		[REMEDY_DEPENDENCY] = "without the dependency",
 	};
 	double nodes =
@@ -167,52 +190,58 @@ static void add_no_remedy(struct prose *prose, const struct telling *t)
 	if (t->wait->cause == CAUSE_NONE ||
 	    (t->wait->gate != GATE_OPEN && !t->wait->never) ||
 	    t->wait->obstacle == OBSTACLE_NONE ||
+	    t->wait->obstacle == OBSTACLE_LICENSES ||
+	    (t->wait->obstacle == OBSTACLE_UNKNOWN && t->wait->from_reason) ||
 	    t->wait->obstacle == OBSTACLE_OWN_RESERVATION)
 		return;
 	if (t->answer->tried_all)
-		prose_sentence(
-			prose,
-			"No smaller or shorter request, and no other "
-			"partition, QOS or account that is open to it, "
-			"was found to %s.",
-			wait_competes(t->wait) ? "start it now"
-			: t->wait->never && t->wait->sight
-				? "help, so ask the administrators about "
-				  "the limit"
-				: "help");
+		prose_sentence(prose,
+			       "No single change of size, time limit, "
+			       "partition, QOS or account was found to %s.",
+			       wait_competes(t->wait) ? "start it now"
+						      : "help");
 	else if (!(waits->snapshot->seen & (SEEN_LIVE | SEEN_CAPTURE)))
 		prose_sentence(prose,
 			       "To learn what would help, run 'sticket "
 			       "why %s' on the cluster.",
 			       t->job->id);
 	else
-		prose_sentence(prose, "No change could be shown to help, from "
-				      "what can be seen.");
+		prose_sentence(
+			prose,
+			"Too little can be seen to check what would help.");
 }
 
 void why_word_advice(struct prose *prose, const struct telling *t)
 {
 	static const char *const effects[] = {
-		[EFFECT_LATER] = "could start later",
-		[EFFECT_PASSES] = "would get past this",
-		[EFFECT_QUEUES] = "would only wait its turn",
+		[EFFECT_LATER] = "could start, though not yet",
+		[EFFECT_PASSES] = "would get past this, though not all limits "
+				  "can be seen",
+		[EFFECT_QUEUES] = "would only have to wait its turn",
 		[EFFECT_STARTS] = "would start at once",
 	};
-	const struct why_answer *answer = t->answer;
+	const struct remedy *remedies = t->answer->remedies;
+	size_t count = t->answer->remedy_count;
 
-	if (!answer->remedy_count) {
+	PROSE(text);
+	if (!count) {
 		add_no_remedy(prose, t);
 		return;
 	}
-	for (size_t i = 0; i < answer->remedy_count; i++) {
-		const struct remedy *remedy = &answer->remedies[i];
-
-		if (i && remedy->effect == remedy[-1].effect)
-			prose_add(prose, " or ");
+	for (size_t i = 0; i < count; i++) {
+		add_remedy(&text, t, &remedies[i]);
+		if (i + 1 < count &&
+		    remedies[i + 1].effect == remedies[i].effect)
+			prose_add(&text,
+				  i + 2 < count && remedies[i + 2].effect ==
+							   remedies[i].effect
+					  ? ", "
+					  : " or ");
 		else
-			prose_add(prose, "%s %s ", i ? "; it" : " It",
-				  effects[remedy->effect]);
-		add_remedy(prose, t, remedy);
+			prose_add(&text, ", it %s%s",
+				  effects[remedies[i].effect],
+				  i + 1 < count ? "; " : ".");
 	}
-	prose_add(prose, ".");
+	prose_sentence(prose, "%c%s", toupper((unsigned char)*text.text),
+		       text.text + !!text.length);
 }

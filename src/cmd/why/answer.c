@@ -43,31 +43,21 @@ double why_throttle(const struct telling *t)
 					: NAN;
 }
 
-double why_hidden_part(const struct telling *t)
-{
-	const struct limit_standing *limit = &t->wait->limit;
-	enum limit_measure measure = limit_types[limit->kind].measure;
-	double left = limit->used;
-
-	if (measure != USE_TRES && measure != USE_JOBS)
-		return t->answer->holders.count ? NAN : left;
-	for (size_t i = 0; i < t->answer->holders.count; i++)
-		left -= limit->tres < 0
-				? 1
-				: tres_list_get(
-					  &t->model->jobs[t->answer->holders
-								  .rows[i]]
-						   .tres,
-					  limit->tres);
-	return left;
-}
-
 static void note_answer(struct notes *notes, const struct telling *t)
 {
 	struct job_name name =
 		why_name(t->why, t->answer->row, t->answer->asked_as);
 
+	struct limit_standing next;
+
 	PROSE(limit);
+	PROSE(other);
+	if (waits_next_limit(t->why->waits, t->answer->row, &next)) {
+		prose_limit(&other, t->why->waits, &next);
+		notes_add(notes, "Another limit stops job %s too%s: %s.",
+			  name.text, next.fit == FITS_NEVER ? ", for good" : "",
+			  other.text);
+	}
 	if (t->wait->stale_reason)
 		notes_add(
 			notes,

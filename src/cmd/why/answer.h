@@ -34,8 +34,14 @@ void prose_whose_job(struct prose *prose, const struct why *why, size_t row);
 /* How many of its array's tasks may run, or NAN. */
 double why_throttle(const struct telling *t);
 
-/* The part of a limit's use that no job which is listed accounts for. */
-double why_hidden_part(const struct telling *t);
+const char *why_partition(const struct telling *t);
+
+/* Parts of the first sentence: "your job 2 and ben's jobs 4 and 5"; the limit
+ * that stops the job; and Slurm's own reason, as a clause. */
+void why_word_jobs(struct prose *prose, const struct telling *t,
+		   const struct job_rows_found *jobs);
+void why_word_limit(struct prose *prose, const struct telling *t);
+void why_word_reason(struct prose *prose, const struct telling *t);
 
 /* The limit that stops a job, or an array's throttle. name is NULL if none. */
 struct why_limit {

@@ -30,8 +30,8 @@ void prose_whose_job(struct prose *prose, const struct why *why, size_t row)
 	prose_add(prose, "job %s", job_name_of(job).text);
 }
 
-static void add_jobs(struct prose *prose, const struct telling *t,
-		     const struct job_rows_found *jobs)
+void why_word_jobs(struct prose *prose, const struct telling *t,
+		   const struct job_rows_found *jobs)
 {
 	const struct job *all = t->model->jobs;
 	size_t named = jobs->count > JOBS_NAMED ? JOBS_NAMED - 1 : jobs->count;
@@ -59,129 +59,11 @@ static void add_jobs(struct prose *prose, const struct telling *t,
 		prose_add(prose, " and %zu more", jobs->count - named);
 }
 
-static const char *partition_name(const struct telling *t)
+const char *why_partition(const struct telling *t)
 {
 	return t->job->partition < 0
 		       ? "(unknown)"
 		       : t->model->partitions[t->job->partition].name;
-}
-
-static const char *reason_text(const struct telling *t)
-{
-	const char *reason = t->job->recorded->listing->reason;
-
-	return reason ? reason : "no reason";
-}
-
-static void add_limit(struct prose *prose, const struct telling *t)
-{
-	const struct limit_standing *limit = &t->wait->limit;
-
-	if (limit->owner_kind == OWNER_QOS &&
-	    !compare_names(waits_owner_name(t->why->waits, limit),
-			   partition_rules(t->model, t->job->partition)->qos))
-		prose_add(prose, "in partition %s, ", partition_name(t));
-	prose_limit(prose, t->why->waits, limit);
-}
-
-/* Whole cores and whole nodes can make a job larger than it asked to be. */
-static void add_request(struct prose *prose, const struct telling *t)
-{
-	const struct limit_standing *limit = &t->wait->limit;
-	enum limit_measure measure = limit_types[limit->kind].measure;
-	bool rounded =
-		(measure == USE_TRES || measure == USE_JOB_TRES) &&
-		limit->requested > tres_list_get(&t->job->tres, limit->tres);
-
-	prose_add(prose, "%s %s%s",
-		  rounded ? "would be given"
-		  : measure == USE_RUN_MINS || measure == USE_SPENT_MINS ||
-				  measure == USE_JOB_TRES_MINS
-			  ? "may use"
-			  : "asks for",
-		  word_limit_amount(t->model, limit, limit->requested).text,
-		  measure == USE_JOB_TRES_PER_NODE ? " on each" : "");
-}
-
-static void add_use(struct prose *prose, const struct telling *t)
-{
-	const struct limit_standing *limit = &t->wait->limit;
-	enum limit_measure measure = limit_types[limit->kind].measure;
-	bool spent = measure == USE_WALL || measure == USE_SPENT_MINS;
-
-	if (isnan(limit->used)) {
-		prose_add(prose, "how much of that is taken is %s",
-			  t->why->waits->snapshot->seen & SEEN_LIVE
-				  ? "hidden from you"
-				  : "not in the input");
-		return;
-	}
-	prose_add(prose, "%s %s %s",
-		  word_limit_amount(t->model, limit, limit->used).text,
-		  limit->used == 1 && !spent && measure != USE_RUN_MINS ? "is"
-									: "are",
-		  spent                 ? "used up"
-		  : measure == USE_JOBS ? "running"
-					: "taken");
-	if (limit->promised > 0)
-		prose_add(prose, " and %s set aside",
-			  word_limit_amount(t->model, limit, limit->promised)
-				  .text);
-	if (t->answer->holders.count && (!spent || limit->promised > 0)) {
-		prose_add(prose, spent                 ? " for "
-				 : measure == USE_JOBS ? ": "
-						       : " by ");
-		add_jobs(prose, t, &t->answer->holders);
-	}
-	if (t->why->waits->jobs_hidden && !spent &&
-	    limit_types[limit->kind].scope != SCOPE_USER &&
-	    limit_types[limit->kind].scope != SCOPE_ASSOC &&
-	    why_hidden_part(t) > 0)
-		prose_add(prose, "%s jobs that you may not see",
-			  t->answer->holders.count ? " and"
-			  : measure == USE_JOBS    ? ", all"
-						   : " by");
-}
-
-static bool request_counts(const struct telling *t)
-{
-	enum limit_measure measure = limit_types[t->wait->limit.kind].measure;
-
-	if (measure == USE_WALL || measure == USE_SPENT_MINS)
-		return t->why->waits->snapshot->limits->enforce & ENFORCE_SAFE;
-	return measure != USE_JOBS && !isnan(t->wait->limit.requested);
-}
-
-static void add_limit_in_the_way(struct prose *prose, const struct telling *t)
-{
-	const struct limit_standing *limit = &t->wait->limit;
-	bool too_large =
-		limit->counter < 0 ||
-		(request_counts(t) && limit->requested > limit->allowed);
-
-	if (t->wait->sight == SIGHT_NAMED) {
-		prose_add(prose, "Slurm says that it is over the limit of ");
-		prose_limit_owner(prose, t->why->waits, limit);
-		prose_add(prose, " on %s (%s), whose figures %s",
-			  word_limit_subject(t->model, limit).text,
-			  limit_types[limit->kind].name,
-			  t->why->waits->snapshot->seen & SEEN_LIVE
-				  ? "you may not see"
-				  : "the input lacks");
-		return;
-	}
-	if (t->wait->sight == SIGHT_PRESUMED)
-		prose_add(prose, "Slurm says %s, most likely as ",
-			  reason_text(t));
-	add_limit(prose, t);
-	if (!too_large && limit->allowed > 0) {
-		prose_add(prose, request_counts(t) ? ", " : ", and ");
-		add_use(prose, t);
-	}
-	if (request_counts(t)) {
-		prose_add(prose, ", and the job ");
-		add_request(prose, t);
-	}
 }
 
 static void add_size(struct prose *prose, const struct telling *t)
@@ -224,22 +106,22 @@ static void add_hopeless(struct prose *prose, const struct telling *t)
 		t->job->qos < 0 ? NULL : t->model->qoses[t->job->qos].name;
 
 	if (t->wait->sight) {
-		add_limit_in_the_way(prose, t);
+		why_word_limit(prose, t);
 	} else if (t->wait->obstacle == OBSTACLE_NO_SUCH_NODES) {
 		prose_add(prose, "partition %s has no nodes for ",
-			  partition_name(t));
+			  why_partition(t));
 		add_size(prose, t);
 	} else if (t->wait->obstacle != OBSTACLE_PARTITION_CLOSED ||
 		   t->wait->from_reason) {
-		prose_add(prose, "Slurm says %s", reason_text(t));
+		why_word_reason(prose, t);
 	} else if (qos &&
 		   (rules->allow_qos ? !name_list_has(rules->allow_qos, qos)
 				     : name_list_has(rules->deny_qos, qos))) {
 		prose_add(prose, "partition %s is closed to QOS %s",
-			  partition_name(t), qos);
+			  why_partition(t), qos);
 	} else {
 		prose_add(prose, "partition %s is closed to account %s",
-			  partition_name(t), t->job->account);
+			  why_partition(t), t->job->account);
 	}
 }
 
@@ -292,21 +174,24 @@ static void add_dependencies(struct prose *prose, const struct telling *t)
 		prose_add(prose, "another job");
 	if (t->wait->never_met)
 		prose_add(prose, ", which can never happen");
+	else if (count == 1 && t->answer->holders.count == 1 &&
+		 t->model->jobs[t->answer->holders.rows[0]].phase <
+			 PHASE_RUNNING)
+		prose_add(prose, ", and that has not started yet");
 }
 
 static void add_hold(struct prose *prose, const struct telling *t)
 {
-	const char *reason = reason_text(t);
+	const char *reason = t->job->recorded->listing->reason;
 
-	if (!strcmp(reason, "JobHeldUser"))
-		prose_add(prose, "is held, as %s asked",
-			  compare_names(t->job->user, t->why->query.caller)
-				  ? "its owner"
-				  : "you");
-	else if (!strcmp(reason, "JobHeldAdmin"))
+	if (!compare_names(reason, "JobHeldUser")) {
+		prose_add(prose, "is held");
+	} else if (!compare_names(reason, "JobHeldAdmin")) {
 		prose_add(prose, "is held by an administrator");
-	else
-		prose_add(prose, "is held, and Slurm says %s", reason);
+	} else {
+		prose_add(prose, "is held: ");
+		why_word_reason(prose, t);
+	}
 }
 
 static void add_gate(struct prose *prose, const struct telling *t)
@@ -323,6 +208,11 @@ static void add_gate(struct prose *prose, const struct telling *t)
 		add_dependencies(prose, t);
 	} else if (t->wait->gate == GATE_BEGIN_TIME) {
 		prose_add(prose, "waits for its begin time");
+		if (isfinite(t->job->eligible_time))
+			prose_add(prose, ", %s",
+				  word_time(t->why->waits->snapshot,
+					    t->job->eligible_time)
+					  .text);
 	} else if (throttle > 0) {
 		prose_add(prose,
 			  "waits because its array may run only %.0f task%s at "
@@ -333,7 +223,8 @@ static void add_gate(struct prose *prose, const struct telling *t)
 			  "waits because its array runs as many tasks as "
 			  "it may at once");
 	}
-	if (t->wait->never && !t->wait->never_met) {
+	if (t->wait->never && !t->wait->never_met &&
+	    t->wait->obstacle != OBSTACLE_UNKNOWN) {
 		prose_add(prose,
 			  ", and after that it can never start as it is: ");
 		add_hopeless(prose, t);
@@ -346,7 +237,7 @@ static void add_term(struct prose *prose, const struct telling *t)
 		[TERM_AGE] = "age (time spent waiting)",
 		[TERM_ASSOC] = "the priority set for their account",
 		[TERM_FAIRSHARE] =
-			"fairshare (less recent use for their share)",
+			"fairshare (having used less of their share lately)",
 		[TERM_PARTITION] = "their partition's priority",
 		[TERM_TRES] = "the resources that they ask for",
 		[TERM_SITE] = "this site's own points (sprio's SITE)",
@@ -356,7 +247,7 @@ static void add_term(struct prose *prose, const struct telling *t)
 	size_t count = ahead->by_term[ahead->costliest];
 
 	if (count == ahead->jobs.count)
-		prose_add(prose, count == 1 ? "it leads" : "they lead");
+		prose_add(prose, count == 1 ? "that job leads" : "they lead");
 	else
 		prose_add(prose, "%zu of them lead%s", count,
 			  count == 1 ? "s" : "");
@@ -371,7 +262,7 @@ static void add_jobs_ahead(struct prose *prose, const struct telling *t)
 	size_t count = ahead->jobs.count;
 	const char *joint = "; ";
 
-	prose_add(prose, "waits its turn in partition %s", partition_name(t));
+	prose_add(prose, "waits its turn in partition %s", why_partition(t));
 	if (!count) {
 		prose_add(prose, ", behind jobs of higher priority that %s",
 			  t->why->waits->jobs_hidden ? "you may not see"
@@ -396,8 +287,8 @@ static void add_jobs_ahead(struct prose *prose, const struct telling *t)
 						     : "are not shown");
 	if (ahead->by_tier) {
 		if (ahead->by_tier == count)
-			prose_add(prose,
-				  count == 1 ? "; it waits" : "; they wait");
+			prose_add(prose, count == 1 ? "; that job waits"
+						    : "; they wait");
 		else
 			prose_add(prose, "; %zu of them wait%s", ahead->by_tier,
 				  ahead->by_tier == 1 ? "s" : "");
@@ -420,7 +311,14 @@ static void add_down_nodes(struct prose *prose, const struct telling *t)
 		waits_down_node(t->why->waits, t->answer->row, &count);
 
 	if (!host) {
-		prose_add(prose, "Slurm says %s", reason_text(t));
+		const char *reason = t->job->recorded->listing->reason;
+		const char *names = reason ? strstr(reason, "Nodes:") : NULL;
+
+		if (names && names[strlen("Nodes:")])
+			prose_add(prose, "Slurm names %s",
+				  names + strlen("Nodes:"));
+		else
+			why_word_reason(prose, t);
 		return;
 	}
 	prose_add(prose, "%s is %s", host->name,
@@ -437,12 +335,12 @@ static void add_busy_nodes(struct prose *prose, const struct telling *t)
 	size_t down;
 
 	prose_add(prose, "is next in partition %s, and waits for ",
-		  partition_name(t));
+		  why_partition(t));
 	add_size(prose, t);
 	prose_add(prose, " to come free");
 	if (t->answer->holders.count) {
 		prose_add(prose, "; the nodes that would do are in use by ");
-		add_jobs(prose, t, &t->answer->holders);
+		why_word_jobs(prose, t, &t->answer->holders);
 	}
 	if (waits_down_node(t->why->waits, t->answer->row, &down)) {
 		prose_add(prose, ", and ");
@@ -480,11 +378,27 @@ static void add_reservation(struct prose *prose, const struct telling *t)
 			  r->name);
 }
 
+static void add_unknown(struct prose *prose, const struct telling *t)
+{
+	if (!t->wait->from_reason && t->why->waits->knows_queue) {
+		prose_add(prose,
+			  "is first in partition %s, whose nodes are not shown",
+			  why_partition(t));
+		return;
+	}
+	prose_add(prose, "waits: ");
+	if (t->wait->from_reason)
+		why_word_reason(prose, t);
+	else
+		prose_add(prose, "Slurm has given no reason yet");
+}
+
 static void add_obstacle(struct prose *prose, const struct telling *t)
 {
 	switch (t->wait->obstacle) {
 	case OBSTACLE_NONE:
-		prose_add(prose, "has nothing in its way");
+		prose_add(prose,
+			  "has nothing in its way that the listings show");
 		break;
 	case OBSTACLE_BUSY_NODES:
 		add_busy_nodes(prose, t);
@@ -497,11 +411,11 @@ static void add_obstacle(struct prose *prose, const struct telling *t)
 		if (job_rules(t->job)->licenses)
 			prose_add(prose, " (%s)", job_rules(t->job)->licenses);
 		prose_add(prose, t->answer->holders.count ? ", held by " : "");
-		add_jobs(prose, t, &t->answer->holders);
+		why_word_jobs(prose, t, &t->answer->holders);
 		break;
 	case OBSTACLE_LIMIT:
 		prose_add(prose, "waits for a limit: ");
-		add_limit_in_the_way(prose, t);
+		why_word_limit(prose, t);
 		break;
 	case OBSTACLE_RESERVED_NODES:
 	case OBSTACLE_OWN_RESERVATION:
@@ -515,15 +429,10 @@ static void add_obstacle(struct prose *prose, const struct telling *t)
 		prose_add(prose,
 			  "waits because partition %s is down, and starts "
 			  "no jobs",
-			  partition_name(t));
+			  why_partition(t));
 		break;
 	default:
-		if (t->wait->from_reason)
-			prose_add(prose, "waits, and Slurm says %s",
-				  reason_text(t));
-		else
-			prose_add(prose,
-				  "waits, and Slurm has given no reason");
+		add_unknown(prose, t);
 	}
 }
 

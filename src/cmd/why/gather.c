@@ -62,10 +62,14 @@ static int list_own_jobs(struct gathering *g, struct diag *err)
 
 		if (found == 0)
 			return diag_fail(err,
-					 "Slurm shows you no job %s; if it is "
-					 "yours and has ended, 'sacct -j %s' "
-					 "tells how",
-					 query->ids[i], query->ids[i]);
+					 "Slurm shows you no job %s%s; if it "
+					 "has ended, 'sacct -j %s' tells how",
+					 query->ids[i],
+					 live_focus_hides(g->focus, "jobs")
+						 ? ", and hides other people's "
+						   "(PrivateData)"
+						 : "",
+					 query->ids[i]);
 		if (found < 0)
 			return -1;
 	}

@@ -111,8 +111,9 @@ static void write_remedy(struct out_json *json, const struct telling *t,
 			 const struct remedy *remedy)
 {
 	static const char *const kinds[] = {
-		"gpus", "cpus",    "memory",  "time",       "partition",
-		"qos",  "account", "release", "dependency",
+		"gpus",     "cpus",      "memory",     "nodes",
+		"time",     "partition", "qos",        "account",
+		"any_node", "release",   "dependency",
 	};
 	static const char *const effects[] = { NULL, "later", "passes",
 					       "queues", "starts" };

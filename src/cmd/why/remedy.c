@@ -31,32 +31,61 @@ struct trying {
 	bool failed;
 };
 
-static enum remedy_effect effect_of(struct trying *t, const struct job *job,
-				    bool only_smaller)
+bool remedy_is_in_place(const struct job *job, enum remedy_kind kind)
 {
+	const struct job_rules *rules = job_rules(job);
+
+	return kind >= REMEDY_TIME ||
+	       (kind == REMEDY_GPUS && rules->gres_per_node &&
+		rules->gres.count == 1 && rules->gpu_cpus == 0 &&
+		rules->gpu_mem_mib == 0);
+}
+
+/* Whether a hold, a dependency or a begin time outlasts a change. */
+static bool stays_gated(const struct trying *t, enum remedy_kind kind)
+{
+	return (t->job->phase == PHASE_HELD && t->wait->gate == GATE_HELD &&
+		kind != REMEDY_RELEASE) ||
+	       (t->job->phase == PHASE_HELD && kind == REMEDY_DEPENDENCY) ||
+	       (job_rules(t->job)->dependency_count &&
+		kind != REMEDY_DEPENDENCY) ||
+	       (isfinite(t->job->eligible_time) &&
+		t->job->eligible_time > t->waits->now + MINUTE_SECS) ||
+	       t->wait->gate == GATE_THROTTLE;
+}
+
+static enum remedy_effect effect_of(struct trying *t, const struct job *job,
+				    enum remedy_kind kind)
+{
+	/* A move meets other limits, which must all be known. */
+	bool moves = kind >= REMEDY_PARTITION && kind <= REMEDY_ACCOUNT;
 	struct wait wait;
 
-	if (waits_try(t->waits, job, t->answer->row, &wait) < 0) {
+	if (waits_try(t->waits, job,
+		      remedy_is_in_place(t->job, kind) ? t->answer->row
+						       : SIZE_MAX,
+		      &wait) < 0) {
 		t->failed = true;
 		return EFFECT_NONE;
 	}
-	if (wait.never || wait.obstacle >= OBSTACLE_NODES_DOWN)
+	if (wait.never || wait.obstacle >= OBSTACLE_NODES_DOWN ||
+	    (moves && !wait.limits_known))
 		return EFFECT_NONE;
-	if (wait.obstacle > OBSTACLE_UNKNOWN)
-		return only_smaller || wait.limits_known ? EFFECT_LATER
-							 : EFFECT_NONE;
-	if (!wait.limits_known)
-		return only_smaller ? EFFECT_PASSES : EFFECT_NONE;
-	/* Slurm sees a want of nodes that the listings do not show. */
-	if (wait.obstacle == OBSTACLE_NONE &&
-	    !(t->wait->from_reason && job->partition == t->job->partition) &&
-	    !job_rules(job)->licenses)
-		return EFFECT_STARTS;
 	/* Nothing says that another partition has nodes of the right kind. */
-	return job->partition == t->job->partition ||
-			       t->waits->snapshot->node_group_count
-		       ? EFFECT_QUEUES
-		       : EFFECT_NONE;
+	if (job->partition != t->job->partition &&
+	    !t->waits->snapshot->node_group_count)
+		return EFFECT_NONE;
+	if (wait.obstacle > OBSTACLE_UNKNOWN || stays_gated(t, kind))
+		return EFFECT_LATER;
+	if (!wait.limits_known)
+		return EFFECT_PASSES;
+	/* Slurm may see a want of nodes, or a reservation, that we do not. */
+	if (wait.obstacle == OBSTACLE_NONE &&
+	    !(t->wait->from_reason && wait_competes(t->wait) &&
+	      job->partition == t->job->partition) &&
+	    !job_rules(job)->licenses && !t->waits->reservations_hidden)
+		return EFFECT_STARTS;
+	return EFFECT_QUEUES;
 }
 
 static void offer(struct trying *t, struct remedy remedy)
@@ -78,6 +107,9 @@ static bool is_of(const char *tres, enum remedy_kind kind,
 {
 	bool memory = !strcmp(tres, "mem");
 
+	if (kind == REMEDY_NODES)
+		return strncmp(tres, "license/", strlen("license/")) != 0;
+
 	if (kind == REMEDY_GPUS)
 		return (!strncmp(tres, "gres/gpu", 8) &&
 			(!tres[8] || tres[8] == ':')) ||
@@ -95,6 +127,8 @@ static double amount_of(const struct trying *t, enum remedy_kind kind)
 		return t->job->time_limit_secs;
 	if (kind == REMEDY_GPUS)
 		return t->job->gpus;
+	if (kind == REMEDY_NODES)
+		return t->job->nodes;
 	return tres_list_get(
 		&t->job->tres,
 		model_find_tres(t->waits->model,
@@ -122,7 +156,12 @@ static enum remedy_effect effect_with(struct trying *t, enum remedy_kind kind,
 		copy.job.gpus = amount;
 	else if (kind == REMEDY_CPUS)
 		copy.job.cpus = amount;
-	return effect_of(t, &copy.job, true);
+	if (kind == REMEDY_NODES) {
+		copy.job.gpus *= amount / t->job->nodes;
+		copy.job.cpus *= amount / t->job->nodes;
+		copy.job.nodes = amount;
+	}
+	return effect_of(t, &copy.job, kind);
 }
 
 /* The most steps, short of what the job has, with so good an effect; or 0. */
@@ -155,7 +194,7 @@ static double round_time(double secs)
 
 static void offer_less(struct trying *t, enum remedy_kind kind, double amount)
 {
-	if (amount > 0)
+	if (amount >= (kind == REMEDY_TIME ? MARGIN_SECS : 1))
 		offer(t, (struct remedy){ kind, effect_with(t, kind, amount),
 					  amount });
 }
@@ -194,8 +233,9 @@ static void try_backfill(struct trying *t)
 	struct wait wait;
 
 	if (!scheduler || !strstr(scheduler, "backfill") ||
-	    !t->waits->knows_queue || !ahead->jobs.count ||
-	    ahead->jobs.count > BACKFILL_DEPTH || t->wait->from_reason ||
+	    !t->waits->knows_queue || t->waits->reservations_hidden ||
+	    !ahead->jobs.count || ahead->jobs.count > BACKFILL_DEPTH ||
+	    t->wait->from_reason ||
 	    isnan(t->waits->model->jobs[ahead->jobs.rows[0]]
 			  .recorded->listing->start_time) ||
 	    !(secs >= fmin(t->job->time_limit_secs / 10, HOUR_SECS)) ||
@@ -228,8 +268,17 @@ static void try_sizes(struct trying *t)
 		return;
 	if (t->job->gpus > nodes && rules->gres.count)
 		try_less(t, REMEDY_GPUS, rules->gres_per_node ? nodes : 1);
-	if (one_node && (!strcmp(bound, "cpu") || !strcmp(bound, "billing")))
-		try_less(t, REMEDY_CPUS, 1);
+	if (one_node && rules->tasks > 0 && rules->gpu_cpus == 0 &&
+	    (!strcmp(bound, "cpu") || !strcmp(bound, "billing")))
+		try_less(t, REMEDY_CPUS,
+			 rules->tasks < amount_of(t, REMEDY_CPUS) ? rules->tasks
+								  : 1);
+	/* Only a job that is the same on each node can shed some. */
+	if (t->wait->sight && nodes > 1 && rules->tasks > 0 &&
+	    fmod(rules->tasks, nodes) == 0 &&
+	    (rules->gres_per_node || !rules->gres.count) &&
+	    !rules->required.text)
+		try_less(t, REMEDY_NODES, 1);
 	if (one_node && !strcmp(bound, "mem") && rules->node_mem_mib > 0)
 		try_less(t, REMEDY_MEMORY,
 			 rules->node_mem_mib > 8192 ? 1024 : 1);
@@ -312,7 +361,7 @@ static void try_move(struct trying *t, enum remedy_kind kind, const char *name,
 					   : 1;
 	if (offered < MOVES_MAX && is_permitted(t, job))
 		offer(t, (struct remedy){
-				 kind, effect_of(t, job, false), NAN, name,
+				 kind, effect_of(t, job, kind), NAN, name,
 				 is_preemptible(t->waits, job) &&
 					 !is_preemptible(t->waits, t->job) });
 }
@@ -353,6 +402,23 @@ static void try_moves(struct trying *t)
 	}
 }
 
+static void try_any_node(struct trying *t)
+{
+	struct job_rules rules = *job_rules(t->job);
+	struct job_listing listing = *t->job->recorded->listing;
+	struct recorded_job recorded = *t->job->recorded;
+	struct job job = *t->job;
+
+	if (!rules.required.text || !t->waits->snapshot->node_group_count)
+		return;
+	rules.required = (struct host_set){ NULL };
+	listing.rules = &rules;
+	recorded.listing = &listing;
+	job.recorded = &recorded;
+	offer(t, (struct remedy){ REMEDY_ANY_NODE,
+				  effect_of(t, &job, REMEDY_ANY_NODE) });
+}
+
 /* Only its owner's hold, and a dependency that has failed, are worth undoing.
  */
 static void try_opening(struct trying *t)
@@ -361,12 +427,14 @@ static void try_opening(struct trying *t)
 
 	t->wanted = EFFECT_LATER;
 	if (t->wait->never_met)
-		offer(t, (struct remedy){ REMEDY_DEPENDENCY,
-					  effect_of(t, t->job, true) });
+		offer(t, (struct remedy){
+				 REMEDY_DEPENDENCY,
+				 effect_of(t, t->job, REMEDY_DEPENDENCY) });
 	else if (!compare_names(reason, "JobHeldUser") &&
 		 !job_rules(t->job)->dependency_count)
-		offer(t, (struct remedy){ REMEDY_RELEASE,
-					  effect_of(t, t->job, true) });
+		offer(t,
+		      (struct remedy){ REMEDY_RELEASE,
+				       effect_of(t, t->job, REMEDY_RELEASE) });
 }
 
 static void sort_best_first(struct why_answer *answer)
@@ -407,10 +475,13 @@ int remedies_find(struct why *why, struct why_answer *answer)
 	    (t.wait->from_reason && !wait_competes(t.wait) &&
 	     as_it_is.obstacle != t.wait->obstacle))
 		return 0;
-	answer->tried_all = as_it_is.limits_known && waits->knows_queue &&
+	answer->tried_all = as_it_is.limits_known &&
+			    (waits->knows_queue || !wait_competes(t.wait)) &&
+			    !waits->reservations_hidden &&
 			    waits->snapshot->node_group_count;
 	try_sizes(&t);
 	try_moves(&t);
+	try_any_node(&t);
 	sort_best_first(answer);
 	return t.failed ? -1 : 0;
 }

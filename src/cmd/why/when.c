@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "render/output/limit_words.h"
+#include "util/compare.h"
 #include "util/units.h"
 
 /* "2026-03-01 14:05 (in 3 hours)" */
@@ -34,8 +35,10 @@ static void add_relief(struct prose *prose, const struct telling *t)
 	} else if (relief->by_reset) {
 		prose_add(prose, ", when usage is reset");
 	} else {
-		prose_add(prose, ", as running jobs near their ends and past "
-				 "usage fades");
+		prose_add(prose, limit_types[t->wait->limit.kind].measure ==
+						 USE_RUN_MINS
+					 ? ", as running jobs near their ends"
+					 : ", as past usage fades");
 	}
 	if (relief->rivals)
 		prose_add(prose,
@@ -50,18 +53,21 @@ static void add_relief(struct prose *prose, const struct telling *t)
 static void add_known(struct prose *prose, const struct telling *t,
 		      struct why_start start)
 {
-	static const char *const words[][2] = {
+	const char *const words[][2] = {
 		[START_SLURM] = { "Slurm expects it to start at ",
 				  ", if running jobs last to their time "
 				  "limits" },
-		[START_SIMULATED] = { "Slurm has no estimate; in a simulation "
-				      "of the queue it starts at ",
-				      ", if every job lasts to its time limit "
-				      "and "
+		[START_SIMULATED] = { "A simulation of the queue starts it at ",
+				      ", if jobs last to their time limits and "
 				      "no more arrive" },
 		[START_BEGIN_TIME] = { "It can start from ", "" },
 		[START_RESERVATION] = { "It can start from ",
-					", by the reservation's times" },
+					t->wait->obstacle ==
+							OBSTACLE_OWN_RESERVATION
+						? ", when the reservation "
+						  "begins"
+						: ", when the reservation "
+						  "ends" },
 		[START_OTHER_JOBS] = { "That wait is over by ",
 				       ", going by the running jobs' time "
 				       "limits" },
@@ -69,6 +75,16 @@ static void add_known(struct prose *prose, const struct telling *t,
 
 	if (start.basis == START_LIMIT) {
 		add_relief(prose, t);
+		return;
+	}
+	if (isfinite(t->answer->relief.time) && t->wait->gate == GATE_OPEN) {
+		add_relief(prose, t);
+		prose_add(
+			prose,
+			start.basis == START_SLURM
+				? "; Slurm expects it to start at "
+				: "; a simulation of the queue starts it at ");
+		add_time(prose, t, start.time);
 		return;
 	}
 	prose_add(prose, "%s", words[start.basis][0]);
@@ -83,22 +99,27 @@ static const char *never_words(const struct telling *t)
 				       t->wait->limit.allowed &&
 			       t->wait->limit.allowed > 0
 		       ? "Waiting will not help, as this usage neither fades "
-			 "nor "
-			 "is reset"
+			 "nor is reset"
 		       : "Waiting will not help";
 }
 
 static void add_unknown(struct prose *prose, const struct telling *t)
 {
 	const struct job_rows_found *holders = &t->answer->holders;
-	double end = holders->count && t->wait->gate == GATE_OPEN
+	double end = holders->count && t->wait->gate == GATE_OPEN &&
+				     !t->why->waits->jobs_hidden
 			     ? job_end_time(&t->model->jobs[holders->rows[0]])
 			     : NAN;
 
 	if (t->wait->never) {
 		prose_add(prose, "%s", never_words(t));
 	} else if (t->wait->gate == GATE_HELD) {
-		prose_add(prose, "It will not start until it is released");
+		prose_add(prose,
+			  !compare_names(t->job->recorded->listing->reason,
+					 "JobHeldAdmin")
+				  ? "It will not start until an administrator "
+				    "releases it"
+				  : "It will not start until it is released");
 	} else if (t->wait->gate == GATE_OPEN &&
 		   t->wait->obstacle == OBSTACLE_NONE) {
 		prose_add(prose,
@@ -108,10 +129,16 @@ static void add_unknown(struct prose *prose, const struct telling *t)
 		   t->wait->obstacle >= OBSTACLE_NODES_DOWN) {
 		prose_add(prose, "Only the administrators know when that will "
 				 "change");
-	} else if (t->wait->never_unsure) {
+	} else if (t->wait->never_unsure && t->wait->sight == SIGHT_NAMED) {
 		prose_add(prose,
-			  "Without those figures there is no telling when "
-			  "it will start, or whether it ever can");
+			  "%s, so there is no telling when it will start, or "
+			  "whether it ever can",
+			  t->why->waits->snapshot->seen & SEEN_LIVE
+				  ? "The limit's size is hidden from you"
+				  : "The input lacks the limit's size");
+	} else if (t->wait->gate == GATE_DEPENDENCY) {
+		prose_add(prose,
+			  "Until then Slurm makes no estimate of its start");
 	} else if (isfinite(end)) {
 		prose_add(prose,
 			  "Slurm has no estimate of its start; the first "

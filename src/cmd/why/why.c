@@ -99,7 +99,7 @@ static int pick_jobs(struct why *why, bool *taken, struct diag *err)
 	return 0;
 }
 
-#define LIKENESS 17
+#define LIKENESS 18
 
 /* Jobs are alike if they ask for the same and wait for the same. The first of
  * such jobs may wait for nodes and the others for it. */
@@ -129,6 +129,7 @@ static void likeness_of(const struct waits *waits, size_t row,
 		tres_list_get(&job->tres, model_find_tres(waits->model, "mem")),
 		job->whole_nodes,
 		wait->reservation,
+		wait->gate == GATE_OPEN && isinf(job->accrue_time),
 	};
 
 	memcpy(key, all, sizeof(all));
@@ -298,16 +299,20 @@ int why_examine(struct why *why, struct why_answer *answer)
 	return remedies_find(why, answer);
 }
 
-/* An estimate that lies in the past is left over from an earlier plan. */
+/* An estimate that lies in the past is left over from an earlier plan. Those of
+ * sched/builtin take no account of limits, and line such jobs up one by one. */
 static double slurm_estimate(const struct waits *waits, size_t row)
 {
+	const struct wait *wait = &waits->rows[row];
+	const char *scheduler =
+		snapshot_setting(waits->snapshot, "SchedulerType");
 	double start = waits->model->jobs[row].recorded->listing->start_time;
 
-	return start < waits->now - MINUTE_SECS || waits->rows[row].never ||
-			       (waits->rows[row].gate != GATE_OPEN &&
-				waits->rows[row].gate != GATE_THROTTLE)
-		       ? NAN
-		       : start;
+	if (start < waits->now - MINUTE_SECS || wait->never ||
+	    (wait->gate != GATE_OPEN && wait->gate != GATE_THROTTLE) ||
+	    (wait->sight && scheduler && strstr(scheduler, "builtin")))
+		return NAN;
+	return start;
 }
 
 /* When the first, or the last, of some jobs ends; NAN unless all run. */
@@ -401,7 +406,10 @@ struct why_start why_start_of(const struct why *why,
 	 * go on stopping. */
 	if (wait->sight && isnan(earliest.time))
 		return (struct why_start){ NAN };
-	if (isfinite(start.time) && !(start.time < earliest.time - MINUTE_SECS))
+	/* Where both agree, the obstacle's end says more of the basis. */
+	if (fabs(start.time - earliest.time) <= MINUTE_SECS)
+		return earliest;
+	if (isfinite(start.time) && !(start.time < earliest.time))
 		return start;
 	start = (struct why_start){ NAN, START_SIMULATED };
 	if (why->simulated && can_be_simulated(waits, row))

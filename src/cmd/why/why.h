@@ -32,10 +32,12 @@ enum remedy_kind {
 	REMEDY_GPUS,
 	REMEDY_CPUS,
 	REMEDY_MEMORY,
+	REMEDY_NODES,
 	REMEDY_TIME,
 	REMEDY_PARTITION,
 	REMEDY_QOS,
 	REMEDY_ACCOUNT,
+	REMEDY_ANY_NODE, /* to drop --nodelist */
 	REMEDY_RELEASE,
 	REMEDY_DEPENDENCY, /* to drop one that can never be met */
 };
@@ -128,5 +130,8 @@ bool why_wants_simulation(const struct why *why);
 
 /* remedy.c */
 int remedies_find(struct why *why, struct why_answer *answer);
+
+/* Whether scontrol can make the change, so that the job keeps its age. */
+bool remedy_is_in_place(const struct job *job, enum remedy_kind kind);
 
 #endif

@@ -74,8 +74,10 @@ static int compare_counters(const void *left, const void *right)
 				  : compare_names(a->who, b->who);
 }
 
+/* Only the use of those whose own associations are not listed is ever left out
+ * of a QOS, so for a listed user none is. */
 static void open_counter(const struct limit_book *book,
-			 struct limit_counter *counter)
+			 struct limit_counter *counter, bool user_listed)
 {
 	const struct limit_type *type = &limit_types[counter->kind];
 	const struct limit_owner *owner = &book->limits->owners[counter->owner];
@@ -94,7 +96,8 @@ static void open_counter(const struct limit_book *book,
 	counter->spent_time = book->opening_time;
 	/* An account's row says nothing of one user's association. */
 	counter->recorded = book->opening == BOOK_AS_RECORDED &&
-			    owner->has_use && (uses || !owner->uses_left_out) &&
+			    owner->has_use &&
+			    (uses || user_listed || !owner->uses_left_out) &&
 			    !(type->scope == SCOPE_ASSOC && counter->who);
 	if (type->measure == USE_WALL || type->measure == USE_SPENT_MINS)
 		counter->spent_mins =
@@ -105,8 +108,8 @@ static void open_counter(const struct limit_book *book,
 		limit_use_get(uses, USE_RUN_MINS, counter->tres);
 }
 
-static struct limit_counter *counter_for(struct limit_book *book,
-					 struct limit_counter key)
+static struct limit_counter *
+counter_for(struct limit_book *book, struct limit_counter key, bool user_listed)
 {
 	struct limit_counter *counter;
 	void *found = tfind(&key, &book->counters, compare_counters);
@@ -123,7 +126,7 @@ static struct limit_counter *counter_for(struct limit_book *book,
 		free(counter);
 		return NULL;
 	}
-	open_counter(book, counter);
+	open_counter(book, counter, user_listed);
 	counter->number = (int)book->counter_count;
 	return book->numbered[book->counter_count++] = counter;
 }
@@ -169,6 +172,8 @@ static int add_link(struct limit_chain *chain, struct limit_link link)
 static int add_counter(struct builder *b, struct limit_link *link)
 {
 	struct limit_chain *chain = b->chain;
+	const struct limit_owner *assoc =
+		b->assoc < 0 ? NULL : &b->limits->owners[b->assoc];
 	struct limit_counter key = { link->owner, link->tres, link->kind };
 
 	switch (limit_types[link->kind].scope) {
@@ -185,7 +190,9 @@ static int add_counter(struct builder *b, struct limit_link *link)
 	case SCOPE_GROUP:
 		break;
 	}
-	if (!(link->counter = counter_for(chain->book, key)) ||
+	if (!(link->counter =
+		      counter_for(chain->book, key,
+				  assoc && assoc->user && assoc->has_use)) ||
 	    array_reserve((void *)&chain->counters, &chain->counter_room,
 			  chain->counter_count + 1,
 			  sizeof(struct limit_counter *)) < 0)

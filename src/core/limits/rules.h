@@ -132,6 +132,7 @@ struct job_rules {
 	/* As asked for, or 0: memory for each CPU, node or GPU. */
 	double cpu_mem_mib, node_mem_mib, gpu_mem_mib;
 	double node_cpus, gpu_cpus; /* the least for each, or 0 */
+	double tasks;               /* or 0 */
 	/* Its generic resources by name, tracked or not, for the whole job. */
 	struct tres_list gres;
 	bool gres_per_node; /* it asked for so many on each node */

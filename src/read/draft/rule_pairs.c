@@ -254,6 +254,7 @@ struct job_rules *rule_pairs_job(struct draft *draft, const struct pairs *pairs,
 		.gpu_mem_mib = per_gpu(&r, "MemPerTres"),
 		.node_cpus = number_of(&r, "MinCPUsNode", 0),
 		.gpu_cpus = per_gpu(&r, "CpusPerTres"),
+		.tasks = number_of(&r, "NumTasks", 0),
 	};
 	if (nodes && strchr(nodes, '-'))
 		parse_number_prefix(strchr(nodes, '-') + 1, &rules->max_nodes);

@@ -149,8 +149,8 @@ static const struct {
 	[USE_JOBS] = { "run", " at once", "jobs running" },
 	[USE_WALL] = { "run jobs for", " in all", "run time in all" },
 	[USE_TRES] = { "hold", " at once", "at once" },
-	[USE_RUN_MINS] = { "have", " left to run in running jobs",
-			   "left to run" },
+	[USE_RUN_MINS] = { "have", " booked by running jobs",
+			   "booked at once" },
 	[USE_SPENT_MINS] = { "use", " in all", "in all" },
 	[USE_JOB_WALL] = { "", "", "time of a job" },
 	[USE_JOB_NODES] = { "", "", "nodes of a job" },
@@ -159,27 +159,42 @@ static const struct {
 	[USE_JOB_TRES_PER_NODE] = { "", " on each node", "of a job, per node" },
 };
 
-struct phrase word_limit_subject(const struct model *model,
-				 const struct limit_standing *limit)
+/* "GPUs", "memory", "CPU-hours", "jobs" */
+static struct phrase word_counted(const struct model *model,
+				  const struct limit_standing *limit)
 {
 	const struct limit_type *type = &limit_types[limit->kind];
 	const char *name = tres_name(model, limit->tres);
 	bool in_hours = type->measure == USE_RUN_MINS ||
 			type->measure == USE_SPENT_MINS ||
 			type->measure == USE_JOB_TRES_MINS;
-	bool memory = !strcmp(name, "mem") && !in_hours;
+	struct phrase word = { "memory" };
+
+	if (!type->of_tres)
+		return type->measure == USE_WALL ? (struct phrase){ "time" }
+						 : (struct phrase){ "jobs" };
+	if (limit->tres < 0)
+		return in_hours ? (struct phrase){ "resource-hours" }
+				: (struct phrase){ "resources" };
+	if (in_hours || strcmp(name, "mem") != 0)
+		snprintf(word.text, sizeof(word.text), "%.24s%s",
+			 in_hours && !strcmp(name, "billing")
+				 ? name
+				 : unit_of(name).text,
+			 in_hours ? "-hours" : "s");
+	return word;
+}
+
+struct phrase word_limit_subject(const struct model *model,
+				 const struct limit_standing *limit)
+{
+	const struct limit_type *type = &limit_types[limit->kind];
 	struct phrase word;
 
-	snprintf(word.text, sizeof(word.text), "%s%.16s%s%.18s",
+	snprintf(word.text, sizeof(word.text), "%s%.32s%s%.18s",
 		 type->is_minimum ? "least " : "",
-		 !type->of_tres ? ""
-		 : memory       ? "memory"
-				: unit_of(name).text,
-		 !type->of_tres ? ""
-		 : in_hours     ? "-hours "
-		 : memory       ? " "
-				: "s ",
-		 measures[type->measure].subject);
+		 type->of_tres ? word_counted(model, limit).text : "",
+		 type->of_tres ? " " : "", measures[type->measure].subject);
 	return word;
 }
 
@@ -210,7 +225,7 @@ void prose_limit_owner(struct prose *prose, const struct waits *waits,
 	if (limit->owner < 0) {
 		prose_add(prose, "%s",
 			  limit->owner_kind == OWNER_ASSOC
-				  ? "an account or user"
+				  ? "its account or user"
 			  : limit->owner_kind == OWNER_QOS ? "a QOS"
 							   : "a partition");
 		return;
@@ -242,6 +257,27 @@ void prose_limit(struct prose *prose, const struct waits *waits,
 	prose_add(prose, " %s%s (%s)",
 		  word_limit_amount(waits->model, limit, limit->allowed).text,
 		  measures[type->measure].after, type->name);
+}
+
+void prose_unseen_limit(struct prose *prose, const struct waits *waits,
+			const struct limit_standing *limit)
+{
+	const struct limit_type *type = &limit_types[limit->kind];
+
+	prose_limit_owner(prose, waits, limit);
+	prose_add(prose, " has a limit on the ");
+	if (type->measure >= USE_SHARED_COUNT)
+		prose_add(prose, "%s",
+			  word_limit_subject(waits->model, limit).text);
+	else
+		prose_add(prose, "%s that %s may %s%s",
+			  word_counted(waits->model, limit).text,
+			  type->scope == SCOPE_GROUP     ? "it"
+			  : type->scope == SCOPE_ACCOUNT ? "each account"
+							 : "each user",
+			  measures[type->measure].verb,
+			  measures[type->measure].after);
+	prose_add(prose, " (%s)", type->name);
 }
 
 void limit_json(struct out_json *json, const struct waits *waits,
@@ -282,10 +318,10 @@ void notes_on_privacy(struct notes *notes, const struct waits *waits)
 	const struct snapshot *snapshot = waits->snapshot;
 	const char *words = snapshot_setting(snapshot, "PrivateData");
 	static const char *const hidden[][2] = {
-		{ "usage", "what accounts and other users have used" },
-		{ "partitions", "the partitions and their limits" },
+		{ "usage", "the usage of accounts and other users" },
+		{ "partitions", "the partitions" },
 		{ "nodes", "the nodes" },
-		{ "reservations", "other people's reservations" },
+		{ "reservations", "the reservations" },
 	};
 	const char *found[COUNT_OF(hidden) + 1];
 	size_t count = 0;

@@ -27,6 +27,10 @@ void prose_limit_owner(struct prose *prose, const struct waits *waits,
 void prose_limit(struct prose *prose, const struct waits *waits,
 		 const struct limit_standing *limit);
 
+/* "a QOS has a limit on the GPUs that each user may hold at once (...)" */
+void prose_unseen_limit(struct prose *prose, const struct waits *waits,
+			const struct limit_standing *limit);
+
 /* The keys name, owner, owner_kind, tres, allowed, used and promised, into an
  * open object. */
 void limit_json(struct out_json *json, const struct waits *waits,
