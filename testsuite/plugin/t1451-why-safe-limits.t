@@ -1,0 +1,6 @@
+#!/bin/bash
+# shellcheck disable=SC2034 # random-limits.sh reads these
+test_description='sticket why agrees with slurmctld on random limits, under AccountingStorageEnforce=safe'
+SAFE=1
+# shellcheck source=testsuite/plugin/random-limits.sh
+. "$(dirname "$0")/random-limits.sh"
