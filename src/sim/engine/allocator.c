@@ -103,6 +103,7 @@ const struct amounts *allocator_pool(const struct allocator *allocator)
 int allocator_begin(struct allocator *allocator, double now)
 {
 	allocator->now = now;
+	allocator->passes++;
 	allocator->claim_count = allocator->claims_met = 0;
 	for (size_t i = 0; i < allocator->workload->access_count; i++)
 		if (reservations_begin(allocator->accesses[i], now))
@@ -129,6 +130,54 @@ static int close_partition(struct allocator *allocator, size_t partition)
 	return 0;
 }
 
+/* Within a pass nodes only fill up, so what one search rules out stays so. */
+static double bound_of(struct allocator *allocator, const struct claim *claim)
+{
+	struct shape_memo *memo = &allocator->memos[claim->shape];
+	double start = allocator->now;
+
+	if (memo->pass != allocator->passes) {
+		memo->pass = allocator->passes;
+		memo->bound_count = 0;
+	}
+	for (size_t i = 0; i < memo->bound_count; i++)
+		if (memo->bounds[i].secs <= claim->secs && memo->bounds[i].start > start)
+			start = memo->bounds[i].start;
+	return start;
+}
+
+static void keep_bound(struct shape_memo *memo, struct start_bound bound)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < memo->bound_count; i++)
+		if (memo->bounds[i].secs < bound.secs || memo->bounds[i].start > bound.start)
+			memo->bounds[kept++] = memo->bounds[i];
+	if (kept < BOUNDS_MAX)
+		memo->bounds[kept++] = bound;
+	memo->bound_count = kept;
+}
+
+/* Set *start and allocator->claimed to when and where a claim can be met as
+ * things stand; *start to INFINITY if not by latest. */
+static int search(struct allocator *allocator, const struct claim *claim,
+		  double latest, double *start)
+{
+	const struct shape *shape = &allocator->workload->shapes[claim->shape];
+	double known = *start = bound_of(allocator, claim);
+
+	if (reservations_earliest(allocator->accesses[shape->access], shape,
+				  claim->secs, latest, start, allocator->claimed))
+		return -1;
+
+	struct start_bound bound = { claim->secs,
+				     *start > latest ? nextafter(latest, INFINITY) : *start };
+
+	if (bound.start > known)
+		keep_bound(&allocator->memos[claim->shape], bound);
+	return 0;
+}
+
 static int meet(struct allocator *allocator, const struct claim *claim)
 {
 	const struct workload *workload = allocator->workload;
@@ -137,10 +186,8 @@ static int meet(struct allocator *allocator, const struct claim *claim)
 
 	if (allocator->rules->backfill == BACKFILL_NONE)
 		return close_partition(allocator, shape->partition);
-	if (reservations_earliest(
-		    allocator->accesses[shape->access], shape, claim->secs,
-		    allocator->now + rules_window_secs(allocator->rules),
-		    &start, allocator->claimed))
+	if (search(allocator, claim,
+		   allocator->now + rules_window_secs(allocator->rules), &start))
 		return -1;
 	for (size_t a = 0; isfinite(start) && a < workload->access_count; a++)
 		for (size_t i = 0; i < shape->nodes; i++)
@@ -158,16 +205,20 @@ static int might_take(struct allocator *allocator, const struct claim *claim,
 {
 	const struct shape *shape = &allocator->workload->shapes[claim->shape];
 	struct shape_memo *memo = &allocator->memos[claim->shape];
+	double start = 0;
 
 	*might = allocator->rules->backfill == BACKFILL_NONE;
-	if (memo->search == allocator->searches &&
-	    claim->secs >= memo->harmless_secs)
+	if (*might || (memo->search == allocator->searches &&
+		       claim->secs >= memo->harmless_secs))
 		return 0;
-	for (size_t i = 0; i < count && !*might; i++)
+	for (size_t i = bound_of(allocator, claim) < before ? count : 0; i-- && !*might;)
 		if (reservations_can_begin(allocator->accesses[shape->access],
-					   allocator->found[i], shape,
-					   claim->secs, before, might))
+					   allocator->found[i], shape, claim->secs,
+					   before, might))
 			return -1;
+	if (*might && shape->nodes > 1 && search(allocator, claim, before, &start))
+		return -1;
+	*might = *might && start < before;
 	memo->search = allocator->searches;
 	memo->harmless_secs = claim->secs;
 	return 0;

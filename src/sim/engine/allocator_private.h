@@ -14,12 +14,21 @@ struct claim {
 	double secs;
 };
 
+#define BOUNDS_MAX 24
+
+/* No run of a shape that takes secs or more can begin before start. */
+struct start_bound {
+	double secs, start;
+};
+
 /* What is remembered of a shape, each with the count at which it was true. */
 struct shape_memo {
 	uint64_t releases; /* for reservations_has_room() */
-	uint64_t change, search;
+	uint64_t change, search, pass;
 	bool has_room;
 	double harmless_secs; /* claims this long cannot be in the way */
+	struct start_bound bounds[BOUNDS_MAX]; /* none implies another */
+	size_t bound_count;
 };
 
 struct allocator {
@@ -27,7 +36,7 @@ struct allocator {
 	const struct rules *rules;
 	struct reservations **accesses; /* the first has every running job */
 	struct shape_memo *memos;
-	uint64_t changes, searches; /* counted from 1 */
+	uint64_t changes, searches, passes; /* counted from 1 */
 	double now;
 
 	struct allocation *allocations;

@@ -311,13 +311,13 @@ int reservations_can_begin(struct reservations *reservations, size_t node,
 /* Each node need only be searched up to the best time so far. */
 static double lone_start(const struct reservations *reservations,
 			 const struct shape *shape, const struct node_set *set,
-			 double secs, double latest, size_t *node)
+			 double secs, double from, double latest, size_t *node)
 {
 	double best = INFINITY;
 
-	for (size_t i = 0; i < set->count; i++) {
+	for (size_t i = 0; i < set->count && best > from; i++) {
 		double time = earliest_on(reservations, set->nodes[i], shape,
-					  reservations->now, latest, secs);
+					  from, latest, secs);
 
 		if (time < best && time <= latest) {
 			best = latest = time;
@@ -330,10 +330,9 @@ static double lone_start(const struct reservations *reservations,
 /* The first time at which enough nodes are free together. */
 static double common_start(struct reservations *reservations,
 			   const struct shape *shape,
-			   const struct node_set *set, double secs,
-			   double latest, size_t *nodes)
+			   const struct node_set *set, double secs, double start, double latest, size_t *nodes)
 {
-	double start = reservations->now, *times = reservations->times;
+	double *times = reservations->times;
 
 	for (size_t i = 0; i < set->count; i++)
 		times[i] = -INFINITY;
@@ -365,13 +364,14 @@ int reservations_earliest(struct reservations *reservations,
 	const struct node_set *set =
 		&reservations->machine->partitions[shape->partition];
 
+	if (*start > latest || isinf(*start)) {
+		*start = INFINITY;
+		return 0;
+	}
 	for (size_t i = 0; i < set->count; i++)
 		if (draw_up(reservations, &reservations->nodes[set->nodes[i]]))
 			return -1;
-	*start = (shape->nodes == 1 ? lone_start(reservations, shape, set, secs,
-						 latest, nodes)
-				    : common_start(reservations, shape, set,
-						   secs, latest, nodes));
+	*start = (shape->nodes == 1 ? lone_start(reservations, shape, set, secs, *start, latest, nodes) : common_start(reservations, shape, set, secs, *start, latest, nodes));
 	return 0;
 }
 
