@@ -15,7 +15,7 @@
 
 struct simulated {
 	const struct simulation *simulation;
-	const struct comparison *comparison;
+	const struct policy_comparison *comparison;
 	/* List each job of the first run; its schedules must have been kept. */
 	bool starts;
 };

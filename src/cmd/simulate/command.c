@@ -251,7 +251,7 @@ static int show(const struct simulation *simulation, const struct args *args,
 		const struct workers *workers, struct output *out,
 		struct diag *err)
 {
-	struct comparison comparison;
+	struct policy_comparison comparison;
 	struct simulated simulated = { simulation, &comparison,
 				       lists_starts(simulation, args) };
 	int status = comparison_make(&comparison, simulation, workers, err);

@@ -163,7 +163,7 @@ int comparison_change(const struct simulation *simulation, size_t variant,
 	return by.mean < 0 ? -1 : 1;
 }
 
-static bool starves(const struct comparison *comparison, size_t variant)
+static bool starves(const struct policy_comparison *comparison, size_t variant)
 {
 	for (size_t i = 0; i < comparison->starved_count; i++)
 		if (comparison->starved[i].variant == variant)
@@ -171,7 +171,7 @@ static bool starves(const struct comparison *comparison, size_t variant)
 	return false;
 }
 
-static void choose_rival(struct comparison *comparison,
+static void choose_rival(struct policy_comparison *comparison,
 			 const struct simulation *simulation)
 {
 	size_t index = measure_index(GROUP_ALL, MEASURE_MEAN_WAIT), best = 1;
@@ -185,7 +185,7 @@ static void choose_rival(struct comparison *comparison,
 	comparison->rival = best;
 }
 
-static void choose_owners(struct comparison *comparison,
+static void choose_owners(struct policy_comparison *comparison,
 			  const struct simulation *simulation)
 {
 	double gain = 0, loss = 0;
@@ -211,11 +211,11 @@ static void choose_owners(struct comparison *comparison,
 	}
 }
 
-int comparison_make(struct comparison *comparison,
+int comparison_make(struct policy_comparison *comparison,
 		    const struct simulation *simulation,
 		    const struct workers *workers, struct diag *err)
 {
-	*comparison = (struct comparison){ 0 };
+	*comparison = (struct policy_comparison){ 0 };
 	if (simulation->variant_count < 2)
 		return 0;
 	comparison->starved = array_create(simulation->variant_count,
@@ -236,7 +236,7 @@ int comparison_make(struct comparison *comparison,
 		       : 0;
 }
 
-void comparison_release(struct comparison *comparison)
+void comparison_release(struct policy_comparison *comparison)
 {
 	free(comparison->starved);
 }

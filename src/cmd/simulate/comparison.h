@@ -23,7 +23,7 @@ struct starvation {
 	bool tried_remedies;
 };
 
-struct comparison {
+struct policy_comparison {
 	struct starvation *starved; /* the worst first */
 	size_t starved_count;
 	/* The policy to set against the baseline: of those that starve nobody,
@@ -37,10 +37,10 @@ struct comparison {
 /* Compare the policies of a simulation that has all its rows. If one starves
  * somebody, a few more are run to find a remedy. With one policy the result is
  * empty. Release it whatever the result. */
-int comparison_make(struct comparison *comparison,
+int comparison_make(struct policy_comparison *comparison,
 		    const struct simulation *simulation,
 		    const struct workers *workers, struct diag *err);
-void comparison_release(struct comparison *comparison);
+void comparison_release(struct policy_comparison *comparison);
 
 /* -1, 0 or 1 as a variant's figure is lower than the baseline's, much the same,
  * or higher. With one run there is no margin, so any change that is large

@@ -244,7 +244,7 @@ static void put_recorded(const struct subject *of)
 static void put_outcome(struct out_json *json,
 			const struct simulated *simulated)
 {
-	const struct comparison *comparison = simulated->comparison;
+	const struct policy_comparison *comparison = simulated->comparison;
 	const struct assoc *assocs =
 		simulated->simulation->workload->model->assocs;
 	PROSE(outcome);

@@ -136,7 +136,7 @@ static void say_owner(struct prose *prose, const struct simulated *of,
 void simulation_say_outcome(struct prose *prose, const struct simulated *of)
 {
 	const struct simulation *simulation = of->simulation;
-	const struct comparison *comparison = of->comparison;
+	const struct policy_comparison *comparison = of->comparison;
 
 	if (simulation->variant_count < 2)
 		return;
