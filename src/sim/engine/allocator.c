@@ -104,144 +104,32 @@ int allocator_begin(struct allocator *allocator, double now)
 {
 	allocator->now = now;
 	allocator->passes++;
-	allocator->claim_count = allocator->claims_met = 0;
+	allocator->claim_count = allocator->first_claim = 0;
+	allocator->bookings++;
 	for (size_t i = 0; i < allocator->workload->access_count; i++)
 		if (reservations_begin(allocator->accesses[i], now))
 			return -1;
 	return 0;
 }
 
-int allocator_claim(struct allocator *allocator, size_t shape, double secs)
+/* Put in nodes those on which a job could start if no more claims were met, up
+ * to most. Returns how many, or 0 if they are too few. */
+static size_t find_free(struct allocator *allocator, size_t index, double secs,
+			size_t *nodes, size_t most)
 {
-	if (allocator->claim_count == allocator->claim_room &&
-	    array_reserve(&allocator->claims, &allocator->claim_room,
-			  allocator->claim_count + 1, sizeof(struct claim)))
-		return -1;
-	allocator->claims[allocator->claim_count++] =
-		(struct claim){ shape, secs };
-	return 0;
-}
+	const struct shape *shape = &allocator->workload->shapes[index];
+	struct shape_memo *memo = allocator_memo(allocator, index);
 
-static int close_partition(struct allocator *allocator, size_t partition)
-{
-	for (size_t i = 0; i < allocator->workload->access_count; i++)
-		if (reservations_close(allocator->accesses[i], partition))
-			return -1;
-	return 0;
-}
-
-/* Within a pass nodes only fill up, so what one search rules out stays so. */
-static double bound_of(struct allocator *allocator, const struct claim *claim)
-{
-	struct shape_memo *memo = &allocator->memos[claim->shape];
-	double start = allocator->now;
-
-	if (memo->pass != allocator->passes) {
-		memo->pass = allocator->passes;
-		memo->bound_count = 0;
-	}
-	for (size_t i = 0; i < memo->bound_count; i++)
-		if (memo->bounds[i].secs <= claim->secs && memo->bounds[i].start > start)
-			start = memo->bounds[i].start;
-	return start;
-}
-
-static void keep_bound(struct shape_memo *memo, struct start_bound bound)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < memo->bound_count; i++)
-		if (memo->bounds[i].secs < bound.secs || memo->bounds[i].start > bound.start)
-			memo->bounds[kept++] = memo->bounds[i];
-	if (kept < BOUNDS_MAX)
-		memo->bounds[kept++] = bound;
-	memo->bound_count = kept;
-}
-
-/* Set *start and allocator->claimed to when and where a claim can be met as
- * things stand; *start to INFINITY if not by latest. */
-static int search(struct allocator *allocator, const struct claim *claim,
-		  double latest, double *start)
-{
-	const struct shape *shape = &allocator->workload->shapes[claim->shape];
-	double known = *start = bound_of(allocator, claim);
-
-	if (reservations_earliest(allocator->accesses[shape->access], shape,
-				  claim->secs, latest, start, allocator->claimed))
-		return -1;
-
-	struct start_bound bound = { claim->secs,
-				     *start > latest ? nextafter(latest, INFINITY) : *start };
-
-	if (bound.start > known)
-		keep_bound(&allocator->memos[claim->shape], bound);
-	return 0;
-}
-
-static int meet(struct allocator *allocator, const struct claim *claim)
-{
-	const struct workload *workload = allocator->workload;
-	const struct shape *shape = &workload->shapes[claim->shape];
-	double start;
-
-	if (allocator->rules->backfill == BACKFILL_NONE)
-		return close_partition(allocator, shape->partition);
-	if (search(allocator, claim,
-		   allocator->now + rules_window_secs(allocator->rules), &start))
-		return -1;
-	for (size_t a = 0; isfinite(start) && a < workload->access_count; a++)
-		for (size_t i = 0; i < shape->nodes; i++)
-			if (reservations_reserve(allocator->accesses[a],
-						 allocator->claimed[i], shape,
-						 start, start + claim->secs))
-				return -1;
-	return 0;
-}
-
-/* Whether a claim might be met on one of the count nodes that were found,
- * before a time. Meeting others first can only make it later. */
-static int might_take(struct allocator *allocator, const struct claim *claim,
-		      size_t count, double before, bool *might)
-{
-	const struct shape *shape = &allocator->workload->shapes[claim->shape];
-	struct shape_memo *memo = &allocator->memos[claim->shape];
-	double start = 0;
-
-	*might = allocator->rules->backfill == BACKFILL_NONE;
-	if (*might || (memo->search == allocator->searches &&
-		       claim->secs >= memo->harmless_secs))
+	if (secs >= memo->hopeless_secs)
 		return 0;
-	for (size_t i = bound_of(allocator, claim) < before ? count : 0; i-- && !*might;)
-		if (reservations_can_begin(allocator->accesses[shape->access],
-					   allocator->found[i], shape, claim->secs,
-					   before, might))
-			return -1;
-	if (*might && shape->nodes > 1 && search(allocator, claim, before, &start))
-		return -1;
-	*might = *might && start < before;
-	memo->search = allocator->searches;
-	memo->harmless_secs = claim->secs;
+
+	size_t count = reservations_find(allocator->accesses[shape->access], shape,
+					 secs, nodes, most);
+
+	if (count >= shape->nodes)
+		return count;
+	memo->hopeless_secs = secs;
 	return 0;
-}
-
-/* Meet the claims up to the first that might be in the way. Returns 1 if there
- * was one, 0 if not, or -1. */
-static int meet_next_obstacle(struct allocator *allocator, size_t count,
-			      double before)
-{
-	size_t end = allocator->claims_met;
-	bool found = false;
-
-	allocator->searches++;
-	while (!found && end < allocator->claim_count)
-		if (might_take(allocator, &allocator->claims[end++], count,
-			       before, &found))
-			return -1;
-	while (found && allocator->claims_met < end)
-		if (meet(allocator,
-			 &allocator->claims[allocator->claims_met++]))
-			return -1;
-	return found;
 }
 
 int allocator_find(struct allocator *allocator, size_t index, double secs,
@@ -255,13 +143,11 @@ int allocator_find(struct allocator *allocator, size_t index, double secs,
 
 	*vacancy = (struct vacancy){ NULL };
 	do {
-		count = reservations_find(allocator->accesses[shape->access],
-					  shape, secs, allocator->found,
-					  preempts ? SIZE_MAX : shape->nodes);
-		if (count < shape->nodes)
+		count = find_free(allocator, index, secs, allocator->found,
+				  preempts ? SIZE_MAX : shape->nodes);
+		if (!count)
 			return 0;
-		met = meet_next_obstacle(allocator, count,
-					 allocator->now + secs);
+		met = allocator_meet_claims(allocator, count, allocator->now + secs);
 	} while (met > 0);
 	if (met)
 		return -1;
@@ -273,12 +159,17 @@ int allocator_find(struct allocator *allocator, size_t index, double secs,
 
 bool allocator_may_find(struct allocator *allocator, size_t index, double secs)
 {
-	const struct shape *shape = &allocator->workload->shapes[index];
+	struct shape_memo *memo = &allocator->memos[index];
 
-	return allocator_has_room(allocator, index) &&
-	       reservations_find(allocator->accesses[shape->access], shape,
-				 secs, allocator->claimed,
-				 shape->nodes) == shape->nodes;
+	if (memo->booking == allocator->bookings && secs <= memo->hopeful_secs)
+		return true;
+	if (!allocator_has_room(allocator, index) ||
+	    !find_free(allocator, index, secs, allocator->claimed,
+		       allocator->workload->shapes[index].nodes))
+		return false;
+	memo->booking = allocator->bookings;
+	memo->hopeful_secs = secs;
+	return true;
 }
 
 /* Whether a running job is in the way of an access's jobs. */
@@ -325,6 +216,7 @@ int allocator_hold(struct allocator *allocator, struct allocation allocation,
 	*kept = allocation;
 	*number = (size_t)(kept - allocator->allocations);
 	allocator->changes++;
+	allocator->bookings++;
 	for (size_t a = 0; a < workload->access_count; a++)
 		for (size_t i = 0;
 		     i < shape->nodes && obstructs(workload, kept, a); i++)

@@ -50,6 +50,7 @@ static int find_lane(struct engine *engine, struct sim_job *job)
 	return 0;
 }
 
+/* Returns 1 if the order of the queue has changed, 0 if not, or -1. */
 static int occupy(struct engine *engine, size_t index, const size_t *nodes)
 {
 	struct sim_job *job = &engine->jobs->at[index];
@@ -185,13 +186,16 @@ int engine_start(struct engine *engine, size_t job,
 	for (size_t i = 0; i < vacancy->victim_count; i++)
 		if (preempt(engine, vacancy->victims[i]))
 			return -1;
-	if (occupy(engine, job, vacancy->nodes))
+
+	int reordered = occupy(engine, job, vacancy->nodes);
+
+	if (reordered < 0)
 		return -1;
 	/* Its successor may outrank the rest of the queue. */
 	if ((engine->jobs->at[job].flags & JOB_RENEWS) &&
 	    engine->now < engine->arrivals->renew_until)
 		return renew(engine, job) ? -1 : 1;
-	return vacancy->victim_count > 0;
+	return reordered || vacancy->victim_count;
 }
 
 static double next_arrival(const struct engine *engine)

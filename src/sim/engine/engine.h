@@ -8,8 +8,9 @@
  *   rules.h, and passes over those that limiter.h stops.
  * - ranker.h orders them, by the core's scorer, turns (lineup.h) and guard.
  * - ledger.h books and decays the usage that the scorer ranks on.
- * - allocator.h finds nodes on which a job delays no better one, and the jobs
- *   that it preempts there. reservations.h is its timetable of each node.
+ * - allocator.h finds nodes on which a job delays no better one (claims.c), and
+ *   the jobs that it preempts there (victims.c). reservations.h is its
+ *   timetable of each node.
  * - srpt.h takes the place of all these under the order srpt. */
 #ifndef SIM_ENGINE_ENGINE_H
 #define SIM_ENGINE_ENGINE_H

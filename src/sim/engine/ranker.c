@@ -154,7 +154,7 @@ static void move(struct ranker *ranker, size_t job)
 
 /* In a lane of one association in order of age, no job is starved unless the
  * first that is free to start is. */
-static void offer_lane(struct ranker *ranker, size_t index)
+static void offer_lane(struct ranker *ranker, size_t index, double now)
 {
 	const struct backlog_lane *lane = &ranker->queue->lanes[index];
 
@@ -170,21 +170,23 @@ static void offer_lane(struct ranker *ranker, size_t index)
 		struct job row =
 			ranker_describe(ranker, &ranker->jobs->at[waiter->job]);
 
+		if (ranker->lifted[row.partition] == waiter->job)
+			row.lift = LIFT_HELD;
 		guard_offer(ranker->guard, ranker->scorer, &row,
-			    ranker->pass_time, waiter->job, 1);
+			    now, waiter->job, 1);
 		if (ranker->by_age)
 			return;
 	}
 }
 
 /* This cannot wait until it matters: a lifted job that starts sets a clock. */
-static void lift(struct ranker *ranker)
+static void lift(struct ranker *ranker, double now)
 {
 	const struct backlog *queue = ranker->queue;
 
 	guard_begin(ranker->guard);
 	for (size_t i = 0; i < queue->busy_count; i++)
-		offer_lane(ranker, queue->busy[i]);
+		offer_lane(ranker, queue->busy[i], now);
 	for (size_t i = 0; i < ranker->model->partition_count; i++) {
 		size_t before = ranker->lifted[i], job;
 
@@ -211,7 +213,7 @@ int ranker_advance(struct ranker *ranker, double now)
 	ranker->pass_time = period > 0 ? floor(now / period) * period : now;
 	ranker->stale = true;
 	if (ranker->guard)
-		lift(ranker);
+		lift(ranker, ranker->pass_time);
 	return 0;
 }
 
@@ -260,6 +262,7 @@ int ranker_start(struct ranker *ranker, size_t index)
 	size_t *lifted = &ranker->lifted[ranker->lanes[job->lane].partition];
 	struct job_demand waiting = demand_of(ranker, job, PHASE_ELIGIBLE);
 	struct job_demand running = demand_of(ranker, job, PHASE_RUNNING);
+	bool moved = false;
 
 	if (!(job->flags & JOB_RUNNING))
 		demand_remove(ranker->demand, &waiting);
@@ -270,8 +273,10 @@ int ranker_start(struct ranker *ranker, size_t index)
 		if (!ranker->workload->anonymous)
 			ranker->model->assocs[job->assoc].last_lift_start =
 				job->start;
+		lift(ranker, job->start);
+		moved = true;
 	}
-	return ranker->ledger ? ledger_open(ranker->ledger, job) : 0;
+	return ranker->ledger && ledger_open(ranker->ledger, job) ? -1 : moved;
 }
 
 void ranker_cut_short(struct ranker *ranker, size_t index, double now)

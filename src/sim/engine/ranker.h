@@ -31,7 +31,8 @@ int ranker_advance(struct ranker *ranker, double now);
 /* Put a new job in its lane. */
 int ranker_submit(struct ranker *ranker, size_t job);
 
-/* Take note of a job whose start and end have been set. */
+/* Take note of a job whose start and end have been set. Returns 1 if it had a
+ * lift, which has then passed on and so ended any walk. */
 int ranker_start(struct ranker *ranker, size_t job);
 
 /* Take note that it ends now, before the end that it still has. */
