@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "cmd/simulate/answer.h"
+#include "render/simulation/answer.h"
 #include "render/chart/chart.h"
 #include "render/output/prose.h"
 #include "render/output/table.h"

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/simulate/variants.h"
+#include "cli/simulation/variants.h"
 #include "fit/fit.h"
 #include "sim/engine/engine.h"
 #include "sim/work/closures.h"

@@ -123,8 +123,8 @@ static size_t find_free(struct allocator *allocator, size_t index, double secs,
 	if (secs >= memo->hopeless_secs)
 		return 0;
 
-	size_t count = reservations_find(allocator->accesses[shape->access], shape,
-					 secs, nodes, most);
+	size_t count = reservations_find(allocator->accesses[shape->access],
+					 shape, secs, nodes, most);
 
 	if (count >= shape->nodes)
 		return count;
@@ -147,7 +147,8 @@ int allocator_find(struct allocator *allocator, size_t index, double secs,
 				  preempts ? SIZE_MAX : shape->nodes);
 		if (!count)
 			return 0;
-		met = allocator_meet_claims(allocator, count, allocator->now + secs);
+		met = allocator_meet_claims(allocator, count,
+					    allocator->now + secs);
 	} while (met > 0);
 	if (met)
 		return -1;

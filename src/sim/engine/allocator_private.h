@@ -80,9 +80,10 @@ static inline struct shape_memo *allocator_memo(struct allocator *allocator,
 	return memo;
 }
 
-/* Meet claims that could take the first count nodes of allocator->found before a
- * time. Returns 1 once it has met any, 0 if none is in the way, or -1. */
-int allocator_meet_claims(struct allocator *allocator, size_t count, double before);
+/* Meet claims that could take the first count nodes of allocator->found before
+ * a time. Returns 1 once it has met any, 0 if none is in the way, or -1. */
+int allocator_meet_claims(struct allocator *allocator, size_t count,
+			  double before);
 
 /* Of the first count nodes of allocator->found, keep those that a shape is to
  * take, and list the allocations that are in its way there. */

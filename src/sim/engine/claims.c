@@ -1,11 +1,12 @@
 /* Backfill's reservations, made only as far as a decision needs them.
  *
- * In principle every job that cannot start reserves its earliest time, in order.
- * But a job that has room now depends only on the claims that could begin on its
- * nodes before it ends. Such a claim in turn depends only on the earlier ones
- * that could begin before it ends, and so on. Within a pass nodes only fill up,
- * so a claim that cannot begin before some time as things stand never will. Most
- * claims of a deep backlog are thus never met, and no start changes. */
+ * In principle every job that cannot start reserves its earliest time, in
+ * order. But a job that has room now depends only on the claims that could
+ * begin on its nodes before it ends. Such a claim in turn depends only on the
+ * earlier ones that could begin before it ends, and so on. Within a pass nodes
+ * only fill up, so a claim that cannot begin before some time as things stand
+ * never will. Most claims of a deep backlog are thus never met, and no start
+ * changes. */
 #include "config.h"
 
 #include "sim/engine/allocator_private.h"
@@ -28,8 +29,8 @@ int allocator_claim(struct allocator *allocator, size_t shape, double secs)
 	return 0;
 }
 
-/* Whether a claim may still begin before a time, by what searches for it and for
- * shorter ones of its shape have ruled out. */
+/* Whether a claim may still begin before a time, by what searches for it and
+ * for shorter ones of its shape have ruled out. */
 static inline bool may_begin(struct allocator *allocator, struct claim *claim,
 			     double before)
 {
@@ -60,15 +61,17 @@ static void keep_bound(struct shape_memo *memo, struct start_bound bound)
 
 /* Move a claim's not_before on to when it can be met as things stand, on the
  * nodes in allocator->claimed; or to no less than before. */
-static int search(struct allocator *allocator, struct claim *claim, double before)
+static int search(struct allocator *allocator, struct claim *claim,
+		  double before)
 {
 	const struct shape *shape = &allocator->workload->shapes[claim->shape];
 	double window = allocator->now + rules_window_secs(allocator->rules);
 	double start = claim->not_before;
 
 	if (reservations_earliest(allocator->accesses[shape->access], shape,
-				  claim->secs, before < window ? before : window,
-				  &start, allocator->claimed))
+				  claim->secs,
+				  before < window ? before : window, &start,
+				  allocator->claimed))
 		return -1;
 	if (isinf(start) && before < window)
 		start = before;
@@ -98,7 +101,8 @@ static int book(struct allocator *allocator, struct claim *claim)
 			if (reservations_reserve(allocator->accesses[a],
 						 allocator->claimed[i], shape,
 						 claim->not_before,
-						 claim->not_before + claim->secs))
+						 claim->not_before +
+							 claim->secs))
 				return -1;
 	strike_off(allocator, claim);
 	return 0;
@@ -119,8 +123,9 @@ static int meet(struct allocator *allocator, size_t index, double before,
 			break;
 		if (claim->not_before + claim->secs <= settled)
 			return book(allocator, claim);
-		settled = nesting < NESTING_MAX ? claim->not_before + claim->secs
-						: INFINITY;
+		settled = nesting < NESTING_MAX
+				  ? claim->not_before + claim->secs
+				  : INFINITY;
 		for (size_t i = allocator->first_claim; i < index; i++)
 			if (allocator->claims[i].not_before < settled &&
 			    meet(allocator, i, settled, nesting + 1))
@@ -136,11 +141,13 @@ static int close_partitions(struct allocator *allocator)
 	bool any = allocator->first_claim < allocator->claim_count;
 
 	while (allocator->first_claim < allocator->claim_count) {
-		struct claim *claim = &allocator->claims[allocator->first_claim];
+		struct claim *claim =
+			&allocator->claims[allocator->first_claim];
 
 		for (size_t i = 0; i < workload->access_count; i++)
-			if (reservations_close(allocator->accesses[i],
-					       workload->shapes[claim->shape].partition))
+			if (reservations_close(
+				    allocator->accesses[i],
+				    workload->shapes[claim->shape].partition))
 				return -1;
 		strike_off(allocator, claim);
 	}
@@ -161,8 +168,8 @@ static int could_take(struct allocator *allocator, struct claim *claim,
 		return 0;
 	for (size_t i = 0; i < count && !*could; i++)
 		if (reservations_can_begin(allocator->accesses[shape->access],
-					   allocator->found[i], shape, claim->secs,
-					   before, could))
+					   allocator->found[i], shape,
+					   claim->secs, before, could))
 			return -1;
 	if (!*could) {
 		memo->search = allocator->searches;
@@ -171,7 +178,8 @@ static int could_take(struct allocator *allocator, struct claim *claim,
 	return 0;
 }
 
-int allocator_meet_claims(struct allocator *allocator, size_t count, double before)
+int allocator_meet_claims(struct allocator *allocator, size_t count,
+			  double before)
 {
 	uint64_t bookings = allocator->bookings;
 
@@ -179,11 +187,12 @@ int allocator_meet_claims(struct allocator *allocator, size_t count, double befo
 		return close_partitions(allocator);
 	allocator->searches++;
 	for (size_t i = allocator->first_claim;
-	     i < allocator->claim_count && allocator->bookings == bookings; i++) {
+	     i < allocator->claim_count && allocator->bookings == bookings;
+	     i++) {
 		bool could = allocator->claims[i].not_before < before;
 
-		if ((could && could_take(allocator, &allocator->claims[i], count,
-					 before, &could)) ||
+		if ((could && could_take(allocator, &allocator->claims[i],
+					 count, before, &could)) ||
 		    (could && meet(allocator, i, before, 0)))
 			return -1;
 	}

@@ -40,7 +40,8 @@ struct engine {
 int engine_decide(struct engine *engine);
 
 /* Start a job that has left the queue, once its victims are preempted. Returns
- * 1 if that brought new jobs, room or order, so that the walk must begin again. */
+ * 1 if that brought new jobs, room or order, so that the walk must begin again.
+ */
 int engine_start(struct engine *engine, size_t job,
 		 const struct vacancy *vacancy);
 

@@ -172,8 +172,8 @@ static void offer_lane(struct ranker *ranker, size_t index, double now)
 
 		if (ranker->lifted[row.partition] == waiter->job)
 			row.lift = LIFT_HELD;
-		guard_offer(ranker->guard, ranker->scorer, &row,
-			    now, waiter->job, 1);
+		guard_offer(ranker->guard, ranker->scorer, &row, now,
+			    waiter->job, 1);
 		if (ranker->by_age)
 			return;
 	}

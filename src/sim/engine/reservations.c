@@ -330,7 +330,8 @@ static double lone_start(const struct reservations *reservations,
 /* The first time at which enough nodes are free together. */
 static double common_start(struct reservations *reservations,
 			   const struct shape *shape,
-			   const struct node_set *set, double secs, double start, double latest, size_t *nodes)
+			   const struct node_set *set, double secs,
+			   double start, double latest, size_t *nodes)
 {
 	double *times = reservations->times;
 
@@ -371,7 +372,11 @@ int reservations_earliest(struct reservations *reservations,
 	for (size_t i = 0; i < set->count; i++)
 		if (draw_up(reservations, &reservations->nodes[set->nodes[i]]))
 			return -1;
-	*start = (shape->nodes == 1 ? lone_start(reservations, shape, set, secs, *start, latest, nodes) : common_start(reservations, shape, set, secs, *start, latest, nodes));
+	*start =
+		(shape->nodes == 1 ? lone_start(reservations, shape, set, secs,
+						*start, latest, nodes)
+				   : common_start(reservations, shape, set,
+						  secs, *start, latest, nodes));
 	return 0;
 }
 

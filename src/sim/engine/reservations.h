@@ -43,8 +43,8 @@ int reservations_can_begin(struct reservations *reservations, size_t node,
 			   const struct shape *shape, double secs,
 			   double before, bool *can);
 
-/* Move *start on to the earliest stretch of secs that the shape fits in, and set
- * its nodes; or to INFINITY if none begins by latest. */
+/* Move *start on to the earliest stretch of secs that the shape fits in, and
+ * set its nodes; or to INFINITY if none begins by latest. */
 int reservations_earliest(struct reservations *reservations,
 			  const struct shape *shape, double secs, double latest,
 			  double *start, size_t *nodes);

@@ -1,11 +1,11 @@
 /* From options to the policies that simulate and boundary try. */
-#ifndef CMD_SIMULATE_VARIANTS_H
-#define CMD_SIMULATE_VARIANTS_H
+#ifndef CLI_SIMULATION_VARIANTS_H
+#define CLI_SIMULATION_VARIANTS_H
 
 #include <stddef.h>
 
 #include "cli/command.h"
-#include "cmd/simulate/simulation.h"
+#include "analysis/simulation/simulation.h"
 #include "core/snapshot.h"
 #include "sim/engine/rules.h"
 #include "util/diag.h"

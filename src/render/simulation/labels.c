@@ -1,7 +1,7 @@
 /* What the figures and groups of a simulation are called, and their order. */
 #include "config.h"
 
-#include "cmd/simulate/answer.h"
+#include "render/simulation/answer.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,17 +1,16 @@
 /* Policies side by side: every one meets the same runs of work.
  *
- * - work.h reads the inputs and builds the workload from the options.
- * - variants.h makes the policies of --vs and --sweep.
+ * - In cli/simulation, work.h reads the inputs and builds the workload from
+ *   the options, and variants.h makes the policies of --vs and --sweep.
  * - This module runs each policy on each run's arrivals, on all cores, and
  *   keeps a row of measures (analysis/measure.h) for each such task.
- * - shards.h saves and merges those rows, for a Slurm job array.
+ * - cli/simulation/shards.h saves and merges those rows, for a Slurm job array.
  * - comparison.h finds who starves, wins and loses.
- * - answer.h shows them as text, as JSON (json.c) and as a page (page.c), under
- *   the names of labels.c and after the sentences of sentences.c.
- *
- * start_time.h runs a queue for other commands. */
-#ifndef CMD_SIMULATE_SIMULATION_H
-#define CMD_SIMULATE_SIMULATION_H
+ * - In render/simulation, answer.h shows them as text, as JSON (json.c) and as
+ *   a page (page.c), under the names of labels.c and after the sentences of
+ *   sentences.c. */
+#ifndef ANALYSIS_SIMULATION_SIMULATION_H
+#define ANALYSIS_SIMULATION_SIMULATION_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* From options to the work that is simulated. */
-#ifndef CMD_SIMULATE_WORK_H
-#define CMD_SIMULATE_WORK_H
+#ifndef CLI_SIMULATION_WORK_H
+#define CLI_SIMULATION_WORK_H
 
 #include "cli/command.h"
 #include "cli/load.h"

@@ -2,7 +2,7 @@
  * simulated, and how far the log bears the model out. */
 #include "config.h"
 
-#include "cmd/simulate/answer.h"
+#include "render/simulation/answer.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cmd/simulate/simulation.h"
+#include "analysis/simulation/simulation.h"
 
 #include <math.h>
 #include <stdlib.h>

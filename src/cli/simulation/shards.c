@@ -9,7 +9,7 @@
  * release may simulate differently, so its shards are refused. */
 #include "config.h"
 
-#include "cmd/simulate/shards.h"
+#include "cli/simulation/shards.h"
 
 #include <errno.h>
 #include <inttypes.h>

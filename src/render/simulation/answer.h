@@ -1,12 +1,12 @@
 /* The results of a simulation as tables, as JSON and as charts. */
-#ifndef CMD_SIMULATE_ANSWER_H
-#define CMD_SIMULATE_ANSWER_H
+#ifndef RENDER_SIMULATION_ANSWER_H
+#define RENDER_SIMULATION_ANSWER_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "cmd/simulate/comparison.h"
-#include "cmd/simulate/simulation.h"
+#include "analysis/simulation/comparison.h"
+#include "analysis/simulation/simulation.h"
 #include "render/chart/axis.h"
 #include "render/output/output.h"
 #include "render/output/prose.h"

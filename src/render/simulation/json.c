@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cmd/simulate/answer.h"
+#include "render/simulation/answer.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cmd/simulate/comparison.h"
+#include "analysis/simulation/comparison.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
 /* A simulation in parts, for a Slurm job array. */
-#ifndef CMD_SIMULATE_SHARDS_H
-#define CMD_SIMULATE_SHARDS_H
+#ifndef CLI_SIMULATION_SHARDS_H
+#define CLI_SIMULATION_SHARDS_H
 
 #include <stddef.h>
 
 #include "cli/command.h"
-#include "cmd/simulate/simulation.h"
+#include "analysis/simulation/simulation.h"
 #include "render/output/output.h"
 #include "util/diag.h"
 

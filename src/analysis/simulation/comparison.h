@@ -1,12 +1,12 @@
 /* What a simulation of several policies comes to: who starves, who wins and who
  * loses. */
-#ifndef CMD_SIMULATE_COMPARISON_H
-#define CMD_SIMULATE_COMPARISON_H
+#ifndef ANALYSIS_SIMULATION_COMPARISON_H
+#define ANALYSIS_SIMULATION_COMPARISON_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "cmd/simulate/simulation.h"
+#include "analysis/simulation/simulation.h"
 
 /* A policy starves somebody if its longest wait is a day or more, and three
  * times that of another policy; or, under saturation, half of the time that is

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cmd/simulate/work.h"
+#include "cli/simulation/work.h"
 
 #include <math.h>
 #include <stdlib.h>

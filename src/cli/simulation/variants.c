@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cmd/simulate/variants.h"
+#include "cli/simulation/variants.h"
 
 #include <math.h>
 #include <stdio.h>
