@@ -31,6 +31,7 @@ struct survey {
 	const struct job_list *jobs;
 	struct kind *kinds;
 	struct window window;
+	double first_submit; /* no job that comes earlier is measured */
 	bool saturated;
 	double *row;
 };
@@ -42,11 +43,17 @@ static double secs_within(struct window window, double from, double until)
 	return until > from ? until - from : 0;
 }
 
+static bool is_within(const struct survey *survey, const struct sim_job *job)
+{
+	return job->start >= survey->window.from &&
+	       job->submit >= survey->first_submit &&
+	       job->submit <= survey->window.until;
+}
+
 static bool is_measured(const struct survey *survey, const struct sim_job *job)
 {
 	return !(job->flags & (JOB_RUNNING | JOB_RUNS_AGAIN)) &&
-	       job->start >= survey->window.from &&
-	       job->submit <= survey->window.until;
+	       is_within(survey, job);
 }
 
 /* A requeued job is measured at its last run, with all its waits. */
@@ -268,8 +275,7 @@ static int find_first_job_wait(struct survey *survey)
 
 		if (job->submit >= busy_until[job->assoc] &&
 		    !(job->flags & (JOB_RUNNING | JOB_REQUEUED)) &&
-		    job->start >= survey->window.from &&
-		    job->submit <= survey->window.until) {
+		    is_within(survey, job)) {
 			secs += wait_of(job);
 			count++;
 		}
@@ -322,6 +328,7 @@ int measure_run(const struct workload *workload,
 		.jobs = jobs,
 		.kinds = find_kinds(workload, grouping->wide, flags),
 		.window = { variation->from, variation->until },
+		.first_submit = variation->part_from > 0 ? variation->part_from : -INFINITY,
 		.saturated = variation->saturate,
 		.row = row,
 	};
@@ -330,6 +337,7 @@ int measure_run(const struct workload *workload,
 		return -1;
 	if (!variation->saturate)
 		survey.window = whole_run(jobs);
+	survey.window.from = fmax(survey.window.from, survey.first_submit);
 	for (size_t i = 0; i < measure_row_size(grouping); i++)
 		row[i] = 0;
 	for (size_t i = 0; i < jobs->count; i++) {

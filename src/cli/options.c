@@ -260,3 +260,13 @@ int args_choice(const struct args *args, const char *name,
 	*index = found;
 	return 0;
 }
+
+int args_check_clashes(const struct args *args, const char *const (*pairs)[2],
+		       struct diag *err)
+{
+	for (size_t i = 0; pairs[i][0]; i++)
+		if (args_get(args, pairs[i][0]) && args_get(args, pairs[i][1]))
+			return diag_fail(err, "--%s cannot be used with --%s",
+					 pairs[i][0], pairs[i][1]);
+	return 0;
+}

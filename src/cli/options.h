@@ -31,6 +31,10 @@ const char *args_get(const struct args *args, const char *name);
 const char *args_next(const struct args *args, const char *name,
 		      size_t *cursor);
 
+/* Refuse any of these pairs of options. A pair of NULLs ends them. */
+int args_check_clashes(const struct args *args, const char *const (*pairs)[2],
+		       struct diag *err);
+
 /* These leave the result as it is when the option was not given, and fail with
  * a message that names the option. */
 int args_number(const struct args *args, const char *name, double least,

@@ -185,7 +185,7 @@ static void choose_rival(struct policy_comparison *comparison,
 	comparison->rival = best;
 }
 
-static void choose_owners(struct policy_comparison *comparison,
+void comparison_find_owners(struct policy_comparison *comparison,
 			  const struct simulation *simulation)
 {
 	double gain = 0, loss = 0;
@@ -229,7 +229,7 @@ int comparison_make(struct policy_comparison *comparison,
 	qsort(comparison->starved, comparison->starved_count,
 	      sizeof(struct starvation), worst_first);
 	choose_rival(comparison, simulation);
-	choose_owners(comparison, simulation);
+	comparison_find_owners(comparison, simulation);
 	return comparison->starved_count
 		       ? find_remedy(simulation, comparison->starved, workers,
 				     err)

@@ -42,6 +42,10 @@ int comparison_make(struct policy_comparison *comparison,
 		    const struct workers *workers, struct diag *err);
 void comparison_release(struct policy_comparison *comparison);
 
+/* A part of that: given the rival, set winner and loser. */
+void comparison_find_owners(struct policy_comparison *comparison,
+			    const struct simulation *simulation);
+
 /* -1, 0 or 1 as a variant's figure is lower than the baseline's, much the same,
  * or higher. With one run there is no margin, so any change that is large
  * enough to mention counts. */

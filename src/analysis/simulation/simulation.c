@@ -25,7 +25,9 @@ bool simulation_is_of_log(const struct simulation *simulation)
 
 static int keep_recorded(struct simulation *simulation)
 {
-	if (!simulation_is_of_log(simulation))
+	if (!simulation_is_of_log(simulation) ||
+	    simulation->variation.part_from > 0 ||
+	    simulation->variation.part_until > 0)
 		return 0;
 
 	double *row = array_create(simulation->row_size, sizeof(double));
@@ -42,29 +44,36 @@ static int keep_recorded(struct simulation *simulation)
 	return found < 0 ? -1 : 0;
 }
 
-int simulation_prepare(struct simulation *simulation, enum owner_level level,
-		       double wide, struct diag *err)
+static int make_rows(struct simulation *simulation, struct diag *err)
 {
-	if (grouping_init(&simulation->grouping, simulation->workload,
-			  &simulation->variation, level, wide))
-		return diag_no_memory(err);
 	simulation->task_count =
 		simulation->variant_count * simulation->run_count;
-	simulation->row_size = measure_row_size(&simulation->grouping);
 	if (simulation->task_count > VALUES_MAX / simulation->row_size)
 		return diag_fail(err,
 				 "the results of %zu runs for %zu accounts "
 				 "would pass the limit of 1 GiB",
 				 simulation->task_count,
 				 simulation->grouping.owner_count);
-	simulation->rows = array_create(
-		simulation->task_count * simulation->row_size, sizeof(double));
-	simulation->schedules = array_create(simulation->variant_count,
-					     sizeof(struct job_list));
-	return simulation->rows && simulation->schedules &&
-			       !keep_recorded(simulation)
-		       ? 0
-		       : diag_no_memory(err);
+	return array_reserve(&simulation->rows, &simulation->row_room,
+			     simulation->task_count * simulation->row_size,
+			     sizeof(double))
+		       ? diag_no_memory(err)
+		       : 0;
+}
+
+int simulation_prepare(struct simulation *simulation, enum owner_level level,
+		       double wide, struct diag *err)
+{
+	if (grouping_init(&simulation->grouping, simulation->workload,
+			  &simulation->variation, level, wide))
+		return diag_no_memory(err);
+	simulation->row_size = measure_row_size(&simulation->grouping);
+	if (simulation->keeps_schedules &&
+	    !(simulation->schedules = array_create(simulation->variant_count,
+						   sizeof(struct job_list))))
+		return diag_no_memory(err);
+	return keep_recorded(simulation) ? diag_no_memory(err)
+					 : make_rows(simulation, err);
 }
 
 void simulation_release(struct simulation *simulation)
@@ -80,14 +89,14 @@ void simulation_release(struct simulation *simulation)
 
 struct batch {
 	struct simulation *simulation;
-	struct shard shard;
+	size_t first, step; /* of its tasks */
 };
 
 static int run_task(size_t index, void *context, struct diag *err)
 {
 	const struct batch *batch = context;
 	struct simulation *simulation = batch->simulation;
-	size_t task = batch->shard.number - 1 + index * batch->shard.count;
+	size_t task = batch->first + index * batch->step;
 	size_t variant = task / simulation->run_count;
 	size_t run = task % simulation->run_count;
 	const struct rules *rules = &simulation->variants[variant].rules;
@@ -119,11 +128,22 @@ static int run_task(size_t index, void *context, struct diag *err)
 int simulation_run(struct simulation *simulation, struct shard shard,
 		   const struct workers *workers, struct diag *err)
 {
-	struct batch batch = { simulation, shard };
+	struct batch batch = { simulation, shard.number - 1, shard.count };
 	size_t count = (simulation->task_count + shard.count - shard.number) /
 		       shard.count;
 
 	return parallel_run(workers, count, run_task, &batch, err);
+}
+
+int simulation_run_from(struct simulation *simulation, size_t variant,
+			const struct workers *workers, struct diag *err)
+{
+	struct batch batch = { simulation, variant * simulation->run_count, 1 };
+
+	if (make_rows(simulation, err))
+		return -1;
+	return parallel_run(workers, simulation->task_count - batch.first,
+			    run_task, &batch, err);
 }
 
 static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
@@ -242,7 +262,7 @@ int simulation_fingerprint(const struct simulation *simulation,
 		hash = hash_rules(hash, &simulation->variants[i].rules);
 	*fingerprint = HASH_NUMBERS(hash, (double)simulation->run_count,
 				    simulation->grouping.wide, variation->from,
-				    variation->until);
+				    variation->until, variation->part_until);
 	return result;
 }
 

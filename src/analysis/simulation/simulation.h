@@ -52,7 +52,7 @@ struct simulation {
 	bool keeps_schedules;
 
 	struct grouping grouping;
-	size_t task_count, row_size;
+	size_t task_count, row_size, row_room;
 	double *rows;               /* for each task */
 	struct job_list *schedules; /* of run 0, for each variant, if kept */
 	double *recorded; /* a row by the log's own start times, or NULL */
@@ -65,6 +65,11 @@ void simulation_release(struct simulation *simulation);
 
 int simulation_run(struct simulation *simulation, struct shard shard,
 		   const struct workers *workers, struct diag *err);
+
+/* Run the variants from one on, after the caller has changed them or added more.
+ * Not with keeps_schedules. */
+int simulation_run_from(struct simulation *simulation, size_t variant,
+			const struct workers *workers, struct diag *err);
 
 /* Differs whenever the rows would, so that shards of two simulations are never
  * mixed. -1 when memory runs out. */

@@ -20,14 +20,18 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "cli/options.h"
+#include "cli/simulation/work.h"
 #include "read/text/input.h"
 #include "render/output/file.h"
 #include "util/array.h"
 
 #define MAGIC "sticket-shard "
 #define WORD_DIGITS 16
+#define SHARDS_MAX 100000
 
-int shard_parse(const char *text, struct shard *shard, struct diag *err)
+/* Read "I/N". */
+static int shard_parse(const char *text, struct shard *shard, struct diag *err)
 {
 	char *slash = NULL, *end = NULL;
 
@@ -63,7 +67,7 @@ static void print_shard(FILE *stream, const struct simulation *simulation,
 	fprintf(stream, "%016" PRIx64 "\n", checksum);
 }
 
-int shard_save(const struct simulation *simulation, struct shard shard,
+static int shard_save(const struct simulation *simulation, struct shard shard,
 	       const char *folder, struct diag *err)
 {
 	char path[PATH_MAX], *text = NULL;
@@ -202,7 +206,7 @@ static int check_complete(const struct merge *merge, const char *folder,
 			 used + 16 < sizeof(list) ? "" : ",...");
 }
 
-int shards_merge(struct simulation *simulation, const char *folder,
+static int shards_merge(struct simulation *simulation, const char *folder,
 		 struct diag *err)
 {
 	struct merge *merge = array_create(1, sizeof(*merge));
@@ -247,7 +251,7 @@ static void print_arguments(FILE *stream, const struct args *args)
 		print_quoted(stream, " ", args->inputs[i]);
 }
 
-int shards_script(struct output *out, const struct args *args, size_t count,
+static int shards_script(struct output *out, const char *command, const struct args *args, size_t count,
 		  struct diag *err)
 {
 	char program[PATH_MAX], folder[PATH_MAX];
@@ -257,25 +261,81 @@ int shards_script(struct output *out, const struct args *args, size_t count,
 				 strerror(errno));
 	fprintf(out->stream,
 		"#!/bin/sh\n"
-		"#SBATCH --job-name=sticket-simulate\n"
+		"#SBATCH --job-name=sticket-%s\n"
 		"#SBATCH --array=1-%zu\n"
 		"#\n"
 		"# Submit this with sbatch. When every task has ended, run it\n"
 		"# with the word \"merge\", and any options for the "
 		"output.\n\n",
-		count);
+		command, count);
 	print_quoted(out->stream, "cd ", folder);
-	print_quoted(out->stream, " || exit 2\n\nsimulate() {\n\texec ",
+	print_quoted(out->stream, " || exit 2\n\nrun() {\n\texec ",
 		     realpath("/proc/self/exe", program) ? program : "sticket");
-	fputs(" simulate", out->stream);
+	fprintf(out->stream, " %s", command);
 	print_arguments(out->stream, args);
 	fprintf(out->stream,
 		"\n}\n\n"
 		"if [ \"${1-}\" = merge ]; then\n"
 		"\tshift\n"
-		"\tsimulate --merge \"$@\"\n"
+		"\trun --merge \"$@\"\n"
 		"fi\n"
-		"simulate --shard \"${SLURM_ARRAY_TASK_ID:?use sbatch}/%zu\"\n",
+		"run --shard \"${SLURM_ARRAY_TASK_ID:?use sbatch}/%zu\"\n",
 		count);
 	return 0;
+}
+
+bool shards_are_asked_for(const struct args *args)
+{
+	return args_get(args, "batch") || args_get(args, "shard") ||
+	       args_get(args, "merge");
+}
+
+static bool reads_stdin(const struct args *args)
+{
+	for (size_t i = 0; i < args->input_count; i++)
+		if (!strcmp(args->inputs[i], "-"))
+			return true;
+	for (size_t i = 0; i < args->option_count; i++)
+		if (!strcmp(args->options[i].value, "-"))
+			return true;
+	return false;
+}
+
+int shards_check_options(const struct args *args, struct diag *err)
+{
+	static const char *const clashes[][2] = { { "batch", "shard" },
+						  { "batch", "merge" },
+						  { "shard", "merge" },
+						  { NULL } };
+
+	if (args_check_clashes(args, clashes, err))
+		return -1;
+	if ((shards_are_asked_for(args) && work_is_live(args)) ||
+	    (args_get(args, "batch") && reads_stdin(args)))
+		return diag_fail(err, "shards must all read the same files; "
+				      "'sticket capture' saves a live cluster");
+	return 0;
+}
+
+int shards_run(struct simulation *simulation, const char *command,
+	       const struct args *args, const struct workers *workers,
+	       struct output *out, struct diag *err)
+{
+	const char *folder = args_get(args, "shard-dir");
+	const char *part = args_get(args, "shard");
+	struct shard shard = { 1, 1 };
+	uint64_t batch = 0;
+
+	if (!folder)
+		folder = "sticket-shards";
+	if (args_count(args, "batch", 1, SHARDS_MAX, &batch, err) ||
+	    (part && shard_parse(part, &shard, err)))
+		return -1;
+	if (batch)
+		return shards_script(out, command, args, batch, err);
+	if (args_get(args, "merge")
+		    ? shards_merge(simulation, folder, err)
+		    : simulation_run(simulation, shard, workers, err))
+		return -1;
+	return part ? shard_save(simulation, shard, folder, err) : 1;
 }

@@ -8,7 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli/load.h"
 #include "cli/options.h"
 #include "core/conf.h"
 #include "core/setting.h"
@@ -50,8 +49,9 @@ static void set_order(struct rules *rules, enum order order)
 		rules->policy.plugin = RUNS_MULTIFACTOR;
 }
 
-/* Slurm 23.11 changed the default, and dropped select/cons_res. */
-int policy_guess_plugin(struct policy *policy, struct snapshot *snapshot,
+/* Where slurm.conf names no PriorityType and nothing else tells, take the likely
+ * one. Slurm 23.11 changed the default, and dropped select/cons_res. */
+static int policy_guess_plugin(struct policy *policy, struct snapshot *snapshot,
 			const struct args *args)
 {
 	bool old = site_has(snapshot, "SelectType", "select/cons_res");
@@ -152,6 +152,18 @@ int rules_complete(struct rules *rules, struct snapshot *snapshot)
 	return snapshot_note(
 		snapshot, "The input does not give every weight, so some of "
 			  "those below are defaults; state them with --set.");
+}
+
+int rules_from_input(struct rules *rules, const struct loaded *loaded,
+		     const struct args *args, struct diag *err)
+{
+	*rules = (struct rules){ .policy = loaded->changed };
+	if (policy_guess_plugin(&rules->policy, loaded->snapshot, args) ||
+	    rules_follow_site(rules, loaded->snapshot))
+		return diag_no_memory(err);
+	if (rules_from_args(rules, args, err))
+		return -1;
+	return rules_complete(rules, loaded->snapshot) ? diag_no_memory(err) : 0;
 }
 
 static int choose(const char *key, const char *value, const char *const *words,

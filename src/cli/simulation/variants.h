@@ -1,19 +1,25 @@
-/* From options to the policies that simulate and boundary try. */
+/* From options to the policies that simulate, tune and boundary try. */
 #ifndef CLI_SIMULATION_VARIANTS_H
 #define CLI_SIMULATION_VARIANTS_H
 
 #include <stddef.h>
 
 #include "cli/command.h"
+#include "cli/load.h"
 #include "analysis/simulation/simulation.h"
 #include "core/snapshot.h"
 #include "sim/engine/rules.h"
 #include "util/diag.h"
 
-/* Where slurm.conf names no PriorityType and nothing else tells, take the
- * likely one and say so in a note. -1 when memory runs out. */
-int policy_guess_plugin(struct policy *policy, struct snapshot *snapshot,
-			const struct args *args);
+/* Entries for a command's table of options. */
+#define BACKFILL_OPTIONS \
+	{ "backfill", 0, "KIND", "conservative (default), easy, none or greedy" }, \
+	{ "depth", 0, "N", "how many jobs conservative backfill plans (500)" }
+
+/* The input's policy and scheduler, as the options change them: all the steps
+ * from here to rules_complete(). */
+int rules_from_input(struct rules *rules, const struct loaded *loaded,
+		     const struct args *args, struct diag *err);
 
 /* Given rules->policy, set the rest as the snapshot's slurm.conf has it:
  * SchedulerType, bf_window, bf_max_job_test and priority/basic. -1 when memory

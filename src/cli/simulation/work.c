@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "cli/options.h"
+#include "core/setting.h"
 #include "fit/fit.h"
 #include "read/logs/trace.h"
 #include "sim/work/closures.h"
@@ -19,6 +20,38 @@
 #include "util/units.h"
 
 #define LOG_DAYS 30
+
+static bool names_its_jobs(const struct args *args)
+{
+	return args->input_count || args_get(args, "trace") ||
+	       args_get(args, "saturate") || args_get(args, "generate") ||
+	       args_get(args, "queue");
+}
+
+bool work_is_live(const struct args *args)
+{
+	return !args->input_count && !args_get(args, "generate") &&
+	       (!args_get(args, "trace") || args_get(args, "saturate"));
+}
+
+int work_check_options(const struct args *args, struct diag *err)
+{
+	static const char *const clashes[][2] = { { "generate", "trace" },
+						  { "generate", "saturate" },
+						  { NULL } };
+	static const char *const needs[][2] = { { "column", "trace" },
+						{ "duration", "saturate" },
+						{ "load", "generate" } };
+
+	for (size_t i = 0; i < COUNT_OF(needs); i++)
+		if (args_get(args, needs[i][0]) && !args_get(args, needs[i][1]))
+			return diag_fail(err, "--%s needs --%s", needs[i][0],
+					 needs[i][1]);
+	if (args_get(args, "from") && names_its_jobs(args))
+		return diag_fail(err,
+				 "--from is only for the live cluster's log");
+	return args_check_clashes(args, clashes, err);
+}
 
 static int read_traces(struct simulated_work *work, const struct args *args,
 		       struct diag *err)
@@ -47,7 +80,10 @@ static int load_nothing(struct loaded *loaded, const struct args *args,
 	loaded->snapshot = snapshot_create();
 	if (!loaded->snapshot)
 		return diag_no_memory(err);
+	/* As for any input that does not say what runs. */
 	policy_init(&loaded->changed);
+	loaded->changed.plugin = RUNS_MULTIFACTOR;
+	policy_follow_flags(&loaded->changed);
 	return load_apply_settings(&loaded->changed, args, err);
 }
 
@@ -102,7 +138,7 @@ static int note_private_log(struct simulated_work *work, struct diag *err)
 		       : 0;
 }
 
-int work_fetch_log(struct simulated_work *work, const struct args *args,
+static int ask_for_log(struct simulated_work *work, const struct args *args,
 		   struct diag *err)
 {
 	double until = (double)time(NULL), since = until - LOG_DAYS * DAY_SECS;
@@ -123,6 +159,25 @@ int work_fetch_log(struct simulated_work *work, const struct args *args,
 				       : 0;
 	trace_destroy(work->trace);
 	work->trace = NULL;
+	return 0;
+}
+
+int work_fetch_log(struct simulated_work *work, const struct args *args,
+		   struct diag *err)
+{
+	struct snapshot *snapshot = work->loaded.snapshot;
+
+	if (names_its_jobs(args))
+		return 0;
+	if (!site_has(snapshot, "AccountingStorageType",
+		      "accounting_storage/none") &&
+	    !site_has(snapshot, "AccountingStorageType", "(null)") &&
+	    ask_for_log(work, args, err))
+		return -1;
+	if (!work->trace &&
+	    snapshot_note(snapshot, "The cluster's log has no job that has "
+				    "ended, so this is its present queue."))
+		return diag_no_memory(err);
 	return 0;
 }
 

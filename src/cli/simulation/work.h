@@ -10,6 +10,25 @@
 #include "sim/work/workload.h"
 #include "util/diag.h"
 
+/* Entries for a command's table of options. */
+#define WORK_OPTIONS \
+	{ "trace", 0, "FILE", "run a log: sacct's output, SWF or CSV" }, \
+	{ "column", 0, "FIELD=HEADER[:UNIT]", "name a column of a CSV log" }, \
+	{ "from", 0, "TIME", "live: run the log from this time on (30 days ago)" }, \
+	{ "saturate", 0, NULL, "give each user who waits work without end" }, \
+	{ "duration", 0, "TIME", "how long to measure under --saturate" }, \
+	{ "generate", 0, "N", "run N made-up jobs" }, \
+	{ "load", 0, "FRACTION", "the load that they offer (0.85)" }, \
+	{ "run-time", 0, "TIME", "their mean run time, and the limit of jobs without one (1:00:00)" }, \
+	{ "cluster", 0, "SPEC", "add nodes: [PARTITION:]nodes=N,cpus=N,mem=SIZE,gpus=N,time=TIME" }, \
+	{ "billing", 0, "WEIGHTS", "TRESBillingWeights for every partition" }
+
+/* Refuse those of them that do not go together. */
+int work_check_options(const struct args *args, struct diag *err);
+
+/* Whether they leave the cluster to be asked for live. */
+bool work_is_live(const struct args *args);
+
 struct simulated_work {
 	struct loaded loaded; /* its snapshot is empty if there is no input */
 	struct trace *trace;  /* NULL without a log */
@@ -21,8 +40,9 @@ struct simulated_work {
 int work_read(struct simulated_work *work, const struct args *args, bool live,
 	      struct diag *err);
 
-/* Then, for a live cluster, fetch its log from --from on, by default that of 30
- * days. If no job has run in that time work->trace stays NULL. */
+/* Then, if neither inputs nor options name the jobs, fetch the live cluster's log
+ * from --from on, by default that of 30 days. If no job has ended in that time
+ * work->trace stays NULL, and a note says that the queue is run instead. */
 int work_fetch_log(struct simulated_work *work, const struct args *args,
 		   struct diag *err);
 

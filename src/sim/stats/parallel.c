@@ -49,7 +49,7 @@ static void *work(void *argument)
 		}
 		batch->done++;
 		if (batch->workers->progress)
-			batch->workers->progress(batch->done, batch->count);
+			batch->workers->progress(batch->workers->title, batch->done, batch->count);
 	}
 	pthread_mutex_unlock(&batch->lock);
 	return NULL;
@@ -84,6 +84,6 @@ int parallel_run(const struct workers *workers, size_t count,
 	if (batch.failed == count)
 		return 0;
 	if (workers->progress && batch.done < count)
-		workers->progress(count, count);
+		workers->progress(workers->title, count, count);
 	return diag_fail(err, "%s", batch.why.text);
 }

@@ -13,7 +13,8 @@ struct workers {
 	size_t threads; /* 0: as many as this process may run on */
 	/* Called after each task, by one thread at a time. In the last call
 	 * done equals count, even after a failure. */
-	void (*progress)(size_t done, size_t count);
+	void (*progress)(const char *title, size_t done, size_t count);
+	const char *title; /* of what is being done, or NULL */
 };
 
 /* Call task() for each index below count. For results that do not depend on the

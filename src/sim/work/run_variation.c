@@ -136,14 +136,15 @@ static size_t *sort_by_assoc(const struct job_list *jobs, size_t assoc_count)
 
 /* A user's jobs come in order of time, and each block that holds any is sent to
  * a place not yet taken. The last, partial block stays where it is. */
-static void move_blocks(struct job_list *jobs, const size_t *order, double secs,
-			size_t *places, size_t count, struct rng *rng)
+static void move_blocks(struct job_list *jobs, const size_t *order, double from,
+			double secs, size_t *places, size_t count,
+			struct rng *rng)
 {
 	size_t taken = 0, block = 0;
 
 	for (size_t i = 0; i < jobs->count; i++) {
 		struct sim_job *job = &jobs->at[order[i]];
-		size_t own = (size_t)(job->submit / secs);
+		size_t own = (size_t)((job->submit - from) / secs);
 
 		if (i && job->assoc != jobs->at[order[i - 1]].assoc)
 			taken = 0;
@@ -161,15 +162,33 @@ static void move_blocks(struct job_list *jobs, const size_t *order, double secs,
 	}
 }
 
-static int resample(struct job_list *jobs, size_t assoc_count, struct rng *rng)
+static size_t count_before(const struct job_list *jobs, double time)
 {
+	size_t count = 0;
+
+	while (count < jobs->count && jobs->at[count].submit < time)
+		count++;
+	return count;
+}
+
+/* Shuffle the jobs that come from a time on. */
+static int resample(const struct job_list *all, double from, size_t assoc_count,
+		    struct rng *rng)
+{
+	size_t first = count_before(all, from);
+
+	if (first == all->count)
+		return 0;
+
+	struct job_list *jobs = &(struct job_list){ all->at + first,
+						    all->count - first };
 	double span = jobs->at[jobs->count - 1].submit - jobs->at[0].submit;
 
 	if (span < 1) {
 		rng_shuffle(rng, jobs->at, jobs->count, sizeof(*jobs->at));
 		return 0;
 	}
-	span = jobs->at[jobs->count - 1].submit;
+	span = jobs->at[jobs->count - 1].submit - from;
 
 	double secs = block_secs(span);
 	size_t count = (size_t)(span / secs);
@@ -180,7 +199,7 @@ static int resample(struct job_list *jobs, size_t assoc_count, struct rng *rng)
 	if (!result) {
 		for (size_t i = 0; i < count; i++)
 			places[i] = i;
-		move_blocks(jobs, order, secs, places, count, rng);
+		move_blocks(jobs, order, from, secs, places, count, rng);
 	}
 	free(places);
 	free(order);
@@ -201,13 +220,14 @@ int run_variation_draw(const struct run_variation *variation,
 		       const struct workload *workload, size_t run,
 		       struct arrivals *arrivals)
 {
-	struct job_list *jobs = &arrivals->jobs;
+	struct job_list *jobs = &arrivals->jobs, traced = workload->traced;
 
+	if (variation->part_until > 0)
+		traced.count = count_before(&traced, variation->part_until);
 	*arrivals = (struct arrivals){ .stop_time = INFINITY };
 	rng_seed(&arrivals->rng, variation->seed, run);
-	if (append(jobs, &workload->traced) ||
-	    (run && jobs->count &&
-	     resample(jobs, workload->model->assoc_count, &arrivals->rng)) ||
+	if (append(jobs, &traced) ||
+	    (run && resample(jobs, variation->part_from, workload->model->assoc_count, &arrivals->rng)) ||
 	    generator_draw(&variation->generator, &arrivals->rng, jobs) ||
 	    append(jobs, &workload->queued))
 		return -1;

@@ -18,6 +18,10 @@ struct run_variation {
 	bool saturate;
 	/* Under saturation, the stretch of time that is measured. */
 	double from, until;
+	/* A part of a log: the jobs that come from one time up to another, or
+	 * with 0 up to the end. Those before it run as they are, unmeasured, so
+	 * that it begins with the usage and the queue that they leave. */
+	double part_from, part_until;
 };
 
 /* The half-life of usage, or a week without one; but no less than many passes.
