@@ -118,6 +118,10 @@ START_TEST(summaries_match_the_textbook)
 	stats_sort(y, 5);
 	ck_assert_double_eq_tol(stats_quantile(y, 5, 0.625), 5.5, 1e-12);
 	ck_assert_double_eq(stats_quantile(y, 5, 1), 9);
+	for (size_t i = 0; i < 7; i++)
+		ck_assert_double_eq(
+			stats_select((double[]){ 3, INFINITY, 1, 3, 0, 3, 2 }, 7, i),
+			((double[]){ 0, 1, 2, 3, 3, 3, INFINITY })[i]);
 	ck_assert_double_nan(stats_margin(x, 1));
 	ck_assert_double_nan(stats_quantile(x, 0, 0.5));
 }

@@ -126,15 +126,17 @@ void backlog_sort(struct backlog *queue, size_t index)
 }
 
 /* An item's id is its job and then its lane, so ties go by job. */
-static struct heap_item item_at(const struct backlog *queue, size_t index,
+static inline struct heap_item item_at(const struct backlog *queue, size_t index,
 				size_t place)
 {
-	const struct waiter *waiter = &queue->lanes[index].waiters[place];
+	struct waiter *waiter = &queue->lanes[index].waiters[place];
 
+	if (queue->key_of && waiter->epoch != queue->epoch) {
+		waiter->key = queue->key_of(queue->context, index, waiter);
+		waiter->epoch = queue->epoch;
+	}
 	_Static_assert(sizeof(size_t) >= 8, "an id holds two 32-bit numbers");
-	return (struct heap_item){ queue->key_of ? queue->key_of(queue->context,
-								 index, waiter)
-						 : waiter->rank,
+	return (struct heap_item){ queue->key_of ? waiter->key : waiter->rank,
 				   waiter->job << 32 | index };
 }
 

@@ -14,6 +14,8 @@ struct waiter {
 	double rank; /* its place in its lane: the least first, then by job */
 	size_t job;
 	double secs; /* its time limit */
+	double key;  /* what key_of() gave, if that was in the present epoch */
+	uint64_t epoch;
 };
 
 struct backlog_lane {
@@ -38,6 +40,7 @@ struct backlog {
 	 * must not fall along a lane. If this is NULL, it is the rank. */
 	double (*key_of)(void *context, size_t lane, const struct waiter *);
 	void *context;
+	uint64_t epoch; /* with key_of, from 1: raise it when any key changes */
 };
 
 /* Those that return int give -1 when memory runs out. */

@@ -40,6 +40,7 @@ static int prepare(struct ranker *ranker, struct diag *err)
 			   (FLAG_INCR_ONLY | FLAG_SMALL_RELATIVE_TO_TIME));
 	ranker->queue->key_of = ranker->by_age ? ranker_key_by_age : NULL;
 	ranker->queue->context = ranker;
+	ranker->queue->epoch = 1;
 	if (scores && !ranker->workload->anonymous &&
 	    (policy->weight[TERM_FAIRSHARE] > 0 || policy->formula[0]) &&
 	    !(ranker->ledger = ledger_create(ranker->workload, policy, model)))
@@ -195,6 +196,7 @@ static void lift(struct ranker *ranker, double now)
 		if (job == before)
 			continue;
 		ranker->lifted[i] = job;
+		ranker->queue->epoch++;
 		move(ranker, before);
 		move(ranker, job);
 	}
@@ -212,6 +214,7 @@ int ranker_advance(struct ranker *ranker, double now)
 		return -1;
 	ranker->pass_time = period > 0 ? floor(now / period) * period : now;
 	ranker->stale = true;
+	ranker->queue->epoch++;
 	if (ranker->guard)
 		lift(ranker, ranker->pass_time);
 	return 0;

@@ -174,6 +174,7 @@ int ranker_refresh(struct ranker *ranker)
 	if (ranker->rules->order != ORDER_PRIORITY ||
 	    !(ranker->stale || ranker->unscored))
 		return 0;
+	ranker->queue->epoch += ranker->stale;
 	if (ranker->stale && ranker->ledger) {
 		ledger_settle(ranker->ledger, ranker->pass_time);
 		scorer_rank(ranker->scorer, ranker->demand);

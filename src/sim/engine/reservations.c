@@ -352,8 +352,7 @@ static double common_start(struct reservations *reservations,
 			if (found == shape->nodes)
 				return start;
 		}
-		stats_sort(reservations->ranked, later);
-		start = reservations->ranked[shape->nodes - found - 1];
+		start = stats_select(reservations->ranked, later, shape->nodes - found - 1);
 	}
 	return INFINITY;
 }

@@ -64,6 +64,37 @@ void stats_sort(double *values, size_t count)
 		qsort(values, count, sizeof(*values), ascending);
 }
 
+/* Hoare's selection. Values equal to the pivot are set apart, as many often are. */
+double stats_select(double *values, size_t count, size_t index)
+{
+	size_t low = 0, high = count;
+
+	for (;;) {
+		double pivot = values[(low + high) / 2];
+		size_t less = low, more = high;
+
+		for (size_t i = low; i < more;) {
+			double value = values[i];
+
+			if (value < pivot) {
+				values[i++] = values[less];
+				values[less++] = value;
+			} else if (value > pivot) {
+				values[i] = values[--more];
+				values[more] = value;
+			} else {
+				i++;
+			}
+		}
+		if (index >= less && index < more)
+			return pivot;
+		if (index < less)
+			high = less;
+		else
+			low = more;
+	}
+}
+
 double stats_quantile(const double *sorted, size_t count, double fraction)
 {
 	if (!count)

@@ -22,6 +22,9 @@ double stats_margin(const double *values, size_t count);
 /* Ascending, with NAN last. */
 void stats_sort(double *values, size_t count);
 
+/* The value that sorting would put at index. None may be NAN. Reorders them. */
+double stats_select(double *values, size_t count, size_t index);
+
 /* The quantile at fraction (0 to 1), interpolated between neighbours as R and
  * NumPy do by default. */
 double stats_quantile(const double *sorted, size_t count, double fraction);
