@@ -328,7 +328,8 @@ int measure_run(const struct workload *workload,
 		.jobs = jobs,
 		.kinds = find_kinds(workload, grouping->wide, flags),
 		.window = { variation->from, variation->until },
-		.first_submit = variation->part_from > 0 ? variation->part_from : -INFINITY,
+		.first_submit = variation->part_from > 0 ? variation->part_from
+							 : -INFINITY,
 		.saturated = variation->saturate,
 		.row = row,
 	};

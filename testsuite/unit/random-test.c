@@ -120,7 +120,8 @@ START_TEST(summaries_match_the_textbook)
 	ck_assert_double_eq(stats_quantile(y, 5, 1), 9);
 	for (size_t i = 0; i < 7; i++)
 		ck_assert_double_eq(
-			stats_select((double[]){ 3, INFINITY, 1, 3, 0, 3, 2 }, 7, i),
+			stats_select((double[]){ 3, INFINITY, 1, 3, 0, 3, 2 },
+				     7, i),
 			((double[]){ 0, 1, 2, 3, 3, 3, INFINITY })[i]);
 	ck_assert_double_nan(stats_margin(x, 1));
 	ck_assert_double_nan(stats_quantile(x, 0, 0.5));

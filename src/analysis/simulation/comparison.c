@@ -186,7 +186,7 @@ static void choose_rival(struct policy_comparison *comparison,
 }
 
 void comparison_find_owners(struct policy_comparison *comparison,
-			  const struct simulation *simulation)
+			    const struct simulation *simulation)
 {
 	double gain = 0, loss = 0;
 

@@ -66,8 +66,8 @@ void simulation_release(struct simulation *simulation);
 int simulation_run(struct simulation *simulation, struct shard shard,
 		   const struct workers *workers, struct diag *err);
 
-/* Run the variants from one on, after the caller has changed them or added more.
- * Not with keeps_schedules. */
+/* Run the variants from one on, after the caller has changed them or added
+ * more. Not with keeps_schedules. */
 int simulation_run_from(struct simulation *simulation, size_t variant,
 			const struct workers *workers, struct diag *err);
 

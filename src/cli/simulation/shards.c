@@ -68,7 +68,7 @@ static void print_shard(FILE *stream, const struct simulation *simulation,
 }
 
 static int shard_save(const struct simulation *simulation, struct shard shard,
-	       const char *folder, struct diag *err)
+		      const char *folder, struct diag *err)
 {
 	char path[PATH_MAX], *text = NULL;
 	size_t length = 0;
@@ -207,7 +207,7 @@ static int check_complete(const struct merge *merge, const char *folder,
 }
 
 static int shards_merge(struct simulation *simulation, const char *folder,
-		 struct diag *err)
+			struct diag *err)
 {
 	struct merge *merge = array_create(1, sizeof(*merge));
 	int result;
@@ -251,8 +251,9 @@ static void print_arguments(FILE *stream, const struct args *args)
 		print_quoted(stream, " ", args->inputs[i]);
 }
 
-static int shards_script(struct output *out, const char *command, const struct args *args, size_t count,
-		  struct diag *err)
+static int shards_script(struct output *out, const char *command,
+			 const struct args *args, size_t count,
+			 struct diag *err)
 {
 	char program[PATH_MAX], folder[PATH_MAX];
 

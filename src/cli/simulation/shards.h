@@ -10,11 +10,14 @@
 #include "util/diag.h"
 
 /* Entries for a command's table of options. */
-#define SHARDS_OPTIONS \
-	{ "batch", 0, "N", "print a batch script for a job array of N shards" }, \
-	{ "shard", 0, "I/N", "run one part and save it" }, \
-	{ "merge", 0, NULL, "give the results of the saved parts" }, \
-	{ "shard-dir", 0, "DIR", "where they are saved (sticket-shards)" }
+#define SHARDS_OPTIONS                                                         \
+	{ "batch", 0, "N",                                                     \
+	  "print a batch script for a job array of N shards" },                \
+		{ "shard", 0, "I/N", "run one part and save it" },             \
+		{ "merge", 0, NULL, "give the results of the saved parts" },   \
+	{                                                                      \
+		"shard-dir", 0, "DIR", "where they are saved (sticket-shards)" \
+	}
 
 bool shards_are_asked_for(const struct args *args);
 

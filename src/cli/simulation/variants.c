@@ -16,9 +16,6 @@
 #include "util/parse.h"
 #include "util/units.h"
 
-#define RECOMMENDED_FAIRSHARE 100000
-#define RECOMMENDED_AGE 10000
-
 /* Slurm's default. */
 #define WINDOW_MINUTES 1440
 
@@ -49,10 +46,10 @@ static void set_order(struct rules *rules, enum order order)
 		rules->policy.plugin = RUNS_MULTIFACTOR;
 }
 
-/* Where slurm.conf names no PriorityType and nothing else tells, take the likely
- * one. Slurm 23.11 changed the default, and dropped select/cons_res. */
+/* Where slurm.conf names no PriorityType and nothing else tells, take the
+ * likely one. Slurm 23.11 changed the default, and dropped select/cons_res. */
 static int policy_guess_plugin(struct policy *policy, struct snapshot *snapshot,
-			const struct args *args)
+			       const struct args *args)
 {
 	bool old = site_has(snapshot, "SelectType", "select/cons_res");
 	size_t cursor = 0;
@@ -163,7 +160,8 @@ int rules_from_input(struct rules *rules, const struct loaded *loaded,
 		return diag_no_memory(err);
 	if (rules_from_args(rules, args, err))
 		return -1;
-	return rules_complete(rules, loaded->snapshot) ? diag_no_memory(err) : 0;
+	return rules_complete(rules, loaded->snapshot) ? diag_no_memory(err)
+						       : 0;
 }
 
 static int choose(const char *key, const char *value, const char *const *words,

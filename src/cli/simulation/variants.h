@@ -11,10 +11,18 @@
 #include "sim/engine/rules.h"
 #include "util/diag.h"
 
+/* The weights where nothing states any. */
+#define RECOMMENDED_FAIRSHARE 100000
+#define RECOMMENDED_AGE 10000
+
 /* Entries for a command's table of options. */
-#define BACKFILL_OPTIONS \
-	{ "backfill", 0, "KIND", "conservative (default), easy, none or greedy" }, \
-	{ "depth", 0, "N", "how many jobs conservative backfill plans (500)" }
+#define BACKFILL_OPTIONS                                                       \
+	{ "backfill", 0, "KIND",                                               \
+	  "conservative (default), easy, none or greedy" },                    \
+	{                                                                      \
+		"depth", 0, "N",                                               \
+			"how many jobs conservative backfill plans (500)"      \
+	}
 
 /* The input's policy and scheduler, as the options change them: all the steps
  * from here to rules_complete(). */

@@ -53,6 +53,19 @@ int work_check_options(const struct args *args, struct diag *err)
 	return args_check_clashes(args, clashes, err);
 }
 
+int work_grouping(const struct args *args, enum owner_level *level,
+		  double *wide, struct diag *err)
+{
+	static const char *const levels[] = { "top", "account", "user", NULL };
+	int chosen = OWNER_TOP;
+
+	*wide = 0.5;
+	if (args_choice(args, "by", levels, &chosen, err))
+		return -1;
+	*level = chosen;
+	return args_number(args, "wide", 0, 1, wide, err);
+}
+
 static int read_traces(struct simulated_work *work, const struct args *args,
 		       struct diag *err)
 {
@@ -103,8 +116,7 @@ static int suggest_trace(const struct args *args, struct diag *err)
 		if (trace && trace_read(trace, path, NULL, 0, &unused) == 0)
 			diag_set(err,
 				 "%s: this is a log of jobs, not a listing of "
-				 "a cluster; 'sticket simulate --trace %s' "
-				 "runs it",
+				 "a cluster; give it as --trace %s",
 				 path, path);
 		trace_destroy(trace);
 	}
@@ -139,7 +151,7 @@ static int note_private_log(struct simulated_work *work, struct diag *err)
 }
 
 static int ask_for_log(struct simulated_work *work, const struct args *args,
-		   struct diag *err)
+		       struct diag *err)
 {
 	double until = (double)time(NULL), since = until - LOG_DAYS * DAY_SECS;
 

@@ -24,8 +24,7 @@ static const struct option_spec options[] = {
 	{ "sweep", 0, "Key=a,b,c", "try each value of a setting or limit" },
 	{ "seeds", 0, "N", "runs of each policy (1 or 8)" },
 	{ "seed", 0, "N", "start the random numbers from N (1)" },
-	{ "by", 0, "LEVEL", "group by top (default), account or user" },
-	{ "wide", 0, "FRACTION", "from where a job counts as wide (0.5)" },
+	GROUPING_OPTIONS,
 	{ "starts", 0, NULL, "list when each job starts" },
 	PAGE_OPTION,
 	WORKERS_OPTION,
@@ -49,9 +48,12 @@ static bool lists_starts(const struct simulation *simulation,
 static int check_options(const struct args *args, struct diag *err)
 {
 	static const char *const clashes[][2] = {
-		{ "starts", "batch" },   { "starts", "shard" },
-		{ "starts", "merge" },   { "queue", "trace" },
-		{ "queue", "saturate" }, { "queue", "generate" },
+		{ "starts", "batch" },
+		{ "starts", "shard" },
+		{ "starts", "merge" },
+		{ "queue", "trace" },
+		{ "queue", "saturate" },
+		{ "queue", "generate" },
 		{ NULL },
 	};
 
@@ -125,17 +127,15 @@ static int prepare(struct simulation *simulation, struct variants *variants,
 		   struct simulated_work *work, const struct args *args,
 		   struct diag *err)
 {
-	static const char *const levels[] = { "top", "account", "user", NULL };
 	uint64_t runs = variants->count > 1 || has(args, "saturate") ||
 					has(args, "generate")
 				? DEFAULT_RUNS
 				: 1;
-	int level = OWNER_TOP;
-	double wide = 0.5;
+	enum owner_level level;
+	double wide;
 
 	if (args_count(args, "seeds", 1, SIMULATION_RUNS_MAX, &runs, err) ||
-	    args_choice(args, "by", levels, &level, err) ||
-	    args_number(args, "wide", 0, 1, &wide, err) ||
+	    work_grouping(args, &level, &wide, err) ||
 	    work_build(work, args, slowest(variants), &simulation->variation,
 		       err) ||
 	    variants_edit_limits(variants, work->workload, err))
@@ -181,7 +181,8 @@ static int carry_out(struct simulation *simulation, const struct args *args,
 	if (workers_from_args(&workers, args, err))
 		return -1;
 
-	int whole = shards_run(simulation, "simulate", args, &workers, out, err);
+	int whole =
+		shards_run(simulation, "simulate", args, &workers, out, err);
 
 	return whole > 0 ? show(simulation, args, &workers, out, err) : whole;
 }
@@ -196,7 +197,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 		return -1;
 
 	bool failed = work_read(&work, args, work_is_live(args), err) ||
- work_fetch_log(&work, args, err) ||
+		      work_fetch_log(&work, args, err) ||
 		      choose_variants(&variants, &work, args, err) ||
 		      prepare(&simulation, &variants, &work, args, err) ||
 		      carry_out(&simulation, args, out, err);

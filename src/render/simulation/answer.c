@@ -25,8 +25,8 @@ static double recorded_of(const struct simulation *simulation, size_t index)
 	return simulation->recorded ? simulation->recorded[index] : NAN;
 }
 
-static void put_value(struct output *out, struct table *table,
-		      enum axis_unit unit, double value)
+void simulation_put_value(struct output *out, struct table *table,
+			  enum axis_unit unit, double value)
 {
 	char text[AXIS_TEXT_MAX];
 
@@ -135,8 +135,8 @@ static void describe_runs(struct output *out,
 		output_item(out, "Figures are means of %zu runs.", runs);
 }
 
-static void describe_jobs(struct output *out,
-			  const struct simulation *simulation)
+void simulation_describe_input(struct output *out,
+			       const struct simulation *simulation)
 {
 	static const struct {
 		enum run_total total;
@@ -150,6 +150,7 @@ static void describe_jobs(struct output *out,
 		{ TOTAL_PREEMPTED, "Runs ended by preemption" },
 	};
 	const size_t *oddities = simulation->workload->oddities;
+	const struct snapshot *snapshot = simulation->workload->snapshot;
 
 	for (int odd = 0; odd < ODD_COUNT; odd++)
 		if (oddities[odd])
@@ -161,39 +162,45 @@ static void describe_jobs(struct output *out,
 			output_item(
 				out, "%s: %.0f.", counts[i].text,
 				ceil(mean_of(simulation, 0, counts[i].total)));
+	for (size_t i = 0; i < snapshot->note_count; i++)
+		output_item(out, "%s", snapshot->notes[i]);
 }
 
-void simulation_preamble(struct output *out, const struct simulated *simulated)
+void simulation_describe_work(struct output *out,
+			      const struct simulation *simulation)
 {
-	const struct simulation *simulation = simulated->simulation;
-	const struct workload *workload = simulation->workload;
 	double jobs = round(
 		mean_of(simulation, 0, measure_index(GROUP_ALL, MEASURE_JOBS)));
 	char machine[160], span[AXIS_TEXT_MAX];
-	PROSE(outcome);
-	PROSE(unfollowed);
-	PROSE(trust);
 
-	simulation_say_outcome(&outcome, simulated);
-	simulation_say_unfollowed(&unfollowed, workload);
-	simulation_say_trust(&trust, simulation);
-	if (outcome.length)
-		output_paragraph(out, "%s", outcome.text);
-	describe_machine(workload, machine, sizeof(machine));
+	describe_machine(simulation->workload, machine, sizeof(machine));
 	output_paragraph(out, "Simulated %.0f job%s over %s on %s.", jobs,
 			 jobs == 1 ? "" : "s",
 			 axis_text(AXIS_SECONDS,
 				   mean_of(simulation, 0, TOTAL_SPAN_SECS),
 				   span),
 			 machine);
+}
+
+void simulation_preamble(struct output *out, const struct simulated *simulated)
+{
+	const struct simulation *simulation = simulated->simulation;
+	PROSE(outcome);
+	PROSE(unfollowed);
+	PROSE(trust);
+
+	simulation_say_outcome(&outcome, simulated);
+	simulation_say_unfollowed(&unfollowed, simulation->workload);
+	simulation_say_trust(&trust, simulation);
+	if (outcome.length)
+		output_paragraph(out, "%s", outcome.text);
+	simulation_describe_work(out, simulation);
 	if (unfollowed.length)
 		output_item(out, "%s", unfollowed.text);
 	if (trust.length)
 		output_item(out, "%s", trust.text);
 	describe_runs(out, simulation);
-	describe_jobs(out, simulation);
-	for (size_t i = 0; i < workload->snapshot->note_count; i++)
-		output_item(out, "%s", workload->snapshot->notes[i]);
+	simulation_describe_input(out, simulation);
 	render_rules(out, simulation->variant_count > 1 ? "Baseline" : "Policy",
 		     &simulation->variants[0].rules);
 }
@@ -217,10 +224,10 @@ static void one_policy(struct output *out, const struct simulation *simulation,
 		if ((isnan(value.mean) && !parsable) || !table_row(table))
 			continue;
 		table_text(table, parsable ? of->key : of->name);
-		put_value(out, table, of->unit, value.mean);
-		put_value(out, table, of->unit, value.margin);
-		put_value(out, table, of->unit,
-			  recorded_of(simulation, of->index));
+		simulation_put_value(out, table, of->unit, value.mean);
+		simulation_put_value(out, table, of->unit, value.margin);
+		simulation_put_value(out, table, of->unit,
+				     recorded_of(simulation, of->index));
 	}
 	table_end(table);
 }
@@ -243,15 +250,16 @@ static void all_policies(struct output *out,
 			continue;
 		table_text(table, simulation->variants[v].label);
 		for (const struct quantity *of = headlines; of->key; of++)
-			put_value(out, table, of->unit,
-				  mean_of(simulation, v, of->index));
+			simulation_put_value(out, table, of->unit,
+					     mean_of(simulation, v, of->index));
 	}
 	if (simulation->recorded && out->format != FORMAT_PARSABLE &&
 	    table_row(table)) {
 		table_text(table, "(recorded)");
 		for (const struct quantity *of = headlines; of->key; of++)
-			put_value(out, table, of->unit,
-				  recorded_of(simulation, of->index));
+			simulation_put_value(
+				out, table, of->unit,
+				recorded_of(simulation, of->index));
 	}
 	table_end(table);
 }
@@ -286,8 +294,8 @@ static void differences(struct output *out, const struct simulation *simulation,
 			table_text(table, out->format == FORMAT_PARSABLE
 						  ? of->key
 						  : of->name);
-			put_value(out, table, of->unit, by.mean);
-			put_value(out, table, of->unit, by.margin);
+			simulation_put_value(out, table, of->unit, by.mean);
+			simulation_put_value(out, table, of->unit, by.margin);
 			table_text(table, estimate_verdict(by));
 		}
 	}
@@ -334,16 +342,19 @@ static void group_row(struct output *out, struct table *table,
 			     measure_index(group, MEASURE_JOBS)),
 		     0);
 	for (const struct quantity *of = group_quantities; of->key; of++)
-		put_value(out, table, of->unit,
-			  mean_of(simulation, variant,
-				  measure_index(group, 0) + of->index));
-	put_value(out, table, AXIS_PERCENT,
-		  group < first_owner
-			  ? NAN
-			  : grouping->owners[group - first_owner].entitled);
-	put_value(out, table, AXIS_SECONDS,
-		  recorded_of(simulation,
-			      measure_index(group, MEASURE_MEAN_WAIT)));
+		simulation_put_value(
+			out, table, of->unit,
+			mean_of(simulation, variant,
+				measure_index(group, 0) + of->index));
+	simulation_put_value(
+		out, table, AXIS_PERCENT,
+		group < first_owner
+			? NAN
+			: grouping->owners[group - first_owner].entitled);
+	simulation_put_value(
+		out, table, AXIS_SECONDS,
+		recorded_of(simulation,
+			    measure_index(group, MEASURE_MEAN_WAIT)));
 }
 
 void simulation_group_table(struct output *out,

@@ -8,6 +8,7 @@
 #include "analysis/simulation/comparison.h"
 #include "analysis/simulation/simulation.h"
 #include "render/chart/axis.h"
+#include "render/output/out_json.h"
 #include "render/output/output.h"
 #include "render/output/prose.h"
 #include "render/page/page.h"
@@ -37,7 +38,7 @@ void simulation_say_trust(struct prose *prose,
 void render_rules(struct output *out, const char *subject,
 		  const struct rules *rules);
 
-/* The rest is for the three renderers. */
+/* The rest is for the three renderers, and for tune's. */
 
 /* A number of a row. Lists of these end with a NULL key. */
 struct quantity {
@@ -83,8 +84,27 @@ const struct sim_job **simulation_starts(const struct simulation *simulation,
 
 void simulation_json(struct output *out, const struct simulated *simulated);
 
-/* The parts of the text. */
+/* Parts of that, for an open object: the figures of one variant under a key;
+ * and the cluster, the log's own figures and the notes. */
+void simulation_json_policy(struct out_json *json, const char *key,
+			    const struct simulation *simulation,
+			    size_t variant);
+void simulation_json_input(struct out_json *json,
+			   const struct simulation *simulation);
+
+/* A part of the page: the charts and table by width, or by owner. */
+void simulation_group_section(struct page *page,
+			      const struct simulation *simulation, bool owners);
+
+/* The parts of the text. The first has the next two: how many jobs ran on what,
+ * and items for the jobs left out and for the notes. */
 void simulation_preamble(struct output *out, const struct simulated *simulated);
+void simulation_describe_work(struct output *out,
+			      const struct simulation *simulation);
+void simulation_describe_input(struct output *out,
+			       const struct simulation *simulation);
+void simulation_put_value(struct output *out, struct table *table,
+			  enum axis_unit unit, double value);
 void simulation_summary(struct output *out,
 			const struct simulation *simulation);
 void simulation_group_table(struct output *out,

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "core/setting.h"
-#include "render/output/out_json.h"
 
 /* The results of one variant. */
 struct subject {
@@ -122,14 +121,14 @@ static void put_differences(const struct subject *of)
 	out_json_close(of->json);
 }
 
-static void put_variant(const struct subject *of)
+static void put_variant(const struct subject *of, const char *key)
 {
 	static const char *const keys[] = { "cpu_utilization",
 					    "memory_utilization",
 					    "gpu_utilization" };
 	const struct variant *variant = &of->simulation->variants[of->variant];
 
-	out_json_object(of->json, NULL);
+	out_json_object(of->json, key);
 	out_json_string(of->json, "label", variant->label);
 	put_rules(of->json, &variant->rules);
 	put_quantities(of, GROUP_ALL, of->headlines, 0);
@@ -270,6 +269,25 @@ static void put_outcome(struct out_json *json,
 	out_json_close(json);
 }
 
+void simulation_json_policy(struct out_json *json, const char *key,
+			    const struct simulation *simulation, size_t variant)
+{
+	struct subject of = { json, simulation, variant };
+
+	simulation_headlines(simulation, of.headlines);
+	put_variant(&of, key);
+}
+
+void simulation_json_input(struct out_json *json,
+			   const struct simulation *simulation)
+{
+	struct subject of = { json, simulation };
+
+	simulation_headlines(simulation, of.headlines);
+	put_recorded(&of);
+	put_setting(&of);
+}
+
 void simulation_json(struct output *out, const struct simulated *simulated)
 {
 	const struct simulation *simulation = simulated->simulation;
@@ -278,12 +296,11 @@ void simulation_json(struct output *out, const struct simulated *simulated)
 
 	simulation_headlines(simulation, of.headlines);
 	put_quantities(&of, GROUP_ALL, of.headlines, 0);
-	put_recorded(&of);
 	put_outcome(of.json, simulated);
-	put_setting(&of);
+	simulation_json_input(of.json, simulation);
 	out_json_array(of.json, "policies");
 	for (; of.variant < simulation->variant_count; of.variant++)
-		put_variant(&of);
+		put_variant(&of, NULL);
 	out_json_close(of.json);
 	if (simulated->starts) {
 		out_json_array(of.json, "starts");

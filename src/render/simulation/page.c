@@ -88,8 +88,8 @@ static void draw_groups(struct page *page, const struct simulation *simulation,
 	chart_bars(page, chart, &rows, series, drawn);
 }
 
-static void group_section(struct page *page,
-			  const struct simulation *simulation, bool owners)
+void simulation_group_section(struct page *page,
+			      const struct simulation *simulation, bool owners)
 {
 	bool gpus = simulation->workload->leading == RESOURCE_GPU;
 	const struct chart waits = {
@@ -243,8 +243,8 @@ void render_simulation_page(struct page *page,
 	simulation_summary(page_output(page), simulation);
 	if (simulation->keeps_schedules)
 		draw_waits(page, simulation);
-	group_section(page, simulation, false);
-	group_section(page, simulation, true);
+	simulation_group_section(page, simulation, false);
+	simulation_group_section(page, simulation, true);
 	if (simulated->starts) {
 		page_section(page, "Jobs");
 		simulation_start_table(page_output(page), simulation);

@@ -126,8 +126,8 @@ void backlog_sort(struct backlog *queue, size_t index)
 }
 
 /* An item's id is its job and then its lane, so ties go by job. */
-static inline struct heap_item item_at(const struct backlog *queue, size_t index,
-				size_t place)
+static inline struct heap_item item_at(const struct backlog *queue,
+				       size_t index, size_t place)
 {
 	struct waiter *waiter = &queue->lanes[index].waiters[place];
 

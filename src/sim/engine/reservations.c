@@ -352,7 +352,8 @@ static double common_start(struct reservations *reservations,
 			if (found == shape->nodes)
 				return start;
 		}
-		start = stats_select(reservations->ranked, later, shape->nodes - found - 1);
+		start = stats_select(reservations->ranked, later,
+				     shape->nodes - found - 1);
 	}
 	return INFINITY;
 }

@@ -49,7 +49,8 @@ static void *work(void *argument)
 		}
 		batch->done++;
 		if (batch->workers->progress)
-			batch->workers->progress(batch->workers->title, batch->done, batch->count);
+			batch->workers->progress(batch->workers->title,
+						 batch->done, batch->count);
 	}
 	pthread_mutex_unlock(&batch->lock);
 	return NULL;

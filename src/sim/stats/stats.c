@@ -64,7 +64,8 @@ void stats_sort(double *values, size_t count)
 		qsort(values, count, sizeof(*values), ascending);
 }
 
-/* Hoare's selection. Values equal to the pivot are set apart, as many often are. */
+/* Hoare's selection. Values equal to the pivot are set apart, as many often
+ * are. */
 double stats_select(double *values, size_t count, size_t index)
 {
 	size_t low = 0, high = count;

@@ -180,8 +180,8 @@ static int resample(const struct job_list *all, double from, size_t assoc_count,
 	if (first == all->count)
 		return 0;
 
-	struct job_list *jobs = &(struct job_list){ all->at + first,
-						    all->count - first };
+	struct job_list *jobs =
+		&(struct job_list){ all->at + first, all->count - first };
 	double span = jobs->at[jobs->count - 1].submit - jobs->at[0].submit;
 
 	if (span < 1) {
@@ -227,7 +227,8 @@ int run_variation_draw(const struct run_variation *variation,
 	*arrivals = (struct arrivals){ .stop_time = INFINITY };
 	rng_seed(&arrivals->rng, variation->seed, run);
 	if (append(jobs, &traced) ||
-	    (run && resample(jobs, variation->part_from, workload->model->assoc_count, &arrivals->rng)) ||
+	    (run && resample(jobs, variation->part_from,
+			     workload->model->assoc_count, &arrivals->rng)) ||
 	    generator_draw(&variation->generator, &arrivals->rng, jobs) ||
 	    append(jobs, &workload->queued))
 		return -1;
