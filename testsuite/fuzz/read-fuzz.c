@@ -61,6 +61,9 @@ static void save_all(struct snapshot *snapshot)
 	save_partitions(out, snapshot);
 	save_nodes(out, snapshot);
 	save_qos(out, snapshot);
+	save_limits(out, snapshot);
+	save_reservations(out, snapshot);
+	save_manifest(out, snapshot);
 	save_config(out, snapshot);
 	save_ticket_conf(out, snapshot);
 	fclose(out);
@@ -93,7 +96,10 @@ static bool has_include(struct input *input)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct diag err = { "" };
-	struct input *input = input_from_memory("fuzz", data, size, &err);
+	/* A file of that name has a stricter reader. */
+	bool is_policy = size > 8 && !memcmp(data, "# ticket", 8);
+	struct input *input = input_from_memory(
+		is_policy ? "ticket.conf" : "fuzz", data, size, &err);
 	struct snapshot *snapshot = NULL;
 
 	if (input && !has_include(input)) {

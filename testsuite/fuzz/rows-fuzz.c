@@ -1,4 +1,5 @@
-/* Any text gives rows whose cells can be read or refused, and then ends. */
+/* Any text gives rows whose cells can be read or refused, and then ends.
+ * Marked cells give lines without a mark. */
 #include "config.h"
 
 #include <stdint.h>
@@ -6,6 +7,7 @@
 #include <string.h>
 
 #include "read/formats/sacct.h"
+#include "read/text/marked.h"
 #include "util/array.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -37,6 +39,23 @@ static void read_cells(struct rows *rows)
 	}
 }
 
+static void rewrite_marked(const uint8_t *data, size_t size)
+{
+	static const struct marked_column cells[] = { { "a", "a ", true },
+						      { "b", "=", true } };
+	struct diag err = { "" };
+	struct input *input =
+		marked_rewrite(input_from_memory("fuzz", data, size, &err), "|",
+			       cells, COUNT_OF(cells), &err);
+	size_t length;
+	char *line;
+
+	while (input && input_line(input, &line, &length, &err) > 0)
+		if (strchr(line, '|'))
+			abort();
+	input_close(input);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct layout *const layouts[] = { &sacct_layout, &tasks,
@@ -54,5 +73,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	rows_destroy(rows);
 	input_close(input);
+	rewrite_marked(data, size);
 	return 0;
 }
