@@ -291,6 +291,7 @@ static int make_change(struct edit *edit, const struct change *change,
 {
 	switch (change->kind) {
 	case CHANGE_SETTING:
+	case CHANGE_LIMIT:
 		return 0;
 	case CHANGE_SHARES:
 	case CHANGE_USAGE:
@@ -329,4 +330,22 @@ void edit_release(struct edit *edit)
 	model_destroy(edit->model);
 	free(edit->assocs.rows);
 	free(edit->jobs.rows);
+	free(edit->planned);
+}
+
+int edit_limits(struct limits **copy, const struct limits *original,
+		const struct model *model, const struct scenario *scenario,
+		struct diag *err)
+{
+	for (size_t i = 0; i < scenario->count; i++) {
+		const struct change *change = &scenario->changes[i];
+
+		if (change->kind != CHANGE_LIMIT)
+			continue;
+		if (!*copy && !(*copy = limits_copy(original)))
+			return diag_no_memory(err);
+		if (limits_edit(*copy, model, change->text, err) < 0)
+			return diag_wrap(err, "%s", change->origin);
+	}
+	return 0;
 }

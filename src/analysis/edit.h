@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #include "analysis/scenario.h"
+#include "core/limits/limits.h"
 #include "core/model.h"
 #include "core/policy.h"
 #include "util/diag.h"
@@ -20,6 +21,14 @@ struct trail {
 	size_t room;
 };
 
+/* A job that was added or charged. Its assoc is -1, as later changes can move
+ * the tree's rows. */
+struct planned_job {
+	struct job job;
+	double count;
+	bool queued; /* it is in the model too */
+};
+
 struct edit {
 	struct model *model;
 	struct trail assocs, jobs;
@@ -28,6 +37,8 @@ struct edit {
 	/* A job was billed by its CPUs, for want of TRESBillingWeights. */
 	bool billing_assumed;
 	size_t jobs_added;
+	struct planned_job *planned;
+	size_t planned_count, planned_room;
 };
 
 /* The original must outlive the edit; policy says how jobs are billed. Call
@@ -36,6 +47,12 @@ int edit_apply(struct edit *edit, const struct model *original,
 	       const struct scenario *scenario, const struct policy *policy,
 	       struct diag *err);
 void edit_release(struct edit *edit);
+
+/* Make a scenario's changes of limits in *copy, for limits_destroy(). That
+ * stays NULL if it has none. original may be NULL. */
+int edit_limits(struct limits **copy, const struct limits *original,
+		const struct model *model, const struct scenario *scenario,
+		struct diag *err);
 
 /* The rest is shared by the edit's own source files. */
 

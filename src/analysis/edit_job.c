@@ -12,6 +12,8 @@
 #include "core/array_tasks.h"
 #include "sim/work/billing.h"
 #include "util/suggest.h"
+#include "util/array.h"
+#include "core/snapshot.h"
 
 #define GPU_TRES "gres/gpu"
 
@@ -217,6 +219,18 @@ static int refuse_too_large(const struct model *model, const struct job *job,
 	return 0;
 }
 
+static int note_planned(struct edit *edit, const struct job *job, double count,
+			bool queued, struct diag *err)
+{
+	if (array_reserve(&edit->planned, &edit->planned_room,
+			  edit->planned_count + 1, sizeof(*edit->planned)) < 0)
+		return diag_no_memory(err);
+	edit->planned[edit->planned_count] =
+		(struct planned_job){ *job, count, queued };
+	edit->planned[edit->planned_count++].job.assoc = -1;
+	return 0;
+}
+
 static int add_job(struct edit *edit, const struct change *change,
 		   const struct policy *policy, struct diag *err)
 {
@@ -242,7 +256,7 @@ static int add_job(struct edit *edit, const struct change *change,
 	job.id = model->jobs[row].id;
 	model->jobs[row] = job;
 	edit->jobs_changed = true;
-	return 0;
+	return note_planned(edit, &job, 1, true, err);
 }
 
 static int charge_job(struct edit *edit, const struct change *change,
@@ -251,7 +265,8 @@ static int charge_job(struct edit *edit, const struct change *change,
 	double secs = change->time_secs * change->count, billing;
 	struct job job;
 
-	if (plan_job(edit, change, policy, &job, err) < 0)
+	if (plan_job(edit, change, policy, &job, err) < 0 ||
+	    note_planned(edit, &job, change->count, false, err) < 0)
 		return -1;
 	billing = billing_of(edit->model, &job, policy);
 	if (isnan(billing)) {
@@ -263,6 +278,26 @@ static int charge_job(struct edit *edit, const struct change *change,
 	edit->charged += billing * secs;
 	return edit_add_usage(edit, job.assoc, billing * secs, &job.tres, secs,
 			      err);
+}
+
+/* Slurm's reason is about the job as it was. */
+static int forget_reason(struct model *model, struct job *job, struct diag *err)
+{
+	struct recorded_job *recorded;
+	struct job_listing *listing;
+
+	if (!job->recorded)
+		return 0;
+	recorded = pool_alloc(model->pool, sizeof(*recorded));
+	listing = pool_alloc(model->pool, sizeof(*listing));
+	if (!recorded || !listing)
+		return diag_no_memory(err);
+	*recorded = *job->recorded;
+	*listing = *recorded->listing;
+	listing->reason = NULL;
+	recorded->listing = listing;
+	job->recorded = recorded;
+	return 0;
 }
 
 static int change_row(struct edit *edit, int row, const struct change *change,
@@ -290,7 +325,7 @@ static int change_row(struct edit *edit, int row, const struct change *change,
 	job->phase = kind == CHANGE_HOLD ? PHASE_HELD : PHASE_ELIGIBLE;
 	if (kind == CHANGE_RELEASE)
 		start_clocks(edit->model, job, 0);
-	return 0;
+	return forget_reason(edit->model, job, err);
 }
 
 int edit_job(struct edit *edit, const struct change *change,

@@ -226,6 +226,14 @@ int projection_begin(struct projection *projection, struct rerank *rerank,
 		return -1;
 	if (!projection->own_rate)
 		find_last_jobs(projection);
+	for (size_t i = 0; i < assume->queued_count; i++) {
+		const struct queued_run *run = &assume->queued[i];
+		double rate = job_rate(projection, &model->jobs[run->row]);
+
+		projection->last_jobs[projection->last_job_count++] =
+			(struct last_job){ fmax(rate, 0) * run->width,
+					   run->secs };
+	}
 	return 0;
 }
 

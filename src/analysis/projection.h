@@ -22,11 +22,20 @@ struct given_rate {
 	double rate;      /* usage for each second; NAN for steady */
 };
 
+/* So many tasks of a row of the model run side by side, from the start on. */
+struct queued_run {
+	size_t row;
+	double width, secs;
+};
+
 struct assumptions {
 	enum others others;
 	const struct given_rate *rates; /* a later one overrides */
 	size_t rate_count;
 	double start; /* seconds since the epoch, to place the resets */
+	/* Work that the subject has queued, and that is to run too. */
+	const struct queued_run *queued;
+	size_t queued_count;
 };
 
 struct projection {

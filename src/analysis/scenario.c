@@ -33,6 +33,7 @@ static const struct {
 	[CHANGE_HOLD] = { "hold", "Hold" },
 	[CHANGE_RELEASE] = { "release", "Release" },
 	[CHANGE_CHARGE] = { "charge", "Charge" },
+	[CHANGE_LIMIT] = { "limit", "Limit" },
 };
 
 const char *change_option(enum change_kind kind)

@@ -160,6 +160,14 @@ test_expect_success 'a scenario file does what the options do; --set overrides i
 	json_is out ".associations[0].raw_usage == 1000 + 10 - 125 + 120"
 '
 
+test_expect_success 'a sign adds to the shares or the usage' '
+	sticket whatif tree --shares b=+16 --shares c=-4 --usage u3=+50 --usage u1=-50 --json >out &&
+	json_is out "[.associations[] | select(.user == null).raw_shares][2:4] == [46, 6]" &&
+	json_is out "[.associations[] | select(.user).raw_usage][0:3] == [150, 250, 50]" &&
+	sticket whatif "$DATA/cases/30-gpu-site/snap" --shares cs_lab5=+16 >out &&
+	says "the shares of cs_lab5 raised by 16" out
+'
+
 test_expect_success 'bad changes are bad input' '
 	echo Scenario=2 >later &&
 	test_expect_code 2 sticket whatif tree --scenario later 2>err &&
@@ -204,7 +212,8 @@ test_expect_success 'a misspelt partition in FairShareBy leaves the jobs as they
 
 test_expect_success 'of a long queue only the jobs that move are shown' '
 	sticket whatif "$SNAPSHOTS/21-all-factors" --hold 5 >out &&
-	says "The 7 of 14 pending jobs" out && says "counts once for each" out
+	says "of 11 pending jobs" out && says "The 7 pending jobs that move most" out &&
+	says "has a row and a place in each" out
 '
 
 test_expect_success 'a task of an array is held only if it is a job of its own' '

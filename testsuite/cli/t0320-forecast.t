@@ -19,7 +19,7 @@ forecast() { sticket forecast tree --user heavy --from 2026-01-06 "$@" >out; }
 test_expect_success 'eight times the usage takes three half-lives, as assumed' '
 	forecast --pass light &&
 	says "If big/heavy starts no more jobs and the others go on as they have" out &&
-	says "It passes small/light after 21 days, on 2026-01-27" out &&
+	says "heavy passes small/light after 21 days, on 2026-01-27" out &&
 	says "Usage halves every 7 days (Slurm" out
 '
 
@@ -38,7 +38,7 @@ test_expect_success 'decay alone changes nothing' '
 test_expect_success 'a reset counts' '
 	forecast --others idle --rate light=1 --pass light \
 		--set PriorityUsageResetPeriod=WEEKLY &&
-	says "It passes small/light after 5 days, on 2026-01-11 00:00" out &&
+	says "heavy passes small/light after 5 days, on 2026-01-11 00:00" out &&
 	grep "2026-01-12.*reset" out
 '
 
@@ -101,6 +101,22 @@ test_expect_success 'steady usage stays level when passes are rarer than the hal
 test_expect_success 'a part of a Fair Tree gives places, and no factor' '
 	sticket forecast "$DATA"/pastes/03-*.txt --user qor --json >out &&
 	json_is out "all(.points[]; .fairshare == null and .place == 5)"
+'
+
+DRAINED=$DATA/cases/36-drained-node/snap
+
+test_expect_success 'two users are compared where they part' '
+	sticket forecast "$DRAINED" --user ben --pass kai >out &&
+	says "part within account cs, where account vision stands against account systems" out &&
+	says "Account vision is still over its share" out
+'
+
+# The array has 188 tasks of one GPU, with a time limit of a day.
+test_expect_success 'queued work is named, and forecast as well' '
+	sticket forecast "$DRAINED" --user vision/ada >out &&
+	says "ada has 1 job (188 tasks) queued, up to 4,512 GPU-hours" out &&
+	sticket forecast "$DRAINED" --user vision/ada --days 14 --json >out &&
+	json_is out ".points[-1].place == 47 and .queued.points[-1].place == 62"
 '
 
 test_done

@@ -104,4 +104,45 @@ test_expect_success 'report: GPUs held, limits nearly full, and who is in the ra
 	says "Partition gpu: 1 job in the race" words
 '
 
+# queue: bio holds 3 of its 4 GPUs, and ben and cy wait for 2 each.
+queue() {
+	site && { job 1 ada bio RUNNING 3 && job 2 ben bio PENDING 2 &&
+		job 3 cy chem PENDING 2; } >c/jobs.txt
+}
+
+test_expect_success 'whatif: a changed limit frees or stops jobs' '
+	queue && sticket whatif c --limit bio:GrpTRES=gres/gpu=5 >out &&
+	says "job 2 no longer waits for a limit" out &&
+	sticket whatif c --limit bio:GrpTRES=gres/gpu=none --json >out &&
+	json_is out ".freed == [\"2\"] and .stopped == []" &&
+	printf "%s\n" Scenario=1 Limit=normal:MaxTRESPU=gres/gpu=1 >scenario &&
+	sticket whatif c --scenario scenario --json >out &&
+	json_is out ".freed == [] and .stopped == [\"3\"]" &&
+	test_expect_code 2 sticket whatif c --limit boi:GrpTRES=gres/gpu=1 2>err &&
+	says "did you mean '\''bio'\''" err
+'
+
+# plans OPTION JOB TEST: what whatif says of that job in partition gpu.
+plans() {
+	sticket whatif c "$1" "$2,partition=gpu" "${@:4}" --json >out &&
+		json_is out ".planned[0] | $3"
+}
+
+test_expect_success 'whatif: a planned job has its cost, and the limit that it breaks' '
+	queue &&
+	plans --add-job ben,gpus=5,time=2:00:00 \
+		".gpu_hours == 10 and .fate == \"never\" and .limit.owner == \"bio\"" &&
+	plans --add-job ben,gpus=2,time=2:00:00 \
+		".fate == \"waits\" and .limit.used == 3 and .limit.requested == 2" &&
+	plans --add-job ben,gpus=1,time=2:00:00 ".limit == null" &&
+	plans --add-job cy,gpus=1,time=3-0 ".fate == \"never\" and .limit.name == \"MaxTime\""
+'
+
+test_expect_success 'whatif: an allocation must hold all copies, and hidden use is not 0' '
+	queue && allocation=(--limit chem:GrpTRESMins=gres/gpu=6000) &&
+	plans --charge cy,gpus=4,time=10:00:00,count=2 ".fate == null" "${allocation[@]}" &&
+	plans --charge cy,gpus=4,time=10:00:00,count=3 \
+		".gpu_hours == 120 and .fate == \"overruns\" and .limit.used == null" "${allocation[@]}"
+'
+
 test_done

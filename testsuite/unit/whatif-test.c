@@ -43,7 +43,8 @@ static bool play(const char *text)
 	if (scenario_read(&scenario, text, strlen(text), "s", &err) == 0 &&
 	    scenario_set_policy(&scenario, &policy, &err) == 0)
 		whatif =
-			whatif_create(model, &policy, &policy, &scenario, &err);
+			whatif_create(&(struct snapshot){ .taken_time = NAN },
+				      model, &policy, &policy, &scenario, &err);
 	return whatif;
 }
 
@@ -93,7 +94,7 @@ static const char *const refused[][2] = {
 	{ "Scenario=1\nShars=a=1",
 	  "s:2: unknown key 'Shars'; did you mean 'Shares'?" },
 	{ "Scenario=1\nAlgorithm=strct", "s:2: " },
-	{ "Scenario=1\nShares=a=-1", "whole number" },
+	{ "Scenario=1\nShares=a=-9999", "and cannot have -" },
 	{ "Scenario=1\nShares=a=1.5", "whole number" },
 	{ "Scenario=1\nShares=root=1", "root has no shares" },
 	{ "Scenario=1\nShares=ann=1", "name one: a/ann, b/ann" },

@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "analysis/lookup.h"
-#include "cmd/whatif/answer.h"
 #include "core/setting.h"
 #include "render/output/table.h"
 #include "util/array.h"
@@ -14,109 +13,6 @@
 static const struct forecast_point *last_point(const struct forecast *forecast)
 {
 	return &forecast->points[forecast->point_count - 1];
-}
-
-static void add_condition(struct prose *lead,
-			  const struct forecast_answer *answer)
-{
-	static const char *const others[] = {
-		[OTHERS_STEADY] = "go on as they have",
-		[OTHERS_RUNNING] = "keep as much running as they have now",
-		[OTHERS_IDLE] = "run nothing",
-	};
-	const struct forecast *forecast = answer->forecast;
-	const struct assumptions *assume = &forecast->query.assume;
-	PROSE(changes);
-
-	if (whatif_describe(&changes, answer->scenario, answer->fit->policy,
-			    &forecast->policy))
-		prose_add(lead, "With %s, if ", changes.text);
-	else
-		prose_add(lead, "If ");
-	if (forecast->query.reach == REACH_BEST_CASE) {
-		prose_add(lead,
-			  "nobody in account %s or the accounts above it runs "
-			  "anything more, and the cluster stays as busy, ",
-			  forecast->model->assocs[forecast->assoc].account);
-		return;
-	}
-	prose_add(lead, "%s %s and the others %s%s, ",
-		  lookup_label(forecast->model, forecast->assoc).text,
-		  forecast->own_rate ? "uses the rate given"
-				     : "starts no more jobs",
-		  others[assume->others],
-		  assume->rate_count > forecast->own_rate
-			  ? " (but for the rates given)"
-			  : "");
-}
-
-static void add_goal(struct prose *lead, const struct forecast *forecast,
-		     double secs, const char *const verbs[3],
-		     const char *object)
-{
-	if (secs == 0)
-		prose_sentence(lead, "It %s %s already.", verbs[0], object);
-	else if (isfinite(secs))
-		prose_sentence(
-			lead, "It %s %s after %s, on %s.", verbs[1], object,
-			word_span(secs).text,
-			word_date(forecast->query.assume.start + secs).text);
-	else if (isinf(secs))
-		prose_sentence(lead, "It does not %s %s within %s.", verbs[2],
-			       object,
-			       word_span(forecast->query.search_secs).text);
-}
-
-void forecast_lead(struct prose *lead, const struct forecast_answer *answer)
-{
-	static const char *const reach[] = { "has reached", "reaches",
-					     "reach" };
-	static const char *const pass[] = { "is ahead of", "passes", "pass" };
-	const struct forecast *forecast = answer->forecast;
-	const struct forecast_point *first = forecast->points;
-	const struct forecast_point *last = last_point(forecast);
-	PROSE(target);
-
-	add_condition(lead, answer);
-	if (forecast->query.reach == REACH_BEST_CASE)
-		prose_add(
-			lead,
-			"the fairshare factor of %s goes from %s to %s in %s.",
-			lookup_label(forecast->model, forecast->assoc).text,
-			word_factor(first->factor).text,
-			word_factor(last->factor).text,
-			word_span(last->secs).text);
-	else if (forecast->query.reach == REACH_PLACES)
-		prose_add(lead,
-			  "its place among the %zu users shown goes from %s to "
-			  "%s in %s.",
-			  forecast->field, word_ordinal(first->place).text,
-			  word_ordinal(last->place).text,
-			  word_span(last->secs).text);
-	else
-		prose_add(lead,
-			  "its fairshare factor goes from %s (%s of %zu) to %s "
-			  "(%s) "
-			  "in %s.",
-			  word_factor(first->factor).text,
-			  word_ordinal(first->place).text, forecast->field,
-			  word_factor(last->factor).text,
-			  word_ordinal(last->place).text,
-			  word_span(last->secs).text);
-	prose_add(&target, "%g", forecast->query.target);
-	add_goal(lead, forecast, forecast->target_secs, reach, target.text);
-	if (forecast->rival >= 0)
-		add_goal(lead, forecast, forecast->pass_secs, pass,
-			 lookup_label(forecast->model, forecast->rival).text);
-	if (forecast->query.reach == REACH_BEST_CASE)
-		prose_sentence(lead,
-			       "That is the best case: the input does not show "
-			       "what the others in those accounts use, which "
-			       "'sshare -a -l -m -P' would.");
-	else if (fit_guesses_tree(answer->fit))
-		prose_sentence(
-			lead, "%s",
-			notes_estimate_lead(answer->fit, &forecast->policy));
 }
 
 static void note_on_decay(struct notes *notes,
@@ -191,11 +87,27 @@ void forecast_notes(struct notes *notes, const struct forecast_answer *answer)
 		notes_add(
 			notes,
 			"Account %s is still over its share at the end, which "
-			"holds the user back.",
-			lookup_label(model, forecast->burden).text);
+			"holds %s back.",
+			lookup_label(model, forecast->burden).text,
+			model->assocs[forecast->assoc].user);
 	notes_on_fairshare_by(notes, model, &forecast->policy);
 	if (forecast->query.reach != REACH_BEST_CASE)
 		note_on_rates(notes, forecast);
+	if (answer->with_queue)
+		notes_add(notes, "The queued jobs are taken to start now, as "
+				 "fast as their partitions could hold them, "
+				 "and to run to their time limits.");
+	if (answer->with_queue && answer->queued.unsized)
+		notes_add(notes,
+			  "Of them, %zu cannot be counted, for want of a size "
+			  "or a time limit.",
+			  answer->queued.unsized);
+	if (forecast->policy.turn_weight > 0)
+		notes_add(
+			notes,
+			"This is fairshare alone. Turns add up to %.0f points "
+			"for a user who holds little, whatever the past usage.",
+			forecast->policy.turn_weight);
 	note_on_decay(notes, answer);
 	if (forecast->tres[0])
 		notes_add(notes, "Partition %s ranks on the usage of %s.",
@@ -218,8 +130,10 @@ void forecast_notes(struct notes *notes, const struct forecast_answer *answer)
 	notes_on_input(notes, answer->fit);
 }
 
-void forecast_table(struct output *out, const struct forecast *forecast)
+void forecast_table(struct output *out, const struct forecast_answer *answer)
 {
+	const struct forecast *forecast = answer->forecast,
+			      *queued = answer->with_queue;
 	const struct table_column columns[] = {
 		{ "DAY", COLUMN_NUMBER, false },
 		{ "DATE", COLUMN_TEXT, false },
@@ -231,6 +145,9 @@ void forecast_table(struct output *out, const struct forecast *forecast)
 		  forecast->rival < 0 ||
 			  forecast->query.reach == REACH_PLACES },
 		{ "EVENT", COLUMN_TEXT, isinf(forecast->reset_secs) },
+		{ "FACTOR_WITH_QUEUE", COLUMN_NUMBER,
+		  !queued || forecast->query.reach == REACH_PLACES },
+		{ "PLACE_WITH_QUEUE", COLUMN_NUMBER, !queued },
 	};
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 
@@ -248,6 +165,11 @@ void forecast_table(struct output *out, const struct forecast *forecast)
 		table_number(table, (double)point->place, 0);
 		table_text(table, word_factor(point->rival_factor).text);
 		table_text(table, point->reset ? "reset" : NULL);
+		if (queued) {
+			table_text(table,
+				   word_factor(queued->points[i].factor).text);
+			table_number(table, (double)queued->points[i].place, 0);
+		}
 	}
 	table_end(table);
 }
@@ -271,16 +193,43 @@ static void write_points(struct out_json *json, const struct forecast *forecast)
 	out_json_close(json);
 }
 
+static void write_queue(struct out_json *json,
+			const struct forecast_answer *answer)
+{
+	const struct forecast *then = answer->with_queue;
+
+	if (!answer->queued.tally.jobs) {
+		out_json_string(json, "queued", NULL);
+		return;
+	}
+	out_json_object(json, "queued");
+	out_json_number(json, "jobs", (double)answer->queued.tally.jobs);
+	out_json_number(json, "tasks", (double)answer->queued.tally.tasks);
+	out_json_number(json, "gpu_hours",
+			then ? answer->queued.gpu_hours : NAN);
+	out_json_number(json, "cpu_hours",
+			then ? answer->queued.cpu_hours : NAN);
+	out_json_number(json, "target_secs",
+			then ? ceil(then->target_secs) : NAN);
+	out_json_number(json, "pass_secs", then ? ceil(then->pass_secs) : NAN);
+	if (then)
+		write_points(json, then);
+	else
+		out_json_string(json, "points", NULL);
+	out_json_close(json);
+}
+
 static void write_forecast(struct output *out,
 			   const struct forecast_answer *answer,
-			   const char *summary)
+			   const struct opening *opening)
 {
 	const struct forecast *forecast = answer->forecast;
 	const struct assoc *assoc = &forecast->model->assocs[forecast->assoc];
 	struct out_json *json = out_json_begin(out);
 	struct notes notes = { .out = out, .json = json };
 
-	out_json_string(json, "summary", summary);
+	out_json_string(json, "summary", opening->lead.text);
+	out_json_string(json, "reasons", opening->reasons.text);
 	out_json_string(json, "algorithm",
 			algorithm_name(forecast->policy.algorithm));
 	out_json_bool(json, "estimate", fit_guesses_tree(answer->fit));
@@ -295,7 +244,13 @@ static void write_forecast(struct output *out,
 	out_json_number(json, "target_secs", ceil(forecast->target_secs));
 	out_json_number(json, "pass_secs", ceil(forecast->pass_secs));
 	out_json_number(json, "reset_secs", ceil(forecast->reset_secs));
+	out_json_string(
+		json, "paths_part_below",
+		forecast->common < 0
+			? NULL
+			: forecast->model->assocs[forecast->common].account);
 	write_points(json, forecast);
+	write_queue(json, answer);
 	out_json_array(json, "notes");
 	forecast_notes(&notes, answer);
 	out_json_close(json);
@@ -305,14 +260,14 @@ static void write_forecast(struct output *out,
 void forecast_render(struct output *out, const struct forecast_answer *answer)
 {
 	struct notes notes = { .out = out };
-	PROSE(lead);
+	OPENING(opening);
 
-	forecast_lead(&lead, answer);
+	forecast_open(&opening, answer);
 	if (out->format == FORMAT_JSON) {
-		write_forecast(out, answer, lead.text);
+		write_forecast(out, answer, &opening);
 		return;
 	}
-	output_paragraph(out, "%s", lead.text);
-	forecast_table(out, answer->forecast);
+	opening_print(out, &opening);
+	forecast_table(out, answer);
 	forecast_notes(&notes, answer);
 }

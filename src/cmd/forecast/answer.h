@@ -10,12 +10,16 @@
 #include "render/output/notes.h"
 #include "render/output/output.h"
 #include "render/output/prose.h"
+#include "cmd/forecast/queued.h"
+#include "render/output/opening.h"
 
 struct forecast_answer {
 	const struct fit *fit;
 	const struct forecast *forecast;
-	const struct scenario *scenario; /* made at the start; may be empty */
-	bool start_assumed;              /* the input has no date */
+	struct queued_work queued;
+	const struct forecast *with_queue; /* if that runs too; or NULL */
+	const struct scenario *scenario;   /* made at the start; may be empty */
+	bool start_assumed;                /* the input has no date */
 	bool rates_unknown; /* so the others could not go on as they have */
 };
 
@@ -23,8 +27,9 @@ struct forecast_answer {
 void forecast_render(struct output *out, const struct forecast_answer *answer);
 
 /* Its parts: the sentences that lead, the table, and the assumptions. */
-void forecast_lead(struct prose *lead, const struct forecast_answer *answer);
-void forecast_table(struct output *out, const struct forecast *forecast);
+void forecast_open(struct opening *opening,
+		   const struct forecast_answer *answer);
+void forecast_table(struct output *out, const struct forecast_answer *answer);
 void forecast_notes(struct notes *notes, const struct forecast_answer *answer);
 
 #endif

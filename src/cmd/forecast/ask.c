@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 #include <time.h>
+#include <stdlib.h>
 
 #include "cli/options.h"
 #include "cmd/forecast/start.h"
@@ -144,6 +145,34 @@ static enum others others_without_rates(const struct model *model)
 	return OTHERS_IDLE;
 }
 
+/* A rate that was given for the user stands for all that the user runs. */
+static int count_queue(struct asked_forecast *asked,
+		       const struct snapshot *snapshot,
+		       const struct policy *past, struct diag *err)
+{
+	const struct forecast *plain = asked->forecast;
+	struct queued_work *queued = &asked->answer.queued;
+	struct forecast_query query = plain->query;
+
+	if (edit_limits(&asked->limits, snapshot->limits, asked->edit.model,
+			&asked->scenario, err) < 0)
+		return -1;
+	if (plain->own_rate || asked->best_case)
+		return 0;
+	if (queued_work_find(queued, snapshot, plain->model,
+			     asked->limits ? asked->limits : snapshot->limits,
+			     &plain->policy, plain->assoc, err) < 0)
+		return -1;
+	if (!queued->count)
+		return 0;
+	query.assume.queued = queued->runs;
+	query.assume.queued_count = queued->count;
+	asked->with_queue = forecast_create(plain->model, past, &plain->policy,
+					    &query, err);
+	asked->answer.with_queue = asked->with_queue;
+	return asked->with_queue ? 0 : -1;
+}
+
 int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 		 const struct args *args, struct diag *err)
 {
@@ -185,12 +214,17 @@ int ask_forecast(struct asked_forecast *asked, const struct loaded *loaded,
 							   : asked->edit.model,
 					  &past, &policy, &query, err);
 	asked->answer.forecast = asked->forecast;
-	return asked->forecast ? 0 : -1;
+	return asked->forecast
+		       ? count_queue(asked, loaded->snapshot, &past, err)
+		       : -1;
 }
 
 void ask_forecast_release(struct asked_forecast *asked)
 {
 	forecast_destroy(asked->forecast);
+	forecast_destroy(asked->with_queue);
+	free(asked->answer.queued.runs);
+	limits_destroy(asked->limits);
 	model_destroy(asked->best_case);
 	edit_release(&asked->edit);
 	scenario_release(&asked->scenario);

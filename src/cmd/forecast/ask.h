@@ -27,7 +27,8 @@ struct asked_forecast {
 	struct edit edit;
 	struct model *best_case; /* or NULL; see start_best_case() */
 	struct pool *pool;       /* the rates */
-	struct forecast *forecast;
+	struct limits *limits;   /* NULL unless the scenario changes some */
+	struct forecast *forecast, *with_queue;
 };
 
 /* Reads FORECAST_OPTIONS and CHANGE_OPTIONS. */

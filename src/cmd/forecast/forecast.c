@@ -116,7 +116,8 @@ static int find_burden(const struct work *work)
 	const struct standing *standings = ranking_standings(ranking);
 	int burden = -1;
 
-	for (int at = ranking_parent(ranking, work->forecast->assoc); at > 0;
+	for (int at = ranking_parent(ranking, work->forecast->assoc);
+	     at > 0 && at != work->forecast->common;
 	     at = ranking_parent(ranking, at))
 		if (standings[at].level_usage > standings[at].level_shares)
 			burden = at;
@@ -191,6 +192,15 @@ static int run(struct work *work, const struct policy *past, struct diag *err)
 	    projection_begin(&work->projection, &work->rerank, forecast->assoc,
 			     past, &forecast->policy, &query->assume, err) < 0)
 		return -1;
+	forecast->branch[0] = forecast->assoc;
+	forecast->branch[1] = forecast->rival;
+	forecast->common =
+		forecast->rival >= 0 && rerank_fork(work->rerank.ranking,
+						    &forecast->branch[0],
+						    &forecast->branch[1])
+			? ranking_parent(work->rerank.ranking,
+					 forecast->branch[0])
+			: -1;
 	forecast->waiting_assumed =
 		rerank_assume_waiting(&work->rerank, forecast->assoc);
 	if (forecast->rival >= 0)

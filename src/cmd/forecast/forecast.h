@@ -7,7 +7,9 @@
  * ranks it at each step, and searches for the moment at which the user reaches
  * a target or passes a rival.
  *
- * answer.c words the result with its assumptions, as text or JSON. */
+ * If the user has work waiting, queued.c says how it would run, and a second
+ * forecast counts it. prose.c has the opening, and answer.c the table, the
+ * assumptions and the JSON. */
 #ifndef CMD_FORECAST_FORECAST_H
 #define CMD_FORECAST_FORECAST_H
 
@@ -70,8 +72,11 @@ struct forecast {
 	bool own_rate;                /* a rate was given for the user */
 	bool waiting_assumed;         /* see rerank_assume_waiting() */
 	/* The highest account above the user that is still over-served at the
-	 * end, or -1. */
+	 * end, or -1. With a rival, accounts that hold both do not count. */
 	int burden;
+	/* With a rival: the account within which the two part, and the branch
+	 * of each there. */
+	int common, branch[2];
 };
 
 /* The model, and what the query points to, must outlive the result. past is

@@ -61,6 +61,7 @@ static int make_changes(struct work *work, const struct args *args,
 	whatif = work->whatif.whatif;
 	work->report.whatif = &work->whatif.answer;
 	work->shown.model = whatif->model[AFTER];
+	work->shown.limits = whatif->limits[AFTER];
 	work->shown.scores = whatif->scores[AFTER];
 	checking_change(&work->shown, &work->loaded, &whatif->policy[AFTER]);
 	return 0;

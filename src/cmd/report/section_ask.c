@@ -47,12 +47,12 @@ void report_whatif(struct page *page, const struct report *report)
 {
 	const struct whatif *whatif = report->whatif->whatif;
 	struct notes notes = { .out = page_output(page) };
-	PROSE(lead);
+	OPENING(opening);
 	bool users_moved = false;
 
 	page_section(page, "What changes");
-	whatif_lead(&lead, report->whatif);
-	output_paragraph(notes.out, "%s", lead.text);
+	whatif_open(&opening, report->whatif);
+	opening_print(notes.out, &opening);
 	for (size_t i = 0; i < whatif->order_count; i++) {
 		const struct user_order *order = &whatif->orders[i];
 		PROSE(title);
@@ -76,17 +76,20 @@ void report_whatif(struct page *page, const struct report *report)
 	whatif_notes(&notes, report->whatif);
 }
 
-/* figures has room for three for each point. */
-static void draw_forecast(struct page *page, const struct forecast *forecast,
-			  double *figures)
+/* figures has room for four for each point. */
+static void draw_forecast(struct page *page,
+			  const struct forecast_answer *answer, double *figures)
 {
+	const struct forecast *forecast = answer->forecast;
 	size_t count = forecast->point_count;
-	double *days = figures, *own = days + count, *other = own + count;
+	double *days = figures, *own = days + count, *other = own + count,
+	       *queued = other + count;
 	bool has_rival = forecast->rival >= 0;
 	struct label user = lookup_label(forecast->model, forecast->assoc);
 	struct label rival =
 		lookup_label(forecast->model, has_rival ? forecast->rival : 0);
-	const struct line_series series[] = {
+	size_t lines = has_rival ? 2 : 1;
+	struct line_series series[3] = {
 		{ user.text, LINE_WITH_POINTS, days, own, .count = count },
 		{ rival.text, LINE_WITH_POINTS, days, other, .count = count },
 	};
@@ -105,29 +108,36 @@ static void draw_forecast(struct page *page, const struct forecast *forecast,
 		days[i] = forecast->points[i].secs / DAY_SECS;
 		own[i] = forecast->points[i].factor;
 		other[i] = forecast->points[i].rival_factor;
+		if (answer->with_queue)
+			queued[i] = answer->with_queue->points[i].factor;
 	}
+	if (answer->with_queue)
+		series[lines++] =
+			(struct line_series){ "with the queued jobs run",
+					      LINE_WITH_POINTS, days, queued,
+					      .count = count };
 	prose_add(&title, "The factor of %s", user.text);
 	chart.title = title.text;
-	chart_lines(page, &chart, series, has_rival ? 2 : 1);
+	chart_lines(page, &chart, series, lines);
 }
 
 void report_forecast(struct page *page, const struct report *report)
 {
 	const struct forecast *forecast = report->forecast->forecast;
 	double *figures =
-		array_create(forecast->point_count, 3 * sizeof(*figures));
+		array_create(forecast->point_count, 4 * sizeof(*figures));
 	struct notes notes = { .out = page_output(page) };
-	PROSE(lead);
+	OPENING(opening);
 
 	page_section(page, "Forecast");
-	forecast_lead(&lead, report->forecast);
-	output_paragraph(notes.out, "%s", lead.text);
+	forecast_open(&opening, report->forecast);
+	opening_print(notes.out, &opening);
 	if (figures && forecast->query.reach != REACH_PLACES)
-		draw_forecast(page, forecast, figures);
+		draw_forecast(page, report->forecast, figures);
 	notes.out->failed |= !figures;
 	free(figures);
 	page_fold(page, "The figures");
-	forecast_table(notes.out, forecast);
+	forecast_table(notes.out, report->forecast);
 	page_close(page);
 	forecast_notes(&notes, report->forecast);
 }

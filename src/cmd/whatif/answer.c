@@ -169,9 +169,9 @@ static void show_jobs(struct output *out, const struct whatif *whatif)
 		return;
 	if (count < jobs->count)
 		output_paragraph(out,
-				 "The %zu of %zu pending jobs that move most "
+				 "The %zu pending jobs that move most "
 				 "(--all shows all):",
-				 count, jobs->count);
+				 count);
 	else
 		output_paragraph(out, "Pending jobs, largest moves first:");
 	table = table_begin(out, columns, COUNT_OF(columns));
@@ -222,14 +222,14 @@ void whatif_tables(struct output *out, const struct whatif *whatif)
 void whatif_render(struct output *out, const struct whatif_answer *answer)
 {
 	struct notes notes = { .out = out };
-	PROSE(lead);
+	OPENING(opening);
 
 	if (out->format == FORMAT_JSON) {
 		whatif_json(out, answer);
 		return;
 	}
-	whatif_lead(&lead, answer);
-	output_paragraph(out, "%s", lead.text);
+	whatif_open(&opening, answer);
+	opening_print(out, &opening);
 	if (answer->solution)
 		show_solution(out, answer);
 	else

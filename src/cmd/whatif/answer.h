@@ -9,6 +9,7 @@
 #include "render/output/notes.h"
 #include "render/output/output.h"
 #include "render/output/prose.h"
+#include "render/output/opening.h"
 
 struct whatif_answer {
 	const struct fit *fit;
@@ -22,10 +23,16 @@ void whatif_render(struct output *out, const struct whatif_answer *answer);
 
 /* Its parts: the sentences that lead, the tables, the notes, and the JSON
  * object. */
-void whatif_lead(struct prose *lead, const struct whatif_answer *answer);
+void whatif_open(struct opening *opening, const struct whatif_answer *answer);
 void whatif_tables(struct output *out, const struct whatif *whatif);
 void whatif_notes(struct notes *notes, const struct whatif_answer *answer);
 void whatif_json(struct output *out, const struct whatif_answer *answer);
+
+/* Parts of the opening: the planned jobs that a limit stops, or the others; and
+ * the end of a sentence on the waiting jobs that are freed or stopped. */
+void whatif_word_plans(struct opening *opening, const struct whatif *whatif,
+		       bool stopped);
+void whatif_word_limits(struct prose *prose, const struct whatif *whatif);
 
 /* Whether the factors rest on guesses about the tree. */
 bool whatif_is_estimate(const struct whatif_answer *answer);

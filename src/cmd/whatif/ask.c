@@ -109,8 +109,8 @@ int ask_whatif(struct asked_whatif *asked, const struct loaded *loaded,
 				      "or of 'sprio -l'");
 	if (ask_changes(&asked->scenario, &policy, loaded, args, err) < 0)
 		return -1;
-	asked->whatif = whatif_create(model, &loaded->own, &policy,
-				      &asked->scenario, err);
+	asked->whatif = whatif_create(loaded->snapshot, model, &loaded->own,
+				      &policy, &asked->scenario, err);
 	asked->answer.whatif = asked->whatif;
 	if (!asked->whatif)
 		return -1;

@@ -25,6 +25,7 @@
 	{"hold", 0, "ID", "hold a job"}, \
 	{"release", 0, "ID", "release a held job"}, \
 	{"charge", 0, "NAME,time=T", "charge a planned job; likewise"}, \
+	{"limit", 0, "OWNER:LIMIT=VALUE", "change a limit, as in vision:GrpTRES=gres/gpu=8"}, \
 	{"scenario", 0, "FILE", "make the changes in a scenario file"}
 /* clang-format on */
 

@@ -46,6 +46,7 @@ const struct command command_whatif = {
 		"geo/ana\n"
 		"sticket whatif --charge alice,partition=gpu,gpus=8,time=2-0\n"
 		"sticket whatif snapshot/ --scenario ticket-4711.scenario\n"
+		"sticket whatif --limit normal:MaxTRESPU=gres/gpu=16\n"
 		"sticket whatif --solve geo --pass mat\n",
 	.options = options,
 	.run = run,

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "render/output/scores_json.h"
+#include "render/output/limit_words.h"
 
 static void write_positions(struct out_json *json, const struct move *move,
 			    const char *value_key)
@@ -68,6 +69,53 @@ static void write_job_moves(struct out_json *json, const struct whatif *whatif)
 	out_json_close(json);
 }
 
+static void write_ids(struct out_json *json, const char *key,
+		      const struct whatif *whatif,
+		      const struct job_rows_found *jobs)
+{
+	out_json_array(json, key);
+	for (size_t i = 0; i < jobs->count; i++)
+		out_json_string(json, NULL,
+				whatif->model[AFTER]->jobs[jobs->rows[i]].id);
+	out_json_close(json);
+}
+
+static void write_plans(struct out_json *json, const struct whatif *whatif)
+{
+	static const char *const fates[] = {
+		[PLAN_FITS] = "fits",         [PLAN_WAITS] = "waits",
+		[PLAN_OVERRUNS] = "overruns", [PLAN_REFUSED] = "refused",
+		[PLAN_NEVER] = "never",
+	};
+
+	out_json_array(json, "planned");
+	for (size_t i = 0; i < whatif->edit.planned_count; i++) {
+		const struct plan *plan = &whatif->plans[i];
+
+		out_json_object(json, NULL);
+		out_json_string(json, "id",
+				plan->job->queued ? plan->job->job.id : NULL);
+		out_json_string(json, "account", plan->job->job.account);
+		out_json_string(json, "user", plan->job->job.user);
+		out_json_number(json, "gpu_hours", plan->gpu_hours);
+		out_json_number(json, "cpu_hours", plan->cpu_hours);
+		out_json_string(json, "fate", fates[plan->fate]);
+		if (plan->fate < PLAN_WAITS ||
+		    plan->limit.kind == LIMIT_KIND_COUNT) {
+			out_json_string(json, "limit", NULL);
+		} else {
+			out_json_object(json, "limit");
+			limit_json(json, whatif->race[AFTER].waits,
+				   &plan->limit);
+			out_json_number(json, "requested",
+					plan->limit.requested);
+			out_json_close(json);
+		}
+		out_json_close(json);
+	}
+	out_json_close(json);
+}
+
 static void write_solution(struct out_json *json,
 			   const struct whatif_answer *answer)
 {
@@ -93,10 +141,11 @@ void whatif_json(struct output *out, const struct whatif_answer *answer)
 				      .reranked = whatif->reranked };
 	struct out_json *json = out_json_begin(out);
 	struct notes notes = { .out = out, .json = json };
-	PROSE(lead);
+	OPENING(opening);
 
-	whatif_lead(&lead, answer);
-	out_json_string(json, "summary", lead.text);
+	whatif_open(&opening, answer);
+	out_json_string(json, "summary", opening.lead.text);
+	out_json_string(json, "reasons", opening.reasons.text);
 	scores_json_algorithm(json, &scored);
 	out_json_string(json, "algorithm_before",
 			algorithm_name(whatif->policy[BEFORE].algorithm));
@@ -109,6 +158,9 @@ void whatif_json(struct output *out, const struct whatif_answer *answer)
 		write_order(json, whatif, &whatif->orders[i]);
 	out_json_close(json);
 	write_job_moves(json, whatif);
+	write_ids(json, "freed", whatif, &whatif->freed);
+	write_ids(json, "stopped", whatif, &whatif->stopped);
+	write_plans(json, whatif);
 	out_json_array(json, "notes");
 	whatif_notes(&notes, answer);
 	out_json_close(json);

@@ -60,9 +60,8 @@ static void note_on_jobs(struct notes *notes, const struct whatif *whatif)
 	const struct policy *after = &whatif->policy[AFTER];
 
 	if (has_job_of_several_rows(whatif->model[AFTER]))
-		notes_add(notes,
-			  "A job that waits in several partitions counts "
-			  "once for each.");
+		notes_add(notes, "A job that waits in several partitions has a "
+				 "row and a place in each.");
 	if (whatif->lifted ||
 	    (isfinite(after->starve_after_secs) && whatif->jobs.count &&
 	     !whatif->missing.jobs[TERM_LIFT]))
@@ -83,12 +82,13 @@ static void note_on_jobs(struct notes *notes, const struct whatif *whatif)
 		notes_add(notes, "Under INCR_ONLY a queued job keeps its "
 				 "priority where these figures are lower.");
 	if (!whatif->model[AFTER]->job_count &&
-	    (after->formula[0] || after->job_size != SIZE_SLURM ||
+	    (after->formula[0] || after->turn_weight > 0 ||
+	     after->job_size != SIZE_SLURM ||
 	     isfinite(after->starve_after_secs)))
-		notes_add(notes,
-			  "Formula, JobSize and StarveAfter act on jobs, "
-			  "and the input has none; supply 'scontrol -o "
-			  "show job', or use --add-job.");
+		notes_add(notes, "Formula, JobSize, TurnWeight and StarveAfter "
+				 "act on jobs, "
+				 "and the input has none; supply 'scontrol -o "
+				 "show job', or use --add-job.");
 }
 
 static void note_on_assumptions(struct notes *notes,
@@ -123,6 +123,32 @@ static void note_on_assumptions(struct notes *notes,
 			  "from then on; 'sticket forecast' shows how.");
 }
 
+static void note_on_limits(struct notes *notes, const struct whatif *whatif)
+{
+	bool untested = false;
+
+	for (size_t i = 0; i < whatif->edit.planned_count; i++)
+		untested |= whatif->plans[i].fate == PLAN_UNTESTED;
+	if (untested || (whatif->new_limits && !whatif->limits[BEFORE]))
+		notes_add(notes, "The input does not show every limit and its "
+				 "use, so one "
+				 "may stop a job unseen; 'scontrol -o show "
+				 "assoc_mgr' would tell.");
+	if (whatif->freed.count > 1)
+		notes_add(notes,
+			  "Each freed job has room by itself. Those that "
+			  "start first may fill the limit again.");
+}
+
+static void note_on_turns(struct notes *notes, const struct whatif *whatif)
+{
+	if (whatif->policy[AFTER].turn_weight > 0 && whatif->counts.changed)
+		notes_add(notes, "Turns follow what is running, so they change "
+				 "with each job that starts or ends; "
+				 "'sticket simulate' shows the waits that come "
+				 "of that.");
+}
+
 void whatif_notes(struct notes *notes, const struct whatif_answer *answer)
 {
 	notes_on_fairshare_by(notes, answer->fit->model,
@@ -131,6 +157,8 @@ void whatif_notes(struct notes *notes, const struct whatif_answer *answer)
 	note_on_scale(notes, answer->whatif);
 	note_on_weights(notes, answer->whatif);
 	note_on_jobs(notes, answer->whatif);
+	note_on_limits(notes, answer->whatif);
+	note_on_turns(notes, answer->whatif);
 	note_on_assumptions(notes, answer);
 	if (whatif_is_estimate(answer) &&
 	    !answer->whatif->orders->users.unknown)

@@ -34,6 +34,7 @@ static void describe_change(struct prose *prose, const struct change *change)
 		[CHANGE_HOLD] = { "job ", " held" },
 		[CHANGE_RELEASE] = { "job ", " released" },
 		[CHANGE_CHARGE] = { "planned work charged to ", "" },
+		[CHANGE_LIMIT] = { "the limit ", "" },
 	};
 
 	if (change->relative)
@@ -128,13 +129,23 @@ static const struct user_order *leading_order(const struct whatif *whatif)
 	return whatif->orders;
 }
 
-static void add_standing(struct prose *lead,
-			 const struct position_entry *position)
+/* Places first, as they mean more to a user than factors do. */
+static void add_standings(struct prose *lead, const struct move *move)
 {
-	prose_add(lead, "%s", word_factor(position->value).text);
-	if (position->competes)
-		prose_add(lead, " (%s of %zu)",
-			  word_ordinal(position->place).text, position->field);
+	const struct position_entry *at = move->at;
+	bool placed = at[BEFORE].competes && at[AFTER].competes &&
+		      at[BEFORE].place != at[AFTER].place;
+
+	if (placed)
+		prose_add(lead, "from %s to %s of %zu (",
+			  word_ordinal(at[BEFORE].place).text,
+			  word_ordinal(at[AFTER].place).text, at[AFTER].field);
+	prose_add(lead, "from a factor of %s to %s%s",
+		  word_factor(at[BEFORE].value).text,
+		  word_factor(at[AFTER].value).text, placed ? ")" : "");
+	if (!placed && at[AFTER].competes)
+		prose_add(lead, ", which is %s of %zu",
+			  word_ordinal(at[AFTER].place).text, at[AFTER].field);
 }
 
 static void add_climbers(struct prose *lead, const struct whatif *whatif,
@@ -174,11 +185,9 @@ static void add_users(struct prose *lead, const struct whatif *whatif,
 	else
 		prose_add(lead, "no %s's fairshare factor moves", kind);
 	if (largest) {
-		prose_add(lead, "; %s moves most, from a factor of ",
+		prose_add(lead, "; %s moves most, ",
 			  whatif_user(whatif, largest).text);
-		add_standing(lead, &largest->at[BEFORE]);
-		prose_add(lead, " to ");
-		add_standing(lead, &largest->at[AFTER]);
+		add_standings(lead, largest);
 	}
 }
 
@@ -214,25 +223,32 @@ static void add_order(struct prose *lead, const struct whatif *whatif,
 static void add_jobs(struct prose *lead, const struct whatif *whatif,
 		     bool first)
 {
-	const struct moves *jobs = &whatif->jobs;
+	const struct job_counts *jobs = &whatif->counts;
 	size_t unknown = whatif->missing.jobs[TERM_LIFT];
 
 	if (jobs->unknown > unknown)
 		unknown = jobs->unknown;
-	prose_add(lead, "%sf %zu pending job%s, ", first ? "o" : " O",
-		  jobs->count, prose_plural(jobs->count));
+	if (unknown > jobs->pending)
+		unknown = jobs->pending;
+	if (first)
+		prose_add(lead, "of ");
+	else
+		prose_sentence(lead, "Of ");
+	prose_add(lead, "%zu pending job%s, ", jobs->pending,
+		  prose_plural(jobs->pending));
 	if (!jobs->changed && !unknown)
 		prose_add(lead, "none changes priority");
 	if (jobs->changed)
-		prose_add(lead,
-			  "%zu change%s priority and %zu overtake%s "
-			  "another%s",
-			  jobs->changed, jobs->changed == 1 ? "s" : "",
-			  jobs->climbers, jobs->climbers == 1 ? "s" : "",
-			  unknown ? "; " : "");
+		prose_add(lead, "%zu change%s priority and ", jobs->changed,
+			  jobs->changed == 1 ? "s" : "");
+	if (jobs->changed && jobs->climbers)
+		prose_add(lead, "%zu overtake%s another", jobs->climbers,
+			  jobs->climbers == 1 ? "s" : "");
+	else if (jobs->changed)
+		prose_add(lead, "none overtakes another");
 	if (unknown)
-		prose_add(lead, "%zu cannot be scored from this input",
-			  unknown);
+		prose_add(lead, "%s%zu cannot be scored from this input",
+			  jobs->changed ? "; " : "", unknown);
 	prose_add(lead, ".");
 }
 
@@ -246,7 +262,7 @@ bool whatif_order_matters(const struct whatif *whatif,
 		whatif->edit.tree_changed || !whatif->jobs.count);
 }
 
-static void add_new_jobs(struct prose *lead, const struct whatif *whatif)
+static void add_new_jobs(struct opening *opening, const struct whatif *whatif)
 {
 	size_t named = 0;
 
@@ -255,11 +271,11 @@ static void add_new_jobs(struct prose *lead, const struct whatif *whatif)
 		const struct move *move = &whatif->jobs.items[i];
 		const struct position_entry *position = &move->at[AFTER];
 
-		if (move->at[BEFORE].competes || !position->competes ||
-		    !position->place)
+		if (move->at[BEFORE].competes || !move->named ||
+		    !position->competes || !position->place)
 			continue;
 		prose_sentence(
-			lead,
+			opening_next(opening),
 			"Job %s gets priority %.0f, %s of %zu in its queue.",
 			whatif_job_id(whatif, move), position->value,
 			word_ordinal(position->place).text, position->field);
@@ -267,23 +283,37 @@ static void add_new_jobs(struct prose *lead, const struct whatif *whatif)
 	}
 }
 
-static void add_moves(struct prose *lead, const struct whatif *whatif,
+/* lead holds the start of a sentence, which says what was changed. */
+static void add_moves(struct opening *opening, struct prose *lead,
+		      const struct whatif *whatif,
 		      const struct user_order *order)
 {
 	const struct move *job = largest_move(&whatif->jobs);
 	bool users = whatif_order_matters(whatif, order);
+	bool limits = whatif->new_limits || whatif->freed.count ||
+		      whatif->stopped.count;
 
+	if (limits)
+		whatif_word_limits(lead, whatif);
+	if (users && limits) {
+		lead = opening_next(opening);
+		prose_sentence(lead, "Besides, ");
+	}
 	if (users) {
 		add_order(lead, whatif, order);
 		prose_add(lead, ".");
 	}
-	if (whatif->jobs.count || !users)
-		add_jobs(lead, whatif, !users);
+	if (!users && !limits)
+		add_jobs(lead, whatif, true);
+	whatif_word_plans(opening, whatif, false);
+	add_new_jobs(opening, whatif);
+	if (whatif->jobs.count && (users || limits))
+		add_jobs(opening_next(opening), whatif, false);
 	if (!users && job)
-		prose_sentence(lead, "Job %s moves most, from %.0f to %.0f.",
+		prose_sentence(opening_next(opening),
+			       "Job %s moves most, from %.0f to %.0f.",
 			       whatif_job_id(whatif, job),
 			       job->at[BEFORE].value, job->at[AFTER].value);
-	add_new_jobs(lead, whatif);
 }
 
 static void add_solution(struct prose *lead, const struct whatif_answer *answer)
@@ -319,26 +349,31 @@ bool whatif_is_estimate(const struct whatif_answer *answer)
 	return fit_is_estimate(answer->fit, &answer->whatif->policy[AFTER]);
 }
 
-void whatif_lead(struct prose *lead, const struct whatif_answer *answer)
+void whatif_open(struct opening *opening, const struct whatif_answer *answer)
 {
 	const struct whatif *whatif = answer->whatif;
 	const struct user_order *order = leading_order(whatif);
+	bool estimate = !order->users.unknown && whatif_is_estimate(answer);
+	struct prose *lead;
 	PROSE(changes);
 
+	/* Keep room for the sentence on what moves, which always leads. */
+	opening->room -= 1 + estimate;
+	whatif_word_plans(opening, whatif, true);
+	lead = &opening->lead;
 	if (whatif_describe(&changes, whatif->scenario, &whatif->policy[BEFORE],
 			    &whatif->policy[AFTER]))
-		prose_add(lead, "With %s, ", changes.text);
+		prose_sentence(lead, "With %s, ", changes.text);
 	else if (answer->solution)
-		prose_add(lead, "Under %s, ",
-			  algorithm_name(whatif->policy[AFTER].algorithm));
+		prose_sentence(lead, "Under %s, ",
+			       algorithm_name(whatif->policy[AFTER].algorithm));
 	else
-		prose_add(lead, "With nothing changed, ");
-	if (answer->solution) {
+		prose_sentence(lead, "With nothing changed, ");
+	if (answer->solution)
 		add_solution(lead, answer);
-	} else {
-		add_moves(lead, whatif, order);
-	}
-	if (!order->users.unknown && whatif_is_estimate(answer))
+	else
+		add_moves(opening, lead, whatif, order);
+	if (estimate)
 		prose_sentence(lead, "%s",
 			       notes_estimate_lead(answer->fit,
 						   &whatif->policy[AFTER]));

@@ -177,6 +177,33 @@ static double priority_at(const struct whatif *whatif, enum before_after moment,
 						 : NAN;
 }
 
+static int count_jobs(struct whatif *whatif)
+{
+	size_t before = whatif->model[BEFORE]->job_count;
+	struct job_counts *seen = array_create(
+		before + whatif->model[AFTER]->job_count, sizeof(*seen));
+	struct job_counts *sum = &whatif->counts;
+
+	if (!seen)
+		return -1;
+	for (size_t i = 0; i < whatif->jobs.count; i++) {
+		const struct move *move = &whatif->jobs.items[i];
+		enum before_after moment = whatif_moment(move);
+		struct job_counts *job =
+			&seen[(moment == AFTER ? before : 0) +
+			      whatif->race[moment]
+				      .waits->best[move->row[moment]]];
+
+		sum->pending += !job->pending++;
+		sum->changed += move_changed(move) && !job->changed++;
+		sum->climbers += move->overtook && !job->climbers++;
+		sum->unknown += moment == AFTER &&
+				isnan(move->at[AFTER].value) && !job->unknown++;
+	}
+	free(seen);
+	return 0;
+}
+
 static int fill_jobs(struct whatif *whatif)
 {
 	struct moves *jobs = &whatif->jobs;
@@ -201,12 +228,14 @@ static int fill_jobs(struct whatif *whatif)
 			pending = job->phase < PHASE_RUNNING;
 			move.at[moment] = position_job(
 				job, priority_at(whatif, moment, row));
+			move.at[moment].competes =
+				race_has(&whatif->race[moment], (size_t)row);
 		}
 		if (pending)
 			jobs->items[kept++] = move;
 	}
 	jobs->count = kept;
-	return moves_finish(jobs);
+	return moves_finish(jobs) < 0 ? -1 : count_jobs(whatif);
 }
 
 static void measure_spread(struct whatif *whatif, enum before_after moment)
@@ -254,7 +283,59 @@ static void survey(struct whatif *whatif)
 			   whatif->scores[AFTER]);
 }
 
-static int compare(struct whatif *whatif, struct diag *err)
+static bool is_at_limit(const struct waits *waits, size_t row)
+{
+	return waits->rows[row].obstacle == OBSTACLE_LIMIT;
+}
+
+/* Find the jobs that the change frees or stops. That also decides whether they
+ * take turns. */
+static int compare_limits(struct whatif *whatif)
+{
+	const struct waits *before = whatif->race[BEFORE].waits;
+	const struct waits *after = whatif->race[AFTER].waits;
+
+	for (size_t i = 0; i < after->model->job_count; i++) {
+		int source = whatif->edit.jobs.rows[i].source;
+		bool is = is_at_limit(after, i);
+		struct job_rows_found *list =
+			is ? &whatif->stopped : &whatif->freed;
+
+		if (source < 0 || is != is_at_limit(before, (size_t)source))
+			whatif->model[AFTER]->jobs[i].blocked = is;
+		if (source < 0 || after->best[i] != i ||
+		    is == is_at_limit(before, before->best[source]))
+			continue;
+		if (array_reserve(&list->rows, &list->room, list->count + 1,
+				  sizeof(*list->rows)) < 0)
+			return -1;
+		list->rows[list->count++] = i;
+	}
+	return 0;
+}
+
+static int apply_limits(struct whatif *whatif, const struct snapshot *snapshot,
+			struct diag *err)
+{
+	if (edit_limits(&whatif->new_limits, snapshot->limits,
+			whatif->model[AFTER], whatif->scenario, err) < 0)
+		return -1;
+	whatif->limits[BEFORE] = snapshot->limits;
+	whatif->limits[AFTER] =
+		whatif->new_limits ? whatif->new_limits : snapshot->limits;
+	for (enum before_after moment = BEFORE; moment <= AFTER; moment++)
+		if (race_begin(&whatif->race[moment], snapshot,
+			       whatif->model[moment],
+			       whatif->limits[moment]) < 0)
+			return diag_no_memory(err);
+	whatif->plans = plans_judge(&whatif->edit, &whatif->race[AFTER]);
+	return !whatif->plans || compare_limits(whatif) < 0
+		       ? diag_no_memory(err)
+		       : 0;
+}
+
+static int compare(struct whatif *whatif, const struct snapshot *snapshot,
+		   struct diag *err)
 {
 	const struct edit *edit = &whatif->edit;
 	bool anchored;
@@ -266,6 +347,8 @@ static int compare(struct whatif *whatif, struct diag *err)
 
 	if (!whatif->model[BEFORE] || add_orders(whatif) < 0)
 		return diag_no_memory(err);
+	if (apply_limits(whatif, snapshot, err) < 0)
+		return -1;
 	anchored = anchor_is_needed(whatif->model[BEFORE]);
 	for (enum before_after moment = BEFORE; moment <= AFTER; moment++) {
 		/* In a whole tree on both sides, or the way that Slurm broke a
@@ -291,7 +374,8 @@ static int compare(struct whatif *whatif, struct diag *err)
 	return fill_jobs(whatif) < 0 ? diag_no_memory(err) : 0;
 }
 
-struct whatif *whatif_create(const struct model *model,
+struct whatif *whatif_create(const struct snapshot *snapshot,
+			     const struct model *model,
 			     const struct policy *before,
 			     const struct policy *after,
 			     const struct scenario *scenario, struct diag *err)
@@ -308,7 +392,7 @@ struct whatif *whatif_create(const struct model *model,
 	whatif->model[BEFORE] = model_copy(model);
 	if (edit_apply(&whatif->edit, model, scenario, after, err) == 0) {
 		whatif->model[AFTER] = whatif->edit.model;
-		if (compare(whatif, err) == 0)
+		if (compare(whatif, snapshot, err) == 0)
 			return whatif;
 	}
 	whatif_destroy(whatif);
@@ -323,6 +407,12 @@ void whatif_destroy(struct whatif *whatif)
 		free(whatif->orders[i].users.items);
 	free(whatif->orders);
 	free(whatif->jobs.items);
+	free(whatif->freed.rows);
+	free(whatif->stopped.rows);
+	free(whatif->plans);
+	race_release(&whatif->race[BEFORE]);
+	race_release(&whatif->race[AFTER]);
+	limits_destroy(whatif->new_limits);
 	scores_destroy(whatif->scores[BEFORE]);
 	scores_destroy(whatif->scores[AFTER]);
 	model_destroy(whatif->model[BEFORE]);
