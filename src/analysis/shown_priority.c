@@ -42,13 +42,10 @@ static void take_columns(struct shown_priority *shown,
 	}
 }
 
-static void take_priority(struct shown_priority *shown,
-			  const struct recorded_job *recorded)
+static void take_priority(struct shown_priority *shown, double printed)
 {
-	double printed = recorded->priority.value, sum = known_sum(shown);
+	double sum = known_sum(shown);
 
-	if (isnan(printed))
-		printed = recorded->listing->real_priority;
 	if (isnan(printed))
 		return;
 	shown->wrapped = sum < 0 && fabs(printed - WRAP - sum) < COLUMN_SLACK;
@@ -98,7 +95,7 @@ struct shown_priority shown_priority_of(const struct job *job,
 				: NAN;
 	if (as_recorded && job->recorded) {
 		take_columns(&shown, job->recorded);
-		take_priority(&shown, job->recorded);
+		take_priority(&shown, job_recorded_priority(job));
 	}
 	if (job->phase == PHASE_HELD)
 		shown.priority = 0;

@@ -71,6 +71,15 @@ struct recorded_job *recorded_job_create(struct model *model)
 	return row;
 }
 
+double job_recorded_priority(const struct job *job)
+{
+	if (!job->recorded)
+		return NAN;
+	return isnan(job->recorded->priority.value)
+		       ? job->recorded->listing->real_priority
+		       : job->recorded->priority.value;
+}
+
 int snapshot_add_setting(struct snapshot *snapshot, const char *key,
 			 const char *value)
 {

@@ -215,6 +215,10 @@ void snapshot_destroy(struct snapshot *snapshot);
 struct recorded_assoc *recorded_assoc_create(struct model *model);
 struct recorded_job *recorded_job_create(struct model *model);
 
+/* sprio's, which has one for each partition; else that of scontrol or squeue;
+ * or NAN. */
+double job_recorded_priority(const struct job *job);
+
 /* Both return -1 when memory runs out. A note that is there already is not
  * added again. */
 int snapshot_add_setting(struct snapshot *snapshot, const char *key,

@@ -88,23 +88,14 @@ static double tier_of(const struct model *model, const struct job *job)
 		       : 1;
 }
 
-/* sprio has one for each partition. */
-static double priority_of(const struct job *job)
-{
-	if (!job->recorded)
-		return NAN;
-	return isnan(job->recorded->priority.value)
-		       ? job->recorded->listing->real_priority
-		       : job->recorded->priority.value;
-}
-
 int wait_compare_rows(const struct model *model, size_t first, size_t second)
 {
 	const struct job *a = &model->jobs[first], *b = &model->jobs[second];
 	int order = compare_numbers(tier_of(model, b), tier_of(model, a));
 
 	if (!order)
-		order = compare_numbers(priority_of(b), priority_of(a));
+		order = compare_numbers(job_recorded_priority(b),
+					job_recorded_priority(a));
 	if (!order)
 		order = compare_numbers((double)strlen(a->id),
 					(double)strlen(b->id));
@@ -426,7 +417,7 @@ static int find_jobs_ahead(struct waits *waits)
 		if (!wait_competes(wait))
 			continue;
 		settle(waits, wait, job,
-		       !isnan(priority_of(job)) &&
+		       !isnan(job_recorded_priority(job)) &&
 			       (leaders[own].second ||
 				(leaders[own].first &&
 				 strcmp(leaders[own].first, job->id) != 0)));

@@ -9,6 +9,7 @@
 
 #include "cmd/capture/anonymize_private.h"
 #include "core/formula/token.h"
+#include "core/limits/rules.h"
 #include "core/setting.h"
 #include "read/draft/cluster.h"
 #include "read/draft/draft.h"
@@ -75,21 +76,9 @@ static int add_host(const char *name, void *context, struct diag *err)
 	return 0;
 }
 
-static bool names_all_hosts(const char *list)
-{
-	char item[RESOURCE_NAME_MAX];
-
-	while (*list)
-		if (parse_list_item(&list, item, sizeof(item)) <= 0)
-			return false;
-		else if (!strcasecmp(item, "ALL"))
-			return true;
-	return false;
-}
-
 void rename_host_list(struct renaming *r, const char **list)
 {
-	if (*list && names_all_hosts(*list)) {
+	if (name_list_has(*list, "ALL")) {
 		*list = "ALL";
 		return;
 	}

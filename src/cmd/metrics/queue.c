@@ -70,11 +70,6 @@ static int count_jobs(struct counted_jobs *jobs, const struct waits *waits)
 	return 0;
 }
 
-static const char *partition_name(const struct model *model, int partition)
-{
-	return partition < 0 ? NULL : model->partitions[partition].name;
-}
-
 /* The GPUs that each account, or each user, holds or waits for. */
 static void add_gpus(struct exposition *metrics, const struct model *model,
 		     const struct counted_jobs *jobs, bool held, bool by_user)
@@ -90,12 +85,13 @@ static void add_gpus(struct exposition *metrics, const struct model *model,
 		    !compare_names(job->account, next->account) &&
 		    !(by_user && compare_names(job->user, next->user)))
 			continue;
-		metric_sample(metrics,
-			      LABELS({ "account", job->account },
-				     { "user", by_user ? job->user : NULL },
-				     { "partition",
-				       partition_name(model, job->partition) }),
-			      gpus);
+		metric_sample(
+			metrics,
+			LABELS({ "account", job->account },
+			       { "user", by_user ? job->user : NULL },
+			       { "partition",
+				 model_partition_name(model, job->partition) }),
+			gpus);
 		gpus = 0;
 	}
 }

@@ -28,13 +28,10 @@ struct telling {
 static struct phrase word_standing(const struct telling *telling, int user)
 {
 	double weight = telling->fit->policy->weight[TERM_FAIRSHARE];
-	struct phrase word;
 
 	if (!telling->queue || !(weight > 0))
 		return word_factor(telling->factors[user]);
-	snprintf(word.text, sizeof(word.text), "%.0f",
-		 telling->factors[user] * weight);
-	return word;
+	return word_format("%.0f", telling->factors[user] * weight);
 }
 
 /* The users below an association with a factor under a limit. */
@@ -277,25 +274,20 @@ static void tell_low_rank(const struct telling *telling)
 	replay_say(telling->to, "%s", prose.text);
 }
 
-struct named {
-	const char *user;
-	int assoc;
-};
-
-static int by_user(const void *a, const void *b)
+static int by_user(const void *left, const void *right, void *context)
 {
-	const struct named *x = a, *y = b;
-	int order = strcmp(x->user, y->user);
+	const struct assoc *assocs = context;
+	int a = *(const int *)left, b = *(const int *)right;
+	int order = strcmp(assocs[a].user, assocs[b].user);
 
-	return order ? order : x->assoc - y->assoc;
+	return order ? order : a - b;
 }
 
 /* The user whose factor depends most on the account that is charged. */
 static void tell_two_accounts(const struct telling *telling)
 {
 	const struct assoc *assocs = telling->model->assocs;
-	struct named *users =
-		array_create(telling->model->assoc_count, sizeof(*users));
+	int *users = array_create(telling->model->assoc_count, sizeof(*users));
 	size_t count = 0;
 	double widest = 0.1;
 	int a = -1, b = -1;
@@ -305,11 +297,11 @@ static void tell_two_accounts(const struct telling *telling)
 		if (!isnan(telling->factors[i]) &&
 		    !(assocs[i].recorded &&
 		      (assocs[i].recorded->cut & CUT_USER)))
-			users[count++] = (struct named){ assocs[i].user, i };
+			users[count++] = i;
 	if (users)
-		qsort(users, count, sizeof(*users), by_user);
+		qsort_r(users, count, sizeof(*users), by_user, (void *)assocs);
 	for (size_t k = 1; k < count; k++) {
-		int x = users[k - 1].assoc, y = users[k].assoc;
+		int x = users[k - 1], y = users[k];
 		double gap = fabs(telling->factors[x] - telling->factors[y]);
 
 		if (gap > widest && assocs[x].parent != assocs[y].parent &&

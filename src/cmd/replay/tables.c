@@ -18,13 +18,6 @@ static void check_cell(struct table *table, bool checked, bool missed)
 	table_tone(table, missed ? TONE_BAD : TONE_GOOD);
 }
 
-static const char *partition_name(const struct model *model,
-				  const struct job *job)
-{
-	return job->partition < 0 ? NULL
-				  : model->partitions[job->partition].name;
-}
-
 static void print_settings(struct output *out, const struct replay *replay)
 {
 	static const struct table_column columns[] = { { "Setting" },
@@ -120,7 +113,8 @@ static void print_figures(struct output *out, const struct replay *replay,
 			struct comparison figure = replay_job(replay, i, which);
 
 			figure_row(table, &figure, all, model->jobs[i].id,
-				   partition_name(model, &model->jobs[i]),
+				   model_partition_name(
+					   model, model->jobs[i].partition),
 				   label.text);
 		}
 	}
@@ -142,7 +136,8 @@ static void factor_row(struct table *table, const struct replay *replay,
 	struct comparison points = replay_job(replay, job, TERM_FAIRSHARE);
 
 	table_text(table, lookup_owner(model, &model->jobs[job]).text);
-	table_text(table, partition_name(model, &model->jobs[job]));
+	table_text(table,
+		   model_partition_name(model, model->jobs[job].partition));
 	table_number(table, replay->scores->jobs[job].factor[TERM_FAIRSHARE],
 		     6);
 	table_number(table, points.recorded, 0);
@@ -297,15 +292,9 @@ static void print_assocs(struct output *out, const struct replay *replay)
 
 static const char *basis_mark(enum basis basis)
 {
-	switch (basis) {
-	case BASIS_RECORDED:
-		return "=";
-	case BASIS_INFERRED:
-	case BASIS_ESTIMATED:
+	if (basis == BASIS_INFERRED || basis == BASIS_ESTIMATED)
 		return "~";
-	default:
-		return " ";
-	}
+	return basis == BASIS_RECORDED ? "=" : " ";
 }
 
 static void job_row(struct table *table, const struct replay *replay, size_t i)
@@ -314,9 +303,10 @@ static void job_row(struct table *table, const struct replay *replay, size_t i)
 	const struct job_finding *finding = &replay->jobs[i];
 
 	table_text(table, model->jobs[i].id);
-	table_text(table, partition_name(model, &model->jobs[i]));
+	table_text(table,
+		   model_partition_name(model, model->jobs[i].partition));
 	table_text(table, lookup_owner(model, &model->jobs[i]).text);
-	table_number(table, scores_json_recorded_priority(&model->jobs[i]), 0);
+	table_number(table, job_recorded_priority(&model->jobs[i]), 0);
 	table_number(table, replay_job(replay, i, JOB_PRIORITY).recomputed, 0);
 	for (int term = 0; term < TERM_COUNT; term++) {
 		struct comparison points = replay_job(replay, i, term);

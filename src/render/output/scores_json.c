@@ -83,15 +83,6 @@ bool scores_json_lists_job(const struct scores_json *source, size_t job)
 	       (row->recorded && row->recorded->in_sprio);
 }
 
-double scores_json_recorded_priority(const struct job *job)
-{
-	if (!job->recorded)
-		return NAN;
-	return isnan(job->recorded->priority.value)
-		       ? job->recorded->listing->real_priority
-		       : job->recorded->priority.value;
-}
-
 /* Either listing may have cut it. */
 static const char *longer_name(const char *a, const char *b)
 {
@@ -117,8 +108,7 @@ static void write_job(struct out_json *json, const struct scores_json *source,
 		longer_name(job->account, assoc ? assoc->account : NULL));
 	out_json_number(json, "priority",
 			isnan(terms->total) ? NAN : (double)terms->priority);
-	out_json_number(json, "recorded_priority",
-			scores_json_recorded_priority(job));
+	out_json_number(json, "recorded_priority", job_recorded_priority(job));
 	out_json_object(json, "factors");
 	for (int term = 0; term < TERM_COUNT; term++)
 		out_json_number(json, term_name(term),

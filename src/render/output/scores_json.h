@@ -37,7 +37,4 @@ void scores_json_jobs(struct out_json *json, const struct scores_json *source);
 /* Whether a row is among those. */
 bool scores_json_lists_job(const struct scores_json *source, size_t job);
 
-/* sprio's, or else that of scontrol or squeue, or NAN. */
-double scores_json_recorded_priority(const struct job *job);
-
 #endif
