@@ -88,19 +88,17 @@ static int find_candidates(const struct chooser *chooser, const char *name,
 			   struct candidates *found)
 {
 	const struct model *model = chooser->model;
-	int result;
+	int result = 0;
 
 	if (chooser->explanation->query.of_job)
 		result = lookup_job(model, name, &found->jobs, chooser->err);
 	else if (lookup_all(model, name, PREFER_USER, &found->assocs,
 			    chooser->err) == 0)
 		result = find_jobs_of_assocs(chooser, found);
-	else /* sprio alone knows users too; if not this one, err stands. */
-		result = lookup_jobs_of(model, name, &found->jobs,
-					chooser->err) < 0 ||
-					 !found->jobs.count
-				 ? -1
-				 : 0;
+	/* sprio alone knows users too; if not this one, err stands. */
+	else if (lookup_jobs_of(model, name, &found->jobs, chooser->err) < 0 ||
+		 !found->jobs.count)
+		return -1;
 	if (result < 0)
 		return -1;
 	filter_jobs(chooser, &found->jobs);

@@ -9,28 +9,23 @@
 static size_t add_gaps(struct prose *prose, const double *gap, double sign,
 		       const char *opening)
 {
-	bool done[TERM_COUNT] = { false };
+	enum term order[TERM_COUNT];
 	size_t count = 0;
 
 	for (enum term term = 0; term < TERM_COUNT; term++) {
-		done[term] = !(sign * gap[term] >= 0.5);
-		count += !done[term];
-	}
-	for (size_t i = 0; i < count; i++) {
-		enum term widest = TERM_COUNT;
+		size_t at = count;
 
-		for (enum term term = 0; term < TERM_COUNT; term++)
-			if (!done[term] &&
-			    (widest == TERM_COUNT ||
-			     sign * gap[term] > sign * gap[widest]))
-				widest = term;
-		if (widest == TERM_COUNT)
-			break;
-		done[widest] = true;
+		if (!(sign * gap[term] >= 0.5))
+			continue;
+		for (; at && sign * gap[order[at - 1]] < sign * gap[term]; at--)
+			order[at] = order[at - 1];
+		order[at] = term;
+		count++;
+	}
+	for (size_t i = 0; i < count; i++)
 		prose_add(prose, "%s%.0f from %s",
 			  i ? prose_joint(i, count) : opening,
-			  sign * gap[widest], prose_term(widest));
-	}
+			  sign * gap[order[i]], prose_term(order[i]));
 	return count;
 }
 

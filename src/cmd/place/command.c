@@ -114,33 +114,10 @@ static void show_arrays(struct output *out, const char *folder,
 				place_kind_name(kind));
 }
 
-static int place_and_show(const struct args *args,
-			  const struct task_times *times,
-			  const struct place_problem *problem,
-			  struct output *out, struct diag *err)
-{
-	const char *folder = args_get(args, "lists");
-	struct placement result;
-	struct place_view view = { times, problem, &result };
-	int status = place_compare(problem, &result, err);
-
-	if (!status && folder)
-		status = write_lists(args, &view, err);
-	if (!status)
-		status = page_option_write(args, "Tasks on CPUs and GPUs",
-					   fill_placement, &view, err);
-	if (!status) {
-		render_placement(out, &view);
-		if (folder)
-			show_arrays(out, folder, &view);
-	}
-	placement_release(&result);
-	return status < 0 ? -1 : STATUS_FINE;
-}
-
 static int run(const struct args *args, struct output *out, struct diag *err)
 {
 	static const char *const others[] = { "instances", "seed", NULL };
+	const char *folder = args_get(args, "lists");
 	uint64_t cpus = 0, gpus = 0;
 	struct task_times times;
 
@@ -156,15 +133,26 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 
 	int status =
 		task_times_read(&times, args->inputs, args->input_count, err);
-	if (!status) {
-		struct place_problem problem = { { times.cpu, times.gpu },
-						 times.count,
-						 { cpus, gpus } };
+	struct place_problem problem = { { times.cpu, times.gpu },
+					 times.count,
+					 { cpus, gpus } };
+	struct placement result = { 0 };
+	struct place_view view = { &times, &problem, &result };
 
-		status = place_and_show(args, &times, &problem, out, err);
-	}
+	if (!status)
+		status = place_compare(&problem, &result, err);
+	if (!status && folder)
+		status = write_lists(args, &view, err);
+	if (!status)
+		status = page_option_write(args, "Tasks on CPUs and GPUs",
+					   fill_placement, &view, err);
+	if (!status)
+		render_placement(out, &view);
+	if (!status && folder)
+		show_arrays(out, folder, &view);
+	placement_release(&result);
 	task_times_release(&times);
-	return status;
+	return status < 0 ? -1 : STATUS_FINE;
 }
 
 const struct command command_place = {

@@ -11,63 +11,60 @@
 /* A variation of 3 draws costs that underflow to 0. */
 #define COST_LEAST 1e-12
 
-static const struct plan {
-	const char *name, *title;
-	struct place_setting settings[PLACE_TRIALS_MAX];
-} plans[PLACE_EXPERIMENTS] = {
+static const struct place_experiment plans[PLACE_EXPERIMENTS] = {
 	{ "tasks",
 	  "The number of tasks",
 	  {
-		  { 10, { 10, 10 }, 1, { 0.3, 0.3 } },
-		  { 20, { 10, 10 }, 1, { 0.3, 0.3 } },
-		  { 30, { 10, 10 }, 1, { 0.3, 0.3 } },
-		  { 50, { 10, 10 }, 1, { 0.3, 0.3 } },
-		  { 100, { 10, 10 }, 1, { 0.3, 0.3 } },
-		  { 200, { 10, 10 }, 1, { 0.3, 0.3 } },
-		  { 500, { 10, 10 }, 1, { 0.3, 0.3 } },
+		  { { 10, { 10, 10 }, 1, { 0.3, 0.3 } } },
+		  { { 20, { 10, 10 }, 1, { 0.3, 0.3 } } },
+		  { { 30, { 10, 10 }, 1, { 0.3, 0.3 } } },
+		  { { 50, { 10, 10 }, 1, { 0.3, 0.3 } } },
+		  { { 100, { 10, 10 }, 1, { 0.3, 0.3 } } },
+		  { { 200, { 10, 10 }, 1, { 0.3, 0.3 } } },
+		  { { 500, { 10, 10 }, 1, { 0.3, 0.3 } } },
 	  } },
 	{ "variation",
 	  "The variation of costs",
 	  {
-		  { 50, { 10, 10 }, 1, { 0.03, 0.03 } },
-		  { 50, { 10, 10 }, 1, { 0.1, 0.1 } },
-		  { 50, { 10, 10 }, 1, { 0.3, 0.3 } },
-		  { 50, { 10, 10 }, 1, { 1, 1 } },
-		  { 50, { 10, 10 }, 1, { 3, 3 } },
+		  { { 50, { 10, 10 }, 1, { 0.03, 0.03 } } },
+		  { { 50, { 10, 10 }, 1, { 0.1, 0.1 } } },
+		  { { 50, { 10, 10 }, 1, { 0.3, 0.3 } } },
+		  { { 50, { 10, 10 }, 1, { 1, 1 } } },
+		  { { 50, { 10, 10 }, 1, { 3, 3 } } },
 	  } },
 	{ "ratio",
 	  "CPUs for each GPU, with both kinds equally strong in all",
 	  {
-		  { 50, { 10, 10 }, 1, { 0.3, 0.3 } },
-		  { 50, { 15, 5 }, 3, { 0.3, 0.3 } },
-		  { 50, { 18, 2 }, 9, { 0.3, 0.3 } },
-		  { 50, { 19, 1 }, 19, { 0.3, 0.3 } },
-		  { 200, { 10, 10 }, 1, { 0.3, 0.3 } },
-		  { 200, { 15, 5 }, 3, { 0.3, 0.3 } },
-		  { 200, { 18, 2 }, 9, { 0.3, 0.3 } },
-		  { 200, { 19, 1 }, 19, { 0.3, 0.3 } },
+		  { { 50, { 10, 10 }, 1, { 0.3, 0.3 } } },
+		  { { 50, { 15, 5 }, 3, { 0.3, 0.3 } } },
+		  { { 50, { 18, 2 }, 9, { 0.3, 0.3 } } },
+		  { { 50, { 19, 1 }, 19, { 0.3, 0.3 } } },
+		  { { 200, { 10, 10 }, 1, { 0.3, 0.3 } } },
+		  { { 200, { 15, 5 }, 3, { 0.3, 0.3 } } },
+		  { { 200, { 18, 2 }, 9, { 0.3, 0.3 } } },
+		  { { 200, { 19, 1 }, 19, { 0.3, 0.3 } } },
 	  } },
 	{ "imbalance",
 	  "Imbalance: how much slower the CPUs are",
 	  {
-		  { 50, { 13, 7 }, 0.5, { 0.3, 0.3 } },
-		  { 50, { 13, 7 }, 1, { 0.3, 0.3 } },
-		  { 50, { 13, 7 }, 2, { 0.3, 0.3 } },
-		  { 50, { 13, 7 }, 5, { 0.3, 0.3 } },
-		  { 50, { 13, 7 }, 10, { 0.3, 0.3 } },
-		  { 50, { 13, 7 }, 20, { 0.3, 0.3 } },
+		  { { 50, { 13, 7 }, 0.5, { 0.3, 0.3 } } },
+		  { { 50, { 13, 7 }, 1, { 0.3, 0.3 } } },
+		  { { 50, { 13, 7 }, 2, { 0.3, 0.3 } } },
+		  { { 50, { 13, 7 }, 5, { 0.3, 0.3 } } },
+		  { { 50, { 13, 7 }, 10, { 0.3, 0.3 } } },
+		  { { 50, { 13, 7 }, 20, { 0.3, 0.3 } } },
 	  } },
 	{ "variations_apart",
 	  "The variation on CPUs and on GPUs apart",
 	  {
-		  { 50, { 13, 7 }, 5, { 0.1, 0.1 } },
-		  { 50, { 13, 7 }, 5, { 0.1, 1 } },
-		  { 50, { 13, 7 }, 5, { 1, 0.1 } },
-		  { 50, { 13, 7 }, 5, { 1, 1 } },
-		  { 200, { 13, 7 }, 5, { 0.1, 0.1 } },
-		  { 200, { 13, 7 }, 5, { 0.1, 1 } },
-		  { 200, { 13, 7 }, 5, { 1, 0.1 } },
-		  { 200, { 13, 7 }, 5, { 1, 1 } },
+		  { { 50, { 13, 7 }, 5, { 0.1, 0.1 } } },
+		  { { 50, { 13, 7 }, 5, { 0.1, 1 } } },
+		  { { 50, { 13, 7 }, 5, { 1, 0.1 } } },
+		  { { 50, { 13, 7 }, 5, { 1, 1 } } },
+		  { { 200, { 13, 7 }, 5, { 0.1, 0.1 } } },
+		  { { 200, { 13, 7 }, 5, { 0.1, 1 } } },
+		  { { 200, { 13, 7 }, 5, { 1, 0.1 } } },
+		  { { 200, { 13, 7 }, 5, { 1, 1 } } },
 	  } },
 };
 
@@ -142,25 +139,20 @@ static int run_trial(size_t index, void *context, struct diag *err)
 	return status;
 }
 
-static size_t lay_out(struct place_experiment *experiment,
-		      const struct plan *plan)
-{
-	size_t count = 0;
-
-	*experiment = (struct place_experiment){ .name = plan->name,
-						 .title = plan->title };
-	for (; count < PLACE_TRIALS_MAX && plan->settings[count].tasks; count++)
-		experiment->trials[count].setting = plan->settings[count];
-	return experiment->trial_count = count;
-}
-
 int place_study_run(struct place_study *study, const struct workers *workers,
 		    struct diag *err)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < PLACE_EXPERIMENTS; i++)
-		count += lay_out(&study->experiments[i], &plans[i]);
+	for (size_t i = 0; i < PLACE_EXPERIMENTS; i++) {
+		struct place_experiment *of = &study->experiments[i];
+
+		*of = plans[i];
+		while (of->trial_count < PLACE_TRIALS_MAX &&
+		       of->trials[of->trial_count].setting.tasks)
+			of->trial_count++;
+		count += of->trial_count;
+	}
 	if (parallel_run(workers, count, run_trial, study, err))
 		return -1;
 	for (size_t a = 0; a < PLACE_ALGORITHMS; a++) {
