@@ -60,6 +60,11 @@ test_expect_success 'limit-never-met: a minimum above a cap, or above the cluste
 	site "" "||gres/gpu=3||gres/gpu=3" && sticket check c
 '
 
+test_expect_success 'AccountingStorageEnforce=2 is the old spelling of limits' '
+	site "" "||||gres/gpu=17" && sed -i s/associations,limits,qos/2/ c/slurm.conf &&
+	grep Enforce=2 c/slurm.conf && finds limit-never-met "above what the cluster has"
+'
+
 test_expect_success 'limit-out-of-reach: above the cluster, or above the account' '
 	site "||gres/gpu=17||" && finds limit-out-of-reach "QOS normal (above the whole cluster)" &&
 	site "||gres/gpu=16||" && sticket check c &&

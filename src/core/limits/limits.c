@@ -84,11 +84,13 @@ unsigned enforcement_of(const struct snapshot *snapshot)
 		snapshot_setting(snapshot, "AccountingStorageEnforce");
 	bool all = name_list_has(words, "all");
 	bool safe = all || name_list_has(words, "safe");
+	bool limits =
+		name_list_has(words, "limits") || name_list_has(words, "2");
 
 	if (!words && !(snapshot->seen & SEEN_SLURM_CONF))
 		return ENFORCE_LIMITS | ENFORCE_QOS;
 	return (safe ? ENFORCE_SAFE : 0) |
-	       (safe || name_list_has(words, "limits") ? ENFORCE_LIMITS : 0) |
+	       (safe || limits ? ENFORCE_LIMITS : 0) |
 	       (all || name_list_has(words, "qos") ? ENFORCE_QOS : 0);
 }
 
