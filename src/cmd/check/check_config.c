@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/limits/limits.h"
 #include "core/limits/rules.h"
 #include "core/setting.h"
 #include "util/parse.h"
@@ -251,7 +252,8 @@ void check_limits(struct checker *c)
 	if (!checker_uses_fairshare(c))
 		return;
 	enforce = checker_setting(c, "AccountingStorageEnforce");
-	if (!enforce || checker_enforces_limits(enforce))
+	if (!enforce || (enforce[0] &&
+			 (enforcement_of(c->input->snapshot) & ENFORCE_LIMITS)))
 		return;
 	/* Without accounting there is a worse fault, which is told elsewhere.
 	 */

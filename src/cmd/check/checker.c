@@ -194,16 +194,6 @@ bool checker_lacks_accounting(struct checker *c)
 	return storage && (!storage[0] || strstr(storage, "/none"));
 }
 
-bool checker_enforces_limits(const char *enforce)
-{
-	static const char *const enough[] = { "limits", "2", "safe", "all" };
-
-	for (size_t i = 0; i < COUNT_OF(enough); i++)
-		if (name_list_has(enforce, enough[i]))
-			return true;
-	return false;
-}
-
 bool checker_runs_jobs(const struct checker *c, int partition)
 {
 	enum partition_state state =

@@ -84,9 +84,6 @@ bool checker_needs(struct checker *c, const char *key);
 /* Whether the input shows that the cluster keeps no accounts. */
 bool checker_lacks_accounting(struct checker *c);
 
-/* Whether AccountingStorageEnforce, given here, has Slurm enforce limits. */
-bool checker_enforces_limits(const char *enforce);
-
 /* Whether a partition can start jobs: it is neither down nor inactive. */
 bool checker_runs_jobs(const struct checker *c, int partition);
 
