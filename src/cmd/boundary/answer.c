@@ -11,21 +11,7 @@
 #include "render/output/table.h"
 #include "util/array.h"
 
-#define WORDS_MAX 48
-
 const char *const family_names[] = { "powers", "multiples", "trace", NULL };
-
-static const struct boundary_class unknown_class = {
-	.jobs = NAN,
-	.response = { NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN },
-	.alpha = NAN,
-	.bounds = { NAN, NAN },
-};
-
-static const struct boundary_class *large_of(const struct boundary_cell *cell)
-{
-	return boundary_large(cell) ? boundary_large(cell) : &unknown_class;
-}
 
 static void describe(struct output *out, const struct boundary_spec *spec)
 {
@@ -50,19 +36,30 @@ static void describe(struct output *out, const struct boundary_spec *spec)
 				 "plays no part; see --users.");
 }
 
-static void put_class(struct table *table, const struct boundary_spec *spec,
-		      const struct boundary_class *class)
+/* The row of one class of a cell; with SIZE_MAX, that of the cell, which shows
+ * its large class. */
+static void put_row(struct table *table, const struct boundary *boundary,
+		    size_t index, size_t k)
 {
-	table_number(table, class->jobs, 0);
-	table_number(table, class->response[0], 1);
-	table_number(table, class->response[spec->horizon_count - 1], 1);
-	table_number(table, class->alpha, 2);
-	table_number(table, class->bounds.low, 2);
-	table_number(table, class->bounds.high, 2);
-}
+	const struct boundary_cell *cell = &boundary->cells[index];
+	bool whole = k == SIZE_MAX, known = cell->fate < FATE_OVERLOADED;
+	const struct boundary_class *of =
+		whole ? boundary_large(cell) : &cell->classes[k];
+	enum fate fate = whole ? cell->fate : of->fate;
 
-static void put_fate(struct table *table, enum fate fate)
-{
+	if (!table_row(table))
+		return;
+	table_number(table, boundary->spec->widths[index], 4);
+	table_number(table, whole ? NAN : cell->mix.widths[k], 0);
+	table_number(table, of->jobs, 0);
+	table_number(table, of->response[0], 1);
+	table_number(table, of->response[boundary->spec->horizon_count - 1], 1);
+	table_number(table, of->alpha, 2);
+	table_number(table, of->bounds.low, 2);
+	table_number(table, of->bounds.high, 2);
+	table_number(table, cell->flow[0], 3);
+	table_number(table, known ? cell->mix.widths[cell->worst] : NAN, 0);
+	table_number(table, known ? cell->classes[cell->worst].alpha : NAN, 2);
 	table_text(table, fate_name(fate));
 	table_tone(table, fate == FATE_STABLE ? TONE_GOOD
 			  : fate == FATE_STARVES || fate == FATE_OVERLOADED
@@ -70,96 +67,53 @@ static void put_fate(struct table *table, enum fate fate)
 				  : TONE_WARNING);
 }
 
-static void cell_row(struct table *table, const struct boundary_spec *spec,
-		     const struct boundary_cell *cell)
+static void tabulate(struct output *out, const struct boundary *boundary,
+		     bool by_class)
 {
-	bool known = cell->fate < FATE_OVERLOADED;
-
-	put_class(table, spec, large_of(cell));
-	table_number(table, cell->flow[0], 3);
-	table_number(table, known ? cell->mix.widths[cell->worst] : NAN, 0);
-	table_number(table, known ? cell->classes[cell->worst].alpha : NAN, 2);
-	put_fate(table, cell->fate);
-}
-
-static void tabulate(struct output *out, const struct boundary_spec *spec,
-		     const struct boundary *boundary)
-{
-	static const struct table_column columns[] = {
+	const struct table_column columns[] = {
 		{ "WIDTH", COLUMN_NUMBER, false },
+		{ "CLASS", COLUMN_NUMBER, !by_class },
 		{ "JOBS", COLUMN_NUMBER, false },
 		{ "T_FIRST", COLUMN_NUMBER, false },
 		{ "T_LAST", COLUMN_NUMBER, false },
 		{ "ALPHA", COLUMN_NUMBER, false },
 		{ "LOW", COLUMN_NUMBER, false },
 		{ "HIGH", COLUMN_NUMBER, false },
-		{ "FLOW", COLUMN_NUMBER, false },
-		{ "WORST", COLUMN_NUMBER, false },
-		{ "ITS_ALPHA", COLUMN_NUMBER, false },
+		{ "FLOW", COLUMN_NUMBER, by_class },
+		{ "WORST", COLUMN_NUMBER, by_class },
+		{ "ITS_ALPHA", COLUMN_NUMBER, by_class },
 		{ "VERDICT", COLUMN_TEXT, false },
 	};
 	struct table *table = table_begin(out, columns, COUNT_OF(columns));
 
-	for (size_t i = 0; i < spec->cell_count; i++) {
-		if (!table_row(table))
-			continue;
-		table_number(table, spec->widths[i], 4);
-		cell_row(table, spec, &boundary->cells[i]);
+	for (size_t i = 0; i < boundary->spec->cell_count; i++) {
+		if (!by_class)
+			put_row(table, boundary, i, SIZE_MAX);
+		for (size_t k = 0; by_class && k < boundary->cells[i].mix.count;
+		     k++)
+			put_row(table, boundary, i, k);
 	}
 	table_end(table);
 }
 
-static void tabulate_classes(struct output *out,
-			     const struct boundary_spec *spec,
-			     const struct boundary *boundary)
-{
-	static const struct table_column columns[] = {
-		{ "WIDTH", COLUMN_NUMBER, false },
-		{ "CLASS", COLUMN_NUMBER, false },
-		{ "JOBS", COLUMN_NUMBER, false },
-		{ "T_FIRST", COLUMN_NUMBER, false },
-		{ "T_LAST", COLUMN_NUMBER, false },
-		{ "ALPHA", COLUMN_NUMBER, false },
-		{ "LOW", COLUMN_NUMBER, false },
-		{ "HIGH", COLUMN_NUMBER, false },
-		{ "VERDICT", COLUMN_TEXT, false },
-	};
-	struct table *table = table_begin(out, columns, COUNT_OF(columns));
-
-	for (size_t i = 0; i < spec->cell_count; i++) {
-		const struct boundary_cell *cell = &boundary->cells[i];
-
-		for (size_t k = 0; k < cell->mix.count; k++) {
-			if (!table_row(table))
-				continue;
-			table_number(table, spec->widths[i], 4);
-			table_number(table, cell->mix.widths[k], 0);
-			put_class(table, spec, &cell->classes[k]);
-			put_fate(table, cell->classes[k].fate);
-		}
-	}
-	table_end(table);
-}
-
-static const char *place(double width, char words[WORDS_MAX])
+static struct phrase place(double width)
 {
 	if (isinf(width))
-		return width < 0 ? "below the grid" : "above the grid";
-	snprintf(words, WORDS_MAX, "%.3f", width);
-	return words;
+		return word_format("%s the grid",
+				   width < 0 ? "below" : "above");
+	return word_format("%.3f", width);
 }
 
 static void conclude(struct output *out, const char *subject,
 		     const struct crossing *crossing)
 {
-	char low[WORDS_MAX], high[WORDS_MAX], interval[3 * WORDS_MAX] = "";
+	struct phrase interval = { "" };
 
 	if (!isnan(crossing->bounds.low) && !isnan(crossing->bounds.high) &&
 	    crossing->bounds.low != crossing->bounds.high)
-		snprintf(interval, sizeof(interval),
-			 " (90%% interval: %s to %s)",
-			 place(crossing->bounds.low, low),
-			 place(crossing->bounds.high, high));
+		interval = word_format(" (90%% interval: %s to %s)",
+				       place(crossing->bounds.low).text,
+				       place(crossing->bounds.high).text);
 	if (isnan(crossing->width))
 		output_item(out, "%s: unknown, for want of jobs; raise --jobs.",
 			    subject);
@@ -168,19 +122,18 @@ static void conclude(struct output *out, const char *subject,
 			    crossing->width < 0
 				    ? "0.5 or more from the first width"
 				    : "below 0.5 at every width",
-			    interval);
+			    interval.text);
 	else
 		output_item(out, "%s: %.3f of the pool%s.", subject,
-			    crossing->width, interval);
+			    crossing->width, interval.text);
 }
 
-static void explain(struct output *out, const struct boundary_spec *spec,
-		    const struct boundary *boundary)
+static void explain(struct output *out, const struct boundary *boundary)
 {
 	output_paragraph(out, "The boundary, where alpha rises through 0.5:");
 	conclude(out, "For the large class", &boundary->large);
 	conclude(out, "For any class", &boundary->any);
-	if (spec->seed_count < 8)
+	if (boundary->spec->seed_count < 8)
 		output_item(out,
 			    "With fewer than 8 seeds the intervals are too "
 			    "narrow to trust.");
@@ -199,23 +152,22 @@ static void explain(struct output *out, const struct boundary_spec *spec,
 		"0.9 for one that starves.");
 }
 
-void render_boundary(struct output *out, const struct boundary_spec *spec,
-		     const struct boundary *boundary)
+void render_boundary(struct output *out, const struct boundary *boundary)
 {
 	if (out->format == FORMAT_JSON) {
-		render_boundary_json(out, spec, boundary);
+		render_boundary_json(out, boundary);
 		return;
 	}
-	describe(out, spec);
-	tabulate(out, spec, boundary);
-	explain(out, spec, boundary);
+	describe(out, boundary->spec);
+	tabulate(out, boundary, false);
+	explain(out, boundary);
 	if (out->all_rows)
-		tabulate_classes(out, spec, boundary);
+		tabulate(out, boundary, true);
 }
 
-static void draw_alpha(struct page *page, const struct boundary_spec *spec,
-		       const struct boundary *boundary)
+static void draw_alpha(struct page *page, const struct boundary *boundary)
 {
+	const struct boundary_spec *spec = boundary->spec;
 	double alpha[BOUNDARY_CELLS_MAX], worst[BOUNDARY_CELLS_MAX];
 	double low[BOUNDARY_CELLS_MAX], high[BOUNDARY_CELLS_MAX];
 	const struct chart_rule rules[] = {
@@ -241,18 +193,18 @@ static void draw_alpha(struct page *page, const struct boundary_spec *spec,
 	for (size_t i = 0; i < spec->cell_count; i++) {
 		const struct boundary_cell *cell = &boundary->cells[i];
 
-		alpha[i] = large_of(cell)->alpha;
-		low[i] = large_of(cell)->bounds.low;
-		high[i] = large_of(cell)->bounds.high;
+		alpha[i] = boundary_large(cell)->alpha;
+		low[i] = boundary_large(cell)->bounds.low;
+		high[i] = boundary_large(cell)->bounds.high;
 		worst[i] = cell->mix.count ? cell->classes[cell->worst].alpha
 					   : NAN;
 	}
 	chart_lines(page, &chart, series, COUNT_OF(series));
 }
 
-static void draw_response(struct page *page, const struct boundary_spec *spec,
-			  const struct boundary *boundary)
+static void draw_response(struct page *page, const struct boundary *boundary)
 {
+	const struct boundary_spec *spec = boundary->spec;
 	static const struct chart chart = {
 		.title = "Response time of the large class, by width",
 		.caption = "A level line has settled. Alpha is the slope.",
@@ -260,34 +212,35 @@ static void draw_response(struct page *page, const struct boundary_spec *spec,
 		.y = { .label = "mean run times", .log = true },
 	};
 	struct line_series series[BOUNDARY_CELLS_MAX];
-	char names[BOUNDARY_CELLS_MAX][WORDS_MAX];
+	struct phrase names[BOUNDARY_CELLS_MAX];
 	double horizons[BOUNDARY_HORIZONS_MAX];
 
 	for (size_t i = 0; i < spec->horizon_count; i++)
 		horizons[i] = (double)(spec->jobs << i);
-	for (size_t i = 0; i < spec->cell_count; i++)
+	for (size_t i = 0; i < spec->cell_count; i++) {
+		names[i] = place(spec->widths[i]);
 		series[i] = (struct line_series){
-			.name = place(spec->widths[i], names[i]),
+			.name = names[i].text,
 			.style = LINE_WITH_POINTS,
 			.x = horizons,
-			.y = large_of(&boundary->cells[i])->response,
+			.y = boundary_large(&boundary->cells[i])->response,
 			.count = spec->horizon_count,
 		};
+	}
 	chart_lines(page, &chart, series, spec->cell_count);
 }
 
-void render_boundary_page(struct page *page, const struct boundary_spec *spec,
-			  const struct boundary *boundary)
+void render_boundary_page(struct page *page, const struct boundary *boundary)
 {
 	struct output *out = page_output(page);
 
 	out->all_rows = true;
 	page_section(page, "The boundary");
-	describe(out, spec);
-	draw_alpha(page, spec, boundary);
-	tabulate(out, spec, boundary);
-	explain(out, spec, boundary);
+	describe(out, boundary->spec);
+	draw_alpha(page, boundary);
+	tabulate(out, boundary, false);
+	explain(out, boundary);
 	page_section(page, "Every class");
-	draw_response(page, spec, boundary);
-	tabulate_classes(out, spec, boundary);
+	draw_response(page, boundary);
+	tabulate(out, boundary, true);
 }

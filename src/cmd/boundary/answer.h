@@ -10,11 +10,8 @@
 extern const char *const family_names[];
 
 /* In the output's format. */
-void render_boundary(struct output *out, const struct boundary_spec *spec,
-		     const struct boundary *boundary);
-void render_boundary_json(struct output *out, const struct boundary_spec *spec,
-			  const struct boundary *boundary);
-void render_boundary_page(struct page *page, const struct boundary_spec *spec,
-			  const struct boundary *boundary);
+void render_boundary(struct output *out, const struct boundary *boundary);
+void render_boundary_json(struct output *out, const struct boundary *boundary);
+void render_boundary_page(struct page *page, const struct boundary *boundary);
 
 #endif

@@ -31,7 +31,15 @@ const char *fate_name(enum fate fate)
 
 const struct boundary_class *boundary_large(const struct boundary_cell *cell)
 {
-	return isnan(cell->theta) ? NULL : &cell->classes[cell->mix.count - 1];
+	static const struct boundary_class unknown = {
+		.jobs = NAN,
+		.response = { NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN },
+		.alpha = NAN,
+		.bounds = { NAN, NAN },
+	};
+
+	return isnan(cell->theta) ? &unknown
+				  : &cell->classes[cell->mix.count - 1];
 }
 
 double boundary_crossing(const double *widths, const double *alphas,
@@ -292,6 +300,7 @@ struct boundary *boundary_find(const struct boundary_spec *spec,
 	for (size_t i = 0; i < spec->seed_count; i++)
 		seeds[i] = i;
 	if (!result) {
+		boundary->spec = spec;
 		evidence.cells = boundary->cells;
 		result = solve_cells(spec, boundary->cells, err) ||
 			 boundary_run(spec, boundary->cells, workers, samples,

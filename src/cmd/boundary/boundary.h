@@ -82,15 +82,16 @@ struct crossing {
 };
 
 struct boundary {
+	const struct boundary_spec *spec;
 	struct boundary_cell cells[BOUNDARY_CELLS_MAX];
 	struct crossing large, any; /* of the large class, and of the worst */
 };
 
-/* For free(). NULL on failure. */
+/* For free(); the spec must outlive it. NULL on failure. */
 struct boundary *boundary_find(const struct boundary_spec *spec,
 			       const struct workers *workers, struct diag *err);
 
-/* The cell's large class; NULL if it is infeasible. */
+/* The cell's large class; if it is infeasible, one of unknowns. */
 const struct boundary_class *boundary_large(const struct boundary_cell *cell);
 
 /* The crossing of alphas against ascending widths. NAN alphas are passed over.

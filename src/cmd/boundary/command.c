@@ -175,29 +175,9 @@ static int read_rules(struct rules *rules, const struct simulated_work *work,
 		       : 0;
 }
 
-struct shown {
-	const struct boundary_spec *spec;
-	const struct boundary *boundary;
-};
-
-static void fill_page(struct page *page, const void *result)
+static void fill_page(struct page *page, const void *boundary)
 {
-	const struct shown *shown = result;
-
-	render_boundary_page(page, shown->spec, shown->boundary);
-}
-
-static int show(const struct boundary_spec *spec,
-		const struct boundary *boundary, const struct args *args,
-		struct output *out, struct diag *err)
-{
-	struct shown shown = { spec, boundary };
-	int status = page_option_write(args, "Starvation boundary", fill_page,
-				       &shown, err);
-
-	if (!status)
-		render_boundary(out, spec, boundary);
-	return status < 0 ? -1 : STATUS_FINE;
+	render_boundary_page(page, boundary);
 }
 
 static int run(const struct args *args, struct output *out, struct diag *err)
@@ -219,10 +199,14 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 		return -1;
 
 	struct boundary *boundary = boundary_find(&spec, &workers, err);
-	int result = boundary ? show(&spec, boundary, args, out, err) : -1;
+	int status = boundary ? page_option_write(args, "Starvation boundary",
+						  fill_page, boundary, err)
+			      : -1;
 
+	if (!status)
+		render_boundary(out, boundary);
 	free(boundary);
-	return result;
+	return status < 0 ? -1 : STATUS_FINE;
 }
 
 const struct command command_boundary = {

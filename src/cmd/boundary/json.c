@@ -11,20 +11,18 @@ static void put_list(struct out_json *json, const char *key,
 {
 	out_json_array(json, key);
 	for (size_t i = 0; i < count; i++)
-		out_json_number(json, NULL, values ? values[i] : NAN);
+		out_json_number(json, NULL, values[i]);
 	out_json_close(json);
 }
 
-/* class may be NULL. */
 static void put_class(struct out_json *json, const struct boundary_spec *spec,
 		      const struct boundary_class *class)
 {
-	out_json_number(json, "alpha", class ? class->alpha : NAN);
-	out_json_number(json, "alpha_low", class ? class->bounds.low : NAN);
-	out_json_number(json, "alpha_high", class ? class->bounds.high : NAN);
-	out_json_number(json, "jobs", class ? class->jobs : NAN);
-	put_list(json, "response", class ? class->response : NULL,
-		 spec->horizon_count);
+	out_json_number(json, "alpha", class->alpha);
+	out_json_number(json, "alpha_low", class->bounds.low);
+	out_json_number(json, "alpha_high", class->bounds.high);
+	out_json_number(json, "jobs", class->jobs);
+	put_list(json, "response", class->response, spec->horizon_count);
 }
 
 static void put_cell(struct out_json *json, const struct boundary_spec *spec,
@@ -74,9 +72,9 @@ static void put_spec(struct out_json *json, const struct boundary_spec *spec)
 	out_json_close(json);
 }
 
-void render_boundary_json(struct output *out, const struct boundary_spec *spec,
-			  const struct boundary *boundary)
+void render_boundary_json(struct output *out, const struct boundary *boundary)
 {
+	const struct boundary_spec *spec = boundary->spec;
 	struct out_json *json = out_json_begin(out);
 	double width = boundary->large.width;
 
