@@ -198,9 +198,9 @@ static void draw_sections(const struct report *report)
 	name_most_served(report);
 	draw_notes(report);
 	if (report->whatif)
-		report_whatif(report->page, report);
+		report_whatif(report);
 	if (report->forecast)
-		report_forecast(report->page, report);
+		report_forecast(report);
 	page_section(report->page, "Findings");
 	findings_lead(report->out, report->checks, report->shown);
 	findings_draw(report->page, report->checks);

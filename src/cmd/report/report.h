@@ -54,8 +54,8 @@ void report_factors(const struct report *report);
 void report_gpus(const struct report *report);
 void report_limits(const struct report *report);
 void report_queue(const struct report *report);
-void report_whatif(struct page *page, const struct report *report);
-void report_forecast(struct page *page, const struct report *report);
+void report_whatif(const struct report *report);
+void report_forecast(const struct report *report);
 
 /* Whether a top-level association is only Slurm's own user root, which is in
  * every tree and is no department. */

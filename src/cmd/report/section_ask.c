@@ -12,14 +12,10 @@
 #define MOVERS_SHOWN 12
 
 /* The first moves that changed a value, before and after. */
-static void draw_moves(struct page *page, const struct chart *chart,
-		       const struct whatif *whatif, const struct moves *moves)
+static void draw_moves(const struct report *report, const struct chart *chart,
+		       const struct moves *moves)
 {
-	double before[MOVERS_SHOWN], after[MOVERS_SHOWN];
-	const struct bar_series series[] = {
-		{ .name = "Before", .values = before },
-		{ .name = "After", .values = after },
-	};
+	const struct whatif *whatif = report->whatif->whatif;
 	struct report_rows rows = { 0 };
 
 	for (size_t i = 0; i < moves->count && rows.rows.count < MOVERS_SHOWN;
@@ -36,21 +32,20 @@ static void draw_moves(struct page *page, const struct chart *chart,
 		else
 			row = report_row(&rows, "%s",
 					 whatif_user(whatif, move).text);
-		before[row] = move->at[BEFORE].value;
-		after[row] = move->at[AFTER].value;
+		rows.values[0][row] = move->at[BEFORE].value;
+		rows.values[1][row] = move->at[AFTER].value;
 	}
-	if (rows.rows.count > 0)
-		chart_bars(page, chart, &rows.rows, series, COUNT_OF(series));
+	report_bars(report, chart, &rows, "Before", "After");
 }
 
-void report_whatif(struct page *page, const struct report *report)
+void report_whatif(const struct report *report)
 {
 	const struct whatif *whatif = report->whatif->whatif;
-	struct notes notes = { .out = page_output(page) };
+	struct notes notes = { .out = report->out };
 	OPENING(opening);
 	bool users_moved = false;
 
-	page_section(page, "What changes");
+	page_section(report->page, "What changes");
 	whatif_open(&opening, report->whatif);
 	opening_print(notes.out, &opening);
 	for (size_t i = 0; i < whatif->order_count; i++) {
@@ -62,17 +57,17 @@ void report_whatif(struct page *page, const struct report *report)
 		if (order->partition)
 			prose_add(&title, " in partition %s", order->partition);
 		chart.title = title.text;
-		draw_moves(page, &chart, whatif, &order->users);
+		draw_moves(report, &chart, &order->users);
 		users_moved |= order->users.changed > 0;
 	}
 	if (!users_moved)
-		draw_moves(page,
+		draw_moves(report,
 			   &(struct chart){ .title = "The jobs that move most",
 					    .x.label = "priority" },
-			   whatif, &whatif->jobs);
-	page_fold(page, "The figures, and who overtakes whom");
+			   &whatif->jobs);
+	page_fold(report->page, "The figures, and who overtakes whom");
 	whatif_tables(notes.out, whatif);
-	page_close(page);
+	page_close(report->page);
 	whatif_notes(&notes, report->whatif);
 }
 
@@ -121,23 +116,23 @@ static void draw_forecast(struct page *page,
 	chart_lines(page, &chart, series, lines);
 }
 
-void report_forecast(struct page *page, const struct report *report)
+void report_forecast(const struct report *report)
 {
 	const struct forecast *forecast = report->forecast->forecast;
 	double *figures =
 		array_create(forecast->point_count, 4 * sizeof(*figures));
-	struct notes notes = { .out = page_output(page) };
+	struct notes notes = { .out = report->out };
 	OPENING(opening);
 
-	page_section(page, "Forecast");
+	page_section(report->page, "Forecast");
 	forecast_open(&opening, report->forecast);
 	opening_print(notes.out, &opening);
 	if (figures && forecast->query.reach != REACH_PLACES)
-		draw_forecast(page, report->forecast, figures);
+		draw_forecast(report->page, report->forecast, figures);
 	notes.out->failed |= !figures;
 	free(figures);
-	page_fold(page, "The figures");
+	page_fold(report->page, "The figures");
 	forecast_table(notes.out, report->forecast);
-	page_close(page);
+	page_close(report->page);
 	forecast_notes(&notes, report->forecast);
 }

@@ -13,19 +13,13 @@
 
 static void put_places(struct table *table, const struct move *move)
 {
-	const struct position_entry *at = move->at;
+	double before = move_place(move, BEFORE),
+	       after = move_place(move, AFTER);
 
-	for (enum before_after moment = BEFORE; moment <= AFTER; moment++)
-		table_number(table,
-			     at[moment].competes && at[moment].place
-				     ? (double)at[moment].place
-				     : NAN,
-			     0);
-	if (at[BEFORE].competes && at[AFTER].competes && at[BEFORE].place &&
-	    at[AFTER].place && at[BEFORE].place != at[AFTER].place)
-		table_tone(table, at[AFTER].place < at[BEFORE].place
-					  ? TONE_GOOD
-					  : TONE_BAD);
+	table_number(table, before, 0);
+	table_number(table, after, 0);
+	if (islessgreater(before, after))
+		table_tone(table, after < before ? TONE_GOOD : TONE_BAD);
 }
 
 static bool is_whole(const struct output *out)
@@ -118,9 +112,7 @@ static void put_job(struct table *table, const struct whatif *whatif,
 	const struct job *job = &model->jobs[move->row[moment]];
 
 	table_text(table, job->id);
-	table_text(table, job->partition >= 0
-				  ? model->partitions[job->partition].name
-				  : NULL);
+	table_text(table, model_partition_name(model, job->partition));
 	table_text(table, lookup_owner(model, job).text);
 	table_number(table, move->at[BEFORE].value, 0);
 	table_number(table, move->at[AFTER].value, 0);

@@ -12,7 +12,6 @@ static void write_positions(struct out_json *json, const struct move *move,
 			    const char *value_key)
 {
 	for (enum before_after moment = BEFORE; moment <= AFTER; moment++) {
-		const struct position_entry *position = &move->at[moment];
 		const char *key = moment == BEFORE ? "before" : "after";
 
 		if (move->row[moment] < 0) {
@@ -20,11 +19,8 @@ static void write_positions(struct out_json *json, const struct move *move,
 			continue;
 		}
 		out_json_object(json, key);
-		out_json_number(json, value_key, position->value);
-		out_json_number(json, "place",
-				position->competes && position->place
-					? (double)position->place
-					: NAN);
+		out_json_number(json, value_key, move->at[moment].value);
+		out_json_number(json, "place", move_place(move, moment));
 		out_json_close(json);
 	}
 	out_json_number(json, "overtook", (double)move->overtook);
@@ -60,9 +56,7 @@ static void write_job_moves(struct out_json *json, const struct whatif *whatif)
 		out_json_object(json, NULL);
 		out_json_string(json, "id", whatif_job_id(whatif, move));
 		out_json_string(json, "partition",
-				partition >= 0
-					? model->partitions[partition].name
-					: NULL);
+				model_partition_name(model, partition));
 		write_positions(json, move, "priority");
 		out_json_close(json);
 	}

@@ -9,10 +9,16 @@
 
 #define ROUNDING 1e-12
 
+double move_place(const struct move *move, enum before_after moment)
+{
+	const struct position_entry *at = &move->at[moment];
+
+	return at->competes && at->place ? (double)at->place : NAN;
+}
+
 static bool in_race(const struct move *move)
 {
-	return move->at[BEFORE].competes && move->at[BEFORE].place &&
-	       move->at[AFTER].competes && move->at[AFTER].place;
+	return !isnan(move_place(move, BEFORE) + move_place(move, AFTER));
 }
 
 /* From 0 to 1; 0 when a value is unknown. */
@@ -32,10 +38,9 @@ bool move_changed(const struct move *move)
 
 bool move_overtakes(const struct move *a, const struct move *b)
 {
-	return in_race(a) && in_race(b) &&
-	       a->at[AFTER].group == b->at[AFTER].group &&
-	       a->at[BEFORE].place > b->at[BEFORE].place &&
-	       a->at[AFTER].place < b->at[AFTER].place;
+	return a->at[AFTER].group == b->at[AFTER].group &&
+	       move_place(a, BEFORE) > move_place(b, BEFORE) &&
+	       move_place(a, AFTER) < move_place(b, AFTER);
 }
 
 static int place_all(struct moves *moves, enum before_after moment)

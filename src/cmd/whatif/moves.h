@@ -36,6 +36,9 @@ struct moves {
  * Returns -1 when memory runs out. */
 int moves_finish(struct moves *moves);
 
+/* NAN unless it competes at that moment, and its value is known. */
+double move_place(const struct move *move, enum before_after moment);
+
 /* Whether both values are known, and differ by more than rounding. */
 bool move_changed(const struct move *move);
 
