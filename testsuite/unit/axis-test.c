@@ -47,11 +47,11 @@ START_TEST(ticks_are_round)
 {
 	struct scale scale =
 		fitted(cases[_i].axis, cases[_i].low, cases[_i].high);
-	char all[512] = "", text[AXIS_TEXT_MAX];
+	char all[512] = "";
 
 	for (size_t i = 0; i < scale.tick_count; i++)
 		snprintf(all + strlen(all), sizeof(all) - strlen(all), "%s,",
-			 scale_tick_text(&scale, i, text));
+			 scale_tick_text(&scale, i).text);
 	ck_assert_str_eq(all, cases[_i].ticks);
 }
 END_TEST

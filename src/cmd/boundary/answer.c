@@ -16,7 +16,6 @@ const char *const family_names[] = { "powers", "multiples", "trace", NULL };
 static void describe(struct output *out, const struct boundary_spec *spec)
 {
 	const struct mixture_spec *mixture = &spec->mixture;
-	char run[AXIS_TEXT_MAX];
 
 	output_paragraph(
 		out,
@@ -26,7 +25,7 @@ static void describe(struct output *out, const struct boundary_spec *spec)
 		"%zu to %zu jobs.",
 		mixture->pool, mixture->load, mixture->concurrency,
 		100 * mixture->frequency, family_names[mixture->family],
-		axis_text(AXIS_SECONDS, mixture->mean_run_secs, run),
+		axis_text(AXIS_SECONDS, mixture->mean_run_secs).text,
 		spec->seed_count, prose_plural(spec->seed_count),
 		spec->horizon_count, spec->jobs,
 		spec->jobs << (spec->horizon_count - 1));

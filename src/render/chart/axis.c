@@ -45,15 +45,13 @@ static struct multiple multiple_for(enum axis_unit unit, double magnitude)
 	return (struct multiple){ 1e3, "k" };
 }
 
-static const char *write_in(struct multiple multiple, double value, int digits,
-			    char buffer[AXIS_TEXT_MAX])
+static struct phrase write_in(struct multiple multiple, double value,
+			      int digits)
 {
 	if (value == 0)
-		snprintf(buffer, AXIS_TEXT_MAX, "0");
-	else
-		snprintf(buffer, AXIS_TEXT_MAX, "%.*g%s", digits,
-			 value / multiple.size, multiple.suffix);
-	return buffer;
+		return (struct phrase){ "0" };
+	return word_format("%.*g%s", digits, value / multiple.size,
+			   multiple.suffix);
 }
 
 static struct tm local_date(double time)
@@ -67,48 +65,44 @@ static struct tm local_date(double time)
 
 /* Ticks that are days apart stand an hour off midnight after a change of
  * daylight saving time, so they are named by their noon. */
-static const char *write_date(double time, double step,
-			      char buffer[AXIS_TEXT_MAX])
+static struct phrase write_date(double time, double step)
 {
 	struct tm date =
 		local_date(step < DAY_SECS ? time : time + DAY_SECS / 2);
+	struct phrase word;
 
 	if (step >= DAY_SECS)
-		strftime(buffer, AXIS_TEXT_MAX, "%Y-%m-%d", &date);
+		strftime(word.text, sizeof(word.text), "%Y-%m-%d", &date);
 	else if (step >= MINUTE_SECS)
-		strftime(buffer, AXIS_TEXT_MAX, "%m-%d %H:%M", &date);
+		strftime(word.text, sizeof(word.text), "%m-%d %H:%M", &date);
 	else
-		strftime(buffer, AXIS_TEXT_MAX, "%H:%M:%S", &date);
-	return buffer;
+		strftime(word.text, sizeof(word.text), "%H:%M:%S", &date);
+	return word;
 }
 
-const char *axis_text(enum axis_unit unit, double value,
-		      char buffer[AXIS_TEXT_MAX])
+struct phrase axis_text(enum axis_unit unit, double value)
 {
 	struct multiple multiple = multiple_for(unit, fabs(value));
 
 	if (unit == AXIS_DATE)
-		return write_date(value, HOUR_SECS, buffer);
+		return write_date(value, HOUR_SECS);
 	return write_in(multiple, value,
-			fabs(value) / multiple.size < 999 ? 3 : 4, buffer);
+			fabs(value) / multiple.size < 999 ? 3 : 4);
 }
 
-const char *scale_tick_text(const struct scale *scale, size_t tick,
-			    char buffer[AXIS_TEXT_MAX])
+struct phrase scale_tick_text(const struct scale *scale, size_t tick)
 {
 	double value = scale->ticks[tick];
 	double magnitude = fmax(fabs(scale->low), fabs(scale->high));
 
 	if (scale->axis.log || scale->tick_count < 2)
-		return axis_text(scale->axis.unit, value, buffer);
+		return axis_text(scale->axis.unit, value);
 	if (scale->axis.unit == AXIS_DATE)
-		return write_date(value, scale->ticks[1] - scale->ticks[0],
-				  buffer);
+		return write_date(value, scale->ticks[1] - scale->ticks[0]);
 	/* Times are not decimal: only the step's own unit gives round ones. */
 	if (scale->axis.unit == AXIS_SECONDS)
 		magnitude = scale->ticks[1] - scale->ticks[0];
-	return write_in(multiple_for(scale->axis.unit, magnitude), value, 10,
-			buffer);
+	return write_in(multiple_for(scale->axis.unit, magnitude), value, 10);
 }
 
 void scale_begin(struct scale *scale, const struct axis *axis)

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "render/output/prose.h"
+
 enum axis_unit {
 	AXIS_PLAIN,   /* 0.25, 1500, 20k, 3M */
 	AXIS_PERCENT, /* a fraction, shown as 25% */
@@ -22,7 +24,6 @@ struct axis {
 };
 
 #define SCALE_TICKS_MAX 16
-#define AXIS_TEXT_MAX 32
 
 /* An axis fitted to data: begin, offer every value, finish, then place. */
 struct scale {
@@ -45,11 +46,9 @@ void scale_finish(struct scale *scale, double from, double to, int ticks);
 double scale_place(const struct scale *scale, double value);
 
 /* The label of a tick, exact enough to tell it from its neighbours. */
-const char *scale_tick_text(const struct scale *scale, size_t tick,
-			    char buffer[AXIS_TEXT_MAX]);
+struct phrase scale_tick_text(const struct scale *scale, size_t tick);
 
-/* Any value, to three or four digits. Returns buffer. */
-const char *axis_text(enum axis_unit unit, double value,
-		      char buffer[AXIS_TEXT_MAX]);
+/* Any value, to three or four digits. */
+struct phrase axis_text(enum axis_unit unit, double value);
 
 #endif

@@ -67,10 +67,8 @@ void canvas_text(struct canvas *canvas, const char *style, double x, double y,
 void canvas_value(struct canvas *canvas, const char *style, double x, double y,
 		  double value)
 {
-	char text[AXIS_TEXT_MAX];
-
 	canvas_text(canvas, style, x, y,
-		    axis_text(canvas->x.axis.unit, value, text));
+		    axis_text(canvas->x.axis.unit, value).text);
 }
 
 void canvas_line(struct canvas *canvas, const char *style, double x1, double y1,
@@ -125,15 +123,13 @@ static double room_for_rows(const struct chart_rows *rows)
 
 static void draw_x(struct canvas *canvas)
 {
-	char text[AXIS_TEXT_MAX];
-
 	for (size_t i = 0; i < canvas->x.tick_count; i++) {
 		double x = scale_place(&canvas->x, canvas->x.ticks[i]);
 
 		canvas_line(canvas, canvas->x.ticks[i] == 0 ? "zero" : "grid",
 			    x, canvas->top, x, canvas->bottom);
 		canvas_text(canvas, "tick middle", x, canvas->bottom + 12,
-			    scale_tick_text(&canvas->x, i, text));
+			    scale_tick_text(&canvas->x, i).text);
 	}
 	canvas_text(canvas, "tick middle", (canvas->left + canvas->right) / 2,
 		    canvas->bottom + 31, canvas->x.axis.label);
@@ -141,15 +137,13 @@ static void draw_x(struct canvas *canvas)
 
 static void draw_y(struct canvas *canvas)
 {
-	char text[AXIS_TEXT_MAX];
-
 	for (size_t i = 0; i < canvas->y.tick_count; i++) {
 		double y = scale_place(&canvas->y, canvas->y.ticks[i]);
 
 		canvas_line(canvas, canvas->y.ticks[i] == 0 ? "zero" : "grid",
 			    canvas->left, y, canvas->right, y);
 		canvas_text(canvas, "tick end", canvas->left - 8, y,
-			    scale_tick_text(&canvas->y, i, text));
+			    scale_tick_text(&canvas->y, i).text);
 	}
 	fputs("<g transform=\"rotate(-90)\">", canvas->svg);
 	canvas_text(canvas, "tick middle", -(canvas->top + canvas->bottom) / 2,

@@ -78,7 +78,6 @@ static void draw_point(struct canvas *canvas, const struct line_series *series,
 		       size_t i, double x, double y)
 {
 	const char *label = series->labels ? series->labels[i] : series->name;
-	char x_text[AXIS_TEXT_MAX], y_text[AXIS_TEXT_MAX];
 
 	if (series->low && !isnan(series->low[i]) && !isnan(series->high[i]))
 		canvas_error_bar(canvas, "error", x,
@@ -90,8 +89,8 @@ static void draw_point(struct canvas *canvas, const struct line_series *series,
 		series->count > 300 ? "2" : "3.5");
 	html_element(canvas->out, "<title>", "</title></circle>\n",
 		     "%s%s%s, %s", label ? label : "", label ? ": " : "",
-		     axis_text(canvas->x.axis.unit, series->x[i], x_text),
-		     axis_text(canvas->y.axis.unit, series->y[i], y_text));
+		     axis_text(canvas->x.axis.unit, series->x[i]).text,
+		     axis_text(canvas->y.axis.unit, series->y[i]).text);
 }
 
 static void draw_points(struct canvas *canvas, const struct line_series *series)

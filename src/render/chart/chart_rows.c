@@ -49,14 +49,12 @@ static void open_block(struct canvas *canvas, const char *style,
 static void draw_bar(struct canvas *canvas, struct lane lane, const char *name,
 		     double from, double value)
 {
-	char text[AXIS_TEXT_MAX];
-
 	if (value == 0)
 		return;
 	open_block(canvas, "", lane, from, from + value);
 	html_element(canvas->out, "<title>", "</title></rect>\n", "%s%s%s",
 		     name ? name : "", name ? ": " : "",
-		     axis_text(canvas->x.axis.unit, value, text));
+		     axis_text(canvas->x.axis.unit, value).text);
 }
 
 static void draw_grouped(struct canvas *canvas, const struct bar_series *series,
@@ -185,7 +183,6 @@ static void draw_box(struct canvas *canvas, const struct box *box,
 {
 	enum axis_unit unit = canvas->x.axis.unit;
 	double median = scale_place(&canvas->x, box->median);
-	char text[3][AXIS_TEXT_MAX];
 
 	if (isnan(box->low + box->q1 + box->median + box->q3 + box->high))
 		return;
@@ -195,9 +192,9 @@ static void draw_box(struct canvas *canvas, const struct box *box,
 	open_block(canvas, "hollow", lane, box->q1, box->q3);
 	html_element(canvas->out, "<title>", "</title></rect>\n",
 		     "median %s, quartiles %s to %s",
-		     axis_text(unit, box->median, text[0]),
-		     axis_text(unit, box->q1, text[1]),
-		     axis_text(unit, box->q3, text[2]));
+		     axis_text(unit, box->median).text,
+		     axis_text(unit, box->q1).text,
+		     axis_text(unit, box->q3).text);
 	canvas_line(canvas, "curve ink", median, lane.top, median,
 		    lane.top + lane.height);
 }
@@ -241,7 +238,6 @@ static void draw_interval(struct canvas *canvas, const struct interval *item,
 	struct lane lane = lane_of(canvas, item->row, 0, 1);
 	double from = scale_place(&canvas->x, item->start);
 	double width = scale_place(&canvas->x, item->end) - from;
-	char text[2][AXIS_TEXT_MAX];
 
 	taken += item->row * CANVAS_WIDTH + (size_t)from;
 	if (width < 1 && *taken)
@@ -253,8 +249,8 @@ static void draw_interval(struct canvas *canvas, const struct interval *item,
 	html_element(canvas->out, "<title>", "</title></rect>\n",
 		     "%s%s%s to %s", item->label ? item->label : "",
 		     item->label ? ": " : "",
-		     axis_text(canvas->x.axis.unit, item->start, text[0]),
-		     axis_text(canvas->x.axis.unit, item->end, text[1]));
+		     axis_text(canvas->x.axis.unit, item->start).text,
+		     axis_text(canvas->x.axis.unit, item->end).text);
 	if (CANVAS_LETTER * (double)canvas_letters(item->label) + 6 < width)
 		canvas_text(canvas, "on middle", from + width / 2, lane.middle,
 			    item->label);

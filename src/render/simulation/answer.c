@@ -28,8 +28,6 @@ static double recorded_of(const struct simulation *simulation, size_t index)
 void simulation_put_value(struct output *out, struct table *table,
 			  enum axis_unit unit, double value)
 {
-	char text[AXIS_TEXT_MAX];
-
 	if (isnan(value) || out->format == FORMAT_PARSABLE)
 		table_number(table, value, unit == AXIS_SECONDS ? 1 : 6);
 	else if (unit == AXIS_PERCENT)
@@ -37,7 +35,7 @@ void simulation_put_value(struct output *out, struct table *table,
 	else if (unit == AXIS_PLAIN)
 		table_number(table, value, fabs(value) < 1 ? 4 : 1);
 	else
-		table_text(table, axis_text(unit, value, text));
+		table_text(table, axis_text(unit, value).text);
 }
 
 /* The algorithm, and each setting that counts and is not at its default. */
@@ -111,13 +109,12 @@ static void describe_runs(struct output *out,
 {
 	const struct run_variation *variation = &simulation->variation;
 	size_t runs = simulation->run_count;
-	char text[AXIS_TEXT_MAX];
 
 	if (variation->saturate)
 		output_item(out,
 			    "Users who wait always have work. The first %s "
 			    "are not measured.",
-			    axis_text(AXIS_SECONDS, variation->from, text));
+			    axis_text(AXIS_SECONDS, variation->from).text);
 	else if (simulation->workload->queued.count)
 		output_item(out,
 			    "No new job comes and every job runs to its "
@@ -171,15 +168,15 @@ void simulation_describe_work(struct output *out,
 {
 	double jobs = round(
 		mean_of(simulation, 0, measure_index(GROUP_ALL, MEASURE_JOBS)));
-	char machine[160], span[AXIS_TEXT_MAX];
+	char machine[160];
 
 	describe_machine(simulation->workload, machine, sizeof(machine));
-	output_paragraph(out, "Simulated %.0f job%s over %s on %s.", jobs,
-			 jobs == 1 ? "" : "s",
-			 axis_text(AXIS_SECONDS,
-				   mean_of(simulation, 0, TOTAL_SPAN_SECS),
-				   span),
-			 machine);
+	output_paragraph(
+		out, "Simulated %.0f job%s over %s on %s.", jobs,
+		jobs == 1 ? "" : "s",
+		axis_text(AXIS_SECONDS, mean_of(simulation, 0, TOTAL_SPAN_SECS))
+			.text,
+		machine);
 }
 
 void simulation_preamble(struct output *out, const struct simulated *simulated)

@@ -37,7 +37,6 @@ static void headline_figures(struct page *page,
 			     const struct simulation *simulation)
 {
 	struct quantity headlines[HEADLINES_MAX];
-	char text[AXIS_TEXT_MAX];
 
 	simulation_headlines(simulation, headlines);
 	for (const struct quantity *of = headlines; of->key; of++) {
@@ -46,7 +45,7 @@ static void headline_figures(struct page *page,
 
 		if (!isnan(mean))
 			page_figure(page, of->name, "%s",
-				    axis_text(of->unit, mean, text));
+				    axis_text(of->unit, mean).text);
 	}
 }
 
