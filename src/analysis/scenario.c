@@ -181,23 +181,6 @@ static const char *const *keys_of(enum change_kind kind)
 	return kind == CHANGE_CHARGE ? charge : assoc;
 }
 
-static int check_key(struct change_reader *reader, const char *key)
-{
-	struct suggestion near = { .typed = key };
-	char list[128] = "";
-	size_t used = 0;
-
-	for (const char *const *at = keys_of(reader->change.kind); *at; at++) {
-		if (!strcasecmp(key, *at))
-			return 0;
-		suggest_offer(&near, *at);
-		used += (size_t)snprintf(list + used, sizeof(list) - used,
-					 "%s%s", used ? ", " : "", *at);
-	}
-	return diag_fail(reader->err, "'%s' is not one of %s%s", key, list,
-			 suggest_text(&near));
-}
-
 static int read_detail(struct change_reader *reader, const char *key,
 		       const char *value)
 {
@@ -206,7 +189,7 @@ static int read_detail(struct change_reader *reader, const char *key,
 	if ((change->kind == CHANGE_ADD_JOB || change->kind == CHANGE_CHARGE) &&
 	    tres_of_key(key))
 		return read_tres(reader, tres_of_key(key), value);
-	if (check_key(reader, key) < 0)
+	if (suggest_choose(keys_of(change->kind), key, reader->err) < 0)
 		return -1;
 	if (!strcasecmp(key, "shares"))
 		return read_shares(reader, value);

@@ -171,6 +171,7 @@ static void put_offender(struct table *table, const struct output *out,
 			 const struct slack_offender *offender)
 {
 	double mib = offender->suggested_mib;
+	bool in_gib = fmod(mib, 1024) == 0;
 
 	table_row(table);
 	table_text(table, offender->worst->user);
@@ -183,13 +184,10 @@ static void put_offender(struct table *table, const struct output *out,
 	table_number(table, GIB_HOURS(offender->idle_mib_secs), 1);
 	if (offender->advice != ADVICE_LOWER)
 		table_text(table, slack_advice_label(offender->advice)->text);
-	else if (fmod(mib, 1024) == 0)
-		table_format(table, "%s%.0fG",
-			     out->format == FORMAT_TEXT ? "--mem=" : "",
-			     mib / 1024);
 	else
-		table_format(table, "%s%.0fM",
-			     out->format == FORMAT_TEXT ? "--mem=" : "", mib);
+		table_format(table, "%s%.0f%c",
+			     out->format == FORMAT_TEXT ? "--mem=" : "",
+			     in_gib ? mib / 1024 : mib, in_gib ? 'G' : 'M');
 }
 
 static void show_offenders(struct output *out, const struct slack *slack)
@@ -269,17 +267,6 @@ static void show_jobs(struct output *out, const struct slack *slack)
 	table_end(table);
 }
 
-static void note_as_item(const char *note, void *out)
-{
-	output_item(out, "%s", note);
-}
-
-static void note_as_row(const char *note, void *table)
-{
-	table_row(table);
-	table_text(table, note);
-}
-
 static void show_selection(struct output *out, const struct slack *slack)
 {
 	static const struct table_column columns[] = {
@@ -298,11 +285,11 @@ static void show_selection(struct output *out, const struct slack *slack)
 	table_end(table);
 	if (out->format == FORMAT_TEXT) {
 		output_break(out);
-		slack_notes(slack, note_as_item, out);
+		slack_notes(&(struct slack_notes){ .out = out }, slack);
 		return;
 	}
 	table = table_begin(out, &note, 1);
-	slack_notes(slack, note_as_row, table);
+	slack_notes(&(struct slack_notes){ .table = table }, slack);
 	table_end(table);
 }
 

@@ -3,8 +3,10 @@
 #define CMD_SLACK_ANSWER_H
 
 #include "cmd/slack/slack.h"
+#include "render/output/out_json.h"
 #include "render/output/output.h"
 #include "render/output/prose.h"
+#include "render/output/table.h"
 #include "render/page/page.h"
 #include "util/units.h"
 
@@ -27,9 +29,14 @@ const struct slack_label *slack_advice_label(enum slack_advice advice);
 /* NAN if no job's state is known. */
 double slack_oom_rate(const struct slack_group *group);
 
-/* Call say with how the jobs were chosen, then with each caution. */
-void slack_notes(const struct slack *slack,
-		 void (*say)(const char *note, void *context), void *context);
+/* How the jobs were chosen, then each caution, to the one of these that is set.
+ */
+struct slack_notes {
+	struct output *out;
+	struct table *table;
+	struct out_json *json; /* with an open array */
+};
+void slack_notes(const struct slack_notes *to, const struct slack *slack);
 
 void render_slack_json(struct output *out, const struct slack *slack);
 

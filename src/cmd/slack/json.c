@@ -125,18 +125,13 @@ static void write_selection(struct out_json *json, const struct slack *slack)
 	out_json_close(json);
 }
 
-static void write_note(const char *note, void *json)
-{
-	out_json_string(json, NULL, note);
-}
-
 void render_slack_json(struct output *out, const struct slack *slack)
 {
 	struct out_json *json = out_json_begin(out);
 
 	write_selection(json, slack);
 	out_json_array(json, "notes");
-	slack_notes(slack, write_note, json);
+	slack_notes(&(struct slack_notes){ .json = json }, slack);
 	out_json_close(json);
 	out_json_bool(json, "upper_bound", slack_is_upper_bound(slack));
 	out_json_number(json, "period_secs", slack->period_secs);

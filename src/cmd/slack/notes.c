@@ -57,13 +57,8 @@ double slack_oom_rate(const struct slack_group *group)
 		       : NAN;
 }
 
-struct speaker {
-	void (*say)(const char *note, void *context);
-	void *context;
-};
-
 PRINTF_LIKE(2, 3)
-static void note(const struct speaker *speaker, const char *format, ...)
+static void note(const struct slack_notes *to, const char *format, ...)
 {
 	PROSE(text);
 	va_list args;
@@ -71,10 +66,15 @@ static void note(const struct speaker *speaker, const char *format, ...)
 	va_start(args, format);
 	prose_vadd(&text, format, args);
 	va_end(args);
-	speaker->say(text.text, speaker->context);
+	if (to->json)
+		out_json_string(to->json, NULL, text.text);
+	else if (to->out)
+		output_item(to->out, "%s", text.text);
+	else if (table_row(to->table))
+		table_text(to->table, text.text);
 }
 
-static void note_choice(const struct speaker *to, const struct slack *slack)
+static void note_choice(const struct slack_notes *to, const struct slack *slack)
 {
 	const struct slack_options *options = &slack->options;
 	const char *by = slack_by_names[options->by];
@@ -102,7 +102,7 @@ static void note_choice(const struct speaker *to, const struct slack *slack)
 	     by ? "their groups" : "accounts, users or partitions");
 }
 
-static void note_input(const struct speaker *to, const struct slack *slack)
+static void note_input(const struct slack_notes *to, const struct slack *slack)
 {
 	const struct memory_log *input = slack->input;
 
@@ -129,7 +129,8 @@ static void note_input(const struct speaker *to, const struct slack *slack)
 		     "ran out of memory cannot be told from the rest.");
 }
 
-static void note_figures(const struct speaker *to, const struct slack *slack)
+static void note_figures(const struct slack_notes *to,
+			 const struct slack *slack)
 {
 	if (slack->all.counted)
 		note(to, "Slack is measured against each job's peak, which may "
@@ -168,12 +169,9 @@ static void note_figures(const struct speaker *to, const struct slack *slack)
 		     slack->all.gpu_jobs - slack->all.gpu_sized);
 }
 
-void slack_notes(const struct slack *slack,
-		 void (*say)(const char *note, void *context), void *context)
+void slack_notes(const struct slack_notes *to, const struct slack *slack)
 {
-	const struct speaker speaker = { say, context };
-
-	note_choice(&speaker, slack);
-	note_input(&speaker, slack);
-	note_figures(&speaker, slack);
+	note_choice(to, slack);
+	note_input(to, slack);
+	note_figures(to, slack);
 }
