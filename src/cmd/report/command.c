@@ -1,10 +1,11 @@
 #include "config.h"
 
-#include <string.h>
+#include <stdio.h>
 
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/options.h"
+#include "cli/page_option.h"
 #include "cmd/check/answer.h"
 #include "cmd/check/checking.h"
 #include "cmd/forecast/ask.h"
@@ -33,17 +34,12 @@ struct work {
 	struct report report;
 };
 
-static int check_usage(const struct args *args, const struct output *out,
-		       struct diag *err)
+static int check_usage(const struct args *args, struct diag *err)
 {
 	static const struct option_spec forecast[] = { FORECAST_OPTIONS };
-	const char *path = args_get(args, "output");
 
-	if (!path)
+	if (!args_get(args, "output"))
 		return diag_fail(err, "report needs -o FILE.html");
-	if (strcmp(path, "-") == 0 && out->format != FORMAT_TEXT)
-		return diag_fail(err, "with -o -, standard output has no room "
-				      "for --json or -P");
 	for (size_t i = 0; i < COUNT_OF(forecast); i++)
 		if (args_get(args, forecast[i].name) && !args_get(args, "user"))
 			return diag_fail(err, "--%s goes with --user NAME",
@@ -111,7 +107,7 @@ static void tell(struct output *out, const struct work *work, const char *path)
 		out_json_end(json);
 	} else if (out->format == FORMAT_PARSABLE) {
 		findings_print(out, &work->checks);
-	} else if (strcmp(path, "-") != 0) {
+	} else {
 		output_paragraph(out, "Wrote %s, with %zu finding%s.", path,
 				 work->checks.count,
 				 prose_plural(work->checks.count));
@@ -120,27 +116,28 @@ static void tell(struct output *out, const struct work *work, const char *path)
 
 static int run(const struct args *args, struct output *out, struct diag *err)
 {
-	struct work work = { .report.all_rows = out->all_rows };
-	const char *path = args_get(args, "output");
-	struct page *page = NULL;
-	int result = -1;
+	struct work work = { 0 };
+	int status = -1;
 
-	if (check_usage(args, out, err) < 0)
-		return -1;
-	if (analyse(&work, args, err) == 0)
-		page = report_draw(&work.report, err);
-	if (page)
-		result = page_save(page, path, err);
-	if (result == 0)
-		tell(out, &work, path);
-	page_destroy(page);
+	if (check_usage(args, err) == 0 && analyse(&work, args, err) == 0) {
+		const char *cluster =
+			snapshot_setting(work.shown.snapshot, "ClusterName");
+		char title[160];
+
+		snprintf(title, sizeof(title), "Job priorities%s%.100s",
+			 cluster ? " on " : "", cluster ? cluster : "");
+		status = page_option_write(args, title, report_draw,
+					   &work.report, err);
+	}
+	if (status == 0)
+		tell(out, &work, args_get(args, "output"));
 	race_release(&work.race);
 	checks_release(&work.checks);
 	scores_destroy(work.scores);
 	ask_forecast_release(&work.forecast);
 	ask_whatif_release(&work.whatif);
 	load_release(&work.loaded);
-	return result;
+	return status < 0 ? -1 : STATUS_FINE;
 }
 
 const struct command command_report = {

@@ -214,30 +214,22 @@ static void draw_sections(const struct report *report)
 	draw_policy(report);
 }
 
-struct page *report_draw(struct report *report, struct diag *err)
+void report_draw(struct page *page, const void *result)
 {
-	const char *cluster =
-		snapshot_setting(report->shown->snapshot, "ClusterName");
+	struct report report = *(const struct report *)result;
 	const struct ranking *ranking =
-		scorer_ranking(report->shown->scores->scorer, -1);
-	char title[160];
+		scorer_ranking(report.shown->scores->scorer, -1);
 
-	snprintf(title, sizeof(title), "Job priorities%s%.100s",
-		 cluster ? " on " : "", cluster ? cluster : "");
-	report->page = page_create(title, err);
-	if (!report->page)
-		return NULL;
-	report->out = page_output(report->page);
-	report->out->all_rows = report->all_rows;
-	report->model = report->shown->model;
-	report->scores = report->shown->scores;
-	report->scorer = report->scores->scorer;
-	report->standings = ranking_standings(ranking);
-	if (report->model->assoc_count > 1 &&
-	    !isnan(report->standings[1].usage) &&
-	    top_accounts_find(&report->branches, report->model, ranking) < 0)
-		report->out->failed = true;
-	draw_sections(report);
-	top_accounts_release(&report->branches);
-	return report->page;
+	report.page = page;
+	report.out = page_output(page);
+	report.model = report.shown->model;
+	report.scores = report.shown->scores;
+	report.scorer = report.scores->scorer;
+	report.standings = ranking_standings(ranking);
+	if (report.model->assoc_count > 1 &&
+	    !isnan(report.standings[1].usage) &&
+	    top_accounts_find(&report.branches, report.model, ranking) < 0)
+		report.out->failed = true;
+	draw_sections(&report);
+	top_accounts_release(&report.branches);
 }

@@ -32,7 +32,6 @@ struct report {
 	const struct race *race;            /* of the cluster that is shown */
 	const struct whatif_answer *whatif; /* may be NULL */
 	const struct forecast_answer *forecast; /* likewise */
-	bool all_rows; /* cut no table, leave out no chart */
 
 	/* report_draw() sets the rest, for the sections. */
 	struct page *page;
@@ -44,8 +43,8 @@ struct report {
 	struct top_accounts branches;     /* none without a tree */
 };
 
-/* The caller saves and destroys the page. */
-struct page *report_draw(struct report *report, struct diag *err);
+/* Draw a struct report; for page_option_write(). */
+void report_draw(struct page *page, const void *result);
 
 /* The sections, for the report's own source files. Like the page's calls, they
  * leave lack of memory to page_save(). */

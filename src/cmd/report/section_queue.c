@@ -245,7 +245,8 @@ static void draw_lanes(const struct report *report,
 
 	report->out->failed |= !lanes;
 	for (size_t i = 0;
-	     i < count && (report->all_rows || i < PARTITIONS_SHOWN); i++) {
+	     i < count && (report->out->all_rows || i < PARTITIONS_SHOWN);
+	     i++) {
 		if (lanes[i].name || count > 1)
 			page_heading(
 				report->page, "Partition %s: %s in the race",
@@ -258,7 +259,7 @@ static void draw_lanes(const struct report *report,
 		draw_table(report, &lanes[i], used);
 		page_close(report->page);
 	}
-	if (!report->all_rows && count > PARTITIONS_SHOWN)
+	if (!report->out->all_rows && count > PARTITIONS_SHOWN)
 		page_note(report->page,
 			  "%zu partitions with shorter queues are left out; "
 			  "--all shows them.",

@@ -306,9 +306,9 @@ static void fold_accounts(const struct report *report,
 		report->model->assocs);
 	page_fold(report->page, "Account by account, heaviest first");
 	for (size_t i = 0;
-	     i < count && (report->all_rows || i < ACCOUNTS_SHOWN); i++)
+	     i < count && (report->out->all_rows || i < ACCOUNTS_SHOWN); i++)
 		fold_account(report, tree, accounts[i]);
-	if (!report->all_rows && count > ACCOUNTS_SHOWN)
+	if (!report->out->all_rows && count > ACCOUNTS_SHOWN)
 		page_note(
 			report->page,
 			"%zu lighter accounts are left out; --all shows them.",
