@@ -9,22 +9,6 @@
 #include "core/setting.h"
 #include "util/array.h"
 
-/* The highest priority that an association, partition or QOS has; NAN if none
- * is known. */
-static double highest_raw(const struct model *model, enum term term)
-{
-	double most = NAN;
-
-	for (size_t i = 0; term == TERM_ASSOC && i < model->assoc_count; i++)
-		most = fmax(most, model->assocs[i].priority);
-	for (size_t i = 0; term == TERM_PARTITION && i < model->partition_count;
-	     i++)
-		most = fmax(most, model->partitions[i].job_factor);
-	for (size_t i = 0; term == TERM_QOS && i < model->qos_count; i++)
-		most = fmax(most, model->qoses[i].priority);
-	return most;
-}
-
 static double largest_amount(const struct model *model, const char *name)
 {
 	int id = model_find_tres(model, name);
@@ -64,7 +48,7 @@ static double term_reach(const struct checker *c, enum term term)
 	if (term == TERM_TRES)
 		return weight * tres_reach(c);
 	if (weight > 0 && c->policy->flags & raw_flags[term])
-		return weight * highest_raw(c->model, term);
+		return weight * checker_priorities(c->model, term, true).most;
 	return weight;
 }
 

@@ -121,25 +121,20 @@ static void find_idle(struct checker *c, enum term term, const char *reason,
 	checker_remedy(c, "%s", remedy);
 }
 
-struct range {
-	double least, most;
-	size_t unknown;
-};
-
-static void range_add(struct range *range, double value)
+static void range_add(struct priority_range *range, double value)
 {
 	range->unknown += isnan(value) != 0;
 	range->least = fmin(range->least, value);
 	range->most = fmax(range->most, value);
 }
 
-/* The priorities of all associations, partitions or QOS. */
-static struct range range_of(const struct model *model, enum term term)
+struct priority_range checker_priorities(const struct model *model,
+					 enum term term, bool accounts)
 {
-	struct range range = { .least = NAN, .most = NAN };
+	struct priority_range range = { .least = NAN, .most = NAN };
 
 	for (size_t i = 0; term == TERM_ASSOC && i < model->assoc_count; i++)
-		if (model->assocs[i].kind != KIND_ACCOUNT)
+		if (accounts || model->assocs[i].kind != KIND_ACCOUNT)
 			range_add(&range, model->assocs[i].priority);
 	for (size_t i = 0; term == TERM_PARTITION && i < model->partition_count;
 	     i++)
@@ -152,7 +147,7 @@ static struct range range_of(const struct model *model, enum term term)
 static bool find_all_alike(struct checker *c, enum term term, const char *what,
 			   const char *needs)
 {
-	struct range range = range_of(c->model, term);
+	struct priority_range range = checker_priorities(c->model, term, false);
 
 	if (range.least < range.most)
 		return false;

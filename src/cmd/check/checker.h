@@ -96,6 +96,15 @@ struct longest {
 
 struct longest checker_longest_limit(struct checker *c);
 
+/* The priorities of all partitions, QOS or associations, the last with or
+ * without the accounts. NAN if none is known. */
+struct priority_range {
+	double least, most;
+	size_t unknown;
+};
+struct priority_range checker_priorities(const struct model *model,
+					 enum term term, bool accounts);
+
 /* The setting that lets a job preempt by its priority, in words; or NULL. */
 const char *checker_priority_preemption(struct checker *c);
 
