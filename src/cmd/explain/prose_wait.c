@@ -80,10 +80,10 @@ static const char *obstacle_words(const struct wait *wait)
 		[OBSTACLE_NODES_DOWN] = "needs nodes that are down or drained",
 		[OBSTACLE_PARTITION_DOWN] = "waits in a partition that is down",
 		[OBSTACLE_PARTITION_CLOSED] =
-			"can never start as submitted: its "
-			"partition is closed to its account or QOS",
-		[OBSTACLE_NO_SUCH_NODES] = "can never start as submitted: its "
-					   "partition has no such nodes",
+			("can never start as submitted: its "
+			 "partition is closed to its account or QOS"),
+		[OBSTACLE_NO_SUCH_NODES] = ("can never start as submitted: its "
+					    "partition has no such nodes"),
 	};
 
 	return words[wait->obstacle];
