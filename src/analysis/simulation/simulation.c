@@ -20,7 +20,7 @@
 bool simulation_is_of_log(const struct simulation *simulation)
 {
 	return simulation->workload->traced.count &&
-	       !simulation->variation.saturate;
+	       !simulation->variation.saturate && !simulation->of_first_release;
 }
 
 static int keep_recorded(struct simulation *simulation)

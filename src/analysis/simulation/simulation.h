@@ -56,6 +56,9 @@ struct simulation {
 	double *rows;               /* for each task */
 	struct job_list *schedules; /* of run 0, for each variant, if kept */
 	double *recorded; /* a row by the log's own start times, or NULL */
+	/* The rows are those of release 0.1.0, which lack the later totals and
+	 * are averaged over a log's resamples. */
+	bool of_first_release;
 };
 
 /* Release the simulation whatever the result. */

@@ -6,7 +6,11 @@
  *	CHECKSUM
  *
  * All after the first line, but for I/N, are 16 hexadecimal digits. Another
- * release may simulate differently, so its shards are refused. */
+ * release may simulate differently, so one set is all of one release.
+ *
+ * Release 0.1.0 wrote 1 for its name, fewer totals in a row, and another
+ * checksum. Its fingerprint is of a model that has since changed, so all that
+ * can be checked is that its shards agree in it, and have rows of our size. */
 #include "config.h"
 
 #include "cli/simulation/shards.h"
@@ -14,6 +18,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,6 +34,8 @@
 #define MAGIC "sticket-shard "
 #define WORD_DIGITS 16
 #define SHARDS_MAX 100000
+#define FIRST_RELEASE "1"
+#define FIRST_RELEASE_TOTALS TOTAL_FIRST_JOB_WAIT
 
 /* Read "I/N". */
 static int shard_parse(const char *text, struct shard *shard, struct diag *err)
@@ -99,6 +106,7 @@ static int shard_save(const struct simulation *simulation, struct shard shard,
 struct merge {
 	struct simulation *simulation;
 	uint64_t fingerprint;
+	bool takes_old;
 	size_t count; /* of shards; 0 until one is read */
 	bool seen[SHARDS_MAX + 1];
 };
@@ -119,22 +127,33 @@ static int read_word(struct input *input, uint64_t *word, char **rest,
 	return 0;
 }
 
+static uint64_t first_release_checksum(uint64_t sum, uint64_t word)
+{
+	sum = (sum ^ word ^ (word >> 32)) * UINT64_C(0x9e3779b97f4a7c15);
+	return (sum ^ (sum >> 29)) + 1;
+}
+
 static int read_rows(struct simulation *simulation, struct input *input,
 		     struct shard shard, struct diag *err)
 {
 	size_t size = simulation->row_size;
 	uint64_t checksum = shard.number, bits;
+	bool old = simulation->of_first_release;
 	char *rest;
 
 	for (size_t task = shard.number - 1; task < simulation->task_count;
 	     task += shard.count) {
 		for (size_t i = 0; i < size; i++) {
+			double *value = &simulation->rows[task * size + i];
+
+			*value = NAN;
+			if (old && i >= FIRST_RELEASE_TOTALS && i < TOTAL_COUNT)
+				continue;
 			if (read_word(input, &bits, &rest, err))
 				return -1;
-			checksum =
+			checksum = old ? first_release_checksum(checksum, bits) :
 				crc32_z(checksum, (Bytef *)&bits, sizeof(bits));
-			memcpy(&simulation->rows[task * size + i], &bits,
-			       sizeof(bits));
+			memcpy(value, &bits, sizeof(bits));
 		}
 	}
 	if (read_word(input, &bits, &rest, err))
@@ -149,12 +168,18 @@ static int read_shard(struct merge *merge, struct input *input,
 	uint64_t fingerprint;
 	char *rest;
 
-	if (strcmp(version, PACKAGE_VERSION) != 0)
+	bool old = merge->takes_old && !strcmp(version, FIRST_RELEASE);
+
+	if ((!old && strcmp(version, PACKAGE_VERSION) != 0) ||
+	    (merge->count && old != merge->simulation->of_first_release))
 		return diag_fail(err,
 				 "it comes from another release of sticket");
 	if (read_word(input, &fingerprint, &rest, err) ||
 	    shard_parse(rest, &shard, err))
 		return -1;
+	if (old && !merge->count)
+		merge->fingerprint = fingerprint;
+	merge->simulation->of_first_release = old;
 	if (fingerprint != merge->fingerprint)
 		return diag_fail(err, "it comes from other inputs or options");
 	if (merge->count && shard.count != merge->count)
@@ -162,7 +187,9 @@ static int read_shard(struct merge *merge, struct input *input,
 				 shard.count, merge->count);
 	merge->count = shard.count;
 	merge->seen[shard.number] = true;
-	return read_rows(merge->simulation, input, shard, err);
+	if (!read_rows(merge->simulation, input, shard, err))
+		return 0;
+	return old ? diag_fail(err, "it is damaged, or comes from other inputs or options") : -1;
 }
 
 static int visit_file(struct input *input, bool in_folder, void *context,
@@ -206,7 +233,7 @@ static int check_complete(const struct merge *merge, const char *folder,
 			 used + 16 < sizeof(list) ? "" : ",...");
 }
 
-static int shards_merge(struct simulation *simulation, const char *folder,
+static int shards_merge(struct simulation *simulation, const char *command, const char *folder,
 			struct diag *err)
 {
 	struct merge *merge = array_create(1, sizeof(*merge));
@@ -216,6 +243,7 @@ static int shards_merge(struct simulation *simulation, const char *folder,
 		result = diag_no_memory(err);
 	} else {
 		merge->simulation = simulation;
+		merge->takes_old = !strcmp(command, "simulate");
 		result = input_each(&folder, 1, visit_file, merge, err) ||
 			 check_complete(merge, folder, err);
 	}
@@ -335,7 +363,7 @@ int shards_run(struct simulation *simulation, const char *command,
 	if (batch)
 		return shards_script(out, command, args, batch, err);
 	if (args_get(args, "merge")
-		    ? shards_merge(simulation, folder, err)
+		    ? shards_merge(simulation, command, folder, err)
 		    : simulation_run(simulation, shard, workers, err))
 		return -1;
 	return part ? shard_save(simulation, shard, folder, err) : 1;

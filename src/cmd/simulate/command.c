@@ -2,9 +2,12 @@
 
 #include "cli/command.h"
 
+#include <stdlib.h>
+
 #include "cli/options.h"
 #include "cli/page_option.h"
 #include "cli/workers.h"
+#include "core/setting.h"
 #include "render/simulation/answer.h"
 #include "cli/simulation/shards.h"
 #include "analysis/simulation/simulation.h"
@@ -173,7 +176,27 @@ static int show(const struct simulation *simulation, const struct args *args,
 	return status < 0 ? -1 : STATUS_FINE;
 }
 
-static int carry_out(struct simulation *simulation, const struct args *args,
+/* Show the rows of release 0.1.0 as what they are. */
+static int adopt_old_rows(struct simulation *simulation, struct variants *variants,
+			  const struct args *args)
+{
+	for (size_t i = 0; i < variants->count; i++) {
+		struct policy *policy = &variants->at[i].rules.policy;
+
+		if (!policy_stated(policy, "Algorithm") &&
+		    (!args->input_count || policy->plugin == RUNS_TICKET))
+			policy->algorithm = ALGORITHM_STRICT;
+	}
+	free(simulation->recorded);
+	simulation->recorded = NULL;
+	return snapshot_note(simulation->workload->snapshot,
+		"These shards are from release 0.1.0, and so are the figures: its "
+		"model has no limits, preemption or reservations, and runs strict "
+		"where nothing says otherwise. Whether they come from these very "
+		"inputs and options cannot be checked.");
+}
+
+static int carry_out(struct simulation *simulation, struct variants *variants, const struct args *args,
 		     struct output *out, struct diag *err)
 {
 	struct workers workers;
@@ -184,6 +207,9 @@ static int carry_out(struct simulation *simulation, const struct args *args,
 	int whole =
 		shards_run(simulation, "simulate", args, &workers, out, err);
 
+	if (whole > 0 && simulation->of_first_release &&
+	    adopt_old_rows(simulation, variants, args))
+		return diag_no_memory(err);
 	return whole > 0 ? show(simulation, args, &workers, out, err) : whole;
 }
 
@@ -200,7 +226,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 		      work_fetch_log(&work, args, err) ||
 		      choose_variants(&variants, &work, args, err) ||
 		      prepare(&simulation, &variants, &work, args, err) ||
-		      carry_out(&simulation, args, out, err);
+		      carry_out(&simulation, &variants, args, out, err);
 
 	simulation_release(&simulation);
 	variants_release(&variants);
