@@ -147,7 +147,9 @@ test_expect_success 'a preempted job is cancelled, and no more than need be' '
 test_expect_success 'or requeued, to start over two minutes later' '
 	conf PreemptType=preempt/qos PreemptMode=REQUEUE &&
 	starts_are 0,0,220,0,100 slurm.conf assocs qos --trace log.csv &&
-	json_is out.json ".jobs == 4 and .policies[0].preemptions == 1 and .span_secs == 1120"
+	json_is out.json ".jobs == 4 and .policies[0].preemptions == 1 and .span_secs == 1120" &&
+	conf PreemptType=preempt/qos PreemptMode=REQUEUE AuthInfo=cred_expire=70 &&
+	starts_are 0,0,170,0,100 slurm.conf assocs qos --trace log.csv
 '
 
 test_expect_success 'nobody is preempted while a node has room' '

@@ -10,8 +10,8 @@
 #include "sim/work/workload.h"
 #include "util/parse.h"
 
-/* The life of a job's credential, unless requeue_delay says otherwise. */
-#define REQUEUE_DELAY_SECS 120
+/* A requeued job waits for its credential to expire. */
+#define CREDENTIAL_SECS 120
 #define DEPTH_MAX 7
 #define CLASSES_MAX 1000
 
@@ -153,7 +153,7 @@ int preemption_read(struct workload *workload)
 		site_has(snapshot, "SchedulerParameters",
 			 "preempt_youngest_first");
 	rules->requeue_delay_secs =
-		site_parameter(snapshot, "requeue_delay", REQUEUE_DELAY_SECS);
+		site_parameter(snapshot, "requeue_delay", site_figure(snapshot, "AuthInfo", "cred_expire", CREDENTIAL_SECS));
 	for (size_t i = 0; i < count; i++)
 		if (add_victim(workload, (int)i, &cluster))
 			return -1;

@@ -34,10 +34,10 @@ bool site_has(const struct snapshot *snapshot, const char *key,
 	return name_list_has(snapshot_setting(snapshot, key), word);
 }
 
-double site_parameter(const struct snapshot *snapshot, const char *name,
+double site_figure(const struct snapshot *snapshot, const char *key, const char *name,
 		      double fallback)
 {
-	const char *cursor = snapshot_setting(snapshot, "SchedulerParameters");
+	const char *cursor = snapshot_setting(snapshot, key);
 	size_t length = strlen(name);
 	char item[ITEM_MAX];
 	double value;
@@ -47,6 +47,12 @@ double site_parameter(const struct snapshot *snapshot, const char *name,
 		    parse_number_prefix(item + length + 1, &value))
 			return value;
 	return fallback;
+}
+
+double site_parameter(const struct snapshot *snapshot, const char *name,
+		      double fallback)
+{
+	return site_figure(snapshot, "SchedulerParameters", name, fallback);
 }
 
 static int follow_select(struct workload *workload)

@@ -15,7 +15,11 @@ bool site_is_configured(const struct snapshot *snapshot);
 bool site_has(const struct snapshot *snapshot, const char *key,
 	      const char *word);
 
-/* The figure of one of the SchedulerParameters, or else the fallback. */
+/* The figure that such a list gives a name, or else the fallback. */
+double site_figure(const struct snapshot *snapshot, const char *key,
+		   const char *name, double fallback);
+
+/* The same for SchedulerParameters. */
 double site_parameter(const struct snapshot *snapshot, const char *name,
 		      double fallback);
 
