@@ -71,6 +71,16 @@ test_expect_success 'no job starts on a drained node' '
 	json_is out.json ".cluster.nodes == 8 and .skipped.too_wide == 1"
 '
 
+test_expect_success 'without the estimate of Slurm, why gets the same from the simulator' '
+	sticket why 29 "$CASES/36-drained-node/snap" --json >slurm.json &&
+	json_is slurm.json ".jobs[0].start_basis == \"slurm\"" &&
+	cp -R "$CASES/36-drained-node/snap" unplanned && chmod -R u+w unplanned &&
+	sed -i "/JobState=PENDING/s/ StartTime=[^ ]*/ StartTime=Unknown/" unplanned/* &&
+	sticket why 29 unplanned --json >out.json &&
+	json_is out.json ".jobs[0] | .start_basis == \"simulation\" and
+		(.start | near($(jq .jobs[0].start slurm.json); 120))"
+'
+
 test_expect_success 'priority/basic goes by submission, until our plugin is asked for' '
 	cd "$CASES/44-basic-ignores-weights" >/dev/null && set -- "$PWD/slurm.conf" --trace "$PWD/trace.txt" &&
 	cd - >/dev/null &&

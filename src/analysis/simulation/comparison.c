@@ -222,7 +222,9 @@ int comparison_make(struct policy_comparison *comparison,
 					   sizeof(struct starvation));
 	if (!comparison->starved)
 		return diag_no_memory(err);
-	for (size_t v = 0; v < simulation->variant_count && !simulation->of_first_release; v++)
+	for (size_t v = 0;
+	     v < simulation->variant_count && !simulation->of_first_release;
+	     v++)
 		comparison->starved_count += find_starved(
 			simulation, v,
 			&comparison->starved[comparison->starved_count]);

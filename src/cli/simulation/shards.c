@@ -151,8 +151,9 @@ static int read_rows(struct simulation *simulation, struct input *input,
 				continue;
 			if (read_word(input, &bits, &rest, err))
 				return -1;
-			checksum = old ? first_release_checksum(checksum, bits) :
-				crc32_z(checksum, (Bytef *)&bits, sizeof(bits));
+			checksum = old ? first_release_checksum(checksum, bits)
+				       : crc32_z(checksum, (Bytef *)&bits,
+						 sizeof(bits));
 			memcpy(value, &bits, sizeof(bits));
 		}
 	}
@@ -189,7 +190,9 @@ static int read_shard(struct merge *merge, struct input *input,
 	merge->seen[shard.number] = true;
 	if (!read_rows(merge->simulation, input, shard, err))
 		return 0;
-	return old ? diag_fail(err, "it is damaged, or comes from other inputs or options") : -1;
+	return old ? diag_fail(err, "it is damaged, or comes from other inputs "
+				    "or options")
+		   : -1;
 }
 
 static int visit_file(struct input *input, bool in_folder, void *context,
@@ -233,8 +236,8 @@ static int check_complete(const struct merge *merge, const char *folder,
 			 used + 16 < sizeof(list) ? "" : ",...");
 }
 
-static int shards_merge(struct simulation *simulation, const char *command, const char *folder,
-			struct diag *err)
+static int shards_merge(struct simulation *simulation, const char *command,
+			const char *folder, struct diag *err)
 {
 	struct merge *merge = array_create(1, sizeof(*merge));
 	int result;

@@ -177,8 +177,8 @@ static int show(const struct simulation *simulation, const struct args *args,
 }
 
 /* Show the rows of release 0.1.0 as what they are. */
-static int adopt_old_rows(struct simulation *simulation, struct variants *variants,
-			  const struct args *args)
+static int adopt_old_rows(struct simulation *simulation,
+			  struct variants *variants, const struct args *args)
 {
 	for (size_t i = 0; i < variants->count; i++) {
 		struct policy *policy = &variants->at[i].rules.policy;
@@ -190,14 +190,18 @@ static int adopt_old_rows(struct simulation *simulation, struct variants *varian
 	free(simulation->recorded);
 	simulation->recorded = NULL;
 	return snapshot_note(simulation->workload->snapshot,
-		"These shards are from release 0.1.0, and so are the figures: its "
-		"model has no limits, preemption or reservations, and runs strict "
-		"where nothing says otherwise. Whether they come from these very "
-		"inputs and options cannot be checked.");
+			     "These shards are from release 0.1.0, and so are "
+			     "the figures: its "
+			     "model has no limits, preemption or reservations, "
+			     "and runs strict "
+			     "where nothing says otherwise. Whether they come "
+			     "from these very "
+			     "inputs and options cannot be checked.");
 }
 
-static int carry_out(struct simulation *simulation, struct variants *variants, const struct args *args,
-		     struct output *out, struct diag *err)
+static int carry_out(struct simulation *simulation, struct variants *variants,
+		     const struct args *args, struct output *out,
+		     struct diag *err)
 {
 	struct workers workers;
 

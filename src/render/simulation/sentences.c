@@ -163,7 +163,7 @@ void simulation_say_outcome(struct prose *prose, const struct simulated *of)
 	bool wins = say_changes(prose, of, -1, " cuts ");
 
 	if (!say_changes(prose, of, 1, wins ? "; it raises " : " raises "))
-		prose_add(prose, wins ? "; no overall wait rises"
+		prose_add(prose, wins ? "; no overall wait clearly rises"
 				      : " makes no clear difference to the "
 					"overall waits");
 	prose_add(prose, ".");

@@ -153,7 +153,9 @@ int preemption_read(struct workload *workload)
 		site_has(snapshot, "SchedulerParameters",
 			 "preempt_youngest_first");
 	rules->requeue_delay_secs =
-		site_parameter(snapshot, "requeue_delay", site_figure(snapshot, "AuthInfo", "cred_expire", CREDENTIAL_SECS));
+		site_parameter(snapshot, "requeue_delay",
+			       site_figure(snapshot, "AuthInfo", "cred_expire",
+					   CREDENTIAL_SECS));
 	for (size_t i = 0; i < count; i++)
 		if (add_victim(workload, (int)i, &cluster))
 			return -1;

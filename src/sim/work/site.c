@@ -34,8 +34,8 @@ bool site_has(const struct snapshot *snapshot, const char *key,
 	return name_list_has(snapshot_setting(snapshot, key), word);
 }
 
-double site_figure(const struct snapshot *snapshot, const char *key, const char *name,
-		      double fallback)
+double site_figure(const struct snapshot *snapshot, const char *key,
+		   const char *name, double fallback)
 {
 	const char *cursor = snapshot_setting(snapshot, key);
 	size_t length = strlen(name);
