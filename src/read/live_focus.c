@@ -3,6 +3,7 @@
 #include "read/live_focus.h"
 
 #include <pwd.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,31 +11,13 @@
 
 #include "read/draft/restrictions.h"
 #include "read/formats/sacctmgr_limits.h"
+#include "read/live_jobs.h"
 #include "read/read.h"
 #include "read/text/lines.h"
 #include "read/text/subprocess.h"
 #include "util/array.h"
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-
-/* squeue lists what scontrol does, but for free text, and only the jobs that
- * are asked for. The text after each field's colon makes a line of it read as
- * scontrol's record, once "JobId=" is put before it. */
-#define SQUEUE_FIELDS                                                          \
-	"JobID: ArrayJobId=,ArrayJobID: ArrayTaskId=,"                         \
-	"ArrayTaskID: JobName= UserId=,UserName:(,"                            \
-	"UserID:) GroupId= Priority=,PriorityLong: Nice=,Nice: Account=,"      \
-	"Account: QOS=,QOS: JobState=,State: Reason=,Reason: Dependency=,"     \
-	"Dependency: TimeLimit=,TimeLimit: TimeMin=,MinTime: SubmitTime=,"     \
-	"SubmitTime: EligibleTime=,EligibleTime: AccrueTime=,"                 \
-	"AccrueTime: StartTime=,StartTime: Partition=,"                        \
-	"Partition: ReqNodeList=,ReqNodes: NodeList=,NodeList: NumNodes=,"     \
-	"NumNodes: NumCPUs=,NumCPUs: NumTasks=,NumTasks: TRES=,"               \
-	"tres-alloc: MinCPUsNode=,MinCpus: MinMemory=,MinMemory: Features=,"   \
-	"Feature: Licenses=,Licenses: Reservation=,Reservation: TresPerJob=,"  \
-	"tres-per-job: TresPerNode=,tres-per-node: TresPerTask=,"              \
-	"tres-per-task: MemPerTres=,mem-per-tres: CpusPerTres=,"               \
-	"cpus-per-tres: OverSubscribe=,OverSubscribe:"
 
 #define ARGUMENT_BYTES 100000
 
@@ -227,8 +210,8 @@ void live_focus_destroy(struct live_focus *focus)
 
 int live_focus_job(struct live_focus *focus, const char *id, struct diag *err)
 {
-	struct input *input = subprocess_output(
-		WORDS("scontrol", "-a", "-o", "show", "job", id), err);
+	struct input *input = live_jobs_ask(setting(focus, "SLURM_VERSION"), 1,
+					    id, NULL, err);
 
 	if (!input && (strstr(err->text, "Invalid job id") ||
 		       strstr(err->text, "not found") ||
@@ -239,8 +222,8 @@ int live_focus_job(struct live_focus *focus, const char *id, struct diag *err)
 
 int live_focus_all_jobs(struct live_focus *focus, struct diag *err)
 {
-	struct input *input = subprocess_output(
-		WORDS("scontrol", "-a", "-o", "show", "job"), err);
+	struct input *input = live_jobs_ask(setting(focus, "SLURM_VERSION"),
+					    SIZE_MAX, NULL, NULL, err);
 	size_t kept = 0;
 
 	/* An outline can merge the records of an array, and is now too old. */
@@ -255,46 +238,18 @@ int live_focus_all_jobs(struct live_focus *focus, struct diag *err)
 	return keep(focus, input, true, err);
 }
 
-static struct input *as_records(struct input *listing, struct diag *err)
-{
-	struct buffer text = { 0 };
-	struct input *records = NULL;
-	size_t length;
-	char *line;
-	int status;
-
-	while ((status = input_line(listing, &line, &length, err)) > 0)
-		if ((status = buffer_add(&text, "JobId=", strlen("JobId="),
-					 err)) < 0 ||
-		    (status = buffer_add(&text, line, length, err)) < 0 ||
-		    (status = buffer_add(&text, "\n", 1, err)) < 0)
-			break;
-	if (status == 0)
-		records = input_from_memory("squeue",
-					    text.length ? text.text : "",
-					    text.length, err);
-	buffer_release(&text);
-	input_close(listing);
-	return records;
-}
-
 int live_focus_jobs(struct live_focus *focus, struct job_filter filter,
 		    struct diag *err)
 {
-	/* From 26.05 on, only Exclusive tells of whole nodes. */
-	bool later = strcmp(setting(focus, "SLURM_VERSION"), "26") > 0;
 	const char *option = filter.user ? "-u" : filter.accounts ? "-A" : NULL;
-	struct input *listing = subprocess_output(
-		WORDS("squeue", "-a", "-h", "--noconvert", "-t",
-		      filter.running ? "R,S,CF" : "PD,R,S,CF", "-O",
-		      later ? SQUEUE_FIELDS " Exclusive=,Exclusive:"
-			    : SQUEUE_FIELDS,
-		      option, filter.user ? filter.user : filter.accounts),
-		err);
+	struct input *listing = live_jobs_list(
+		setting(focus, "SLURM_VERSION"),
+		filter.running ? "R,S,CF" : "PD,R,S,CF", option,
+		filter.user ? filter.user : filter.accounts, err);
 
 	focus->has_running |= !option;
 	focus->has_waiting |= !option && !filter.running;
-	return listing ? keep(focus, as_records(listing, err), false, err) : -1;
+	return keep(focus, listing, false, err);
 }
 
 static int ask_assocs(struct live_focus *focus, const char *users,
@@ -396,8 +351,11 @@ int live_focus_nodes(struct live_focus *focus, struct diag *err)
 
 int live_focus_priorities(struct live_focus *focus, struct diag *err)
 {
-	/* Account and QOS came to sprio in 23.02. */
-	bool named = strcmp(setting(focus, "SLURM_VERSION"), "23") > 0;
+	/* Account and QOS came to sprio in 23.02. Unless associations are
+	 * enforced, the account can be any text of the job's owner. */
+	bool named = strcmp(setting(focus, "SLURM_VERSION"), "23") > 0 &&
+		     name_list_has(setting(focus, "AccountingStorageEnforce"),
+				   "associations");
 	size_t before = focus->count;
 
 	if (focus->config->policy.plugin == RUNS_BASIC)

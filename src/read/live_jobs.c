@@ -89,6 +89,7 @@ struct input *live_jobs_list(const char *version, const char *states,
 					 "%s%s:0%s", i ? "," : "",
 					 columns[i].field, mark);
 	return marked_rewrite(
+		"squeue",
 		subprocess_output(WORDS("squeue", "-a", "-h", "--noconvert",
 					"-t", states, "-O", format, option,
 					value),
@@ -182,6 +183,7 @@ struct input *live_jobs_ask(const char *version, size_t waiting, const char *id,
 						"-a", "show", "job", id),
 					  NULL);
 	/* Slurm can be built without it. */
-	*file = input ? "jobs.json" : "jobs.txt";
+	if (file)
+		*file = input ? "jobs.json" : "jobs.txt";
 	return input ? input : ask_text(version, id, err);
 }

@@ -8,8 +8,8 @@
 #include "util/diag.h"
 
 /* version is SLURM_VERSION, and waiting about how many jobs wait. id names one
- * job, or is NULL for all. *file is set to the listing's name in a capture.
- * Returns NULL on failure. */
+ * job, or is NULL for all. *file, if asked for, is set to the listing's name in
+ * a capture. Returns NULL on failure. */
 struct input *live_jobs_ask(const char *version, size_t waiting, const char *id,
 			    const char **file, struct diag *err);
 

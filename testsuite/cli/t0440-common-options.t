@@ -121,12 +121,13 @@ test_expect_success '... in any command that writes a file' '
 	cp "$DATA/snapshots/01-ft-flat-realjobs/sacct.txt" log &&
 	spares log history input --trace log && spares input history input --trace log &&
 	spares site/qos.txt metrics site && spares policy metrics site --policy policy &&
+	spares log tune input --trace log && spares policy tune input --trace log --policy policy &&
 	writers=0 && for command in $(sticket --complete ""); do
 		sticket $command --help | grep -q -e "--output FILE" || continue
 		writers=$((writers + 1)) && cp site/qos.txt before &&
 			test_expect_code 2 sticket $command site -o site/qos.txt 2>err &&
 			test_cmp before site/qos.txt || return
-	done && test $writers -ge 7
+	done && test $writers -ge 8
 '
 
 test_done

@@ -44,9 +44,9 @@ static void rewrite_marked(const uint8_t *data, size_t size)
 	static const struct marked_column cells[] = { { "a", "a ", true },
 						      { "b", "=", true } };
 	struct diag err = { "" };
-	struct input *input =
-		marked_rewrite(input_from_memory("fuzz", data, size, &err), "|",
-			       cells, COUNT_OF(cells), &err);
+	struct input *input = marked_rewrite(
+		"fuzz", input_from_memory("fuzz", data, size, &err), "|", cells,
+		COUNT_OF(cells), &err);
 	size_t length;
 	char *line;
 

@@ -66,8 +66,12 @@ test_expect_success 'an account or a label that imitates fields and rows' '
 		"$(printf "x|y\nJobId=99 UserId=bob(1) GroupId=y(1) JobState=PENDING\n99|bob|<tr>\"")"; do
 		last=$(submit eve --account="$text" --mcs-label="$text" --time=7) && count=$((count + 1)) &&
 		jobs_read >actual && test "$(wc -l <actual)" = $count &&
-		grep "^JobId=$last .*UserId=eve.*JobState=PENDING.*TimeLimit=00:07:00" actual || return
-	done
+		grep "^JobId=$last .*UserId=eve.*JobState=PENDING.*TimeLimit=00:07:00" actual &&
+		in_cluster "$STICKET" why "$last" --json >out && json_is out "[.jobs[].id] == [\"$last\"]" &&
+		in_cluster "$STICKET" why --user eve --json >out &&
+		json_is out ".jobs | length == $count - 4" || return
+	done &&
+	test_expect_code 2 in_cluster "$STICKET" why 99 2>err && grep "no job 99" err
 '
 
 # sacct lists a job once the database has it.

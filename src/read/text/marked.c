@@ -68,7 +68,8 @@ static void rewrite_line(struct rewriting *r, const char *line)
 	write_cell(r, line, strlen(line));
 }
 
-struct input *marked_rewrite(struct input *input, const char *mark,
+struct input *marked_rewrite(const char *name, struct input *input,
+			     const char *mark,
 			     const struct marked_column *columns, size_t count,
 			     struct diag *err)
 {
@@ -84,7 +85,7 @@ struct input *marked_rewrite(struct input *input, const char *mark,
 	if (fd >= 0 && (!r.out || (ferror(r.out) | fclose(r.out))))
 		status = diag_fail(err, "cannot write a temporary file");
 	if (status == 0)
-		copy = input_from_file(input_name(input), fd, err);
+		copy = input_from_file(name, fd, err);
 	else if (fd >= 0)
 		close(fd);
 	input_close(input);
@@ -126,6 +127,6 @@ struct input *marked_sacct(const char *fields, bool steps, double since,
 	}
 	if (mark_draw(mark, err) < 0)
 		return NULL;
-	return marked_rewrite(subprocess_output(argv, err), mark, columns,
-			      count, err);
+	return marked_rewrite("sacct", subprocess_output(argv, err), mark,
+			      columns, count, err);
 }

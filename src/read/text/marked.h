@@ -28,7 +28,8 @@ void write_as_text(FILE *out, const char *text, size_t length);
 
 /* A copy with one line for each row, and users' text written so. Closes input,
  * which may be NULL after a failure. Returns NULL on failure. */
-struct input *marked_rewrite(struct input *input, const char *mark,
+struct input *marked_rewrite(const char *name, struct input *input,
+			     const char *mark,
 			     const struct marked_column *columns, size_t count,
 			     struct diag *err);
 
