@@ -168,6 +168,12 @@ static struct input *ask_text(const char *version, const char *id,
 	return live_jobs_list(version, "all", id ? "-j" : NULL, id, err);
 }
 
+static bool has_job(const char *line, void *context)
+{
+	(void)context;
+	return strstr(line, "\"job_id\"");
+}
+
 struct input *live_jobs_ask(const char *version, size_t waiting, const char *id,
 			    const char **file, struct diag *err)
 {
@@ -182,7 +188,12 @@ struct input *live_jobs_ask(const char *version, size_t waiting, const char *id,
 							: "--json",
 						"-a", "show", "job", id),
 					  NULL);
-	/* Slurm can be built without it. */
+	/* Slurm can be built without JSON. With it, scontrol succeeds even
+	 * where it got no jobs, and the text says why. */
+	if (input && !input_scan(input, has_job, NULL)) {
+		input_close(input);
+		input = NULL;
+	}
 	if (file)
 		*file = input ? "jobs.json" : "jobs.txt";
 	return input ? input : ask_text(version, id, err);

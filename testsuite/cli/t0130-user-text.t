@@ -125,6 +125,11 @@ test_expect_success 'all of it is text in JSON, on many lines or one' '
 	done
 '
 
+test_expect_success 'an account from JSON forges no field of a capture' '
+	jq "(.jobs[] | select(.job_id == 8).account) = \"x nice=7\"" v44 >jobs &&
+	sticket capture jobs -o forged >out && grep "^JobId=8 .* Account=x nice_7 " forged/jobs.txt
+'
+
 test_expect_success 'JSON that breaks off or is damaged is refused, with its line' '
 	head -n 500 v44 >short && test_expect_code 2 sticket replay short 2>err &&
 	grep "short:500: the JSON breaks off" err &&

@@ -10,11 +10,13 @@
 #include <string.h>
 
 #include "read/draft/pairs.h"
+#include "read/text/marked.h"
 #include "read/text/scrub.h"
 #include "util/array.h"
 
 enum field_kind {
 	PLAIN,    /* a string, a number, or a list to join with commas */
+	TEXT,     /* of a user's choice, which a capture writes among pairs */
 	POSITIVE, /* a number for which 0 is none */
 	TIME,
 	PRIORITY,
@@ -45,7 +47,7 @@ static const struct field job_fields[] = {
 	{ "UserId", "user_name" },
 	{ "Priority", "priority", PRIORITY },
 	{ "Nice", "nice" },
-	{ "Account", "account" },
+	{ "Account", "account", TEXT },
 	{ "QOS", "qos" },
 	{ "JobState", "job_state", STATE },
 	{ "Reason", "state_reason" },
@@ -211,6 +213,9 @@ static void write_value(FILE *out, json_object *item, const struct field *field)
 
 	if (field->kind == FLAG)
 		fputs(has_word(value, field->other) ? "YES" : "", out);
+	else if (field->kind == TEXT)
+		write_as_text(out, word_at(value, 0),
+			      strlen(word_at(value, 0)));
 	else if (field->kind == STATE)
 		fputs(job_state(value), out);
 	else if (field->kind == SHARING)
