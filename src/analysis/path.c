@@ -17,6 +17,8 @@ static double level_fs_of(const struct path_source *source, int assoc)
 	if (source->as_recorded && source->tres == RANK_RAW_USAGE && recorded &&
 	    !isnan(recorded->level_fs.value))
 		return recorded->level_fs.value;
+	if (!fit_knows_level(source->fit, assoc))
+		return NAN;
 	return ranking_standings(source->ranking)[assoc].level_fs;
 }
 

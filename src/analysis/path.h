@@ -27,6 +27,8 @@ struct path {
 	size_t count;
 };
 
+struct fit;
+
 struct path_source {
 	const struct model *model;
 	const struct ranking *ranking; /* has been run */
@@ -35,6 +37,7 @@ struct path_source {
 	bool as_recorded;              /* prefer sshare's own LevelFS */
 	bool factor_is_recorded;       /* and the ranking does not give it */
 	enum algorithm algorithm;
+	const struct fit *fit; /* whose model it is */
 };
 
 /* Returns -1 when memory runs out. */

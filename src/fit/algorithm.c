@@ -47,6 +47,11 @@ static int consider(struct search *search, struct theory theory)
 	    search->fit->state->dialect == DIALECT_CLUSTER &&
 	    has_loose_top(search->fit))
 		return 0;
+	/* Slurm's own tickets take the factors out of sshare's hands. Guessed
+	 * shares are too little to go by for that. */
+	if (search->found && search->fit->lacks_shares && search->fit->state->dialect == DIALECT_CLUSTER &&
+	    algorithm_traits(theory.algorithm)->needs_activity && (theory.misses || !theory.evidence))
+		return 0;
 	if (!search->found || theory.misses < search->best.misses) {
 		search->best = theory;
 		search->found = search->best_is_last = true;
@@ -478,13 +483,32 @@ static int consider_others(struct search *search)
 	return return_to_best(search);
 }
 
+/* After much new usage every algorithm misses most figures. Factors that follow
+ * from E still show that it is none of those which order siblings. */
+static int keep_to_e(struct search *search)
+{
+	struct fit *fit = search->fit;
+
+	if (search->stated || !fit->state->may_show_e || search->best.as_recorded || search->best.misses < 2 ||
+	    !algorithm_traits(search->best.algorithm)->orders_siblings || !fit_factors_follow_from_e(fit))
+		return 0;
+
+	struct search again = *search;
+	again.only_with_e = true;
+	if (consider_all(&again))
+		return -1;
+	if (again.found)
+		*search = again;
+	return return_to_best(search);
+}
+
 /* What else could account for the figures that the best theory misses. */
 static int consider_more(struct search *search)
 {
 	struct fit *fit = search->fit;
-	int agree = 0;
+	int agree = keep_to_e(search);
 
-	if (fit->state->dialect == DIALECT_CLUSTER && search->best.misses &&
+	if (!agree && fit->state->dialect == DIALECT_CLUSTER && search->best.misses &&
 	    may_start_deeper(fit))
 		agree = consider_allowing(search, allow_nesting);
 	if (!agree &&

@@ -12,6 +12,8 @@
 #define TELLING_WIDTH 0.01
 /* Nor does one with this part of the factor's distance from 0 or 1. */
 #define ROUGH_PART 0.2
+/* The most by which the model may stand off a recorded factor. */
+#define START_ERROR 1e-3
 /* In a tree larger than this, a theory that is plainly wrong gets no envelope.
  */
 #define SMALL_TREE 256
@@ -154,23 +156,19 @@ static bool check_fairshare(struct fit *fit, int i, struct bounds range,
 	return true;
 }
 
-/* Where the column is the factor itself, it sharpens what is known of it. */
+/* Where the column is the factor itself, it sharpens what is known of it. It is
+ * also where every command starts, if the model is but one guess of many that
+ * fit. */
 static void check_factor(struct fit *fit, int i, struct bounds range,
 			 struct theory *theory)
 {
 	struct assoc_fit *fitted = &fit->state->tree[i];
-
-	struct bounds recorded =
-		share_bounds(&fit->model->assocs[i], SHARE_FAIRSHARE);
+	struct bounds recorded = share_bounds(&fit->model->assocs[i], SHARE_FAIRSHARE);
 
 	if (check_fairshare(fit, i, range, theory)) {
-		if (!bounds_narrow(&fitted->factor_bounds, recorded))
+		if (fit->partial || !bounds_narrow(&fitted->factor_bounds, recorded))
 			fitted->factor_bounds = recorded;
-		/* The usage at the pass is open, and the model's is but one
-		 * guess. */
-		if (fit->state->grown &&
-		    !bounds_holds(bounds_widen(recorded, TELLING_WIDTH / 10),
-				  fitted->factor)) {
+		if ((fit->state->grown || fit_guesses_tree(fit)) && !bounds_holds(bounds_widen(recorded, START_ERROR), fitted->factor)) {
 			fit_take_as_recorded(fit, i);
 			fitted->unproven |= BIT(SHARE_FAIRSHARE);
 		}
@@ -207,6 +205,9 @@ static void check_loose_row(struct fit *fit, int i, struct theory *theory)
 		check(fit, i, SHARE_FAIRSHARE, own);
 		fitted->recomputed[SHARE_FAIRSHARE] = NAN;
 		fitted->unproven |= BIT(SHARE_FAIRSHARE);
+	} else if (algorithm_traits(theory->algorithm)->needs_activity && !bounds_known(share_bounds(assoc, SHARE_NORM_USAGE))) {
+		/* It holds under the others too, and nothing tests ticket's E. */
+		check(fit, i, SHARE_FAIRSHARE, own);
 	} else {
 		check_fairshare(fit, i, own, theory);
 	}

@@ -7,7 +7,7 @@
 
 #include "fit/fit_private.h"
 
-#define DOMINANT 0.99
+
 
 static struct bounds printed_usage(const struct fit *fit, size_t i)
 {

@@ -16,6 +16,8 @@
  * figures cannot show whose jobs did it: six periods of five minutes, under a
  * half-life of a week. */
 #define UNSEEN_GROWTH 2e-3
+/* With this part of the usage, a row hardly moves its own ratio by more. */
+#define DOMINANT 0.99
 
 /* What NormShares and EffectvUsage are parts of: the siblings' under Fair Tree
  * and priority/ticket, the cluster's under stock Slurm's other algorithms. */
@@ -45,6 +47,9 @@ struct assoc_fit {
 	double printed_usage;       /* as the input has it */
 	/* The input does not show how it hangs from the root. */
 	bool loose;
+	/* It may have members who are not shown, and no figure has their shares. */
+	bool open_level;
+	bool childless; /* an account that shows no member */
 	/* No figure bounds them: they are there only to let the fit go on. */
 	bool guessed_shares, guessed_usage;
 	/* Some member has both shares of its own and usage that shows. */
@@ -218,6 +223,9 @@ bool fit_has_dominant(const struct fit *fit);
 /* Whether the misses of the theory that was tried last are of the kind that
  * jobs which ended since the pass leave behind. */
 bool fit_may_have_drifted(struct fit *fit);
+
+/* Whether each FairShare that was missed follows from its row's own E. */
+bool fit_factors_follow_from_e(const struct fit *fit);
 
 /* Whether listings of one moment show ended jobs of all who have grown. */
 bool fit_saw_jobs_end(const struct fit *fit);

@@ -26,6 +26,23 @@ static bool root_is_made_up(const struct fit *fit)
 	return loose && tops > 1;
 }
 
+bool fit_knows_level(const struct fit *fit, int assoc)
+{
+	const struct assoc_fit *fitted = &fit->state->tree[assoc];
+	const struct assoc *row = &fit->model->assocs[assoc];
+
+	if (row->uses_parent)
+		return true;
+	if (fit->state->tree[fitted->owner].open_level || (fit->partial && fit->lacks_shares) || (fit->state->doubts & BIT(DOUBT_UNSEEN_PARENT)))
+		return false;
+	if (!fit->partial || fit->model->assocs[fitted->owner].recorded)
+		return true;
+	/* With NormUsage the root is the cluster's, and not this row's parent. */
+	if (fitted->loose && !fitted->owner && bounds_known(share_bounds(row, SHARE_NORM_USAGE)))
+		return false;
+	return bounds_known(share_bounds(row, SHARE_EFFECTIVE));
+}
+
 void fit_forget_guesses(struct fit *fit)
 {
 	struct assoc *assocs = fit->state->model->assocs;

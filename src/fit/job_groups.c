@@ -303,8 +303,7 @@ static void weigh_groups(struct fit *fit)
 		if (job_group_fits(group, group->factor_bounds, weight)) {
 			state->group_evidence +=
 				group->points.low > 0 &&
-				bounds_known(group->factor_bounds) &&
-				state->tree[group->assoc].basis !=
+				bounds_known(group->factor_bounds) && (!fit->partial || group->factor_bounds.high < 1) && state->tree[group->assoc].basis !=
 					BASIS_RECORDED &&
 				(job->user || !group->inferred);
 		} else if (open || (fit->partial && !job->account &&

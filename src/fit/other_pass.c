@@ -13,6 +13,7 @@ struct survey {
 	bool off_scale; /* no pass of this algorithm gives such points */
 	struct bounds weights; /* those under which all groups would fit */
 	bool one_weight;
+	bool unranked; /* one of them has no rank at all */
 };
 
 static bool is_possible(const struct fit *fit, const struct job_group *group,
@@ -59,6 +60,7 @@ static struct survey survey_groups(const struct fit *fit, struct bounds *seen)
 			!group->by_resource &&
 			!bounds_narrow(&seen[group->assoc], group->points);
 		survey.off_scale |= differs && !is_possible(fit, group, users);
+		survey.unranked |= differs && group->points.low <= 0 && users > 0 && algorithm_traits(fit->policy->algorithm)->counts_users;
 		survey.one_weight &= bounds_narrow(
 			&survey.weights,
 			bounds_over(group->points, group->factor_bounds));
@@ -82,6 +84,9 @@ static bool other_pass_explains(const struct fit *fit,
 	if (fit->snapshot->seen & SEEN_QUEUE_MOVED)
 		return true;
 	if (survey->split || !may_have_run(fit, &seen_to_run))
+		return false;
+	/* The pass that first ranks a user moves all the others. */
+	if (survey->unranked && survey->differ < survey->compared - 1)
 		return false;
 	/* A pass moves several factors. One alone needs a further sign. */
 	return survey->differ > 1 || survey->compared == 1 || seen_to_run ||

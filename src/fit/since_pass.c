@@ -13,6 +13,7 @@
 
 struct misses {
 	size_t rows, of[SHARE_FIGURES];
+	size_t last; /* of those rows */
 };
 
 static struct misses count_misses(const struct fit *fit)
@@ -21,6 +22,7 @@ static struct misses count_misses(const struct fit *fit)
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
 		misses.rows += fit->state->tree[i].missed != 0;
+misses.last = fit->state->tree[i].missed ? i : misses.last;
 		for (int which = 0; which < SHARE_FIGURES; which++)
 			misses.of[which] +=
 				fit->state->tree[i].missed >> which & 1;
@@ -75,8 +77,7 @@ static bool accounts_stand_together(const struct fit *fit)
 	return true;
 }
 
-/* Each factor follows from its row's own E. */
-static bool factors_follow_from_e(const struct fit *fit)
+bool fit_factors_follow_from_e(const struct fit *fit)
 {
 	const struct fit_state *state = fit->state;
 
@@ -105,7 +106,7 @@ static bool results_hold_together(const struct fit *fit)
 	if (!traits->orders_siblings)
 		return (traits->needs_activity &&
 			!fit->state->found.own_tickets) ||
-		       factors_follow_from_e(fit);
+		       fit_factors_follow_from_e(fit);
 	return fit->state->dialect == DIALECT_LEVEL &&
 	       accounts_stand_together(fit) &&
 	       (!traits->counts_users || fit->partial ||
@@ -130,6 +131,23 @@ static bool usage_holds_together(struct fit *fit)
 	return surpluses != 1;
 }
 
+/* A job that ends moves RawUsage alone, so the ratios still agree with each other. */
+static bool ratios_hold_together(const struct fit *fit)
+{
+	for (int i = 1; (size_t)i < fit->model->assoc_count; i++) {
+		const struct assoc *assocs = fit->model->assocs;
+		const struct assoc_fit *fitted = &fit->state->tree[i];
+		struct bounds part = printed_level_usage(fit, i);
+		struct bounds whole = bounds_times(part, fitted->owner ? share_bounds(&assocs[fitted->owner], SHARE_NORM_USAGE) : bounds_point(1));
+		struct bounds level_fs = assocs[i].uses_parent || !(fitted->level_shares.low > 0) ? bounds_unknown() : bounds_over(fitted->level_shares, part);
+
+		if (!bounds_narrow(&whole, share_bounds(&assocs[i], SHARE_NORM_USAGE)) ||
+		    !bounds_narrow(&level_fs, share_bounds(&assocs[i], SHARE_LEVEL_FS)))
+			return false;
+	}
+	return true;
+}
+
 static bool has_loose_miss(const struct fit *fit)
 {
 	for (size_t i = 1; i < fit->model->assoc_count; i++)
@@ -147,32 +165,68 @@ static bool shows_ended_job(const struct fit *fit)
 	return false;
 }
 
+/* Whether a row's siblings have so much of the usage that they can grow without
+ * a trace in their own ratios. */
+static bool is_dwarfed(const struct fit *fit, size_t i)
+{
+	const struct assoc_fit *tree = fit->state->tree;
+
+	for (size_t k = 1; k < fit->model->assoc_count; k++)
+		if (k != i && tree[k].owner == tree[i].owner && tree[k].printed_usage > DOMINANT * tree[tree[i].owner].printed_usage)
+			return true;
+	return false;
+}
+
+/* One row that is off may as well be false, and needs a further sign. */
+static bool lone_row_has_sign(const struct fit *fit, size_t i)
+{
+	const struct fit_state *state = fit->state;
+	const struct assoc_fit *fitted = &state->tree[i];
+	const unsigned both = BIT(SHARE_EFFECTIVE) | BIT(SHARE_FAIRSHARE);
+
+	if (state->grown || (shows_ended_job(fit) && state->odd != ODD_WRONG))
+		return true;
+	/* Its two figures bear each other out; or no other would notice. */
+	return fit->partial && (((fitted->missed & both) == both && fit->model->assocs[i].kind == KIND_USER) || fitted->level_shares.high == 0 ||
+		(fitted->missed < BIT(SHARE_FAIRSHARE) && is_dwarfed(fit, i)));
+}
+
 static bool jobs_may_have_ended(struct fit *fit, const struct misses *misses)
 {
 	const struct fit_state *state = fit->state;
 
 	if (state->quiet || fit->lacks_usage || misses->of[SHARE_NORM_SHARES] ||
-	    (misses->of[SHARE_LEVEL_FS] && !misses->of[SHARE_EFFECTIVE] &&
-	     !misses->of[SHARE_NORM_USAGE]) ||
-	    !usage_holds_together(fit))
+	    !usage_holds_together(fit) || !ratios_hold_together(fit))
 		return false;
 	/* Of a nested account, only a member's own new usage escapes the
 	 * checks. */
 	if (has_loose_miss(fit))
 		return misses->rows == 1 &&
 		       fit->policy->algorithm != ALGORITHM_CLASSIC;
-	/* One figure alone may as well be false, unless a job is seen to have
-	 * ended. */
-	if (misses->rows == 1 && !state->grown &&
-	    !(shows_ended_job(fit) && state->odd != ODD_WRONG))
+	if (misses->rows == 1)
+		return lone_row_has_sign(fit, misses->last);
+	/* That is the mark of new shares. */
+	if (misses->of[SHARE_LEVEL_FS] && !misses->of[SHARE_EFFECTIVE] && !misses->of[SHARE_NORM_USAGE])
 		return false;
 	/* In a whole tree a job shows in the ratios of usage, unless its
 	 * account has it all, or no column has them. */
 	return fit->partial || state->grown || state->odd == ODD_SEVERAL ||
-	       fit_has_dominant(fit) || misses->rows == 1 ||
-	       !bounds_known(share_bounds(
-		       &fit->model->assocs[fit->model->assoc_count > 1],
-		       SHARE_EFFECTIVE));
+	       fit_has_dominant(fit) ||
+	       !bounds_known(share_bounds(&fit->model->assocs[fit->model->assoc_count > 1], SHARE_EFFECTIVE));
+}
+
+/* A row with Fairshare=parent repeats the NormShares above it, and has no LevelFS to speak of. */
+static bool may_hide_parent(const struct fit *fit)
+{
+	const struct assoc *assocs = fit->model->assocs;
+
+	for (size_t i = 1; fit->lacks_shares && i < fit->model->assoc_count; i++) {
+		struct bounds shares = share_bounds(&assocs[i], SHARE_NORM_SHARES);
+
+		if (assocs[i].recorded && isnan(fit_given_shares(fit, (int)i)) && !isfinite(share_figure(&assocs[i], SHARE_LEVEL_FS).value) && (assocs[i].kind == KIND_USER || fit->state->tree[i].owner || assocs[0].recorded) && bounds_narrow(&shares, share_bounds(&assocs[assocs[i].parent], SHARE_NORM_SHARES)))
+			return true;
+	}
+	return false;
 }
 
 /* Without LevelFS nothing shows the shares of the last pass but the order. */
@@ -210,22 +264,28 @@ static void withdraw_checks(struct fit *fit)
 	}
 }
 
+/* DOUBT_COUNT if no honest cause fits, and -1 without memory. */
+static int find_cause(struct fit *fit, const struct misses *misses)
+{
+	if (may_hide_parent(fit))
+		return DOUBT_UNSEEN_PARENT;
+	if (!results_hold_together(fit))
+		return DOUBT_COUNT;
+	if (jobs_may_have_ended(fit, misses))
+		return DOUBT_JOBS_ENDED;
+
+	int changed = shares_may_have_changed(fit, misses);
+	return changed < 0 ? -1 : changed ? DOUBT_TREE_CHANGED : DOUBT_COUNT;
+}
+
 int fit_since_pass(struct fit *fit)
 {
 	struct misses misses = count_misses(fit);
-	enum doubt doubt = DOUBT_JOBS_ENDED;
+	int cause = misses.rows && !fit->state->other_fits ? find_cause(fit, &misses) : DOUBT_COUNT;
 
-	if (!misses.rows || fit->state->other_fits ||
-	    !results_hold_together(fit))
-		return 0;
-	if (!jobs_may_have_ended(fit, &misses)) {
-		int changed = shares_may_have_changed(fit, &misses);
-
-		if (changed <= 0)
-			return changed;
-		doubt = DOUBT_TREE_CHANGED;
+	if (cause >= 0 && cause != DOUBT_COUNT) {
+		fit->state->doubts |= BIT(cause);
+		withdraw_checks(fit);
 	}
-	fit->state->doubts |= BIT(doubt);
-	withdraw_checks(fit);
-	return 0;
+	return cause < 0 ? -1 : 0;
 }

@@ -51,6 +51,19 @@ static bool factors_follow_from_rows(const struct model *model)
 	return follow > others;
 }
 
+/* Among siblings NormShares is a part of a whole number of shares. */
+static bool shares_are_of_levels(const struct model *model)
+{
+	for (size_t i = 1; i < model->assoc_count; i++) {
+		const struct assoc *assoc = &model->assocs[i];
+		struct bounds total = bounds_over(bounds_computed(assoc->shares), share_bounds(assoc, SHARE_NORM_SHARES));
+
+		if (total.low > 0 && isfinite(total.high) && !bounds_known(bounds_whole(total)))
+			return false;
+	}
+	return true;
+}
+
 enum sshare_dialect sshare_dialect_find(const struct model *model,
 					const struct policy *policy)
 {
@@ -65,7 +78,7 @@ enum sshare_dialect sshare_dialect_find(const struct model *model,
 		return DIALECT_CLUSTER;
 	if (policy_stated(policy, "PriorityFlags"))
 		return DIALECT_LEVEL;
-	return factors_follow_from_rows(model) ? DIALECT_CLUSTER
+	return factors_follow_from_rows(model) || !shares_are_of_levels(model) ? DIALECT_CLUSTER
 					       : DIALECT_LEVEL;
 }
 
@@ -113,7 +126,7 @@ static bool tops_agree(const struct fit *fit)
  * usage columns are the same. */
 static bool is_loose_top(const struct assoc *top, bool agree)
 {
-	if (top->uses_parent)
+	if (top->uses_parent || (printed(top, SHARE_NORM_USAGE) && !printed(top, SHARE_EFFECTIVE)))
 		return true;
 	if (printed(top, SHARE_NORM_USAGE) && printed(top, SHARE_EFFECTIVE))
 		return share_figure(top, SHARE_NORM_USAGE).value !=

@@ -2,11 +2,11 @@
 #include "config.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "fit/fit_private.h"
 #include "fit/sshare_dialect.h"
-#include "util/array.h"
+
 
 /* What a level's shares add up to when the input gives none of them. */
 #define NOMINAL_SHARES 1000
@@ -30,6 +30,7 @@ static void start_row(struct fit *fit, int i)
 	*fitted = (struct assoc_fit){
 		.owner = parent,
 		.rest = -1,
+.childless = assoc->kind == KIND_ACCOUNT,
 		.shares = bounds_point(assoc->shares),
 		.level_shares = bounds_point(i ? NAN : 1),
 		.norm_shares = bounds_point(i ? NAN : 1),
@@ -47,20 +48,16 @@ static void start_row(struct fit *fit, int i)
 }
 
 /* Pass the users' factors up, and for now their usage where it is missing. */
-static int gather(struct fit *fit)
+static void gather(struct fit *fit)
 {
 	struct assoc *assocs = fit->state->model->assocs;
 	struct assoc_fit *tree = fit->state->tree;
-	bool *has_child = array_create(fit->model->assoc_count, sizeof(bool));
-
-	if (!has_child)
-		return -1;
+	
 	for (size_t i = fit->model->assoc_count; i-- > 1;) {
 		int parent = assocs[i].parent;
 
-		if (assocs[i].kind == KIND_ACCOUNT && !has_child[i])
-			fit->state->has_childless = true;
-		has_child[parent] = true;
+		fit->state->has_childless |= tree[i].childless;
+		tree[parent].childless = false;
 		if (!assocs[i].uses_parent && assocs[i].shares != 0 &&
 		    assocs[i].usage != 0)
 			tree[tree[i].owner].has_earner = true;
@@ -71,8 +68,7 @@ static int gather(struct fit *fit)
 			assocs[parent].usage =
 				fmax(assocs[parent].usage, 0) + assocs[i].usage;
 	}
-	free(has_child);
-	return 0;
+	
 }
 
 /* s as NormShares gives it. */
@@ -260,8 +256,30 @@ static void normalise(struct fit *fit, int i, struct bounds total)
 	bounds_narrow(&fitted->norm_shares, printed);
 }
 
+/* Without NormShares only several members who have all of their account's usage
+ * are a sign that none is left out. */
+static bool level_is_open(const struct fit *fit, const struct level *level)
+{
+	const struct assoc *assocs = fit->model->assocs;
+	double usage = 0;
+
+	for (size_t k = 0; k < level->count; k++) {
+		int i = level->members[k];
+
+		if (bounds_known(implied_level_shares(fit, i)) || bounds_known(share_bounds(&assocs[i], SHARE_NORM_SHARES)))
+			return false;
+		if (assocs[i].kind == KIND_USER || !assocs[i].uses_parent)
+			usage += assocs[i].usage + 1;
+	}
+	if (level->count == 1 && !assocs[level->owner].recorded)
+		return true;
+	return fit->partial && (!level->owner || level->count < 2 || !(usage >= fit->state->tree[level->owner].printed_usage));
+}
+
 static int complete_level(struct fit *fit, struct level *level)
 {
+	fit->state->tree[level->owner].open_level = level_is_open(fit, level);
+
 	for (size_t k = 0; k < level->count; k++) {
 		const struct assoc *assoc =
 			&fit->model->assocs[level->members[k]];
@@ -316,21 +334,40 @@ static int complete_levels(struct fit *fit)
 	return result;
 }
 
+/* As without sshare -a: the root's own user is missing, and an account shows usage
+ * but nobody who could have had it. */
+static bool hides_users(const struct fit *fit)
+{
+	bool unowned = false;
+
+	for (size_t i = 1; i < fit->model->assoc_count; i++) {
+		const struct assoc *assoc = &fit->model->assocs[i];
+
+		if (assoc->kind == KIND_USER && !strcmp(assoc->user, "root"))
+			return false;
+		unowned |= fit->state->tree[i].childless && assoc->recorded && assoc->usage != 0;
+	}
+	return unowned && fit->model->assocs[0].recorded;
+}
+
 int fit_tree(struct fit *fit)
 {
 	struct fit_state *state = fit->state;
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		start_row(fit, (int)i);
-	if (gather(fit))
-		return -1;
+	gather(fit);
 	state->dialect = sshare_dialect_find(fit->model, fit->policy);
 	sshare_dialect_mark_loose(fit);
-	/* Even the root's own user is missing. */
-	fit->partial =
-		state->found.has_columns && !fit->model->assocs[0].recorded;
+	fit->partial = (state->found.has_columns && !fit->model->assocs[0].recorded) || hides_users(fit);
 	if (complete_levels(fit))
 		return -1;
+	/* In the cluster's dialect each figure goes by all the shares above it. */
+	for (size_t i = 1; fit->partial && state->dialect == DIALECT_CLUSTER && i < fit->model->assoc_count; i++) {
+		const struct assoc_fit *owner = &state->tree[state->tree[i].owner];
+
+		state->tree[i].loose |= fit->model->assocs[i].kind != KIND_REST && (owner->open_level || owner->loose);
+	}
 	state->ranking = ranking_create(fit->model);
 	return state->ranking ? 0 : -1;
 }

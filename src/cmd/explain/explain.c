@@ -227,6 +227,7 @@ static int describe_assoc(const struct explanation *explanation,
 	if (missing_input_tres_usage(explanation->policy, name, side->tres))
 		source.tres = model_find_tres(model, side->tres);
 	source.algorithm = explanation->policy->algorithm;
+	source.fit = explanation->fit;
 	source.factor_is_recorded =
 		source.tres == RANK_RAW_USAGE &&
 		fit_fairshare_basis(explanation->fit, side->assoc) ==

@@ -16,18 +16,19 @@ struct pair {
 
 bool anchor_is_needed(const struct model *model)
 {
-	bool given = false, partial = false;
+	bool given = false, partial = false, all_given = true;
 
 	for (size_t i = 0; i < model->assoc_count; i++) {
 		const struct assoc *assoc = &model->assocs[i];
 
 		given |= !isnan(assoc->given_fairshare);
+all_given &= assoc->kind != KIND_USER || !isnan(assoc->given_fairshare);
 		partial |= !assoc->recorded ||
 			   isnan(assoc->usage +
 				 assoc->recorded->raw_usage.value) ||
 			   (i && !assoc->uses_parent && isnan(assoc->shares));
 	}
-	return given && partial;
+	return given && (partial || all_given);
 }
 
 static int by_model(const void *left, const void *right)

@@ -15,7 +15,8 @@
 #include "core/score/scorer.h"
 #include "util/diag.h"
 
-/* Whether the model has recorded factors, and lacks some of the tree. */
+/* Whether the model has recorded factors, and no others or not all of the tree.
+ */
 bool anchor_is_needed(const struct model *model);
 
 /* Set given_fairshare in the edited model. before is the original, ranked. */
