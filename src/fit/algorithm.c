@@ -11,6 +11,7 @@
 
 #define DAMPENING_MAX 65535
 #define TELLING_USERS_MAX 20000
+#define WITH_E (BIT(ALGORITHM_CLASSIC) | BIT(ALGORITHM_DEPTH_OBLIVIOUS) | BIT(ALGORITHM_TICKET))
 
 struct search {
 	struct fit *fit;
@@ -18,8 +19,8 @@ struct search {
 	struct bounds
 		weight; /* of fairshare, as far as it is known beforehand */
 	struct theory best;
-	bool found, best_is_last, only_with_e;
-	unsigned rivals;
+	bool found, best_is_last;
+	unsigned barred, rivals; /* a bit for each algorithm */
 };
 
 static bool has_loose_top(const struct fit *fit)
@@ -218,7 +219,7 @@ static bool is_candidate(const struct search *search, enum algorithm algorithm)
 {
 	const struct fit *fit = search->fit;
 
-	if (search->only_with_e && algorithm_traits(algorithm)->orders_siblings)
+	if (search->barred & BIT(algorithm))
 		return false;
 	if (search->stated)
 		return algorithm == fit->policy->algorithm;
@@ -388,16 +389,17 @@ static int consider_order_alone(struct search *search)
 	return 0;
 }
 
-/* Without NormUsage nothing shows that an account is not just under the root,
- * but that its members' figures do not follow. */
-static bool may_start_deeper(const struct fit *fit)
+/* The algorithms under which an account could be nested with nothing to show it,
+ * but that its members' figures do not follow. Under depth_oblivious its
+ * EffectvUsage can be its NormUsage at any depth. */
+static unsigned may_start_deeper(const struct fit *fit)
 {
+	if (fit->model->assocs[0].recorded)
+		return 0;
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
-		if (!isnan(share_figure(&fit->model->assocs[i],
-					SHARE_NORM_USAGE)
-				   .value))
-			return false;
-	return !fit->model->assocs[0].recorded;
+		if (!isnan(share_figure(&fit->model->assocs[i], SHARE_NORM_USAGE).value))
+			return BIT(ALGORITHM_DEPTH_OBLIVIOUS);
+	return WITH_E;
 }
 
 static int search_theories(struct search *search)
@@ -442,10 +444,10 @@ static void allow_nesting(struct fit *fit)
 		fit->state->tree[i].loose = true;
 }
 
-/* Search again among the algorithms that have an E, with more left open, and
+/* Search again among some algorithms, with more left open, and
  * keep the result only if it accounts for every figure. Returns whether it
  * does, or -1. */
-static int consider_allowing(struct search *search, void (*allow)(struct fit *))
+static int consider_allowing(struct search *search, void (*allow)(struct fit *), unsigned algorithms)
 {
 	struct fit_state *state = search->fit->state;
 	size_t count = search->fit->model->assoc_count;
@@ -456,7 +458,7 @@ static int consider_allowing(struct search *search, void (*allow)(struct fit *))
 		return -1;
 	memcpy(kept, state->tree, count * sizeof(*kept));
 	allow(search->fit);
-	again.only_with_e = true;
+	again.barred = ~algorithms;
 
 	bool failed =
 		consider_all(&again) || (again.found && return_to_best(&again));
@@ -494,7 +496,7 @@ static int keep_to_e(struct search *search)
 		return 0;
 
 	struct search again = *search;
-	again.only_with_e = true;
+	again.barred = ~WITH_E;
 	if (consider_all(&again))
 		return -1;
 	if (again.found)
@@ -510,11 +512,11 @@ static int consider_more(struct search *search)
 
 	if (!agree && fit->state->dialect == DIALECT_CLUSTER && search->best.misses &&
 	    may_start_deeper(fit))
-		agree = consider_allowing(search, allow_nesting);
+		agree = consider_allowing(search, allow_nesting, may_start_deeper(fit));
 	if (!agree &&
 	    !algorithm_traits(search->best.algorithm)->orders_siblings &&
 	    !search->best.as_recorded && fit_may_have_drifted(fit)) {
-		agree = consider_allowing(search, fit_allow_drift);
+		agree = consider_allowing(search, fit_allow_drift, WITH_E);
 		fit->state->drifted |= agree > 0;
 	}
 	if (agree < 0)

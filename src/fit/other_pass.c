@@ -13,7 +13,7 @@ struct survey {
 	bool off_scale; /* no pass of this algorithm gives such points */
 	struct bounds weights; /* those under which all groups would fit */
 	bool one_weight;
-	bool unranked; /* one of them has no rank at all */
+	const struct job_group *last; /* of those that differ */
 };
 
 static bool is_possible(const struct fit *fit, const struct job_group *group,
@@ -60,7 +60,7 @@ static struct survey survey_groups(const struct fit *fit, struct bounds *seen)
 			!group->by_resource &&
 			!bounds_narrow(&seen[group->assoc], group->points);
 		survey.off_scale |= differs && !is_possible(fit, group, users);
-		survey.unranked |= differs && group->points.low <= 0 && users > 0 && algorithm_traits(fit->policy->algorithm)->counts_users;
+		survey.last = differs ? group : survey.last;
 		survey.one_weight &= bounds_narrow(
 			&survey.weights,
 			bounds_over(group->points, group->factor_bounds));
@@ -76,6 +76,23 @@ static bool may_have_run(const struct fit *fit, bool *seen_to)
 	return *seen_to || !fit->state->quiet;
 }
 
+/* Whether a user could go from one rank to the other, and leave all who wait where
+ * they are. The pass that first ranks a user moves everybody. */
+static bool passes_nobody(const struct fit *fit, const struct job_group *mover)
+{
+	double weight = fit->policy->weight[TERM_FAIRSHARE];
+	struct bounds from = bounds_scale(mover->factor_bounds, weight);
+	struct bounds way = bounds_join(from, mover->points);
+
+	for (size_t i = 0; i < fit->state->group_count; i++) {
+		const struct job_group *group = &fit->state->groups[i];
+
+		if (group->assoc != mover->assoc && bounds_meets(group->points, way))
+			return false;
+	}
+	return mover->points.low > 0;
+}
+
 static bool other_pass_explains(const struct fit *fit,
 				const struct survey *survey)
 {
@@ -85,12 +102,10 @@ static bool other_pass_explains(const struct fit *fit,
 		return true;
 	if (survey->split || !may_have_run(fit, &seen_to_run))
 		return false;
-	/* The pass that first ranks a user moves all the others. */
-	if (survey->unranked && survey->differ < survey->compared - 1)
-		return false;
 	/* A pass moves several factors. One alone needs a further sign. */
-	return survey->differ > 1 || survey->compared == 1 || seen_to_run ||
-	       algorithm_traits(fit->policy->algorithm)->counts_users;
+	if (survey->differ > 1 || survey->compared == 1)
+		return true;
+	return algorithm_traits(fit->policy->algorithm)->counts_users ? passes_nobody(fit, survey->last) : seen_to_run;
 }
 
 int fit_groups_cause(const struct fit *fit)

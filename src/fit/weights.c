@@ -210,7 +210,7 @@ static bool highest_is_hidden(const struct fit *fit, enum term term,
 	double shown = 0;
 
 	if (!raw_flags[term] || term == TERM_TRES ||
-	    (fit->policy->flags & raw_flags[term]))
+	    (fit->policy->flags & raw_flags[term]) || (term == TERM_ASSOC && !fit->partial))
 		return false;
 	for (size_t i = 0; i < fit->model->job_count; i++) {
 		const struct job *job = &fit->model->jobs[i];

@@ -100,7 +100,7 @@ struct sweep {
 	struct run honest;
 	const double *sizes;
 	size_t size_count;
-	size_t changes, missed;
+	size_t changes, missed, explained;
 	/* By the rounding of the whole input, or at least of RawUsage. */
 	size_t allowed, allowed_alone;
 };
@@ -124,8 +124,36 @@ static void run_end(struct run *run)
 	fit_destroy(run->fit);
 }
 
-static void judge(struct sweep *sweep, const void *recorded, const char *row,
-		  const char *figure, double by)
+/* A priority that was set by hand shows no terms. */
+static bool shows_no_terms(const struct recorded_job *row)
+{
+	for (int term = 0; term <= TERM_NICE; term++)
+		if (fabs(row->points[term].value) > 0)
+			return false;
+	return true;
+}
+
+/* Without a listing of jobs, sprio may be of another pass than sshare, at which a
+ * user had the rank of one who does not wait. */
+static bool has_free_rank(const struct sweep *sweep, const struct recorded_job *row)
+{
+	const struct fit *honest = sweep->honest.fit;
+	const struct model *model = sweep->input->model;
+	double points = row->points[TERM_FAIRSHARE].value, users = 0;
+
+	for (size_t i = 0; i < model->assoc_count; i++)
+		users += model->assocs[i].kind == KIND_USER;
+	for (size_t i = 0; i < model->job_count; i++)
+		if (model->jobs[i].recorded != row && model->jobs[i].recorded->points[TERM_FAIRSHARE].value == points)
+			return false;
+
+	double step = honest->policy->weight[TERM_FAIRSHARE] / users;
+	return !(sweep->input->seen & SEEN_JOBS) && honest->policy->algorithm == ALGORITHM_FAIR_TREE &&
+	       points > 0 && points < step * users + 1 && fabs(remainder(points, step)) <= 0.5;
+}
+
+/* honest says that a cluster can print the change for a reason of its own. */
+static void judge(struct sweep *sweep, const void *recorded, const char *row, const char *figure, double by, bool honest)
 {
 	struct run run;
 
@@ -137,6 +165,10 @@ static void judge(struct sweep *sweep, const void *recorded, const char *row,
 	if (verdict == VERDICT_MISMATCH)
 		return;
 
+	if (honest && verdict == VERDICT_UNDETERMINED) {
+		sweep->explained++;
+		return;
+	}
 	if (witness_exists(sweep->input, sweep->honest.replay, NULL)) {
 		sweep->allowed++;
 		return;
@@ -190,7 +222,7 @@ static void sweep_share(struct sweep *sweep, size_t i, enum share_figure which)
 		if (figure->value >= 0)
 			judge(sweep, row,
 			      lookup_label(sweep->input->model, (int)i).text,
-			      marked.name, size_at(sweep, k));
+			      marked.name, size_at(sweep, k), false);
 	}
 	*figure = kept;
 }
@@ -236,7 +268,7 @@ static void sweep_job(struct sweep *sweep, size_t i, int which, size_t part,
 		/* A priority of 0 is a hold. */
 		if (change_job(row, which, part, along, by) >=
 		    (which >= TERM_COUNT))
-			judge(sweep, row, job->id, name, by);
+			judge(sweep, row, job->id, name, by, shows_no_terms(row) || (which == TERM_FAIRSHARE && along && has_free_rank(sweep, row)));
 		change_job(row, which, part, along, -by);
 		row->listing = listing;
 	}
@@ -279,10 +311,8 @@ static struct sweep sweep_input(const char *folder, const char *const *files,
 	run_end(&sweep.honest);
 	snapshot_destroy(sweep.input);
 	if (is_full())
-		printf("total %zu changes, %zu allowed, %zu alone, %zu missed: "
-		       "%s\n",
-		       sweep.changes, sweep.allowed, sweep.allowed_alone,
-		       sweep.missed, sweep.name);
+		printf("total %zu changes, %zu allowed, %zu alone, %zu explained, %zu missed: %s\n",
+		       sweep.changes, sweep.allowed, sweep.allowed_alone, sweep.explained, sweep.missed, sweep.name);
 	fflush(stdout);
 	return sweep;
 }
