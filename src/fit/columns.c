@@ -184,6 +184,13 @@ void fit_take_as_recorded(struct fit *fit, int i)
 	fitted->factor = share_figure(assoc, SHARE_FAIRSHARE).value;
 	fitted->factor_bounds = share_bounds(assoc, SHARE_FAIRSHARE);
 	fitted->basis = isnan(fitted->factor) ? BASIS_UNKNOWN : BASIS_RECORDED;
+	/* Its jobs get the root's factor, whatever sshare shows. */
+	if (assoc->kind == KIND_USER && assoc->uses_parent && fit->state->dialect == DIALECT_CLUSTER &&
+	    share_figure(assoc, SHARE_NORM_SHARES).value == 1 && algorithm_traits(fit->state->tried)->uses_dampening) {
+		fitted->factor = rank_classic_factor(1, 1, fit->policy->dampening);
+		fitted->factor_bounds = fit->dampening == BASIS_STATED ? bounds_computed(fitted->factor) : bounds_unknown();
+		fitted->basis = BASIS_ESTIMATED;
+	}
 }
 
 /* The row's own E and S are all there is to go by. */

@@ -1,4 +1,4 @@
-/* Two honest reasons why a job's term need not follow from its record. Each
+/* Honest reasons why a job's term need not follow from its record. Each
  * needs signs beside the odd figure. Where it has them the term proves little
  * even if it agrees, as other values would have passed too. */
 #include "config.h"
@@ -161,4 +161,41 @@ bool job_check_update(struct job_check *check, const struct job_group *group)
 	check->updated = true;
 	check->fit->state->found.quirks[QUIRK_UPDATED]++;
 	return true;
+}
+
+static bool is_unshown(const struct job_check *check, enum term term)
+{
+	return check->result->basis[term] == BASIS_RECOMPUTED && !(check->result->checked & BIT(term)) &&
+	       check->terms.points[term] != 0;
+}
+
+static void leave_open(struct job_check *check, enum term term, struct bounds points)
+{
+	check->adds[term] = bounds_join(check->adds[term], points);
+	if (check->adds[term].high - check->adds[term].low < 1)
+		return;
+	check->result->basis[term] = BASIS_ESTIMATED;
+	check->open |= BIT(term);
+}
+
+void job_check_unshown(struct job_check *check)
+{
+	const struct fit *fit = check->fit;
+
+	check->open = 0;
+	if (!check->job->recorded)
+		return;
+	if (is_unshown(check, TERM_AGE))
+		leave_open(check, TERM_AGE, age_points(check, fit->state->now));
+	if (is_unshown(check, TERM_JOB_SIZE) && job_may_count_other_cpus(check)) {
+		struct bounds cpus = possible_cpus(check);
+
+		leave_open(check, TERM_JOB_SIZE, bounds_scale(bounds_join(bounds_point(size_factor(check, cpus.low)), bounds_point(size_factor(check, cpus.high))), fit->policy->weight[TERM_JOB_SIZE]));
+	}
+	if (job_may_be_stray(fit, check->job) && bounds_known(check->adds[TERM_FAIRSHARE]) && !bounds_known(job_points(check->job, TERM_FAIRSHARE)) && !bounds_known(job_factor(check->job, TERM_FAIRSHARE)))
+		leave_open(check, TERM_FAIRSHARE, (struct bounds){ 0, fit->policy->weight[TERM_FAIRSHARE] });
+	/* NO_NORMAL_ALL may stand for some of the four flags. */
+	for (enum term term = TERM_ASSOC; fit->state->all_raw && term <= TERM_TRES; term++)
+		if (term != TERM_FAIRSHARE && term != TERM_JOB_SIZE && !fit->state->shown[term] && is_unshown(check, term))
+			leave_open(check, term, bounds_point(0));
 }

@@ -162,7 +162,7 @@ static int run_steps(struct fit *fit)
 	if (fit_fairshare(fit))
 		return -1;
 	/* Scoring needs it for given_fairshare while the rest is settled. */
-	model->given_policy = given;
+	model->given_policy = fit->state->given_policy = given;
 	*given = *fit->policy;
 	if (fit_rules(fit))
 		return -1;

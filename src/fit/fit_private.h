@@ -88,6 +88,7 @@ struct job_fit {
 	uint16_t checked, missed; /* a bit for each figure */
 	unsigned char basis[TERM_COUNT];
 	bool wrapped;  /* PRIORITY is a negative sum, printed without a sign */
+	bool set_by_hand; /* nothing else explains that it shows no terms */
 	bool own_site; /* only a site factor explains its priority */
 };
 
@@ -107,7 +108,7 @@ struct theory {
 struct fit_state {
 	/* The fit's own copies, which every step may complete. */
 	struct model *model;
-	struct policy *policy;
+	struct policy *policy, *given_policy;
 	struct assoc_fit *tree; /* one for each association */
 	struct job_fit *jobs;   /* one for each job */
 	struct bounds *scratch; /* room for one of each association or job */
@@ -151,6 +152,7 @@ struct fit_state {
 	/* A term's weight, its rule or the time rests on the one job that has
 	 * it. */
 	bool self_made[TERM_WEIGHTED + 1];
+	bool shown[TERM_WEIGHTED + 1]; /* sprio has the term of some job */
 	bool all_raw; /* PriorityFlags came with NO_NORMAL_ALL */
 	size_t term_evidence;
 };
@@ -322,6 +324,15 @@ int fit_by_resource(struct fit *fit);
 /* Whether a group's figures follow from a factor and a weight. */
 bool job_group_fits(const struct job_group *group, struct bounds factor,
 		    double weight);
+
+/* Whether sprio gives a job a priority, and 0 in every column. */
+bool job_shows_no_terms(const struct job *job);
+
+/* Whether a job can have a site factor that no column shows. */
+bool job_may_hide_site(const struct fit *fit, const struct job_fit *result);
+
+/* Whether a job may be charged to an account that the tree does not show. */
+bool job_may_be_stray(const struct fit *fit, const struct job *job);
 
 /* Whether a pass still brings the job's figures up to date. */
 bool job_is_current(const struct fit *fit, const struct job *job);

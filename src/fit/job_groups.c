@@ -45,9 +45,7 @@ static int compare_keys(const void *left, const void *right)
 	return order ? order : strcmp(a->account, b->account);
 }
 
-/* A priority set by hand shows no terms. Where no listing says so, that does.
- */
-static void spot_fixed_priority(struct job *job)
+bool job_shows_no_terms(const struct job *job)
 {
 	const struct recorded_job *row = job->recorded;
 	int zeros = 0;
@@ -55,18 +53,29 @@ static void spot_fixed_priority(struct job *job)
 	if (!row || !row->in_sprio || row->tres_count ||
 	    !(row->priority.value > TERM_COUNT) ||
 	    row->priority.value > JOB_PRIORITY_MAX)
-		return;
+		return false;
 	for (int term = 0; term <= TERM_NICE; term++) {
-		if (!isnan(row->points[term].value) &&
-		    row->points[term].value != 0)
-			return;
+		if (fabs(row->points[term].value) > 0)
+			return false;
 		zeros += term < TERM_WEIGHTED && row->points[term].value == 0;
 	}
 	for (int term = 0; term < TERM_WEIGHTED; term++)
 		if (job_factor(job, term).low > 0)
+			return false;
+	return zeros > 0;
+}
+
+/* A priority set by hand shows no terms. Where no listing says so, that does,
+ * unless the points can be in a column that was left out. */
+static void spot_fixed_priority(const struct fit *fit, struct job *job)
+{
+	if (!job_shows_no_terms(job))
+		return;
+	for (int term = 0; !(fit->snapshot->shows & SHOWS_PLAIN_SPRIO) && term < TERM_WEIGHTED; term++)
+		/* Older releases have no ASSOC. */
+		if (term != TERM_ASSOC && !bounds_known(job_points(job, term)) && fit->policy->weight[term] != 0)
 			return;
-	if (zeros)
-		job->fixed_priority = (uint32_t)row->priority.value;
+	job->fixed_priority = (uint32_t)job->recorded->priority.value;
 }
 
 static struct job_group group_of(const struct fit *fit, size_t index)
@@ -75,7 +84,7 @@ static struct job_group group_of(const struct fit *fit, size_t index)
 	struct job_group group = { .job = index, .assoc = job->assoc };
 
 	group.points = group.shown = group.factor_bounds = bounds_unknown();
-	if (job_is_current(fit, job)) {
+	if (job_is_current(fit, job) && !job_shows_no_terms(job)) {
 		group.points = job_points(job, TERM_FAIRSHARE);
 		group.shown = job_factor(job, TERM_FAIRSHARE);
 	}
@@ -115,7 +124,7 @@ int fit_group_jobs(struct fit *fit)
 	int result = 0;
 
 	for (size_t i = 0; !result && i < fit->model->job_count; i++) {
-		spot_fixed_priority(model_job_in_turn(fit->state->model, i));
+		spot_fixed_priority(fit, model_job_in_turn(fit->state->model, i));
 		result = file_job(fit, &known, &room, i);
 	}
 	tdestroy(known, free);
@@ -288,6 +297,12 @@ static int excuse_groups(struct fit *fit)
 	return 0;
 }
 
+/* sprio names the user alone, who may be in an account that is not shown too. */
+bool job_may_be_stray(const struct fit *fit, const struct job *job)
+{
+	return fit->partial && !scale_is_open(fit) && job->recorded && isnan(job->recorded->listing->submit_time);
+}
+
 static void weigh_groups(struct fit *fit)
 {
 	struct fit_state *state = fit->state;
@@ -306,10 +321,18 @@ static void weigh_groups(struct fit *fit)
 				bounds_known(group->factor_bounds) && (!fit->partial || group->factor_bounds.high < 1) && state->tree[group->assoc].basis !=
 					BASIS_RECORDED &&
 				(job->user || !group->inferred);
-		} else if (open || (fit->partial && !job->account &&
-				    !scale_is_open(fit))) {
+		} else if (open || job_may_be_stray(fit, job)) {
 			group->factor_bounds = bounds_unknown();
+			group->assoc = open ? group->assoc : -1;
 			state->found.strays++;
+		}
+	}
+	for (size_t i = 0; i < fit->model->job_count; i++) {
+		struct job *job = &state->model->jobs[i];
+
+		if (job->assoc >= 0 && state->groups[state->jobs[i].group].assoc < 0) {
+			job->assoc = -1;
+			job->account = NULL;
 		}
 	}
 }

@@ -265,6 +265,7 @@ static void check_terms(struct job_check *check)
 	for (int term = 0; term < TERM_WEIGHTED; term++)
 		check_weighted(check, term);
 	check_tres(check);
+	job_check_unshown(check);
 	job_check_sum(check);
 	job_check_site(check);
 }
@@ -279,11 +280,18 @@ static void take_row_as_recorded(struct job_check *check)
 	check->fit->state->found.quirks[QUIRK_CHANGED]++;
 }
 
+static void take_as_fixed(struct job_check *check)
+{
+	start_check(check);
+	memset(check->result->basis, BASIS_RECORDED, sizeof(check->result->basis));
+}
+
 static int check_job(struct job_check *check)
 {
 	struct job *job = check->job;
-	uint32_t fixed = job->fixed_priority;
+	uint32_t fixed = check->result->set_by_hand ? 0 : job->fixed_priority;
 
+	job->fixed_priority = fixed;
 	start_check(check);
 	if (fixed && job_points(job, TERM_FAIRSHARE).low < 0 &&
 	    would_get_fixed_priority(check)) {
@@ -293,14 +301,18 @@ static int check_job(struct job_check *check)
 			return keep_given(check);
 		check->fit->state->doubts |= BIT(DOUBT_SET_BY_HAND);
 		job->fixed_priority = fixed;
-		start_check(check);
 	}
 	if (fixed || job->phase == PHASE_HELD) {
-		memset(check->result->basis, BASIS_RECORDED,
-		       sizeof(check->result->basis));
+		take_as_fixed(check);
 		return 0;
 	}
 	check_terms(check);
+	if (check->result->missed && job_shows_no_terms(job)) {
+		job->fixed_priority = (uint32_t)job->recorded->priority.value;
+		take_as_fixed(check);
+		check->result->set_by_hand = true;
+		return 0;
+	}
 	if (check->result->missed && job_may_have_changed(check))
 		take_row_as_recorded(check);
 	return keep_given(check);
@@ -330,20 +342,40 @@ static int check_all(struct fit *fit, const struct scorer *scorer,
 	return 0;
 }
 
-/* Whether most sums are off and nothing else is, as when sprio -o leaves out a
- * column that has weight. */
+/* Whether most sums are off and nothing else is, or hold only with a nice value or
+ * site factor that is not shown. Then sprio -o has left out a column with weight.
+ * Plain sprio leaves out NICE alone, which only an administrator makes negative. */
 static bool hides_columns(const struct fit *fit)
 {
-	size_t checked = 0, missed = 0;
+	bool plain = fit->snapshot->shows & SHOWS_PLAIN_SPRIO;
+	size_t listed = 0, off = 0;
 
 	for (size_t i = 0; i < fit->model->job_count; i++) {
 		const struct job_fit *result = &fit->state->jobs[i];
+		const struct job *job = &fit->model->jobs[i];
+		bool niced = result->basis[TERM_NICE] == BASIS_INFERRED;
 
-		checked += (result->checked & BIT(JOB_PRIORITY)) != 0;
-		missed += (result->missed & ~BIT(JOB_REAL_PRIORITY)) ==
-			  BIT(JOB_PRIORITY);
+		if (!job->recorded || isnan(job->recorded->priority.value))
+			continue;
+		listed += niced || result->own_site || result->set_by_hand || (result->checked & BIT(JOB_PRIORITY));
+		off += plain ? niced && job->nice < 0
+			     : niced || result->set_by_hand || (result->own_site && !bounds_known(job_points(job, TERM_SITE))) ||
+				       (result->missed & ~BIT(JOB_REAL_PRIORITY)) == BIT(JOB_PRIORITY);
 	}
-	return 2 * missed > checked;
+	return 2 * off > listed || (off && !plain && fit->state->found.absent[TERM_FAIRSHARE]);
+}
+
+/* A column that sprio lacks was taken to have no weight. */
+static void forget_absent_columns(struct fit *fit)
+{
+	for (int term = 0; term <= TERM_TRES; term++) {
+		if (!fit->state->found.absent[term])
+			continue;
+		fit->state->found.absent[term] = false;
+		fit->state->policy->weight[term] = fit->state->given_policy->weight[term] = NAN;
+		fit->weight[term] = BASIS_UNKNOWN;
+		fit->weight_bounds[term] = bounds_unknown();
+	}
 }
 
 /* A site factor of a job's own is rare. When most jobs seem to have one, it is
@@ -360,8 +392,7 @@ static void doubt_own_sites(struct fit *fit)
 	for (size_t i = 0; i < fit->model->job_count; i++)
 		agreed +=
 			(fit->state->jobs[i].checked &
-			 (BIT(TERM_TURN) | BIT(TERM_FORMULA) |
-			  BIT(JOB_REAL_PRIORITY))) &&
+			 (BIT(TERM_TURN) | BIT(TERM_FORMULA) | BIT(JOB_REAL_PRIORITY) | (fit_adds_to_site(fit) ? 0 : BIT(JOB_PRIORITY)))) &&
 			fit->state->jobs[i].basis[TERM_SITE] != BASIS_INFERRED;
 	if (fit->state->found.own_sites <=
 	    agreed + fit->state->found.quirks[QUIRK_TURNS_MOVED])
@@ -375,7 +406,7 @@ static void doubt_own_sites(struct fit *fit)
 		job->site = 0;
 		result->basis[TERM_SITE] = BASIS_DEFAULT;
 		result->missed |=
-			BIT(!job->recorded->in_sprio ? JOB_REAL_PRIORITY
+			BIT(!job->recorded->in_sprio || !fit_adds_to_site(fit) ? JOB_REAL_PRIORITY
 			    : *fit->policy->formula  ? TERM_FORMULA
 						     : TERM_TURN);
 		result->checked |= result->missed;
@@ -458,11 +489,14 @@ int fit_jobs(struct fit *fit)
 {
 	struct scorer *scorer = fit_scorer(fit, fit->policy);
 	int result = scorer ? check_all(fit, scorer, false, NULL) : -1;
-	bool hidden = !result && !(fit->snapshot->shows & SHOWS_PLAIN_SPRIO) &&
-		      hides_columns(fit);
+	bool hidden = !result && hides_columns(fit);
 
-	if (hidden)
-		result = check_all(fit, scorer, true, NULL);
+	if (hidden) {
+		scorer_destroy(scorer);
+		forget_absent_columns(fit);
+		scorer = fit_scorer(fit, fit->policy);
+		result = scorer ? check_all(fit, scorer, true, NULL) : -1;
+	}
 	/* Jobs line up for turns by their other terms, which are known now. */
 	if (!result && scorer_takes_turns(scorer)) {
 		double *turns = scores_turns(scorer);

@@ -122,8 +122,7 @@ static bool tops_agree(const struct fit *fit)
 	return !bounds_known(total) || bounds_known(bounds_whole(total));
 }
 
-/* sshare -A starts at any depth. Just under the root, and only there, the two
- * usage columns are the same. */
+/* sshare -A starts at any depth. Just under the root the two usage columns are the same. */
 static bool is_loose_top(const struct assoc *top, bool agree)
 {
 	if (top->uses_parent || (printed(top, SHARE_NORM_USAGE) && !printed(top, SHARE_EFFECTIVE)))
@@ -142,13 +141,20 @@ void sshare_dialect_mark_loose(struct fit *fit)
 	struct assoc_fit *tree = fit->state->tree;
 	bool rootless = !assocs[0].recorded;
 	bool agree = !rootless || tops_agree(fit);
+	size_t tops = 0;
+
+	for (size_t i = 1; i < fit->model->assoc_count; i++)
+		tops += !tree[i].owner;
+
+	/* Under depth_oblivious the two usage columns can be alike at any depth. */
+	bool nested = !agree && tops == 1 && fit->state->dialect == DIALECT_CLUSTER;
 
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
 		int owner = tree[i].owner;
 
 		if (owner == 0)
 			tree[i].loose = rootless && assocs[i].recorded &&
-					is_loose_top(&assocs[i], agree);
+					(nested || is_loose_top(&assocs[i], agree));
 		else
 			tree[i].loose =
 				tree[owner].loose || !assocs[owner].recorded;

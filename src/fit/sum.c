@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "fit/job_check_private.h"
@@ -61,6 +62,9 @@ static void round_to(struct job_check *check, struct bounds sums)
 	double need = fmin(fmax(sum, sums.low), sums.high - CLEARANCE) - sum;
 	if (need > 0)
 		need += CLEARANCE;
+	for (int term = 0; fabs(need) > 0 && term <= TERM_TRES; term++)
+		if (check->open & BIT(term))
+			check->given.points[term] = check->terms.points[term];
 	/* A column of 0 most likely is 0, so those come last. */
 	for (int step = 0; step < 2 * (TERM_TRES + 1) && fabs(need) > 0;
 	     step++) {
@@ -81,21 +85,23 @@ static void round_to(struct job_check *check, struct bounds sums)
 	}
 }
 
-/* The first column that sprio lacks and that could hold points. */
+/* SITE and ASSOC came with Slurm 19.05. */
+bool job_may_hide_site(const struct fit *fit, const struct job_fit *result)
+{
+	const char *version = snapshot_setting(fit->snapshot, "SLURM_VERSION");
+
+	return (fit->state->shown[TERM_ASSOC] || (version && strtol(version, NULL, 10) >= 19)) && result->basis[TERM_SITE] == BASIS_DEFAULT && !fit_adds_to_site(fit) && !(fit->snapshot->shows & SHOWS_PLAIN_SPRIO);
+}
+
+/* The column of the job's own that sprio lacks and that could hold points. */
 static int open_column(const struct job_check *check)
 {
-	const struct fit_state *state = check->fit->state;
-
-	for (int term = 0; check->columns_hidden && term <= TERM_TRES; term++)
-		if (state->found.absent[term])
-			return term;
 	if (fit_adds_to_site(check->fit) &&
 	    check->result->basis[TERM_SITE] == BASIS_DEFAULT)
 		return TERM_SITE;
 	if (check->result->basis[TERM_NICE] == BASIS_DEFAULT)
 		return TERM_NICE;
-	if (check->columns_hidden &&
-	    check->result->basis[TERM_SITE] == BASIS_DEFAULT)
+	if (job_may_hide_site(check->fit, check->result) || (check->columns_hidden && check->result->basis[TERM_SITE] == BASIS_DEFAULT))
 		return TERM_SITE;
 	return -1;
 }
@@ -134,6 +140,10 @@ static bool put_remainder(struct job_check *check, int term,
 		term == TERM_NICE ? 0 - points : points;
 	check->adds[term] = bounds_point(points);
 	check->result->basis[term] = BASIS_INFERRED;
+	if (term == TERM_SITE && !check->columns_hidden && !fit_adds_to_site(check->fit)) {
+		check->result->own_site = true;
+		check->fit->state->found.own_sites++;
+	}
 	return true;
 }
 
@@ -203,9 +213,10 @@ static void check_real_priority(struct job_check *check)
 	    (policy->flags & FLAG_INCR_ONLY) ||
 	    !job_is_current(check->fit, check->job) || !has_one_row(check))
 		return;
-	if (row->in_sprio) {
-		job_check_note(check, JOB_REAL_PRIORITY,
-			       bounds_meets(sum, sums));
+	if (row->in_sprio && (bounds_meets(sum, sums) || !isnan(row->priority.value) || check->result->basis[TERM_SITE] != BASIS_DEFAULT)) {
+		job_check_note(check, JOB_REAL_PRIORITY, bounds_meets(sum, sums));
+		if (!check->result->missed && isnan(row->priority.value))
+			round_to(check, sums);
 		return;
 	}
 	/* It came after sprio. */
@@ -218,10 +229,9 @@ static void check_real_priority(struct job_check *check)
 		return;
 	if (bounds_meets(sum, sums)) {
 		job_check_note(check, JOB_REAL_PRIORITY, true);
+		round_to(check, sums);
 	} else if (check->job->phase == PHASE_ELIGIBLE) {
 		put_remainder(check, TERM_SITE, bounds_minus(sums, sum));
-		check->result->own_site = true;
-		check->fit->state->found.own_sites++;
 	}
 }
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/setting.h"
 #include "fit/fit_private.h"
@@ -281,7 +282,7 @@ static int fit_term(struct fit *fit, enum term term, double *factors)
 
 /* What any job has to offer for each term. */
 struct survey {
-	bool listed;
+	bool listed; /* by a sprio whose columns need not have been chosen */
 	bool shown[TERM_WEIGHTED + 1];
 	bool telling[TERM_WEIGHTED + 1]; /* of its weight or its rule */
 };
@@ -293,7 +294,7 @@ static struct survey survey_jobs(const struct model *model)
 	for (size_t i = 0; i < model->job_count; i++) {
 		const struct job *job = model_job_in_turn(model, i);
 
-		survey.listed |= job->recorded && job->recorded->in_sprio;
+		survey.listed |= job->recorded && job->recorded->in_sprio && (job->recorded->factors || !isnan(job->recorded->priority.value));
 		for (int term = 0; term <= TERM_TRES; term++) {
 			survey.shown[term] =
 				survey.shown[term] || is_shown(job, term);
@@ -325,6 +326,7 @@ int fit_rules(struct fit *fit)
 
 	fit->state->all_raw =
 		(fit->policy->flags & FLAG_NO_NORMAL_ALL) == FLAG_NO_NORMAL_ALL;
+	memcpy(fit->state->shown, survey.shown, sizeof(survey.shown));
 	spot_absent_columns(fit, &survey);
 	if (survey.telling[TERM_AGE])
 		fit_infer_weight(fit, TERM_AGE,
