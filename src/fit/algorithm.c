@@ -11,7 +11,9 @@
 
 #define DAMPENING_MAX 65535
 #define TELLING_USERS_MAX 20000
-#define WITH_E (BIT(ALGORITHM_CLASSIC) | BIT(ALGORITHM_DEPTH_OBLIVIOUS) | BIT(ALGORITHM_TICKET))
+#define WITH_E                                                                 \
+	(BIT(ALGORITHM_CLASSIC) | BIT(ALGORITHM_DEPTH_OBLIVIOUS) |             \
+	 BIT(ALGORITHM_TICKET))
 
 struct search {
 	struct fit *fit;
@@ -50,8 +52,10 @@ static int consider(struct search *search, struct theory theory)
 		return 0;
 	/* Slurm's own tickets take the factors out of sshare's hands. Guessed
 	 * shares are too little to go by for that. */
-	if (search->found && search->fit->lacks_shares && search->fit->state->dialect == DIALECT_CLUSTER &&
-	    algorithm_traits(theory.algorithm)->needs_activity && (theory.misses || !theory.evidence))
+	if (search->found && search->fit->lacks_shares &&
+	    search->fit->state->dialect == DIALECT_CLUSTER &&
+	    algorithm_traits(theory.algorithm)->needs_activity &&
+	    (theory.misses || !theory.evidence))
 		return 0;
 	if (!search->found || theory.misses < search->best.misses) {
 		search->best = theory;
@@ -389,15 +393,17 @@ static int consider_order_alone(struct search *search)
 	return 0;
 }
 
-/* The algorithms under which an account could be nested with nothing to show it,
- * but that its members' figures do not follow. Under depth_oblivious its
+/* The algorithms under which an account could be nested with nothing to show
+ * it, but that its members' figures do not follow. Under depth_oblivious its
  * EffectvUsage can be its NormUsage at any depth. */
 static unsigned may_start_deeper(const struct fit *fit)
 {
 	if (fit->model->assocs[0].recorded)
 		return 0;
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
-		if (!isnan(share_figure(&fit->model->assocs[i], SHARE_NORM_USAGE).value))
+		if (!isnan(share_figure(&fit->model->assocs[i],
+					SHARE_NORM_USAGE)
+				   .value))
 			return BIT(ALGORITHM_DEPTH_OBLIVIOUS);
 	return WITH_E;
 }
@@ -447,7 +453,8 @@ static void allow_nesting(struct fit *fit)
 /* Search again among some algorithms, with more left open, and
  * keep the result only if it accounts for every figure. Returns whether it
  * does, or -1. */
-static int consider_allowing(struct search *search, void (*allow)(struct fit *), unsigned algorithms)
+static int consider_allowing(struct search *search, void (*allow)(struct fit *),
+			     unsigned algorithms)
 {
 	struct fit_state *state = search->fit->state;
 	size_t count = search->fit->model->assoc_count;
@@ -491,8 +498,10 @@ static int keep_to_e(struct search *search)
 {
 	struct fit *fit = search->fit;
 
-	if (search->stated || !fit->state->may_show_e || search->best.as_recorded || search->best.misses < 2 ||
-	    !algorithm_traits(search->best.algorithm)->orders_siblings || !fit_factors_follow_from_e(fit))
+	if (search->stated || !fit->state->may_show_e ||
+	    search->best.as_recorded || search->best.misses < 2 ||
+	    !algorithm_traits(search->best.algorithm)->orders_siblings ||
+	    !fit_factors_follow_from_e(fit))
 		return 0;
 
 	struct search again = *search;
@@ -510,9 +519,10 @@ static int consider_more(struct search *search)
 	struct fit *fit = search->fit;
 	int agree = keep_to_e(search);
 
-	if (!agree && fit->state->dialect == DIALECT_CLUSTER && search->best.misses &&
-	    may_start_deeper(fit))
-		agree = consider_allowing(search, allow_nesting, may_start_deeper(fit));
+	if (!agree && fit->state->dialect == DIALECT_CLUSTER &&
+	    search->best.misses && may_start_deeper(fit))
+		agree = consider_allowing(search, allow_nesting,
+					  may_start_deeper(fit));
 	if (!agree &&
 	    !algorithm_traits(search->best.algorithm)->orders_siblings &&
 	    !search->best.as_recorded && fit_may_have_drifted(fit)) {

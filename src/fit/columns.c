@@ -163,12 +163,16 @@ static void check_factor(struct fit *fit, int i, struct bounds range,
 			 struct theory *theory)
 {
 	struct assoc_fit *fitted = &fit->state->tree[i];
-	struct bounds recorded = share_bounds(&fit->model->assocs[i], SHARE_FAIRSHARE);
+	struct bounds recorded =
+		share_bounds(&fit->model->assocs[i], SHARE_FAIRSHARE);
 
 	if (check_fairshare(fit, i, range, theory)) {
-		if (fit->partial || !bounds_narrow(&fitted->factor_bounds, recorded))
+		if (fit->partial ||
+		    !bounds_narrow(&fitted->factor_bounds, recorded))
 			fitted->factor_bounds = recorded;
-		if ((fit->state->grown || fit_guesses_tree(fit)) && !bounds_holds(bounds_widen(recorded, START_ERROR), fitted->factor)) {
+		if ((fit->state->grown || fit_guesses_tree(fit)) &&
+		    !bounds_holds(bounds_widen(recorded, START_ERROR),
+				  fitted->factor)) {
 			fit_take_as_recorded(fit, i);
 			fitted->unproven |= BIT(SHARE_FAIRSHARE);
 		}
@@ -185,10 +189,16 @@ void fit_take_as_recorded(struct fit *fit, int i)
 	fitted->factor_bounds = share_bounds(assoc, SHARE_FAIRSHARE);
 	fitted->basis = isnan(fitted->factor) ? BASIS_UNKNOWN : BASIS_RECORDED;
 	/* Its jobs get the root's factor, whatever sshare shows. */
-	if (assoc->kind == KIND_USER && assoc->uses_parent && fit->state->dialect == DIALECT_CLUSTER &&
-	    share_figure(assoc, SHARE_NORM_SHARES).value == 1 && algorithm_traits(fit->state->tried)->uses_dampening) {
-		fitted->factor = rank_classic_factor(1, 1, fit->policy->dampening);
-		fitted->factor_bounds = fit->dampening == BASIS_STATED ? bounds_computed(fitted->factor) : bounds_unknown();
+	if (assoc->kind == KIND_USER && assoc->uses_parent &&
+	    fit->state->dialect == DIALECT_CLUSTER &&
+	    share_figure(assoc, SHARE_NORM_SHARES).value == 1 &&
+	    algorithm_traits(fit->state->tried)->uses_dampening) {
+		fitted->factor =
+			rank_classic_factor(1, 1, fit->policy->dampening);
+		fitted->factor_bounds =
+			fit->dampening == BASIS_STATED
+				? bounds_computed(fitted->factor)
+				: bounds_unknown();
 		fitted->basis = BASIS_ESTIMATED;
 	}
 }
@@ -212,8 +222,10 @@ static void check_loose_row(struct fit *fit, int i, struct theory *theory)
 		check(fit, i, SHARE_FAIRSHARE, own);
 		fitted->recomputed[SHARE_FAIRSHARE] = NAN;
 		fitted->unproven |= BIT(SHARE_FAIRSHARE);
-	} else if (algorithm_traits(theory->algorithm)->needs_activity && !bounds_known(share_bounds(assoc, SHARE_NORM_USAGE))) {
-		/* It holds under the others too, and nothing tests ticket's E. */
+	} else if (algorithm_traits(theory->algorithm)->needs_activity &&
+		   !bounds_known(share_bounds(assoc, SHARE_NORM_USAGE))) {
+		/* It holds under the others too, and nothing tests ticket's E.
+		 */
 		check(fit, i, SHARE_FAIRSHARE, own);
 	} else {
 		check_fairshare(fit, i, own, theory);

@@ -7,8 +7,6 @@
 
 #include "fit/fit_private.h"
 
-
-
 static struct bounds printed_usage(const struct fit *fit, size_t i)
 {
 	const struct recorded_assoc *row = fit->model->assocs[i].recorded;

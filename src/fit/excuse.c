@@ -165,11 +165,13 @@ bool job_check_update(struct job_check *check, const struct job_group *group)
 
 static bool is_unshown(const struct job_check *check, enum term term)
 {
-	return check->result->basis[term] == BASIS_RECOMPUTED && !(check->result->checked & BIT(term)) &&
+	return check->result->basis[term] == BASIS_RECOMPUTED &&
+	       !(check->result->checked & BIT(term)) &&
 	       check->terms.points[term] != 0;
 }
 
-static void leave_open(struct job_check *check, enum term term, struct bounds points)
+static void leave_open(struct job_check *check, enum term term,
+		       struct bounds points)
 {
 	check->adds[term] = bounds_join(check->adds[term], points);
 	if (check->adds[term].high - check->adds[term].low < 1)
@@ -187,15 +189,28 @@ void job_check_unshown(struct job_check *check)
 		return;
 	if (is_unshown(check, TERM_AGE))
 		leave_open(check, TERM_AGE, age_points(check, fit->state->now));
-	if (is_unshown(check, TERM_JOB_SIZE) && job_may_count_other_cpus(check)) {
+	if (is_unshown(check, TERM_JOB_SIZE) &&
+	    job_may_count_other_cpus(check)) {
 		struct bounds cpus = possible_cpus(check);
 
-		leave_open(check, TERM_JOB_SIZE, bounds_scale(bounds_join(bounds_point(size_factor(check, cpus.low)), bounds_point(size_factor(check, cpus.high))), fit->policy->weight[TERM_JOB_SIZE]));
+		leave_open(check, TERM_JOB_SIZE,
+			   bounds_scale(bounds_join(bounds_point(size_factor(
+							    check, cpus.low)),
+						    bounds_point(size_factor(
+							    check, cpus.high))),
+					fit->policy->weight[TERM_JOB_SIZE]));
 	}
-	if (job_may_be_stray(fit, check->job) && bounds_known(check->adds[TERM_FAIRSHARE]) && !bounds_known(job_points(check->job, TERM_FAIRSHARE)) && !bounds_known(job_factor(check->job, TERM_FAIRSHARE)))
-		leave_open(check, TERM_FAIRSHARE, (struct bounds){ 0, fit->policy->weight[TERM_FAIRSHARE] });
+	if (job_may_be_stray(fit, check->job) &&
+	    bounds_known(check->adds[TERM_FAIRSHARE]) &&
+	    !bounds_known(job_points(check->job, TERM_FAIRSHARE)) &&
+	    !bounds_known(job_factor(check->job, TERM_FAIRSHARE)))
+		leave_open(check, TERM_FAIRSHARE,
+			   (struct bounds){
+				   0, fit->policy->weight[TERM_FAIRSHARE] });
 	/* NO_NORMAL_ALL may stand for some of the four flags. */
-	for (enum term term = TERM_ASSOC; fit->state->all_raw && term <= TERM_TRES; term++)
-		if (term != TERM_FAIRSHARE && term != TERM_JOB_SIZE && !fit->state->shown[term] && is_unshown(check, term))
+	for (enum term term = TERM_ASSOC;
+	     fit->state->all_raw && term <= TERM_TRES; term++)
+		if (term != TERM_FAIRSHARE && term != TERM_JOB_SIZE &&
+		    !fit->state->tested[term] && is_unshown(check, term))
 			leave_open(check, term, bounds_point(0));
 }

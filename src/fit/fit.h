@@ -112,8 +112,8 @@ bool fit_weighs_in_vain(const struct fit *fit, enum term term);
 /* RawShares as the input has it, or NAN. The model may have an estimate. */
 double fit_given_shares(const struct fit *fit, int assoc);
 
-/* Whether the input shows enough of an association's parent and siblings for the
- * model's LevelFS to be Slurm's. */
+/* Whether the input shows enough of an association's parent and siblings for
+ * the model's LevelFS to be Slurm's. */
 bool fit_knows_level(const struct fit *fit, int assoc);
 
 /* Whether any factor that is computed anew rests on guesses about the tree. */

@@ -47,7 +47,8 @@ struct assoc_fit {
 	double printed_usage;       /* as the input has it */
 	/* The input does not show how it hangs from the root. */
 	bool loose;
-	/* It may have members who are not shown, and no figure has their shares. */
+	/* It may have members who are not shown, and no figure has their
+	 * shares. */
 	bool open_level;
 	bool childless; /* an account that shows no member */
 	/* No figure bounds them: they are there only to let the fit go on. */
@@ -87,9 +88,9 @@ struct job_fit {
 	uint32_t group;
 	uint16_t checked, missed; /* a bit for each figure */
 	unsigned char basis[TERM_COUNT];
-	bool wrapped;  /* PRIORITY is a negative sum, printed without a sign */
+	bool wrapped; /* PRIORITY is a negative sum, printed without a sign */
 	bool set_by_hand; /* nothing else explains that it shows no terms */
-	bool own_site; /* only a site factor explains its priority */
+	bool own_site;    /* only a site factor explains its priority */
 };
 
 /* One way to account for the fairshare figures, and how well it does. */
@@ -153,7 +154,9 @@ struct fit_state {
 	 * it. */
 	bool self_made[TERM_WEIGHTED + 1];
 	bool shown[TERM_WEIGHTED + 1]; /* sprio has the term of some job */
-	bool all_raw; /* PriorityFlags came with NO_NORMAL_ALL */
+	bool tested[TERM_WEIGHTED +
+		    1]; /* and with points, which test its rule */
+	bool all_raw;   /* PriorityFlags came with NO_NORMAL_ALL */
 	size_t term_evidence;
 };
 
@@ -325,8 +328,9 @@ int fit_by_resource(struct fit *fit);
 bool job_group_fits(const struct job_group *group, struct bounds factor,
 		    double weight);
 
-/* Whether sprio gives a job a priority, and 0 in every column. */
-bool job_shows_no_terms(const struct job *job);
+/* The priority of a job that has 0 in every column of sprio; 0 for any other.
+ */
+uint32_t job_bare_priority(const struct job *job);
 
 /* Whether a job can have a site factor that no column shows. */
 bool job_may_hide_site(const struct fit *fit, const struct job_fit *result);

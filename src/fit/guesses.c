@@ -33,12 +33,16 @@ bool fit_knows_level(const struct fit *fit, int assoc)
 
 	if (row->uses_parent)
 		return true;
-	if (fit->state->tree[fitted->owner].open_level || (fit->partial && fit->lacks_shares) || (fit->state->doubts & BIT(DOUBT_UNSEEN_PARENT)))
+	if (fit->state->tree[fitted->owner].open_level ||
+	    (fit->partial && fit->lacks_shares) ||
+	    (fit->state->doubts & BIT(DOUBT_UNSEEN_PARENT)))
 		return false;
 	if (!fit->partial || fit->model->assocs[fitted->owner].recorded)
 		return true;
-	/* With NormUsage the root is the cluster's, and not this row's parent. */
-	if (fitted->loose && !fitted->owner && bounds_known(share_bounds(row, SHARE_NORM_USAGE)))
+	/* With NormUsage the root is the cluster's, and not this row's parent.
+	 */
+	if (fitted->loose && !fitted->owner &&
+	    bounds_known(share_bounds(row, SHARE_NORM_USAGE)))
 		return false;
 	return bounds_known(share_bounds(row, SHARE_EFFECTIVE));
 }

@@ -19,9 +19,10 @@ struct job_check {
 	struct given_terms given;
 	/* Columns that sprio lacks may hold points, as most jobs show. */
 	bool columns_hidden;
-	unsigned open; /* a bit for each term that is but an estimate, and not shown */
-	bool changed; /* sprio and scontrol show it at different moments */
-	bool updated; /* its age shows that it was changed since the pass */
+	unsigned open; /* a bit for each term that is but an estimate, and not
+			  shown */
+	bool changed;  /* sprio and scontrol show it at different moments */
+	bool updated;  /* its age shows that it was changed since the pass */
 };
 
 /* Note that a figure was compared, and how that came out. */
@@ -49,7 +50,8 @@ bool job_may_show_later_age(const struct job_check *check);
 /* Take the age as recorded, if it is that of such a time. */
 bool job_check_update(struct job_check *check, const struct job_group *group);
 
-/* Let each term that sprio does not show be all that the job's record allows. */
+/* Let each term that sprio does not show be all that the job's record allows.
+ */
 void job_check_unshown(struct job_check *check);
 
 /* Whether the job can have changed between sprio and scontrol. */

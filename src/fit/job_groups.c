@@ -45,37 +45,45 @@ static int compare_keys(const void *left, const void *right)
 	return order ? order : strcmp(a->account, b->account);
 }
 
-bool job_shows_no_terms(const struct job *job)
+uint32_t job_bare_priority(const struct job *job)
 {
 	const struct recorded_job *row = job->recorded;
 	int zeros = 0;
 
-	if (!row || !row->in_sprio || row->tres_count ||
-	    !(row->priority.value > TERM_COUNT) ||
-	    row->priority.value > JOB_PRIORITY_MAX)
-		return false;
+	if (!row || !row->in_sprio || row->tres_count)
+		return 0;
+
+	double priority = isnan(row->priority.value)
+				  ? row->listing->real_priority
+				  : row->priority.value;
+	if (!(priority > TERM_COUNT) || priority > JOB_PRIORITY_MAX)
+		return 0;
 	for (int term = 0; term <= TERM_NICE; term++) {
 		if (fabs(row->points[term].value) > 0)
-			return false;
+			return 0;
 		zeros += term < TERM_WEIGHTED && row->points[term].value == 0;
 	}
 	for (int term = 0; term < TERM_WEIGHTED; term++)
 		if (job_factor(job, term).low > 0)
-			return false;
-	return zeros > 0;
+			return 0;
+	return zeros ? (uint32_t)priority : 0;
 }
 
 /* A priority set by hand shows no terms. Where no listing says so, that does,
  * unless the points can be in a column that was left out. */
 static void spot_fixed_priority(const struct fit *fit, struct job *job)
 {
-	if (!job_shows_no_terms(job))
+	if (!job_bare_priority(job))
 		return;
-	for (int term = 0; !(fit->snapshot->shows & SHOWS_PLAIN_SPRIO) && term < TERM_WEIGHTED; term++)
+	for (int term = 0; !(fit->snapshot->shows & SHOWS_PLAIN_SPRIO) &&
+			   term < TERM_WEIGHTED;
+	     term++)
 		/* Older releases have no ASSOC. */
-		if (term != TERM_ASSOC && !bounds_known(job_points(job, term)) && fit->policy->weight[term] != 0)
+		if (term != TERM_ASSOC &&
+		    !bounds_known(job_points(job, term)) &&
+		    fit->policy->weight[term] != 0)
 			return;
-	job->fixed_priority = (uint32_t)job->recorded->priority.value;
+	job->fixed_priority = job_bare_priority(job);
 }
 
 static struct job_group group_of(const struct fit *fit, size_t index)
@@ -84,7 +92,7 @@ static struct job_group group_of(const struct fit *fit, size_t index)
 	struct job_group group = { .job = index, .assoc = job->assoc };
 
 	group.points = group.shown = group.factor_bounds = bounds_unknown();
-	if (job_is_current(fit, job) && !job_shows_no_terms(job)) {
+	if (job_is_current(fit, job) && !job_bare_priority(job)) {
 		group.points = job_points(job, TERM_FAIRSHARE);
 		group.shown = job_factor(job, TERM_FAIRSHARE);
 	}
@@ -124,7 +132,8 @@ int fit_group_jobs(struct fit *fit)
 	int result = 0;
 
 	for (size_t i = 0; !result && i < fit->model->job_count; i++) {
-		spot_fixed_priority(fit, model_job_in_turn(fit->state->model, i));
+		spot_fixed_priority(fit,
+				    model_job_in_turn(fit->state->model, i));
 		result = file_job(fit, &known, &room, i);
 	}
 	tdestroy(known, free);
@@ -297,10 +306,12 @@ static int excuse_groups(struct fit *fit)
 	return 0;
 }
 
-/* sprio names the user alone, who may be in an account that is not shown too. */
+/* sprio names the user alone, who may be in an account that is not shown too.
+ */
 bool job_may_be_stray(const struct fit *fit, const struct job *job)
 {
-	return fit->partial && !scale_is_open(fit) && job->recorded && isnan(job->recorded->listing->submit_time);
+	return fit->partial && !scale_is_open(fit) && job->recorded &&
+	       isnan(job->recorded->listing->submit_time);
 }
 
 static void weigh_groups(struct fit *fit)
@@ -318,7 +329,10 @@ static void weigh_groups(struct fit *fit)
 		if (job_group_fits(group, group->factor_bounds, weight)) {
 			state->group_evidence +=
 				group->points.low > 0 &&
-				bounds_known(group->factor_bounds) && (!fit->partial || group->factor_bounds.high < 1) && state->tree[group->assoc].basis !=
+				bounds_known(group->factor_bounds) &&
+				(!fit->partial ||
+				 group->factor_bounds.high < 1) &&
+				state->tree[group->assoc].basis !=
 					BASIS_RECORDED &&
 				(job->user || !group->inferred);
 		} else if (open || job_may_be_stray(fit, job)) {
@@ -330,7 +344,8 @@ static void weigh_groups(struct fit *fit)
 	for (size_t i = 0; i < fit->model->job_count; i++) {
 		struct job *job = &state->model->jobs[i];
 
-		if (job->assoc >= 0 && state->groups[state->jobs[i].group].assoc < 0) {
+		if (job->assoc >= 0 &&
+		    state->groups[state->jobs[i].group].assoc < 0) {
 			job->assoc = -1;
 			job->account = NULL;
 		}

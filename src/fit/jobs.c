@@ -283,7 +283,8 @@ static void take_row_as_recorded(struct job_check *check)
 static void take_as_fixed(struct job_check *check)
 {
 	start_check(check);
-	memset(check->result->basis, BASIS_RECORDED, sizeof(check->result->basis));
+	memset(check->result->basis, BASIS_RECORDED,
+	       sizeof(check->result->basis));
 }
 
 static int check_job(struct job_check *check)
@@ -307,8 +308,8 @@ static int check_job(struct job_check *check)
 		return 0;
 	}
 	check_terms(check);
-	if (check->result->missed && job_shows_no_terms(job)) {
-		job->fixed_priority = (uint32_t)job->recorded->priority.value;
+	if (check->result->missed && job_bare_priority(job)) {
+		job->fixed_priority = job_bare_priority(job);
 		take_as_fixed(check);
 		check->result->set_by_hand = true;
 		return 0;
@@ -342,9 +343,10 @@ static int check_all(struct fit *fit, const struct scorer *scorer,
 	return 0;
 }
 
-/* Whether most sums are off and nothing else is, or hold only with a nice value or
- * site factor that is not shown. Then sprio -o has left out a column with weight.
- * Plain sprio leaves out NICE alone, which only an administrator makes negative. */
+/* Whether most sums are off and nothing else is, or hold only with a nice value
+ * or site factor that is not shown. Then sprio -o has left out a column with
+ * weight. Plain sprio leaves out NICE alone, which only an administrator makes
+ * negative. */
 static bool hides_columns(const struct fit *fit)
 {
 	bool plain = fit->snapshot->shows & SHOWS_PLAIN_SPRIO;
@@ -357,12 +359,19 @@ static bool hides_columns(const struct fit *fit)
 
 		if (!job->recorded || isnan(job->recorded->priority.value))
 			continue;
-		listed += niced || result->own_site || result->set_by_hand || (result->checked & BIT(JOB_PRIORITY));
+		listed += niced || result->own_site || result->set_by_hand ||
+			  (result->checked & BIT(JOB_PRIORITY));
 		off += plain ? niced && job->nice < 0
-			     : niced || result->set_by_hand || (result->own_site && !bounds_known(job_points(job, TERM_SITE))) ||
-				       (result->missed & ~BIT(JOB_REAL_PRIORITY)) == BIT(JOB_PRIORITY);
+			     : niced || result->set_by_hand ||
+				       (result->own_site &&
+					!bounds_known(
+						job_points(job, TERM_SITE))) ||
+				       (result->missed &
+					~BIT(JOB_REAL_PRIORITY)) ==
+					       BIT(JOB_PRIORITY);
 	}
-	return 2 * off > listed || (off && !plain && fit->state->found.absent[TERM_FAIRSHARE]);
+	return 2 * off > listed ||
+	       (off && !plain && fit->state->found.absent[TERM_FAIRSHARE]);
 }
 
 /* A column that sprio lacks was taken to have no weight. */
@@ -372,7 +381,8 @@ static void forget_absent_columns(struct fit *fit)
 		if (!fit->state->found.absent[term])
 			continue;
 		fit->state->found.absent[term] = false;
-		fit->state->policy->weight[term] = fit->state->given_policy->weight[term] = NAN;
+		fit->state->policy->weight[term] =
+			fit->state->given_policy->weight[term] = NAN;
 		fit->weight[term] = BASIS_UNKNOWN;
 		fit->weight_bounds[term] = bounds_unknown();
 	}
@@ -392,7 +402,9 @@ static void doubt_own_sites(struct fit *fit)
 	for (size_t i = 0; i < fit->model->job_count; i++)
 		agreed +=
 			(fit->state->jobs[i].checked &
-			 (BIT(TERM_TURN) | BIT(TERM_FORMULA) | BIT(JOB_REAL_PRIORITY) | (fit_adds_to_site(fit) ? 0 : BIT(JOB_PRIORITY)))) &&
+			 (BIT(TERM_TURN) | BIT(TERM_FORMULA) |
+			  BIT(JOB_REAL_PRIORITY) |
+			  (fit_adds_to_site(fit) ? 0 : BIT(JOB_PRIORITY)))) &&
 			fit->state->jobs[i].basis[TERM_SITE] != BASIS_INFERRED;
 	if (fit->state->found.own_sites <=
 	    agreed + fit->state->found.quirks[QUIRK_TURNS_MOVED])
@@ -406,9 +418,10 @@ static void doubt_own_sites(struct fit *fit)
 		job->site = 0;
 		result->basis[TERM_SITE] = BASIS_DEFAULT;
 		result->missed |=
-			BIT(!job->recorded->in_sprio || !fit_adds_to_site(fit) ? JOB_REAL_PRIORITY
-			    : *fit->policy->formula  ? TERM_FORMULA
-						     : TERM_TURN);
+			BIT(!job->recorded->in_sprio || !fit_adds_to_site(fit)
+				    ? JOB_REAL_PRIORITY
+			    : *fit->policy->formula ? TERM_FORMULA
+						    : TERM_TURN);
 		result->checked |= result->missed;
 	}
 	fit->state->found.own_sites = 0;

@@ -76,8 +76,8 @@ static bool may_have_run(const struct fit *fit, bool *seen_to)
 	return *seen_to || !fit->state->quiet;
 }
 
-/* Whether a user could go from one rank to the other, and leave all who wait where
- * they are. The pass that first ranks a user moves everybody. */
+/* Whether a user could go from one rank to the other, and leave all who wait
+ * where they are. The pass that first ranks a user moves everybody. */
 static bool passes_nobody(const struct fit *fit, const struct job_group *mover)
 {
 	double weight = fit->policy->weight[TERM_FAIRSHARE];
@@ -87,7 +87,8 @@ static bool passes_nobody(const struct fit *fit, const struct job_group *mover)
 	for (size_t i = 0; i < fit->state->group_count; i++) {
 		const struct job_group *group = &fit->state->groups[i];
 
-		if (group->assoc != mover->assoc && bounds_meets(group->points, way))
+		if (group->assoc != mover->assoc &&
+		    bounds_meets(group->points, way))
 			return false;
 	}
 	return mover->points.low > 0;
@@ -105,7 +106,9 @@ static bool other_pass_explains(const struct fit *fit,
 	/* A pass moves several factors. One alone needs a further sign. */
 	if (survey->differ > 1 || survey->compared == 1)
 		return true;
-	return algorithm_traits(fit->policy->algorithm)->counts_users ? passes_nobody(fit, survey->last) : seen_to_run;
+	return algorithm_traits(fit->policy->algorithm)->counts_users
+		       ? passes_nobody(fit, survey->last)
+		       : seen_to_run;
 }
 
 int fit_groups_cause(const struct fit *fit)

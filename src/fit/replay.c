@@ -176,7 +176,9 @@ static struct comparison compare_priority(const struct replay *replay,
 		result.basis = BASIS_ESTIMATED;
 	/* Or for a site factor, which only sprio shows. */
 	if (result.basis == BASIS_RECOMPUTED && !isnan(result.recorded) &&
-	    row && (!row->in_sprio || job_may_hide_site(replay->fit, &replay->fit->state->jobs[job])))
+	    row &&
+	    (!row->in_sprio ||
+	     job_may_hide_site(replay->fit, &replay->fit->state->jobs[job])))
 		result.basis = BASIS_ESTIMATED;
 	return result;
 }

@@ -22,7 +22,7 @@ static struct misses count_misses(const struct fit *fit)
 
 	for (size_t i = 0; i < fit->model->assoc_count; i++) {
 		misses.rows += fit->state->tree[i].missed != 0;
-misses.last = fit->state->tree[i].missed ? i : misses.last;
+		misses.last = fit->state->tree[i].missed ? i : misses.last;
 		for (int which = 0; which < SHARE_FIGURES; which++)
 			misses.of[which] +=
 				fit->state->tree[i].missed >> which & 1;
@@ -131,18 +131,28 @@ static bool usage_holds_together(struct fit *fit)
 	return surpluses != 1;
 }
 
-/* A job that ends moves RawUsage alone, so the ratios still agree with each other. */
+/* A job that ends moves RawUsage alone, so the ratios still agree with each
+ * other. */
 static bool ratios_hold_together(const struct fit *fit)
 {
 	for (int i = 1; (size_t)i < fit->model->assoc_count; i++) {
 		const struct assoc *assocs = fit->model->assocs;
 		const struct assoc_fit *fitted = &fit->state->tree[i];
 		struct bounds part = printed_level_usage(fit, i);
-		struct bounds whole = bounds_times(part, fitted->owner ? share_bounds(&assocs[fitted->owner], SHARE_NORM_USAGE) : bounds_point(1));
-		struct bounds level_fs = assocs[i].uses_parent || !(fitted->level_shares.low > 0) ? bounds_unknown() : bounds_over(fitted->level_shares, part);
+		struct bounds whole = bounds_times(
+			part, fitted->owner
+				      ? share_bounds(&assocs[fitted->owner],
+						     SHARE_NORM_USAGE)
+				      : bounds_point(1));
+		struct bounds level_fs =
+			assocs[i].uses_parent || !(fitted->level_shares.low > 0)
+				? bounds_unknown()
+				: bounds_over(fitted->level_shares, part);
 
-		if (!bounds_narrow(&whole, share_bounds(&assocs[i], SHARE_NORM_USAGE)) ||
-		    !bounds_narrow(&level_fs, share_bounds(&assocs[i], SHARE_LEVEL_FS)))
+		if (!bounds_narrow(&whole, share_bounds(&assocs[i],
+							SHARE_NORM_USAGE)) ||
+		    !bounds_narrow(&level_fs,
+				   share_bounds(&assocs[i], SHARE_LEVEL_FS)))
 			return false;
 	}
 	return true;
@@ -172,7 +182,9 @@ static bool is_dwarfed(const struct fit *fit, size_t i)
 	const struct assoc_fit *tree = fit->state->tree;
 
 	for (size_t k = 1; k < fit->model->assoc_count; k++)
-		if (k != i && tree[k].owner == tree[i].owner && tree[k].printed_usage > DOMINANT * tree[tree[i].owner].printed_usage)
+		if (k != i && tree[k].owner == tree[i].owner &&
+		    tree[k].printed_usage >
+			    DOMINANT * tree[tree[i].owner].printed_usage)
 			return true;
 	return false;
 }
@@ -187,7 +199,10 @@ static bool lone_row_has_sign(const struct fit *fit, size_t i)
 	if (state->grown || (shows_ended_job(fit) && state->odd != ODD_WRONG))
 		return true;
 	/* Its two figures bear each other out; or no other would notice. */
-	return fit->partial && (((fitted->missed & both) == both && fit->model->assocs[i].kind == KIND_USER) || fitted->level_shares.high == 0 ||
+	return fit->partial &&
+	       (((fitted->missed & both) == both &&
+		 fit->model->assocs[i].kind == KIND_USER) ||
+		fitted->level_shares.high == 0 ||
 		(fitted->missed < BIT(SHARE_FAIRSHARE) && is_dwarfed(fit, i)));
 }
 
@@ -206,24 +221,37 @@ static bool jobs_may_have_ended(struct fit *fit, const struct misses *misses)
 	if (misses->rows == 1)
 		return lone_row_has_sign(fit, misses->last);
 	/* That is the mark of new shares. */
-	if (misses->of[SHARE_LEVEL_FS] && !misses->of[SHARE_EFFECTIVE] && !misses->of[SHARE_NORM_USAGE])
+	if (misses->of[SHARE_LEVEL_FS] && !misses->of[SHARE_EFFECTIVE] &&
+	    !misses->of[SHARE_NORM_USAGE])
 		return false;
 	/* In a whole tree a job shows in the ratios of usage, unless its
 	 * account has it all, or no column has them. */
 	return fit->partial || state->grown || state->odd == ODD_SEVERAL ||
 	       fit_has_dominant(fit) ||
-	       !bounds_known(share_bounds(&fit->model->assocs[fit->model->assoc_count > 1], SHARE_EFFECTIVE));
+	       !bounds_known(share_bounds(
+		       &fit->model->assocs[fit->model->assoc_count > 1],
+		       SHARE_EFFECTIVE));
 }
 
-/* A row with Fairshare=parent repeats the NormShares above it, and has no LevelFS to speak of. */
+/* A row with Fairshare=parent repeats the NormShares above it, and has no
+ * LevelFS to speak of. */
 static bool may_hide_parent(const struct fit *fit)
 {
 	const struct assoc *assocs = fit->model->assocs;
 
-	for (size_t i = 1; fit->lacks_shares && i < fit->model->assoc_count; i++) {
-		struct bounds shares = share_bounds(&assocs[i], SHARE_NORM_SHARES);
+	for (size_t i = 1; fit->lacks_shares && i < fit->model->assoc_count;
+	     i++) {
+		struct bounds shares =
+			share_bounds(&assocs[i], SHARE_NORM_SHARES);
 
-		if (assocs[i].recorded && isnan(fit_given_shares(fit, (int)i)) && !isfinite(share_figure(&assocs[i], SHARE_LEVEL_FS).value) && (assocs[i].kind == KIND_USER || fit->state->tree[i].owner || assocs[0].recorded) && bounds_narrow(&shares, share_bounds(&assocs[assocs[i].parent], SHARE_NORM_SHARES)))
+		if (assocs[i].recorded &&
+		    isnan(fit_given_shares(fit, (int)i)) &&
+		    !isfinite(share_figure(&assocs[i], SHARE_LEVEL_FS).value) &&
+		    (assocs[i].kind == KIND_USER || fit->state->tree[i].owner ||
+		     assocs[0].recorded) &&
+		    bounds_narrow(&shares,
+				  share_bounds(&assocs[assocs[i].parent],
+					       SHARE_NORM_SHARES)))
 			return true;
 	}
 	return false;
@@ -281,7 +309,9 @@ static int find_cause(struct fit *fit, const struct misses *misses)
 int fit_since_pass(struct fit *fit)
 {
 	struct misses misses = count_misses(fit);
-	int cause = misses.rows && !fit->state->other_fits ? find_cause(fit, &misses) : DOUBT_COUNT;
+	int cause = misses.rows && !fit->state->other_fits
+			    ? find_cause(fit, &misses)
+			    : DOUBT_COUNT;
 
 	if (cause >= 0 && cause != DOUBT_COUNT) {
 		fit->state->doubts |= BIT(cause);

@@ -56,9 +56,12 @@ static bool shares_are_of_levels(const struct model *model)
 {
 	for (size_t i = 1; i < model->assoc_count; i++) {
 		const struct assoc *assoc = &model->assocs[i];
-		struct bounds total = bounds_over(bounds_computed(assoc->shares), share_bounds(assoc, SHARE_NORM_SHARES));
+		struct bounds total =
+			bounds_over(bounds_computed(assoc->shares),
+				    share_bounds(assoc, SHARE_NORM_SHARES));
 
-		if (total.low > 0 && isfinite(total.high) && !bounds_known(bounds_whole(total)))
+		if (total.low > 0 && isfinite(total.high) &&
+		    !bounds_known(bounds_whole(total)))
 			return false;
 	}
 	return true;
@@ -78,8 +81,9 @@ enum sshare_dialect sshare_dialect_find(const struct model *model,
 		return DIALECT_CLUSTER;
 	if (policy_stated(policy, "PriorityFlags"))
 		return DIALECT_LEVEL;
-	return factors_follow_from_rows(model) || !shares_are_of_levels(model) ? DIALECT_CLUSTER
-					       : DIALECT_LEVEL;
+	return factors_follow_from_rows(model) || !shares_are_of_levels(model)
+		       ? DIALECT_CLUSTER
+		       : DIALECT_LEVEL;
 }
 
 struct bounds decayed_bounds(struct bounds effective, struct bounds shares,
@@ -122,10 +126,12 @@ static bool tops_agree(const struct fit *fit)
 	return !bounds_known(total) || bounds_known(bounds_whole(total));
 }
 
-/* sshare -A starts at any depth. Just under the root the two usage columns are the same. */
+/* sshare -A starts at any depth. Just under the root the two usage columns are
+ * the same. */
 static bool is_loose_top(const struct assoc *top, bool agree)
 {
-	if (top->uses_parent || (printed(top, SHARE_NORM_USAGE) && !printed(top, SHARE_EFFECTIVE)))
+	if (top->uses_parent ||
+	    (printed(top, SHARE_NORM_USAGE) && !printed(top, SHARE_EFFECTIVE)))
 		return true;
 	if (printed(top, SHARE_NORM_USAGE) && printed(top, SHARE_EFFECTIVE))
 		return share_figure(top, SHARE_NORM_USAGE).value !=
@@ -146,15 +152,18 @@ void sshare_dialect_mark_loose(struct fit *fit)
 	for (size_t i = 1; i < fit->model->assoc_count; i++)
 		tops += !tree[i].owner;
 
-	/* Under depth_oblivious the two usage columns can be alike at any depth. */
-	bool nested = !agree && tops == 1 && fit->state->dialect == DIALECT_CLUSTER;
+	/* Under depth_oblivious the two usage columns can be alike at any
+	 * depth. */
+	bool nested =
+		!agree && tops == 1 && fit->state->dialect == DIALECT_CLUSTER;
 
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
 		int owner = tree[i].owner;
 
 		if (owner == 0)
-			tree[i].loose = rootless && assocs[i].recorded &&
-					(nested || is_loose_top(&assocs[i], agree));
+			tree[i].loose =
+				rootless && assocs[i].recorded &&
+				(nested || is_loose_top(&assocs[i], agree));
 		else
 			tree[i].loose =
 				tree[owner].loose || !assocs[owner].recorded;

@@ -90,7 +90,11 @@ bool job_may_hide_site(const struct fit *fit, const struct job_fit *result)
 {
 	const char *version = snapshot_setting(fit->snapshot, "SLURM_VERSION");
 
-	return (fit->state->shown[TERM_ASSOC] || (version && strtol(version, NULL, 10) >= 19)) && result->basis[TERM_SITE] == BASIS_DEFAULT && !fit_adds_to_site(fit) && !(fit->snapshot->shows & SHOWS_PLAIN_SPRIO);
+	return (fit->state->shown[TERM_ASSOC] ||
+		(version && strtol(version, NULL, 10) >= 19)) &&
+	       result->basis[TERM_SITE] == BASIS_DEFAULT &&
+	       !fit_adds_to_site(fit) &&
+	       !(fit->snapshot->shows & SHOWS_PLAIN_SPRIO);
 }
 
 /* The column of the job's own that sprio lacks and that could hold points. */
@@ -101,7 +105,9 @@ static int open_column(const struct job_check *check)
 		return TERM_SITE;
 	if (check->result->basis[TERM_NICE] == BASIS_DEFAULT)
 		return TERM_NICE;
-	if (job_may_hide_site(check->fit, check->result) || (check->columns_hidden && check->result->basis[TERM_SITE] == BASIS_DEFAULT))
+	if (job_may_hide_site(check->fit, check->result) ||
+	    (check->columns_hidden &&
+	     check->result->basis[TERM_SITE] == BASIS_DEFAULT))
 		return TERM_SITE;
 	return -1;
 }
@@ -140,7 +146,8 @@ static bool put_remainder(struct job_check *check, int term,
 		term == TERM_NICE ? 0 - points : points;
 	check->adds[term] = bounds_point(points);
 	check->result->basis[term] = BASIS_INFERRED;
-	if (term == TERM_SITE && !check->columns_hidden && !fit_adds_to_site(check->fit)) {
+	if (term == TERM_SITE && !check->columns_hidden &&
+	    !fit_adds_to_site(check->fit)) {
 		check->result->own_site = true;
 		check->fit->state->found.own_sites++;
 	}
@@ -213,8 +220,11 @@ static void check_real_priority(struct job_check *check)
 	    (policy->flags & FLAG_INCR_ONLY) ||
 	    !job_is_current(check->fit, check->job) || !has_one_row(check))
 		return;
-	if (row->in_sprio && (bounds_meets(sum, sums) || !isnan(row->priority.value) || check->result->basis[TERM_SITE] != BASIS_DEFAULT)) {
-		job_check_note(check, JOB_REAL_PRIORITY, bounds_meets(sum, sums));
+	if (row->in_sprio &&
+	    (bounds_meets(sum, sums) || !isnan(row->priority.value) ||
+	     check->result->basis[TERM_SITE] != BASIS_DEFAULT)) {
+		job_check_note(check, JOB_REAL_PRIORITY,
+			       bounds_meets(sum, sums));
 		if (!check->result->missed && isnan(row->priority.value))
 			round_to(check, sums);
 		return;

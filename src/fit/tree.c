@@ -7,7 +7,6 @@
 #include "fit/fit_private.h"
 #include "fit/sshare_dialect.h"
 
-
 /* What a level's shares add up to when the input gives none of them. */
 #define NOMINAL_SHARES 1000
 
@@ -30,7 +29,7 @@ static void start_row(struct fit *fit, int i)
 	*fitted = (struct assoc_fit){
 		.owner = parent,
 		.rest = -1,
-.childless = assoc->kind == KIND_ACCOUNT,
+		.childless = assoc->kind == KIND_ACCOUNT,
 		.shares = bounds_point(assoc->shares),
 		.level_shares = bounds_point(i ? NAN : 1),
 		.norm_shares = bounds_point(i ? NAN : 1),
@@ -52,7 +51,7 @@ static void gather(struct fit *fit)
 {
 	struct assoc *assocs = fit->state->model->assocs;
 	struct assoc_fit *tree = fit->state->tree;
-	
+
 	for (size_t i = fit->model->assoc_count; i-- > 1;) {
 		int parent = assocs[i].parent;
 
@@ -68,7 +67,6 @@ static void gather(struct fit *fit)
 			assocs[parent].usage =
 				fmax(assocs[parent].usage, 0) + assocs[i].usage;
 	}
-	
 }
 
 /* s as NormShares gives it. */
@@ -266,14 +264,17 @@ static bool level_is_open(const struct fit *fit, const struct level *level)
 	for (size_t k = 0; k < level->count; k++) {
 		int i = level->members[k];
 
-		if (bounds_known(implied_level_shares(fit, i)) || bounds_known(share_bounds(&assocs[i], SHARE_NORM_SHARES)))
+		if (bounds_known(implied_level_shares(fit, i)) ||
+		    bounds_known(share_bounds(&assocs[i], SHARE_NORM_SHARES)))
 			return false;
 		if (assocs[i].kind == KIND_USER || !assocs[i].uses_parent)
 			usage += assocs[i].usage + 1;
 	}
 	if (level->count == 1 && !assocs[level->owner].recorded)
 		return true;
-	return fit->partial && (!level->owner || level->count < 2 || !(usage >= fit->state->tree[level->owner].printed_usage));
+	return fit->partial &&
+	       (!level->owner || level->count < 2 ||
+		!(usage >= fit->state->tree[level->owner].printed_usage));
 }
 
 static int complete_level(struct fit *fit, struct level *level)
@@ -334,8 +335,8 @@ static int complete_levels(struct fit *fit)
 	return result;
 }
 
-/* As without sshare -a: the root's own user is missing, and an account shows usage
- * but nobody who could have had it. */
+/* As without sshare -a: the root's own user is missing, and an account shows
+ * usage but nobody who could have had it. */
 static bool hides_users(const struct fit *fit)
 {
 	bool unowned = false;
@@ -345,7 +346,8 @@ static bool hides_users(const struct fit *fit)
 
 		if (assoc->kind == KIND_USER && !strcmp(assoc->user, "root"))
 			return false;
-		unowned |= fit->state->tree[i].childless && assoc->recorded && assoc->usage != 0;
+		unowned |= fit->state->tree[i].childless && assoc->recorded &&
+			   assoc->usage != 0;
 	}
 	return unowned && fit->model->assocs[0].recorded;
 }
@@ -359,14 +361,22 @@ int fit_tree(struct fit *fit)
 	gather(fit);
 	state->dialect = sshare_dialect_find(fit->model, fit->policy);
 	sshare_dialect_mark_loose(fit);
-	fit->partial = (state->found.has_columns && !fit->model->assocs[0].recorded) || hides_users(fit);
+	fit->partial =
+		(state->found.has_columns && !fit->model->assocs[0].recorded) ||
+		hides_users(fit);
 	if (complete_levels(fit))
 		return -1;
-	/* In the cluster's dialect each figure goes by all the shares above it. */
-	for (size_t i = 1; fit->partial && state->dialect == DIALECT_CLUSTER && i < fit->model->assoc_count; i++) {
-		const struct assoc_fit *owner = &state->tree[state->tree[i].owner];
+	/* In the cluster's dialect each figure goes by all the shares above it.
+	 */
+	for (size_t i = 1; fit->partial && state->dialect == DIALECT_CLUSTER &&
+			   i < fit->model->assoc_count;
+	     i++) {
+		const struct assoc_fit *owner =
+			&state->tree[state->tree[i].owner];
 
-		state->tree[i].loose |= fit->model->assocs[i].kind != KIND_REST && (owner->open_level || owner->loose);
+		state->tree[i].loose |=
+			fit->model->assocs[i].kind != KIND_REST &&
+			(owner->open_level || owner->loose);
 	}
 	state->ranking = ranking_create(fit->model);
 	return state->ranking ? 0 : -1;

@@ -211,7 +211,8 @@ static bool highest_is_hidden(const struct fit *fit, enum term term,
 	double shown = 0;
 
 	if (!raw_flags[term] || term == TERM_TRES ||
-	    (fit->policy->flags & raw_flags[term]) || (term == TERM_ASSOC && !fit->partial))
+	    (fit->policy->flags & raw_flags[term]) ||
+	    (term == TERM_ASSOC && !fit->partial))
 		return false;
 	for (size_t i = 0; i < fit->model->job_count; i++) {
 		const struct job *job = &fit->model->jobs[i];
@@ -265,6 +266,7 @@ static int fit_term(struct fit *fit, enum term term, double *factors)
 		state->doubts |= BIT(DOUBT_HIDDEN_HIGHEST);
 		state->found.demoted[term] = true;
 	}
+	state->tested[term] = best.with_points;
 	state->self_made[term] = best.with_points == 1 &&
 				 (parameters || !is_all_stated(fit, term));
 	if (state->found.demoted[term]) {
@@ -294,7 +296,9 @@ static struct survey survey_jobs(const struct model *model)
 	for (size_t i = 0; i < model->job_count; i++) {
 		const struct job *job = model_job_in_turn(model, i);
 
-		survey.listed |= job->recorded && job->recorded->in_sprio && (job->recorded->factors || !isnan(job->recorded->priority.value));
+		survey.listed |= job->recorded && job->recorded->in_sprio &&
+				 (job->recorded->factors ||
+				  !isnan(job->recorded->priority.value));
 		for (int term = 0; term <= TERM_TRES; term++) {
 			survey.shown[term] =
 				survey.shown[term] || is_shown(job, term);

@@ -133,9 +133,10 @@ static bool shows_no_terms(const struct recorded_job *row)
 	return true;
 }
 
-/* Without a listing of jobs, sprio may be of another pass than sshare, at which a
- * user had the rank of one who does not wait. */
-static bool has_free_rank(const struct sweep *sweep, const struct recorded_job *row)
+/* Without a listing of jobs, sprio may be of another pass than sshare, at which
+ * a user had the rank of one who does not wait. */
+static bool has_free_rank(const struct sweep *sweep,
+			  const struct recorded_job *row)
 {
 	const struct fit *honest = sweep->honest.fit;
 	const struct model *model = sweep->input->model;
@@ -144,16 +145,21 @@ static bool has_free_rank(const struct sweep *sweep, const struct recorded_job *
 	for (size_t i = 0; i < model->assoc_count; i++)
 		users += model->assocs[i].kind == KIND_USER;
 	for (size_t i = 0; i < model->job_count; i++)
-		if (model->jobs[i].recorded != row && model->jobs[i].recorded->points[TERM_FAIRSHARE].value == points)
+		if (model->jobs[i].recorded != row &&
+		    model->jobs[i].recorded->points[TERM_FAIRSHARE].value ==
+			    points)
 			return false;
 
 	double step = honest->policy->weight[TERM_FAIRSHARE] / users;
-	return !(sweep->input->seen & SEEN_JOBS) && honest->policy->algorithm == ALGORITHM_FAIR_TREE &&
-	       points > 0 && points < step * users + 1 && fabs(remainder(points, step)) <= 0.5;
+	return !(sweep->input->seen & SEEN_JOBS) &&
+	       honest->policy->algorithm == ALGORITHM_FAIR_TREE && points > 0 &&
+	       points < step * users + 1 &&
+	       fabs(remainder(points, step)) <= 0.5;
 }
 
 /* honest says that a cluster can print the change for a reason of its own. */
-static void judge(struct sweep *sweep, const void *recorded, const char *row, const char *figure, double by, bool honest)
+static void judge(struct sweep *sweep, const void *recorded, const char *row,
+		  const char *figure, double by, bool honest)
 {
 	struct run run;
 
@@ -268,7 +274,10 @@ static void sweep_job(struct sweep *sweep, size_t i, int which, size_t part,
 		/* A priority of 0 is a hold. */
 		if (change_job(row, which, part, along, by) >=
 		    (which >= TERM_COUNT))
-			judge(sweep, row, job->id, name, by, shows_no_terms(row) || (which == TERM_FAIRSHARE && along && has_free_rank(sweep, row)));
+			judge(sweep, row, job->id, name, by,
+			      shows_no_terms(row) ||
+				      (which == TERM_FAIRSHARE && along &&
+				       has_free_rank(sweep, row)));
 		change_job(row, which, part, along, -by);
 		row->listing = listing;
 	}
@@ -311,8 +320,10 @@ static struct sweep sweep_input(const char *folder, const char *const *files,
 	run_end(&sweep.honest);
 	snapshot_destroy(sweep.input);
 	if (is_full())
-		printf("total %zu changes, %zu allowed, %zu alone, %zu explained, %zu missed: %s\n",
-		       sweep.changes, sweep.allowed, sweep.allowed_alone, sweep.explained, sweep.missed, sweep.name);
+		printf("total %zu changes, %zu allowed, %zu alone, %zu "
+		       "explained, %zu missed: %s\n",
+		       sweep.changes, sweep.allowed, sweep.allowed_alone,
+		       sweep.explained, sweep.missed, sweep.name);
 	fflush(stdout);
 	return sweep;
 }

@@ -239,8 +239,10 @@ static const char *const doubts[DOUBT_COUNT] = {
 	[DOUBT_OTHER_USAGE] =
 		"The jobs of a partition do not rank as sshare shows, as under "
 		"FairShareBy, and ticket.conf is not among the inputs",
-	[DOUBT_UNSEEN_PARENT] = "The figures do not follow unless some rows have Fairshare=parent, which only RawShares shows",
-[DOUBT_OTHER_PASS] =
+	[DOUBT_UNSEEN_PARENT] =
+		"The figures do not follow unless some rows have "
+		"Fairshare=parent, which only RawShares shows",
+	[DOUBT_OTHER_PASS] =
 		"sshare agrees with itself and so does sprio, but their "
 		"fairshare differs, as when a pass falls between the two",
 	[DOUBT_HIDDEN_JOBS] = "The fairshare points fit only if more users "

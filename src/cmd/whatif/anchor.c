@@ -22,7 +22,8 @@ bool anchor_is_needed(const struct model *model)
 		const struct assoc *assoc = &model->assocs[i];
 
 		given |= !isnan(assoc->given_fairshare);
-all_given &= assoc->kind != KIND_USER || !isnan(assoc->given_fairshare);
+		all_given &= assoc->kind != KIND_USER ||
+			     !isnan(assoc->given_fairshare);
 		partial |= !assoc->recorded ||
 			   isnan(assoc->usage +
 				 assoc->recorded->raw_usage.value) ||
