@@ -137,4 +137,24 @@ test_expect_success 'JSON that breaks off or is damaged is refused, with its lin
 	grep "bad:3: this job is not valid JSON" err
 '
 
+# log_with middle|last: two runs, with a script of several lines as their SubmitLine.
+log_with() {
+	local script=$'sbatch --wrap cat a | sort\nAlgorithm=bwa\nPriorityWeightAge=5\nseq 9 | 5\n\nJobId=7 UserId=x(1) GroupId=y(1)\ndone'
+	local rest="ada|2026-03-01T08:00:00|2026-03-01T08:00:00|600|1|4G|1G|COMPLETED"
+	local names="User|Submit|Start|ElapsedRaw|NCPUS|ReqMem|MaxRSS|State"
+	case $1 in
+	middle) printf '%s\n' "JobID|SubmitLine|$names" {1,2}"|$script|$rest" ;;
+	last) printf '%s\n' "JobID|$names|SubmitLine" {1,2}"|$rest|$script" ;;
+	esac
+}
+
+test_expect_success "a script in sacct's SubmitLine is only text, in any column" '
+	for place in middle last; do
+		log_with $place >log && sticket slack log --json >out &&
+			json_is out "[.jobs[] | [.id, .relative_slack]] == [[\"1\", 0.75], [\"2\", 0.75]]" &&
+			cat log "$new/sshare-alP.txt" >paste && sticket replay paste >out &&
+			says "Verdict: match" out && ! grep -e PriorityWeightAge -e "left out" out || return
+	done
+'
+
 test_done

@@ -129,6 +129,19 @@ test_expect_success 'one date settles the order of day and month for the file' '
 	refused "either:2: .*without guessing" simulate --trace either --cluster cpus=1
 '
 
+# Two names that differ only in a byte that is not UTF-8.
+in_latin() { zcat -f "$1" | LC_ALL=C sed -E 's/([|"=])ada([|"(])/\1\xe4x\2/g; s/([|"=])cy([|"(])/\1\xf6x\2/g'; }
+
+test_expect_success 'a byte that is not UTF-8 merges no names, in any kind of listing' '
+	new=$DATA/snapshots/34-v2605-gpu-running &&
+	for file in "$new"/{jobs.txt,jobs.json.gz,sprio-o.txt,assoc.txt,sshare.json.gz}; do
+		in_latin "$file" >latin && sticket replay latin --json >out &&
+			grep -F "\"\\\\xe4x\"" out && grep -F "\"\\\\xf6x\"" out || return
+	done &&
+	in_latin "$DATA/snapshots/01-ft-flat-realjobs/sacct.txt" >latin &&
+	sticket slack latin --min-elapsed 0 --by user -P >out && grep "^.xe4x|1|" out && grep "^.xf6x|1|" out
+'
+
 test_expect_success 'thousands in a log may be parted by blanks' '
 	printf "%s\n" "id;submit;run;cpus" "a;0;36 000;1" "b;0;36 000;1" >spaced &&
 	sticket simulate --trace spaced --cluster cpus=1 --json >out && json_is out ".mean_wait_secs == 18000"

@@ -249,6 +249,22 @@ static enum split_result split_tabs(struct rows *rows, const char *text,
 	return SPLIT_ROW;
 }
 
+/* Whether a row with | is short of cells after one that may hold line ends. */
+static bool lacks_lines(const struct rows *rows, const char *text,
+			const char *tail)
+{
+	const struct table_header *header = &rows->header;
+	size_t bars = rows_count_bars(text);
+
+	if (header->separator != '|' || bars + 1 >= header->count ||
+	    rows_count_bars(tail) + 1 >= header->count)
+		return false;
+	for (size_t i = 0; i <= bars; i++)
+		if (header->fields[i].column->flags & COLUMN_LINES)
+			return true;
+	return false;
+}
+
 /* Where a cell holds line ends, *line becomes the whole row. */
 static enum split_result split_line(struct rows *rows, char **line,
 				    const char *text, struct diag *err)
@@ -267,12 +283,17 @@ static enum split_result split_line(struct rows *rows, char **line,
 
 		result =
 			split_separator(&rows->split, &rows->header, text, err);
-		if (result != SPLIT_OPEN)
+		if (result != SPLIT_OPEN &&
+		    !(result == SPLIT_BAD && lacks_lines(rows, text, "")))
 			return result;
-		joined = rows_join(rows, &text, NULL, err);
+		joined = rows_join(rows, &text,
+				   result == SPLIT_BAD ? lacks_lines : NULL,
+				   err);
 		if (joined < 0)
 			return SPLIT_FAILED;
 		*line = rows->joined.text;
+		if (!joined && result == SPLIT_BAD)
+			return result;
 		if (!joined)
 			break;
 	}
@@ -315,6 +336,7 @@ static int take_other_line(struct rows *rows, char *line,
 		(rows->progress == AFTER_GAP && result == SPLIT_BAD);
 	int known = 0;
 
+	rows->in_last_cell = false;
 	if (rows->visit && result != SPLIT_ODD)
 		known = rows->visit(line, rows->context, err);
 	if (known)
@@ -427,6 +449,25 @@ static void take_out_emphasis(const struct rows *rows, char *text)
 	take_out_remark(text + strnlen(text, own), header->separator == ' ');
 }
 
+/* Whether a line that is no row is more of the last row's last cell. */
+static bool continues_cell(struct rows *rows, const char *text,
+			   enum split_result result)
+{
+	return rows->in_last_cell &&
+	       !(result != SPLIT_PROSE && cell_fits(text, CELL_ID)) &&
+	       !header_find(&rows->candidate, rows->layouts, text);
+}
+
+static bool ends_in_lines(const struct rows *rows)
+{
+	const struct table_header *header = &rows->header;
+	const struct header_field *last = &header->fields[header->count - 1];
+
+	return header->separator != ' ' &&
+	       (last->column->flags & COLUMN_LINES) && last->index >= 0 &&
+	       *rows->split.cells[last->index];
+}
+
 static int take_line(struct rows *rows, char *line, struct diag *err)
 {
 	struct table_header *header = &rows->header;
@@ -471,6 +512,8 @@ static int take_line(struct rows *rows, char *line, struct diag *err)
 		return -1;
 	if (header->separator == ' ' && begins_flow(rows, text, result))
 		return flow_from(rows, text);
+	if (result != SPLIT_ROW && continues_cell(rows, text, result))
+		return 0;
 	return result == SPLIT_ROW ? 1
 				   : take_other_line(rows, line, result, err);
 }
@@ -504,6 +547,7 @@ int rows_next(struct rows *rows, struct diag *err)
 	if (status > 0) {
 		rows->progress = IN_TABLE;
 		rows->row_count++;
+		rows->in_last_cell = ends_in_lines(rows);
 	}
 	return status;
 }

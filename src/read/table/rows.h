@@ -36,6 +36,7 @@ enum {
 	COLUMN_SPARE = 1 << 3,   /* listed for its type only: nobody reads it */
 	COLUMN_PRINTED = 1 << 4, /* blank only where a separator shows it */
 	COLUMN_SUMMED = 1 << 5,  /* a list that people replace by its sum */
+	COLUMN_LINES = 1 << 6,   /* free text that often holds line ends */
 };
 
 struct column {

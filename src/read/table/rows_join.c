@@ -123,7 +123,7 @@ int rows_join(struct rows *rows, const char **text,
 	return take(rows, wanted && is_seamless(rows, tail), tail, text, err);
 }
 
-static size_t count_bars(const char *text)
+size_t rows_count_bars(const char *text)
 {
 	size_t bars = 0;
 
@@ -176,7 +176,7 @@ static bool has_more_headings(const struct rows *rows, const char *text,
 	return (!bar[1] || isupper((unsigned char)bar[1])) &&
 	       !strstr(tail, "||") &&
 	       (wrap_is_full(&rows->wrap) ||
-		count_bars(tail) + 1 < rows->header.count) &&
+		rows_count_bars(tail) + 1 < rows->header.count) &&
 	       !begins_table(rows, tail);
 }
 
@@ -395,11 +395,11 @@ static bool has_more_cells(const struct rows *rows, const char *text,
 			   const char *tail)
 {
 	size_t wanted = rows->header.count - 1,
-	       bars = count_bars(text + rows_marks(rows, text));
+	       bars = rows_count_bars(text + rows_marks(rows, text));
 	enum cell_type last = rows->header.fields[wanted].column->type;
 
 	if (!*tail || !wrap_may_continue(&rows->wrap, tail) ||
-	    bars + count_bars(tail) > wanted)
+	    bars + rows_count_bars(tail) > wanted)
 		return false;
 	if (bars < wanted)
 		return true;
@@ -456,7 +456,7 @@ int rows_mend_row(struct rows *rows, const char **text, struct diag *err)
 	    rows->wrap.last > WRAP_MOST)
 		return 0;
 	/* Most rows are whole, and leave no doubt of it. */
-	bars = count_bars(*text + rows_marks(rows, *text));
+	bars = rows_count_bars(*text + rows_marks(rows, *text));
 	if (!bars || bars >= header->count ||
 	    (bars + 1 == header->count && !wrap_is_full(&rows->wrap)))
 		return 0;

@@ -34,7 +34,8 @@ struct rows {
 	size_t table_count, row_count, header_line;
 	size_t passed_count, first_passed;
 	enum row_progress progress;
-	bool flowing; /* line ends say nothing about where rows end */
+	bool in_last_cell; /* the next lines may be more of it */
+	bool flowing;      /* line ends say nothing about where rows end */
 	char mark;
 	/* The first with each mark, and the first that could have either. */
 	struct marked_cell with_point, with_comma, with_either;
@@ -91,5 +92,7 @@ int rows_mend_row(struct rows *rows, const char **text, struct diag *err);
 /* Where a row takes several pieces: split the one that begins with a line, and
  * take the others. Returns whether it is one, or -1. */
 int rows_take_pieces(struct rows *rows, const char **line, struct diag *err);
+
+size_t rows_count_bars(const char *text);
 
 #endif
