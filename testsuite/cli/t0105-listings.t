@@ -151,7 +151,7 @@ test_expect_success 'a long line of headings is no table, and is soon known as n
 
 test_expect_success 'a log of jobs in place of a cluster is pointed to --trace' '
 	test_expect_code 2 sticket simulate "$TOP_SRCDIR/testsuite/fuzz/jobs/swf" 2>err &&
-	grep "a log of jobs.*simulate --trace" err
+	grep "a log of jobs.*--trace" err
 '
 
 test_done

@@ -326,6 +326,12 @@ static void leave_out(struct rows *rows, const char *line,
 	rows->left_line = rows->line;
 }
 
+static void pass_over(struct rows *rows)
+{
+	if (!rows->passed_count++)
+		rows->first_passed = rows->line;
+}
+
 /* A line that did not make a clean row; result says how near it came. */
 static int take_other_line(struct rows *rows, char *line,
 			   enum split_result result, struct diag *err)
@@ -367,8 +373,7 @@ static int take_other_line(struct rows *rows, char *line,
 	leave_out(rows, line, result, err);
 	if (rows->progress != NO_TABLE && line[strspn(line, BLANKS)] != '#') {
 		rows->progress = AFTER_PROSE;
-		if (!rows->passed_count++)
-			rows->first_passed = rows->line;
+		pass_over(rows);
 	}
 	return keep_as_above(rows, line, err);
 }
@@ -512,8 +517,10 @@ static int take_line(struct rows *rows, char *line, struct diag *err)
 		return -1;
 	if (header->separator == ' ' && begins_flow(rows, text, result))
 		return flow_from(rows, text);
-	if (result != SPLIT_ROW && continues_cell(rows, text, result))
+	if (result != SPLIT_ROW && continues_cell(rows, text, result)) {
+		pass_over(rows);
 		return 0;
+	}
 	return result == SPLIT_ROW ? 1
 				   : take_other_line(rows, line, result, err);
 }
