@@ -111,7 +111,7 @@ test_expect_success 'report: GPUs held, limits nearly full, and who is in the ra
 
 # queue: bio holds 3 of its 4 GPUs, and ben and cy wait for 2 each.
 queue() {
-	site && { job 1 ada bio RUNNING 3 && job 2 ben bio PENDING 2 &&
+	site "" && { job 1 ada bio RUNNING 3 && job 2 ben bio PENDING 2 &&
 		job 3 cy chem PENDING 2; } >c/jobs.txt
 }
 

@@ -12,7 +12,7 @@
 #include "util/array.h"
 #include "util/compare.h"
 #include "util/parse.h"
-#include "analysis/race.h"
+#include "analysis/wait/race.h"
 #include "render/output/limit_words.h"
 
 #define NEEDS_LIMITS "the limits (scontrol -o show assoc_mgr)"

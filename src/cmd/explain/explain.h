@@ -24,7 +24,7 @@
 #include "core/score/scores.h"
 #include "fit/fit.h"
 #include "util/diag.h"
-#include "analysis/race.h"
+#include "analysis/wait/race.h"
 
 struct explain_query {
 	bool of_job; /* the names are job ids; otherwise NAMEs */

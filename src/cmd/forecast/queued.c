@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/race.h"
+#include "analysis/wait/race.h"
 #include "core/score/scorer.h"
 #include "util/array.h"
 #include "util/units.h"

@@ -22,7 +22,7 @@
 #include "render/chart/chart.h"
 #include "render/page/page.h"
 #include "util/diag.h"
-#include "analysis/race.h"
+#include "analysis/wait/race.h"
 
 struct report {
 	const struct fit *fit;

@@ -3,7 +3,7 @@
 #define CMD_WHATIF_PLAN_H
 
 #include "analysis/edit.h"
-#include "analysis/race.h"
+#include "analysis/wait/race.h"
 
 /* From the least to the worst. */
 enum plan_fate {

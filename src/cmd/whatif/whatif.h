@@ -22,7 +22,7 @@
 #include "core/policy.h"
 #include "core/score/scores.h"
 #include "util/diag.h"
-#include "analysis/race.h"
+#include "analysis/wait/race.h"
 #include "cmd/whatif/plan.h"
 
 /* The users, by the fairshare factor of one ranking. When the input has

@@ -1,8 +1,8 @@
 /* Which waiting jobs are in the race for nodes, so that a place in the queue
- * means something for them. This applies wait/wait.h to a fitted or edited
+ * means something for them. This applies wait.h to a fitted or edited
  * model. */
-#ifndef ANALYSIS_RACE_H
-#define ANALYSIS_RACE_H
+#ifndef ANALYSIS_WAIT_RACE_H
+#define ANALYSIS_WAIT_RACE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "analysis/race.h"
+#include "analysis/wait/race.h"
 
 #include <stdlib.h>
 
