@@ -65,7 +65,7 @@ test_expect_success 'a cluster at which jobs wait for many causes' '
 
 # answers FOLDER: what does not change with the clock.
 answers() {
-	# shellcheck disable=SC2086 # a list of ids
+	# shellcheck disable=SC2086,SC2154 # a list of ids, from the first test
 	sticket why "$1" $waiting --json | jq -c '.jobs[] | [.id, .cause, .never, .waits_for, .limit]' &&
 		for user in zqann zqbob zqcy; do
 			test ! -f "$1.key" || user=$(awk -F'|' -v name=$user '$3 == name { print $2 }' "$1.key")
@@ -91,7 +91,8 @@ test_expect_success 'written anew, it gives the same answers' '
 '
 
 test_expect_success 'anonymized, it has no name left, and the same answers by its key' '
-	live capture -o "$PWD/sent" --anonymize >out && ! grep -ri -e zq -e "$CLUSTER" sent &&
+	live capture -o "$PWD/direct" --anonymize >out && sticket capture plain -o sent --anonymize >out &&
+	test -s direct/limits.txt && ! grep -ri -e zq -e "$CLUSTER" direct sent &&
 	awk -F"|" "NR > 2 { print \"s/\" \$2 \"/\" \$3 \"/g\" }" sent.key >names.sed &&
 	answers sent | sed -f names.sed >actual && test_cmp expected actual
 '

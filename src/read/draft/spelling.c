@@ -35,19 +35,24 @@ static const char *name_of(const struct model *model, unsigned kind, size_t i)
 			       : model->partitions[i].name;
 }
 
+static void learn_name(struct spellings *s, unsigned kind, const char *name,
+		       size_t index)
+{
+	int *place = names_place(&s->known, (int)kind, name, strlen(name));
+
+	s->failed |= !place;
+	if (place && *place < 0)
+		*place = (int)index;
+}
+
 /* Of two partitions that differ only in case, each keeps its own spelling. */
 static void learn(struct spellings *s, unsigned kind, size_t count)
 {
-	for (size_t i = 0; i < 2 * count; i++) {
-		const char *name = name_of(s->model, kind, i % count);
-		int *place;
-
-		name = i < count ? name : in_lower_case(s, name);
-		place = names_place(&s->known, (int)kind, name, strlen(name));
-		s->failed |= !place;
-		if (place && *place < 0)
-			*place = (int)(i % count);
-	}
+	for (size_t i = 0; i < count; i++)
+		learn_name(s, kind, name_of(s->model, kind, i), i);
+	for (size_t i = 0; i < count; i++)
+		learn_name(s, kind,
+			   in_lower_case(s, name_of(s->model, kind, i)), i);
 }
 
 static void respell(struct spellings *s, unsigned kind, const char **name)

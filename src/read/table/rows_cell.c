@@ -139,10 +139,9 @@ int rows_printed(struct rows *rows, int column, struct printed *printed,
 	char mark = rows->mark;
 	int status;
 
-	if (!*text) {
-		*printed = (struct printed){ NAN, 0 };
+	*printed = (struct printed){ NAN, 0 };
+	if (!*text)
 		return 0;
-	}
 	if (check_marks(rows, column, text, err) < 0)
 		return -1;
 	/* Spreadsheets write semicolons where the comma marks decimals. */

@@ -112,18 +112,16 @@ struct input *marked_sacct(const char *fields, bool steps, double since,
 				     fields,
 				     steps ? NULL : "-X",
 				     NULL };
-	struct marked_column columns[SACCT_COLUMNS_MAX];
-	size_t count = 0;
+	struct marked_column columns[SACCT_COLUMNS_MAX] = { { fields, "" } };
+	size_t count = 1;
 
 	/* Without an association, a job keeps whatever account it named. */
-	for (const char *at = fields; at && count < SACCT_COLUMNS_MAX;
-	     at = strchr(at, ',')) {
-		at += *at == ',';
-		columns[count] =
-			(struct marked_column){ at, count ? "|" : "",
-						!strncmp(at, "Account",
-							 strlen("Account")) };
-		count++;
+	for (const char *at = fields;
+	     count < SACCT_COLUMNS_MAX && (at = strchr(at, ',')); count++) {
+		at++;
+		columns[count] = (struct marked_column){
+			at, "|", !strncmp(at, "Account", strlen("Account"))
+		};
 	}
 	if (mark_draw(mark, err) < 0)
 		return NULL;

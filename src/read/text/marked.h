@@ -34,7 +34,7 @@ struct input *marked_rewrite(const char *name, struct input *input,
 			     struct diag *err);
 
 /* What sacct -P prints of all users' runs between two times, with their steps
- * or without. fields are parted by commas. */
+ * or without. fields are parted by commas, and begin with JobID. */
 struct input *marked_sacct(const char *fields, bool steps, double since,
 			   double until, struct diag *err);
 
