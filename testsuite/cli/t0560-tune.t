@@ -70,6 +70,13 @@ test_expect_success 'the file holds the policy that was judged' '
 '
 
 # After 11 hours the whole sweep has started, and no order helps.
+test_expect_success 'so do the settings, though the plugin has another default algorithm' '
+	jq -r ".settings | to_entries[] | \"\(.key)=\(.value)\"" tuned.json >settings.conf &&
+	sticket simulate --trace sweeps.csv --cluster gpus=4 --set PriorityType=priority/ticket \
+		--policy settings.conf --json | jq ".policies[0].settings | del(.PriorityType)" >actual &&
+	test_cmp expected actual
+'
+
 test_expect_success 'the search does not see the later half, and a gain must hold there' '
 	{ days 0 18 && days 18 36 39600; } | log >late.csv &&
 	tune_on late.csv --json >out.json &&

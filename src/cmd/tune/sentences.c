@@ -143,8 +143,7 @@ static void say_no_figure(struct prose *prose, const struct tuning *tuning)
 		[AIM_LIGHT] = "no job comes from a light account",
 		[AIM_WIDE] = "no job is wide; see --wide",
 		[AIM_MEAN] = "no job starts",
-		[AIM_SHARES] = "fewer than two accounts always have work "
-			       "waiting; see --saturate",
+		[AIM_SHARES] = "no two accounts always wait; see --saturate",
 	};
 
 	prose_sentence(prose,
