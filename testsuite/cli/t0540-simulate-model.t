@@ -25,13 +25,14 @@ log() {
 # job ID MINUTES GPUS [KEY=VALUE...]: a pending job as scontrol lists it. The
 # pairs take the place of those with the same keys.
 job() {
-	local pair line="JobId=$1 JobName=x UserId=ann(1001) Priority=1 Nice=0 Account=lab QOS=normal \
+	local pair line
+	line="JobId=$1 JobName=x UserId=ann(1001) Priority=1 Nice=0 Account=lab QOS=normal \
 JobState=PENDING Reason=None Dependency=(null) Requeue=1 TimeLimit=$(printf %02d:%02d:00 $(($2 / 60)) $(($2 % 60))) \
 SubmitTime=2026-01-01T00:00:00 EligibleTime=2026-01-01T00:00:00 StartTime=Unknown \
 Partition=main NodeList= NumNodes=1 NumCPUs=1 TRES=cpu=1,node=1,gres/gpu=$3"
 	for pair in "${@:4}"; do
 		case $line in
-		*" ${pair%%=*}="*) line=$(sed "s| ${pair%%=*}=[^ ]*| $pair|" <<<"$line") ;;
+		*" ${pair%%=*}="*) line=$(echo "$line" | sed -E "s| ${pair%%=*}=[^ ]*| $pair|") ;;
 		*) line+=" $pair" ;;
 		esac
 	done
@@ -118,6 +119,18 @@ test_expect_success 'jobs wait for their dependencies' '
 		job 8 5 1 Reason=BeginTime EligibleTime=2026-01-01T02:00:00; } >jobs &&
 	queue_starts_are 0,0,1800,600,1920,null,null,7200 &&
 	json_is out.json ".max_wait_secs == 0"
+'
+
+test_expect_success 'equal priorities go by submission, after a dependency too' '
+	{ job 1 10 8 NumNodes=2 && after 2 10 8 afterany:1 NumNodes=2 && job 3 10 8 NumNodes=2; } >jobs &&
+	queue_starts_are 0,1200,600 --set PriorityWeightAge=1000000 &&
+	queue_starts_are 0,600,1200 --set PriorityWeightAge=0 &&
+	queue_starts_are 0,600,1200 --set PriorityType=priority/basic
+'
+
+test_expect_success 'and then by id, wherever sacct lists the tasks of an array' '
+	printf "%s\n" id,submit,run,cpus 9,0,10,1 11,0,10,1 10_1,0,10,1 10_2,0,10,1 >tasks.csv &&
+	starts_are 10,20,30,0 --trace tasks.csv --cluster cpus=1
 '
 
 test_expect_success 'on a whole array, task by task, and by name' '

@@ -56,18 +56,7 @@ log_is_complete() {
 # Spearman's coefficient between the real starts and those of a simulation.
 agreement() {
 	sticket simulate before --trace sacct.txt --starts --json "$@" |
-		jq --rawfile log sacct.txt '
-		def ranks: . as $all | map(. as $x |
-			([$all[] | select(. < $x)] | length) +
-			([$all[] | select(. == $x)] | length - 1) / 2 -
-			($all | length - 1) / 2);
-		def dot($a; $b): [$a, $b] | transpose | map(.[0] * .[1]) | add;
-		($log | split("\n") | map(split("|") | select(length > 7) |
-			{ (.[0]): .[7] }) | add) as $real |
-		(.starts | map($real[.id]) | ranks) as $a |
-		(.starts | map(.start_secs) | ranks) as $b |
-		{ jobs: ($a | length),
-		  rho: (dot($a; $b) / (dot($a; $a) * dot($b; $b) | sqrt)) }'
+		jq --rawfile log sacct.txt -f "$TOP_SRCDIR/testsuite/plugin/agreement.jq"
 }
 
 test_expect_success 'start a cluster of two GPU nodes' '

@@ -210,8 +210,9 @@ bool policy_changes(const struct policy *today, const struct policy *new,
 {
 	char before[POLICY_TEXT_MAX + 1], after[POLICY_TEXT_MAX + 1];
 
-	if (!strcmp(setting->name, "Algorithm") && new->plugin != today->plugin &&
-	    new->algorithm != algorithm_default(new->flags))
+	if (!strcmp(setting->name, "Algorithm") &&
+	    new->plugin != today->plugin &&new->algorithm !=
+		    algorithm_default(new->flags))
 		return true;
 	return strcmp(setting->name, "PriorityType") != 0 &&
 	       policy_get(new, setting, after) &&

@@ -49,8 +49,8 @@ struct point space_draw(const struct space *space, struct rng *rng);
 int space_rules(const struct space *space, struct point point,
 		struct rules *rules, struct diag *err);
 
-/* Whether a setting must be written to get from one policy to the other, but for
- * PriorityType. Where that changes, so does the default of Algorithm. */
+/* Whether a setting must be written to get from one policy to the other, but
+ * for PriorityType. Where that changes, so does the default of Algorithm. */
 bool policy_changes(const struct policy *today, const struct policy *new,
 		    const struct setting *setting);
 size_t policy_change_count(const struct policy *today,

@@ -33,7 +33,8 @@ void backlog_release(struct backlog *queue)
 
 static bool goes_before(const struct waiter *a, const struct waiter *b)
 {
-	return a->rank < b->rank || (a->rank == b->rank && a->job < b->job);
+	return a->rank < b->rank ||
+	       (a->rank == b->rank && a->serial < b->serial);
 }
 
 /* Where waiter belongs among those from the lane's first up to end. */
@@ -125,7 +126,7 @@ void backlog_sort(struct backlog *queue, size_t index)
 	}
 }
 
-/* An item's id is its job and then its lane, so ties go by job. */
+/* An item's id is its job's serial and then its lane. */
 static inline struct heap_item item_at(const struct backlog *queue,
 				       size_t index, size_t place)
 {
@@ -137,7 +138,7 @@ static inline struct heap_item item_at(const struct backlog *queue,
 	}
 	_Static_assert(sizeof(size_t) >= 8, "an id holds two 32-bit numbers");
 	return (struct heap_item){ queue->key_of ? waiter->key : waiter->rank,
-				   waiter->job << 32 | index };
+				   (size_t)waiter->serial << 32 | index };
 }
 
 static int offer(struct backlog *queue, size_t index)

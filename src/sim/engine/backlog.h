@@ -11,8 +11,9 @@
 #include "util/heap.h"
 
 struct waiter {
-	double rank; /* its place in its lane: the least first, then by job */
-	size_t job;
+	double rank; /* its place in its lane: the least first, then by serial
+		      */
+	uint32_t job, serial;
 	double secs; /* its time limit */
 	double key;  /* what key_of() gave, if that was in the present epoch */
 	uint64_t epoch;
@@ -36,7 +37,7 @@ struct backlog {
 	size_t waiting;
 	struct heap walk; /* the next job of each lane */
 
-	/* A waiter's place among all lanes: the least first, then by job. It
+	/* A waiter's place among all lanes: the least first, then by serial. It
 	 * must not fall along a lane. If this is NULL, it is the rank. */
 	double (*key_of)(void *context, size_t lane, const struct waiter *);
 	void *context;

@@ -135,6 +135,7 @@ static int preempt(struct engine *engine, size_t number)
 		again.limit_secs += job_ties(job)->ran_secs;
 	}
 	again.flags = JOB_REQUEUED;
+	again.serial = engine->serials++;
 	again.waited_secs += job->start - job->submit;
 	again.submit = engine->now + rules->requeue_delay_secs;
 	return deferred_add(&engine->deferred, &again);
@@ -175,6 +176,7 @@ static int renew(struct engine *engine, size_t index)
 	struct sim_job job = engine->jobs->at[index];
 
 	job.flags = JOB_RENEWS;
+	job.serial = engine->serials++;
 	job.submit = engine->now;
 	job.run_secs = arrivals_draw_run(&engine->rng, job.limit_secs);
 	return submit(engine, job);
@@ -210,12 +212,13 @@ static double next_arrival(const struct engine *engine)
 static int admit_due(struct engine *engine)
 {
 	while (next_arrival(engine) <= engine->now) {
-		const struct sim_job *job =
-			&engine->arrivals->jobs.at[engine->arrived++];
+		struct sim_job job =
+			engine->arrivals->jobs.at[engine->arrived++];
 
-		if (job_ties(job)->gate < 0
-			    ? submit(engine, *job)
-			    : deferred_add(&engine->deferred, job))
+		job.serial = engine->serials++;
+		if (job_ties(&job)->gate < 0
+			    ? submit(engine, job)
+			    : deferred_add(&engine->deferred, &job))
 			return -1;
 	}
 	while (deferred_next_time(&engine->deferred) <= engine->now)

@@ -20,6 +20,7 @@ struct engine {
 	struct rng rng;
 	double now;
 	size_t arrived;       /* how many of the arrivals */
+	uint32_t serials;     /* how many jobs have been given one */
 	size_t closures_past; /* how many of the workload's have ended */
 	double idle_secs;     /* since a job last came, started or ended */
 

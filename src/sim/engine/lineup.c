@@ -22,7 +22,8 @@ int lineup_add(struct turn_steps *steps, const struct waiter *waiter,
 	if (steps->count && turn > steps->at[steps->count - 1].turn)
 		turn = steps->at[steps->count - 1].turn;
 	steps->at[steps->count++] =
-		(struct turn_step){ waiter->rank, waiter->job, turn };
+		(struct turn_step){ waiter->rank, waiter->job, waiter->serial,
+				    turn };
 	return 0;
 }
 
@@ -36,7 +37,8 @@ double lineup_turn(const struct turn_steps *steps, const struct waiter *waiter)
 		const struct turn_step *step = &steps->at[(low + high) / 2];
 
 		if (step->rank > waiter->rank ||
-		    (step->rank == waiter->rank && step->job > waiter->job))
+		    (step->rank == waiter->rank &&
+		     step->serial > waiter->serial))
 			high = (low + high) / 2;
 		else
 			low = (low + high) / 2 + 1;

@@ -15,7 +15,7 @@
 /* The turn of a lane's waiters from one of them on. */
 struct turn_step {
 	double rank;
-	size_t job;
+	uint32_t job, serial;
 	double turn;
 };
 

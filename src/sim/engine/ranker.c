@@ -240,7 +240,8 @@ int ranker_submit(struct ranker *ranker, size_t index)
 	const struct sim_job *job = &ranker->jobs->at[index];
 	bool sorted = ranker->rules->order == ORDER_PRIORITY && !ranker->by_age;
 	struct waiter waiter = { sorted ? UNSCORED : ranker_rank(ranker, index),
-				 index, job->limit_secs };
+				 (uint32_t)index, job->serial,
+				 job->limit_secs };
 	struct job_demand waiting = demand_of(ranker, job, PHASE_ELIGIBLE);
 
 	/* The plugin ranks again at once when an idle association wakes. */

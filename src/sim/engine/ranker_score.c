@@ -75,6 +75,11 @@ double ranker_rank(const struct ranker *ranker, size_t index)
 	const struct ranked_lane *lane = &ranker->lanes[job->lane];
 	bool lifted = ranker->lifted[lane->partition] == index;
 
+	/* Where age earns nothing, a job that a dependency held back keeps its
+	 * place by submission. The guard looks for the oldest at the front. */
+	if (ranker->by_age && !ranker->guard &&
+	    ranker->rules->policy.weight[TERM_AGE] == 0)
+		return 0;
 	if (ranker->by_age)
 		return lifted ? -INFINITY : accrue_time_of(job);
 	if (lifted)
@@ -117,7 +122,7 @@ static int join_line(struct ranker *ranker, size_t index)
 		score(ranker, ranked, waiter, TURN_FIRST, &terms);
 		if (lineup_add(&ranked->turns, waiter, TURN_FIRST) ||
 		    turns_add(ranker->turns, &demand, terms.total,
-			      (uint32_t)waiter->job))
+			      waiter->serial))
 			return -1;
 	}
 	return 0;

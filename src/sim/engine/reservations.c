@@ -93,7 +93,8 @@ int reservations_add_closure(struct reservations *reservations,
 	struct node *node = &reservations->nodes[closure->node];
 
 	if (array_reserve(&node->closures, &node->closure_room,
-			  node->closure_count + 1, sizeof(closure)))
+			  node->closure_count + 1,
+			  sizeof(const struct closure *)))
 		return -1;
 	node->closures[node->closure_count++] = closure;
 	reservations->has_closures = true;

@@ -231,6 +231,35 @@ static int add_all(struct trace_import *import, const struct trace *trace,
 		       : 0;
 }
 
+static int by_id(const void *left, const void *right)
+{
+	const struct sim_job *a = left, *b = right;
+
+	return strverscmp(a->id, b->id);
+}
+
+/* Of the jobs of one second Slurm takes the lowest id first, and a task has its
+ * array's. sacct lists tasks by ids of their own, and so further down. */
+static void order_tasks(struct job_list *jobs)
+{
+	for (size_t first = 0, end; first < jobs->count; first = end) {
+		bool numbered = true, has_tasks = false;
+
+		for (end = first;
+		     end < jobs->count &&
+		     jobs->at[end].submit == jobs->at[first].submit;
+		     end++) {
+			const char *id = jobs->at[end].id;
+
+			numbered &= id && !id[strspn(id, "0123456789_+")];
+			has_tasks |= id && strchr(id, '_');
+		}
+		if (numbered && has_tasks)
+			qsort(&jobs->at[first], end - first, sizeof(*jobs->at),
+			      by_id);
+	}
+}
+
 int job_import_trace(struct workload *workload, const struct trace *trace,
 		     struct diag *err)
 {
@@ -253,6 +282,7 @@ int job_import_trace(struct workload *workload, const struct trace *trace,
 	if (result)
 		return -1;
 	job_list_sort(&workload->traced);
+	order_tasks(&workload->traced);
 	if (known > 1 && model->assoc_count > known &&
 	    snapshot_note(workload->snapshot,
 			  "Users and accounts of the trace that the share tree "

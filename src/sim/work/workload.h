@@ -91,6 +91,8 @@ struct sim_job {
 	uint32_t priority;         /* the last that it was given */
 	float turn;                /* likewise */
 	uint32_t lane;             /* in the queue of a run */
+	uint32_t serial; /* its place in that run by submission, which breaks
+			    ties */
 	unsigned flags;
 };
 
