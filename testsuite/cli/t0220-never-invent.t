@@ -114,6 +114,26 @@ test_expect_success 'an EffectvUsage of 0 gives no total, and no recomputed fact
 		.fairshare == .recorded_fairshare)"
 '
 
+test_expect_success 'names that sprio cuts are no mismatch under tickets' '
+	for sprio in sprio sprio-full; do
+		sticket replay "$CASES"/33-*/{sshare,$sprio}.txt --json >out &&
+		json_is out ".verdict == \"match\" and .algorithm == \"ticket\"" || return 1
+	done
+'
+
+test_expect_success 'a capture of 0.1.0 that names no algorithm ran strict' '
+	sticket replay "$CASES"/36-*/snap --json >out &&
+	json_is out ".verdict == \"match\" and .algorithm == \"strict\"" &&
+	sticket whatif "$CASES"/36-*/snap --set Algorithm=spread --json >out &&
+	json_is out ".algorithm_before == \"strict\""
+'
+
+test_expect_success 'columns that sprio -o leaves out are unknown, and no nice' '
+	cut -d"|" -f1-4,8 "$SNAPSHOTS"/21-*/sprio-o.txt >sprio.txt &&
+	sticket replay sprio.txt --json >out &&
+	json_is out "all(.jobs[].factors; .nice == 0 and .age == null and .qos == null)"
+'
+
 test_expect_success 'a negative TRES term needs no nice' '
 	sticket replay "$CASES"/42-* --json >out &&
 	json_is out "all(.jobs[]; .factors.nice == 0 and .priority == .recorded_priority and

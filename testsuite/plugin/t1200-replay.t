@@ -82,7 +82,7 @@ test_expect_success 'a cluster with a queue' '
 	let_pass 700
 '
 
-for algorithm in strict ticket fair_tree classic depth_oblivious; do
+for algorithm in spread strict ticket fair_tree classic depth_oblivious; do
 	test_expect_success "$algorithm" '
 		reconfigure Algorithm=$algorithm &&
 		replays_as $algorithm
