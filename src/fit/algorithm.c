@@ -396,15 +396,17 @@ static int consider_order_alone(struct search *search)
 /* The algorithms under which an account could be nested with nothing to show
  * it, but that its members' figures do not follow. Under depth_oblivious its
  * EffectvUsage can be its NormUsage at any depth. */
-static unsigned may_start_deeper(const struct fit *fit)
+static unsigned may_start_deeper(const struct search *search)
 {
+	const struct fit *fit = search->fit;
+
 	if (fit->model->assocs[0].recorded)
 		return 0;
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		if (!isnan(share_figure(&fit->model->assocs[i],
 					SHARE_NORM_USAGE)
 				   .value))
-			return BIT(ALGORITHM_DEPTH_OBLIVIOUS);
+			return BIT(ALGORITHM_DEPTH_OBLIVIOUS) & BIT(search->best.algorithm);
 	return WITH_E;
 }
 
@@ -520,9 +522,9 @@ static int consider_more(struct search *search)
 	int agree = keep_to_e(search);
 
 	if (!agree && fit->state->dialect == DIALECT_CLUSTER &&
-	    search->best.misses && may_start_deeper(fit))
+	    search->best.misses && may_start_deeper(search))
 		agree = consider_allowing(search, allow_nesting,
-					  may_start_deeper(fit));
+					  may_start_deeper(search));
 	if (!agree &&
 	    !algorithm_traits(search->best.algorithm)->orders_siblings &&
 	    !search->best.as_recorded && fit_may_have_drifted(fit)) {

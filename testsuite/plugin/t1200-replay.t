@@ -48,6 +48,12 @@ all_recomputed='(.jobs | length) == 7 and all(.jobs[];
 	[.age, .assoc, .fairshare, .job_size, .partition, .qos, .tres] |
 	unique) == ["recomputed"])'
 
+# The controller shows its policy in the configuration too.
+save_without_policy() {
+	in_cluster "$STICKET" capture -o "$1" && rm "$1/ticket.conf" &&
+		sed -i /^PriorityParameters/d "$1/config.txt"
+}
+
 save_tables() {
 	sshare -a -l >sshare.txt && sshare -a >sshare-short.txt && sprio -l >sprio.txt
 }
@@ -91,8 +97,7 @@ done
 
 test_expect_success 'Active=pending is inferred from a held job' '
 	reconfigure Algorithm=ticket Active=pending &&
-	in_cluster "$STICKET" capture -o pending &&
-	rm pending/ticket.conf &&
+	save_without_policy pending &&
 	replays "any(.settings[]; .name == \"Active\" and .value == \"pending\")" pending
 '
 
@@ -105,8 +110,7 @@ test_expect_success 'a formula, JobSize and FairShareBy are recomputed' '
 '
 
 test_expect_success 'without ticket.conf they are inferred, or taken as recorded' '
-	in_cluster "$STICKET" capture -o unknown &&
-	rm unknown/ticket.conf &&
+	save_without_policy unknown &&
 	replays "[.settings[] | select(.basis == \"inferred\") | .value] ==
 		[\"gpu:gres/gpu\", \"gpu\"]" unknown &&
 	save_tables &&
