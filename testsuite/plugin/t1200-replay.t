@@ -112,7 +112,7 @@ test_expect_success 'a formula, JobSize and FairShareBy are recomputed' '
 test_expect_success 'without ticket.conf they are inferred, or taken as recorded' '
 	save_without_policy unknown &&
 	replays "[.settings[] | select(.basis == \"inferred\") | .value] ==
-		[\"gpu:gres/gpu\", \"gpu\"]" unknown &&
+		[\"spread\", \"gpu:gres/gpu\", \"gpu\"]" unknown &&
 	save_tables &&
 	sticket replay --json sshare.txt sprio.txt >replay.json &&
 	json_is replay.json ".verdict == \"undetermined\" and .algorithm == \"spread\""
