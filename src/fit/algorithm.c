@@ -406,7 +406,8 @@ static unsigned may_start_deeper(const struct search *search)
 		if (!isnan(share_figure(&fit->model->assocs[i],
 					SHARE_NORM_USAGE)
 				   .value))
-			return BIT(ALGORITHM_DEPTH_OBLIVIOUS) & BIT(search->best.algorithm);
+			return BIT(ALGORITHM_DEPTH_OBLIVIOUS) &
+			       BIT(search->best.algorithm);
 	return WITH_E;
 }
 

@@ -18,11 +18,12 @@
 /* Trees that are hard to fit: one account has nearly all the usage or nearly
  * none, those that have grown are under ticket's floor, or traces of usage
  * decide. */
-static const int hard_seeds[] = { 945, 1317, 428, 521, 790, 930, 1014, 1605, 2401, 2729, 2954, 44,   46,   49,  63,  64,  72,   74,   92,
-				  130,  138,  146, 150, 177, 190,  208,  222,
-				  226,  240,  250, 257, 288, 341,  352,  209,
-				  262,  408,  557, 724, 910, 1004, 1256, 812,
-				  1242, 1688, 683, 1791 };
+static const int hard_seeds[] = { 945,  1317, 428,  521,  790,  930, 1014, 1605,
+				  2401, 2729, 2954, 44,   46,   49,  63,   64,
+				  72,   74,   92,   130,  138,  146, 150,  177,
+				  190,  208,  222,  226,  240,  250, 257,  288,
+				  341,  352,  209,  262,  408,  557, 724,  910,
+				  1004, 1256, 812,  1242, 1688, 683, 1791 };
 
 /* How a cluster is printed. */
 struct view {
