@@ -29,7 +29,7 @@ struct array_tasks array_tasks_of(const struct job *job)
 		.array_length = (int)(mark - id),
 		.cut = strstr(mark, "...") != NULL,
 		.throttle = most ? strtoul(most + 1, NULL, 10) : 0,
-		.rest = mark + 1,
+		.rest = mark + 1 + (mark[1] == '['), /* as sacct has it */
 		.next = 1
 	};
 }

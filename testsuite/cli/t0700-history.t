@@ -223,11 +223,94 @@ test_expect_success '--at decays usage, ranks it, and says how far back to go' '
 '
 
 test_expect_success '--at counts from the last reset, and up to the moment' '
-	{ echo "$HEADER" && run 1 law/lee COMPLETED 0 20 40 "$(gpus 1)"; } >overnight &&
+	{ echo "$HEADER" && run 1 law/lee COMPLETED 0 20 40 "$(gpus 1)" &&
+		run 2 law/lee COMPLETED 0 21 22 "$(gpus 1)"; } >overnight &&
 	ask --trace overnight --at 2026-03-02T03:00 --set PriorityDecayHalfLife=0 \
 		--set PriorityUsageResetPeriod=DAILY &&
 	json_is out ".associations[] | select(.user == \"lee\").raw_usage == 10 * 3 * 3600" &&
 	json_is out ".log_is_short == false"
+'
+
+test_expect_success 'one long job does not make the log reach back' '
+	head -n 2 overnight >long &&
+	sticket history tree --trace long --at 2026-03-02T03:00 \
+		--set PriorityUsageResetPeriod=DAILY >text &&
+	says "no job that ended before 2026-03-02 16:00" text && grep "law/lee .* 0\.[0-9]*$" text
+'
+
+# As Slurm 22.05 lists it: 4 GPUs for 2 hours, 2 for 3 and 1 for 4. The later rows
+# have the first start.
+test_expect_success 'a resized job counts once at each size, and waited once' '
+	for starts in "1 1" "3 6"; do
+		{
+			echo "$HEADER" &&
+			run 1 law/lee RESIZING 0 1 3 "$(gpus 4)" &&
+			run 1 law/lee RESIZING 3 ${starts% *} 6 "$(gpus 2)" &&
+			run 1 law/lee COMPLETED 6 ${starts#* } 10 "$(gpus 1)"
+		} >resized &&
+		ask --trace resized &&
+		row law ".gpu_hours == 18 and .started == 1 and .mean_wait_secs == 3600" || return
+	done
+'
+
+test_expect_success 'without Elapsed, a change of the clocks adds and takes no hour' '
+	for day in 168:5 5880:7; do
+		hour=${day%:*} &&
+		{ echo "$HEADER" && run 1 law/lee COMPLETED $hour $hour $((hour + 6)) "$(gpus 1)"; } |
+			cut -d "|" -f 1-10,12 >shifted &&
+		TZ=EST5EDT,M3.2.0,M11.1.0 ask --trace shifted &&
+		row law ".gpu_hours == ${day#*:}" || return
+	done
+'
+
+test_expect_success 'a log without submissions gives the hours, and no waits' '
+	cut -d "|" -f 1,3,9,10,12 log >bare && ask --trace bare &&
+	json_is out "[.accounts[].gpu_hours] == [80, 76, 60, 16, 2, 2]" &&
+	row sci ".verdict == \"got_share\"" &&
+	row law "[.verdict, .started, .mean_wait_secs, .waited_under_share_secs] | all(. == null)" &&
+	says "1 of 3 top-level accounts" out
+'
+
+test_expect_success 'a log that cannot give the hours is refused with the cause' '
+	cut -d "|" -f 1-9,12 log >endless &&
+	test_expect_code 2 ask --trace endless 2>err && says "column Elapsed" err &&
+	sed "1s/^/Cluster|/; 2,3s/^/east|/; 4,5s/^/west|/" log >two &&
+	test_expect_code 2 ask --trace two 2>err && says "east and west" err &&
+	sticket history --trace two --json >out && row root ".gpu_hours == 80" &&
+	printf "%-5s %10s %19s %19s %20s\n" JobID Account Start End AllocTRES \
+		----- ---------- ------------------- ------------------- -------------------- \
+		1 law 2026-03-01T00:00:00 2026-03-01T01:00:00 billing=10,cpu=2,gr+ >narrow &&
+	test_expect_code 2 ask --trace narrow 2>err && says "narrow:3:" err && says "sacct -P" err
+'
+
+# As above, law has a share of 25 GPUs for ten hours.
+test_expect_success 'a job that never ran could have taken what it asked for' '
+	for asked in "2 0.01 asked_for_less" "2_[1-20] 0.2 given_less"; do
+		set -f && set -- $asked && set +f &&
+		{
+			echo "$HEADER|ReqTRES" &&
+			run 1 bio/ben COMPLETED 0 0 10 "$(gpus 100)|$(gpus 100)" &&
+			run "$1" law/lee PENDING 0 - - "|$(gpus 1)"
+		} >stuck &&
+		ask --trace stuck &&
+		row law "(.withheld | near($2; 1e-9)) and .verdict == \"$3\" and .gpu_hours == 0" ||
+			return
+	done
+'
+
+test_expect_success 'a test job of root moves no entitlement, nor does letter case' '
+	{ sed "s/|law|/|LAW|/" log && run 5 root/root COMPLETED 0 0 1 billing=1,cpu=1; } >tested &&
+	ask --trace tested &&
+	json_is out "[.accounts[].entitled] == [1, 0.5, 0.375, 0.125, 0.25, 0.25]" &&
+	row law ".gpu_hours == 2"
+'
+
+test_expect_success 'a period, a measure or a name that the log lacks is named' '
+	ask --trace log --from 2026-01-01 --to 2026-04-01 &&
+	json_is out ".summary | contains(\"span only 2026-03-01 00:00 to 2026-03-01 10:00\")" &&
+	ask --trace cpus --measure gpu && json_is out ".summary | contains(\"no GPU-hours\")" &&
+	ask --trace scavenged --preemptible scavenger,scav &&
+	json_is out "[.notes[] | select(contains(\"no job of the log\"))] | length == 1"
 '
 
 test_expect_success '-P is one table of bare numbers, in which names stay text' '

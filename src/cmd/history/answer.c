@@ -158,8 +158,9 @@ static void period_cells(struct history_cells *cells,
 	if (parts & HISTORY_HOURS)
 		hours_cells(cells, history, at);
 	if (parts & HISTORY_WAITS) {
-		number_cell(cells, "STARTED", (double)row->started, 0,
-			    word_amount((double)row->started));
+		number_cell(cells, "STARTED",
+			    history->knows_waits ? (double)row->started : NAN,
+			    0, word_amount((double)row->started));
 		span_cell(cells, "MEDIAN_WAIT", "MEDIAN_WAIT_SECS",
 			  row->median_wait_secs);
 		span_cell(cells, "MEAN_WAIT", "MEAN_WAIT_SECS",
@@ -254,7 +255,8 @@ void history_print(struct output *out, const struct history *history)
 	} else {
 		history_table(out, history, HISTORY_SHARES);
 		history_table(out, history, HISTORY_HOURS);
-		history_table(out, history, HISTORY_WAITS);
+		if (history->knows_waits)
+			history_table(out, history, HISTORY_WAITS);
 	}
 	history_notes(&notes, history);
 }

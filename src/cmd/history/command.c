@@ -45,7 +45,8 @@ static int read_request(struct history_request *request,
 	    args_choice(args, "by", levels, &by, err) ||
 	    args_choice(args, "measure", share_unit_names, &unit, err))
 		return -1;
-	request->users = by;
+	/* Only users have a fairshare factor. */
+	request->users = by || (!args_get(args, "by") && !isnan(request->at));
 	request->unit = unit;
 	if (request->from >= (isnan(request->to) ? request->at : request->to))
 		return diag_fail(err, "--from must be before --%s",
@@ -75,6 +76,7 @@ static int read_logs(struct trace *trace, const struct args *args,
 {
 	size_t cursor = 0;
 
+	trace->keeps_undated = true;
 	for (const char *path; (path = args_next(args, "trace", &cursor));) {
 		size_t first = trace->count;
 

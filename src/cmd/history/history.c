@@ -15,10 +15,12 @@ static enum share_verdict judge(const struct history_row *row)
 {
 	double got = row->delivered / row->entitled;
 
-	if (isnan(row->delivered + row->entitled))
+	if (isnan(row->delivered) || !(row->entitled > 0))
 		return SHARE_UNKNOWN;
 	if (!(got < SHARE_ENOUGH))
 		return SHARE_GOT;
+	if (isnan(row->withheld))
+		return SHARE_UNKNOWN;
 	return row->withheld >= (row->entitled - row->delivered) / 2
 		       ? SHARE_GIVEN_LESS
 		       : SHARE_ASKED_FOR_LESS;

@@ -57,7 +57,7 @@ struct history_row {
 	double preemptible_hours[UNIT_COUNT]; /* a part of those */
 	/* Parts of the whole cluster, without preemptible work. */
 	double delivered, entitled;
-	size_t started; /* runs, which the waits are of */
+	size_t started; /* runs, which the waits are of, if those are known */
 	double mean_wait_secs, median_wait_secs, longest_wait_secs;
 	double waited_under_share_secs;
 	/* What its waiting jobs could have taken in that time, up to its share:
@@ -101,6 +101,10 @@ struct history {
 	const struct trace *trace;
 	struct history_run *runs; /* one for each job of the trace */
 	double log_from, log_to;
+	/* sacct lists the jobs that had not ended when its period began, so
+	 * that period began no later than this. */
+	double first_end;
+	bool knows_waits;
 
 	/* Today's tree, and after it the associations that only the log has. */
 	struct model *model;

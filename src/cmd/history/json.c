@@ -49,7 +49,8 @@ static void add_row(struct out_json *json, const struct history *history,
 			row->waited_under_share_secs);
 	out_json_number(json, "withheld", row->withheld);
 	out_json_string(json, "verdict", verdicts[row->verdict]);
-	out_json_number(json, "started", (double)row->started);
+	out_json_number(json, "started",
+			history->knows_waits ? (double)row->started : NAN);
 	out_json_number(json, "median_wait_secs", row->median_wait_secs);
 	out_json_number(json, "mean_wait_secs", row->mean_wait_secs);
 	out_json_number(json, "longest_wait_secs", row->longest_wait_secs);

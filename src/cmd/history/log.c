@@ -50,6 +50,8 @@ void history_close_listing(struct trace *trace, size_t first, double time)
 			leave_wall_clock(&offsets, &job->submit_time);
 			leave_wall_clock(&offsets, &job->start_time);
 			leave_wall_clock(&offsets, &job->end_time);
+			if (job->untimed && job->end_time >= job->start_time)
+				job->run_secs = job->end_time - job->start_time;
 		}
 		/* An end that is too early lies in an hour that came twice. */
 		job->end_time =
@@ -62,9 +64,14 @@ void history_close_listing(struct trace *trace, size_t first, double time)
 						   : job->submit_time -
 							     job->held_secs));
 	}
-	for (size_t i = first; i < trace->count; i++)
-		if (isnan(trace->jobs[i].end_time))
-			trace->jobs[i].end_time = latest;
+	for (size_t i = first; i < trace->count; i++) {
+		struct trace_job *job = &trace->jobs[i];
+
+		if (!isnan(job->end_time))
+			continue;
+		job->end_time = latest;
+		job->running = !isnan(job->start_time);
+	}
 }
 
 static int earlier_event(const void *left, const void *right)
@@ -179,14 +186,18 @@ double history_charge(const struct history *history,
 
 static void fill_billing(const struct history *history, struct trace *trace)
 {
-	bool recorded = false;
+	bool recorded = false, by_tres = false;
 
-	for (size_t i = 0; i < trace->count && !recorded; i++)
+	for (size_t i = 0; i < trace->count && !recorded; i++) {
 		recorded = !isnan(trace->jobs[i].billing);
+		by_tres |= recorded || trace->jobs[i].tres;
+	}
 	for (size_t i = 0; i < trace->count; i++) {
 		struct trace_job *job = &trace->jobs[i];
 
-		if (!isnan(job->billing))
+		/* Beside others' TRES, a count of CPUs is not a job's size. */
+		if (!isnan(job->billing) ||
+		    (by_tres && !job->tres && !(job->run_secs > 0)))
 			continue;
 		/* sacct leaves out a billing of 0. */
 		job->billing =
@@ -196,14 +207,31 @@ static void fill_billing(const struct history *history, struct trace *trace)
 	}
 }
 
+static int check_origin(const struct history *history, struct diag *err)
+{
+	const struct trace *trace = history->trace;
+
+	if (trace->cut_cell)
+		return diag_fail(err, "%s", trace->cut_cell);
+	if (trace->clusters[1] && history->fit->model->assoc_count)
+		return diag_fail(err,
+				 "the log has jobs of the clusters %s and %s, "
+				 "and the shares are of one; list that one "
+				 "with sacct -M",
+				 trace->clusters[0], trace->clusters[1]);
+	return 0;
+}
+
 int history_clean_log(struct history *history, struct trace *trace,
 		      struct diag *err)
 {
-	size_t started = 0, owned = 0, sized = 0;
+	size_t started = 0, timed = 0, dated = 0, owned = 0, sized = 0;
 
+	if (check_origin(history, err))
+		return -1;
 	drop_repeats(trace);
 	fill_billing(history, trace);
-	history->log_from = history->log_to = NAN;
+	history->log_from = history->log_to = history->first_end = NAN;
 	for (size_t i = 0; i < trace->count; i++) {
 		struct trace_job *job = &trace->jobs[i];
 
@@ -212,6 +240,8 @@ int history_clean_log(struct history *history, struct trace *trace,
 		if (job->end_time <= job->start_time && !job->tres)
 			job->start_time = NAN;
 		started += !isnan(job->start_time);
+		timed += !isnan(job->start_time + job->run_secs);
+		dated += !job->undated;
 		owned += job->account != NULL;
 		sized += !isnan(job->billing);
 		history->unplaced +=
@@ -219,10 +249,15 @@ int history_clean_log(struct history *history, struct trace *trace,
 		history->running += job->running;
 		history->log_from = fmin(history->log_from, job->start_time);
 		history->log_to = fmax(history->log_to, job->end_time);
+		history->first_end = fmin(history->first_end, job->end_time);
 	}
+	history->knows_waits = dated || !trace->count;
 	if (!started && (history->unplaced || isnan(history->request.from)))
 		return diag_fail(err, "no job of the log has a start time; "
 				      "sacct needs the column Start");
+	if (started && !timed)
+		return diag_fail(err, "no job of the log has an end or a run "
+				      "time; sacct needs the column Elapsed");
 	if (started && !owned)
 		return diag_fail(err, "no job of the log has an account; sacct "
 				      "needs the column Account");

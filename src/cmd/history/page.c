@@ -123,6 +123,8 @@ static void add_period(struct page *page, const struct history *history)
 	history_table(out, history, HISTORY_SHARES);
 	page_section(page, "Hours");
 	history_table(out, history, HISTORY_HOURS);
+	if (!history->knows_waits)
+		return;
 	page_section(page, "Waits");
 	history_table(out, history, HISTORY_WAITS);
 }

@@ -4,6 +4,8 @@
 #include "cmd/history/answer.h"
 
 #include <math.h>
+#include <string.h>
+#include <strings.h>
 
 #include "analysis/lookup.h"
 #include "core/setting.h"
@@ -13,6 +15,9 @@
 
 /* A log whose users have less of today's usage than this is suspect. */
 #define LOGGED_ENOUGH 0.5
+
+/* So is one whose jobs span less of the period than this. */
+#define SPANNED_ENOUGH 0.9
 
 const char *history_verdict_words(enum share_verdict verdict)
 {
@@ -113,18 +118,59 @@ static bool lacks_users(const struct history *history)
 	return history->unlogged_usage > 1 - LOGGED_ENOUGH;
 }
 
+/* Whether a saved log may leave out a good part of the period. */
+static bool lacks_days(const struct history *history)
+{
+	const struct history_request *request = &history->request;
+
+	return isnan(request->complete_from) &&
+	       fmin(request->to, history->log_to) -
+			       fmax(request->from, history->log_from) <
+		       SPANNED_ENOUGH * (request->to - request->from);
+}
+
+static size_t count_judged(const struct history *history)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < history->top.count; i++) {
+		int at = history->top.items[i];
+
+		count += history_is_party(history, at) &&
+			 history->rows[at].entitled > 0 &&
+			 !isnan(history->rows[at].delivered);
+	}
+	return count;
+}
+
+static void tell_unjudged(struct prose *lead, const struct history *history)
+{
+	const struct history_row *root = &history->rows[0];
+
+	if (!isnan(root->delivered))
+		prose_sentence(lead,
+			       "The input has %s shares, so what each account "
+			       "was entitled to is unknown.",
+			       history->today_count ? "too few" : "no");
+	else if (root->hours[UNIT_CPU] > 0 || root->hours[UNIT_GPU] > 0)
+		prose_sentence(lead,
+			       "Ordinary work has no %s, so nothing can be set "
+			       "against the shares; see --measure.",
+			       history_unit_words(history->request.unit));
+}
+
 void history_lead(struct prose *lead, const struct history *history)
 {
 	size_t got = count_verdicts(history, SHARE_GOT);
-	size_t judged = got + count_verdicts(history, SHARE_ASKED_FOR_LESS) +
-			count_verdicts(history, SHARE_GIVEN_LESS);
+	size_t judged = count_judged(history);
 
 	tell_hours(lead, history);
+	if (lacks_days(history))
+		prose_sentence(lead, "But the log's jobs span only %s to %s.",
+			       word_date(history->log_from).text,
+			       word_date(history->log_to).text);
 	if (!judged) {
-		if (isnan(history->rows[0].entitled))
-			prose_sentence(lead, "The input has no shares, so what "
-					     "each account was entitled to is "
-					     "unknown.");
+		tell_unjudged(lead, history);
 		return;
 	}
 	prose_sentence(lead, "By %s, %zu of %zu top-level account%s got %s.",
@@ -153,7 +199,12 @@ static void tell_reach(struct prose *lead, const struct history *history)
 			       word_date(past->needed_from).text,
 			       past->since_reset ? "the last reset"
 						 : "seven half-lives earlier");
-	if (past->log_is_short)
+	if (past->log_is_short && history->log_from <= past->needed_from)
+		prose_add(lead,
+			  "; it has no job that ended before %s, and any that "
+			  "did is missing from these figures.",
+			  word_date(history->first_end).text);
+	else if (past->log_is_short)
 		prose_add(lead,
 			  "; its first job started on %s, and whatever ran "
 			  "before is missing from these figures.",
@@ -178,10 +229,32 @@ void history_past_lead(struct prose *lead, const struct history *history)
 			       word_date(history->log_to).text);
 }
 
+/* A name in --preemptible that set nothing apart may be mistyped. */
+static void note_unmet(struct notes *notes, const struct history *history)
+{
+	const char *name = history->request.preemptible;
+
+	while (name && *name && strcmp(name, "none") != 0) {
+		size_t length = strcspn(name, ","), i = 0;
+
+		while (i < history->apart_count &&
+		       (strncasecmp(history->apart[i], name, length) != 0 ||
+			history->apart[i][length]))
+			i++;
+		if (i == history->apart_count)
+			notes_add(notes,
+				  "--preemptible: no job of the log has the "
+				  "QOS or partition '%.*s'.",
+				  (int)length, name);
+		name += length + (name[length] == ',');
+	}
+}
+
 static void note_apart(struct notes *notes, const struct history *history)
 {
 	PROSE(names);
 
+	note_unmet(notes, history);
 	for (size_t i = 0; i < history->apart_count; i++)
 		prose_add(&names, "%s%s", prose_joint(i, history->apart_count),
 			  history->apart[i]);
@@ -201,30 +274,26 @@ static void note_apart(struct notes *notes, const struct history *history)
 
 static void note_log(struct notes *notes, const struct history *history)
 {
-	const struct history_request *request = &history->request;
-
 	if (lacks_users(history))
 		notes_add(notes,
 			  "Users with %s of today's usage have no job in the "
 			  "log. Unless they did not run then, list it again "
 			  "with sacct -a, as an operator.",
 			  word_percent(history->unlogged_usage).text);
-	if (isnan(request->complete_from) &&
-	    (request->from < history->log_from ||
-	     request->to > history->log_to))
-		notes_add(notes, "The log's jobs span only %s to %s.",
-			  word_date(history->log_from).text,
-			  word_date(history->log_to).text);
 	if (history->running)
 		notes_add(notes,
 			  "%zu job%s had not ended, and count%s up to when the "
 			  "log was listed.",
 			  history->running, prose_plural(history->running),
 			  history->running == 1 ? "s" : "");
-	if (history->trace->undated_count)
+	if (!history->knows_waits)
+		notes_add(notes, "The waits are unknown, and with them whether "
+				 "an account asked for less or was given less: "
+				 "sacct needs the column Eligible.");
+	else if (history->trace->undated_count)
 		notes_add(notes,
-			  "Left out, for want of a time of submission: %zu "
-			  "job%s.",
+			  "Left out of the waits, for want of a time of "
+			  "submission: %zu job%s.",
 			  history->trace->undated_count,
 			  prose_plural(history->trace->undated_count));
 	if (history->trace->guessed_unit)

@@ -12,6 +12,9 @@
 /* After so many half-lives under 1% of any usage is left. */
 #define HALF_LIVES_NEEDED 7
 
+/* A log may fall short by this part of them, and still leave only 1%. */
+#define REACH_SLACK 0.05
+
 /* More than the longest time between two resets. */
 #define RESET_SEARCH_SECS (367 * DAY_SECS)
 
@@ -114,6 +117,15 @@ static int forget_today(struct model *model)
 	return blank ? 0 : -1;
 }
 
+/* One long job that started early does not show that the log began so early. */
+static bool log_reaches(const struct history *history, double from)
+{
+	return history->request.complete_from <= from ||
+	       (history->log_from <= from &&
+		history->first_end - from <=
+			REACH_SLACK * (history->request.at - from));
+}
+
 int history_rebuild(struct history *history, struct diag *err)
 {
 	struct past_standings *past = &history->past;
@@ -124,8 +136,7 @@ int history_rebuild(struct history *history, struct diag *err)
 				      "output of sshare -a -l -m -P too");
 	past->needed_from =
 		history_needed_from(history->policy, at, &past->since_reset);
-	past->log_is_short = !(fmin(history->request.complete_from,
-				    history->log_from) <= past->needed_from);
+	past->log_is_short = !log_reaches(history, past->needed_from);
 	past->model = model_copy(history->fit->model);
 	if (!past->model || forget_today(past->model) ||
 	    queue_waiters(history, past->model))

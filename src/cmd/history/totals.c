@@ -12,6 +12,10 @@
 
 #define GPU_TYPE_PREFIX "gres/gpu:"
 
+/* Slurm gives user root a share that few sites mean it to use. Up to this part
+ * of all that was delivered, its jobs are an administrator's tests. */
+#define ROOT_TESTS_MAX 0.01
+
 static double overlap_secs(const struct trace_job *job, double from, double to)
 {
 	if (isnan(job->start_time))
@@ -140,7 +144,7 @@ static double wait_of(const struct history *history, size_t i)
 {
 	const struct trace_job *job = &history->trace->jobs[i];
 
-	if (history->runs[i].preemptible ||
+	if (history->runs[i].preemptible || job->continues || job->undated ||
 	    !(job->start_time >= history->request.from &&
 	      job->start_time < history->request.to))
 		return NAN;
@@ -230,9 +234,8 @@ static int find_shares(struct history *history)
 			fmax(history->rows[i].hours[unit] -
 				     history->rows[i].preemptible_hours[unit],
 			     0);
-		/* Slurm gives user root a share that no site means it to use.
-		 */
-		if (assoc->user && !assoc->parent && !assoc->usage &&
+		if (assoc->user && !assoc->parent &&
+		    assoc->usage <= ROOT_TESTS_MAX * model->assocs[0].usage &&
 		    !strcmp(assoc->user, "root"))
 			assoc->shares = 0;
 	}

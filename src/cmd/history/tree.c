@@ -5,6 +5,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cmd/history/history_private.h"
 #include "core/limits/rules.h"
@@ -29,7 +30,8 @@ struct row_finder {
 static int by_names(const void *left, const void *right)
 {
 	const struct named_row *a = left, *b = right;
-	int order = compare_names(a->account, b->account);
+	/* Slurm knows no letter case in accounts. */
+	int order = strcasecmp(a->account, b->account);
 
 	if (!order)
 		order = compare_names(a->user, b->user);
@@ -223,12 +225,15 @@ static int place_run(struct row_finder *finder, struct judged_names *names,
 	const struct trace_job *job = &history->trace->jobs[i];
 	int row = row_of(finder, job);
 	int apart = is_apart(history, names, job->qos, true);
-
 	/* A job that still waits lists all its partitions. */
-	if (!apart && job->partition && !strchr(job->partition, ','))
-		apart = is_apart(history, names, job->partition, false);
-	if (row < 0 || apart < 0)
+	int placed_apart =
+		job->partition && !strchr(job->partition, ',')
+			? is_apart(history, names, job->partition, false)
+			: 0;
+
+	if (row < 0 || apart < 0 || placed_apart < 0)
 		return diag_no_memory(err);
+	apart |= placed_apart;
 	if (history->model->assoc_count > LIMIT_ASSOCS)
 		return diag_fail(err, "more than the limit of %d associations",
 				 LIMIT_ASSOCS);

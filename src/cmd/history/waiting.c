@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "cmd/history/history_private.h"
+#include "core/array_tasks.h"
 #include "util/array.h"
 
 /* Keeps an association that holds exactly its share from being under it. */
@@ -15,7 +16,7 @@
 
 struct row_demand {
 	size_t waiting, running;
-	size_t unsized; /* waiting jobs that never ran, and so show no size */
+	size_t unsized; /* waiting jobs that show no size */
 	double held, wanted;
 	size_t slot; /* among the waiters, while it has work waiting */
 };
@@ -152,6 +153,19 @@ static void change_row(struct log_sweep *sweep, int row,
 	}
 }
 
+/* What a job that never ran asked for, with the tasks of an array. */
+static double amount_asked(const struct trace_job *job, enum share_unit unit)
+{
+	const struct job_listing listing = { .part_id = job->id };
+	const struct recorded_job recorded = { .listing = &listing };
+	const struct job array = { .recorded = &recorded };
+
+	if (isnan(job->billing) || array_tasks_of(&array).cut)
+		return NAN;
+	return history_amount(job, unit) *
+	       fmax((double)array_tasks_at_once(&array), 1);
+}
+
 static void take_event(struct log_sweep *sweep, int kind, size_t i)
 {
 	const struct history *history = sweep->history;
@@ -159,16 +173,16 @@ static void take_event(struct log_sweep *sweep, int kind, size_t i)
 	bool ran = !isnan(job->start_time);
 	struct demand_change change = {
 		.waiting = 1,
-		.amount =
-			ran ? history_amount(job, history->request.unit) : NAN,
+		.amount = (ran ? history_amount
+			       : amount_asked)(job, history->request.unit),
 	};
 
 	if (kind != BECOMES_ELIGIBLE) {
 		change.waiting =
 			waited(job) && ran == (kind == STARTS) ? -1 : 0;
-		change.running = !(change.amount > 0) ? 0
-				 : kind == STARTS     ? 1
-						      : -1;
+		change.running = !ran || !(change.amount > 0) ? 0
+				 : kind == STARTS             ? 1
+							      : -1;
 	}
 	for (int row = history->runs[i].row; row >= 0;
 	     row = history->model->assocs[row].parent)
@@ -221,7 +235,7 @@ int history_time_waiting(struct history *history)
 		struct history_row *row = &history->rows[i];
 
 		row->withheld /= sweep.delivered;
-		if (!i || isnan(row->entitled))
+		if (!i || isnan(row->entitled) || !history->knows_waits)
 			row->waited_under_share_secs = row->withheld = NAN;
 	}
 	for (int kind = 0; kind < EVENT_KINDS; kind++)

@@ -5,16 +5,19 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/snapshot.h"
+#include "read/draft/draft.h"
 #include "read/formats/sacct.h"
 #include "read/logs/trace_private.h"
 #include "read/text/marked.h"
 #include "util/array.h"
+#include "util/compare.h"
 
 #define SACCT_FIELDS                                                           \
 	"JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,Elapsed,"  \
-	"Timelimit,State,AllocTRES"
+	"Timelimit,State,ReqTRES,AllocTRES"
 
 /* A smaller number is a count of days, and not of seconds since 1970. */
 #define SACCT_TIME_MIN 1e5
@@ -66,7 +69,10 @@ int trace_add(struct trace *trace, struct trace_job job, struct diag *err)
 {
 	if (isnan(job.submit_time)) {
 		trace->undated_count++;
-		return 0;
+		if (!trace->keeps_undated || isnan(job.start_time))
+			return 0;
+		job.submit_time = job.start_time;
+		job.undated = true;
 	}
 	if (trace->count >= LIMIT_JOBS)
 		return diag_fail(err, "more than the limit of %d jobs",
@@ -120,6 +126,8 @@ static struct trace_job job_of_sacct(const struct sacct_row *row)
 		.held_secs =
 			(float)fmax(row->eligible_time - row->submit_time, 0),
 		.preempted = sacct_state_is(row, "PREEMPTED"),
+		.resized = sacct_state_is(row, "RESIZING"),
+		.untimed = isnan(row->elapsed_secs),
 		.wall_clock = !row->absolute,
 		.run_secs = sacct_run_secs(row),
 		.limit_secs = row->time_limit_secs,
@@ -138,6 +146,40 @@ static struct trace_job job_of_sacct(const struct sacct_row *row)
 	return job;
 }
 
+static int note_cluster(struct trace *trace, const char *name)
+{
+	const char **slot = &trace->clusters[trace->clusters[0] != NULL];
+
+	if (!name || *slot ||
+	    (trace->clusters[0] && !strcasecmp(name, trace->clusters[0])))
+		return 0;
+	*slot = name;
+	return keep(trace->pool, slot, true);
+}
+
+static int note_cut(struct trace *trace, const struct rows *rows,
+		    const struct sacct_row *row)
+{
+	const char *const cells[] = {
+		row->id,  row->user,      row->account,
+		row->qos, row->partition, row->alloc_tres
+	};
+	struct diag where;
+
+	if (trace->cut_cell || rows_separator(rows) != ' ')
+		return 0;
+	for (size_t i = 0; i < COUNT_OF(cells); i++) {
+		if (!cells[i] || !name_is_marked(cells[i]))
+			continue;
+		(void)rows_fail(rows, -1, &where,
+				"'%.80s' was cut short; use sacct -P",
+				cells[i]);
+		trace->cut_cell = where.text;
+		return keep(trace->pool, &trace->cut_cell, false);
+	}
+	return 0;
+}
+
 int trace_add_sacct(struct trace *trace, struct rows *rows, struct diag *err)
 {
 	struct sacct_row row;
@@ -146,6 +188,8 @@ int trace_add_sacct(struct trace *trace, struct rows *rows, struct diag *err)
 		return -1;
 	if (row.step)
 		return 0;
+	if (note_cluster(trace, row.cluster) || note_cut(trace, rows, &row))
+		return diag_no_memory(err);
 
 	struct trace_job job = job_of_sacct(&row);
 
@@ -154,17 +198,73 @@ int trace_add_sacct(struct trace *trace, struct rows *rows, struct diag *err)
 					  sacct_state_is(&row, "SUSPENDED")
 				: row.lists_end && isnan(row.end_time) &&
 					  !isnan(row.start_time);
-	if (fabs(job.submit_time) > TRACE_SECS_MAX)
+
+	const char *event = isnan(job.submit_time) ? "start" : "submission";
+	double time = first_known(job.submit_time, job.start_time);
+
+	if (fabs(time) > TRACE_SECS_MAX)
 		return rows_fail(rows, -1, err,
-				 "the time of submission is out of range");
-	if (job.submit_time < SACCT_TIME_MIN)
+				 "the time of %s is out of range", event);
+	if (time < SACCT_TIME_MIN)
 		return rows_fail(rows, -1, err,
-				 "the time of submission is not a date; a "
-				 "spreadsheet may have changed it");
+				 "the time of %s is not a date; a spreadsheet "
+				 "may have changed it",
+				 event);
 	if (!trace_add(trace, job, err))
 		return 0;
 	rows_locate(rows, -1, err);
 	return -1;
+}
+
+struct resize {
+	const char *id;
+	double time;
+};
+
+static int by_resize(const void *left, const void *right)
+{
+	const struct resize *a = left, *b = right;
+	int order = compare_numbers(a->time, b->time);
+
+	return order ? order : compare_names(a->id, b->id);
+}
+
+/* The row that follows a resize has the time of that as its submission, but may
+ * have the job's first start, and all the time since as its Elapsed. */
+static int follow_resizes(struct trace *trace, size_t first, struct diag *err)
+{
+	struct resize *resizes = NULL;
+	size_t count = 0, room = 0;
+
+	for (size_t i = first; i < trace->count; i++) {
+		const struct trace_job *job = &trace->jobs[i];
+
+		if (!job->resized)
+			continue;
+		if (array_reserve(&resizes, &room, count + 1,
+				  sizeof(*resizes))) {
+			free(resizes);
+			return diag_no_memory(err);
+		}
+		resizes[count++] = (struct resize){ job->id, job->end_time };
+	}
+	if (count)
+		qsort(resizes, count, sizeof(*resizes), by_resize);
+	for (size_t i = first; count && i < trace->count; i++) {
+		struct trace_job *job = &trace->jobs[i];
+		const struct resize own = { job->id, job->submit_time };
+		double counted = job->submit_time - job->start_time;
+
+		job->continues =
+			counted >= 0 &&
+			bsearch(&own, resizes, count, sizeof(own), by_resize);
+		if (!job->continues)
+			continue;
+		job->start_time = job->submit_time;
+		job->run_secs -= fmin(counted, job->run_secs);
+	}
+	free(resizes);
+	return 0;
 }
 
 static int refuse_left_out(const struct rows *rows, struct diag *err)
@@ -198,8 +298,10 @@ static int read_rows(struct trace *trace, struct input *input,
 	    !(more = rows_refuse_json(rows, err)))
 		more = diag_fail(
 			err,
-			"%s: not sacct's output, not SWF, and no header names "
-			"the columns for submit, run and cpus or gpus; "
+			"%s: not sacct's output with the column JobID, not "
+			"SWF, "
+			"and no header names the columns for submit, run and "
+			"cpus or gpus; "
 			"--column FIELD=HEADER names them",
 			input_name(input));
 	if (!more)
@@ -207,7 +309,7 @@ static int read_rows(struct trace *trace, struct input *input,
 	rows_destroy(rows);
 	if (!more && trace_table_finish(table, trace, first, err))
 		return diag_wrap(err, "%s", input_name(input));
-	return more;
+	return more ? more : follow_resizes(trace, first, err);
 }
 
 static int read_any(struct trace *trace, struct input *input,

@@ -13,7 +13,7 @@
 extern const struct trace_job trace_unknown_job;
 
 /* Append a job with copies of its names, of which empty ones are unknown. One
- * without a time of submission is only counted. */
+ * without a time of submission is counted; see undated_count. */
 int trace_add(struct trace *trace, struct trace_job job, struct diag *err);
 
 /* Returns 1 if the input was SWF, 0 if it is something else, or -1. */

@@ -336,7 +336,7 @@ int trace_table_add(struct trace_table *table, struct trace *trace,
 	    read_memory(table, rows, &job.mem_mib, err))
 		return -1;
 	/* Its unit is settled with that of the times. */
-	table->by_end = !rows_cell(rows, FIELD_RUN);
+	table->by_end = job.untimed = !rows_cell(rows, FIELD_RUN);
 	job.id = rows_cell(rows, FIELD_ID);
 	if (job.id && !strcasecmp(job.id, "total"))
 		return rows_fail(rows, FIELD_ID, err,
