@@ -21,8 +21,6 @@
 
 #define ARGUMENT_BYTES 100000
 
-#define SPRIO_FIELDS "%i|%r|%u|%Y|%S|%A|%B|%F|%J|%P|%Q|%N|%T"
-
 struct focus_part {
 	struct input *input;
 	bool in_full; /* it is read last, to replace an outline */
@@ -252,6 +250,42 @@ int live_focus_jobs(struct live_focus *focus, struct job_filter filter,
 	return keep(focus, listing, false, err);
 }
 
+static int add_name(struct buffer *list, const char *name, struct diag *err)
+{
+	return buffer_add(list, ",", 1, err) < 0
+		       ? -1
+		       : buffer_add(list, name, strlen(name), err);
+}
+
+int live_focus_account(struct live_focus *focus, const struct limits *limits,
+		       const char *top, bool running, struct diag *err)
+{
+	struct buffer names = { 0 };
+	int status = buffer_add(&names, top, strlen(top), err);
+
+	for (size_t i = 0; status == 0 && limits && i < limits->owner_count;
+	     i++) {
+		const struct limit_owner *owner = &limits->owners[i];
+		int above = owner->user ? -1 : owner->parent;
+
+		while (above >= 0 &&
+		       strcmp(limits->owners[above].name, top) != 0)
+			above = limits->owners[above].parent;
+		if (above >= 0)
+			status = add_name(&names, owner->name, err);
+	}
+	if (status == 0)
+		status = live_focus_jobs(
+			focus,
+			(struct job_filter){ NULL, running,
+					     names.length < ARGUMENT_BYTES
+						     ? names.text
+						     : NULL },
+			err);
+	buffer_release(&names);
+	return status;
+}
+
 static int ask_assocs(struct live_focus *focus, const char *users,
 		      struct diag *err)
 {
@@ -285,10 +319,8 @@ static int ask_use(struct live_focus *focus, const char *users, bool filtered,
 	     i++) {
 		const struct limit_owner *owner = &limits->owners[i];
 
-		if (owner->kind == OWNER_ASSOC && !owner->user &&
-		    (status = buffer_add(&accounts, ",", 1, err)) == 0)
-			status = buffer_add(&accounts, owner->name,
-					    strlen(owner->name), err);
+		if (owner->kind == OWNER_ASSOC && !owner->user)
+			status = add_name(&accounts, owner->name, err);
 	}
 	/* A database that lists more than a command line holds hides none. */
 	filtered &= accounts.length < ARGUMENT_BYTES;
@@ -356,17 +388,25 @@ int live_focus_priorities(struct live_focus *focus, struct diag *err)
 	bool named = strcmp(setting(focus, "SLURM_VERSION"), "23") > 0 &&
 		     name_list_has(setting(focus, "AccountingStorageEnforce"),
 				   "associations");
-	size_t before = focus->count;
+	const struct policy *policy = &focus->config->policy;
+	char fields[64] = "%i|%r|%u|%Y|%S|%N";
+	size_t before = focus->count, length = strlen(fields);
 
-	if (focus->config->policy.plugin == RUNS_BASIC)
+	/* In a long queue each column costs time, and most weights are 0. */
+	for (int term = 0; term <= TERM_TRES; term++)
+		if (term == TERM_TRES ? *policy->tres_weights
+				      : policy->weight[term] != 0)
+			length += (size_t)snprintf(fields + length,
+						   sizeof(fields) - length,
+						   "|%%%c", "ABFJPQT"[term]);
+	snprintf(fields + length, sizeof(fields) - length, "%s",
+		 named ? "|%o|%n" : "");
+	if (policy->plugin == RUNS_BASIC)
 		return focus->has_waiting
 			       ? 0
 			       : live_focus_jobs(focus,
 						 (struct job_filter){ 0 }, err);
-	if (ask_optional(focus,
-			 WORDS("sprio", "-o",
-			       named ? SPRIO_FIELDS "|%o|%n" : SPRIO_FIELDS),
-			 err) < 0)
+	if (ask_optional(focus, WORDS("sprio", "-o", fields), err) < 0)
 		return -1;
 	focus->has_waiting |= focus->count > before;
 	return 0;

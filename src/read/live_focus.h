@@ -37,6 +37,10 @@ struct job_filter {
 int live_focus_jobs(struct live_focus *focus, struct job_filter filter,
 		    struct diag *err);
 
+/* Those of an account, and of the accounts that limits (or NULL) has below. */
+int live_focus_account(struct live_focus *focus, const struct limits *limits,
+		       const char *top, bool running, struct diag *err);
+
 /* The partitions, the QOS, and the limits of the accounts and of some users,
  * who are parted by commas; with NULL, of all. Those that Slurm refuses to list
  * leave a note. */

@@ -88,26 +88,6 @@ static bool shares_license(const char *wanted, const char *held)
 	return false;
 }
 
-/* Set the marks of the nodes that could serve a job but for other jobs. */
-static void mark_wanted_nodes(struct waits *waits, const struct job *job)
-{
-	const struct host_set *hosts =
-		job_rules(job)->required.count >= fmax(job->nodes, 1)
-			? &job_rules(job)->required
-			: &partition_rules(waits->model, job->partition)->hosts;
-
-	memset(waits->state->marks, 0, waits->snapshot->host_count);
-	for (uint32_t i = 0; i < hosts->count; i++) {
-		const struct host *host = &waits->snapshot->hosts[hosts->at[i]];
-
-		waits->state->marks[hosts->at[i]] =
-			!(host->state &&
-			  (host->state->flags & HOST_UNUSABLE)) &&
-			nodes_suit(waits, job, host, false) &&
-			!nodes_suit(waits, job, host, true);
-	}
-}
-
 static bool holds_wanted_node(const struct waits *waits, const struct job *job,
 			      const struct job *holder)
 {
@@ -158,7 +138,7 @@ int waits_for(struct waits *waits, size_t row, struct job_rows_found *found)
 		return 0;
 	if (waits->rows[row].gate == GATE_DEPENDENCY)
 		return find_depended_on(waits, job, found);
-	mark_wanted_nodes(waits, job);
+	nodes_mark_wanted(waits, job);
 	for (size_t i = 0; i < state->running_count; i++)
 		if (holds_what_is_needed(waits, row, state->running[i]) &&
 		    found_add(found, state->running[i]) < 0)
@@ -192,75 +172,6 @@ bool waits_next_limit(struct waits *waits, size_t row,
 			*next = limit;
 	}
 	return next->fit != FITS_NOW;
-}
-
-/* The term by which a job leads another most, or TERM_COUNT. */
-static enum term leading_term(const struct job *leader, const struct job *job)
-{
-	enum term best = TERM_COUNT;
-	double widest = 0;
-
-	for (enum term term = 0; term <= TERM_NICE; term++) {
-		double gap = leader->recorded->points[term].value -
-			     job->recorded->points[term].value;
-
-		gap = term == TERM_NICE ? -gap : gap;
-		if (gap > widest) {
-			widest = gap;
-			best = term;
-		}
-	}
-	return best;
-}
-
-static void count_ahead(const struct model *model, const struct job *job,
-			const struct job *leader, struct jobs_ahead *ahead)
-{
-	enum term term = leading_term(leader, job);
-
-	ahead->own += job->user && !compare_names(leader->user, job->user);
-	ahead->elsewhere += leader->partition != job->partition;
-	ahead->first_start =
-		fmin(ahead->first_start, leader->recorded->listing->start_time);
-	if (leader->partition != job->partition &&
-	    model->partitions[leader->partition].tier >
-		    model->partitions[job->partition].tier) {
-		if (!ahead->by_tier++)
-			ahead->tier_partition = leader->partition;
-	} else if (term != TERM_COUNT) {
-		ahead->by_term[term]++;
-		if (ahead->costliest == TERM_COUNT ||
-		    ahead->by_term[term] > ahead->by_term[ahead->costliest])
-			ahead->costliest = term;
-	}
-}
-
-int waits_ahead(struct waits *waits, size_t row, struct jobs_ahead *ahead)
-{
-	const struct model *model = waits->model;
-	const struct job *job = &model->jobs[row];
-	bool *counted = array_create(model->job_count, sizeof(bool));
-	int status = counted ? 0 : -1;
-
-	*ahead = (struct jobs_ahead){ .tier_partition = -1,
-				      .costliest = TERM_COUNT,
-				      .first_start = NAN };
-	for (size_t i = 0; status == 0 && i < waits->state->queue_count; i++) {
-		size_t other = waits->state->queue[i];
-
-		if (wait_compare_rows(model, other, row) >= 0)
-			break;
-		if (!wait_competes(&waits->rows[other]) ||
-		    waits->best[other] == waits->best[row] ||
-		    counted[waits->best[other]] ||
-		    !wait_are_rivals(waits, job, &model->jobs[other]))
-			continue;
-		counted[waits->best[other]] = true;
-		count_ahead(model, job, &model->jobs[other], ahead);
-		status = found_add(&ahead->jobs, other);
-	}
-	free(counted);
-	return status;
 }
 
 /* A book of its own, in which the running jobs end one by one. */
@@ -349,17 +260,17 @@ static void unwind(struct unwinding *u, struct limit_relief *relief)
 
 static size_t count_rivals(const struct waits *waits, size_t row)
 {
-	const struct wait_state *state = waits->state;
 	size_t rivals = 0;
 
-	for (size_t i = 0; i < state->queue_count && state->queue[i] != row;
-	     i++) {
-		size_t other = state->queue[i];
+	for (size_t i = 0; i < waits->model->job_count; i++) {
+		const struct wait *other = &waits->rows[i];
 
-		rivals += waits->best[other] == other &&
-			  waits->rows[other].sight == SIGHT_CHECKED &&
-			  waits->rows[other].limit.counter ==
-				  waits->rows[row].limit.counter;
+		rivals += other->sight == SIGHT_CHECKED &&
+			  other->gate == GATE_OPEN && !other->never &&
+			  other->limit.counter ==
+				  waits->rows[row].limit.counter &&
+			  waits->best[i] == i &&
+			  wait_compare_rows(waits->model, i, row) < 0;
 	}
 	return rivals;
 }

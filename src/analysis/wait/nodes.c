@@ -31,6 +31,7 @@ enum {
 	MARK_REQUIRED = 1 << 1,
 	MARK_RESERVED = 1 << 2,
 	MARK_OWN = 1 << 3, /* in the job's reservation */
+	MARK_WANTED = 1 << 4,
 };
 
 /* Features such as "a&b" or "a|b". A harder expression passes any node. */
@@ -189,6 +190,14 @@ static bool sum_holds(const struct waits *waits, const struct job *job,
 		 fmin(sum->gpus, most * sum->most_gpus) < job->gpus);
 }
 
+double job_least_secs(const struct job *job)
+{
+	double least = job_rules(job)->min_time_secs;
+
+	return least > 0 ? fmin(least, job->time_limit_secs)
+			 : job->time_limit_secs;
+}
+
 static void mark(const struct waits *waits, const struct host_set *set,
 		 unsigned char flag)
 {
@@ -196,8 +205,9 @@ static void mark(const struct waits *waits, const struct host_set *set,
 		waits->state->marks[set->at[i]] |= flag;
 }
 
-static bool keeps_out(const struct waits *waits, const struct job *job,
-		      const struct reservation *reservation)
+/* Of a job that would start at a time. */
+static bool keeps_out(const struct job *job,
+		      const struct reservation *reservation, double start)
 {
 	bool may_use = (reservation->flags & RESERVATION_MAGNETIC) &&
 		       (name_list_has(reservation->users, job->user) ||
@@ -205,13 +215,13 @@ static bool keeps_out(const struct waits *waits, const struct job *job,
 
 	return !may_use && reservation->cores == 0 &&
 	       !(reservation->flags & RESERVATION_ANY_NODES) &&
-	       reservation->end_time > waits->now &&
-	       reservation->start_time <
-		       waits->now + fmax(job->time_limit_secs, 0);
+	       reservation->end_time > start &&
+	       reservation->start_time < start + fmax(job_least_secs(job), 0);
 }
 
 /* Returns the job's own reservation, or -1. */
-static int mark_hosts(const struct waits *waits, const struct job *job)
+static int mark_hosts(const struct waits *waits, const struct job *job,
+		      double start)
 {
 	const struct snapshot *snapshot = waits->snapshot;
 	const struct job_rules *rules = job_rules(job);
@@ -228,7 +238,7 @@ static int mark_hosts(const struct waits *waits, const struct job *job)
 			own = (int)i;
 			mark(waits, &reservation->hosts, MARK_OWN);
 		} else if (!rules->reservation &&
-			   keeps_out(waits, job, reservation)) {
+			   keeps_out(job, reservation, start)) {
 			mark(waits, &reservation->hosts, MARK_RESERVED);
 		}
 	}
@@ -247,7 +257,7 @@ static int first_in_the_way(const struct waits *waits, const struct job *job)
 	for (size_t i = 0; i < snapshot->reservation_count; i++) {
 		const struct reservation *r = &snapshot->reservations[i];
 
-		if (!keeps_out(waits, job, r) ||
+		if (!keeps_out(job, r, waits->now) ||
 		    (first >= 0 &&
 		     r->start_time >= snapshot->reservations[first].start_time))
 			continue;
@@ -278,6 +288,7 @@ struct tally {
 	struct node_sum sums[HURDLE_COUNT];
 	double free, free_required;
 	bool states_known, any_reserved;
+	int own; /* the job's reservation, or -1 */
 };
 
 static void tally_host(const struct waits *waits, const struct job *job,
@@ -309,6 +320,53 @@ static void tally_host(const struct waits *waits, const struct job *job,
 	}
 }
 
+static bool is_confined(const struct waits *waits, int own)
+{
+	const struct reservation *all = waits->snapshot->reservations;
+
+	return own >= 0 && all[own].hosts.count &&
+	       !(all[own].flags & RESERVATION_FLEX);
+}
+
+static struct tally tally_hosts(const struct waits *waits,
+				const struct job *job, double start)
+{
+	const struct host_set *hosts =
+		&partition_rules(waits->model, job->partition)->hosts;
+	struct tally t = { { OBSTACLE_UNKNOWN, -1 },
+			   .own = mark_hosts(waits, job, start) };
+
+	for (uint32_t i = 0; i < hosts->count; i++) {
+		const struct host *host = &waits->snapshot->hosts[hosts->at[i]];
+		unsigned marks = waits->state->marks[hosts->at[i]];
+
+		if (!(marks & MARK_EXCLUDED) &&
+		    (!is_confined(waits, t.own) || (marks & MARK_OWN)) &&
+		    nodes_suit(waits, job, host, false))
+			tally_host(waits, job, host, marks, &t);
+	}
+	return t;
+}
+
+/* The first reservation at whose end no other is in a job's way; or -1. */
+static int last_in_the_way(const struct waits *waits, const struct job *job)
+{
+	const struct reservation *all = waits->snapshot->reservations;
+	int found = -1;
+
+	for (int i = 0; i < (int)waits->snapshot->reservation_count; i++) {
+		struct tally t;
+
+		if (!(all[i].end_time > waits->now) ||
+		    (found >= 0 && all[i].end_time >= all[found].end_time))
+			continue;
+		t = tally_hosts(waits, job, all[i].end_time);
+		if (sum_holds(waits, job, &t.sums[HURDLE_UNRESERVED]))
+			found = i;
+	}
+	return found;
+}
+
 static struct node_survey make_survey(const struct waits *waits,
 				      const struct job *job)
 {
@@ -319,20 +377,8 @@ static struct node_survey make_survey(const struct waits *waits,
 	const struct snapshot *snapshot = waits->snapshot;
 	const struct host_set *hosts =
 		&partition_rules(waits->model, job->partition)->hosts;
-	struct tally t = { { OBSTACLE_UNKNOWN, -1 } };
-	int own = mark_hosts(waits, job);
-	bool confined = own >= 0 && snapshot->reservations[own].hosts.count &&
-			!(snapshot->reservations[own].flags & RESERVATION_FLEX);
+	struct tally t = tally_hosts(waits, job, waits->now);
 
-	for (uint32_t i = 0; i < hosts->count; i++) {
-		const struct host *host = &snapshot->hosts[hosts->at[i]];
-		unsigned marks = waits->state->marks[hosts->at[i]];
-
-		if (!(marks & MARK_EXCLUDED) &&
-		    (!confined || (marks & MARK_OWN)) &&
-		    nodes_suit(waits, job, host, false))
-			tally_host(waits, job, host, marks, &t);
-	}
 	if (t.states_known)
 		t.survey.obstacle =
 			t.free >= fmax(job->nodes, 1) &&
@@ -340,18 +386,47 @@ static struct node_survey make_survey(const struct waits *waits,
 						job_rules(job)->required.count
 				? OBSTACLE_NONE
 				: OBSTACLE_BUSY_NODES;
-	if (t.any_reserved)
-		t.survey.reservation = first_in_the_way(waits, job);
 	/* The size of the cluster is known only if no node is missing. */
 	for (int h = HURDLE_COUNT; h-- > 0 && snapshot->node_group_count;)
 		if (hosts->count && !sum_holds(waits, job, &t.sums[h]))
 			t.survey.obstacle = at_hurdle[h];
-	if (confined && t.survey.obstacle != OBSTACLE_NO_SUCH_NODES &&
-	    snapshot->reservations[own].start_time > waits->now) {
+	if (t.any_reserved)
+		t.survey.reservation =
+			t.survey.obstacle == OBSTACLE_RESERVED_NODES
+				? last_in_the_way(waits, job)
+				: first_in_the_way(waits, job);
+	if (is_confined(waits, t.own) &&
+	    t.survey.obstacle != OBSTACLE_NO_SUCH_NODES &&
+	    snapshot->reservations[t.own].start_time > waits->now) {
 		t.survey.obstacle = OBSTACLE_OWN_RESERVATION;
-		t.survey.reservation = own;
+		t.survey.reservation = t.own;
 	}
 	return t.survey;
+}
+
+void nodes_mark_wanted(struct waits *waits, const struct job *job)
+{
+	const struct host_set *hosts =
+		&partition_rules(waits->model, job->partition)->hosts;
+	unsigned char *marks = waits->state->marks;
+	unsigned needed = is_confined(waits, mark_hosts(waits, job, waits->now))
+				  ? MARK_OWN
+				  : 0;
+
+	if (job_rules(job)->required.count >= fmax(job->nodes, 1))
+		needed |= MARK_REQUIRED;
+	for (uint32_t i = 0; i < hosts->count; i++) {
+		const struct host *host = &waits->snapshot->hosts[hosts->at[i]];
+
+		if ((marks[hosts->at[i]] &
+		     (needed | MARK_EXCLUDED | MARK_RESERVED)) == needed &&
+		    !(host->state && (host->state->flags & HOST_UNUSABLE)) &&
+		    nodes_suit(waits, job, host, false) &&
+		    !nodes_suit(waits, job, host, true))
+			marks[hosts->at[i]] |= MARK_WANTED;
+	}
+	for (size_t i = 0; i < waits->snapshot->host_count; i++)
+		marks[i] &= MARK_WANTED;
 }
 
 /* All that a survey depends on. The readers share equal texts and lists. */
@@ -380,13 +455,13 @@ static struct survey_key key_of(const struct waits *waits,
 				const struct job *job)
 {
 	const struct job_rules *rules = job_rules(job);
-	double in_the_way = 0;
+	bool in_the_way = false;
 	bool magnetic = false;
 
 	for (size_t i = 0; i < waits->snapshot->reservation_count; i++) {
 		const struct reservation *r = &waits->snapshot->reservations[i];
 
-		in_the_way += r->start_time < waits->now + job->time_limit_secs;
+		in_the_way |= r->start_time < waits->now + job_least_secs(job);
 		magnetic |= r->flags & RESERVATION_MAGNETIC;
 	}
 	return (struct survey_key){
@@ -396,7 +471,8 @@ static struct survey_key key_of(const struct waits *waits,
 		{ job->partition, job->nodes, job->gpus, cpus_asked(waits, job),
 		  mem_asked(waits, job), job->whole_nodes, rules->gres_per_node,
 		  rules->max_nodes, rules->node_cpus, rules->cpu_mem_mib,
-		  rules->node_mem_mib, rules->gpu_cpus, in_the_way },
+		  rules->node_mem_mib, rules->gpu_cpus,
+		  in_the_way ? job_least_secs(job) : -1 },
 	};
 }
 

@@ -56,12 +56,8 @@ void obstacle_ask(struct waits *waits, const struct job *job, bool largest,
 	struct node_survey survey = nodes_survey(waits, job);
 	double cpus;
 
-	/* Backfill shortens a job to its --time-min to get it in. */
 	ask->ask = (struct limit_ask){ { ask->items, 0, job->tres.complete },
-				       rules->min_time_secs > 0
-					       ? fmin(rules->min_time_secs,
-						      job->time_limit_secs)
-					       : job->time_limit_secs };
+				       job_least_secs(job) };
 	for (uint32_t i = 0; i < job->tres.count; i++)
 		ask_set(ask, (int)job->tres.items[i].id,
 			job->tres.items[i].amount);
@@ -470,9 +466,13 @@ void obstacle_heed(struct waits *waits, size_t row,
 		heed_limit(waits, row, reason, only_row);
 		return;
 	}
-	/* Slurm also says so of nodes that are busy while others are down. */
+	/* Slurm also says so of nodes that are busy while others are down or
+	 * reserved. */
 	if (reason->obstacle < OBSTACLE_UNKNOWN ||
-	    (nodes_known && reason->obstacle == OBSTACLE_NODES_DOWN &&
+	    (nodes_known &&
+	     (reason->obstacle == OBSTACLE_NODES_DOWN ||
+	      (reason->obstacle == OBSTACLE_RESERVED_NODES &&
+	       !wait->nodes_free)) &&
 	     (waits->snapshot->seen & SEEN_RESERVATIONS) &&
 	     !waits->reservations_hidden))
 		return;

@@ -1,4 +1,4 @@
-/* Every job's wait: putting the parts together, and the jobs ahead. */
+/* Every job's wait: putting the parts together. */
 #include "config.h"
 
 #include "analysis/wait/wait_private.h"
@@ -30,7 +30,7 @@ bool wait_competes(const struct wait *wait)
 		(wait->obstacle == OBSTACLE_UNKNOWN && !wait->from_reason));
 }
 
-static enum wait_cause cause_of(const struct wait *wait)
+enum wait_cause wait_cause_of(const struct wait *wait)
 {
 	static const enum wait_cause of_gate[] = {
 		[GATE_HELD] = CAUSE_HELD,
@@ -78,34 +78,6 @@ double job_end_time(const struct job *job)
 	return job->recorded ? job->recorded->listing->start_time +
 				       job->time_limit_secs
 			     : NAN;
-}
-
-static double tier_of(const struct model *model, const struct job *job)
-{
-	return job->partition >= 0 &&
-			       !isnan(model->partitions[job->partition].tier)
-		       ? model->partitions[job->partition].tier
-		       : 1;
-}
-
-int wait_compare_rows(const struct model *model, size_t first, size_t second)
-{
-	const struct job *a = &model->jobs[first], *b = &model->jobs[second];
-	int order = compare_numbers(tier_of(model, b), tier_of(model, a));
-
-	if (!order)
-		order = compare_numbers(job_recorded_priority(b),
-					job_recorded_priority(a));
-	if (!order)
-		order = compare_numbers((double)strlen(a->id),
-					(double)strlen(b->id));
-	return order ? order : strcmp(a->id, b->id);
-}
-
-static int by_queue_order(const void *a, const void *b, void *waits)
-{
-	return wait_compare_rows(((struct waits *)waits)->model,
-				 *(const size_t *)a, *(const size_t *)b);
 }
 
 static int by_end(const void *a, const void *b, void *waits)
@@ -315,10 +287,7 @@ static void find_job(struct waits *waits, const struct numbered_row *rows,
 		if (!explained)
 			obstacle_heed(waits, rows[i].row, &reason, count == 1);
 		gate_find(waits, rows[i].row, wait);
-		wait->cause = cause_of(wait);
-		if (wait->gate == GATE_OPEN && !wait->never)
-			waits->state->queue[waits->state->queue_count++] =
-				rows[i].row;
+		wait->cause = wait_cause_of(wait);
 	}
 	choose_best(waits, rows, count);
 }
@@ -339,102 +308,6 @@ static void each_waiting_job(struct waits *waits,
 	}
 }
 
-/* Where the listing shows no job ahead or no want of nodes, Slurm may see more.
- */
-static void settle(const struct waits *waits, struct wait *wait,
-		   const struct job *job, bool behind)
-{
-	enum wait_obstacle said = reason_of(job).obstacle;
-
-	if (behind) {
-		wait->obstacle = OBSTACLE_JOBS_AHEAD;
-	} else if ((said == OBSTACLE_JOBS_AHEAD &&
-		    (!waits->knows_queue ||
-		     wait->obstacle != OBSTACLE_BUSY_NODES)) ||
-		   (said == OBSTACLE_BUSY_NODES &&
-		    wait->obstacle != OBSTACLE_BUSY_NODES)) {
-		wait->obstacle = said;
-		wait->from_reason = true;
-	}
-	wait->cause = cause_of(wait);
-}
-
-bool wait_are_rivals(struct waits *waits, const struct job *a,
-		     const struct job *b)
-{
-	return !compare_names(job_rules(a)->reservation,
-			      job_rules(b)->reservation) &&
-	       waits_share_nodes(waits, a->partition, b->partition);
-}
-
-/* Each partition has a line of jobs, and so has each reservation. Those that
- * are unknown share line 0 and the last. */
-static size_t line_of(const struct waits *waits, const struct job *job)
-{
-	const char *name = job_rules(job)->reservation;
-	size_t at = 0;
-
-	if (!name)
-		return (size_t)job->partition + 1;
-	while (at < waits->snapshot->reservation_count &&
-	       strcmp(waits->snapshot->reservations[at].name, name) != 0)
-		at++;
-	return waits->model->partition_count + 1 + at;
-}
-
-/* The first job that competes for a line's nodes. A job is not ahead of
- * itself, so there is a second too. */
-struct leaders {
-	const char *first, *second;
-	size_t own_jobs;
-};
-
-static void leaders_add(struct leaders *leaders, const char *id)
-{
-	if (!leaders->first)
-		leaders->first = id;
-	else if (strcmp(leaders->first, id) != 0)
-		leaders->second = id;
-}
-
-static int find_jobs_ahead(struct waits *waits)
-{
-	const struct model *model = waits->model;
-	struct wait_state *state = waits->state;
-	struct leaders *leaders = array_create(
-		model->partition_count + waits->snapshot->reservation_count + 2,
-		sizeof(*leaders));
-
-	if (!leaders)
-		return -1;
-	qsort_r(state->queue, state->queue_count, sizeof(size_t),
-		by_queue_order, waits);
-	for (size_t i = 0; i < state->queue_count; i++) {
-		const struct job *job = &model->jobs[state->queue[i]];
-		struct wait *wait = &waits->rows[state->queue[i]];
-		size_t own = line_of(waits, job);
-
-		if (!wait_competes(wait))
-			continue;
-		settle(waits, wait, job,
-		       !isnan(job_recorded_priority(job)) &&
-			       (leaders[own].second ||
-				(leaders[own].first &&
-				 strcmp(leaders[own].first, job->id) != 0)));
-		if (leaders[own].own_jobs++ >= 2)
-			continue;
-		if (job_rules(job)->reservation) {
-			leaders_add(&leaders[own], job->id);
-			continue;
-		}
-		for (int p = 0; p <= (int)model->partition_count; p++)
-			if (waits_share_nodes(waits, job->partition, p - 1))
-				leaders_add(&leaders[p], job->id);
-	}
-	free(leaders);
-	return 0;
-}
-
 static bool allocate(struct waits *waits)
 {
 	const struct model *model = waits->model;
@@ -447,7 +320,7 @@ static bool allocate(struct waits *waits)
 	       (waits->best = array_create(rows, sizeof(size_t))) &&
 	       (state->numbered =
 			array_create(rows, sizeof(*state->numbered))) &&
-	       (state->queue = array_create(rows, sizeof(size_t))) &&
+
 	       (state->running = array_create(rows, sizeof(size_t))) &&
 	       (state->chains = (struct limit_chain **)array_create(
 			rows, sizeof(struct limit_chain *))) &&
@@ -471,7 +344,7 @@ static int work_out(struct waits *waits)
 	if (!waits->book || fill_book(waits) < 0)
 		return -1;
 	each_waiting_job(waits, find_job);
-	if (find_jobs_ahead(waits) < 0)
+	if (ahead_settle(waits) < 0)
 		return -1;
 	each_waiting_job(waits, choose_best);
 	return 0;
@@ -498,7 +371,7 @@ void waits_destroy(struct waits *waits)
 	if (state) {
 		nodes_forget(waits);
 		free(state->numbered);
-		free(state->queue);
+		free(state->fronts);
 		free(state->running);
 		free((void *)state->chains);
 		free(state->tracked);
@@ -513,31 +386,6 @@ void waits_destroy(struct waits *waits)
 	free(waits);
 }
 
-static bool has_rival(struct waits *waits, const struct job *job,
-		      size_t like_row)
-{
-	const struct model *model = waits->model;
-	const struct wait_state *state = waits->state;
-	bool keeps_place = like_row != SIZE_MAX &&
-			   model->jobs[like_row].partition == job->partition &&
-			   model->jobs[like_row].qos == job->qos &&
-			   model->jobs[like_row].account == job->account;
-
-	for (size_t i = 0; i < state->queue_count; i++) {
-		size_t row = state->queue[i];
-		const struct job *rival = &model->jobs[row];
-
-		if (keeps_place ? wait_compare_rows(model, row, like_row) >= 0
-				: tier_of(model, rival) < tier_of(model, job))
-			return false;
-		if (wait_competes(&waits->rows[row]) &&
-		    compare_names(rival->id, job->id) != 0 &&
-		    wait_are_rivals(waits, job, rival))
-			return true;
-	}
-	return false;
-}
-
 int waits_try(struct waits *waits, const struct job *job, size_t like_row,
 	      struct wait *wait)
 {
@@ -547,11 +395,11 @@ int waits_try(struct waits *waits, const struct job *job, size_t like_row,
 		return -1;
 	*wait = obstacle_find(waits, job, chain, true);
 	if (wait->obstacle <= OBSTACLE_UNKNOWN &&
-	    has_rival(waits, job, like_row))
+	    ahead_has_rival(waits, job, like_row))
 		wait->obstacle = OBSTACLE_JOBS_AHEAD;
 	else if (wait->obstacle == OBSTACLE_NONE && !waits->knows_queue)
 		wait->obstacle = OBSTACLE_UNKNOWN;
 	wait->limits_known = obstacle_knows_limits(waits, job, chain);
-	wait->cause = cause_of(wait);
+	wait->cause = wait_cause_of(wait);
 	return 0;
 }

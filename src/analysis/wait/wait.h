@@ -7,7 +7,7 @@
  *   gate.c      a hold, a dependency, a begin time or an array's throttle
  *   obstacle.c  the partition, and the limits of core/limits/book.h
  *   nodes.c     whether the nodes exist, are up, unreserved and free
- *   wait.c      the jobs ahead, over partitions that share nodes
+ *   ahead.c     the jobs ahead, over partitions that share nodes
  *
  * Slurm's reason (reason.c) is believed where the input is too thin to check
  * it. All that is done for every job at once, in time that grows in step with
@@ -163,7 +163,7 @@ struct jobs_ahead {
 	struct job_rows_found jobs; /* in the scheduler's order */
 	size_t own;                 /* of the same user */
 	size_t by_tier;             /* in a partition of a higher tier */
-	int tier_partition;         /* the first of those partitions, or -1 */
+	int tier_partition;         /* the highest of those partitions, or -1 */
 	size_t elsewhere;           /* in other partitions, whatever the tier */
 	/* Of the rest, how many lead mostly by each term, where sprio tells. */
 	size_t by_term[TERM_COUNT];

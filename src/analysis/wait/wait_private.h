@@ -20,8 +20,7 @@ struct wait_state {
 	bool *tracked; /* for each TRES: nodes show how much of it is in use */
 
 	struct numbered_row *numbered; /* a job's rows are neighbours */
-	size_t *queue; /* the rows that may compete, in the scheduler's order */
-	size_t queue_count;
+	struct front *fronts;          /* ahead.c's, for each line of jobs */
 	size_t *running; /* one row for each job, the first to end first */
 	size_t running_count;
 	struct limit_chain **chains; /* for each row */
@@ -34,9 +33,15 @@ struct wait_state {
 	bool failed;       /* memory ran out */
 };
 
-/* wait.c: whether two jobs compete for the same nodes. */
-bool wait_are_rivals(struct waits *waits, const struct job *a,
-		     const struct job *b);
+enum wait_cause wait_cause_of(const struct wait *wait);
+
+/* ahead.c: tell each row that competes whether a job is ahead of it. Returns -1
+ * when memory runs out. */
+int ahead_settle(struct waits *waits);
+
+/* Whether one would be ahead of a job, as waits_try() takes it. */
+bool ahead_has_rival(struct waits *waits, const struct job *job,
+		     size_t like_row);
 
 /* reason.c: what Slurm's reason for a job says. */
 struct slurm_reason {
@@ -64,6 +69,12 @@ struct node_survey {
 
 struct node_survey nodes_survey(struct waits *waits, const struct job *job);
 void nodes_forget(struct waits *waits);
+
+/* Its time limit, or the --time-min to which backfill may shorten that. */
+double job_least_secs(const struct job *job);
+
+/* Set the marks of just the nodes that could serve a job but for other jobs. */
+void nodes_mark_wanted(struct waits *waits, const struct job *job);
 
 /* Whether a host could take its part of a job, if idle or as it is now. */
 bool nodes_suit(const struct waits *waits, const struct job *job,

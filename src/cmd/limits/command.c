@@ -21,27 +21,12 @@ static int list_account(struct live_focus *focus, const char *top,
 			struct diag *err)
 {
 	struct snapshot *snapshot = live_focus_snapshot(focus, err);
-	const struct limits *limits = snapshot ? snapshot->limits : NULL;
+	int status = snapshot ? live_focus_account(focus, snapshot->limits, top,
+						   false, err)
+			      : -1;
 
-	PROSE(accounts);
-	if (!snapshot)
-		return -1;
-	prose_add(&accounts, "%s", top);
-	for (size_t i = 0; limits && i < limits->owner_count; i++) {
-		const struct limit_owner *owner = &limits->owners[i];
-
-		if (owner->kind == OWNER_ASSOC && !owner->user &&
-		    account_is_within(snapshot, owner->name, top))
-			prose_add(&accounts, ",%s", owner->name);
-	}
 	snapshot_destroy(snapshot);
-	/* A very long list would not fit on a command line. */
-	return live_focus_jobs(
-		focus,
-		(struct job_filter){ .accounts = accounts.length < 65536
-							 ? accounts.text
-							 : NULL },
-		err);
+	return status;
 }
 
 static struct snapshot *ask_cluster(const struct allowance_query *query,

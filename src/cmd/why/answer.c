@@ -58,6 +58,11 @@ static void note_answer(struct notes *notes, const struct telling *t)
 			  name.text, next.fit == FITS_NEVER ? ", for good" : "",
 			  other.text);
 	}
+	if (t->wait->cause != CAUSE_NONE && strchr(name.text, '+'))
+		notes_add(notes,
+			  "Job %s starts only when the other parts of job %.*s "
+			  "can start too.",
+			  name.text, (int)strcspn(name.text, "+"), name.text);
 	if (t->wait->stale_reason)
 		notes_add(
 			notes,
@@ -256,7 +261,7 @@ static void print_text(struct output *out, struct why *why)
 	for (size_t i = 0; i < shown && !out->failed; i++) {
 		struct telling t = telling_of(why, &why->answers[i]);
 
-		out->failed |= why_examine(why, &why->answers[i]) < 0;
+		out->failed |= why_examine(why, &why->answers[i], true) < 0;
 		print_answer(out, &t);
 	}
 	for (size_t i = shown; i < why->answer_count; i++)
@@ -311,8 +316,8 @@ static void print_parsable(struct output *out, struct why *why)
 
 	for (size_t i = 0; i < why->job_count && table_row(table); i++) {
 		out->failed |=
-			why_examine(why, &why->answers[why->jobs[i].answer]) <
-			0;
+			why_examine(why, &why->answers[why->jobs[i].answer],
+				    false) < 0;
 		print_row(table, why, &why->jobs[i]);
 	}
 	table_end(table);

@@ -108,7 +108,7 @@ static void add_hopeless(struct prose *prose, const struct telling *t)
 	if (t->wait->sight) {
 		why_word_limit(prose, t);
 	} else if (t->wait->obstacle == OBSTACLE_NO_SUCH_NODES) {
-		prose_add(prose, "partition %s has no nodes for ",
+		prose_add(prose, "partition %s cannot provide ",
 			  why_partition(t));
 		add_size(prose, t);
 	} else if (t->wait->obstacle != OBSTACLE_PARTITION_CLOSED ||
@@ -208,7 +208,9 @@ static void add_gate(struct prose *prose, const struct telling *t)
 		add_dependencies(prose, t);
 	} else if (t->wait->gate == GATE_BEGIN_TIME) {
 		prose_add(prose, "waits for its begin time");
-		if (isfinite(t->job->eligible_time))
+		if (isfinite(t->job->eligible_time) &&
+		    why_start_of(t->why, t->answer, t->answer->row).basis !=
+			    START_BEGIN_TIME)
 			prose_add(prose, ", %s",
 				  word_time(t->why->waits->snapshot,
 					    t->job->eligible_time)
@@ -251,9 +253,16 @@ static void add_term(struct prose *prose, const struct telling *t)
 	else
 		prose_add(prose, "%zu of them lead%s", count,
 			  count == 1 ? "s" : "");
-	prose_add(prose, " mostly on %s",
-		  meanings[ahead->costliest] ? meanings[ahead->costliest]
-					     : prose_term(ahead->costliest));
+	if (ahead->costliest == TERM_SITE &&
+	    t->why->waits->snapshot->policy.turn_weight > 0)
+		prose_add(prose,
+			  " mostly on this site's own points, among them turns "
+			  "for those who hold less (sprio's SITE)");
+	else
+		prose_add(prose, " mostly on %s",
+			  meanings[ahead->costliest]
+				  ? meanings[ahead->costliest]
+				  : prose_term(ahead->costliest));
 }
 
 static void add_jobs_ahead(struct prose *prose, const struct telling *t)
@@ -301,6 +310,11 @@ static void add_jobs_ahead(struct prose *prose, const struct telling *t)
 	if (ahead->costliest != TERM_COUNT) {
 		prose_add(prose, "%s", joint);
 		add_term(prose, t);
+	} else if (!ahead->by_tier &&
+		   job_recorded_priority(
+			   &t->model->jobs[ahead->jobs.rows[0]]) ==
+			   job_recorded_priority(t->job)) {
+		prose_add(prose, ", submitted earlier with the same priority");
 	}
 }
 
@@ -346,6 +360,11 @@ static void add_busy_nodes(struct prose *prose, const struct telling *t)
 		prose_add(prose, ", and ");
 		add_down_nodes(prose, t);
 	}
+	if (t->wait->reservation >= 0 && !t->wait->nodes_free)
+		prose_add(prose, ", and reservation %s keeps it off others",
+			  t->why->waits->snapshot
+				  ->reservations[t->wait->reservation]
+				  .name);
 }
 
 static void add_reservation(struct prose *prose, const struct telling *t)

@@ -13,6 +13,7 @@
 #include "fit/fit.h"
 #include "read/live_focus.h"
 #include "util/array.h"
+#include "util/suggest.h"
 
 #define DIGITS "0123456789"
 #define IDS_MAX 1000
@@ -138,6 +139,30 @@ static bool knows_user(const struct snapshot *snapshot, const char *user)
 	return false;
 }
 
+/* A mistyped name must not pass for a user without jobs. */
+static int check_user(const struct snapshot *snapshot, const char *user,
+		      struct diag *err)
+{
+	const struct model *model = snapshot->model;
+	struct suggestion near = { .typed = user };
+
+	if (!user || knows_user(snapshot, user))
+		return 0;
+	for (size_t i = 0; i < model->assoc_count + model->job_count; i++) {
+		const char *name =
+			i < model->assoc_count
+				? model->assocs[i].user
+				: model->jobs[i - model->assoc_count].user;
+
+		if (name && !strcmp(name, user))
+			return 0;
+		if (name)
+			suggest_offer(&near, name);
+	}
+	return diag_fail(err, "the input has no user '%s'%s", user,
+			 suggest_text(&near));
+}
+
 /* Somebody else's paste or capture is asked about as a whole. */
 static int answer_saved(struct asking *asking, struct gathered *gathered,
 			struct diag *err)
@@ -154,6 +179,8 @@ static int answer_saved(struct asking *asking, struct gathered *gathered,
 		return diag_fail(err,
 				 "the input has no jobs; add the output of "
 				 "'scontrol show job'");
+	if (check_user(snapshot, query->user, err) < 0)
+		return -1;
 	if (!query->id_count && !query->user &&
 	    knows_user(snapshot, query->caller))
 		query->user = query->caller;

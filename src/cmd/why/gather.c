@@ -162,6 +162,32 @@ static int look_up_related(struct gathering *g, const struct job *job,
 	return 0;
 }
 
+/* The account whose jobs are all that one answer needs; or NULL. Other limits,
+ * and those whose use has to be summed, need every running job. */
+static const char *only_account(const struct why *why)
+{
+	const struct wait *wait = &why->waits->rows[why->answers[0].row];
+	const struct limit_standing *limit = &wait->limit;
+
+	if (why->answer_count > 1 || wait->sight != SIGHT_CHECKED ||
+	    !limit->recorded || limit->owner_kind != OWNER_ASSOC ||
+	    (limit->kind != LIMIT_GRP_JOBS && limit->kind != LIMIT_GRP_TRES))
+		return NULL;
+	return why->waits->snapshot->limits->owners[limit->owner].name;
+}
+
+static int list_running(struct gathering *g, const char *user, struct diag *err)
+{
+	const char *account = user ? NULL : only_account(g->result->why);
+
+	return account ? live_focus_account(g->focus,
+					    g->result->snapshot->limits,
+					    account, true, err)
+		       : live_focus_jobs(g->focus,
+					 (struct job_filter){ user, true },
+					 err);
+}
+
 static int list_needed(struct gathering *g, struct diag *err)
 {
 	const struct why *why = g->result->why;
@@ -184,8 +210,7 @@ static int list_needed(struct gathering *g, struct diag *err)
 	if (needs & NEEDS_RUNNING)
 		user = NULL;
 	if (((needs & NEEDS_RUNNING) || (user && g->query->id_count)) &&
-	    live_focus_jobs(g->focus, (struct job_filter){ user, true }, err) <
-		    0)
+	    list_running(g, user, err) < 0)
 		return -1;
 	if ((needs & NEEDS_QUEUE) && live_focus_priorities(g->focus, err) < 0)
 		return -1;

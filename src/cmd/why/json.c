@@ -9,6 +9,9 @@
 #include "render/output/limit_words.h"
 #include "render/output/out_json.h"
 
+/* Without --all, answers are in full until so many rows have been walked. */
+#define WALKED_MAX 10000000
+
 struct why_limit why_limit_of(const struct why *why,
 			      const struct why_job *asked)
 {
@@ -139,16 +142,17 @@ static void write_lead(struct out_json *json, const struct telling *t,
 		       bool is_lead)
 {
 	const struct jobs_ahead *ahead = &t->answer->ahead;
+	bool told = is_lead && t->answer->in_full;
 	bool counted =
-		is_lead && wait_competes(t->wait) && t->why->waits->knows_queue;
+		told && wait_competes(t->wait) && t->why->waits->knows_queue;
 
 	PROSE(summary);
-	if (is_lead) {
+	if (told) {
 		why_word_cause(&summary, t);
 		why_word_start(&summary, t);
 		why_word_advice(&summary, t);
 	}
-	out_json_string(json, "summary", is_lead ? summary.text : NULL);
+	out_json_string(json, "summary", told ? summary.text : NULL);
 	out_json_string(
 		json, "like",
 		is_lead ? NULL
@@ -167,7 +171,7 @@ static void write_lead(struct out_json *json, const struct telling *t,
 }
 
 static int write_job(struct out_json *json, struct why *why,
-		     const struct why_job *asked)
+		     const struct why_job *asked, bool all)
 {
 	static const char *const bases[] = {
 		NULL,         "slurm",       "simulation", "limit",
@@ -177,7 +181,9 @@ static int write_job(struct out_json *json, struct why *why,
 	struct telling t = telling_of(why, answer);
 	const struct job *job = &t.model->jobs[asked->row];
 	const struct wait *wait = &why->waits->rows[asked->row];
-	int status = why_examine(why, answer);
+	int status = why_examine(why, answer,
+				 all || asked->answer * t.model->job_count <
+						 WALKED_MAX);
 	struct why_start start = why_start_of(why, answer, asked->row);
 
 	out_json_object(json, NULL);
@@ -217,7 +223,8 @@ void why_json(struct output *out, struct why *why)
 
 	out_json_array(json, "jobs");
 	for (size_t i = 0; i < why->job_count && !out->failed; i++)
-		out->failed |= write_job(json, why, &why->jobs[i]) < 0;
+		out->failed |=
+			write_job(json, why, &why->jobs[i], out->all_rows) < 0;
 	out_json_close(json);
 	out_json_array(json, "notes");
 	why_notes(&(struct notes){ out, json }, why);

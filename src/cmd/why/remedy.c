@@ -41,7 +41,8 @@ bool remedy_is_in_place(const struct job *job, enum remedy_kind kind)
 		rules->gpu_mem_mib == 0);
 }
 
-/* Whether a hold, a dependency or a begin time outlasts a change. */
+/* Whether a hold, a dependency, a begin time or the other parts of a
+ * heterogeneous job outlast a change. */
 static bool stays_gated(const struct trying *t, enum remedy_kind kind)
 {
 	return (t->job->phase == PHASE_HELD && t->wait->gate == GATE_HELD &&
@@ -51,7 +52,8 @@ static bool stays_gated(const struct trying *t, enum remedy_kind kind)
 		kind != REMEDY_DEPENDENCY) ||
 	       (isfinite(t->job->eligible_time) &&
 		t->job->eligible_time > t->waits->now + MINUTE_SECS) ||
-	       t->wait->gate == GATE_THROTTLE;
+	       t->wait->gate == GATE_THROTTLE ||
+	       strchr(job_name_of(t->job).text, '+');
 }
 
 static enum remedy_effect effect_of(struct trying *t, const struct job *job,
@@ -233,9 +235,9 @@ static void try_backfill(struct trying *t)
 	struct wait wait;
 
 	if (!scheduler || !strstr(scheduler, "backfill") ||
-	    !t->waits->knows_queue || t->waits->reservations_hidden ||
-	    !ahead->jobs.count || ahead->jobs.count > BACKFILL_DEPTH ||
-	    t->wait->from_reason ||
+	    stays_gated(t, REMEDY_TIME) || !t->waits->knows_queue ||
+	    t->waits->reservations_hidden || !ahead->jobs.count ||
+	    ahead->jobs.count > BACKFILL_DEPTH || t->wait->from_reason ||
 	    isnan(t->waits->model->jobs[ahead->jobs.rows[0]]
 			  .recorded->listing->start_time) ||
 	    !(secs >= fmin(t->job->time_limit_secs / 10, HOUR_SECS)) ||
@@ -274,8 +276,7 @@ static void try_sizes(struct trying *t)
 			 rules->tasks < amount_of(t, REMEDY_CPUS) ? rules->tasks
 								  : 1);
 	/* Only a job that is the same on each node can shed some. */
-	if (t->wait->sight && nodes > 1 && rules->tasks > 0 &&
-	    fmod(rules->tasks, nodes) == 0 &&
+	if (nodes > 1 && rules->tasks > 0 && fmod(rules->tasks, nodes) == 0 &&
 	    (rules->gres_per_node || !rules->gres.count) &&
 	    !rules->required.text)
 		try_less(t, REMEDY_NODES, 1);

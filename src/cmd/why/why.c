@@ -279,7 +279,7 @@ static int find_accrue_limit(struct waits *waits, struct why_answer *answer)
 	return chain ? 0 : -1;
 }
 
-int why_examine(struct why *why, struct why_answer *answer)
+int why_examine(struct why *why, struct why_answer *answer, bool in_full)
 {
 	struct waits *waits = why->waits;
 	const struct wait *wait = &waits->rows[answer->row];
@@ -287,16 +287,17 @@ int why_examine(struct why *why, struct why_answer *answer)
 	if (answer->examined)
 		return 0;
 	answer->examined = true;
+	answer->in_full = in_full;
 	answer->relief = (struct limit_relief){ NAN, SIZE_MAX };
 	if (wait->cause == CAUSE_NONE)
 		return 0;
 	if (waits_for(waits, answer->row, &answer->holders) < 0 ||
 	    waits_relief(waits, answer->row, &answer->relief) < 0 ||
-	    (wait_competes(wait) &&
+	    (in_full && wait_competes(wait) &&
 	     waits_ahead(waits, answer->row, &answer->ahead) < 0) ||
 	    find_accrue_limit(waits, answer) < 0)
 		return -1;
-	return remedies_find(why, answer);
+	return in_full ? remedies_find(why, answer) : 0;
 }
 
 /* An estimate that lies in the past is left over from an earlier plan. Those of

@@ -90,7 +90,7 @@ struct why_answer {
 	double tasks;  /* jobs and array tasks, in all */
 
 	/* why_examine() fills the rest. */
-	bool examined;
+	bool examined, in_full;
 	struct job_rows_found holders;
 	struct jobs_ahead ahead;
 	struct limit_relief relief;
@@ -118,8 +118,9 @@ struct why *why_create(const struct snapshot *snapshot,
 		       const struct why_query *query, struct diag *err);
 void why_destroy(struct why *why);
 
-/* Returns -1 when memory runs out. */
-int why_examine(struct why *why, struct why_answer *answer);
+/* The jobs ahead and the remedies, which take a walk of the whole queue, are
+ * found only in_full. Returns -1 when memory runs out. */
+int why_examine(struct why *why, struct why_answer *answer, bool in_full);
 
 /* Of the job in a row, whose answer has been examined. */
 struct why_start why_start_of(const struct why *why,

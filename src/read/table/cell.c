@@ -3,6 +3,7 @@
 #include "read/table/cell.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -174,6 +175,14 @@ int cell_number(const char *text, enum cell_type type, char *mark,
 {
 	char plain[NUMBER_TEXT_MAX], chosen;
 
+	/* Most cells of a long listing are plain digits. */
+	*printed = (struct printed){ 0, 1 };
+	for (int i = 0; text && i < DBL_DIG && isdigit((unsigned char)text[i]);
+	     i++) {
+		printed->value = printed->value * 10 + (text[i] - '0');
+		if (!text[i + 1])
+			return 0;
+	}
 	*printed = (struct printed){ NAN, 0 };
 	if (is_infinity(text))
 		printed->value = INFINITY;
