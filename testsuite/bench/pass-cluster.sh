@@ -85,7 +85,7 @@ print_conf() {
 		MaxDBDMsgs=$((4 * jobs + 100000))
 		MessageTimeout=100
 		SlurmdTimeout=0
-		SchedulerParameters=defer,build_queue_timeout=100000000,bf_interval=-1,sched_interval=-1
+		SchedulerParameters=defer,max_sched_time=50,build_queue_timeout=100000000,bf_interval=-1,sched_interval=-1
 		NodeName=n1 Sockets=64 CoresPerSocket=128 RealMemory=1000000
 		NodeName=g[1-2] CPUs=64 RealMemory=512000 Gres=gpu:8
 		NodeName=r[1-2] Sockets=64 CoresPerSocket=128 RealMemory=1000000
