@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # A small GPU site at which a job waits for each of the common causes. Sourced
-# after lib.sh. testsuite/data/gpu-site is a capture of it.
+# after lib.sh. contrib/examples/gpu-site is a capture of it.
 
 test_have_prereq REAL_USERS || skip_script "other users' jobs cannot run"
 
@@ -78,7 +78,7 @@ all_run() { test -z "$(squeue -h -t PD,CF,CG -n train,tune,llm,fit)"; }
 all_have_reasons() { ! squeue -h -t PD -o %r | grep -qx None; }
 
 start_running_jobs() {
-	queue train -w a1 && queue tune -w a1 && queue llm && queue fit && wait_for all_run
+	queue train -w a1 && queue tune -w a1 && queue llm && queue fit -w c1 && wait_for all_run
 }
 
 site_up() {

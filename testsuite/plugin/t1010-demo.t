@@ -80,6 +80,13 @@ test_expect_success 'a sweep leads, until the recommended policy puts it last' '
 	sed -n "/^=== sticket recomputes/,\$p" demo.out | grep "^Verdict: match"
 '
 
+test_expect_success 'why names the jobs ahead, a full limit, and a job that can never start' '
+	says "waits its turn in partition gpu, behind 3 jobs" demo.out && says "turns for those who hold less" demo.out &&
+	says "account ours may hold 4 GPUs at once (GrpTRES), 4 GPUs are taken by your jobs" demo.out &&
+	says "can never start as it is: partition gpu allows a job at most 1 day" demo.out &&
+	grep "^account ours  *GPUs at once  *4  *4  *0 " demo.out
+'
+
 test_expect_success 'a job ran, and was charged its CPU seconds' '
 	job=$(squeue --noheader --states=COMPLETED --format=%i) &&
 	ran=$(job_field "$job" %M) &&

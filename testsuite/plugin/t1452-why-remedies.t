@@ -14,12 +14,13 @@ site_job+=(
 	[much_memory]='eve -A vision --mem=30G -t 60'
 	[many_nodes]='eve -A vision -N2 -n4 -t 60'
 	[over_lab]='ben -p a100 --gpus=6 -t 60'
+	[course]='fay -A bio --reservation=course -c 16 -t 60'
 	[array]='ada -p h100 --gres=gpu:1 -t 2-0 --array=1-3'
 )
 
 is_gone() { test -z "$(squeue -h -n "$1")"; }
 
-cancel() { scancel --name="$1" && wait_for is_gone "$1"; }
+cancel() { squeue -h -n "$1" -o %F | sort -u | in_cluster xargs scancel && wait_for is_gone "$1"; }
 
 runs() { squeue -h -t R -n "$1" | grep -q .; }
 
@@ -108,6 +109,21 @@ test_expect_success 'a drained node, maintenance, a partition that is down' '
 
 test_expect_success 'a hold, and a dependency that has failed' '
 	tries held release:starts && tries orphan dependency:starts
+'
+
+test_expect_success 'in a reservation, only its own jobs are in the way' '
+	scontrol create reservation ReservationName=course StartTime=now Duration=120 Users=fay Nodes=c2 &&
+	queue course && wait_for runs course && first=${id[course]} &&
+	outside=$(submit dev -c 16 -t 60) && queue course && wait_for reason_is course Resources &&
+	sticket_as fay why "${id[course]}" --json >out &&
+	json_is out ".jobs[0] | .cause == \"resources\" and .ahead == 0 and .waits_for == [\"$first\"]" &&
+	sticket_as dev why "$outside" --json >out &&
+	json_is out ".jobs[0] | .ahead == 0 and .waits_for == [\"${id[fit]}\"]"
+'
+
+test_expect_success 'of two reservations, the one that keeps it out longest is named' '
+	queue maintenance -c 16 && sticket_as ben why "${id[maintenance]}" >out &&
+	says "maintenance reservation upgrade" out && says "(in 3.4 days), when the reservation ends" out
 '
 
 test_done
