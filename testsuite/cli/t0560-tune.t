@@ -118,6 +118,14 @@ test_expect_success 'with no queue nothing is to be gained, and the file is a ti
 	json_is out.json ".policies[0].algorithm == \"fair_tree\""
 '
 
+test_expect_success 'a queue in only one half is no ground to say that nothing beats today' '
+	days 0 18 | awk -F, -v OFS=, "{ \$2 = NR * 3000; \$3 = 10; print }" >quiet &&
+	{ cat quiet && days 18 36; } | log >busy-late.csv &&
+	tune_on busy-late.csv >out && says "too small or too rare" out &&
+	{ days 0 18 && awk -F, -v OFS=, "{ \$2 += 18 * 86400; print }" quiet; } | log >busy-early.csv &&
+	tune_on busy-early.csv >out && says "only 0 seconds in the later half" out
+'
+
 test_expect_success 'a short log, or a goal that it cannot measure, changes nothing' '
 	days 0 2 | log >short.csv &&
 	tune_on short.csv >out && says "give a longer log" out &&

@@ -74,6 +74,7 @@ void tuning_json(struct output *out, const struct tuning *tuning)
 		[OUTCOME_TOO_SHORT] = "too_short",
 		[OUTCOME_NONE_FOUND] = "none_found",
 		[OUTCOME_REJECTED] = "rejected",
+		[OUTCOME_TOO_QUIET] = "too_quiet",
 	};
 	const struct policy *today = &tuning->pair[0].rules.policy;
 	size_t after = tuning_after(tuning);

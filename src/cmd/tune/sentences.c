@@ -185,7 +185,7 @@ void tuning_say_outcome(struct prose *prose, const struct tuning *tuning)
 	switch (tuning->outcome) {
 	case OUTCOME_IMPROVED:
 		say_improvement(prose, tuning);
-		break;
+		return;
 	case OUTCOME_NO_QUEUE:
 		prose_sentence(prose,
 			       "Nothing is to be gained: these jobs form no "
@@ -196,7 +196,7 @@ void tuning_say_outcome(struct prose *prose, const struct tuning *tuning)
 	case OUTCOME_NO_NEED:
 		prose_sentence(
 			prose,
-			"Nothing is to be gained: under today's policy "
+			"No gain could be shown: under today's policy "
 			"%s is only %s%s.",
 			aim_phrase(goal),
 			word_figure(goal, aim_value(&tuning->judged, 0, goal))
@@ -208,18 +208,26 @@ void tuning_say_outcome(struct prose *prose, const struct tuning *tuning)
 		break;
 	case OUTCOME_NO_FIGURE:
 		say_no_figure(prose, tuning);
-		break;
+		return;
 	case OUTCOME_TOO_SHORT:
 		prose_sentence(prose,
 			       "Keep today's policy, or give a longer log: the "
 			       "search needs %d jobs, and its judgement %d "
 			       "more that come later.",
 			       TUNING_JOBS_MIN, TUNING_JOBS_MIN);
-		break;
+		return;
+	case OUTCOME_TOO_QUIET:
+		prose_sentence(
+			prose,
+			"Keep today's policy, or give more work: in the part "
+			"that the search saw, %s is too small or too rare to "
+			"tell policies apart.",
+			aim_phrase(goal));
+		return;
 	default:
 		say_nothing_beats(prose, tuning);
 	}
-	if (!tuning_after(tuning) && tuning->whole.recorded &&
+	if (tuning->whole.recorded &&
 	    simulation_trust(&tuning->whole) == TRUST_POOR)
 		prose_sentence(prose, "But the model fits this site's recorded "
 				      "waits poorly, so do not rely on that.");

@@ -181,7 +181,14 @@ int tuning_finish(struct tuning *tuning, const struct workers *workers,
 		}
 		tuning->rejection_count++;
 	}
-	tuning->outcome = count ? OUTCOME_REJECTED : OUTCOME_NONE_FOUND;
+
+	double figure =
+		aim_value(&tuning->search.simulation, 0, tuning->aims.goal);
+
+	if (isnan(figure) || aim_is_negligible(tuning->aims.goal, figure))
+		tuning->outcome = OUTCOME_TOO_QUIET;
+	else
+		tuning->outcome = count ? OUTCOME_REJECTED : OUTCOME_NONE_FOUND;
 	tuning->judged.variant_count = tuning->whole.variant_count = 1;
 	return 0;
 }

@@ -28,6 +28,7 @@ enum outcome {
 	/* And these after one. */
 	OUTCOME_NONE_FOUND, /* nothing that keeps the bounds does better */
 	OUTCOME_REJECTED,   /* every finalist failed */
+	OUTCOME_TOO_QUIET,  /* the work that it saw had nothing to gain on */
 };
 
 struct rejection {
