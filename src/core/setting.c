@@ -107,6 +107,14 @@ bool policy_stated(const struct policy *policy, const char *key)
 	return setting && (policy->stated >> (setting - rows) & 1);
 }
 
+void policy_unstate(struct policy *policy, const char *key)
+{
+	const struct setting *setting = setting_find(key);
+
+	if (setting)
+		policy->stated &= ~(1U << (setting - rows));
+}
+
 static int refuse_key(const char *key, struct diag *err)
 {
 	struct suggestion near = { .typed = key };

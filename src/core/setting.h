@@ -62,6 +62,9 @@ int policy_assign(struct policy *policy, const char *assignment,
 /* Whether the named setting went through policy_set(). */
 bool policy_stated(const struct policy *policy, const char *key);
 
+/* Keep a setting's value, as one that was only assumed. */
+void policy_unstate(struct policy *policy, const char *key);
+
 /* A setting's value as policy_set() reads it. Returns buffer, or NULL when the
  * value is unknown. */
 const char *policy_get(const struct policy *policy,

@@ -152,6 +152,19 @@ test_expect_success 'what a whole slurm.conf or an empty queue tells is kept' '
 	done
 '
 
+test_expect_success 'a slurm.conf without PriorityType is saved without one' '
+	for whole in ClusterName=x SlurmctldHost=x; do
+		printf "%s\n" $whole PriorityWeightAge=100 >typeless.conf &&
+		checked typeless.conf >expected &&
+		rm -rf typeless && sticket capture typeless.conf -o typeless >out &&
+		! grep -r PriorityType typeless &&
+		checked typeless >actual && test_cmp expected actual || return
+	done &&
+	grep -x ".priority-type-unset." actual &&
+	sticket capture typeless.conf --set PriorityType=priority/multifactor -o typed >out &&
+	grep -r "PriorityType.*multifactor" typed
+'
+
 test_expect_success 'a capture of saved listings moves no forecast, in any zone' '
 	sticket capture "$factors" -o wall >out && grep -x CaptureTimeBasis=local wall/capture.conf &&
 	TZ=JST-9 sticket forecast "$factors" -u ada --json >expected &&

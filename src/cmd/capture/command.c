@@ -16,6 +16,7 @@
 #include "cmd/capture/save.h"
 #include "fit/fit.h"
 #include "read/formats/manifest.h"
+#include "core/setting.h"
 #include "read/live.h"
 #include "util/array.h"
 
@@ -130,12 +131,28 @@ static int rename_all(struct capture *capture, const char *path,
 	return stream_close(stream, key, err);
 }
 
+/* The default of PriorityType depends on the release, so a slurm.conf without
+ * one is saved without one. An empty value tells save_config() so. */
+static int forget_default_type(struct snapshot *snapshot, struct diag *err)
+{
+	if (!(snapshot->seen & SEEN_SLURM_CONF) ||
+	    snapshot_setting(snapshot, "PriorityType") ||
+	    !policy_stated(&snapshot->policy, "PriorityType") ||
+	    snapshot->policy.plugin != RUNS_MULTIFACTOR)
+		return 0;
+	policy_unstate(&snapshot->policy, "PriorityType");
+	return snapshot_add_setting(snapshot, "PriorityType", "") < 0
+		       ? diag_no_memory(err)
+		       : 0;
+}
+
 /* Written from the snapshot, so that nothing unforeseen can slip through. */
 static int save_rewritten(struct capture *capture, const struct args *args,
 			  struct diag *err)
 {
 	capture->snapshot = load_snapshot(args, err);
 	if (!capture->snapshot ||
+	    forget_default_type(capture->snapshot, err) < 0 ||
 	    load_apply_settings(&capture->snapshot->policy, args, err) < 0 ||
 	    (args_get(args, "anonymize") &&
 	     rename_all(capture, args_get(args, "key"), err) < 0))

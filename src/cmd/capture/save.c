@@ -230,6 +230,7 @@ int save_config(FILE *out, const struct snapshot *snapshot)
 		       SEEN_SLURM_CONF;
 	void (*save)(FILE *, const char *, const char *) =
 		as_file ? save_quoted : save_aligned;
+	const char *type = snapshot_setting(snapshot, "PriorityType");
 
 	if (!snapshot->setting_count &&
 	    !has_stated(&snapshot->policy, IN_SLURM_CONF))
@@ -245,6 +246,9 @@ int save_config(FILE *out, const struct snapshot *snapshot)
 	for (size_t i = 0; i < COUNT_OF(controllers); i++)
 		if (snapshot_setting(snapshot, controllers[i]))
 			save(out, controllers[i], "controller");
+	/* Without PriorityType, it takes this for the defaults to apply. */
+	if (as_file && type && !*type)
+		save(out, "ClusterName", "cluster");
 	save_settings(out, &snapshot->policy, IN_SLURM_CONF, false, save);
 	return 0;
 }
