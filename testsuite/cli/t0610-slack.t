@@ -234,4 +234,13 @@ test_expect_success 'only a row that may stand for several tasks withholds advic
 	test "$(advice_for "$job" "1.0|1|8|||1G|1:00:00|mem=8G")" = lower
 '
 
+test_expect_success 'a State that was altered leaves its job out, and letter case changes nothing' '
+	slack_of "JobID|Cluster|State|ElapsedRaw|NTasks|ReqMem|MaxRSS" \
+		"1|HPC|Completed|600||4G|" "1.batch|hpc|COMPLETED|600|1||1G" \
+		"2|hpc|OUT_OF_MEMORY.|600||4G|" "2.batch|hpc|FAILED|600|1||1G" \
+		"3|hpc|RUNING|600||4G|" "3.batch|hpc|RUNNING|600|1||1G" &&
+	reasons_are "2:unknown_state 3:unknown_state" &&
+	json_is out.json "[.jobs[].relative_slack] == [0.75]"
+'
+
 test_done

@@ -16,6 +16,7 @@ const struct slack_label *slack_fate_label(enum slack_fate fate)
 		[FATE_REPEATED] = { "repeated",
 				    "left out: a second copy of a run" },
 		[FATE_UNFINISHED] = { "unfinished", "left out: unfinished" },
+		[FATE_ODD_STATE] = { "unknown_state", "left out: a State that is not Slurm's" },
 		[FATE_OUTSIDE] = { "outside_period",
 				   "left out: outside the period" },
 		[FATE_NEVER_RAN] = { "never_ran", "left out: never ran" },

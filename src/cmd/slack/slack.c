@@ -69,6 +69,8 @@ static enum slack_fate fate_of(const struct job_memory *run,
 		return FATE_NO_JOB_ROW;
 	if (run->unfinished)
 		return FATE_UNFINISHED;
+	if (run->odd_state)
+		return FATE_ODD_STATE;
 	if (end_of(run) < options->since || start_of(run) >= options->until)
 		return FATE_OUTSIDE;
 	if (run->elapsed_secs == 0 && !run->has_steps && !run->out_of_memory)

@@ -52,6 +52,7 @@ enum slack_fate {
 	FATE_NO_JOB_ROW,
 	FATE_REPEATED,
 	FATE_UNFINISHED,
+	FATE_ODD_STATE,
 	FATE_OUTSIDE,
 	FATE_NEVER_RAN,
 	/* The rest ran to an end, and count for the out-of-memory rate. */

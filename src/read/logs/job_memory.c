@@ -6,6 +6,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/snapshot.h"
 #include "read/formats/sacct.h"
@@ -50,7 +51,7 @@ static int compare_latest(const void *left, const void *right)
 	const struct latest *a = left, *b = right;
 	int order = strcmp(a->id, b->id);
 
-	return order ? order : strcmp(a->cluster, b->cluster);
+	return order ? order : strcasecmp(a->cluster, b->cluster);
 }
 
 /* NULL when memory runs out. A new one has an index of SIZE_MAX. */
@@ -131,15 +132,32 @@ static int read_amount(struct rows *rows, const char *list, const char *name,
 	return 0;
 }
 
+static bool is_in_state(const struct sacct_row *row, const char *const *states,
+			size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (sacct_state_is(row, states[i]))
+			return true;
+	return false;
+}
+
 static bool is_unfinished(const struct sacct_row *row)
 {
 	static const char *const states[] = { "PENDING", "RUNNING", "SUSPENDED",
 					      "CONFIGURING", "COMPLETING" };
 
-	for (size_t i = 0; i < COUNT_OF(states); i++)
-		if (sacct_state_is(row, states[i]))
-			return true;
-	return false;
+	return is_in_state(row, states, COUNT_OF(states));
+}
+
+static bool has_ended(const struct sacct_row *row)
+{
+	static const char *const states[] = {
+		"COMPLETED", "CANCELLED", "FAILED",   "TIMEOUT",
+		"NODE_FAIL", "BOOT_FAIL", "DEADLINE", "OUT_OF_MEMORY",
+		"PREEMPTED", "REQUEUED",  "RESIZING", "REVOKED",
+	};
+
+	return is_in_state(row, states, COUNT_OF(states));
 }
 
 static int read_limit(struct rows *rows, const struct sacct_row *row,
@@ -273,6 +291,7 @@ static int read_row(struct rows *rows, void *context, struct diag *err)
 	if (reader->found->count > LIMIT_JOBS)
 		return rows_fail(rows, -1, err,
 				 "more than the limit of %d jobs", LIMIT_JOBS);
+	job->odd_state |= row.state && !is_unfinished(&row) && !has_ended(&row);
 	if (row.step) {
 		job->has_steps = true;
 		/* The extern step says so of jobs that ended well. */

@@ -23,6 +23,7 @@ struct job_memory {
 
 	bool has_job_row, has_state, has_steps;
 	bool unfinished, out_of_memory;
+	bool odd_state; /* a row of it has a State that sacct does not print */
 	bool estimated; /* the peak is the largest task's, times the tasks */
 	bool unknown_tasks; /* so the peak may be many times higher */
 	bool has_launched;  /* a step of srun was measured */
