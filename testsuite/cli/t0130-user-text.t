@@ -95,6 +95,14 @@ test_expect_success 'so it is in a name' '
 	done
 '
 
+test_expect_success 'a request at the end of StdOut is only text' '
+	plain=$(grep StdOut= "$new/jobs.txt" | grep -v gres/gpu | sed -n "1s/^JobId=\([0-9]*\).*/\1/p") &&
+	with_text "$plain" StdOut " TresPerNode=gres/gpu:8" <"$new/jobs.txt" >jobs &&
+	! cmp -s jobs "$new/jobs.txt" && result jobs >actual && test_cmp expected actual &&
+	with_text 8 StdOut " TresPerJob=gres/gpu:8 MemPerTres=gres/gpu:9" <many-lines >jobs &&
+	! cmp -s jobs many-lines && result jobs >actual && test_cmp expected actual
+'
+
 test_expect_success 'a label among the fields is only text, or its job is left out with a note' '
 	with_text 8 MCS_label " TimeLimit=x UserId=root(0) GroupId=root(0) Reservation=r" <"$new/jobs.txt" >jobs &&
 	result jobs >actual && test_cmp expected actual &&

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/array_tasks.h"
+#include "core/limits/rules.h"
 #include "read/draft/cluster.h"
 #include "read/draft/restrictions.h"
 #include "util/array.h"
@@ -303,8 +304,33 @@ void job_details_settle_times(struct draft *draft)
 	}
 }
 
+/* A user can end the path of StdOut with what reads as a request for GPUs. Where
+ * Slurm counts GPUs among the TRES, a job that has none there asked for none. */
+static void drop_false_gpus(const struct model *model,
+			    struct job_details *details)
+{
+	struct job_rules *rules = draft_writable(details->rules);
+
+	if (details->source != FROM_SCONTROL || !details->job.tres.complete ||
+	    !(details->job.gpus > 0) ||
+	    cluster_gpus(model, &details->job.tres) > 0)
+		return;
+	details->job.gpus = 0;
+	if (rules) {
+		rules->gres = (struct tres_list){ NULL };
+		rules->gres_per_node = false;
+		rules->gpu_mem_mib = rules->gpu_cpus = 0;
+	}
+}
+
 int job_details_apply(struct draft *draft, struct diag *err)
 {
+	bool counts_gpus = name_list_has(
+		snapshot_setting(draft->snapshot, "AccountingStorageTRES"),
+		"gres/gpu");
+
+	for (size_t i = 0; counts_gpus && i < draft->detail_count; i++)
+		drop_false_gpus(draft->model, &draft->details[i]);
 	for (size_t i = 0; i < draft->detail_count; i++) {
 		const struct job_details *details = &draft->details[i];
 		const char *id = details->job.id;

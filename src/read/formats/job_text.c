@@ -185,12 +185,16 @@ static const char *last_key(struct span span)
 	return span.start;
 }
 
+static bool is_one_line(struct span span)
+{
+	return !memchr(span.start, '\n', (size_t)(span.end - span.start));
+}
+
 static const char *record_end(const struct listing *listing, struct span body,
 			      const char *closer)
 {
 	struct span rest = { body.end, closed_at(listing, body, closer) }, next;
-	bool one_line =
-		!memchr(body.start, '\n', (size_t)(body.end - body.start));
+	bool one_line = is_one_line(body);
 	const char *end;
 
 	/* A JobId without a body, before the real end or amid whole records. */
@@ -247,7 +251,7 @@ static void write_name(FILE *out, const char *at, const char *end)
 }
 
 /* The requests for generic resources, which follow the last text. */
-static void write_requests(FILE *out, struct span rest)
+static void write_requests(FILE *out, struct span rest, bool one_line)
 {
 	static const char *const keys[] = { "CpusPerTres=",   "MemPerTres=",
 					    "TresPerJob=",    "TresPerNode=",
@@ -262,6 +266,9 @@ static void write_requests(FILE *out, struct span rest)
 	if (text_begins_with(rest.start, "Comment=") ||
 	    text_begins_with(rest.start, "Extra="))
 		return;
+	/* Each request has a line of its own, so the rest of this one is text. */
+	if (!one_line && text_begins_with(rest.start, "StdOut="))
+		rest.start += strcspn(rest.start, "\n");
 	if ((mail = find_key(rest, "MailUser=")))
 		rest.end = mail;
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -320,7 +327,7 @@ static void write_record(FILE *out, struct span record, struct span body)
 	write_fields(out, (struct span){ record.start, name });
 	write_name(out, name, body.start);
 	write_body(out, body);
-	write_requests(out, (struct span){ body.end, record.end });
+	write_requests(out, (struct span){ body.end, record.end }, is_one_line(body));
 	fputs("WorkDir=", out);
 }
 
