@@ -35,6 +35,7 @@ struct trace {
 	 * have a start and the caller has set keeps_undated. */
 	size_t undated_count;
 	bool keeps_undated;
+	bool has_steps;    /* their rows are passed over */
 	double processors; /* the machine's, if the log says; or else 0 */
 	/* The unit of its times, if that had to be guessed. */
 	const char *guessed_unit;

@@ -274,6 +274,8 @@ test_expect_success 'a log without submissions gives the hours, and no waits' '
 test_expect_success 'a log that cannot give the hours is refused with the cause' '
 	cut -d "|" -f 1-9,12 log >endless &&
 	test_expect_code 2 ask --trace endless 2>err && says "column Elapsed" err &&
+	sed "2,\$s/|/.0|/" log >floats &&
+	test_expect_code 2 ask --trace floats 2>err && says "that of a step" err &&
 	sed "1s/^/Cluster|/; 2,3s/^/east|/; 4,5s/^/west|/" log >two &&
 	test_expect_code 2 ask --trace two 2>err && says "east and west" err &&
 	sticket history --trace two --json >out && row root ".gpu_hours == 80" &&
@@ -299,10 +301,10 @@ test_expect_success 'a job that never ran could have taken what it asked for' '
 '
 
 test_expect_success 'a test job of root moves no entitlement, nor does letter case' '
-	{ sed "s/|law|/|LAW|/" log && run 5 root/root COMPLETED 0 0 1 billing=1,cpu=1; } >tested &&
+	{ sed "s/|law|/|LAW|/; 5s,gres/gpu:a,GRES/GPU:A," log && run 5 root/root COMPLETED 0 0 1 billing=1,cpu=1; } >tested &&
 	ask --trace tested &&
 	json_is out "[.accounts[].entitled] == [1, 0.5, 0.375, 0.125, 0.25, 0.25]" &&
-	row law ".gpu_hours == 2"
+	row law ".gpu_hours == 2" && row root ".gpu_hours_by_type == {a100: 62, h100: 16}"
 '
 
 test_expect_success 'a period, a measure or a name that the log lacks is named' '

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cmd/history/history_private.h"
 #include "read/draft/draft.h"
@@ -29,7 +30,7 @@ static struct gpu_type *find_gpu_type(struct history *history, const char *name,
 	struct gpu_type type;
 
 	for (size_t i = 0; i < history->gpu_type_count; i++)
-		if (!strcmp(history->gpu_types[i].name, name))
+		if (!strcasecmp(history->gpu_types[i].name, name))
 			return &history->gpu_types[i];
 	if (history->gpu_type_count == LIMIT_TRES) {
 		diag_set(err, "more than the limit of %d kinds of TRES",
@@ -58,7 +59,7 @@ static int add_gpu_types(struct history *history, size_t i, double hours,
 	char name[RESOURCE_NAME_MAX];
 	double count;
 
-	while (at && (at = strstr(at, GPU_TYPE_PREFIX)) &&
+	while (at && (at = strcasestr(at, GPU_TYPE_PREFIX)) &&
 	       tres_text_next(&at, FIGURES_AMOUNTS, name, &count, NULL) > 0) {
 		struct gpu_type *type = find_gpu_type(
 			history, name + strlen(GPU_TYPE_PREFIX), err);

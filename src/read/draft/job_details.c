@@ -304,8 +304,9 @@ void job_details_settle_times(struct draft *draft)
 	}
 }
 
-/* A user can end the path of StdOut with what reads as a request for GPUs. Where
- * Slurm counts GPUs among the TRES, a job that has none there asked for none. */
+/* A user can end the path of StdOut with what reads as a request for GPUs.
+ * Where Slurm counts GPUs among the TRES, a job that has none there asked for
+ * none. */
 static void drop_false_gpus(const struct model *model,
 			    struct job_details *details)
 {

@@ -266,7 +266,8 @@ static void write_requests(FILE *out, struct span rest, bool one_line)
 	if (text_begins_with(rest.start, "Comment=") ||
 	    text_begins_with(rest.start, "Extra="))
 		return;
-	/* Each request has a line of its own, so the rest of this one is text. */
+	/* Each request has a line of its own, so the rest of this one is text.
+	 */
 	if (!one_line && text_begins_with(rest.start, "StdOut="))
 		rest.start += strcspn(rest.start, "\n");
 	if ((mail = find_key(rest, "MailUser=")))
@@ -327,7 +328,8 @@ static void write_record(FILE *out, struct span record, struct span body)
 	write_fields(out, (struct span){ record.start, name });
 	write_name(out, name, body.start);
 	write_body(out, body);
-	write_requests(out, (struct span){ body.end, record.end }, is_one_line(body));
+	write_requests(out, (struct span){ body.end, record.end },
+		       is_one_line(body));
 	fputs("WorkDir=", out);
 }
 

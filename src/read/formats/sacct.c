@@ -352,7 +352,7 @@ double sacct_gpus(const char *list, char type[SACCT_GPU_TYPE_MAX])
 	const char *name = "";
 	size_t types = 0;
 
-	for (const char *at = list; at && (at = strstr(at, prefix));) {
+	for (const char *at = list; at && (at = strcasestr(at, prefix));) {
 		const char *start = at + strlen(prefix);
 
 		at = start + strcspn(start, "=,");

@@ -186,6 +186,7 @@ int trace_add_sacct(struct trace *trace, struct rows *rows, struct diag *err)
 
 	if (sacct_read(rows, &row, err))
 		return -1;
+	trace->has_steps |= row.step != NULL;
 	if (row.step)
 		return 0;
 	if (note_cluster(trace, row.cluster) || note_cut(trace, rows, &row))
@@ -344,8 +345,11 @@ int trace_read(struct trace *trace, const char *path, const char *const *rules,
 			"Slurm's log run sacct -aXDP -o " SACCT_FIELDS,
 			input_name(input));
 	else if (!result && trace->count == before)
-		result = diag_fail(err, "%s: it lists no jobs",
-				   input_name(input));
+		result = diag_fail(
+			err, "%s: it lists no jobs%s", input_name(input),
+			trace->has_steps ? "; an id with a dot, such as 7.0, "
+					   "is that of a step"
+					 : "");
 	input_close(input);
 	trace_table_destroy(table);
 	return result;
