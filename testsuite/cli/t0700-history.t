@@ -200,6 +200,7 @@ test_expect_success 'what the log does not tell is unknown' '
 	row bio ".gpu_hours == 16 and .entitled == null and .waited_under_share_secs == null" &&
 	sed "1s/AllocTRES/NCPUS/; 2,\$s/|billing=.*/|4/" log >cpus &&
 	ask --trace cpus && row law ".gpu_hours == null and .cpu_hours == 4" &&
+	says "no billing for 4 jobs" out &&
 	cut -d "|" -f 1,2,4- log >ownerless &&
 	test_expect_code 2 ask --trace ownerless 2>err && says "column Account" err &&
 	test_expect_code 2 ask 2>err && says "--trace" err
@@ -219,7 +220,8 @@ test_expect_success '--at decays usage, ranks it, and says how far back to go' '
 		.ada.recorded_fairshare == null and .ben.fairshare < .lee.fairshare and
 		.ada.fairshare < .ben.fairshare" &&
 	json_is out ".log_is_short and .log_needed_from == (\"2026-02-23T10:00:00Z\" | fromdate)" &&
-	says "with today" out
+	says "with today" out && says "UsageFactor of the QOS normal" out &&
+	ask qos --trace log --at 2026-03-02T10:00 && ! grep UsageFactor out
 '
 
 test_expect_success '--at counts from the last reset, and up to the moment' '

@@ -87,6 +87,7 @@ struct past_standings {
 	 * left under 1%. -INFINITY where usage never fades. */
 	double needed_from;
 	bool since_reset, log_is_short;
+	const char *unknown_qos; /* one whose UsageFactor was taken for 1 */
 };
 
 struct history_run {
@@ -105,6 +106,7 @@ struct history {
 	 * that period began no later than this. */
 	double first_end;
 	bool knows_waits;
+	size_t unbilled; /* runs whose CPUs stand for their billing */
 
 	/* Today's tree, and after it the associations that only the log has. */
 	struct model *model;

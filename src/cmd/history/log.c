@@ -184,7 +184,7 @@ double history_charge(const struct history *history,
 					    : history_amount(job, UNIT_BILLING);
 }
 
-static void fill_billing(const struct history *history, struct trace *trace)
+static void fill_billing(struct history *history, struct trace *trace)
 {
 	bool recorded = false, by_tres = false;
 
@@ -202,8 +202,10 @@ static void fill_billing(const struct history *history, struct trace *trace)
 		/* sacct leaves out a billing of 0. */
 		job->billing =
 			recorded && job->tres ? 0 : weighed(history, job);
-		if (isnan(job->billing))
-			job->billing = job->cpus > 0 ? job->cpus : job->gpus;
+		if (!isnan(job->billing))
+			continue;
+		job->billing = job->cpus > 0 ? job->cpus : job->gpus;
+		history->unbilled += job->run_secs > 0;
 	}
 }
 

@@ -303,6 +303,13 @@ static void note_log(struct notes *notes, const struct history *history)
 		notes_add(notes,
 			  "Left out, for want of a start time: %zu job%s.",
 			  history->unplaced, prose_plural(history->unplaced));
+	if (history->unbilled)
+		notes_add(notes,
+			  "The log has no billing for %zu job%s, so CPUs stand "
+			  "for it, or GPUs where it has no CPUs either. That "
+			  "is wrong under TRESBillingWeights; sacct has the "
+			  "billing in AllocTRES.",
+			  history->unbilled, prose_plural(history->unbilled));
 	if (isnan(history->rows[0].hours[UNIT_GPU]))
 		notes_add(notes, "GPU-hours are unknown: sacct shows them in "
 				 "AllocTRES, if AccountingStorageTRES has "
@@ -351,5 +358,10 @@ void history_notes(struct notes *notes, const struct history *history)
 			"The input does not give PriorityDecayHalfLife, so %s "
 			"is assumed; --set says otherwise.",
 			word_span(history->policy->half_life_secs).text);
+	if (history->past.unknown_qos)
+		notes_add(notes,
+			  "The input does not give the UsageFactor of the QOS "
+			  "%s, so 1 is assumed; sacctmgr -P show qos has it.",
+			  history->past.unknown_qos);
 	notes_on_input(notes, history->fit);
 }

@@ -49,7 +49,7 @@ static int todays_row(const struct history *history, int row)
 	return row;
 }
 
-static void charge_runs(const struct history *history, struct model *model)
+static void charge_runs(struct history *history, struct model *model)
 {
 	const struct policy *policy = history->policy;
 	double at = history->request.at, reset = last_reset(policy, at);
@@ -67,6 +67,8 @@ static void charge_runs(const struct history *history, struct model *model)
 		int qos = job->qos ? model_find_qos(model, job->qos) : -1;
 		double factor = qos < 0 ? NAN : model->qoses[qos].usage_factor;
 
+		if (job->qos && isnan(factor))
+			history->past.unknown_qos = job->qos;
 		model->assocs[todays_row(history, history->runs[i].row)]
 			.usage += decay_worth(policy, from, to, at) *
 				  history_charge(history, job) *
