@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +32,7 @@
 /* What the configuration says about the other commands. */
 struct site {
 	char cluster[256], conf[PATH_MAX], state[PATH_MAX], private_data[256];
-	char plugin[64], flags[256], storage[64], version[32];
+	char plugin[64], flags[256], storage[64], version[32], user[256];
 	char parameters[65536];
 };
 
@@ -96,6 +97,7 @@ static int read_site(struct input *input, struct site *site, struct diag *err)
 		KEY("PriorityParameters", parameters),
 		KEY("AccountingStorageType", storage),
 		KEY("SLURM_VERSION", version),
+		KEY("SlurmUser", user),
 	};
 #undef KEY
 	size_t length;
@@ -242,6 +244,47 @@ static void ask_database(struct live *live, const struct site *site)
 		     WORDS("sacctmgr", "-P", "show", "assoc", cluster, fields));
 }
 
+const char *live_caller(void)
+{
+	static char name[LIMIT_NAME_BYTES + 1];
+	const struct passwd *entry = *name ? NULL : getpwuid(geteuid());
+
+	if (entry)
+		snprintf(name, sizeof(name), "%s", entry->pw_name);
+	return *name ? name : NULL;
+}
+
+static bool asks_as_operator(void)
+{
+	char users[LIMIT_NAME_BYTES + 8], *line;
+	struct input *input;
+	bool found = false;
+	size_t length;
+
+	if (!live_caller())
+		return false;
+	snprintf(users, sizeof(users), "users=%s", live_caller());
+	input = subprocess_output(WORDS("scontrol", "-o", "show", "assoc_mgr",
+					"flags=users", users),
+				  NULL);
+	while (input && input_line(input, &line, &length, NULL) > 0)
+		found |= strstr(line, " AdminLevel=Operator") ||
+			 strstr(line, " AdminLevel=Admin");
+	input_close(input);
+	return found;
+}
+
+bool live_is_operator(const char *slurm_user, const char *private_data,
+		      bool has_database)
+{
+	const char *uid = strchr(slurm_user, '(');
+
+	return geteuid() == 0 ||
+	       (uid && strtoul(uid + 1, NULL, 10) == geteuid()) ||
+	       (*private_data && strcmp(private_data, "none") != 0 &&
+		has_database && asks_as_operator());
+}
+
 int live_take(struct live *live, struct diag *err)
 {
 	struct site site = { "" };
@@ -262,6 +305,8 @@ int live_take(struct live *live, struct diag *err)
 	has_database = strstr(site.storage, "slurmdbd");
 	snprintf(live->private_data, sizeof(live->private_data), "%s",
 		 site.private_data);
+	live->as_operator =
+		live_is_operator(site.user, site.private_data, has_database);
 	ask_optional(live, "partitions.txt",
 		     WORDS("scontrol", "-a", "-o", "show", "partition"));
 	ask_optional(live, "nodes.txt",
@@ -312,18 +357,19 @@ static int check_privacy(const struct live *live, struct draft *draft,
 			"PrivateData=usage hides the association tree from "
 			"you; run this as a Slurm operator, or ask one for "
 			"the folder that 'sticket capture -o DIR' saves");
-	if (strstr(live->private_data, "jobs") && geteuid() != 0)
+	if (strstr(live->private_data, "jobs") && !live->as_operator)
 		return draft_note(
 			draft, err,
-			"The cluster has PrivateData=jobs: unless you are an "
+			"The cluster has PrivateData=jobs: as you are no "
 			"operator, other people's jobs are not shown.");
 	return 0;
 }
 
 int live_read(struct live *live, struct draft *draft, struct diag *err)
 {
-	draft->snapshot->seen |=
-		SEEN_LIVE | (live->queue_moved ? SEEN_QUEUE_MOVED : 0);
+	draft->snapshot->seen |= SEEN_LIVE |
+				 (live->as_operator ? SEEN_AS_OPERATOR : 0) |
+				 (live->queue_moved ? SEEN_QUEUE_MOVED : 0);
 	draft->snapshot->last_pass_time = live->last_pass_time;
 	if (check_privacy(live, draft, err) < 0)
 		return -1;

@@ -2,7 +2,6 @@
 
 #include "read/live_focus.h"
 
-#include <pwd.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +10,7 @@
 
 #include "read/draft/restrictions.h"
 #include "read/formats/sacctmgr_limits.h"
+#include "read/live.h"
 #include "read/live_jobs.h"
 #include "read/read.h"
 #include "read/text/lines.h"
@@ -34,16 +34,6 @@ struct live_focus {
 	bool is_operator;
 	bool has_running, has_waiting;
 };
-
-const char *live_caller(void)
-{
-	static char name[LIMIT_NAME_BYTES + 1];
-	const struct passwd *entry = *name ? NULL : getpwuid(geteuid());
-
-	if (entry)
-		snprintf(name, sizeof(name), "%s", entry->pw_name);
-	return *name ? name : NULL;
-}
 
 static int keep(struct live_focus *focus, struct input *input, bool in_full,
 		struct diag *err)
@@ -100,26 +90,6 @@ static int ask_optional(struct live_focus *focus, const char *const *argv,
 		       : 0;
 }
 
-static bool asks_as_operator(void)
-{
-	char users[LIMIT_NAME_BYTES + 8], *line;
-	struct input *input;
-	bool found = false;
-	size_t length;
-
-	if (!live_caller())
-		return false;
-	snprintf(users, sizeof(users), "users=%s", live_caller());
-	input = subprocess_output(WORDS("scontrol", "-o", "show", "assoc_mgr",
-					"flags=users", users),
-				  NULL);
-	while (input && input_line(input, &line, &length, NULL) > 0)
-		found |= strstr(line, " AdminLevel=Operator") ||
-			 strstr(line, " AdminLevel=Admin");
-	input_close(input);
-	return found;
-}
-
 static int read_parts(const struct live_focus *focus, struct draft *draft,
 		      struct diag *err)
 {
@@ -168,7 +138,6 @@ struct snapshot *live_focus_snapshot(struct live_focus *focus, struct diag *err)
 struct live_focus *live_focus_create(struct diag *err)
 {
 	struct live_focus *focus = calloc(1, sizeof(*focus));
-	const char *admin;
 
 	if (!focus) {
 		(void)diag_no_memory(err);
@@ -185,13 +154,9 @@ struct live_focus *live_focus_create(struct diag *err)
 		live_focus_destroy(focus);
 		return NULL;
 	}
-	admin = strchr(setting(focus, "SlurmUser"), '(');
-	focus->is_operator =
-		geteuid() == 0 ||
-		(admin && strtoul(admin + 1, NULL, 10) == geteuid()) ||
-		(*setting(focus, "PrivateData") &&
-		 strcmp(setting(focus, "PrivateData"), "none") != 0 &&
-		 has_database(focus) && asks_as_operator());
+	focus->is_operator = live_is_operator(setting(focus, "SlurmUser"),
+					      setting(focus, "PrivateData"),
+					      has_database(focus));
 	return focus;
 }
 

@@ -15,9 +15,6 @@ struct live_focus;
 struct live_focus *live_focus_create(struct diag *err);
 void live_focus_destroy(struct live_focus *focus);
 
-/* The login name of the user who runs this, or NULL. */
-const char *live_caller(void);
-
 /* Whether PrivateData has a word, such as "jobs", that binds the caller. */
 bool live_focus_hides(const struct live_focus *focus, const char *what);
 

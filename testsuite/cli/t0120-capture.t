@@ -267,6 +267,13 @@ test_expect_success 'PrivateData=usage is named' '
 	CASE=$PWD/private test_expect_code 2 live replay 2>err && grep "PrivateData=usage hides" err
 '
 
+test_expect_success 'PrivateData=jobs hides nothing from SlurmUser' '
+	cp -r "$factors" guarded && chmod -R u+w guarded &&
+	sed -i "/^PrivateData/s/none/jobs/; /^SlurmUser/s/= .*/= me($(id -u))/" guarded/config.txt &&
+	live metrics | grep ^sticket_jobs_waiting >expected &&
+	CASE=$PWD/guarded live metrics | grep ^sticket_jobs_waiting >actual && test_cmp expected actual
+'
+
 test_expect_success 'listings that contradict each other still do when rewritten' '
 	awk -F"|" -v OFS="|" "\$2 == \"ada\" { \$5 += 500 } 1" "$factors/sshare-alP.txt" >later &&
 	sticket capture "$factors/sshare-alP.txt" later -o torn --anonymize >out &&

@@ -24,6 +24,8 @@ has_run() { test "$(sacct -anXP -j "$1" -o ElapsedRaw | grep . || echo 0)" -ge "
 
 all_ended() { ! sacct -anXDP -o State | grep -qE 'RUNNING|PENDING'; }
 
+hides_jobs() { scontrol show config | grep -q "^PrivateData.*jobs"; }
+
 passes() { grep -c 'full pass' "$CLUSTER/log/slurmctld.log"; }
 
 more_passes_than() { test "$(passes)" -gt "$1"; }
@@ -89,6 +91,14 @@ test_expect_success 'a log that was saved in another zone gives the same' '
 	TZ=JST-9 sticket history sshare.txt --trace log --json >saved.json &&
 	hours="[.accounts[] | [.account, .gpu_hours, .cpu_hours, .delivered]]" &&
 	test "$(jq -c "$hours" saved.json)" = "$(jq -c "$hours" live.json)"
+'
+
+test_expect_success 'under PrivateData=jobs only an operator gets a history, and the queue' '
+	conf_set PrivateData=jobs && scontrol reconfigure && cp "$STICKET" "$CLUSTER/sticket" &&
+	wait_for hides_jobs &&
+	test_expect_code 2 as_user lee "$CLUSTER/sticket" history 2>err && says "PrivateData=jobs hides" err &&
+	as_user lee "$CLUSTER/sticket" metrics >out && ! grep ^sticket_jobs_running out &&
+	in_cluster "$STICKET" metrics >out && grep ^sticket_jobs_running out
 '
 
 test_done

@@ -7,6 +7,7 @@
 #include "cli/options.h"
 #include "cli/page_option.h"
 #include "cmd/history/answer.h"
+#include "core/limits/rules.h"
 #include "read/logs/trace.h"
 #include "util/units.h"
 
@@ -88,12 +89,19 @@ static int read_logs(struct trace *trace, const struct args *args,
 }
 
 static int ask_cluster(struct trace *trace, struct history_request *request,
-		       const struct policy *policy, struct diag *err)
+		       const struct loaded *loaded, struct diag *err)
 {
+	const struct policy *policy = &loaded->changed;
 	/* The second that has begun counts too. */
 	double now = (double)time(NULL) + 1;
 	bool since_reset;
 
+	if (!(loaded->snapshot->seen & SEEN_AS_OPERATOR) &&
+	    name_list_has(snapshot_setting(loaded->snapshot, "PrivateData"),
+			  "jobs"))
+		return diag_fail(err, "PrivateData=jobs hides other people's "
+				      "jobs from you; run this as a Slurm "
+				      "operator");
 	if (request->from >= now || request->at > now)
 		return diag_fail(err, "--%s is in the future",
 				 request->at > now ? "at" : "from");
@@ -131,8 +139,7 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 		status = load_tree(&loaded, args, err);
 	if (!status)
 		status = saved ? read_logs(trace, args, err)
-			       : ask_cluster(trace, &request, &loaded.changed,
-					     err);
+			       : ask_cluster(trace, &request, &loaded, err);
 	if (!status)
 		status = history_measure(&history, trace, loaded.fit,
 					 &loaded.changed, &request, err);

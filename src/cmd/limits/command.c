@@ -7,6 +7,7 @@
 #include "cli/load.h"
 #include "cli/options.h"
 #include "cmd/limits/answer.h"
+#include "read/live.h"
 #include "read/live_focus.h"
 #include "util/compare.h"
 

@@ -11,6 +11,7 @@
 #include "cmd/why/answer.h"
 #include "cmd/why/gather.h"
 #include "fit/fit.h"
+#include "read/live.h"
 #include "read/live_focus.h"
 #include "util/array.h"
 #include "util/suggest.h"
