@@ -173,7 +173,7 @@ static int add_waits(struct history *history)
 	size_t *seen = array_create(row_count, sizeof(*seen));
 	int status = waits && seen ? 0 : -1;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; !status && i < count; i++)
 		history->rows[history->runs[waits[i].job].row].started++;
 	for (size_t i = row_count; i-- > 0;) {
 		struct history_row *row = &history->rows[i];

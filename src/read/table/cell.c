@@ -177,8 +177,7 @@ int cell_number(const char *text, enum cell_type type, char *mark,
 
 	/* Most cells of a long listing are plain digits. */
 	*printed = (struct printed){ 0, 1 };
-	for (int i = 0; text && i < DBL_DIG && isdigit((unsigned char)text[i]);
-	     i++) {
+	for (int i = 0; i < DBL_DIG && isdigit((unsigned char)text[i]); i++) {
 		printed->value = printed->value * 10 + (text[i] - '0');
 		if (!text[i + 1])
 			return 0;
