@@ -338,6 +338,10 @@ bool job_may_hide_site(const struct fit *fit, const struct job_fit *result);
 /* Whether a job may be charged to an account that the tree does not show. */
 bool job_may_be_stray(const struct fit *fit, const struct job *job);
 
+/* Whether it has such a row and no priority is shown, which may be set by hand.
+ */
+bool job_is_blank(const struct job *job);
+
 /* Whether a pass still brings the job's figures up to date. */
 bool job_is_current(const struct fit *fit, const struct job *job);
 

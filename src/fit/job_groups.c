@@ -45,28 +45,44 @@ static int compare_keys(const void *left, const void *right)
 	return order ? order : strcmp(a->account, b->account);
 }
 
-uint32_t job_bare_priority(const struct job *job)
+static bool shows_no_terms(const struct job *job)
 {
 	const struct recorded_job *row = job->recorded;
 	int zeros = 0;
 
 	if (!row || !row->in_sprio || row->tres_count)
-		return 0;
-
-	double priority = isnan(row->priority.value)
-				  ? row->listing->real_priority
-				  : row->priority.value;
-	if (!(priority > TERM_COUNT) || priority > JOB_PRIORITY_MAX)
-		return 0;
+		return false;
 	for (int term = 0; term <= TERM_NICE; term++) {
 		if (fabs(row->points[term].value) > 0)
-			return 0;
+			return false;
 		zeros += term < TERM_WEIGHTED && row->points[term].value == 0;
 	}
 	for (int term = 0; term < TERM_WEIGHTED; term++)
 		if (job_factor(job, term).low > 0)
-			return 0;
-	return zeros ? (uint32_t)priority : 0;
+			return false;
+	return zeros > 0;
+}
+
+static double printed_priority(const struct recorded_job *row)
+{
+	return isnan(row->priority.value) ? row->listing->real_priority
+					  : row->priority.value;
+}
+
+uint32_t job_bare_priority(const struct job *job)
+{
+	double priority =
+		shows_no_terms(job) ? printed_priority(job->recorded) : 0;
+
+	return priority > TERM_COUNT && priority <= JOB_PRIORITY_MAX
+		       ? (uint32_t)priority
+		       : 0;
+}
+
+bool job_is_blank(const struct job *job)
+{
+	return shows_no_terms(job) && !job->recorded->factors &&
+	       isnan(printed_priority(job->recorded));
 }
 
 /* A priority set by hand shows no terms. Where no listing says so, that does,
@@ -92,7 +108,8 @@ static struct job_group group_of(const struct fit *fit, size_t index)
 	struct job_group group = { .job = index, .assoc = job->assoc };
 
 	group.points = group.shown = group.factor_bounds = bounds_unknown();
-	if (job_is_current(fit, job) && !job_bare_priority(job)) {
+	if (job_is_current(fit, job) && !job_bare_priority(job) &&
+	    !job_is_blank(job)) {
 		group.points = job_points(job, TERM_FAIRSHARE);
 		group.shown = job_factor(job, TERM_FAIRSHARE);
 	}

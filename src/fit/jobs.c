@@ -118,7 +118,8 @@ static void check_weighted(struct job_check *check, enum term term)
 		if (term == TERM_JOB_SIZE && weight > 0 &&
 		    job_check_raise_cpus(check, &group, recorded))
 			return;
-		if (job_is_current(check->fit, check->job)) {
+		if (job_is_current(check->fit, check->job) &&
+		    !job_is_blank(check->job)) {
 			if (term != TERM_AGE ||
 			    !job_check_update(check, &group))
 				job_check_note(check, term, false);

@@ -61,6 +61,11 @@ test_expect_success 'a priority was set by hand to what the job would get' '
 	doubts "set by hand" "$RANKS"/{config,sshare-al,jobs}.txt sprio.txt
 '
 
+test_expect_success 'or to anything, and sprio -o leaves PRIORITY out' '
+	cut -d"|" -f1-3,6,8 "$DATA"/snapshots/24-*/sprio-o.txt >sprio.txt &&
+	sticket replay "$DATA"/snapshots/24-*/sshare-alP.txt sprio.txt
+'
+
 test_expect_success 'parent rows, where RawShares is left out' '
 	cut -d"|" -f1,2,4,7,8 "$DATA"/snapshots/07-*/sshare-alP.txt >sshare.txt &&
 	doubts "Fairshare=parent" sshare.txt

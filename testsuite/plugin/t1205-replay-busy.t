@@ -20,11 +20,13 @@ user eve Account=bio RawUsage=4000000 QOS=normal,high
 user $(id -un) Account=bio RawUsage=20000
 END
 
+# With a prime for the weight of age, no wait makes up exactly for another term. Such
+# ties fall by the last bit, which decides who takes the earlier turn.
 cat >slurm.conf <<'END'
 PriorityDecayHalfLife=1-0
 PriorityCalcPeriod=1
 PriorityMaxAge=60
-PriorityWeightAge=10000
+PriorityWeightAge=10007
 PriorityWeightFairshare=100000
 PriorityWeightJobSize=1600
 PriorityWeightPartition=1000
