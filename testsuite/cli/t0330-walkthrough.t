@@ -6,15 +6,23 @@ test_description='the commands of the README and the walk-through print what the
 
 sed -n '/^A first use/,/^Figures/p' "$TOP_SRCDIR/README" >first-use
 
-# stepN.command, and in stepN.quotes a line for each stretch of its output.
+# stepN.command, the folder to run it in as stepN.dir, and in stepN.quotes a line
+# for each stretch of its output.
 awk '
 	function finish() {
 		if (quote != "")
 			print substr(quote, 2) >("step" step ".quotes")
 		quote = ""
 	}
-	/^    \$ / { finish(); print substr($0, 7) >("step" ++step ".command"); next }
-	/^    / && $1 != "..." { $1 = $1; quote = quote " " $0; next }
+	/^    \$ / {
+		finish()
+		print substr($0, 7) >("step" ++step ".command")
+		print (FILENAME == "first-use" ? ".." : ".") >("step" step ".dir")
+		quoting = 1
+		next
+	}
+	quoting && /^    / && $1 != "..." { $1 = $1; quote = quote " " $0; next }
+	/^[^ ]/ { quoting = 0 }
 	{ finish() }
 	END { finish() }' "$TOP_SRCDIR/doc/walkthrough.md" first-use
 
@@ -30,7 +38,7 @@ for step in step*.command; do
 	test_expect_success "$(cat "$step")" '
 		command=$(cat $step) &&
 		status=0 && { [[ $command != "sticket check"* ]] || status=1; } &&
-		(cd "$TICKET" && test_expect_code $status $command) >out &&
+		(cd "$TICKET/$(cat ${step%.command}.dir)" && test_expect_code $status $command) >out &&
 		shows_quotes ${step%.command}.quotes
 	'
 done
