@@ -153,8 +153,10 @@ test_expect_success 'the lift ends, and the same user must wait again' '
 test_expect_success 'a job that a limit blocks is not lifted' '
 	sacctmgr -i modify user trainer set MaxJobs=1 &&
 	let_pass 60 &&
-	wait_for real_priority_is $next 250 &&
-	is "$(job_field $next %r)" AssocMaxJobsLimit
+	wait_for real_priority_is $next 250 && job_is $next PENDING &&
+	sacctmgr -i modify user trainer set MaxJobs=-1 &&
+	let_pass 60 &&
+	wait_for real_priority_is $next 2000000000
 '
 
 test_expect_success 'GPUs count where they are not a TRES' '

@@ -65,7 +65,7 @@ test_expect_success 'so it does on a host that has no ticket.conf' '
 test_expect_success 'captures and saved listings have the policy that runs' '
 	in_cluster "$STICKET" capture -o "$PWD/saved" >out 2>&1 &&
 	grep differs out &&
-	grep -x Algorithm=classic saved/ticket.conf &&
+	grep -x "Algorithm=\"classic\"" saved/ticket.conf &&
 	sticket replay --json saved >out &&
 	json_is out ".verdict == \"match\" and .algorithm == \"classic\"" &&
 	sticket replay --json saved/{config,sshare,sprio,jobs}.txt "$CONF" >out &&

@@ -47,7 +47,7 @@ test_expect_success 'the default listings, saved by hand, say the same' '
 test_expect_success 'a capture has ticket.conf and the last pass, and replays' '
 	live capture -o "$PWD/plain" --json >out &&
 	json_is out ".last_pass_time | near($(date +%s); 600)" &&
-	grep -x Algorithm=classic plain/ticket.conf &&
+	grep -x "Algorithm=\"classic\"" plain/ticket.conf &&
 	sticket replay --json plain | priorities >actual && test_cmp expected actual
 '
 
