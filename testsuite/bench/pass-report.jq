@@ -44,6 +44,7 @@ def ratios($stock; $ours): {
 def result: side("multifactor") as $stock | side("ticket") as $ours
 	| { schema: 1, $associations, $jobs, $tree, priorities_checked: true }
 	+ ratios($stock; $ours)
+	+ { turns: (samples("ticket.turns") | pass_figures | . + ratios($stock; .)) }
 	+ { extra_bytes_per_job: (($ours.heap_bytes - $stock.heap_bytes) / $jobs), $stock, $ours }
 	+ if $ours.running | not then {} else {
 		running: ({ jobs: $running } + ratios($stock.running; $ours.running)),
@@ -75,6 +76,7 @@ def text:
 	row("Longest hold, read or write"; .any_hold_ms),
 	row("  in CPU time"; .any_hold_cpu_ms),
 	row("Saving state, CPU time"; .save_ms),
+	(.ours = .turns | row("With turns: CPU time"; .cpu_ms), row("  longest hold"; .any_hold_ms)),
 	row("With \($running) running: CPU time"; .running.cpu_ms),
 	row("  longest write hold"; .running.write_hold_ms),
 	row("  longest hold"; .running.any_hold_ms),

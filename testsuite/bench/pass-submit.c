@@ -1,8 +1,7 @@
 /* Usage: pass-submit queue|arrays|allocate FIRST COUNT [STOP_FILE]
- * <ASSOCIATIONS
  *
  * Submit jobs FIRST to FIRST + COUNT - 1 of the benchmark's workload, as root,
- * or until STOP_FILE exists. ASSOCIATIONS has lines of "UID ACCOUNT". Prints
+ * or until STOP_FILE exists. Reads lines of "UID ACCOUNT", and prints
  * when each submission began and ended, in milliseconds. */
 #include <slurm/slurm.h>
 
@@ -20,6 +19,12 @@
 #define GPUS "gres/gpu"
 #else
 #define GPUS "gres:gpu"
+#endif
+
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+#define JOB_ID step_id.job_id
+#else
+#define JOB_ID job_id
 #endif
 
 static struct {
@@ -68,7 +73,7 @@ static int queue(job_desc_msg_t *job, size_t number)
 		job->tres_per_node = number % 8 ? GPUS ":1" : GPUS ":4";
 	if (slurm_submit_batch_job(job, &reply))
 		return -1;
-	last_id = reply->job_id;
+	last_id = reply->JOB_ID;
 	slurm_free_submit_response_response_msg(reply);
 	return 0;
 }
