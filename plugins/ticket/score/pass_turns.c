@@ -27,6 +27,18 @@ static bool has_terms(const struct pass_job *item)
 	return item->scores && !item->fixed;
 }
 
+/* By then a job's scores, which are asked for first, are in the cache. */
+#define DEMAND_AHEAD (PREFETCH_AHEAD / 4)
+
+static void prefetch_demand(const struct pass_job *item,
+			    const struct cluster_copy *cluster)
+{
+	for (size_t i = 0; has_terms(item) && i < item->scores->row_count; i++)
+		demand_prefetch(
+			cluster->demand,
+			&job_scores_columns(item->scores, i)->lasting.demand);
+}
+
 static int join_lines(struct turns *turns, const struct pass_job *item,
 		      const struct scoring *scoring)
 {
@@ -58,6 +70,9 @@ int pass_turns_score(struct turns *turns, struct pass_jobs *jobs,
 	turns_begin(turns);
 	for (size_t i = 0; i < jobs->count; i++) {
 		pass_jobs_prefetch(jobs, i, cluster);
+		if (i + DEMAND_AHEAD < jobs->count)
+			prefetch_demand(&jobs->items[i + DEMAND_AHEAD],
+					cluster);
 		if (has_terms(&jobs->items[i]) &&
 		    join_lines(turns, &jobs->items[i], scoring))
 			return -1;

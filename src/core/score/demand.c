@@ -154,6 +154,16 @@ int demand_add(struct demand *demand, const struct job_demand *job)
 	return 0;
 }
 
+void demand_prefetch(const struct demand *demand, const struct job_demand *job)
+{
+	if (!demand_takes_part(job) ||
+	    !demand->partitions[job->partition].tallies)
+		return;
+	__builtin_prefetch(
+		&demand->partitions[job->partition].tallies[job->assoc].busy);
+	__builtin_prefetch(&demand->model->assocs[job->assoc].uses_parent);
+}
+
 void demand_remove(struct demand *demand, const struct job_demand *job)
 {
 	change(demand, job, -1);

@@ -50,6 +50,9 @@ void demand_clear(struct demand *demand);
 /* Returns -1, having added nothing, when memory runs out. */
 int demand_add(struct demand *demand, const struct job_demand *job);
 
+/* Ask for the memory that adding this job will need. */
+void demand_prefetch(const struct demand *demand, const struct job_demand *job);
+
 /* Take back a job exactly as it was added. */
 void demand_remove(struct demand *demand, const struct job_demand *job);
 
