@@ -68,7 +68,7 @@ test_expect_success 'captures and saved listings have the policy that runs' '
 	grep -x "Algorithm=\"classic\"" saved/ticket.conf &&
 	sticket replay --json saved >out &&
 	json_is out ".verdict == \"match\" and .algorithm == \"classic\"" &&
-	sticket replay --json saved/{config,sshare,sprio,jobs}.txt "$CONF" >out &&
+	sticket replay --json saved/{config,sshare,sprio}.txt saved/jobs.* "$CONF" >out &&
 	json_is out ".verdict == \"match\" and .algorithm == \"classic\"" &&
 	grep "differs in Algorithm" out
 '

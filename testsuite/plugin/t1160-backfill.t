@@ -40,6 +40,11 @@ cycle_ended() { test "$(cycles)" -gt "$1"; }
 
 is_idle() { ! in_cycle; }
 
+# A reset in the middle of a cycle would make that one look short.
+reset_at_rest() {
+	is_idle && sdiag --reset && sleep 2 && is_idle && test "$(cycles)" = 0
+}
+
 # A change that leaves the priorities gives backfill a reason for a new cycle.
 begin_cycle() {
 	wait_for is_idle && ended=$(cycles) &&
@@ -61,6 +66,8 @@ change_shares_for() {
 # SITE would show any part of the real priority that the other columns lack.
 all_stand() { test "$(sprio --noheader --format=%S | tr -d ' ' | sort -u)" = 0; }
 
+changing_passes() { log_count "ranking pass: .*changed=[1-9]"; }
+
 mendings() { log_count "backfill had undone"; }
 
 test_expect_success 'jobs wait behind one that takes the node' '
@@ -72,8 +79,8 @@ test_expect_success 'jobs wait behind one that takes the node' '
 '
 
 test_expect_success 'a stream of sacctmgr changes cuts no cycle short' '
-	wait_for is_idle && sdiag --reset && depth=$(change_shares_for 3) &&
-	test "$(log_count "ranking pass: .*changed=[1-9]")" -ge 4 &&
+	wait_for reset_at_rest && depth=$(change_shares_for 3) &&
+	test "$(changing_passes)" -ge 4 &&
 	is "$depth" $JOBS
 '
 
@@ -82,7 +89,16 @@ test_expect_success 'what those cycles wrote back is put right' '
 	wait_for sticket_agrees
 '
 
-test_expect_success 'under bf_continue, so is what a full pass published' '
+# Shares set each user's due, and nothing but turns makes a priority here.
+test_expect_success 'nor do the passes for turns cut one short' '
+	conf_set PriorityWeightFairshare=0 && reconfigure TurnWeight=100000 && begin_cycle &&
+	wait_for reset_at_rest && before=$(changing_passes) &&
+	is "$(change_shares_for 3)" $JOBS && test "$(changing_passes)" -ge $((before + 4)) &&
+	wait_for is_idle && wait_for sticket_agrees &&
+	conf_set PriorityWeightFairshare=100000 && reconfigure Algorithm=classic
+'
+
+test_expect_success 'under bf_continue, what a full pass published is put right too' '
 	conf_set SchedulerParameters=$SLOWLY,bf_continue PriorityWeightAge=86400 \
 		PriorityMaxAge=1-0 PriorityCalcPeriod=2 && reconfigure &&
 	begin_cycle && before=$(mendings) &&
@@ -102,7 +118,7 @@ test_expect_success 'and so are an update and a priority set by hand' '
 test_expect_success 'under multifactor the cycles go as deep' '
 	conf_set PriorityType=priority/multifactor SchedulerParameters=$SLOWLY &&
 	daemon restart slurmctld && register_nodes && begin_cycle &&
-	wait_for is_idle && sdiag --reset && begin_cycle &&
+	wait_for reset_at_rest && begin_cycle &&
 	is "$(change_shares_for 0)" "$depth"
 '
 
