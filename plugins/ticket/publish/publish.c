@@ -11,8 +11,9 @@
 /* A hold takes associations until it would have more jobs than this. */
 #define HOLD_JOBS 4096
 
-/* The records of a hold lie far apart, so each needs a walk of the page table.
- * Asking for more of them ahead than this has the processor drop requests. */
+/* The records of a hold may lie far apart, so each needs a walk of the page
+ * table. Asking for more of them ahead than this has the processor drop
+ * requests. */
 #define AHEAD 6
 
 static bool is_to_write(const struct pass_job *item)
@@ -20,19 +21,20 @@ static bool is_to_write(const struct pass_job *item)
 	return item->changed || item->threshold;
 }
 
-/* Turn each association's count of jobs into its hold, and note in ends where
- * each hold begins. */
+/* Turn the count of jobs of each association that order lists into its hold,
+ * and note in ends where each hold begins. */
 static void share_out(struct publish_plan *plan, size_t count)
 {
 	size_t hold = 0, total = 0;
 
 	plan->ends[0] = 0;
 	for (size_t i = 0; i < count; i++) {
-		size_t jobs = plan->holds[i], taken = total - plan->ends[hold];
+		uint32_t *own = &plan->holds[plan->order[i]];
+		size_t jobs = *own, taken = total - plan->ends[hold];
 
-		if (jobs && taken && taken + jobs > HOLD_JOBS)
+		if (taken && taken + jobs > HOLD_JOBS)
 			plan->ends[++hold] = total;
-		plan->holds[i] = (uint32_t)hold;
+		*own = (uint32_t)hold;
 		total += jobs;
 	}
 	plan->hold_count = hold + 1;
@@ -42,6 +44,7 @@ int publish_plan_make(struct publish_plan *plan, const struct pass_jobs *jobs,
 		      size_t assoc_count)
 {
 	const struct pass_job *items = jobs->items;
+	size_t listed = 0;
 
 	/* Two holds in a row have more than HOLD_JOBS between them. */
 	if (array_reserve(&plan->holds, &plan->hold_room, assoc_count + 1,
@@ -53,10 +56,13 @@ int publish_plan_make(struct publish_plan *plan, const struct pass_jobs *jobs,
 			  sizeof(*plan->ends)))
 		return -1;
 	memset(plan->holds, 0, (assoc_count + 1) * sizeof(*plan->holds));
+	/* Associations go in the order of their first jobs. Those that submit
+	 * at the same times then share a hold, and their records lie close. */
 	for (size_t i = 0; i < jobs->count; i++)
-		if (is_to_write(&items[i]))
-			plan->holds[items[i].assoc + 1]++;
-	share_out(plan, assoc_count + 1);
+		if (is_to_write(&items[i]) &&
+		    !plan->holds[items[i].assoc + 1]++)
+			plan->order[listed++] = (uint32_t)(items[i].assoc + 1);
+	share_out(plan, listed);
 	for (uint32_t i = 0; i < jobs->count; i++)
 		if (is_to_write(&items[i]))
 			plan->order[plan->ends[publish_hold_of(
