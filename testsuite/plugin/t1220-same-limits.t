@@ -123,10 +123,13 @@ done
 # Only backfill starts one, and it waits for the clock.
 backfilled() { both has_launched "$1" || { advance 2 && sleep 1 && false; }; }
 
-# The clusters may start it a few seconds apart.
+# The clusters may start it a few seconds apart. In 26.05 multifactor bills it
+# nothing, as the partition has no TRESBillingWeights.
 charged_for_its_time() {
 	local secs=$(($(now) - $(date -d "$(job_field "$1" %S | head -n 1)" +%s)))
-	is "$(booked running UsageRaw)" $((5 * secs)) &&
+	local billing=5
+	test "$CLUSTER" = "$OURS" || ! slurm_is_since 26.05 || billing=0
+	is "$(booked running UsageRaw)" $((billing * secs)) &&
 		is "$(booked running GrpTRESRunMins cpu)" $((5 * (900 - secs) / 60))
 }
 

@@ -135,6 +135,8 @@ stand_in_gres() {
 }
 
 # place_nodes LINE: a NodeName line for each node, on a loopback port.
+# Each keeps its own host name: Slurm refuses two nodes on one host unless it was
+# built with --enable-multiple-slurmd.
 place_nodes() {
 	local word names='' gres='' rest='' nodes node words
 	read -ra words <<<"${1%%#*}"
@@ -155,7 +157,7 @@ place_nodes() {
 	stand_in_gres "$names" "$gres"
 	nodes=$(SLURM_CONF=$dir/etc/slurm.conf scontrol show hostnames "$names")
 	for node in $nodes; do
-		echo "NodeName=$node NodeHostname=primary NodeAddr=127.0.0.1" \
+		echo "NodeName=$node NodeAddr=127.0.0.1" \
 			"Port=$node_port$rest${gres:+ Gres=$gres}"
 		$with_slurmd || continue
 		echo "$node" >>"$dir/etc/nodes"
