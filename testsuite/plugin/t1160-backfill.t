@@ -41,8 +41,8 @@ cycle_ended() { test "$(cycles)" -gt "$1"; }
 is_idle() { ! in_cycle; }
 
 # A reset in the middle of a cycle would make that one look short.
-reset_at_rest() {
-	is_idle && sdiag --reset && sleep 2 && is_idle && test "$(cycles)" = 0
+reset_between_cycles() {
+	is_idle && sdiag --reset && is_idle && test "$(cycles)" = 0
 }
 
 # A change that leaves the priorities gives backfill a reason for a new cycle.
@@ -79,7 +79,7 @@ test_expect_success 'jobs wait behind one that takes the node' '
 '
 
 test_expect_success 'a stream of sacctmgr changes cuts no cycle short' '
-	wait_for reset_at_rest && depth=$(change_shares_for 3) &&
+	wait_for reset_between_cycles && depth=$(change_shares_for 3) &&
 	test "$(changing_passes)" -ge 4 &&
 	is "$depth" $JOBS
 '
@@ -92,7 +92,7 @@ test_expect_success 'what those cycles wrote back is put right' '
 # Shares set each user's due, and nothing but turns makes a priority here.
 test_expect_success 'nor do the passes for turns cut one short' '
 	conf_set PriorityWeightFairshare=0 && reconfigure TurnWeight=100000 && begin_cycle &&
-	wait_for reset_at_rest && before=$(changing_passes) &&
+	wait_for reset_between_cycles && before=$(changing_passes) &&
 	is "$(change_shares_for 3)" $JOBS && test "$(changing_passes)" -ge $((before + 4)) &&
 	wait_for is_idle && wait_for sticket_agrees &&
 	conf_set PriorityWeightFairshare=100000 && reconfigure Algorithm=classic
@@ -118,7 +118,7 @@ test_expect_success 'and so are an update and a priority set by hand' '
 test_expect_success 'under multifactor the cycles go as deep' '
 	conf_set PriorityType=priority/multifactor SchedulerParameters=$SLOWLY &&
 	daemon restart slurmctld && register_nodes && begin_cycle &&
-	wait_for reset_at_rest && begin_cycle &&
+	wait_for reset_between_cycles && begin_cycle &&
 	is "$(change_shares_for 0)" "$depth"
 '
 
