@@ -1,5 +1,5 @@
 #!/bin/bash
-# shellcheck disable=SC2016,SC2034 # sharness evaluates the tests, and reads these
+# shellcheck disable=SC2016,SC2034,SC2154 # sharness evaluates the tests
 test_description='running jobs are charged in slices, while others start and end'
 # shellcheck source=testsuite/plugin/passes.sh
 . "$(dirname "$0")/passes.sh"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# shellcheck disable=SC2016,SC2034 # sharness evaluates the tests, and reads these
+# shellcheck disable=SC2016,SC2034,SC2154 # sharness evaluates the tests
 test_description='a lift holds while backfill writes old priorities back'
 # shellcheck source=testsuite/plugin/guard.sh
 . "$(dirname "$0")/guard.sh"

@@ -56,9 +56,9 @@ static bool covers(const struct lift *lift, const struct job *row,
 bool lifts_cover(uint32_t job_id, const struct job *row,
 		 const struct scorer *scorer, time_t now)
 {
-	FOR_EACH_LIFT(lift)
-	if (lift->job_id == job_id && covers(lift, row, scorer, now))
-		return true;
+	FOR_EACH_LIFT (lift)
+		if (lift->job_id == job_id && covers(lift, row, scorer, now))
+			return true;
 	return false;
 }
 
@@ -74,9 +74,10 @@ bool lifts_exist(void)
 
 bool lifts_taken(const char *partition)
 {
-	FOR_EACH_LIFT(lift)
-	if (lift->state == LIFT_WAITING && !strcmp(lift->partition, partition))
-		return true;
+	FOR_EACH_LIFT (lift)
+		if (lift->state == LIFT_WAITING &&
+		    !strcmp(lift->partition, partition))
+			return true;
 	return false;
 }
 
@@ -225,8 +226,8 @@ void lifts_review(struct lift_starts *starts)
 	size_t kept = 0;
 
 	lifts.below = lifts.highest;
-	FOR_EACH_LIFT(lift)
-	review(lift, starts);
+	FOR_EACH_LIFT (lift)
+		review(lift, starts);
 	for (size_t i = 0; i < lifts.count; i++)
 		if (lifts.items[i].state == LIFT_ENDED)
 			free(lifts.items[i].partition);
@@ -237,9 +238,9 @@ void lifts_review(struct lift_starts *starts)
 
 void lifts_end_all(void)
 {
-	FOR_EACH_LIFT(lift)
-	if (lift->state != LIFT_ENDED && find_job_record(lift->job_id))
-		end_lift(lift, find_job_record(lift->job_id));
+	FOR_EACH_LIFT (lift)
+		if (lift->state != LIFT_ENDED && find_job_record(lift->job_id))
+			end_lift(lift, find_job_record(lift->job_id));
 }
 
 void lifts_stay_above(uint32_t highest)
@@ -262,8 +263,7 @@ static void judge_nice(struct lift *lift, job_record_t *job)
 
 void lifts_before_scoring(job_record_t *job)
 {
-	FOR_EACH_LIFT(lift)
-	{
+	FOR_EACH_LIFT (lift) {
 		job_record_t *holder = find_job_record(lift->job_id);
 
 		if (!is_topped(lift, holder))
@@ -283,8 +283,8 @@ void lifts_after_update(const job_record_t *job, uint32_t priority)
 
 void lifts_clear(void)
 {
-	FOR_EACH_LIFT(lift)
-	free(lift->partition);
+	FOR_EACH_LIFT (lift)
+		free(lift->partition);
 	free(lifts.items);
 	lifts = (struct lifts){ 0 };
 }
