@@ -108,9 +108,13 @@ submit_all() {
 	for pid in "${pids[@]}"; do wait "$pid"; done
 }
 
-# The job before the last may be the last that has no dependency.
+# Each client's last job may have a dependency, and then does not age.
 last_job_ages() {
-	[[ $(sandbox run scontrol show job "$jobs" && sandbox run scontrol show job $((jobs + 1))) = *AccrueTime=2* ]]
+	local id
+	for ((id = jobs + 1; id >= jobs - 3 && id > 1; id--)); do
+		[[ $(sandbox run scontrol show job "$id") != *AccrueTime=2* ]] || return 0
+	done
+	return 1
 }
 
 all_run() { [ -z "$(sandbox run squeue -h -p "$1" -t PD)" ]; }

@@ -34,9 +34,9 @@ static struct lifts {
 	uint32_t below, highest;
 } lifts;
 
-#define FOR_EACH_LIFT(lift)                                                    \
-	for (struct lift *lift = lifts.items;                                  \
-	     lifts.count && lift < lifts.items + lifts.count; lift++)
+#define FOR_EACH_LIFT(name)                                                    \
+	for (struct lift * (name) = lifts.items;                               \
+	     lifts.count && (name) < lifts.items + lifts.count; (name)++)
 
 static bool covers(const struct lift *lift, const struct job *row,
 		   const struct scorer *scorer, time_t now)
