@@ -34,7 +34,7 @@ test_expect_success 'a limit without figures: no place, no start, and what is la
 
 test_expect_success 'a job that Slurm has not looked at may yet meet a limit' '
 	ask "$site" 134 && says "a limit may stop a job although Slurm has not named it yet" out &&
-	job_is ".remedies == []"
+	job_is ".remedies == []" && says "lacks the reservations" out
 '
 
 test_expect_success 'behind hidden jobs there is no place, start or promise' '

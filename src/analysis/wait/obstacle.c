@@ -473,7 +473,6 @@ void obstacle_heed(struct waits *waits, size_t row,
 	     (reason->obstacle == OBSTACLE_NODES_DOWN ||
 	      (reason->obstacle == OBSTACLE_RESERVED_NODES &&
 	       !wait->nodes_free)) &&
-	     (waits->snapshot->seen & SEEN_RESERVATIONS) &&
 	     !waits->reservations_hidden))
 		return;
 	wait->obstacle = reason->obstacle;

@@ -181,9 +181,10 @@ static void learn_cluster(struct waits *waits)
 	waits->now = snapshot->taken_time;
 	waits->jobs_hidden = are_jobs_hidden(waits);
 	waits->reservations_hidden =
-		!(snapshot->seen & SEEN_AS_OPERATOR) &&
-		name_list_has(snapshot_setting(snapshot, "PrivateData"),
-			      "reservations");
+		!(snapshot->seen & SEEN_RESERVATIONS) ||
+		(!(snapshot->seen & SEEN_AS_OPERATOR) &&
+		 name_list_has(snapshot_setting(snapshot, "PrivateData"),
+			       "reservations"));
 	waits->knows_running = !waits->jobs_hidden &&
 			       !(snapshot->seen & SEEN_NOT_ALL_RUNNING) &&
 			       (whole || state->running_count);

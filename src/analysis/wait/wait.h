@@ -99,9 +99,9 @@ struct waits {
 	const struct model *model; /* the snapshot's */
 	double now;                /* NAN if the input has no time */
 	bool jobs_hidden;          /* PrivateData hides other people's */
-	bool reservations_hidden;
-	bool knows_running; /* every running job is listed */
-	bool knows_queue;   /* and every waiting one */
+	bool reservations_hidden;  /* or not listed */
+	bool knows_running;        /* every running job is listed */
+	bool knows_queue;          /* and every waiting one */
 
 	/* For each row of the model's jobs: how it fares in its partition, and
 	 * the row of the same job that fares best, which speaks for the job. */

@@ -80,12 +80,14 @@ static void note_missing(struct notes *notes, const struct why *why)
 {
 	const struct snapshot *snapshot = why->waits->snapshot;
 	const char *queue = NULL;
-	bool limits = false, outlined = false;
+	bool limits = false, outlined = false, competes = false;
 
 	for (size_t i = 0; i < why->answer_count; i++) {
 		struct telling t = telling_of(why, &why->answers[i]);
 
 		limits |= t.wait->sight > SIGHT_CHECKED;
+		competes |= wait_competes(t.wait) ||
+			    t.wait->cause == CAUSE_RESERVATION;
 		if (t.wait->cause != CAUSE_PRIORITY || t.job->partition < 0)
 			continue;
 		outlined = true;
@@ -111,6 +113,11 @@ static void note_missing(struct notes *notes, const struct why *why)
 			"assoc_mgr' lists, so a limit may stop a job although "
 			"Slurm has not named it yet.",
 			snapshot->limits ? "the use of limits" : "the limits");
+	if (competes && snapshot->node_group_count &&
+	    !(snapshot->seen & SEEN_RESERVATIONS))
+		notes_add(notes, "The input lacks the reservations, which "
+				 "'scontrol show reservation' lists; one may "
+				 "keep a job from its nodes.");
 	if (queue)
 		notes_add(notes,
 			  "'sprio -l -p %s' lists the jobs ahead, and what "
