@@ -69,6 +69,7 @@ END
 # The cluster as why sees it in why.json, and Slurm's reasons apart from it.
 look() {
 	rm -rf seen && in_cluster sticket capture -o "$PWD/seen" >/dev/null &&
+		rm seen/jobs.* && scontrol -o show job >seen/jobs.txt &&
 		sed -n 's/^JobId=\([0-9]*\) .* JobState=PENDING Reason=\([^ ]*\) .*/\1 \2/p' \
 			seen/jobs.txt >reasons &&
 		sed -i '/ Reason=JobHeld/!s/ Reason=[^ ]* / Reason=None /' seen/jobs.txt &&
