@@ -43,7 +43,8 @@ causes_hold() {
 		sticket_as $user why --json >$user.json || return
 	done
 	jq -r '.jobs[] | "\(.id | sub("_.*"; "")) \(.cause) \(.never)"' {ada,ben,cho,dev}.json |
-		awk 'NR == FNR { name[$1] = $2; next } { $1 = name[$1]; print }' names - | sort >causes &&
+		awk 'NR == FNR { name[$1] = $2; next } { $1 = name[$1]; print }' names - | sort |
+		sed "${ACCOUNTS_HIDDEN:+/^lab_full\|^allocation/s/null/false/}" >causes &&
 		cmp -s expected causes
 }
 
@@ -65,8 +66,8 @@ answers_under() {
 	wait_for causes_hold || test_cmp expected causes || return
 	sticket_as ada why "${id[lab_full]}" --json >lab.json &&
 		sticket_as ada why "${id[lab_full]}" >lab &&
-		json_is lab.json '.jobs[0].limit | [.name, .owner, .tres, .allowed, .requested] ==
-			["GrpTRES", "vision", "gres/gpu", 5, 2]' &&
+		json_is lab.json '.jobs[0].limit | [.name, .tres, .requested] == ["GrpTRES", "gres/gpu", 2] and
+			([.owner, .allowed] | . == ["vision", 5] or (env.ACCOUNTS_HIDDEN and . == [null, null]))' &&
 		sticket_as ada limits --json >limits.json
 }
 
@@ -134,8 +135,9 @@ test_expect_success 'reservations: no promise of a start in a hidden one' '
 	! grep -E "upgrade|start at once" {ada,ben,cho,dev}.json
 '
 
+# Later releases of slurmdbd then keep even her own account's limits from her.
 test_expect_success 'all at once: her own use is known, and her lab'\''s is not' '
-	answers_under accounts,events,jobs,nodes,partitions,reservations,usage,users && ask_everything &&
+	ACCOUNTS_HIDDEN=1 answers_under accounts,events,jobs,nodes,partitions,reservations,usage,users && ask_everything &&
 	names_no_other_job && shows_no_usage_of_nlp && shows_no_limit_of_nlp &&
 	json_is lab.json ".jobs[0].limit.used == null" && says "hidden from you" lab &&
 	json_is limits.json "any(.limits[]; .name == \"MaxJobsPerUser\" and .used == 0)"
