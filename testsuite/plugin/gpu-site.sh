@@ -91,7 +91,7 @@ site_up() {
 
 # A job that depends on the success of one that has failed.
 queue_orphan() {
-	queue failing && queue orphan -d "afterok:${id[failing]}" "$@" &&
+	queue failing && queue orphan -d "afterok:${id[failing]}" &&
 		scontrol release "${id[failing]}" && wait_for reason_is orphan DependencyNeverSatisfied
 }
 

@@ -13,7 +13,7 @@ here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 test_have_prereq REAL_USERS || skip_script "other users' jobs cannot run"
 
 later=0
-[[ $(slurmctld -V | cut -d" " -f2) < 24.11 ]] || later=1
+[[ $(slurmctld -V | cut -d" " -f2) < 24.11.0 ]] || later=1
 awk -v seed="${SEED:-1}" -v safe="$SAFE" -v later="$later" -f "$here/random-limits.awk"
 
 cat >slurm.conf <<END
@@ -90,9 +90,9 @@ settle() {
 # sbatch_each: for each line of "USER OPTION...", submit a job and print its id.
 sbatch_each() {
 	local user
-	cat >batch
+	cat >to-submit
 	for user in ann bob; do
-		sed -n "s|^$user |sbatch --parsable -D / -o /dev/null --wrap='exec sleep 3000' |p" batch |
+		sed -n "s|^$user |sbatch --parsable -D / -o /dev/null --wrap='exec sleep 3000' |p" to-submit |
 			as_user "$user" bash -e || return
 	done
 }

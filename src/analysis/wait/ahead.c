@@ -174,21 +174,24 @@ int ahead_settle(struct waits *waits)
 	return 0;
 }
 
+static bool keeps_place(const struct job *job, const struct job *like)
+{
+	return like->partition == job->partition && like->qos == job->qos &&
+	       like->account == job->account && job_recorded_priority(like) > 0;
+}
+
 bool ahead_has_rival(struct waits *waits, const struct job *job,
 		     size_t like_row)
 {
 	const struct model *model = waits->model;
-	const struct job *like =
-		like_row == SIZE_MAX ? NULL : &model->jobs[like_row];
+	struct place last_in_tier = { nextafter(tier_of(model, job),
+						-INFINITY) };
 
-	if (like && like->partition == job->partition &&
-	    like->qos == job->qos && like->account == job->account &&
-	    like->phase != PHASE_HELD && job_recorded_priority(like) > 0)
-		return is_behind(waits, job, place_of(model, like_row));
-	/* It comes last in its tier. */
 	return is_behind(
 		waits, job,
-		(struct place){ nextafter(tier_of(model, job), -INFINITY) });
+		like_row != SIZE_MAX && keeps_place(job, &model->jobs[like_row])
+			? place_of(model, like_row)
+			: last_in_tier);
 }
 
 /* The term by which a job leads another most, or TERM_COUNT. */

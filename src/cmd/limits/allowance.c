@@ -137,7 +137,7 @@ static int add_kinds_of_job(struct allowance *a,
 			int charged = limits_assoc_of(limits, job.account,
 						      job.user, name);
 
-			if ((name && charged >= 0 &&
+			if ((name && limits && charged >= 0 &&
 			     &limits->owners[charged] != assoc &&
 			     assoc->name) ||
 			    !may_use_qos(a->waits, assoc, job.qos) ||

@@ -215,8 +215,7 @@ void why_word_advice(struct prose *prose, const struct telling *t)
 {
 	static const char *const effects[] = {
 		[EFFECT_LATER] = "could start, though not yet",
-		[EFFECT_PASSES] = "would get past this, though not all limits "
-				  "can be seen",
+		[EFFECT_PASSES] = "would pass the limits that can be seen",
 		[EFFECT_QUEUES] = "would only have to wait its turn",
 		[EFFECT_STARTS] = "would start at once",
 	};
