@@ -183,6 +183,7 @@ static struct bounds root_at_last_pass(struct fit *fit)
 	bool level = shows_parts(fit);
 
 	struct bounds sharpest[2] = { { 0, INFINITY }, { 0, INFINITY } };
+	struct bounds lowest = { 0, INFINITY };
 
 	parts[0] = bounds_point(1);
 	for (size_t i = 1; i < fit->model->assoc_count; i++) {
@@ -194,11 +195,17 @@ static struct bounds root_at_last_pass(struct fit *fit)
 
 		struct bounds bound =
 			bounds_over(fit_raw_usage(fit, i), parts[i]);
-		if (bound.low > 0 && bound.high < root.high)
-			root = bound;
+		if (bound.low > 0 && bound.high < lowest.high)
+			lowest = bound;
 		if (bound.low > 0)
 			note_bound(sharpest, bound);
 	}
+	/* A short job of a light user shows in its own row, and is lost in the
+	 * rounding of all others. */
+	if (lowest.high < root.high)
+		root = lowest;
+	else if (level && isfinite(lowest.high) && fit->state->odd >= ODD_LONE)
+		root.low = fmin(root.low, lowest.low);
 	/* An account that has nearly all the usage keeps its part however it
 	 * grows. */
 	if (!level)

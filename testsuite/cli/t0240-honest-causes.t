@@ -66,6 +66,20 @@ test_expect_success 'or to anything, and sprio -o leaves PRIORITY out' '
 	sticket replay "$DATA"/snapshots/24-*/sshare-alP.txt sprio.txt
 '
 
+# At the pass root had a usage of 48.9.
+test_expect_success 'a short job of a light user has ended' '
+	cat >sshare.txt <<-END &&
+	Account|User|RawShares|NormShares|RawUsage|NormUsage|EffectvUsage|FairShare|LevelFS
+	root|||0.000000|8967936||1.000000||
+	 root|root|1|0.166667|53|0.000005|0.000005|1.000000|30573.994340
+	 bio||2|0.333333|4019051|0.448158|0.448158||0.743785
+	  bio|eve|1|1.000000|4019051|0.448158|1.000000|0.333333|1.000000
+	 physics||3|0.500000|4948831|0.551836|0.551836||0.906066
+	  physics|ann|1|1.000000|4948831|0.551836|1.000000|0.666667|1.000000
+	END
+	sticket replay sshare.txt
+'
+
 test_expect_success 'parent rows, where RawShares is left out' '
 	cut -d"|" -f1,2,4,7,8 "$DATA"/snapshots/07-*/sshare-alP.txt >sshare.txt &&
 	doubts "Fairshare=parent" sshare.txt
