@@ -115,11 +115,15 @@ test_expect_success 'and so are an update and a priority set by hand' '
 	priority_is $other $((was - 500))
 '
 
+# Changes of shares start no cycle here, and the nudge that does may end another.
+stock_depth_is() {
+	wait_for reset_between_cycles && begin_cycle && is "$(change_shares_for 0)" "$1"
+}
+
 test_expect_success 'under multifactor the cycles go as deep' '
 	conf_set PriorityType=priority/multifactor SchedulerParameters=$SLOWLY &&
 	daemon restart slurmctld && register_nodes && begin_cycle &&
-	wait_for reset_between_cycles && begin_cycle &&
-	is "$(change_shares_for 0)" "$depth"
+	wait_for stock_depth_is "$depth"
 '
 
 test_done
