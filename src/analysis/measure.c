@@ -155,9 +155,16 @@ static void select_tails(struct survey *survey, size_t group_count,
 	}
 	for (size_t group = 0, first = 0; group < group_count;
 	     first = next[group++]) {
-		stats_sort(waits + first, next[group] - first);
+		/* The quantile reads only the longest, so only they are sorted. */
+		size_t count = next[group] - first, most = count * 9 / 10;
+
+		if (most > 1)
+			stats_select(waits + first, count, --most);
+		else
+			most = 0;
+		stats_sort(waits + first + most, count - most);
 		survey->row[measure_index(group, MEASURE_P99_WAIT)] =
-			stats_quantile(waits + first, next[group] - first,
+			stats_quantile(waits + first, count,
 				       0.99);
 	}
 }
