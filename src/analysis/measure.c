@@ -155,7 +155,8 @@ static void select_tails(struct survey *survey, size_t group_count,
 	}
 	for (size_t group = 0, first = 0; group < group_count;
 	     first = next[group++]) {
-		/* The quantile reads only the longest, so only they are sorted. */
+		/* The quantile reads only the longest, so only they are sorted.
+		 */
 		size_t count = next[group] - first, most = count * 9 / 10;
 
 		if (most > 1)
@@ -164,8 +165,7 @@ static void select_tails(struct survey *survey, size_t group_count,
 			most = 0;
 		stats_sort(waits + first + most, count - most);
 		survey->row[measure_index(group, MEASURE_P99_WAIT)] =
-			stats_quantile(waits + first, count,
-				       0.99);
+			stats_quantile(waits + first, count, 0.99);
 	}
 }
 

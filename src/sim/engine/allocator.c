@@ -100,6 +100,17 @@ const struct amounts *allocator_pool(const struct allocator *allocator)
 	return reservations_free(allocator->accesses[0], 0);
 }
 
+bool allocator_pool_frees(struct allocator *allocator, size_t index,
+			  double secs)
+{
+	bool can;
+
+	return reservations_can_begin(allocator->accesses[0], 0,
+				      &allocator->workload->shapes[index], 0,
+				      allocator->now + secs, &can) ||
+	       can;
+}
+
 int allocator_begin(struct allocator *allocator, double now)
 {
 	allocator->now = now;

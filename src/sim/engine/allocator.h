@@ -33,6 +33,11 @@ bool allocator_has_room(struct allocator *allocator, size_t shape);
 /* What is free of a machine of one node. */
 const struct amounts *allocator_pool(const struct allocator *allocator);
 
+/* In a pass that has no claims yet: whether time limits may leave room for a
+ * shape there in less than secs. True, too, when memory runs out. */
+bool allocator_pool_frees(struct allocator *allocator, size_t shape,
+			  double secs);
+
 /* Drop all claims, for a scheduling pass at this time. */
 int allocator_begin(struct allocator *allocator, double now);
 

@@ -47,27 +47,58 @@ static bool any_left_may_start(struct engine *engine)
 	return false;
 }
 
-/* It does not when every waiting job can start, in a place that is certain. */
-static bool order_matters(const struct engine *engine)
+/* Whether all the jobs that have room in a pool fit it together. Sets *secs to
+ * their longest time limit. */
+static bool all_with_room_fit(struct engine *engine, double *secs)
 {
 	const struct workload *workload = engine->workload;
 	const struct backlog *queue = &engine->queue;
 	struct amounts need = { { 0 } };
 
-	if (queue->waiting == 1)
-		return false;
-	if (workload->machine.node_count > 1 || workload->closure_count ||
-	    engine->limiter || engine->arrivals->renew_until > 0)
-		return true;
+	*secs = 0;
 	for (size_t i = 0; i < queue->busy_count; i++) {
 		const struct backlog_lane *lane = &queue->lanes[queue->busy[i]];
 
+		if (!allocator_has_room(engine->allocator, lane->shape))
+			continue;
 		amounts_add(&need,
 			    shape_need(&workload->shapes[lane->shape],
 				       &workload->machine, 0),
 			    (double)(lane->end - lane->first));
+		if (!amounts_fit(&need, allocator_pool(engine->allocator)))
+			return false;
+		for (size_t n = lane->first; n < lane->end; n++)
+			*secs = fmax(*secs, lane->waiters[n].secs);
 	}
-	return !amounts_fit(&need, allocator_pool(engine->allocator));
+	return true;
+}
+
+/* It does not when every job with room can start, in a place that is certain,
+ * and ends before any other could begin. Then no costly pass is needed. */
+static bool order_matters(struct engine *engine)
+{
+	const struct workload *workload = engine->workload;
+	const struct backlog *queue = &engine->queue;
+	double secs;
+
+	if (queue->waiting == 1)
+		return false;
+	if (workload->machine.node_count > 1 || workload->closure_count ||
+	    engine->limiter || engine->arrivals->renew_until > 0 ||
+	    !all_with_room_fit(engine, &secs))
+		return true;
+	for (size_t i = 0; i < queue->busy_count; i++) {
+		size_t shape = queue->lanes[queue->busy[i]].shape;
+
+		if (!allocator_has_room(engine->allocator, shape) &&
+		    (engine->rules->backfill == BACKFILL_NONE ||
+		     queue->waiting > engine->rules->depth ||
+		     workload->preemption.class_count ||
+		     ranker_heeds_demand(engine->ranker) ||
+		     allocator_pool_frees(engine->allocator, shape, secs)))
+			return true;
+	}
+	return false;
 }
 
 /* How many more jobs of a partition may claim a time to start. */
@@ -201,14 +232,14 @@ int engine_decide(struct engine *engine)
 	enum progress progress = WALK_AGAIN;
 
 	while (progress == WALK_AGAIN && any_has_room(engine)) {
-		if (order_matters(engine) && ranker_refresh(engine->ranker))
+		if (allocator_begin(engine->allocator, engine->now) ||
+		    (order_matters(engine) && ranker_refresh(engine->ranker)))
 			return -1;
 		engine->blocked_in_all = 0;
 		memset(engine->blocked, 0,
 		       engine->workload->machine.partition_count *
 			       sizeof(*engine->blocked));
-		if (allocator_begin(engine->allocator, engine->now) ||
-		    backlog_walk(&engine->queue))
+		if (backlog_walk(&engine->queue))
 			return -1;
 		do
 			progress = try_next(engine);

@@ -44,4 +44,8 @@ void ranker_finish(struct ranker *ranker, size_t job);
 /* Make the queue's order true. */
 int ranker_refresh(struct ranker *ranker);
 
+/* Whether a refresh that is put off would give other priorities, as they depend
+ * on what waits and runs. */
+bool ranker_heeds_demand(const struct ranker *ranker);
+
 #endif

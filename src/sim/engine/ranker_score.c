@@ -174,6 +174,13 @@ static void score_lane(struct ranker *ranker, size_t index)
 		backlog_sort(ranker->queue, index);
 }
 
+bool ranker_heeds_demand(const struct ranker *ranker)
+{
+	return ranker->turns ||
+	       algorithm_traits(ranker->rules->policy.algorithm)
+		       ->needs_activity;
+}
+
 int ranker_refresh(struct ranker *ranker)
 {
 	if (ranker->rules->order != ORDER_PRIORITY ||

@@ -22,8 +22,8 @@ double stats_margin(const double *values, size_t count);
 /* Ascending, with NAN last. */
 void stats_sort(double *values, size_t count);
 
-/* The value that sorting would put at index. None may be NAN. Moves it there, with
- * no greater value before it and no less behind. */
+/* The value that sorting would put at index. None may be NAN. Moves it there,
+ * with no greater value before it and no less behind. */
 double stats_select(double *values, size_t count, size_t index);
 
 /* The quantile at fraction (0 to 1), interpolated between neighbours as R and
