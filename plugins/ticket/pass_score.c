@@ -187,8 +187,8 @@ int pass_score(struct pass *pass)
 	struct pass_result *result = &pass->result;
 
 	guard_pass_begin(&pass->guard_pass);
-	if (array_reserve(&result->index.slots, &result->index.room,
-			  result->jobs.count + 1, sizeof(*result->index.slots)))
+	if (ARRAY_RESERVE(result->index.slots, result->index.room,
+			  result->jobs.count + 1))
 		return -1;
 	reuse_score(&result->jobs, &result->index, &result->scoring);
 	timing_charge(&pass->timing, STAGE_SCORE);

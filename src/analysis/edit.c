@@ -13,8 +13,7 @@
 
 static int trail_begin(struct trail *trail, size_t count)
 {
-	if (array_reserve(&trail->rows, &trail->room, count + 1,
-			  sizeof(*trail->rows)) < 0)
+	if (ARRAY_RESERVE(trail->rows, trail->room, count + 1) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++)
 		trail->rows[i] = (struct trail_row){ (int)i, false };
@@ -24,8 +23,7 @@ static int trail_begin(struct trail *trail, size_t count)
 int edit_note_new(struct trail *trail, int index, struct diag *err)
 {
 	if (index < 0 ||
-	    array_reserve(&trail->rows, &trail->room, (size_t)index + 1,
-			  sizeof(*trail->rows)) < 0)
+	    ARRAY_RESERVE(trail->rows, trail->room, (size_t)index + 1) < 0)
 		return diag_no_memory(err);
 	trail->rows[index] = (struct trail_row){ -1, true };
 	return 0;
@@ -269,7 +267,7 @@ static void drop_assocs(struct edit *edit, int *moved)
 static int remove_assocs(struct edit *edit, const struct change *change,
 			 struct diag *err)
 {
-	int *moved = array_create(edit->model->assoc_count, sizeof(*moved));
+	SCRATCH(int, moved, edit->model->assoc_count);
 	struct matches found = { 0 };
 	int result = moved ? lookup_all(edit->model, change->name,
 					PREFER_ACCOUNT, &found, err)
@@ -282,7 +280,6 @@ static int remove_assocs(struct edit *edit, const struct change *change,
 	if (result == 0)
 		drop_assocs(edit, moved);
 	free(found.items);
-	free(moved);
 	return result;
 }
 

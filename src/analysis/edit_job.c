@@ -222,8 +222,8 @@ static int refuse_too_large(const struct model *model, const struct job *job,
 static int note_planned(struct edit *edit, const struct job *job, double count,
 			bool queued, struct diag *err)
 {
-	if (array_reserve(&edit->planned, &edit->planned_room,
-			  edit->planned_count + 1, sizeof(*edit->planned)) < 0)
+	if (ARRAY_RESERVE(edit->planned, edit->planned_room,
+			  edit->planned_count + 1) < 0)
 		return diag_no_memory(err);
 	edit->planned[edit->planned_count] =
 		(struct planned_job){ *job, count, queued };

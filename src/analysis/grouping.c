@@ -2,7 +2,6 @@
 
 #include "analysis/measure.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "sim/stats/stats.h"
@@ -166,7 +165,7 @@ static double light_limit(const struct grouping *grouping,
 static int find_light(struct grouping *grouping, const struct model *model,
 		      const struct tally *tallies)
 {
-	double *works = array_create(grouping->top_count, sizeof(*works));
+	SCRATCH(double, works, grouping->top_count);
 
 	if (!works)
 		return -1;
@@ -185,7 +184,6 @@ static int find_light(struct grouping *grouping, const struct model *model,
 		member->light = tallies[0].saturates ? !top->saturates
 						     : top->work <= limit;
 	}
-	free(works);
 	return 0;
 }
 
@@ -195,7 +193,7 @@ int grouping_init(struct grouping *grouping, const struct workload *workload,
 {
 	const struct model *model = workload->model;
 	size_t count = model->assoc_count;
-	struct tally *tallies = array_create(count, sizeof(*tallies));
+	SCRATCH(struct tally, tallies, count);
 	int result = -1;
 
 	*grouping = (struct grouping){
@@ -212,7 +210,6 @@ int grouping_init(struct grouping *grouping, const struct workload *workload,
 		find_owners(grouping, model, tallies, level);
 		result = find_light(grouping, model, tallies);
 	}
-	free(tallies);
 	return result;
 }
 

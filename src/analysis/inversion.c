@@ -129,7 +129,7 @@ struct inversion *inversions_find(const struct model *model,
 				  const struct ranking *ranking,
 				  const double *factors, size_t *count)
 {
-	int *siblings = array_create(model->assoc_count, sizeof(*siblings));
+	SCRATCH(int, siblings, model->assoc_count);
 	struct finder finder = {
 		model,
 		ranking,
@@ -150,14 +150,12 @@ struct inversion *inversions_find(const struct model *model,
 					siblings[listed++] = members[k];
 			search_level(&finder, siblings, listed);
 		}
-		qsort(finder.found, finder.count, sizeof(*finder.found),
-		      widest_first);
+		ARRAY_SORT(finder.found, finder.count, widest_first);
 	} else {
 		free(finder.found);
 		finder.found = NULL;
 	}
 	*count = finder.count;
-	free(siblings);
 	free(finder.extremes);
 	return finder.found;
 }

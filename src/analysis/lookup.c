@@ -77,10 +77,8 @@ static bool assoc_fits(const struct assoc *assoc, const struct pattern *pattern,
 
 static int add_match(struct matches *found, size_t index, struct diag *err)
 {
-	if (array_reserve(&found->items, &found->room, found->count + 1,
-			  sizeof(*found->items)) < 0)
+	if (ARRAY_PUSH(found->items, found->count, found->room, (int)index) < 0)
 		return diag_no_memory(err);
-	found->items[found->count++] = (int)index;
 	return 0;
 }
 

@@ -53,7 +53,7 @@ int position_place(struct position_entry *positions, size_t count)
 		if (!isnan(positions[i].value))
 			order[known++] = &positions[i];
 	}
-	qsort(order, known, sizeof(struct position_entry *), compare_positions);
+	ARRAY_SORT(order, known, compare_positions);
 	for (size_t done = 0; done < known;)
 		done += place_group(order + done, known - done);
 	free(order);

@@ -2,7 +2,6 @@
 
 #include "analysis/queue.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,15 +21,12 @@ static int by_place(const void *left, const void *right, void *context)
 int queue_order(struct ordered_queue *queue, const struct model *model,
 		const struct scores *scores)
 {
-	struct position_entry *positions =
-		array_create(model->job_count, sizeof(*positions));
+	SCRATCH(struct position_entry, positions, model->job_count);
 
 	*queue = (struct ordered_queue){ 0 };
-	queue->rows = array_create(model->job_count, sizeof(*queue->rows));
-	if (!positions || !queue->rows) {
-		free(positions);
+	ARRAY_CREATE(queue->rows, model->job_count);
+	if (!positions || !queue->rows)
 		return -1;
-	}
 	for (size_t i = 0; i < model->job_count; i++) {
 		uint32_t priority = scores->jobs[i].priority;
 
@@ -41,7 +37,6 @@ int queue_order(struct ordered_queue *queue, const struct model *model,
 			queue->unknown += positions[i].competes;
 	}
 	qsort_r(queue->rows, queue->count, sizeof(size_t), by_place, positions);
-	free(positions);
 	return 0;
 }
 

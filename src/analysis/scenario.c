@@ -286,9 +286,8 @@ static int append(struct scenario *scenario, enum change_kind kind,
 	if (!scenario->pool)
 		scenario->pool = pool_create();
 	reader.pool = scenario->pool;
-	if (!scenario->pool ||
-	    array_reserve(&scenario->changes, &scenario->room,
-			  scenario->count + 1, sizeof(*scenario->changes)) < 0)
+	if (!scenario->pool || ARRAY_RESERVE(scenario->changes, scenario->room,
+					     scenario->count + 1) < 0)
 		return diag_no_memory(err);
 	if (keep(&reader, &reader.change.text, text) < 0 ||
 	    keep(&reader, &reader.change.origin, origin) < 0 ||

@@ -51,8 +51,8 @@ int top_accounts_find(struct top_accounts *top, const struct model *model,
 	for (int next = 0; next >= 0; next = sole_user_of(model, ranking, next))
 		top->trunk = next;
 	children = ranking_children(ranking, top->trunk, &count);
-	top->items = array_create(count, sizeof(int));
-	top->of = array_create(model->assoc_count, sizeof(int));
+	ARRAY_CREATE(top->items, count);
+	ARRAY_CREATE(top->of, model->assoc_count);
 	if (!top->items || !top->of)
 		return -1;
 	for (size_t i = 0; i < count; i++)

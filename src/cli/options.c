@@ -134,9 +134,8 @@ int args_parse(struct args *args, const struct command *command, int argc,
 	for (int at = 1; (code = getopt_long(argc, argv, tables.letters,
 					     tables.names, NULL)) != -1;
 	     at = optind) {
-		if (!args->inputs ||
-		    array_reserve(&args->options, &room, args->option_count + 1,
-				  sizeof(*args->options)) < 0)
+		if (!args->inputs || ARRAY_RESERVE(args->options, room,
+						   args->option_count + 1) < 0)
 			return diag_no_memory(err);
 		if (code == 1)
 			args->inputs[args->input_count++] = optarg;

@@ -90,10 +90,9 @@ int snapshot_add_setting(struct snapshot *snapshot, const char *key,
 	};
 
 	if (!setting.key || !setting.value ||
-	    array_reserve(&snapshot->settings, &snapshot->setting_room,
-			  snapshot->setting_count + 1, sizeof(setting)))
+	    ARRAY_PUSH(snapshot->settings, snapshot->setting_count,
+		       snapshot->setting_room, setting) < 0)
 		return -1;
-	snapshot->settings[snapshot->setting_count++] = setting;
 	return 0;
 }
 
@@ -110,10 +109,9 @@ int snapshot_note(struct snapshot *snapshot, const char *format, ...)
 			return 0;
 
 	const char *note = pool_text(snapshot->model->pool, text, strlen(text));
-	if (!note || array_reserve(&snapshot->notes, &snapshot->note_room,
-				   snapshot->note_count + 1, sizeof(note)))
+	if (!note || ARRAY_PUSH(snapshot->notes, snapshot->note_count,
+				snapshot->note_room, note) < 0)
 		return -1;
-	snapshot->notes[snapshot->note_count++] = note;
 	return 0;
 }
 

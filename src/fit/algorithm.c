@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/setting.h"
@@ -461,7 +460,7 @@ static int consider_allowing(struct search *search, void (*allow)(struct fit *),
 {
 	struct fit_state *state = search->fit->state;
 	size_t count = search->fit->model->assoc_count;
-	struct assoc_fit *kept = array_create(count, sizeof(*kept));
+	SCRATCH(struct assoc_fit, kept, count);
 	struct search again = *search;
 
 	if (!kept)
@@ -477,7 +476,6 @@ static int consider_allowing(struct search *search, void (*allow)(struct fit *),
 		*search = again;
 	else
 		memcpy(state->tree, kept, count * sizeof(*kept));
-	free(kept);
 	search->best_is_last = agree;
 	return failed || return_to_best(search) ? -1 : agree;
 }

@@ -81,7 +81,7 @@ static struct assoc_fit *rank_on(const struct fit *fit, int tres)
 	size_t count = fit->model->assoc_count;
 	struct fit_state state = *fit->state;
 	struct fit twin = *fit;
-	bool *active = array_create(count, sizeof(*active));
+	SCRATCH(bool, active, count);
 	struct rank_options options = {
 		fit->policy->algorithm,
 		fit->policy->dampening,
@@ -93,7 +93,7 @@ static struct assoc_fit *rank_on(const struct fit *fit, int tres)
 	twin.state = &state;
 	twin.model = state.model = model_copy(fit->model);
 	state.ranking = state.model ? ranking_create(state.model) : NULL;
-	state.tree = array_create(count, sizeof(*state.tree));
+	ARRAY_CREATE(state.tree, count);
 
 	bool ready = active && state.ranking && state.tree;
 	if (ready) {
@@ -108,7 +108,6 @@ static struct assoc_fit *rank_on(const struct fit *fit, int tres)
 	}
 	ranking_destroy(state.ranking);
 	model_destroy(state.model);
-	free(active);
 	return state.tree;
 }
 
@@ -195,7 +194,7 @@ static int infer_setting(struct fit *fit, struct tally *raw,
 static int spot_resources(struct fit *fit)
 {
 	size_t count = fit->model->partition_count, misses = 0;
-	struct tally *raw = array_create(2 * count, sizeof(*raw));
+	SCRATCH(struct tally, raw, 2 * count);
 
 	if (!raw)
 		return -1;
@@ -214,7 +213,6 @@ static int spot_resources(struct fit *fit)
 			fit->state->found.unranked_groups++;
 		}
 	}
-	free(raw);
 	return result ? -1 : fit_mark_by_resource(fit);
 }
 

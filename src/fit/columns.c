@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "fit/fit_private.h"
 #include "fit/sshare_dialect.h"
@@ -518,10 +517,9 @@ static int rank_theory(struct fit *fit, const struct theory *theory,
 
 static int recompute(struct fit *fit, struct theory *theory)
 {
-	bool *active = array_create(fit->model->assoc_count, sizeof(*active));
+	SCRATCH(bool, active, fit->model->assoc_count);
 	int result = active ? rank_theory(fit, theory, active) : -1;
 
-	free(active);
 	for (int i = 0; !result && (size_t)i < fit->model->assoc_count; i++)
 		check_row(fit, i, theory);
 	return result;

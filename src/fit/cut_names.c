@@ -69,7 +69,7 @@ static int directory_open(struct directory *directory, const struct fit *fit)
 	size_t count = fit->model->assoc_count;
 
 	*directory = (struct directory){ .fit = fit, .shortest_cut = SIZE_MAX };
-	directory->by_name = array_create(2 * count, sizeof(struct entry));
+	ARRAY_CREATE(directory->by_name, 2 * count);
 	if (!directory->by_name)
 		return -1;
 	directory->by_factor = directory->by_name + count;
@@ -92,10 +92,8 @@ static int directory_open(struct directory *directory, const struct fit *fit)
 			     fmax(fitted->factor_bounds.high - fitted->factor,
 				  fitted->factor - fitted->factor_bounds.low));
 	}
-	qsort(directory->by_name, directory->count, sizeof(struct entry),
-	      compare_names);
-	qsort(directory->by_factor, directory->ranked, sizeof(struct entry),
-	      compare_factors);
+	ARRAY_SORT(directory->by_name, directory->count, compare_names);
+	ARRAY_SORT(directory->by_factor, directory->ranked, compare_factors);
 	return 0;
 }
 

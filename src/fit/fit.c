@@ -134,10 +134,9 @@ static int allocate(struct fit_state *state)
 
 	for (size_t i = 0; i < state->model->assoc_count; i++)
 		assocs += state->model->assocs[i].kind == KIND_ACCOUNT;
-	state->tree = array_create(assocs, sizeof(*state->tree));
-	state->jobs = array_create(jobs, sizeof(*state->jobs));
-	state->scratch = array_create(assocs > jobs ? assocs : jobs,
-				      sizeof(*state->scratch));
+	ARRAY_CREATE(state->tree, assocs);
+	ARRAY_CREATE(state->jobs, jobs);
+	ARRAY_CREATE(state->scratch, assocs > jobs ? assocs : jobs);
 	return state->tree && state->jobs && state->scratch ? 0 : -1;
 }
 

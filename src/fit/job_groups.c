@@ -129,8 +129,7 @@ static int file_job(struct fit *fit, void **known, size_t *room, size_t job)
 
 		key.group = (uint32_t)state->group_count;
 		if (!kept ||
-		    array_reserve(&state->groups, room, key.group + 1,
-				  sizeof(group)) ||
+		    ARRAY_RESERVE(state->groups, *room, key.group + 1) ||
 		    !(found = tsearch(memcpy(kept, &key, sizeof(key)), known,
 				      compare_keys))) {
 			free(kept);
@@ -373,8 +372,7 @@ static void weigh_groups(struct fit *fit)
 static void settle_active(struct fit *fit)
 {
 	struct policy *policy = fit->state->policy;
-	bool *eligible =
-		array_create(fit->model->assoc_count, sizeof(*eligible));
+	SCRATCH(bool, eligible, fit->model->assoc_count);
 	bool pending = fit->state->dialect == DIALECT_CLUSTER &&
 		       fit->state->found.has_columns;
 
@@ -389,7 +387,6 @@ static void settle_active(struct fit *fit)
 			   !eligible[job->assoc] &&
 			   fit->state->tree[job->assoc].best > 0;
 	}
-	free(eligible);
 	if (pending) {
 		policy->active = ACTIVE_PENDING;
 		fit->rule[TERM_FAIRSHARE] = BASIS_INFERRED;

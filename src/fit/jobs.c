@@ -438,7 +438,7 @@ static bool is_lifted(const struct job *job)
 static int pass_over_unlifted(struct fit *fit, const struct scorer *scorer)
 {
 	struct model *model = fit->state->model;
-	double *lifted = array_create(model->partition_count, sizeof(*lifted));
+	SCRATCH(double, lifted, model->partition_count);
 
 	if (!lifted)
 		return -1;
@@ -462,7 +462,6 @@ static int pass_over_unlifted(struct fit *fit, const struct scorer *scorer)
 		    guard_is_starved(scorer, job, model->now))
 			job->lift = LIFT_BARRED;
 	}
-	free(lifted);
 	return 0;
 }
 

@@ -4,7 +4,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "fit/fit_private.h"
 #include "util/array.h"
@@ -132,7 +131,7 @@ static void settle_cluster(struct fit *fit, struct place *places, size_t count)
 	size_t first = 0;
 	double ceiling = INFINITY, last = -1, worst = NAN;
 
-	qsort(places, count, sizeof(*places), by_rank);
+	ARRAY_SORT(places, count, by_rank);
 	for (size_t k = 0; k < count; k++) {
 		places[k].ties =
 			places[k].best >= worst &&
@@ -204,7 +203,7 @@ static size_t list_places(const struct fit *fit, int owner, bool to_check,
 		if (ranked && bounds_known(place.ratio))
 			places[listed++] = place;
 	}
-	qsort(places, listed, sizeof(*places), by_ratio);
+	ARRAY_SORT(places, listed, by_ratio);
 	return listed;
 }
 
@@ -221,7 +220,7 @@ static void order_level(struct fit *fit, int owner, struct place *places)
 		if (isfinite(high))
 			settle_cluster(fit, places + k, end - k);
 		else
-			qsort(places + k, end - k, sizeof(*places), by_rank);
+			ARRAY_SORT(places + k, end - k, by_rank);
 	}
 	for (size_t k = 0; k < count; k++)
 		fit->state->model->assocs[places[k].assoc].visit_order = (int)k;
@@ -231,8 +230,7 @@ int fit_place_usage(struct fit *fit, enum algorithm algorithm)
 {
 	struct model *model = fit->state->model;
 	bool ordered = algorithm_traits(algorithm)->orders_siblings;
-	struct place *places =
-		array_create(model->assoc_count, sizeof(*places));
+	SCRATCH(struct place, places, model->assoc_count);
 
 	if (!places)
 		return -1;
@@ -252,7 +250,6 @@ int fit_place_usage(struct fit *fit, enum algorithm algorithm)
 		if (ordered && count)
 			order_level(fit, i, places);
 	}
-	free(places);
 	return 0;
 }
 
@@ -288,7 +285,7 @@ int fit_place_empty_accounts(struct fit *fit)
 		ranking_standings(fit->state->ranking);
 	const struct assoc *assocs = fit->model->assocs;
 	size_t count = fit->model->assoc_count;
-	double *best = array_create(count, sizeof(*best));
+	SCRATCH(double, best, count);
 	bool moved = false;
 
 	if (!best)
@@ -300,7 +297,6 @@ int fit_place_empty_accounts(struct fit *fit)
 		best[assocs[i].parent] = fmax(best[assocs[i].parent], best[i]);
 	for (size_t i = 0; i < count; i++)
 		moved |= lead_with_empty(fit, (int)i, best);
-	free(best);
 	return moved;
 }
 
@@ -328,22 +324,19 @@ static void check_level(struct fit *fit, int owner, struct place *places,
 
 int fit_check_order(struct fit *fit, struct theory *theory)
 {
-	struct place *places =
-		array_create(fit->model->assoc_count, sizeof(*places));
+	SCRATCH(struct place, places, fit->model->assoc_count);
 
 	if (!places)
 		return -1;
 	for (size_t i = 0; i < fit->model->assoc_count; i++)
 		if (fit->model->assocs[i].kind == KIND_ACCOUNT)
 			check_level(fit, (int)i, places, theory);
-	free(places);
 	return 0;
 }
 
 int fit_order_is_broken(const struct fit *fit)
 {
-	struct place *places =
-		array_create(fit->model->assoc_count, sizeof(*places));
+	SCRATCH(struct place, places, fit->model->assoc_count);
 	int broken = places ? 0 : -1;
 
 	for (int i = 0; !broken && (size_t)i < fit->model->assoc_count; i++) {
@@ -354,6 +347,5 @@ int fit_order_is_broken(const struct fit *fit)
 					  places[k].ratio.low &&
 				  places[k].best > places[k - 1].worst;
 	}
-	free(places);
 	return broken;
 }

@@ -2,8 +2,6 @@
  * itself. They may be those of another pass, or of a longer queue. */
 #include "config.h"
 
-#include <math.h>
-
 #include "fit/fit_private.h"
 
 /* What the groups that differ from the tree have in common. */

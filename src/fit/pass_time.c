@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "core/setting.h"
 #include "fit/fit_private.h"
 #include "util/units.h"
 

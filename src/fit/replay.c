@@ -30,9 +30,8 @@ static int list_findings(struct replay *replay, struct diag *err)
 	const struct model *model = state->model;
 
 	replay->found = state->found;
-	replay->assocs =
-		array_create(model->assoc_count, sizeof(*replay->assocs));
-	replay->jobs = array_create(model->job_count, sizeof(*replay->jobs));
+	ARRAY_CREATE(replay->assocs, model->assoc_count);
+	ARRAY_CREATE(replay->jobs, model->job_count);
 	if (!replay->assocs || !replay->jobs)
 		return diag_no_memory(err);
 	for (size_t i = 0; i < model->assoc_count; i++) {

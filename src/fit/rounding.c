@@ -297,8 +297,7 @@ int fit_rounding(struct fit *fit, const struct rank_options *options,
 
 	double margin = base_margin(&rounding);
 
-	rounding.probes =
-		array_create(rounding.count, sizeof(*rounding.probes));
+	ARRAY_CREATE(rounding.probes, rounding.count);
 	if (!rounding.probes)
 		return -1;
 	ranking_run(fit->state->ranking, options);

@@ -35,7 +35,7 @@ int fit_allow_faint_users(struct fit *fit, const struct rank_options *options)
 	size_t count = fit->model->assoc_count;
 	const struct standing *standings =
 		ranking_standings(fit->state->ranking);
-	bool *guess = array_create(count, sizeof(*guess));
+	SCRATCH(bool, guess, count);
 	struct rank_options with = *options;
 	int round = 0;
 
@@ -58,7 +58,6 @@ int fit_allow_faint_users(struct fit *fit, const struct rank_options *options)
 			fabs(standings[i].factor - fitted->factor));
 	}
 	ranking_run(fit->state->ranking, options);
-	free(guess);
 	return 0;
 }
 
@@ -112,7 +111,7 @@ int fit_hidden_jobs_explain(const struct fit *fit)
 			return 0;
 		all = bounds_join(all, bounds_point(bounds_middle(scale)));
 	}
-	active = array_create(2 * fit->model->assoc_count, sizeof(*active));
+	ARRAY_CREATE(active, 2 * fit->model->assoc_count);
 	if (!active)
 		return -1;
 

@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/setting.h"
@@ -324,7 +323,7 @@ static void spot_absent_columns(struct fit *fit, const struct survey *survey)
 
 int fit_rules(struct fit *fit)
 {
-	double *factors = array_create(fit->model->job_count, sizeof(*factors));
+	SCRATCH(double, factors, fit->model->job_count);
 	struct survey survey = survey_jobs(fit->model);
 	int result = factors ? 0 : -1;
 
@@ -340,6 +339,5 @@ int fit_rules(struct fit *fit)
 		if (term != TERM_FAIRSHARE && !fit->state->found.absent[term] &&
 		    survey.telling[term])
 			result = fit_term(fit, term, factors);
-	free(factors);
 	return result;
 }

@@ -2,7 +2,6 @@
 
 #include "read/live.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <pwd.h>

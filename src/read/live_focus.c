@@ -40,8 +40,7 @@ static int keep(struct live_focus *focus, struct input *input, bool in_full,
 {
 	if (!input)
 		return -1;
-	if (array_reserve(&focus->parts, &focus->room, focus->count + 1,
-			  sizeof(*focus->parts)) < 0) {
+	if (ARRAY_RESERVE(focus->parts, focus->room, focus->count + 1) < 0) {
 		input_close(input);
 		return diag_no_memory(err);
 	}

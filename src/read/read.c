@@ -2,7 +2,6 @@
 
 #include "read/read.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 

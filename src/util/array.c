@@ -31,3 +31,18 @@ void *array_create(size_t count, size_t size)
 {
 	return calloc(count ? count : 1, size);
 }
+
+void array_free_at(void *items)
+{
+	void *memory;
+
+	memcpy(&memory, items, sizeof(memory));
+	free(memory);
+}
+
+void array_sort(void *items, size_t count, size_t size,
+		int (*compare)(const void *, const void *))
+{
+	if (count > 1)
+		qsort(items, count, size, compare);
+}

@@ -28,4 +28,29 @@ int array_reserve(void *items, size_t *capacity, size_t count, size_t size);
  * count of 0. */
 void *array_create(size_t count, size_t size);
 
+/* For the macros below. */
+void array_free_at(void *items);
+void array_sort(void *items, size_t count, size_t size,
+		int (*compare)(const void *, const void *));
+
+/* The same for a typed array, so that the size cannot be wrong. The arguments
+ * but for the value are evaluated more than once. */
+/* NOLINTBEGIN(bugprone-sizeof-expression,bugprone-macro-parentheses) */
+#define ARRAY_RESERVE(items, room, count)                                      \
+	array_reserve((void *)&(items), &(room), count, sizeof(*(items)))
+#define ARRAY_PUSH(items, count, room, ...)                                    \
+	(ARRAY_RESERVE(items, room, (count) + 1) < 0                           \
+		 ? -1                                                          \
+		 : ((items)[(count)++] = (__VA_ARGS__), 0))
+#define ARRAY_CREATE(items, count)                                             \
+	((items) = array_create(count, sizeof(*(items))))
+/* An empty array may be NULL. */
+#define ARRAY_SORT(items, count, compare)                                      \
+	array_sort((void *)(items), count, sizeof(*(items)), compare)
+/* Declare a cleared array, or NULL, that is freed when its block ends. */
+#define SCRATCH(type, name, count)                                             \
+	__attribute__((cleanup(array_free_at))) type *name =                   \
+		array_create(count, sizeof(type))
+/* NOLINTEND(bugprone-sizeof-expression,bugprone-macro-parentheses) */
+
 #endif

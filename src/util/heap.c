@@ -23,7 +23,7 @@ int heap_push(struct heap *heap, double key, size_t id)
 	struct heap_item item = { key, id };
 	size_t hole = heap->count;
 
-	if (array_reserve(&heap->items, &heap->room, hole + 1, sizeof(item)))
+	if (ARRAY_RESERVE(heap->items, heap->room, hole + 1))
 		return -1;
 	heap->count++;
 	while (hole && precedes(item, heap->items[(hole - 1) / 2])) {

@@ -91,8 +91,8 @@ static int add_assoc(struct cluster_copy *cluster,
 	struct assoc *assoc;
 
 	if (at < 0 ||
-	    array_reserve(&cluster->assoc_ids, &cluster->assoc_id_room,
-			  (size_t)at + 1, sizeof(uint32_t)) ||
+	    ARRAY_RESERVE(cluster->assoc_ids, cluster->assoc_id_room,
+			  (size_t)at + 1) ||
 	    idmap_put(&cluster->assocs, record->id, at))
 		return -1;
 	cluster->assoc_ids[at] = record->id;
@@ -129,10 +129,9 @@ static int copy_assoc(void *item, void *context)
 	     record = record->usage->parent_assoc_ptr) {
 		if (depth == copying->most)
 			return 0; /* a loop of parents */
-		if (array_reserve(&copying->path, &copying->path_room,
-				  depth + 1, sizeof(slurmdb_assoc_rec_t *)))
+		if (ARRAY_PUSH(copying->path, depth, copying->path_room,
+			       record) < 0)
 			return -1;
-		copying->path[depth++] = record;
 	}
 	if (!record)
 		return 0; /* cut off from the root */
@@ -186,8 +185,8 @@ static int copy_assocs(struct cluster_copy *cluster)
 		return 0;
 	copying.most = (size_t)list_count(assoc_mgr_assoc_list);
 	if (!idmap_reserve(&cluster->assocs, copying.most) &&
-	    !array_reserve(&cluster->model->assocs, &cluster->model->assoc_room,
-			   copying.most, sizeof(struct assoc)) &&
+	    !ARRAY_RESERVE(cluster->model->assocs, cluster->model->assoc_room,
+			   copying.most) &&
 	    add_assoc(cluster, assoc_mgr_root_assoc, -1) >= 0 &&
 	    !prefetch_each_assoc(copy_assoc, &copying, false))
 		result = 0;

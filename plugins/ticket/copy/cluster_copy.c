@@ -174,9 +174,9 @@ int cluster_copy_finish(struct cluster_copy *cluster, struct diag *err)
 	if (assoc_copy_make(cluster))
 		return diag_no_memory(err);
 	cluster->demand = demand_create(cluster->model, &cluster->policy);
-	cluster->weighted = array_create(tres_count, sizeof(int));
-	cluster->tres_weights = array_create(tres_count, sizeof(double));
-	cluster->tres_columns = array_create(tres_count, sizeof(int));
+	ARRAY_CREATE(cluster->weighted, tres_count);
+	ARRAY_CREATE(cluster->tres_weights, tres_count);
+	ARRAY_CREATE(cluster->tres_columns, tres_count);
 	if (!cluster->demand || !cluster->weighted || !cluster->tres_columns ||
 	    !cluster->tres_weights)
 		return diag_no_memory(err);

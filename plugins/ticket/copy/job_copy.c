@@ -22,8 +22,7 @@ static inline int add_place(void *qos, void *context)
 	uint64_t sum = places->shape ^ (uintptr_t)listing->part;
 
 	if (places->count == places->room &&
-	    array_reserve(&places->items, &places->room, places->count + 1,
-			  sizeof(*places->items)))
+	    ARRAY_RESERVE(places->items, places->room, places->count + 1))
 		return -1;
 	if (listing->part == listing->job->part_ptr &&
 	    qos == listing->job->qos_ptr)
@@ -115,13 +114,12 @@ int job_copy_begin(struct job_copy *copy, const struct cluster_copy *cluster,
 		pool_destroy(copy->names);
 		copy->names = NULL;
 	}
-	if (array_reserve(&copy->tres_parts, &copy->tres_part_room,
-			  cluster->model->tres_count + 1, sizeof(double)))
+	if (ARRAY_RESERVE(copy->tres_parts, copy->tres_part_room,
+			  cluster->model->tres_count + 1))
 		return -1;
 	/* Rows point into the amounts, so that array cannot grow later. */
-	return array_reserve(&copy->amounts, &copy->amount_room,
-			     jobs * cluster->model->tres_count + 1,
-			     sizeof(*copy->amounts));
+	return ARRAY_RESERVE(copy->amounts, copy->amount_room,
+			     jobs * cluster->model->tres_count + 1);
 }
 
 static struct tres_list read_tres(struct job_copy *copy,
@@ -248,8 +246,8 @@ int job_copy_add(struct job_copy *copy, const struct cluster_copy *cluster,
 
 	if (job_places_list(&copy->places, job) ||
 	    (copy->count + places->count > copy->room &&
-	     array_reserve(&copy->rows, &copy->room,
-			   copy->count + places->count, sizeof(*rows))))
+	     ARRAY_RESERVE(copy->rows, copy->room,
+			   copy->count + places->count)))
 		return -1;
 	rows = copy->rows + copy->count;
 	if (read_job(copy, cluster, job, now, rows))

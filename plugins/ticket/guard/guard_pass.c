@@ -66,13 +66,13 @@ int guard_pass_enter(struct guard_pass *guard, const struct pass_job *item,
 				     (double)scoring->now) ||
 		    (row.phase == PHASE_RUNNING && !held))
 			continue;
-		if (array_reserve(&guard->claims, &guard->claim_room,
-				  guard->claim_count + 1, sizeof(struct claim)))
+		if (ARRAY_PUSH(guard->claims, guard->claim_count,
+			       guard->claim_room,
+			       (struct claim){ guard_claim_of(&row, item->id),
+					       item->id, row.partition,
+					       row.phase == PHASE_RUNNING }) <
+		    0)
 			return -1;
-		guard->claims[guard->claim_count++] =
-			(struct claim){ guard_claim_of(&row, item->id),
-					item->id, row.partition,
-					row.phase == PHASE_RUNNING };
 	}
 	return 0;
 }
@@ -93,10 +93,8 @@ static int form_lines(struct guard_pass *guard, const struct model *model)
 
 	if (!guard->claim_count)
 		return 0;
-	qsort(guard->claims, guard->claim_count, sizeof(*claims),
-	      compare_claims);
-	guard->lines =
-		array_create(model->partition_count, sizeof(*guard->lines));
+	ARRAY_SORT(guard->claims, guard->claim_count, compare_claims);
+	ARRAY_CREATE(guard->lines, model->partition_count);
 	while (guard->lines && end < guard->claim_count) {
 		size_t first = end;
 		int partition = claims[first].partition;

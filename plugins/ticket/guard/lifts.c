@@ -124,8 +124,8 @@ static struct lift *add_lift(const job_record_t *job, const char *partition,
 			      .state = state,
 			      .nice = job->details->nice };
 
-	if (!added.partition || array_reserve(&lifts.items, &lifts.room,
-					      lifts.count + 1, sizeof(added))) {
+	if (!added.partition ||
+	    ARRAY_RESERVE(lifts.items, lifts.room, lifts.count + 1)) {
 		free(added.partition);
 		return NULL;
 	}

@@ -14,8 +14,8 @@ void lift_starts_note(struct lift_starts *starts, uint32_t assoc_id, time_t now)
 	if (at < 0) {
 		at = (int)starts->count;
 		if (!assoc_id ||
-		    array_reserve(&starts->items, &starts->room,
-				  starts->count + 1, sizeof(*starts->items)) ||
+		    ARRAY_RESERVE(starts->items, starts->room,
+				  starts->count + 1) ||
 		    idmap_put(&starts->by_assoc, assoc_id, at))
 			return;
 		starts->count++;

@@ -43,8 +43,8 @@ void backfill_note_set(const job_record_t *job)
 	if (job->priority == NO_VAL || !(backfill.exposed || is_in_cycle()))
 		return;
 	backfill.exposed = true;
-	if (!array_reserve(&backfill.sets, &backfill.set_room,
-			   backfill.set_count + 1, sizeof(*backfill.sets)))
+	if (!ARRAY_RESERVE(backfill.sets, backfill.set_room,
+			   backfill.set_count + 1))
 		backfill.sets[backfill.set_count++] = (struct set_job){
 			job->job_id, job->direct_set_prio ? job->priority : 0
 		};

@@ -47,13 +47,10 @@ int publish_plan_make(struct publish_plan *plan, const struct pass_jobs *jobs,
 	size_t listed = 0;
 
 	/* Two holds in a row have more than HOLD_JOBS between them. */
-	if (array_reserve(&plan->holds, &plan->hold_room, assoc_count + 1,
-			  sizeof(*plan->holds)) ||
-	    array_reserve(&plan->order, &plan->order_room, jobs->count + 1,
-			  sizeof(*plan->order)) ||
-	    array_reserve(&plan->ends, &plan->end_room,
-			  2 * (jobs->count / HOLD_JOBS + 1),
-			  sizeof(*plan->ends)))
+	if (ARRAY_RESERVE(plan->holds, plan->hold_room, assoc_count + 1) ||
+	    ARRAY_RESERVE(plan->order, plan->order_room, jobs->count + 1) ||
+	    ARRAY_RESERVE(plan->ends, plan->end_room,
+			  2 * (jobs->count / HOLD_JOBS + 1)))
 		return -1;
 	memset(plan->holds, 0, (assoc_count + 1) * sizeof(*plan->holds));
 	/* Associations go in the order of their first jobs. Those that submit

@@ -167,8 +167,8 @@ static void note_change(const job_record_t *job)
 {
 	if (!published.watching)
 		return;
-	if (array_reserve(&published.changed_ids, &published.changed_room,
-			  published.changed_count + 1, sizeof(uint32_t)))
+	if (ARRAY_RESERVE(published.changed_ids, published.changed_room,
+			  published.changed_count + 1))
 		published.lost_track = true;
 	else
 		published.changed_ids[published.changed_count++] = job->job_id;

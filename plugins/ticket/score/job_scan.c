@@ -170,8 +170,7 @@ static int make_room(struct scanning *scanning, size_t more)
 
 	if (pass_jobs_reserve(scanning->jobs, count))
 		return -1;
-	return array_reserve(&scan->started, &scan->room, count,
-			     sizeof(*scan->started));
+	return ARRAY_RESERVE(scan->started, scan->room, count);
 }
 
 static void add_new(struct scanning *scanning, job_record_t *job)

@@ -8,8 +8,7 @@
 
 int pass_jobs_reserve(struct pass_jobs *jobs, size_t count)
 {
-	return array_reserve(&jobs->items, &jobs->room, count,
-			     sizeof(*jobs->items));
+	return ARRAY_RESERVE(jobs->items, jobs->room, count);
 }
 
 struct pass_job *pass_jobs_note(struct pass_jobs *jobs, const job_record_t *job)
@@ -40,7 +39,7 @@ struct pass_job *pass_jobs_find(const struct pass_jobs *jobs, uint32_t id)
 
 void pass_jobs_sort(struct pass_jobs *jobs)
 {
-	qsort(jobs->items, jobs->count, sizeof(*jobs->items), compare_ids);
+	ARRAY_SORT(jobs->items, jobs->count, compare_ids);
 }
 
 void pass_jobs_clear(struct pass_jobs *jobs)

@@ -59,8 +59,8 @@ static bool is_due(const struct reuse *reuse, const struct pass_job *item)
 static void plan_audit(struct reuse *reuse, size_t at,
 		       const struct pass_job *item)
 {
-	if (!array_reserve(&reuse->audits, &reuse->audit_room,
-			   reuse->audit_count + 1, sizeof(*reuse->audits)))
+	if (!ARRAY_RESERVE(reuse->audits, reuse->audit_room,
+			   reuse->audit_count + 1))
 		reuse->audits[reuse->audit_count++] =
 			(struct audit){ at, *item };
 }
@@ -85,11 +85,9 @@ int reuse_choose(struct reuse *reuse, struct pass_jobs *jobs,
 	reuse->signature = cluster->signature;
 	reuse->turn++;
 	reuse->audit_count = 0;
-	if (array_reserve(&reuse->unread, &reuse->unread_room, count + 1,
-			  sizeof(*reuse->unread)) ||
-	    array_reserve(&reuse->retired, &reuse->retired_room,
-			  reuse->retired_count + count + 1,
-			  sizeof(struct job_scores *)))
+	if (ARRAY_RESERVE(reuse->unread, reuse->unread_room, count + 1) ||
+	    ARRAY_RESERVE(reuse->retired, reuse->retired_room,
+			  reuse->retired_count + count + 1))
 		return -1;
 	for (size_t i = 0; i < count; i++) {
 		struct pass_job *item = &items[i];

@@ -71,8 +71,7 @@ static void meters_clear(struct meters *meters)
 
 static int meters_reserve(struct meters *meters, size_t count)
 {
-	if (array_reserve(&meters->items, &meters->room, count + 1,
-			  sizeof(*meters->items)))
+	if (ARRAY_RESERVE(meters->items, meters->room, count + 1))
 		return -1;
 	return idmap_reserve(&meters->by_job, count + 1);
 }

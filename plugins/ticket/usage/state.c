@@ -9,7 +9,6 @@
 #include <string.h>
 
 #include "host/compat.h"
-#include "util/array.h"
 #include "host/disk.h"
 #include "host/idmap.h"
 

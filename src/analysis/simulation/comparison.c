@@ -218,8 +218,7 @@ int comparison_make(struct policy_comparison *comparison,
 	*comparison = (struct policy_comparison){ 0 };
 	if (simulation->variant_count < 2)
 		return 0;
-	comparison->starved = array_create(simulation->variant_count,
-					   sizeof(struct starvation));
+	ARRAY_CREATE(comparison->starved, simulation->variant_count);
 	if (!comparison->starved)
 		return diag_no_memory(err);
 	for (size_t v = 0;
@@ -228,8 +227,7 @@ int comparison_make(struct policy_comparison *comparison,
 		comparison->starved_count += find_starved(
 			simulation, v,
 			&comparison->starved[comparison->starved_count]);
-	qsort(comparison->starved, comparison->starved_count,
-	      sizeof(struct starvation), worst_first);
+	ARRAY_SORT(comparison->starved, comparison->starved_count, worst_first);
 	choose_rival(comparison, simulation);
 	comparison_find_owners(comparison, simulation);
 	return comparison->starved_count

@@ -54,9 +54,8 @@ static int make_rows(struct simulation *simulation, struct diag *err)
 				 "would pass the limit of 1 GiB",
 				 simulation->task_count,
 				 simulation->grouping.owner_count);
-	return array_reserve(&simulation->rows, &simulation->row_room,
-			     simulation->task_count * simulation->row_size,
-			     sizeof(double))
+	return ARRAY_RESERVE(simulation->rows, simulation->row_room,
+			     simulation->task_count * simulation->row_size)
 		       ? diag_no_memory(err)
 		       : 0;
 }
@@ -69,8 +68,7 @@ int simulation_prepare(struct simulation *simulation, enum owner_level level,
 		return diag_no_memory(err);
 	simulation->row_size = measure_row_size(&simulation->grouping);
 	if (simulation->keeps_schedules &&
-	    !(simulation->schedules = array_create(simulation->variant_count,
-						   sizeof(struct job_list))))
+	    !ARRAY_CREATE(simulation->schedules, simulation->variant_count))
 		return diag_no_memory(err);
 	return keep_recorded(simulation) ? diag_no_memory(err)
 					 : make_rows(simulation, err);

@@ -267,8 +267,8 @@ static size_t find_places(struct waits *waits, size_t row, struct place *places,
 int waits_ahead(struct waits *waits, size_t row, struct jobs_ahead *ahead)
 {
 	const struct model *model = waits->model;
-	struct place *places = array_create(model->job_count, sizeof(*places));
-	size_t *rows = array_create(model->job_count, sizeof(*rows));
+	SCRATCH(struct place, places, model->job_count);
+	SCRATCH(size_t, rows, model->job_count);
 	size_t count =
 		places && rows ? find_places(waits, row, places, rows) : 0;
 	int status;
@@ -276,19 +276,16 @@ int waits_ahead(struct waits *waits, size_t row, struct jobs_ahead *ahead)
 	*ahead = (struct jobs_ahead){ .tier_partition = -1,
 				      .costliest = TERM_COUNT,
 				      .first_start = NAN };
-	status = places && rows
-			 ? array_reserve(&ahead->jobs.rows, &ahead->jobs.room,
-					 count, sizeof(size_t))
-			 : -1;
+	status = places && rows ? ARRAY_RESERVE(ahead->jobs.rows,
+						ahead->jobs.room, count)
+				: -1;
 	if (status == 0) {
 		for (size_t i = 0; i < count; i++)
 			count_ahead(model, &model->jobs[row],
 				    &model->jobs[places[i].row], ahead);
-		qsort(places, count, sizeof(*places), by_place);
+		ARRAY_SORT(places, count, by_place);
 		for (size_t i = 0; i < count; i++)
 			ahead->jobs.rows[ahead->jobs.count++] = places[i].row;
 	}
-	free(places);
-	free(rows);
 	return status;
 }

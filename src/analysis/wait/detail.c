@@ -16,11 +16,7 @@
 
 static int found_add(struct job_rows_found *found, size_t row)
 {
-	if (array_reserve(&found->rows, &found->room, found->count + 1,
-			  sizeof(row)) < 0)
-		return -1;
-	found->rows[found->count++] = row;
-	return 0;
+	return ARRAY_PUSH(found->rows, found->count, found->room, row);
 }
 
 static bool is_live_job(const struct waits *waits, size_t row)

@@ -3,7 +3,6 @@
 #include "analysis/wait/fill.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "analysis/wait/wait_private.h"
 #include "util/array.h"
@@ -31,11 +30,7 @@ static struct limit_fill fill_of(const struct waits *waits,
 
 static int append(struct limit_fills *fills, struct limit_fill fill)
 {
-	if (array_reserve(&fills->items, &fills->room, fills->count + 1,
-			  sizeof(fill)) < 0)
-		return -1;
-	fills->items[fills->count++] = fill;
-	return 0;
+	return ARRAY_PUSH(fills->items, fills->count, fills->room, fill);
 }
 
 static bool is_same(const struct limit_standing *a,
@@ -142,8 +137,7 @@ int limit_fills_all(struct waits *waits, struct limit_fills *fills)
 			fills->items[kept++] = *fill;
 	}
 	fills->count = kept;
-	if (kept)
-		qsort(fills->items, kept, sizeof(*fills->items), by_fullness);
+	ARRAY_SORT(fills->items, kept, by_fullness);
 	return 0;
 }
 

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "analysis/queue.h"
 #include "util/array.h"
@@ -116,8 +115,7 @@ static void number_rows(struct waits *waits)
 		};
 		waits->best[i] = i;
 	}
-	qsort(state->numbered, model->job_count, sizeof(*state->numbered),
-	      by_number);
+	ARRAY_SORT(state->numbered, model->job_count, by_number);
 	for (size_t i = 0; i < model->job_count; i++) {
 		const struct numbered_row *at = &state->numbered[i];
 

@@ -244,8 +244,7 @@ static struct variant *append(struct variants *list, const struct variant *from,
 			 SIMULATION_VARIANTS_MAX);
 		return NULL;
 	}
-	if (array_reserve(&list->at, &list->room, list->count + 1,
-			  sizeof(*from))) {
+	if (ARRAY_RESERVE(list->at, list->room, list->count + 1)) {
 		diag_set(err, "out of memory");
 		return NULL;
 	}
@@ -390,8 +389,7 @@ static int edit_limits(struct limits *limits, const struct model *model,
 int variants_edit_limits(struct variants *variants,
 			 const struct workload *workload, struct diag *err)
 {
-	variants->limits =
-		array_create(variants->count, sizeof(struct limits *));
+	ARRAY_CREATE(variants->limits, variants->count);
 	if (!variants->limits)
 		return diag_no_memory(err);
 	for (size_t i = 0; i < variants->count; i++) {

@@ -2,8 +2,6 @@
 
 #include "cli/simulation/work.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>

@@ -291,8 +291,8 @@ struct boundary *boundary_find(const struct boundary_spec *spec,
 			       const struct workers *workers, struct diag *err)
 {
 	struct boundary *boundary = array_create(1, sizeof(*boundary));
-	struct boundary_run *samples = array_create(
-		sample_index(spec, spec->cell_count, 0, 0), sizeof(*samples));
+	SCRATCH(struct boundary_run, samples,
+		sample_index(spec, spec->cell_count, 0, 0));
 	size_t seeds[BOUNDARY_SEEDS_MAX] = { 0 };
 	struct evidence evidence = { spec, NULL, samples, seeds, 0, 0 };
 	int result = boundary && samples ? 0 : diag_no_memory(err);
@@ -308,7 +308,6 @@ struct boundary *boundary_find(const struct boundary_spec *spec,
 	}
 	if (!result && judge(boundary, &evidence, samples))
 		result = diag_no_memory(err);
-	free(samples);
 	if (!result)
 		return boundary;
 	free(boundary);

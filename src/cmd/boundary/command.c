@@ -2,7 +2,6 @@
 
 #include "cli/command.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "cli/options.h"

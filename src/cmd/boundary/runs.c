@@ -33,8 +33,7 @@ static int draw(const struct study *study, size_t cell, size_t count,
 	struct rng rng;
 
 	*arrivals = (struct arrivals){ .backlog_max = BOUNDARY_BACKLOG_MAX };
-	if (array_reserve(&arrivals->jobs.at, &arrivals->jobs.room, count,
-			  sizeof(job)))
+	if (ARRAY_RESERVE(arrivals->jobs.at, arrivals->jobs.room, count))
 		return -1;
 	rng_seed(&rng, spec->seed, seed);
 	while (arrivals->jobs.count < count) {

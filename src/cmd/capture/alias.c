@@ -29,9 +29,8 @@ static int entry_of(struct aliases *aliases, struct name_table *names,
 {
 	int *place = names_place(names, (int)kind, name, length);
 
-	if (!place ||
-	    array_reserve(&aliases->entries, &aliases->room, aliases->count + 1,
-			  sizeof(*aliases->entries)) < 0) {
+	if (!place || ARRAY_RESERVE(aliases->entries, aliases->room,
+				    aliases->count + 1) < 0) {
 		aliases->failed = true;
 		return -1;
 	}

@@ -230,7 +230,7 @@ static void rename_people(struct renaming *r)
 static void rename_partitions(struct renaming *r)
 {
 	struct model *model = r->snapshot->model;
-	bool *cut = array_create(model->partition_count, sizeof(*cut));
+	SCRATCH(bool, cut, model->partition_count);
 
 	r->aliases.failed |= !cut;
 	for (size_t i = 0; cut && i < model->job_count; i++)
@@ -243,7 +243,6 @@ static void rename_partitions(struct renaming *r)
 	for (size_t i = 0; i < model->assoc_count; i++)
 		alias_replace(&r->aliases, ALIAS_PARTITION,
 			      &model->assocs[i].partition, false);
-	free(cut);
 }
 
 static void gather_and_rename(struct renaming *r,

@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "read/draft/names.h"
@@ -269,7 +268,7 @@ static bool was_listed(const struct job *job)
 int save_jobs(FILE *out, const struct snapshot *snapshot)
 {
 	const struct model *model = snapshot->model;
-	int *next = array_create(model->job_count, sizeof(*next));
+	SCRATCH(int, next, model->job_count);
 	struct name_table firsts = { 0 };
 	struct job_series series;
 	int status = next ? 0 : -1;
@@ -295,6 +294,5 @@ int save_jobs(FILE *out, const struct snapshot *snapshot)
 			save_record(out, model, (int)i, next, &series);
 	}
 	names_release(&firsts);
-	free(next);
 	return status;
 }

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/limits/limits.h"
 #include "core/limits/rules.h"

@@ -14,7 +14,6 @@
 #include "render/output/prose.h"
 #include "sim/stats/stats.h"
 #include "util/array.h"
-#include "util/parse.h"
 
 /* Age overpowers fairshare when a full wait is worth this many times all that
  * fairshare can give a heavy account. In simulations shares are still met at
@@ -100,7 +99,7 @@ void check_inversion(struct checker *c)
 	     !checker_formula_reads(c, INPUT_FAIRSHARE)) ||
 	    !checker_has_tree(c))
 		return;
-	factors = array_create(c->model->assoc_count, sizeof(*factors));
+	ARRAY_CREATE(factors, c->model->assoc_count);
 	if (!factors) {
 		c->failed = true;
 		return;
@@ -117,7 +116,7 @@ void check_inversion(struct checker *c)
 
 static double distinct_factors(struct checker *c)
 {
-	double *factors = array_create(c->model->assoc_count, sizeof(*factors));
+	SCRATCH(double, factors, c->model->assoc_count);
 	size_t count = 0, distinct = 0;
 
 	if (!factors) {
@@ -132,7 +131,6 @@ static double distinct_factors(struct checker *c)
 	stats_sort(factors, count);
 	for (size_t i = 0; i < count; i++)
 		distinct += i == 0 || factors[i] != factors[i - 1];
-	free(factors);
 	return (double)distinct;
 }
 

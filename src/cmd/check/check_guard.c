@@ -9,7 +9,6 @@
 
 #include "core/limits/rules.h"
 #include "render/output/prose.h"
-#include "util/parse.h"
 #include "util/units.h"
 
 /* Backfill's own default and maximum. */

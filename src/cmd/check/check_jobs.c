@@ -4,13 +4,11 @@
 #include "cmd/check/checker.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "core/decay.h"
 #include "core/setting.h"
 #include "render/output/prose.h"
 #include "util/array.h"
-#include "util/parse.h"
 #include "util/units.h"
 
 static void offer_length(struct longest *longest, double secs, const char *kind,
@@ -95,8 +93,7 @@ static void find_arrivals(const struct checker *c, double *arrival)
 /* Wide jobs that age has done all it can for, and that new jobs still pass. */
 static struct name_list find_stuck(struct checker *c, double patience_secs)
 {
-	double *arrival =
-		array_create(c->model->partition_count, sizeof(*arrival));
+	SCRATCH(double, arrival, c->model->partition_count);
 	struct name_list stuck = { 0 };
 
 	if (!arrival) {
@@ -114,7 +111,6 @@ static struct name_list find_stuck(struct checker *c, double patience_secs)
 		    is_wide(c, job))
 			names_add(&stuck, job->id);
 	}
-	free(arrival);
 	return stuck;
 }
 

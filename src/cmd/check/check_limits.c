@@ -11,7 +11,6 @@
 #include "core/limits/rules.h"
 #include "util/array.h"
 #include "util/compare.h"
-#include "util/parse.h"
 #include "analysis/wait/race.h"
 #include "render/output/limit_words.h"
 
@@ -241,8 +240,7 @@ static void add_override(struct search *search,
 		search->overrides[at].limit.kind != winner->kind ||
 		search->overrides[at].limit.tres != winner->tres))
 		at++;
-	if (array_reserve(&search->overrides, &search->room, at + 1,
-			  sizeof(*search->overrides)) < 0) {
+	if (ARRAY_RESERVE(search->overrides, search->room, at + 1) < 0) {
 		search->c->failed = true;
 		return;
 	}

@@ -4,7 +4,6 @@
 #include "cmd/check/checker.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/queue.h"

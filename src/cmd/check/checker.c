@@ -44,8 +44,8 @@ void checker_find(struct checker *c, const char *format, ...)
 	struct checks *result = c->result;
 	va_list args;
 
-	if (array_reserve(&result->findings, &result->room, result->count + 1,
-			  sizeof(*result->findings)) < 0) {
+	if (ARRAY_RESERVE(result->findings, result->room, result->count + 1) <
+	    0) {
 		c->failed = true;
 		return;
 	}

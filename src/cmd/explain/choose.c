@@ -74,8 +74,7 @@ static int find_jobs_of_assocs(const struct chooser *chooser,
 	const struct model *model = chooser->model;
 	struct matches *jobs = &found->jobs;
 
-	if (array_reserve(&jobs->items, &jobs->room, model->job_count + 1,
-			  sizeof(*jobs->items)) < 0)
+	if (ARRAY_RESERVE(jobs->items, jobs->room, model->job_count + 1) < 0)
 		return diag_no_memory(chooser->err);
 	for (size_t i = 0; i < model->job_count; i++)
 		for (size_t k = 0; k < found->assocs.count; k++)
@@ -200,10 +199,9 @@ static int choose(const struct chooser *chooser, struct candidates found[2])
 	    (query->rival &&
 	     find_candidates(chooser, query->rival, &found[1]) < 0))
 		return -1;
-	explanation->sides =
-		array_create(2 + (query->of_job ? found[0].jobs.count
-						: found[0].assocs.count),
-			     sizeof(*explanation->sides));
+	ARRAY_CREATE(explanation->sides,
+		     2 + (query->of_job ? found[0].jobs.count
+					: found[0].assocs.count));
 	if (!explanation->sides)
 		return diag_no_memory(chooser->err);
 	if (query->rival)

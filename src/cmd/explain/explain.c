@@ -22,8 +22,7 @@ static int place_jobs(struct explanation *explanation)
 {
 	const struct model *model = explanation->model;
 
-	explanation->queue =
-		array_create(model->job_count, sizeof(*explanation->queue));
+	ARRAY_CREATE(explanation->queue, model->job_count);
 	if (!explanation->queue ||
 	    race_begin(&explanation->race, explanation->fit->snapshot, model,
 		       explanation->fit->snapshot->limits) < 0)

@@ -137,8 +137,7 @@ static int trace(struct work *work, struct diag *err)
 				 "longer --step",
 				 FORECAST_STEPS_MAX);
 	forecast->point_count = (size_t)fmax(steps, 1) + 1;
-	forecast->points =
-		array_create(forecast->point_count, sizeof(*forecast->points));
+	ARRAY_CREATE(forecast->points, forecast->point_count);
 	if (!forecast->points)
 		return diag_no_memory(err);
 	for (size_t i = 0; i < forecast->point_count; i++) {

@@ -3,7 +3,6 @@
 #include "cmd/forecast/queued.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "analysis/wait/race.h"
 #include "core/score/scorer.h"
@@ -60,7 +59,7 @@ int queued_work_find(struct queued_work *work, const struct snapshot *snapshot,
 		     const struct policy *policy, int assoc, struct diag *err)
 {
 	struct scorer *scorer = scorer_create(model, policy, err);
-	double *busy = array_create(model->partition_count + 1, sizeof(*busy));
+	SCRATCH(double, busy, model->partition_count + 1);
 	struct race race = { 0 };
 	int result = scorer ? 0 : -1;
 
@@ -75,7 +74,6 @@ int queued_work_find(struct queued_work *work, const struct snapshot *snapshot,
 		pace_runs(work, model, busy);
 	}
 	race_release(&race);
-	free(busy);
 	scorer_destroy(scorer);
 	return result;
 }

@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "cmd/history/history_private.h"
 #include "read/table/cell.h"
@@ -97,7 +96,7 @@ struct job_event *history_events(const struct history *history,
 			events[(*count)++] = (struct job_event){ time, i };
 	}
 	if (events)
-		qsort(events, *count, sizeof(*events), earlier_event);
+		ARRAY_SORT(events, *count, earlier_event);
 	return events;
 }
 
@@ -124,8 +123,7 @@ static void drop_repeats(struct trace *trace)
 {
 	size_t kept = 0;
 
-	if (trace->count)
-		qsort(trace->jobs, trace->count, sizeof(*trace->jobs), by_run);
+	ARRAY_SORT(trace->jobs, trace->count, by_run);
 	for (size_t i = 0; i < trace->count; i++)
 		if (!kept || !repeats(&trace->jobs[i], &trace->jobs[kept - 1]))
 			trace->jobs[kept++] = trace->jobs[i];

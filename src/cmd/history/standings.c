@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "cmd/history/history_private.h"
 #include "core/decay.h"
@@ -82,7 +81,7 @@ static void charge_runs(struct history *history, struct model *model)
 /* One job stands for all that an association had waiting then. */
 static int queue_waiters(const struct history *history, struct model *model)
 {
-	bool *queued = array_create(model->assoc_count, sizeof(*queued));
+	SCRATCH(bool, queued, model->assoc_count);
 	double at = history->request.at;
 	int row = queued ? 0 : -1;
 
@@ -99,7 +98,6 @@ static int queue_waiters(const struct history *history, struct model *model)
 		if ((row = model_add_job(model, "")) >= 0)
 			model->jobs[row].assoc = assoc;
 	}
-	free(queued);
 	return row < 0 ? -1 : 0;
 }
 

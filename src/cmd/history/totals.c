@@ -38,10 +38,10 @@ static struct gpu_type *find_gpu_type(struct history *history, const char *name,
 		return NULL;
 	}
 	type.name = pool_text(history->model->pool, name, strlen(name));
-	type.hours = array_create(history->model->assoc_count, sizeof(double));
+	ARRAY_CREATE(type.hours, history->model->assoc_count);
 	if (!type.name || !type.hours ||
-	    array_reserve(&history->gpu_types, &history->gpu_type_room,
-			  history->gpu_type_count + 1, sizeof(type))) {
+	    ARRAY_RESERVE(history->gpu_types, history->gpu_type_room,
+			  history->gpu_type_count + 1)) {
 		free(type.hours);
 		(void)diag_no_memory(err);
 		return NULL;
@@ -170,7 +170,7 @@ static int add_waits(struct history *history)
 	const struct assoc *assocs = history->model->assocs;
 	size_t count, row_count = history->model->assoc_count;
 	struct job_event *waits = history_events(history, wait_of, &count);
-	size_t *seen = array_create(row_count, sizeof(*seen));
+	SCRATCH(size_t, seen, row_count);
 	int status = waits && seen ? 0 : -1;
 
 	for (size_t i = 0; !status && i < count; i++)
@@ -189,7 +189,6 @@ static int add_waits(struct history *history)
 			add_wait(&history->rows[row], seen[row]++,
 				 waits[i].time);
 	free(waits);
-	free(seen);
 	return status;
 }
 
@@ -198,7 +197,7 @@ static int add_waits(struct history *history)
 static int find_unlogged(struct history *history)
 {
 	const struct assoc *assocs = history->model->assocs;
-	bool *logged = array_create(history->model->assoc_count, sizeof(bool));
+	SCRATCH(bool, logged, history->model->assoc_count);
 	double all = 0, unlogged = 0;
 
 	if (!logged)
@@ -213,7 +212,6 @@ static int find_unlogged(struct history *history)
 			unlogged += assocs[i].usage;
 	}
 	history->unlogged_usage = unlogged / all;
-	free(logged);
 	return 0;
 }
 
@@ -304,8 +302,7 @@ static int add_steps(struct history *history)
 
 	steps->secs = step_secs(secs);
 	steps->count = (size_t)ceil(secs / steps->secs);
-	steps->delivered =
-		array_create(history->top.count * steps->count, sizeof(double));
+	ARRAY_CREATE(steps->delivered, history->top.count * steps->count);
 	if (!steps->delivered)
 		return -1;
 	for (size_t i = 0; i < history->trace->count; i++)
@@ -317,8 +314,7 @@ static int add_steps(struct history *history)
 
 int history_add_up(struct history *history, struct diag *err)
 {
-	history->rows = array_create(history->model->assoc_count,
-				     sizeof(*history->rows));
+	ARRAY_CREATE(history->rows, history->model->assoc_count);
 	if (!history->rows)
 		return diag_no_memory(err);
 	if (add_hours(history, err))

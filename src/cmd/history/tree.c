@@ -1,7 +1,6 @@
 /* Where each run belongs: its association, and whether it was preemptible. */
 #include "config.h"
 
-#include <math.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -207,10 +206,9 @@ static int is_apart(struct history *history, struct judged_names *names,
 		if (names->at[i].name == name && names->at[i].is_qos == is_qos)
 			return names->at[i].apart;
 	judged.apart = judge_name(history, name, is_qos);
-	if (array_reserve(&names->at, &names->room, names->count + 1,
-			  sizeof(judged)) ||
-	    array_reserve(&history->apart, &history->apart_room,
-			  history->apart_count + 1, sizeof(name)))
+	if (ARRAY_RESERVE(names->at, names->room, names->count + 1) ||
+	    ARRAY_RESERVE(history->apart, history->apart_room,
+			  history->apart_count + 1))
 		return -1;
 	names->at[names->count++] = judged;
 	if (judged.apart)
@@ -260,8 +258,7 @@ int history_place_runs(struct history *history, struct diag *err)
 	int status = 0;
 
 	history->model = model_copy(history->fit->model);
-	history->runs =
-		array_create(history->trace->count, sizeof(*history->runs));
+	ARRAY_CREATE(history->runs, history->trace->count);
 	if (!history->model || !history->runs || index_tree(&finder))
 		status = diag_no_memory(err);
 	for (size_t i = 0; !status && i < history->trace->count; i++)
@@ -285,13 +282,11 @@ int history_order_rows(struct history *history)
 	const struct assoc *assocs = history->model->assocs;
 	size_t count = history->model->assoc_count;
 	/* First how many rows each subtree shows, then where its next goes. */
-	size_t *next = array_create(count, sizeof(*next));
+	SCRATCH(size_t, next, count);
 
-	history->order = array_create(count, sizeof(*history->order));
-	if (!next || !history->order) {
-		free(next);
+	ARRAY_CREATE(history->order, count);
+	if (!next || !history->order)
 		return -1;
-	}
 	for (size_t i = count; i-- > 1;) {
 		next[i] += is_shown(history, i);
 		next[assocs[i].parent] += next[i];
@@ -306,6 +301,5 @@ int history_order_rows(struct history *history)
 			history->order[place++] = (int)i;
 		next[i] = place;
 	}
-	free(next);
 	return 0;
 }

@@ -195,8 +195,8 @@ static int add_limits_below(struct allowance *a)
 
 		if (!lies_below(a, fill))
 			continue;
-		status = array_reserve(&a->fills.items, &a->fills.room,
-				       a->fills.count + 1, sizeof(*fill));
+		status = ARRAY_RESERVE(a->fills.items, a->fills.room,
+				       a->fills.count + 1);
 		if (status == 0)
 			a->fills.items[a->fills.count++] = *fill;
 	}
@@ -245,9 +245,7 @@ static int find_limits(struct allowance *a)
 		if (add_limits_below(a) < 0)
 			return -1;
 	}
-	if (a->fills.count)
-		qsort(a->fills.items, a->fills.count, sizeof(*a->fills.items),
-		      by_owner);
+	ARRAY_SORT(a->fills.items, a->fills.count, by_owner);
 	return 0;
 }
 

@@ -108,12 +108,11 @@ static int add_rows(struct allowance *a, const size_t *rows, size_t count)
 			compare_names(job->account, jobs[rows[i - 1]].account);
 
 		if (is_new && (counts = belongs(a, job))) {
-			if (array_reserve(&a->members, &a->member_room,
-					  a->member_count + 1,
-					  sizeof(*a->members)) < 0)
+			if (ARRAY_PUSH(a->members, a->member_count,
+				       a->member_room,
+				       (struct member){ job->user,
+							job->account }) < 0)
 				return -1;
-			a->members[a->member_count++] =
-				(struct member){ job->user, job->account };
 		}
 		if (!counts)
 			continue;
@@ -138,8 +137,6 @@ int members_find(struct allowance *a)
 	qsort_r(rows, count, sizeof(*rows), by_owner, a->waits);
 	status = add_rows(a, rows, count);
 	free(rows);
-	if (a->member_count)
-		qsort(a->members, a->member_count, sizeof(*a->members),
-		      by_holdings);
+	ARRAY_SORT(a->members, a->member_count, by_holdings);
 	return status;
 }

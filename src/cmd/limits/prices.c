@@ -65,12 +65,11 @@ static int add_partition(struct allowance *a, int index)
 		    !((any_gpu ? !typed : is_gpu_type(name)) &&
 		      has_tres(a, index, t)))
 			continue;
-		if (array_reserve(&a->prices, &a->price_room,
-				  a->price_count + 1, sizeof(*a->prices)) < 0)
+		if (ARRAY_PUSH(a->prices, a->price_count, a->price_room,
+			       (struct price){ index, t,
+					       billing_of(a, index, t),
+					       any_gpu && typed }) < 0)
 			return -1;
-		a->prices[a->price_count++] =
-			(struct price){ index, t, billing_of(a, index, t),
-					any_gpu && typed };
 	}
 	return 0;
 }

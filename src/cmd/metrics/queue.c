@@ -59,14 +59,14 @@ static int count_jobs(struct counted_jobs *jobs, const struct waits *waits)
 	const struct model *model = waits->model;
 
 	jobs->count = 0;
-	jobs->at = array_create(model->job_count, sizeof(*jobs->at));
+	ARRAY_CREATE(jobs->at, model->job_count);
 	if (!jobs->at)
 		return -1;
 	for (size_t row = 0; row < model->job_count; row++)
 		if (waits->best[row] == row &&
 		    model->jobs[row].phase != PHASE_FINISHED)
 			jobs->at[jobs->count++] = count_job(waits, row);
-	qsort(jobs->at, jobs->count, sizeof(*jobs->at), by_owner);
+	ARRAY_SORT(jobs->at, jobs->count, by_owner);
 	return 0;
 }
 
@@ -165,8 +165,7 @@ static int add_partition_gauges(struct exposition *metrics,
 				const struct counted_jobs *jobs)
 {
 	const struct model *model = waits->model;
-	struct partition_counts *counts =
-		array_create(model->partition_count, sizeof(*counts));
+	SCRATCH(struct partition_counts, counts, model->partition_count);
 
 	if (!counts)
 		return -1;
@@ -187,7 +186,6 @@ static int add_partition_gauges(struct exposition *metrics,
 			LABELS({ "partition", model->partitions[i].name }),
 			model->partitions[i].gpus);
 	add_counts(metrics, waits, counts);
-	free(counts);
 	return 0;
 }
 

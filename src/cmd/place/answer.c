@@ -3,7 +3,6 @@
 #include "cmd/place/answer.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "render/chart/chart.h"
@@ -253,7 +252,7 @@ static void draw_gantt(struct page *page, const struct place_view *view)
 	static const char *const kinds[] = { "on its faster kind",
 					     "on its slower kind" };
 	const struct place_problem *problem = view->problem;
-	struct interval *bars = array_create(problem->count, sizeof(*bars));
+	SCRATCH(struct interval, bars, problem->count);
 	struct phrase texts[PLACE_KINDS * GANTT_ROWS_EACH];
 	const char *labels[COUNT_OF(texts)];
 	size_t count = 0, rows = 0, first_row[PLACE_KINDS];
@@ -301,7 +300,6 @@ static void draw_gantt(struct page *page, const struct place_view *view)
 	page_output(page)->failed |= !bars;
 	chart_intervals(page, &chart, &(struct chart_rows){ labels, rows },
 			bars, count, kinds, COUNT_OF(kinds));
-	free(bars);
 }
 
 void render_placement_page(struct page *page, const struct place_view *view)

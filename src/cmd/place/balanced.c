@@ -77,7 +77,7 @@ static int list_movers(struct sweep *sweep)
 	const struct placer *placer = sweep->placer;
 	const double *from = placer->cost[sweep->from],
 		     *to = placer->cost[sweep->to];
-	struct heap_item *order = array_create(placer->count, sizeof(*order));
+	SCRATCH(struct heap_item, order, placer->count);
 	size_t count = 0;
 
 	if (!order)
@@ -88,8 +88,8 @@ static int list_movers(struct sweep *sweep)
 				(struct heap_item){ to[i] / from[i], i };
 	placer_sort(order, count);
 	sweep->mover_count = count;
-	sweep->movers = array_create(count + 1, sizeof(*sweep->movers));
-	sweep->moves = array_create(2 * count, sizeof(*sweep->moves));
+	ARRAY_CREATE(sweep->movers, count + 1);
+	ARRAY_CREATE(sweep->moves, 2 * count);
 	for (size_t i = count; sweep->movers && i--;) {
 		const struct mover *after = &sweep->movers[i + 1];
 		size_t id = order[i].id;
@@ -102,7 +102,6 @@ static int list_movers(struct sweep *sweep)
 			.longest_left = fmax(after->longest_left, from[id]),
 		};
 	}
-	free(order);
 	return sweep->movers && sweep->moves ? 0 : -1;
 }
 

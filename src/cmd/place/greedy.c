@@ -197,8 +197,7 @@ double place_hetero_prio(struct placer *placer, struct place_slot *slots)
 		struct side *side = &race.sides[kind];
 
 		side->idle = &placer->loads[kind];
-		side->processors = array_create(placer->usable[kind],
-						sizeof(*side->processors));
+		ARRAY_CREATE(side->processors, placer->usable[kind]);
 		race.failed |= !side->processors;
 	}
 	for (bool running = true; running && !race.failed;

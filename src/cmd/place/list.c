@@ -19,7 +19,7 @@ static int compare_items(const void *left, const void *right)
 
 void placer_sort(struct heap_item *items, size_t count)
 {
-	qsort(items, count, sizeof(*items), compare_items);
+	ARRAY_SORT(items, count, compare_items);
 }
 
 static void copy_costs(struct placer *placer,
@@ -78,9 +78,8 @@ int placer_init(struct placer *placer, const struct place_problem *problem)
 
 		placer->processors[kind] = (double)processors;
 		placer->usable[kind] = processors < count ? processors : count;
-		placer->cost[kind] = array_create(count, sizeof(double));
-		placer->longest[kind] =
-			array_create(count, sizeof(struct heap_item));
+		ARRAY_CREATE(placer->cost[kind], count);
+		ARRAY_CREATE(placer->longest[kind], count);
 		if (!placer->cost[kind] || !placer->longest[kind])
 			return -1;
 		for (size_t i = 0; i < placer->usable[kind]; i++)

@@ -97,7 +97,7 @@ static void order_tasks(struct placement *result, size_t count,
 int place_compare(const struct place_problem *problem, struct placement *result,
 		  struct diag *err)
 {
-	struct place_slot *trial = array_create(problem->count, sizeof(*trial));
+	SCRATCH(struct place_slot, trial, problem->count);
 	struct placer placer;
 	int status = 0;
 
@@ -111,7 +111,6 @@ int place_compare(const struct place_problem *problem, struct placement *result,
 	else /* The placer is done with its arrays. */
 		order_tasks(result, problem->count, placer.longest[PLACE_CPU]);
 	placer_release(&placer);
-	free(trial);
 	return status;
 }
 

@@ -3,7 +3,6 @@
 #include "cmd/place/study.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "sim/stats/stats.h"
 #include "util/array.h"
@@ -92,7 +91,7 @@ struct place_problem place_draw(const struct place_setting *setting,
 static int solve_instances(struct place_trial *trial, size_t instances,
 			   struct rng *rng, double *ratios, struct diag *err)
 {
-	double *costs = array_create(2 * trial->setting.tasks, sizeof(*costs));
+	SCRATCH(double, costs, 2 * trial->setting.tasks);
 	int status = costs ? 0 : diag_no_memory(err);
 
 	for (size_t i = 0; !status && i < instances; i++) {
@@ -108,7 +107,6 @@ static int solve_instances(struct place_trial *trial, size_t instances,
 		}
 		placement_release(&result);
 	}
-	free(costs);
 	return status;
 }
 
@@ -124,8 +122,7 @@ static int run_trial(size_t index, void *context, struct diag *err)
 		index -= experiment->trial_count;
 
 	struct place_trial *trial = &experiment->trials[index];
-	double *ratios =
-		array_create(PLACE_ALGORITHMS * instances, sizeof(*ratios));
+	SCRATCH(double, ratios, instances *PLACE_ALGORITHMS);
 	int status =
 		ratios ? solve_instances(trial, instances, &rng, ratios, err)
 		       : diag_no_memory(err);
@@ -135,7 +132,6 @@ static int run_trial(size_t index, void *context, struct diag *err)
 			box_of(ratios + a * instances, instances);
 		trial->outcomes[a].wins /= (double)instances;
 	}
-	free(ratios);
 	return status;
 }
 

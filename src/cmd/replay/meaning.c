@@ -287,7 +287,7 @@ static int by_user(const void *left, const void *right, void *context)
 static void tell_two_accounts(const struct telling *telling)
 {
 	const struct assoc *assocs = telling->model->assocs;
-	int *users = array_create(telling->model->assoc_count, sizeof(*users));
+	SCRATCH(int, users, telling->model->assoc_count);
 	size_t count = 0;
 	double widest = 0.1;
 	int a = -1, b = -1;
@@ -311,7 +311,6 @@ static void tell_two_accounts(const struct telling *telling)
 			b = y;
 		}
 	}
-	free(users);
 	if (a >= 0)
 		replay_say(telling->to,
 			   "%s has more than one association, with a factor of "

@@ -4,7 +4,6 @@
 #include "cmd/replay/answer.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "analysis/lookup.h"
 #include "render/output/prose.h"
@@ -259,7 +258,7 @@ static void assoc_row(struct table *table, const struct replay *replay, int i)
 static void print_assocs(struct output *out, const struct replay *replay)
 {
 	const struct model *model = replay->fit->model;
-	int *first = array_create(2 * model->assoc_count, sizeof(*first));
+	SCRATCH(int, first, 2 * model->assoc_count);
 	size_t depth = 0;
 
 	out->failed |= !first;
@@ -287,7 +286,6 @@ static void print_assocs(struct output *out, const struct replay *replay)
 		at = next[at];
 	} while (at);
 	table_end(table);
-	free(first);
 }
 
 static const char *basis_mark(enum basis basis)

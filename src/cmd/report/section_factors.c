@@ -91,8 +91,7 @@ static void draw_by_branch(const struct report *report)
 			"the order of their accounts.",
 		.x.label = "fairshare factor",
 	};
-	double *factors =
-		array_create(report->model->assoc_count, sizeof(double));
+	SCRATCH(double, factors, report->model->assoc_count);
 	struct box boxes[REPORT_CHART_ROWS];
 	int shown[REPORT_CHART_ROWS];
 	struct report_rows rows = { 0 };
@@ -118,7 +117,6 @@ static void draw_by_branch(const struct report *report)
 	if (rows.rows.count > 0)
 		chart_boxes(report->page, &chart, &rows.rows,
 			    &(struct box_series){ .boxes = boxes }, 1);
-	free(factors);
 }
 
 /* levels is scratch, one for each association. Returns the count of bands. */
@@ -158,10 +156,8 @@ static void draw_bands(const struct report *report)
 				   ->bands,
 		.x.label = "fairshare factor",
 	};
-	size_t *levels =
-		array_create(report->model->assoc_count, sizeof(*levels));
-	struct interval *bands =
-		array_create(report->model->assoc_count, sizeof(*bands));
+	SCRATCH(size_t, levels, report->model->assoc_count);
+	SCRATCH(struct interval, bands, report->model->assoc_count);
 	size_t count = levels && bands ? list_bands(report, levels, bands) : 0;
 	struct report_rows rows = { 0 };
 
@@ -172,8 +168,6 @@ static void draw_bands(const struct report *report)
 	if (count > 0)
 		chart_intervals(report->page, &chart, &rows.rows, bands, count,
 				NULL, 0);
-	free(bands);
-	free(levels);
 }
 
 void report_factors(const struct report *report)

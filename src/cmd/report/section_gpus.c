@@ -4,7 +4,6 @@
 #include "cmd/report/report.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "analysis/queue.h"
 #include "render/output/table.h"
@@ -46,7 +45,7 @@ static size_t rank_holders(struct holder *holders, size_t count)
 	for (size_t i = 0; i < count; i++)
 		if (holders[i].held + holders[i].wanted > 0)
 			holders[kept++] = holders[i];
-	qsort(holders, kept, sizeof(*holders), most_held_first);
+	ARRAY_SORT(holders, kept, most_held_first);
 	return kept;
 }
 
@@ -188,15 +187,11 @@ static void draw_section(const struct report *report, struct holder *users,
 
 void report_gpus(const struct report *report)
 {
-	struct holder *users =
-		array_create(report->model->assoc_count, sizeof(*users));
-	struct holder *accounts =
-		array_create(report->branches.count + 1, sizeof(*accounts));
+	SCRATCH(struct holder, users, report->model->assoc_count);
+	SCRATCH(struct holder, accounts, report->branches.count + 1);
 
 	if (users && accounts)
 		draw_section(report, users, accounts);
 	else
 		report->out->failed = true;
-	free(users);
-	free(accounts);
 }

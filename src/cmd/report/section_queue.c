@@ -4,8 +4,6 @@
 #include "cmd/report/report.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "analysis/lookup.h"
 #include "analysis/queue.h"
@@ -47,7 +45,7 @@ static void draw_spread(const struct report *report,
 			"all jobs get alike moves none.",
 		.x = { .label = "points", .from_zero = true },
 	};
-	double *points = array_create(queue->count, sizeof(*points));
+	SCRATCH(double, points, queue->count);
 	const char *labels[TERM_COUNT];
 	struct box boxes[TERM_COUNT];
 	struct chart_rows rows = { .labels = labels };
@@ -69,7 +67,6 @@ static void draw_spread(const struct report *report,
 	if (rows.count > 1 && queue->count > 1)
 		chart_boxes(report->page, &chart, &rows,
 			    &(struct box_series){ .boxes = boxes }, 1);
-	free(points);
 }
 
 /* The place, from 0, of a chart's row: a long queue shows its head, then even
@@ -232,15 +229,14 @@ static size_t split(const struct model *model,
 		lanes[count - 1].tasks +=
 			job_task_count(&model->jobs[queue->rows[i]]);
 	}
-	qsort(lanes, count, sizeof(*lanes), longest_first);
+	ARRAY_SORT(lanes, count, longest_first);
 	return count;
 }
 
 static void draw_lanes(const struct report *report,
 		       const struct ordered_queue *queue, const bool *used)
 {
-	struct lane *lanes = array_create(report->model->partition_count + 1,
-					  sizeof(*lanes));
+	SCRATCH(struct lane, lanes, report->model->partition_count + 1);
 	size_t count = lanes ? split(report->model, queue, lanes) : 0;
 
 	report->out->failed |= !lanes;
@@ -264,7 +260,6 @@ static void draw_lanes(const struct report *report,
 			  "%zu partitions with shorter queues are left out; "
 			  "--all shows them.",
 			  count - PARTITIONS_SHOWN);
-	free(lanes);
 }
 
 /* Why a waiting job is not in the race. */

@@ -132,7 +132,7 @@ static void plot_users(const struct report *report, const int *users,
 /* Few users need no picture: their table says it all. */
 static void draw_users(const struct report *report)
 {
-	int *users = array_create(report->model->assoc_count, sizeof(*users));
+	SCRATCH(int, users, report->model->assoc_count);
 	size_t count = 0;
 
 	report->out->failed |= !users;
@@ -149,7 +149,6 @@ static void draw_users(const struct report *report)
 			(void *)report->standings);
 		plot_users(report, users, count);
 	}
-	free(users);
 }
 
 /* The usage came about under the input's own policy, whatever is tried. */
@@ -292,7 +291,7 @@ static void fold_account(const struct report *report,
 static void fold_accounts(const struct report *report,
 			  const struct tree_index *tree)
 {
-	int *accounts = array_create(report->model->assoc_count, sizeof(int));
+	SCRATCH(int, accounts, report->model->assoc_count);
 	size_t count = 0;
 
 	if (!accounts) {
@@ -314,7 +313,6 @@ static void fold_accounts(const struct report *report,
 			"%zu lighter accounts are left out; --all shows them.",
 			count - ACCOUNTS_SHOWN);
 	page_close(report->page);
-	free(accounts);
 }
 
 static void draw_tables(const struct report *report, struct tree_index *tree)

@@ -4,7 +4,6 @@
 #include "cmd/slack/slack_private.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "sim/stats/random.h"
 #include "sim/stats/stats.h"
@@ -111,7 +110,7 @@ static void sum_up(struct slack *slack, struct slack_group *group,
 	       *weights = slack->weights + *used;
 	bool timed = false;
 
-	qsort(jobs, count, sizeof(struct slack_job *), by_slack);
+	ARRAY_SORT(jobs, count, by_slack);
 	for (size_t i = 0; i < count; i++) {
 		const struct slack_job *job = jobs[i];
 
@@ -174,12 +173,12 @@ int slack_group_jobs(struct slack *slack, struct slack_job **jobs, size_t count,
 	size_t room = 0, used = 0, size;
 	struct rng rng;
 
-	slack->values = array_create(2 * count, sizeof(*slack->values));
-	slack->weights = array_create(2 * count, sizeof(*slack->weights));
+	ARRAY_CREATE(slack->values, 2 * count);
+	ARRAY_CREATE(slack->weights, 2 * count);
 	if (!slack->values || !slack->weights ||
-	    array_reserve(&slack->groups, &room, 1, sizeof(*slack->groups)))
+	    ARRAY_RESERVE(slack->groups, room, 1))
 		return diag_no_memory(err);
-	qsort(jobs, count, sizeof(struct slack_job *), by_group);
+	ARRAY_SORT(jobs, count, by_group);
 	rng_seed(&rng, slack->options.seed, 0);
 	for (size_t first = 0; first < count; first += size) {
 		struct slack_group group = { .name = jobs[first]->group };
@@ -190,15 +189,13 @@ int slack_group_jobs(struct slack *slack, struct slack_job **jobs, size_t count,
 		group.eligible =
 			draw(jobs + first, size, slack->options.sample, &rng);
 		sum_up(slack, &group, jobs + first, size, &used);
-		if (array_reserve(&slack->groups, &room, slack->group_count + 1,
-				  sizeof(group)))
+		if (ARRAY_PUSH(slack->groups, slack->group_count, room, group) <
+		    0)
 			return diag_no_memory(err);
-		slack->groups[slack->group_count++] = group;
 		slack->all.eligible += group.eligible;
 	}
 	sum_up(slack, &slack->all, jobs, count, &used);
-	qsort(slack->groups, slack->group_count, sizeof(*slack->groups),
-	      by_idle_memory);
+	ARRAY_SORT(slack->groups, slack->group_count, by_idle_memory);
 	if (check_groups(slack, err))
 		return -1;
 	if (slack->options.by == SLACK_BY_NOTHING)

@@ -4,7 +4,6 @@
 #include "cmd/slack/slack_private.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "util/array.h"
 #include "util/compare.h"
@@ -113,22 +112,19 @@ int slack_find_offenders(struct slack *slack, struct slack_job **jobs,
 {
 	size_t room = 0, size;
 
-	qsort(jobs, count, sizeof(struct slack_job *), by_request);
+	ARRAY_SORT(jobs, count, by_request);
 	for (size_t first = 0; first < count; first += size) {
 		for (size = 1; first + size < count &&
 			       !compare_requests(jobs[first]->run,
 						 jobs[first + size]->run);)
 			size++;
-		if (array_reserve(&slack->offenders, &room,
-				  slack->offender_count + 1,
-				  sizeof(*slack->offenders)))
+		if (ARRAY_RESERVE(slack->offenders, room,
+				  slack->offender_count + 1))
 			return diag_no_memory(err);
 		slack->offender_count +=
 			sum_up(&slack->offenders[slack->offender_count],
 			       jobs + first, size);
 	}
-	if (slack->offender_count)
-		qsort(slack->offenders, slack->offender_count,
-		      sizeof(*slack->offenders), by_idle_memory);
+	ARRAY_SORT(slack->offenders, slack->offender_count, by_idle_memory);
 	return 0;
 }

@@ -158,7 +158,7 @@ static size_t keep_ended(struct slack_job **jobs, size_t count)
 {
 	size_t kept = 0;
 
-	qsort(jobs, count, sizeof(struct slack_job *), by_run);
+	ARRAY_SORT(jobs, count, by_run);
 	for (size_t i = 0; i < count; i++) {
 		if (i + 1 < count &&
 		    !slack_compare_runs(jobs[i]->run, jobs[i + 1]->run))

@@ -2,7 +2,6 @@
 
 #include "cli/command.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -183,7 +182,7 @@ static int show(const struct tuning *tuning, const struct args *args,
 
 static int run(const struct args *args, struct output *out, struct diag *err)
 {
-	struct tuning *tuning = array_create(1, sizeof(*tuning));
+	SCRATCH(struct tuning, tuning, 1);
 	struct simulated_work work = { 0 };
 
 	if (!tuning)
@@ -197,7 +196,6 @@ static int run(const struct args *args, struct output *out, struct diag *err)
 	if (result > 0)
 		result = show(tuning, args, out, err);
 	tuning_release(tuning);
-	free(tuning);
 	work_release(&work);
 	return result ? -1 : STATUS_FINE;
 }

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "render/chart/chart.h"
 #include "util/array.h"
@@ -90,14 +89,12 @@ static void trade_section(struct page *page, const struct tuning *tuning)
 {
 	static const enum aim costs[] = { AIM_LONGEST, AIM_WIDE, AIM_MEAN,
 					  AIM_SHARES };
-	double *values = array_create(
-		2 * tuning->search.simulation.variant_count, sizeof(*values));
+	SCRATCH(double, values, 2 * tuning->search.simulation.variant_count);
 
 	page_section(page, "The trade-off");
 	page_output(page)->failed |= !values;
 	for (size_t i = 0; values && i < COUNT_OF(costs); i++)
 		draw_trade(page, tuning, costs[i], values);
-	free(values);
 }
 
 void tuning_page(struct page *page, const struct tuning *tuning)

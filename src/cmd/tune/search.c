@@ -47,8 +47,8 @@ int search_prepare(struct search *search, size_t tries, enum owner_level level,
 	size_t room = 2 + tries + (size_t)ROUNDS_MAX * VARIANTS_OF_ROUND_MAX;
 	struct rng rng;
 
-	search->variants = array_create(room, sizeof(*search->variants));
-	search->points = array_create(room, sizeof(*search->points));
+	ARRAY_CREATE(search->variants, room);
+	ARRAY_CREATE(search->points, room);
 	simulation->variants = search->variants;
 	if (!search->variants || !search->points)
 		return diag_no_memory(err);

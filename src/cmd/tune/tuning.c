@@ -3,7 +3,6 @@
 #include "cmd/tune/tuning.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #define SEARCH_RUNS 3
 

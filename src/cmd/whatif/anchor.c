@@ -3,7 +3,6 @@
 #include "cmd/whatif/anchor.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "analysis/rerank.h"
 #include "core/snapshot.h"
@@ -78,7 +77,7 @@ static size_t list_pairs(const struct scorer *before, struct pair *pairs)
 				(struct pair){ standings[i].factor,
 					       scorer_fairshare(before, i,
 								-1) };
-	qsort(pairs, count, sizeof(*pairs), by_model);
+	ARRAY_SORT(pairs, count, by_model);
 	return count;
 }
 
@@ -87,8 +86,7 @@ int anchor_factors(const struct scorer *before, const struct edit *edit,
 {
 	const struct standing *old =
 		ranking_standings(scorer_ranking(before, -1));
-	struct pair *pairs =
-		array_create(scorer_model(before)->assoc_count, sizeof(*pairs));
+	SCRATCH(struct pair, pairs, scorer_model(before)->assoc_count);
 	size_t count = pairs ? list_pairs(before, pairs) : 0;
 	struct rerank after = { 0 };
 	int result = pairs ? 0 : diag_no_memory(err);
@@ -107,6 +105,5 @@ int anchor_factors(const struct scorer *before, const struct edit *edit,
 				: read_off(pairs, count, factor);
 	}
 	rerank_release(&after);
-	free(pairs);
 	return result;
 }

@@ -3,8 +3,6 @@
 
 #include "cmd/whatif/answer.h"
 
-#include <math.h>
-
 #include "render/output/scores_json.h"
 #include "render/output/limit_words.h"
 

@@ -3,7 +3,6 @@
 #include "cmd/whatif/moves.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "util/array.h"
 
@@ -45,8 +44,7 @@ bool move_overtakes(const struct move *a, const struct move *b)
 
 static int place_all(struct moves *moves, enum before_after moment)
 {
-	struct position_entry *positions =
-		array_create(moves->count, sizeof(*positions));
+	SCRATCH(struct position_entry, positions, moves->count);
 	int result;
 
 	if (!positions)
@@ -56,7 +54,6 @@ static int place_all(struct moves *moves, enum before_after moment)
 	result = position_place(positions, moves->count);
 	for (size_t i = 0; i < moves->count; i++)
 		moves->items[i].at[moment] = positions[i];
-	free(positions);
 	return result;
 }
 
@@ -86,7 +83,7 @@ static size_t lowest_bit(size_t number)
 static int count_group(struct move *items, size_t count)
 {
 	size_t places = items[0].at[AFTER].field;
-	size_t *seen = array_create(places + 1, sizeof(*seen));
+	SCRATCH(size_t, seen, places + 1);
 
 	if (!seen)
 		return -1;
@@ -99,7 +96,6 @@ static int count_group(struct move *items, size_t count)
 		for (size_t at = place; at <= places; at += lowest_bit(at))
 			seen[at]++;
 	}
-	free(seen);
 	return 0;
 }
 
@@ -108,7 +104,7 @@ static int count_overtaken(struct moves *moves)
 	struct move *items = moves->items;
 	size_t end = 0;
 
-	qsort(items, moves->count, sizeof(*items), compare_start);
+	ARRAY_SORT(items, moves->count, compare_start);
 	for (size_t start = 0; start < moves->count && in_race(&items[start]);
 	     start = end) {
 		while (end < moves->count && in_race(&items[end]) &&
@@ -152,7 +148,7 @@ int moves_finish(struct moves *moves)
 	if (place_all(moves, BEFORE) < 0 || place_all(moves, AFTER) < 0 ||
 	    count_overtaken(moves) < 0)
 		return -1;
-	qsort(moves->items, moves->count, sizeof(*moves->items), compare_size);
+	ARRAY_SORT(moves->items, moves->count, compare_size);
 	for (size_t i = 0; i < moves->count; i++) {
 		const struct move *move = &moves->items[i];
 

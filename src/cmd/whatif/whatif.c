@@ -59,12 +59,8 @@ static int add_order(struct whatif *whatif, const char *name, size_t *room)
 	for (size_t i = 1; name && i < whatif->order_count; i++)
 		if (!strcmp(whatif->orders[i].partition, name))
 			return 0;
-	if (array_reserve(&whatif->orders, room, whatif->order_count + 1,
-			  sizeof(*whatif->orders)) < 0)
-		return -1;
-	whatif->orders[whatif->order_count++] =
-		(struct user_order){ .partition = name };
-	return 0;
+	return ARRAY_PUSH(whatif->orders, whatif->order_count, *room,
+			  (struct user_order){ .partition = name });
 }
 
 static int add_orders(struct whatif *whatif)
@@ -93,7 +89,7 @@ static int pair_rows(struct moves *moves, const struct trail *trail,
 		.row = { -1, -1 }, .at = { { .value = NAN }, { .value = NAN } }
 	};
 
-	moves->items = array_create(before + after, sizeof(*moves->items));
+	ARRAY_CREATE(moves->items, before + after);
 	if (!moves->items)
 		return -1;
 	for (moves->count = 0; moves->count < before; moves->count++) {
@@ -180,8 +176,8 @@ static double priority_at(const struct whatif *whatif, enum before_after moment,
 static int count_jobs(struct whatif *whatif)
 {
 	size_t before = whatif->model[BEFORE]->job_count;
-	struct job_counts *seen = array_create(
-		before + whatif->model[AFTER]->job_count, sizeof(*seen));
+	SCRATCH(struct job_counts, seen,
+		before + whatif->model[AFTER]->job_count);
 	struct job_counts *sum = &whatif->counts;
 
 	if (!seen)
@@ -200,7 +196,6 @@ static int count_jobs(struct whatif *whatif)
 		sum->unknown += moment == AFTER &&
 				isnan(move->at[AFTER].value) && !job->unknown++;
 	}
-	free(seen);
 	return 0;
 }
 
@@ -306,10 +301,8 @@ static int compare_limits(struct whatif *whatif)
 		if (source < 0 || after->best[i] != i ||
 		    is == is_at_limit(before, before->best[source]))
 			continue;
-		if (array_reserve(&list->rows, &list->room, list->count + 1,
-				  sizeof(*list->rows)) < 0)
+		if (ARRAY_PUSH(list->rows, list->count, list->room, i) < 0)
 			return -1;
-		list->rows[list->count++] = i;
 	}
 	return 0;
 }

@@ -19,11 +19,8 @@ static int add_job(struct why *why, size_t row, const char *asked_as,
 	if (taken[row])
 		return 0;
 	taken[row] = true;
-	if (array_reserve(&why->jobs, &why->job_room, why->job_count + 1,
-			  sizeof(*why->jobs)) < 0)
-		return -1;
-	why->jobs[why->job_count++] = (struct why_job){ row, asked_as };
-	return 0;
+	return ARRAY_PUSH(why->jobs, why->job_count, why->job_room,
+			  (struct why_job){ row, asked_as });
 }
 
 static bool is_in_array(const struct job *job, const char *number,
@@ -219,7 +216,7 @@ static void number_answers(struct why *why)
 
 static int group_jobs(struct why *why)
 {
-	why->answers = array_create(why->job_count, sizeof(*why->answers));
+	ARRAY_CREATE(why->answers, why->job_count);
 	if (!why->answers || !why->job_count)
 		return why->answers ? 0 : -1;
 	qsort_r(why->jobs, why->job_count, sizeof(*why->jobs), by_likeness,
@@ -234,7 +231,7 @@ struct why *why_create(const struct snapshot *snapshot,
 		       const struct why_query *query, struct diag *err)
 {
 	struct why *why = calloc(1, sizeof(*why));
-	bool *taken = array_create(snapshot->model->job_count, sizeof(bool));
+	SCRATCH(bool, taken, snapshot->model->job_count);
 	int status = why && taken && (why->waits = waits_create(snapshot))
 			     ? 0
 			     : diag_no_memory(err);
@@ -245,7 +242,6 @@ struct why *why_create(const struct snapshot *snapshot,
 	}
 	if (status == 0 && group_jobs(why) < 0)
 		status = diag_no_memory(err);
-	free(taken);
 	if (status == 0)
 		return why;
 	why_destroy(why);

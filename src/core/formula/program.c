@@ -59,8 +59,8 @@ static int build_step(struct builder *builder, enum opcode op, int a, int b,
 
 	if (a < 0 || b < 0 || c < 0)
 		return -1;
-	if (array_reserve(&formula->steps, &formula->step_room,
-			  formula->step_count + 1, sizeof(struct formula_step)))
+	if (ARRAY_RESERVE(formula->steps, formula->step_room,
+			  formula->step_count + 1))
 		return diag_no_memory(builder->err);
 
 	int to = new_slot(builder, NAN);

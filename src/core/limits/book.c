@@ -227,8 +227,7 @@ static int make_node_room(struct limit_counter *counter,
 			needed = ask->nodes[i] + 1;
 	if (needed == had)
 		return 0;
-	if (array_reserve(&counter->node_jobs, &counter->node_room, needed,
-			  sizeof(uint32_t)) < 0)
+	if (ARRAY_RESERVE(counter->node_jobs, counter->node_room, needed) < 0)
 		return -1;
 	memset(counter->node_jobs + had, 0,
 	       (counter->node_room - had) * sizeof(uint32_t));

@@ -116,9 +116,8 @@ counter_for(struct limit_book *book, struct limit_counter key, bool user_listed)
 
 	if (found)
 		return *(struct limit_counter **)found;
-	if (array_reserve((void *)&book->numbered, &book->counter_room,
-			  book->counter_count + 1,
-			  sizeof(struct limit_counter *)) < 0 ||
+	if (ARRAY_RESERVE(book->numbered, book->counter_room,
+			  book->counter_count + 1) < 0 ||
 	    !(counter = malloc(sizeof(*counter))))
 		return NULL;
 	*counter = key;
@@ -160,10 +159,9 @@ static int add_link(struct limit_chain *chain, struct limit_link link)
 {
 	enum limit_measure measure = limit_types[link.kind].measure;
 
-	if (array_reserve(&chain->links, &chain->link_room,
-			  chain->link_count + 1, sizeof(link)) < 0)
+	if (ARRAY_PUSH(chain->links, chain->link_count, chain->link_room,
+		       link) < 0)
 		return -1;
-	chain->links[chain->link_count++] = link;
 	chain->timed |= measure == USE_WALL || measure == USE_RUN_MINS ||
 			measure == USE_SPENT_MINS;
 	return 0;
@@ -193,11 +191,9 @@ static int add_counter(struct builder *b, struct limit_link *link)
 	if (!(link->counter =
 		      counter_for(chain->book, key,
 				  assoc && assoc->user && assoc->has_use)) ||
-	    array_reserve((void *)&chain->counters, &chain->counter_room,
-			  chain->counter_count + 1,
-			  sizeof(struct limit_counter *)) < 0)
+	    ARRAY_PUSH(chain->counters, chain->counter_count,
+		       chain->counter_room, link->counter) < 0)
 		return -1;
-	chain->counters[chain->counter_count++] = link->counter;
 	return 0;
 }
 

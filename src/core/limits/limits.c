@@ -178,9 +178,8 @@ int limits_add(struct limits *limits, enum owner_kind kind, const char *name,
 	if (index >= 0)
 		return index;
 	if (limits->owner_count == INT_MAX ||
-	    array_reserve(&limits->owners, &limits->owner_room,
-			  limits->owner_count + 1,
-			  sizeof(*limits->owners)) < 0 ||
+	    ARRAY_RESERVE(limits->owners, limits->owner_room,
+			  limits->owner_count + 1) < 0 ||
 	    !(key = malloc(sizeof(*key))))
 		return -1;
 	index = (int)limits->owner_count;
@@ -301,9 +300,9 @@ struct limit_uses *limit_uses_add(struct limit_owner *owner,
 	at = first_from(*uses, *count, name);
 	if (at < *count && !compare_names((*uses)[at].name, name))
 		return *uses + at;
-	if (array_reserve((void *)uses,
-			  of_user ? &owner->user_room : &owner->account_room,
-			  *count + 1, sizeof(**uses)) < 0)
+	if (ARRAY_RESERVE(*uses,
+			  *(of_user ? &owner->user_room : &owner->account_room),
+			  *count + 1) < 0)
 		return NULL;
 	memmove(*uses + at + 1, *uses + at, ((*count)++ - at) * sizeof(**uses));
 	(*uses)[at] = (struct limit_uses){ name };
@@ -336,8 +335,7 @@ int limit_use_set(struct limit_uses *uses, enum limit_measure measure, int tres,
 	if (!use && amount == 0)
 		return 0;
 	if (!use) {
-		if (array_reserve(&uses->items, &uses->room, uses->count + 1,
-				  sizeof(*use)) < 0)
+		if (ARRAY_RESERVE(uses->items, uses->room, uses->count + 1) < 0)
 			return -1;
 		use = &uses->items[uses->count++];
 	}

@@ -55,12 +55,12 @@ struct ranking *ranking_create(const struct model *model)
 		return NULL;
 	ranking->model = model;
 	ranking->count = (int)count;
-	ranking->nodes = array_create(count, sizeof(*ranking->nodes));
-	ranking->standings = array_create(count, sizeof(*ranking->standings));
-	ranking->spots = array_create(count, sizeof(*ranking->spots));
-	ranking->members = array_create(count, sizeof(int));
-	ranking->children = array_create(count, sizeof(int));
-	ranking->scratch = array_create(count, sizeof(int));
+	ARRAY_CREATE(ranking->nodes, count);
+	ARRAY_CREATE(ranking->standings, count);
+	ARRAY_CREATE(ranking->spots, count);
+	ARRAY_CREATE(ranking->members, count);
+	ARRAY_CREATE(ranking->children, count);
+	ARRAY_CREATE(ranking->scratch, count);
 	if (!ranking->nodes || !ranking->standings || !ranking->spots ||
 	    !ranking->members || !ranking->children || !ranking->scratch) {
 		ranking_destroy(ranking);

@@ -42,10 +42,9 @@ struct demand *demand_create(const struct model *model,
 	demand->model = model;
 	demand->policy = policy;
 	demand->assoc_count = model->assoc_count;
-	demand->counting = array_create(model->assoc_count, sizeof(uint32_t));
-	demand->active = array_create(model->assoc_count, sizeof(bool));
-	demand->partitions = array_create(model->partition_count,
-					  sizeof(*demand->partitions));
+	ARRAY_CREATE(demand->counting, model->assoc_count);
+	ARRAY_CREATE(demand->active, model->assoc_count);
+	ARRAY_CREATE(demand->partitions, model->partition_count);
 	if (demand->partitions)
 		demand->partition_count = model->partition_count;
 	if (demand->counting && demand->active && demand->partitions)
@@ -87,16 +86,14 @@ static int prepare(struct demand *demand, struct partition_demand *partition)
 	const struct model *model = demand->model;
 
 	if (!demand->parents) {
-		demand->parents =
-			array_create(demand->assoc_count, sizeof(int));
+		ARRAY_CREATE(demand->parents, demand->assoc_count);
 		if (!demand->parents)
 			return -1;
 		for (size_t i = 0; i < demand->assoc_count; i++)
 			demand->parents[i] =
 				model_ordinary_parent(model, (int)i);
 	}
-	partition->tallies =
-		array_create(demand->assoc_count, sizeof(struct tally));
+	ARRAY_CREATE(partition->tallies, demand->assoc_count);
 	return partition->tallies ? 0 : -1;
 }
 

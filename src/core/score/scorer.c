@@ -15,16 +15,13 @@ static int allocate(struct scorer *scorer)
 	const struct model *model = scorer->model;
 	size_t partitions = model->partition_count, tres = model->tres_count;
 
-	scorer->bases = array_create(partitions + 1, sizeof(*scorer->bases));
-	scorer->partitions =
-		array_create(partitions, sizeof(*scorer->partitions));
-	scorer->tres_totals =
-		array_create((partitions + 1) * tres, sizeof(double));
-	scorer->qos_factors = array_create(model->qos_count, sizeof(double));
-	scorer->assoc_factors =
-		array_create(model->assoc_count, sizeof(double));
-	scorer->tres_weights = array_create(tres, sizeof(double));
-	scorer->is_gres = array_create(tres, sizeof(bool));
+	ARRAY_CREATE(scorer->bases, partitions + 1);
+	ARRAY_CREATE(scorer->partitions, partitions);
+	ARRAY_CREATE(scorer->tres_totals, (partitions + 1) * tres);
+	ARRAY_CREATE(scorer->qos_factors, model->qos_count);
+	ARRAY_CREATE(scorer->assoc_factors, model->assoc_count);
+	ARRAY_CREATE(scorer->tres_weights, tres);
+	ARRAY_CREATE(scorer->is_gres, tres);
 	return scorer->bases && scorer->partitions && scorer->tres_totals &&
 			       scorer->qos_factors && scorer->assoc_factors &&
 			       scorer->tres_weights && scorer->is_gres
@@ -63,8 +60,7 @@ static const struct usage_ranking *basis_for(struct scorer *scorer, int tres)
 	struct usage_ranking *basis = &scorer->bases[scorer->basis_count++];
 	basis->tres = tres;
 	basis->ranking = ranking_create(scorer->model);
-	basis->factors =
-		array_create(scorer->model->assoc_count, sizeof(double));
+	ARRAY_CREATE(basis->factors, scorer->model->assoc_count);
 	if (scorer->formula_reads_tree &&
 	    !(basis->classic = ranking_create(scorer->model)))
 		return NULL;

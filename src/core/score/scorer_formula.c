@@ -42,7 +42,7 @@ int scorer_bind_formula(struct scorer *scorer, struct diag *err)
 
 	const struct formula_input *inputs =
 		formula_inputs(scorer->formula, &count);
-	scorer->formula_ids = array_create(count, sizeof(int));
+	ARRAY_CREATE(scorer->formula_ids, count);
 	if (!scorer->formula_ids)
 		return diag_no_memory(err);
 	for (size_t i = 0; i < count; i++) {

@@ -66,7 +66,7 @@ static double *turns_of(const struct scorer *scorer,
 	for (size_t i = 0; !status && i < model->job_count; i++)
 		status = add_to_line(turns, scorer, &model->jobs[i]);
 	if (!status && !turns_run(turns, demand))
-		factors = array_create(model->job_count, sizeof(*factors));
+		ARRAY_CREATE(factors, model->job_count);
 	for (size_t i = 0; factors && i < model->job_count; i++)
 		factors[i] = turns_factor(turns, i);
 	turns_destroy(turns);
@@ -120,7 +120,7 @@ static int score_jobs(struct scores *scores, const struct model *model)
 {
 	double *turns = NULL;
 
-	scores->jobs = array_create(model->job_count, sizeof(*scores->jobs));
+	ARRAY_CREATE(scores->jobs, model->job_count);
 	if (!scores->jobs || scores_rank(scores->scorer))
 		return -1;
 	if (scorer_takes_turns(scores->scorer)) {

@@ -78,8 +78,7 @@ int turns_add(struct turns *turns, const struct job_demand *job, double total,
 	size_t at = turns->count;
 
 	if (at == turns->job_room &&
-	    array_reserve(&turns->jobs, &turns->job_room, at + 1,
-			  sizeof(*turns->jobs)))
+	    ARRAY_RESERVE(turns->jobs, turns->job_room, at + 1))
 		return -1;
 	turns->jobs[turns->count++] =
 		(struct turn_job){ *job, ~sort_key(total),
@@ -144,12 +143,9 @@ static void lay_out_lines(struct turns *turns, const struct demand *demand,
 static int line_up(struct turns *turns, const struct demand *demand,
 		   int partition, const uint32_t *indices, size_t count)
 {
-	if (array_reserve(&turns->places, &turns->place_room, count,
-			  sizeof(*turns->places)) ||
-	    array_reserve(&turns->spare, &turns->spare_room, count,
-			  sizeof(*turns->spare)) ||
-	    array_reserve(&turns->runs, &turns->run_room, count + 1,
-			  sizeof(*turns->runs)))
+	if (ARRAY_RESERVE(turns->places, turns->place_room, count) ||
+	    ARRAY_RESERVE(turns->spare, turns->spare_room, count) ||
+	    ARRAY_RESERVE(turns->runs, turns->run_room, count + 1))
 		return -1;
 	lay_out_lines(turns, demand, indices, count);
 	/* Members come before their account. */
@@ -205,14 +201,14 @@ int turns_run(struct turns *turns, const struct demand *demand)
 	const struct model *model = demand_model(demand);
 	size_t first = 0;
 
-	if (array_reserve(&turns->factors, &turns->factor_room,
-			  turns->count + 1, sizeof(*turns->factors)) ||
-	    array_reserve(&turns->by_partition, &turns->index_room,
-			  turns->count + 1, sizeof(*turns->by_partition)) ||
-	    array_reserve(&turns->lines, &turns->line_room,
-			  model->assoc_count + 1, sizeof(*turns->lines)) ||
-	    array_reserve(&turns->ends, &turns->end_room,
-			  model->partition_count + 1, sizeof(*turns->ends)))
+	if (ARRAY_RESERVE(turns->factors, turns->factor_room,
+			  turns->count + 1) ||
+	    ARRAY_RESERVE(turns->by_partition, turns->index_room,
+			  turns->count + 1) ||
+	    ARRAY_RESERVE(turns->lines, turns->line_room,
+			  model->assoc_count + 1) ||
+	    ARRAY_RESERVE(turns->ends, turns->end_room,
+			  model->partition_count + 1))
 		return -1;
 	split_by_partition(turns, demand);
 	for (size_t i = 0; i < model->partition_count; first = turns->ends[i++])

@@ -39,8 +39,7 @@ static int add_partition(struct draft *draft, const char *name)
 {
 	size_t count = draft->model->partition_count;
 
-	if (array_reserve(&draft->sources, &draft->source_room, count + 1,
-			  sizeof(*draft->sources)) < 0)
+	if (ARRAY_RESERVE(draft->sources, draft->source_room, count + 1) < 0)
 		return -1;
 	draft->sources[count] = (struct partition_source){ NULL };
 	return model_add_partition(draft->model, name);

@@ -95,8 +95,8 @@ int draft_tres_part(struct draft *draft, const char *text, size_t length,
 		    0 ||
 	    draft_check_tres_count(draft->model->tres_count, err) < 0)
 		return -1;
-	if (array_reserve(&draft->tres_lists, &draft->tres_list_room,
-			  draft->tres_list_count + 1, sizeof(*list)) < 0 ||
+	if (ARRAY_RESERVE(draft->tres_lists, draft->tres_list_room,
+			  draft->tres_list_count + 1) < 0 ||
 	    !(place = names_place(&draft->tres_texts, 0, text, length)))
 		return diag_no_memory(err);
 	*place = (int)draft->tres_list_count;

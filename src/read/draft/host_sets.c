@@ -22,8 +22,7 @@ struct resolving {
 
 static int add_index(struct resolving *r, size_t index, struct diag *err)
 {
-	if (array_reserve(&r->found, &r->room, r->count + 1,
-			  sizeof(*r->found)) < 0) {
+	if (ARRAY_RESERVE(r->found, r->room, r->count + 1) < 0) {
 		r->failed = true;
 		return diag_no_memory(err);
 	}

@@ -141,8 +141,8 @@ int job_details_add(struct draft *draft, struct job_details *details,
 		(name_is_marked(job->account) ? CUT_ACCOUNT : 0) |
 		(name_is_marked(details->partitions) ? CUT_PARTITION : 0) |
 		(name_is_marked(details->qoses) ? CUT_QOS : 0);
-	if (array_reserve(&draft->details, &draft->detail_room,
-			  draft->detail_count + 1, sizeof(*details)) < 0 ||
+	if (ARRAY_RESERVE(draft->details, draft->detail_room,
+			  draft->detail_count + 1) < 0 ||
 	    !(place = names_place(&draft->detail_ids, 0, job->id,
 				  strlen(job->id))))
 		return diag_no_memory(err);

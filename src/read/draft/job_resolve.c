@@ -3,7 +3,6 @@
 
 #include "read/draft/job_rows.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -181,7 +180,7 @@ static int link_job(struct linker *l, struct draft *draft, int first)
 static int link_assocs(struct linker *l, struct draft *draft)
 {
 	struct model *model = draft->model;
-	bool *follows = array_create(model->job_count, sizeof(*follows));
+	SCRATCH(bool, follows, model->job_count);
 	int status = follows && l->users && l->keys ? 0 : -1;
 
 	for (size_t i = 0; status == 0 && i < model->assoc_count; i++)
@@ -198,7 +197,6 @@ static int link_assocs(struct linker *l, struct draft *draft)
 	for (size_t i = 0; status == 0 && l->count && i < model->job_count; i++)
 		if (!follows[i])
 			status = link_job(l, draft, (int)i);
-	free(follows);
 	return status;
 }
 

@@ -67,8 +67,8 @@ static int add_row(struct draft *draft, const char *id, int first,
 
 	if (draft_check_jobs(model->job_count + 1, err) < 0)
 		return -1;
-	if (array_reserve(&draft->job_rows, &draft->job_row_room,
-			  model->job_count + 1, sizeof(struct job_row)) < 0 ||
+	if (ARRAY_RESERVE(draft->job_rows, draft->job_row_room,
+			  model->job_count + 1) < 0 ||
 	    !(recorded = recorded_job_create(model)) ||
 	    (index = model_add_job(model, id)) < 0 ||
 	    (draft->job_ids.count && index_row(draft, index) < 0))

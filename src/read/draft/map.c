@@ -37,10 +37,9 @@ int read_map(struct draft *draft, const char *text, struct diag *err)
 		rule.account = pool_name(pool, equals + 1,
 					 (size_t)(slash - equals - 1));
 	if (!rule.printed || (slash && !rule.account) ||
-	    array_reserve(&draft->rules, &draft->rule_room,
-			  draft->rule_count + 1, sizeof(rule)) < 0)
+	    ARRAY_PUSH(draft->rules, draft->rule_count, draft->rule_room,
+		       rule) < 0)
 		return diag_no_memory(err);
-	draft->rules[draft->rule_count++] = rule;
 	return 0;
 }
 

@@ -12,7 +12,6 @@
 #include "read/draft/hostlist.h"
 #include "read/draft/restrictions.h"
 #include "util/array.h"
-#include "util/parse.h"
 
 #define PARTITION_LIST_MAX 4096
 
@@ -150,9 +149,8 @@ static int add_node(const char *name, void *context, struct diag *err)
 				 LIMIT_NODES);
 	if (draft_name(draft, &name, err) < 0)
 		return -1;
-	if (array_reserve(&draft->nodes, &draft->node_room,
-			  draft->node_count + 1,
-			  sizeof(struct draft_node)) < 0 ||
+	if (ARRAY_RESERVE(draft->nodes, draft->node_room,
+			  draft->node_count + 1) < 0 ||
 	    !(place = names_place(&draft->node_names,
 				  adding->node.host.is_set ? SCOPE_SETS
 							   : SCOPE_NODES,
@@ -388,10 +386,9 @@ int node_keep_groups(struct draft *draft, struct diag *err)
 
 		if (!node->partitions)
 			continue;
-		if (array_reserve(&snapshot->node_groups,
-				  &snapshot->node_group_room,
-				  snapshot->node_group_count + 1,
-				  sizeof(struct node_group)) < 0)
+		if (ARRAY_RESERVE(snapshot->node_groups,
+				  snapshot->node_group_room,
+				  snapshot->node_group_count + 1) < 0)
 			return diag_no_memory(err);
 		/* Slurm's RealMemory is 1 where none is configured. */
 		snapshot->node_groups[snapshot->node_group_count++] =

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "util/parse.h"
-
 size_t pairs_key_length(const char *text)
 {
 	size_t length = 0;

@@ -51,8 +51,8 @@ struct limits *restrictions_source(struct draft *draft, bool from_controller,
 		return NULL;
 	}
 	if (!r ||
-	    array_reserve(&r->sources, &r->source_room, r->source_count + 1,
-			  sizeof(source)) < 0 ||
+	    ARRAY_RESERVE(r->sources, r->source_room, r->source_count + 1) <
+		    0 ||
 	    !(source.limits = limits_create())) {
 		(void)diag_no_memory(err);
 		return NULL;

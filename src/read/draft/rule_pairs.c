@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -414,10 +413,9 @@ int rule_pairs_reservation(struct draft *draft, const struct pairs *pairs,
 		return origin_fail(pairs->origin, err,
 				   "more than the limit of %d reservations",
 				   RESERVATIONS_MAX);
-	if (array_reserve(&all->reservations, &all->reservation_room,
-			  all->reservation_count + 1, sizeof(reservation)) < 0)
+	if (ARRAY_PUSH(all->reservations, all->reservation_count,
+		       all->reservation_room, reservation) < 0)
 		return diag_no_memory(err);
-	all->reservations[all->reservation_count++] = reservation;
 	all->absolute = cell_time_is_absolute(pairs_get(pairs, "StartTime"));
 	draft->snapshot->seen |= SEEN_RESERVATIONS;
 	return 0;

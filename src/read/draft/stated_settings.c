@@ -37,10 +37,9 @@ int stated_add(struct draft *draft, enum stated_by by, const char *key,
 	    draft_check_tres_list(value, err) < 0)
 		return origin_wrap(origin, err);
 	if (!stated.key || !stated.value ||
-	    array_reserve(&draft->stated, &draft->stated_room,
-			  draft->stated_count + 1, sizeof(stated)) < 0)
+	    ARRAY_PUSH(draft->stated, draft->stated_count, draft->stated_room,
+		       stated) < 0)
 		return diag_no_memory(err);
-	draft->stated[draft->stated_count++] = stated;
 	return 0;
 }
 

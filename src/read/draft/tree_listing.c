@@ -21,9 +21,8 @@ struct tree_listing *tree_listing_begin(struct draft *draft,
 					enum tree_listing_kind kind,
 					struct diag *err)
 {
-	if (array_reserve(&draft->trees, &draft->tree_room,
-			  draft->tree_count + 1,
-			  sizeof(struct tree_listing)) < 0) {
+	if (ARRAY_RESERVE(draft->trees, draft->tree_room,
+			  draft->tree_count + 1) < 0) {
 		diag_set(err, "out of memory");
 		return NULL;
 	}
@@ -47,8 +46,8 @@ struct tree_row *tree_listing_append(struct tree_listing *listing,
 {
 	if (draft_check_assocs(listing->count + 1, err) < 0)
 		return NULL;
-	if (array_reserve(&listing->rows, &listing->room, listing->count + 1,
-			  sizeof(*row)) < 0) {
+	if (ARRAY_RESERVE(listing->rows, listing->room, listing->count + 1) <
+	    0) {
 		diag_set(err, "out of memory");
 		return NULL;
 	}

@@ -66,8 +66,7 @@ static size_t key_length(const struct tree_row *row, int chain)
 /* Chain the base's rows that are new, last first. */
 static int index_base(struct merging *m, struct diag *err)
 {
-	if (array_reserve(&m->links, &m->link_room, m->base->count,
-			  sizeof(*m->links)) < 0)
+	if (ARRAY_RESERVE(m->links, m->link_room, m->base->count) < 0)
 		return diag_no_memory(err);
 	for (size_t i = m->base->count; i-- > m->link_count;) {
 		const struct tree_row *row = &m->base->rows[i];
@@ -449,7 +448,7 @@ int tree_listings_merge(struct draft *draft, const char *stated,
 		if (listing == m.base || !is_wanted(listing, cluster))
 			continue;
 		m.number++;
-		match = array_create(listing->count, sizeof(*match));
+		ARRAY_CREATE(match, listing->count);
 		status = match ? index_base(&m, err) : diag_no_memory(err);
 		if (status == 0)
 			status = merge_view(&m, listing, match, err);

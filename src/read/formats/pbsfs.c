@@ -5,7 +5,6 @@
 #include "read/formats/line_format.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "read/draft/stated_settings.h"

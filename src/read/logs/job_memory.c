@@ -91,8 +91,7 @@ static struct job_memory *find_run(struct reader *reader,
 	if (latest->index != SIZE_MAX &&
 	    (row->step || !found->jobs[latest->index].has_job_row))
 		return &found->jobs[latest->index];
-	if (array_reserve(&found->jobs, &reader->room, found->count + 1,
-			  sizeof(*found->jobs)))
+	if (ARRAY_RESERVE(found->jobs, reader->room, found->count + 1))
 		return NULL;
 	latest->index = found->count++;
 	found->jobs[latest->index] = (struct job_memory){

@@ -68,10 +68,8 @@ static int add_entry(struct reader *reader, struct rows *rows,
 	entry.file = pool_name(pool, file, strlen(file));
 	entry.line = rows_line(rows);
 	if (!entry.name || !entry.file ||
-	    array_reserve(&reader->entries, &reader->room, reader->count + 1,
-			  sizeof(entry)))
+	    ARRAY_PUSH(reader->entries, reader->count, reader->room, entry) < 0)
 		return diag_no_memory(err);
-	reader->entries[reader->count++] = entry;
 	return 0;
 }
 
@@ -230,7 +228,7 @@ static int take_tasks(struct reader *reader, struct diag *err)
 	for (size_t i = 0; i < reader->count; i++)
 		add_task(reader->times, tasks[i].name, tasks[i].cpu,
 			 tasks[i].gpu);
-	qsort(tasks, reader->count, sizeof(*tasks), by_name_and_line);
+	ARRAY_SORT(tasks, reader->count, by_name_and_line);
 	for (size_t i = 1; i < reader->count; i++)
 		if (!strcmp(tasks[i].name, tasks[i - 1].name))
 			return diag_fail(
@@ -252,10 +250,10 @@ static int pair_jobs(struct reader *reader, struct diag *err)
 	struct task_times *times = reader->times;
 	struct entry *jobs = reader->entries, *end = jobs + reader->count;
 
-	times->lone = array_create(reader->count, sizeof(*times->lone));
+	ARRAY_CREATE(times->lone, reader->count);
 	if (!times->lone)
 		return diag_no_memory(err);
-	qsort(jobs, reader->count, sizeof(*jobs), by_name_and_time);
+	ARRAY_SORT(jobs, reader->count, by_name_and_time);
 	for (size_t count; jobs < end; jobs += count) {
 		size_t on_cpu = 0;
 
@@ -295,9 +293,9 @@ static int finish(struct reader *reader, const struct row_walk *walk,
 				 times->jobs_incomplete ? "completed job"
 							: "task");
 	times->files_passed = walk->files_passed;
-	times->names = array_create(reader->count, sizeof(*times->names));
-	times->cpu = array_create(reader->count, sizeof(*times->cpu));
-	times->gpu = array_create(reader->count, sizeof(*times->gpu));
+	ARRAY_CREATE(times->names, reader->count);
+	ARRAY_CREATE(times->cpu, reader->count);
+	ARRAY_CREATE(times->gpu, reader->count);
 	if (!times->names || !times->cpu || !times->gpu)
 		return diag_no_memory(err);
 	return reader->layout == &task_layout ? take_tasks(reader, err)

@@ -92,10 +92,8 @@ int trace_add(struct trace *trace, struct trace_job job, struct diag *err)
 	    keep(trace->pool, &job.partition, true) ||
 	    keep(trace->pool, &job.qos, true) ||
 	    keep(trace->pool, &job.tres, true) ||
-	    array_reserve(&trace->jobs, &trace->room, trace->count + 1,
-			  sizeof(job)))
+	    ARRAY_PUSH(trace->jobs, trace->count, trace->room, job) < 0)
 		return diag_no_memory(err);
-	trace->jobs[trace->count++] = job;
 	return 0;
 }
 
@@ -242,15 +240,13 @@ static int follow_resizes(struct trace *trace, size_t first, struct diag *err)
 
 		if (!job->resized)
 			continue;
-		if (array_reserve(&resizes, &room, count + 1,
-				  sizeof(*resizes))) {
+		if (ARRAY_RESERVE(resizes, room, count + 1)) {
 			free(resizes);
 			return diag_no_memory(err);
 		}
 		resizes[count++] = (struct resize){ job->id, job->end_time };
 	}
-	if (count)
-		qsort(resizes, count, sizeof(*resizes), by_resize);
+	ARRAY_SORT(resizes, count, by_resize);
 	for (size_t i = first; count && i < trace->count; i++) {
 		struct trace_job *job = &trace->jobs[i];
 		const struct resize own = { job->id, job->submit_time };

@@ -3,7 +3,6 @@
 #include "render/chart/axis.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <time.h>
 
 #include "util/array.h"

@@ -95,7 +95,7 @@ static void draw_point(struct canvas *canvas, const struct line_series *series,
 
 static void draw_points(struct canvas *canvas, const struct line_series *series)
 {
-	bool *taken = array_create(CELLS * CELLS, sizeof(*taken));
+	SCRATCH(bool, taken, CELLS *CELLS);
 
 	if (!taken) {
 		canvas->out->failed = true;
@@ -111,7 +111,6 @@ static void draw_points(struct canvas *canvas, const struct line_series *series)
 		taken[cell] = true;
 		draw_point(canvas, series, i, x, y);
 	}
-	free(taken);
 }
 
 #define NAMES_MAX 8
@@ -224,7 +223,7 @@ static void accumulate(const struct cdf_series *series, struct sample *samples,
 		samples[count++] = (struct sample){ series->values[i], weight };
 		total += weight;
 	}
-	qsort(samples, count, sizeof(*samples), by_value);
+	ARRAY_SORT(samples, count, by_value);
 	x[0] = samples[0].value;
 	for (size_t i = 0; i < count; i++) {
 		sum += samples[i].weight;
@@ -241,7 +240,7 @@ static void accumulate(const struct cdf_series *series, struct sample *samples,
 void chart_cdf(struct page *page, const struct chart *chart,
 	       const struct cdf_series *series, size_t count)
 {
-	struct line_series *lines = array_create(count, sizeof(*lines));
+	SCRATCH(struct line_series, lines, count);
 	struct chart steps = *chart;
 	struct sample *samples;
 	double *figures;
@@ -249,7 +248,7 @@ void chart_cdf(struct page *page, const struct chart *chart,
 
 	for (size_t k = 0; k < count; k++)
 		room += series[k].count + 1;
-	samples = array_create(room, sizeof(*samples));
+	ARRAY_CREATE(samples, room);
 	figures = array_create(room, 2 * sizeof(*figures));
 	if (lines && samples && figures) {
 		room = 0;
@@ -267,5 +266,4 @@ void chart_cdf(struct page *page, const struct chart *chart,
 	}
 	free(figures);
 	free(samples);
-	free(lines);
 }

@@ -7,7 +7,6 @@
 #include <time.h>
 
 #include "util/array.h"
-#include "util/units.h"
 
 #define MIB_PER_GIB 1024.0
 

@@ -169,6 +169,6 @@ const struct sim_job **simulation_starts(const struct simulation *simulation,
 	for (size_t i = 0; i < jobs->count; i++)
 		if (!(jobs->at[i].flags & JOB_RUNNING))
 			starts[(*count)++] = &jobs->at[i];
-	qsort(starts, *count, sizeof(const struct sim_job *), by_start);
+	ARRAY_SORT(starts, *count, by_start);
 	return starts;
 }

@@ -11,10 +11,8 @@ int backlog_add_lane(struct backlog *queue, size_t shape)
 {
 	size_t count = queue->lane_count + 1;
 
-	if (array_reserve(&queue->lanes, &queue->lane_room, count,
-			  sizeof(*queue->lanes)) ||
-	    array_reserve(&queue->busy, &queue->busy_room, count,
-			  sizeof(*queue->busy)))
+	if (ARRAY_RESERVE(queue->lanes, queue->lane_room, count) ||
+	    ARRAY_RESERVE(queue->busy, queue->busy_room, count))
 		return -1;
 	queue->lanes[queue->lane_count++] =
 		(struct backlog_lane){ .shape = shape };
@@ -72,8 +70,7 @@ int backlog_add(struct backlog *queue, size_t index, struct waiter waiter)
 		lane->first = 0;
 		lane->end = count;
 	}
-	if (array_reserve(&lane->waiters, &lane->room, lane->end + 1,
-			  sizeof(waiter)))
+	if (ARRAY_RESERVE(lane->waiters, lane->room, lane->end + 1))
 		return -1;
 
 	size_t place = place_of(lane, lane->end, &waiter);
@@ -113,8 +110,8 @@ void backlog_sort(struct backlog *queue, size_t index)
 		if (!goes_before(&waiter, &lane->waiters[i - 1]))
 			continue;
 		if (moved > 100 * count) {
-			qsort(&lane->waiters[lane->first], count,
-			      sizeof(waiter), in_order);
+			ARRAY_SORT(&lane->waiters[lane->first], count,
+				   in_order);
 			return;
 		}
 

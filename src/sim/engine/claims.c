@@ -21,11 +21,10 @@
 int allocator_claim(struct allocator *allocator, size_t shape, double secs)
 {
 	if (allocator->claim_count == allocator->claim_room &&
-	    array_reserve(&allocator->claims, &allocator->claim_room,
-			  allocator->claim_count + 1, sizeof(struct claim)))
+	    ARRAY_PUSH(allocator->claims, allocator->claim_count,
+		       allocator->claim_room,
+		       (struct claim){ shape, secs, allocator->now }) < 0)
 		return -1;
-	allocator->claims[allocator->claim_count++] =
-		(struct claim){ shape, secs, allocator->now };
 	return 0;
 }
 

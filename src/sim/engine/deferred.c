@@ -58,8 +58,7 @@ int deferred_add(struct deferred *deferred, const struct sim_job *job)
 	int number = job_ties(job)->gate;
 
 	if (job_list_add(&deferred->jobs, job) ||
-	    array_reserve(&deferred->behind, &deferred->behind_room, index + 1,
-			  sizeof(size_t)))
+	    ARRAY_RESERVE(deferred->behind, deferred->behind_room, index + 1))
 		return -1;
 	if (number < 0)
 		return schedule(deferred, index, 0);

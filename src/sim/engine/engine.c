@@ -315,8 +315,7 @@ static int run_in_place(struct engine *engine, struct schedule *schedule,
 	bool limited = limiter_is_needed(workload, engine->rules);
 
 	engine->allocator = allocator_create(workload, engine->rules);
-	engine->blocked =
-		array_create(workload->machine.partition_count, sizeof(size_t));
+	ARRAY_CREATE(engine->blocked, workload->machine.partition_count);
 	if (limited)
 		engine->limiter = limiter_create(workload, engine->rules);
 	if (!engine->allocator || !engine->blocked ||
@@ -341,8 +340,8 @@ int engine_run(const struct workload *workload, const struct rules *rules,
 				 .rng = arrivals->rng };
 
 	*schedule = (struct schedule){ 0 };
-	if (array_reserve(&schedule->jobs.at, &schedule->jobs.room,
-			  arrivals->jobs.count, sizeof(struct sim_job)))
+	if (ARRAY_RESERVE(schedule->jobs.at, schedule->jobs.room,
+			  arrivals->jobs.count))
 		return diag_no_memory(err);
 	if (rules->order == ORDER_SRPT)
 		return srpt_run(workload, arrivals, schedule)

@@ -37,8 +37,7 @@ static int keep_tres(struct ledger *ledger)
 	struct model *model = ledger->model;
 	size_t each = model->tres_count;
 
-	ledger->tres =
-		array_create(model->assoc_count * each, sizeof(*ledger->tres));
+	ARRAY_CREATE(ledger->tres, model->assoc_count * each);
 	if (!ledger->tres)
 		return -1;
 	ledger->tres_count = model->assoc_count * each;
@@ -93,8 +92,7 @@ struct ledger *ledger_create(const struct workload *workload,
 	ledger->policy = policy;
 	ledger->model = model;
 	ledger->next_reset = workload_next_reset(workload, policy, 0);
-	ledger->rates =
-		array_create(workload->request_count, sizeof(*ledger->rates));
+	ARRAY_CREATE(ledger->rates, workload->request_count);
 	if (!ledger->rates || (policy->fairshare_by[0] && keep_tres(ledger))) {
 		ledger_destroy(ledger);
 		return NULL;
@@ -117,12 +115,9 @@ void ledger_destroy(struct ledger *ledger)
 
 int ledger_open(struct ledger *ledger, const struct sim_job *job)
 {
-	if (array_reserve(&ledger->debts, &ledger->debt_room,
-			  ledger->debt_count + 1, sizeof(*ledger->debts)))
-		return -1;
-	ledger->debts[ledger->debt_count++] =
-		(struct debt){ job->assoc, job->request, job->start, job->end };
-	return 0;
+	return ARRAY_PUSH(ledger->debts, ledger->debt_count, ledger->debt_room,
+			  (struct debt){ job->assoc, job->request, job->start,
+					 job->end });
 }
 
 void ledger_cut_short(struct ledger *ledger, const struct sim_job *job,

@@ -2,7 +2,6 @@
 
 #include "sim/engine/limiter.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "core/limits/book.h"
@@ -92,8 +91,8 @@ int limiter_add_lane(struct limiter *limiter, const struct sim_job *job)
 		.throttle = job_ties(job)->throttle,
 	};
 
-	if (!lane.chain || array_reserve(&limiter->lanes, &limiter->lane_room,
-					 limiter->lane_count + 1, sizeof(lane)))
+	if (!lane.chain || ARRAY_RESERVE(limiter->lanes, limiter->lane_room,
+					 limiter->lane_count + 1))
 		return -1;
 	if (limit_chain_is_free(lane.chain))
 		lane.chain = NULL;

@@ -16,8 +16,7 @@ int lineup_add(struct turn_steps *steps, const struct waiter *waiter,
 	       double turn)
 {
 	if (steps->count == steps->room &&
-	    array_reserve(&steps->at, &steps->room, steps->count + 1,
-			  sizeof(*steps->at)))
+	    ARRAY_RESERVE(steps->at, steps->room, steps->count + 1))
 		return -1;
 	if (steps->count && turn > steps->at[steps->count - 1].turn)
 		turn = steps->at[steps->count - 1].turn;

@@ -28,7 +28,7 @@ static int prepare(struct ranker *ranker, struct diag *err)
 	ranker->model = model;
 	if (!model)
 		return diag_no_memory(err);
-	ranker->lifted = array_create(model->partition_count, sizeof(size_t));
+	ARRAY_CREATE(ranker->lifted, model->partition_count);
 	ranker->demand = demand_create(model, policy);
 	if (!ranker->lifted || !ranker->demand)
 		return diag_no_memory(err);
@@ -128,8 +128,8 @@ int ranker_add_lane(struct ranker *ranker, const struct sim_job *job)
 	};
 	struct terms terms;
 
-	if (array_reserve(&ranker->lanes, &ranker->lane_room,
-			  ranker->lane_count + 1, sizeof(lane)))
+	if (ARRAY_RESERVE(ranker->lanes, ranker->lane_room,
+			  ranker->lane_count + 1))
 		return -1;
 	scorer_job_in_parts(ranker->scorer, &row, 0, TURN_FIRST, &terms,
 			    (struct score_parts){ .lasting = &lane.lasting });

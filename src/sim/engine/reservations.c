@@ -56,10 +56,9 @@ struct reservations *reservations_create(const struct machine *machine)
 		return NULL;
 	reservations->machine = machine;
 	reservations->releases = 1;
-	reservations->nodes = array_create(count, sizeof(*reservations->nodes));
-	reservations->times = array_create(count, sizeof(*reservations->times));
-	reservations->ranked =
-		array_create(count, sizeof(*reservations->ranked));
+	ARRAY_CREATE(reservations->nodes, count);
+	ARRAY_CREATE(reservations->times, count);
+	ARRAY_CREATE(reservations->ranked, count);
 	if (!reservations->nodes || !reservations->times ||
 	    !reservations->ranked) {
 		reservations_destroy(reservations);
@@ -92,11 +91,9 @@ int reservations_add_closure(struct reservations *reservations,
 {
 	struct node *node = &reservations->nodes[closure->node];
 
-	if (array_reserve(&node->closures, &node->closure_room,
-			  node->closure_count + 1,
-			  sizeof(const struct closure *)))
+	if (ARRAY_PUSH(node->closures, node->closure_count, node->closure_room,
+		       closure) < 0)
 		return -1;
-	node->closures[node->closure_count++] = closure;
 	reservations->has_closures = true;
 	return 0;
 }
@@ -160,8 +157,7 @@ static size_t after(const struct steps *steps, double time)
 
 static int insert(struct steps *steps, size_t index, struct step step)
 {
-	if (array_reserve(&steps->at, &steps->room, steps->count + 1,
-			  sizeof(step)))
+	if (ARRAY_RESERVE(steps->at, steps->room, steps->count + 1))
 		return -1;
 	memmove(&steps->at[index + 1], &steps->at[index],
 		(steps->count++ - index) * sizeof(step));
@@ -211,8 +207,7 @@ static int draw_up(struct reservations *reservations, struct node *node)
 
 	if (node->future_pass == reservations->pass)
 		return 0;
-	if (array_reserve(&future->at, &future->room, node->returns.count + 1,
-			  sizeof(*future->at)))
+	if (ARRAY_RESERVE(future->at, future->room, node->returns.count + 1))
 		return -1;
 
 	struct step *last = future->at;

@@ -33,10 +33,8 @@ struct srpt {
 static int append(struct runners *list, struct runner runner)
 {
 	if (list->count == list->room &&
-	    array_reserve(&list->at, &list->room, list->count + 1,
-			  sizeof(runner)))
+	    ARRAY_PUSH(list->at, list->count, list->room, runner) < 0)
 		return -1;
-	list->at[list->count++] = runner;
 	return 0;
 }
 
@@ -182,8 +180,7 @@ int srpt_run(const struct workload *workload, const struct arrivals *arrivals,
 			     .next_end = INFINITY };
 	int result = -1;
 
-	srpt.free =
-		array_create(workload->machine.node_count, sizeof(*srpt.free));
+	ARRAY_CREATE(srpt.free, workload->machine.node_count);
 	while (srpt.queue.lane_count < workload->shape_count &&
 	       !backlog_add_lane(&srpt.queue, srpt.queue.lane_count))
 		continue;

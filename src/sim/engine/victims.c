@@ -4,8 +4,6 @@
 
 #include "sim/engine/allocator_private.h"
 
-#include <stdlib.h>
-
 #include "util/array.h"
 #include "util/compare.h"
 
@@ -58,8 +56,7 @@ static size_t list_candidates(struct allocator *allocator, int preemptor)
 			(double)shape_of(allocator, held)->nodes, i, held->job
 		};
 	}
-	qsort(allocator->candidates, count, sizeof(struct candidate_victim),
-	      by_rank);
+	ARRAY_SORT(allocator->candidates, count, by_rank);
 	return count;
 }
 
@@ -141,11 +138,10 @@ int allocator_choose_victims(struct allocator *allocator,
 {
 	size_t missing = shape->nodes, kept = 0;
 
-	if (array_reserve(&allocator->candidates, &allocator->candidate_room,
-			  allocator->allocation_count,
-			  sizeof(struct candidate_victim)) ||
-	    array_reserve(&allocator->victims, &allocator->victim_room,
-			  allocator->allocation_count, sizeof(size_t)))
+	if (ARRAY_RESERVE(allocator->candidates, allocator->candidate_room,
+			  allocator->allocation_count) ||
+	    ARRAY_RESERVE(allocator->victims, allocator->victim_room,
+			  allocator->allocation_count))
 		return -1;
 	for (size_t i = 0; i < count; i++) {
 		size_t node = allocator->found[i];

@@ -60,8 +60,7 @@ static int ascending(const void *left, const void *right)
 
 void stats_sort(double *values, size_t count)
 {
-	if (count)
-		qsort(values, count, sizeof(*values), ascending);
+	ARRAY_SORT(values, count, ascending);
 }
 
 /* Hoare's selection. Values equal to the pivot are set apart, as many often
@@ -143,7 +142,7 @@ static void rank(double *values, double **order, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		order[i] = &values[i];
-	qsort(order, count, sizeof(*order), by_target);
+	ARRAY_SORT(order, count, by_target);
 	for (size_t first = 0, end = 0; first < count;) {
 		while (end < count && !ascending(order[end], order[first]))
 			end++;
@@ -182,7 +181,7 @@ int stats_bootstrap(struct rng *rng, size_t count, double confidence,
 	if (count < 2)
 		return 0;
 
-	size_t *picks = array_create(count, sizeof(*picks));
+	SCRATCH(size_t, picks, count);
 
 	if (!picks)
 		return -1;
@@ -191,7 +190,6 @@ int stats_bootstrap(struct rng *rng, size_t count, double confidence,
 			picks[i] = rng_below(rng, count);
 		values[round] = statistic(picks, count, context);
 	}
-	free(picks);
 	stats_sort(values, BOOTSTRAP_ROUNDS);
 	if (isnan(values[BOOTSTRAP_ROUNDS - 1]))
 		return 0;

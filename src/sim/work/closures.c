@@ -3,7 +3,6 @@
 #include "sim/work/closures.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/limits/rules.h"
@@ -36,20 +35,15 @@ static int by_end(const void *left, const void *right)
 
 static void sort_closures(struct workload *workload)
 {
-	if (workload->closure_count)
-		qsort(workload->closures, workload->closure_count,
-		      sizeof(struct closure), by_end);
+	ARRAY_SORT(workload->closures, workload->closure_count, by_end);
 }
 
 static int add(struct workload *workload, struct closure closure)
 {
 	if (!(closure.until > fmax(closure.from, 0)))
 		return 0;
-	if (array_reserve(&workload->closures, &workload->closure_room,
-			  workload->closure_count + 1, sizeof(closure)))
-		return -1;
-	workload->closures[workload->closure_count++] = closure;
-	return 0;
+	return ARRAY_PUSH(workload->closures, workload->closure_count,
+			  workload->closure_room, closure);
 }
 
 static double period_of(const struct reservation *reservation)
@@ -138,14 +132,12 @@ static int add_reservation(struct workload *workload, int number, bool *members)
 
 int closures_add_reservations(struct workload *workload)
 {
-	bool *members =
-		array_create(workload->machine.node_count, sizeof(bool));
+	SCRATCH(bool, members, workload->machine.node_count);
 	int result = members ? 0 : -1;
 
 	for (size_t i = 0; !result && i < workload->snapshot->reservation_count;
 	     i++)
 		result = add_reservation(workload, (int)i + 1, members);
-	free(members);
 	sort_closures(workload);
 	return result;
 }
@@ -240,8 +232,8 @@ static int close_unseen(struct workload *workload, const struct amounts *unseen,
 int closures_add_hidden_jobs(struct workload *workload, double default_secs)
 {
 	size_t count = workload->machine.node_count;
-	struct amounts *unseen = array_create(count, sizeof(*unseen));
-	double *secs = array_create(count, sizeof(*secs));
+	SCRATCH(struct amounts, unseen, count);
+	SCRATCH(double, secs, count);
 	int result = unseen && secs ? 0 : -1;
 
 	if (!result) {
@@ -255,7 +247,5 @@ int closures_add_hidden_jobs(struct workload *workload, double default_secs)
 			result = close_unseen(workload, unseen, secs,
 					      default_secs);
 	}
-	free(unseen);
-	free(secs);
 	return result;
 }

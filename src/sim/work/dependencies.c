@@ -36,8 +36,7 @@ static int by_name(const void *left, const void *right)
 
 static int list_names(struct linker *linker)
 {
-	linker->names =
-		array_create(2 * linker->jobs->count, sizeof(struct named_job));
+	ARRAY_CREATE(linker->names, 2 * linker->jobs->count);
 	if (!linker->names)
 		return -1;
 	for (size_t i = 0; i < linker->jobs->count; i++) {
@@ -49,8 +48,7 @@ static int list_names(struct linker *linker)
 				linker->names[linker->name_count++] =
 					(struct named_job){ names[n], job };
 	}
-	qsort(linker->names, linker->name_count, sizeof(struct named_job),
-	      by_name);
+	ARRAY_SORT(linker->names, linker->name_count, by_name);
 	return 0;
 }
 
@@ -131,14 +129,14 @@ static int add_condition(struct linker *linker, const struct sim_job *job,
 {
 	struct dependencies *all = &linker->workload->dependencies;
 
-	if (array_reserve(&all->conditions, &all->condition_room,
-			  all->condition_count + 1, sizeof(struct condition)))
+	if (ARRAY_PUSH(all->conditions, all->condition_count,
+		       all->condition_room,
+		       (struct condition){
+			       .gate = all->gate_count,
+			       .on_start = dependency->kind == AFTER_START,
+			       .delay_secs = dependency->delay_secs,
+		       }) < 0)
 		return -1;
-	all->conditions[all->condition_count++] = (struct condition){
-		.gate = all->gate_count,
-		.on_start = dependency->kind == AFTER_START,
-		.delay_secs = dependency->delay_secs,
-	};
 	if (!linker->all_ran &&
 	    (dependency->failed || dependency->kind == AFTER_NOT_OK))
 		return 0;
@@ -162,11 +160,8 @@ static int add_gate(struct linker *linker, const struct sim_job *job)
 			return -1;
 		missing -= met && missing;
 	}
-	if (array_reserve(&all->gates, &all->gate_room, all->gate_count + 1,
-			  sizeof(struct gate)))
-		return -1;
-	all->gates[all->gate_count++] = (struct gate){ missing };
-	return 0;
+	return ARRAY_PUSH(all->gates, all->gate_count, all->gate_room,
+			  (struct gate){ missing });
 }
 
 static bool goes_task_by_task(const struct job_rules *rules)

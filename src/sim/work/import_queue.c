@@ -413,7 +413,7 @@ static int take_snapshot(struct workload *workload, double default_secs,
 				       .assoc_count =
 					       workload->model->assoc_count };
 
-	import.taken = array_create(import.assoc_count, sizeof(size_t));
+	ARRAY_CREATE(import.taken, import.assoc_count);
 	if (isfinite(workload->model->now))
 		workload->epoch = workload->model->now;
 

@@ -10,8 +10,7 @@
 int machine_init(struct machine *machine, size_t partition_count)
 {
 	*machine = (struct machine){ 0 };
-	machine->partitions =
-		array_create(partition_count, sizeof(*machine->partitions));
+	ARRAY_CREATE(machine->partitions, partition_count);
 	if (!machine->partitions)
 		return -1;
 	machine->partition_count = partition_count;
@@ -30,10 +29,9 @@ void machine_release(struct machine *machine)
 int machine_add_node(struct machine *machine, const struct amounts *size,
 		     bool takes_jobs)
 {
-	if (array_reserve(&machine->nodes, &machine->node_room,
-			  machine->node_count + 1, sizeof(*size)))
+	if (ARRAY_PUSH(machine->nodes, machine->node_count, machine->node_room,
+		       *size) < 0)
 		return -1;
-	machine->nodes[machine->node_count++] = *size;
 	machine->usable_count += takes_jobs;
 	amounts_add(&machine->total, size, takes_jobs);
 	return 0;
@@ -44,10 +42,8 @@ int machine_join(struct machine *machine, size_t partition)
 	struct node_set *set = &machine->partitions[partition];
 	size_t node = machine->node_count - 1;
 
-	if (array_reserve(&set->nodes, &set->room, set->count + 1,
-			  sizeof(node)))
+	if (ARRAY_PUSH(set->nodes, set->count, set->room, node) < 0)
 		return -1;
-	set->nodes[set->count++] = node;
 	amounts_add(&set->total, &machine->nodes[node], 1);
 	return 0;
 }

@@ -3,7 +3,6 @@
 #include "sim/work/machine_build.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -252,8 +251,7 @@ static size_t group_partitions(const struct model *model,
 /* Returns 1 if the partitions' totals were enough to go on, 0 if not, or -1. */
 static int from_partitions(struct workload *workload, struct diag *err)
 {
-	struct node_group *groups =
-		array_create(workload->model->partition_count, sizeof(*groups));
+	SCRATCH(struct node_group, groups, workload->model->partition_count);
 	double cpus = 0;
 
 	if (!groups)
@@ -262,7 +260,6 @@ static int from_partitions(struct workload *workload, struct diag *err)
 	size_t count = group_partitions(workload->model, groups, &cpus);
 	int result = count ? assemble(workload, groups, count, NULL, err) : 0;
 
-	free(groups);
 	if (result || !count)
 		return result;
 	if (snapshot_note(workload->snapshot,
@@ -282,8 +279,7 @@ static int from_hosts(struct workload *workload, struct diag *err)
 	const char *first = NULL;
 	size_t unusable = 0;
 
-	workload->node_of_host =
-		array_create(snapshot->host_count, sizeof(size_t));
+	ARRAY_CREATE(workload->node_of_host, snapshot->host_count);
 	if (!workload->node_of_host)
 		return diag_no_memory(err);
 	for (size_t i = 0; i < snapshot->node_group_count; i++)

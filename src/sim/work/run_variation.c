@@ -117,11 +117,10 @@ static double block_secs(double span)
 static size_t *sort_by_assoc(const struct job_list *jobs, size_t assoc_count)
 {
 	size_t *order = array_create(jobs->count, sizeof(*order));
-	size_t *next = array_create(assoc_count + 1, sizeof(*next));
+	SCRATCH(size_t, next, assoc_count + 1);
 
 	if (!order || !next) {
 		free(order);
-		free(next);
 		return NULL;
 	}
 	for (size_t i = 0; i < jobs->count; i++)
@@ -130,7 +129,6 @@ static size_t *sort_by_assoc(const struct job_list *jobs, size_t assoc_count)
 		next[i + 1] += next[i];
 	for (size_t i = 0; i < jobs->count; i++)
 		order[next[jobs->at[i].assoc]++] = i;
-	free(next);
 	return order;
 }
 
@@ -192,7 +190,7 @@ static int resample(const struct job_list *all, double from, size_t assoc_count,
 
 	double secs = block_secs(span);
 	size_t count = (size_t)(span / secs);
-	size_t *places = array_create(count, sizeof(*places));
+	SCRATCH(size_t, places, count);
 	size_t *order = sort_by_assoc(jobs, assoc_count);
 	int result = places && order ? 0 : -1;
 
@@ -201,15 +199,13 @@ static int resample(const struct job_list *all, double from, size_t assoc_count,
 			places[i] = i;
 		move_blocks(jobs, order, from, secs, places, count, rng);
 	}
-	free(places);
 	free(order);
 	return result;
 }
 
 static int append(struct job_list *to, const struct job_list *from)
 {
-	if (array_reserve(&to->at, &to->room, to->count + from->count,
-			  sizeof(*to->at)))
+	if (ARRAY_RESERVE(to->at, to->room, to->count + from->count))
 		return -1;
 	for (size_t i = 0; i < from->count; i++)
 		to->at[to->count++] = from->at[i];

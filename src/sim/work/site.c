@@ -2,7 +2,6 @@
 
 #include "sim/work/site.h"
 
-#include <math.h>
 #include <string.h>
 #include <strings.h>
 

@@ -73,8 +73,8 @@ static int find_access(struct workload *workload, struct node_access access)
 		if (workload->accesses[i].preemptor == access.preemptor &&
 		    workload->accesses[i].reservation == access.reservation)
 			return (int)i;
-	if (array_reserve(&workload->accesses, &workload->access_room,
-			  workload->access_count + 1, sizeof(access)))
+	if (ARRAY_RESERVE(workload->accesses, workload->access_room,
+			  workload->access_count + 1))
 		return -1;
 	workload->accesses[workload->access_count] = access;
 	return (int)workload->access_count++;
@@ -238,8 +238,8 @@ static int add_shape(struct workload *workload, const struct shape *shape)
 	int *slot =
 		key_index_slot(&workload->shape_index, shape, sizeof(*shape));
 
-	if (!slot || array_reserve(&workload->shapes, &workload->shape_room,
-				   workload->shape_count + 1, sizeof(*shape)))
+	if (!slot || ARRAY_RESERVE(workload->shapes, workload->shape_room,
+				   workload->shape_count + 1))
 		return -1;
 	if (*slot == KEY_IS_NEW) {
 		*slot = (int)workload->shape_count;
@@ -282,9 +282,8 @@ static int add_request(struct workload *workload, const struct ask *ask,
 	int number = access < 0 ? -1 : add_shape(workload, &shape);
 
 	if (number < 0 ||
-	    array_reserve(&workload->requests, &workload->request_room,
-			  workload->request_count + 1,
-			  sizeof(struct sim_request)))
+	    ARRAY_RESERVE(workload->requests, workload->request_room,
+			  workload->request_count + 1))
 		return -1;
 	*index = (int)workload->request_count++;
 
@@ -417,9 +416,8 @@ int workload_throttle(struct workload *workload, struct job_ties *ties,
 {
 	int *slot = key_index_slot(&workload->throttle_index, array, length);
 
-	if (!slot ||
-	    array_reserve(&workload->throttles, &workload->throttle_room,
-			  workload->throttle_count + 1, sizeof(most)))
+	if (!slot || ARRAY_RESERVE(workload->throttles, workload->throttle_room,
+				   workload->throttle_count + 1))
 		return -1;
 	if (*slot == KEY_IS_NEW) {
 		*slot = (int)workload->throttle_count++;
@@ -451,10 +449,9 @@ int workload_cannot_follow(struct workload *workload, const char *format, ...)
 		if (workload->unfollowed[i] == phrase)
 			return 0;
 	if (!phrase ||
-	    array_reserve(&workload->unfollowed, &workload->unfollowed_room,
-			  workload->unfollowed_count + 1, sizeof(phrase)))
+	    ARRAY_PUSH(workload->unfollowed, workload->unfollowed_count,
+		       workload->unfollowed_room, phrase) < 0)
 		return -1;
-	workload->unfollowed[workload->unfollowed_count++] = phrase;
 	return 0;
 }
 
@@ -481,10 +478,8 @@ double workload_width(const struct workload *workload,
 int job_list_add(struct job_list *list, const struct sim_job *job)
 {
 	if (list->count == list->room &&
-	    array_reserve(&list->at, &list->room, list->count + 1,
-			  sizeof(*job)))
+	    ARRAY_PUSH(list->at, list->count, list->room, *job) < 0)
 		return -1;
-	list->at[list->count++] = *job;
 	return 0;
 }
 
@@ -508,7 +503,7 @@ void job_list_sort(struct job_list *list)
 			sorted = false;
 	}
 	if (!sorted)
-		qsort(list->at, list->count, sizeof(*list->at), by_submission);
+		ARRAY_SORT(list->at, list->count, by_submission);
 }
 
 void job_list_release(struct job_list *list)
