@@ -17,7 +17,7 @@ LT_INIT([disable-static])
 
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [treat warnings in the source as errors])])
-WARNINGS="-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes"
+WARNINGS="-Wall -Wextra -Wshadow -Wpointer-arith -Wformat=2 -Wstrict-prototypes"
 WARNINGS="$WARNINGS -Wmissing-prototypes -Wvla -Wno-missing-field-initializers"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
