@@ -21,10 +21,11 @@
 int allocator_claim(struct allocator *allocator, size_t shape, double secs)
 {
 	if (allocator->claim_count == allocator->claim_room &&
-	    ARRAY_PUSH(allocator->claims, allocator->claim_count,
-		       allocator->claim_room,
-		       (struct claim){ shape, secs, allocator->now }) < 0)
+	    ARRAY_RESERVE(allocator->claims, allocator->claim_room,
+			  allocator->claim_count + 1))
 		return -1;
+	allocator->claims[allocator->claim_count++] =
+		(struct claim){ shape, secs, allocator->now };
 	return 0;
 }
 

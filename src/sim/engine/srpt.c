@@ -33,8 +33,9 @@ struct srpt {
 static int append(struct runners *list, struct runner runner)
 {
 	if (list->count == list->room &&
-	    ARRAY_PUSH(list->at, list->count, list->room, runner) < 0)
+	    ARRAY_RESERVE(list->at, list->room, list->count + 1))
 		return -1;
+	list->at[list->count++] = runner;
 	return 0;
 }
 

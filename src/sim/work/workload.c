@@ -478,8 +478,9 @@ double workload_width(const struct workload *workload,
 int job_list_add(struct job_list *list, const struct sim_job *job)
 {
 	if (list->count == list->room &&
-	    ARRAY_PUSH(list->at, list->count, list->room, *job) < 0)
+	    ARRAY_RESERVE(list->at, list->room, list->count + 1))
 		return -1;
+	list->at[list->count++] = *job;
 	return 0;
 }
 
