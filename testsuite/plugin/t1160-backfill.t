@@ -70,6 +70,18 @@ changing_passes() { log_count "ranking pass: .*changed=[1-9]"; }
 
 mendings() { log_count "backfill had undone"; }
 
+# Four cycles in a row reach every job, while passes change priorities. A node's
+# answer to a ping ends a cycle under any plugin, so there are three tries.
+cycles_run_whole() {
+	local before
+	for _ in 1 2 3; do
+		wait_for reset_between_cycles && before=$(changing_passes) || return
+		is "$(change_shares_for 3)" $JOBS &&
+			test "$(changing_passes)" -ge $((before + 4)) && return
+	done
+	return 1
+}
+
 test_expect_success 'jobs wait behind one that takes the node' '
 	plugin_up --tree tree --conf slurm.conf --ticket-conf ticket.conf &&
 	run_job physics -c4 -t60 &&
@@ -79,9 +91,7 @@ test_expect_success 'jobs wait behind one that takes the node' '
 '
 
 test_expect_success 'a stream of sacctmgr changes cuts no cycle short' '
-	wait_for reset_between_cycles && depth=$(change_shares_for 3) &&
-	test "$(changing_passes)" -ge 4 &&
-	is "$depth" $JOBS
+	cycles_run_whole
 '
 
 test_expect_success 'what those cycles wrote back is put right' '
@@ -92,9 +102,7 @@ test_expect_success 'what those cycles wrote back is put right' '
 # Shares set each user's due, and nothing but turns makes a priority here.
 test_expect_success 'nor do the passes for turns cut one short' '
 	conf_set PriorityWeightFairshare=0 && reconfigure TurnWeight=100000 && begin_cycle &&
-	wait_for reset_between_cycles && before=$(changing_passes) &&
-	is "$(change_shares_for 3)" $JOBS && test "$(changing_passes)" -ge $((before + 4)) &&
-	wait_for is_idle && wait_for sticket_agrees &&
+	cycles_run_whole && wait_for is_idle && wait_for sticket_agrees &&
 	conf_set PriorityWeightFairshare=100000 && reconfigure Algorithm=classic
 '
 
@@ -123,7 +131,7 @@ stock_depth_is() {
 test_expect_success 'under multifactor the cycles go as deep' '
 	conf_set PriorityType=priority/multifactor SchedulerParameters=$SLOWLY &&
 	daemon restart slurmctld && register_nodes && begin_cycle &&
-	wait_for stock_depth_is "$depth"
+	wait_for stock_depth_is $JOBS
 '
 
 test_done
