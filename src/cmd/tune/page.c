@@ -26,6 +26,23 @@ static enum kind kind_of(const struct tuning *tuning, size_t variant)
 							     : KIND_BEYOND;
 }
 
+/* Whether a policy's point would cover today's or the chosen one's. */
+static bool hides_named(const struct tuning *tuning, size_t variant,
+			enum aim cost)
+{
+	const struct simulation *tried = &tuning->search.simulation;
+	const size_t named[] = { 0, tuning->choice };
+	enum aim goal = tuning->aims.goal;
+
+	for (size_t i = 0; i < COUNT_OF(named); i++)
+		if (aim_value(tried, variant, cost) ==
+			    aim_value(tried, named[i], cost) &&
+		    aim_value(tried, variant, goal) ==
+			    aim_value(tried, named[i], goal))
+			return true;
+	return false;
+}
+
 static struct axis axis_of(enum aim aim)
 {
 	return (struct axis){ .label = aim_phrase(aim),
@@ -69,7 +86,9 @@ static void draw_trade(struct page *page, const struct tuning *tuning,
 		*own = (struct line_series){ names[kind], LINE_POINTS_ONLY, x,
 					     y };
 		for (size_t v = 0; v < tried->variant_count; v++) {
-			if (kind_of(tuning, v) != kind)
+			if (kind_of(tuning, v) != kind ||
+			    (kind > KIND_CHOSEN &&
+			     hides_named(tuning, v, cost)))
 				continue;
 			*x++ = aim_value(tried, v, cost);
 			*y++ = aim_value(tried, v, tuning->aims.goal);
