@@ -31,6 +31,7 @@ struct live_focus {
 		*config; /* of the configuration alone, with our notes */
 	struct focus_part *parts;
 	size_t count, room;
+	struct subprocess sprio; /* if it was begun ahead of its turn */
 	bool is_operator;
 	bool has_running, has_waiting;
 };
@@ -75,18 +76,23 @@ static bool has_database(const struct live_focus *focus)
 }
 
 /* A refusal leaves a note, and thinner answers. */
+static int keep_optional(struct live_focus *focus, struct input *input,
+			 const struct diag *why, struct diag *err)
+{
+	if (input)
+		return keep(focus, input, false, err);
+	return snapshot_note(focus->config, "A listing is missing: %s.",
+			     why->text) < 0
+		       ? diag_no_memory(err)
+		       : 0;
+}
+
 static int ask_optional(struct live_focus *focus, const char *const *argv,
 			struct diag *err)
 {
 	struct diag why;
-	struct input *input = subprocess_output(argv, &why);
 
-	if (input)
-		return keep(focus, input, false, err);
-	return snapshot_note(focus->config, "A listing is missing: %s.",
-			     why.text) < 0
-		       ? diag_no_memory(err)
-		       : 0;
+	return keep_optional(focus, subprocess_output(argv, &why), &why, err);
 }
 
 static int read_parts(const struct live_focus *focus, struct draft *draft,
@@ -163,6 +169,7 @@ void live_focus_destroy(struct live_focus *focus)
 {
 	if (!focus)
 		return;
+	subprocess_abandon(&focus->sprio);
 	for (size_t i = 0; i < focus->count; i++)
 		input_close(focus->parts[i].input);
 	free(focus->parts);
@@ -345,7 +352,7 @@ int live_focus_nodes(struct live_focus *focus, struct diag *err)
 		focus, WORDS("scontrol", "-o", "show", "reservation"), err);
 }
 
-int live_focus_priorities(struct live_focus *focus, struct diag *err)
+static int begin_sprio(struct live_focus *focus, struct diag *err)
 {
 	/* Account and QOS came to sprio in 23.02. Unless associations are
 	 * enforced, the account can be any text of the job's owner. */
@@ -354,7 +361,7 @@ int live_focus_priorities(struct live_focus *focus, struct diag *err)
 				   "associations");
 	const struct policy *policy = &focus->config->policy;
 	char fields[64] = "%i|%r|%u|%Y|%S|%N";
-	size_t before = focus->count, length = strlen(fields);
+	size_t length = strlen(fields);
 
 	/* In a long queue each column costs time, and most weights are 0. */
 	for (int term = 0; term <= TERM_TRES; term++)
@@ -365,13 +372,30 @@ int live_focus_priorities(struct live_focus *focus, struct diag *err)
 						   "|%%%c", "ABFJPQT"[term]);
 	snprintf(fields + length, sizeof(fields) - length, "%s",
 		 named ? "|%o|%n" : "");
-	if (policy->plugin == RUNS_BASIC)
+	return subprocess_begin(&focus->sprio, WORDS("sprio", "-o", fields), "",
+				err);
+}
+
+void live_focus_expect_priorities(struct live_focus *focus)
+{
+	struct diag told_later;
+
+	if (focus->config->policy.plugin != RUNS_BASIC && !focus->sprio.pid)
+		(void)begin_sprio(focus, &told_later);
+}
+
+int live_focus_priorities(struct live_focus *focus, struct diag *err)
+{
+	struct input *listing = NULL;
+	struct diag why;
+
+	if (focus->config->policy.plugin == RUNS_BASIC)
 		return focus->has_waiting
 			       ? 0
 			       : live_focus_jobs(focus,
 						 (struct job_filter){ 0 }, err);
-	if (ask_optional(focus, WORDS("sprio", "-o", fields), err) < 0)
-		return -1;
-	focus->has_waiting |= focus->count > before;
-	return 0;
+	if (focus->sprio.pid || begin_sprio(focus, &why) == 0)
+		listing = subprocess_end(&focus->sprio, &why);
+	focus->has_waiting |= listing != NULL;
+	return keep_optional(focus, listing, &why, err);
 }

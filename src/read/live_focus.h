@@ -50,6 +50,9 @@ int live_focus_nodes(struct live_focus *focus, struct diag *err);
 /* The waiting jobs' priorities. */
 int live_focus_priorities(struct live_focus *focus, struct diag *err);
 
+/* Let that listing, the slowest, be made while others are asked for. */
+void live_focus_expect_priorities(struct live_focus *focus);
+
 /* A new snapshot of all that was gathered so far, or NULL. */
 struct snapshot *live_focus_snapshot(struct live_focus *focus,
 				     struct diag *err);

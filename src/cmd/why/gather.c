@@ -225,12 +225,23 @@ static bool any_waits(const struct why *why)
 	return false;
 }
 
+/* As far as Slurm's reasons tell, before any limit is known. */
+static bool any_needs_queue(const struct why *why)
+{
+	for (size_t i = 0; i < why->answer_count; i++)
+		if (needs_of(why->waits, why->answers[i].row) & NEEDS_QUEUE)
+			return true;
+	return false;
+}
+
 static int take_steps(struct gathering *g, struct diag *err)
 {
 	if (list_own_jobs(g, err) < 0 || refresh(g, err) < 0)
 		return -1;
 	if (!any_waits(g->result->why))
 		return 0;
+	if (any_needs_queue(g->result->why))
+		live_focus_expect_priorities(g->focus);
 	if (list_rules(g, err) < 0 || refresh(g, err) < 0)
 		return -1;
 	if (!is_short(g->result->snapshot) && list_needed(g, err) < 0)

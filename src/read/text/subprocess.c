@@ -111,6 +111,12 @@ static int spawn(pid_t *pid, const char *const *argv, const char *time_suffix,
 	return code;
 }
 
+static void stop(pid_t pid)
+{
+	kill(pid, SIGKILL);
+	waitpid(pid, NULL, 0);
+}
+
 /* Kills a child that takes too long or prints too much. */
 static int wait_for_end(pid_t pid, int output, double limit_secs, int *status,
 			struct diag *err)
@@ -130,10 +136,8 @@ static int wait_for_end(pid_t pid, int output, double limit_secs, int *status,
 						  err);
 		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
 	}
-	if (result < 0) {
-		kill(pid, SIGKILL);
-		waitpid(pid, NULL, 0);
-	}
+	if (result < 0)
+		stop(pid);
 	return result;
 }
 
@@ -151,30 +155,6 @@ static int fail_with(int errors, struct diag *err)
 			  : diag_fail(err, "failed");
 }
 
-static int run(const char *const *argv, const char *time_suffix, int output,
-	       int errors, struct diag *err)
-{
-	const char *limit = getenv("STICKET_TIMEOUT");
-	double limit_secs = DEFAULT_TIMEOUT_SECS;
-	int status = 0, code;
-	pid_t pid;
-
-	if (limit && *limit &&
-	    (parse_number(limit, &limit_secs) < 0 || limit_secs <= 0))
-		return diag_fail(err,
-				 "STICKET_TIMEOUT must be a number of seconds");
-	code = spawn(&pid, argv, time_suffix, output, errors);
-	if (code == ENOENT)
-		return diag_fail(err, "%s was not found in PATH", argv[0]);
-	if (code)
-		return diag_fail(err, "cannot be run: %s", strerror(code));
-	if (wait_for_end(pid, output, limit_secs, &status, err) < 0)
-		return -1;
-	return WIFEXITED(status) && !WEXITSTATUS(status)
-		       ? 0
-		       : fail_with(errors, err);
-}
-
 /* The command without its long arguments, as a name for messages. */
 static void describe(const char *const *argv, char *name, size_t size)
 {
@@ -187,24 +167,87 @@ static void describe(const char *const *argv, char *name, size_t size)
 	}
 }
 
+static int start(struct subprocess *child, const char *const *argv,
+		 const char *time_suffix, struct diag *err)
+{
+	const char *limit = getenv("STICKET_TIMEOUT");
+	pid_t pid;
+	int code;
+
+	if (limit && *limit &&
+	    (parse_number(limit, &child->limit_secs) < 0 ||
+	     child->limit_secs <= 0))
+		return diag_fail(err,
+				 "STICKET_TIMEOUT must be a number of seconds");
+	if ((child->output = input_temporary_file(err)) < 0 ||
+	    (child->errors = input_temporary_file(err)) < 0)
+		return -1;
+	code = spawn(&pid, argv, time_suffix, child->output, child->errors);
+	if (code == ENOENT)
+		return diag_fail(err, "%s was not found in PATH", argv[0]);
+	if (code)
+		return diag_fail(err, "cannot be run: %s", strerror(code));
+	child->pid = pid;
+	return 0;
+}
+
+static void close_files(const struct subprocess *child)
+{
+	if (child->output >= 0)
+		close(child->output);
+	if (child->errors >= 0)
+		close(child->errors);
+}
+
+int subprocess_begin(struct subprocess *child, const char *const *argv,
+		     const char *time_suffix, struct diag *err)
+{
+	*child = (struct subprocess){ .output = -1,
+				      .errors = -1,
+				      .limit_secs = DEFAULT_TIMEOUT_SECS };
+	describe(argv, child->name, sizeof(child->name));
+	if (start(child, argv, time_suffix, err) == 0)
+		return 0;
+	close_files(child);
+	diag_prefix(err, "%s", child->name);
+	return -1;
+}
+
+struct input *subprocess_end(struct subprocess *child, struct diag *err)
+{
+	int status = 0;
+	int result = wait_for_end(child->pid, child->output, child->limit_secs,
+				  &status, err);
+
+	child->pid = 0;
+	if (result == 0 && (!WIFEXITED(status) || WEXITSTATUS(status)))
+		result = fail_with(child->errors, err);
+	if (result < 0) {
+		close_files(child);
+		diag_prefix(err, "%s", child->name);
+		return NULL;
+	}
+	close(child->errors);
+	return input_from_file(child->name, child->output, err);
+}
+
+void subprocess_abandon(struct subprocess *child)
+{
+	if (!child->pid)
+		return;
+	stop(child->pid);
+	child->pid = 0;
+	close_files(child);
+}
+
 struct input *subprocess_marked(const char *const *argv,
 				const char *time_suffix, struct diag *err)
 {
-	int output = input_temporary_file(err);
-	int errors = output < 0 ? -1 : input_temporary_file(err);
-	int status =
-		errors < 0 ? -1 : run(argv, time_suffix, output, errors, err);
-	char name[80];
+	struct subprocess child;
 
-	if (errors >= 0)
-		close(errors);
-	describe(argv, name, sizeof(name));
-	if (status == 0)
-		return input_from_file(name, output, err);
-	if (output >= 0)
-		close(output);
-	diag_prefix(err, "%s", name);
-	return NULL;
+	return subprocess_begin(&child, argv, time_suffix, err) < 0
+		       ? NULL
+		       : subprocess_end(&child, err);
 }
 
 struct input *subprocess_output(const char *const *argv, struct diag *err)
