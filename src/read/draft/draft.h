@@ -59,7 +59,6 @@ struct draft {
 	struct job_row *job_rows; /* beside the model's jobs */
 	size_t job_row_room;
 	struct name_table job_ids; /* empty while the ids rise */
-	int last_job; /* the first row of the job that was added last */
 	struct job_details *details;
 	size_t detail_count, detail_room;
 	struct name_table detail_ids;

@@ -337,12 +337,10 @@ int job_details_apply(struct draft *draft, struct diag *err)
 		const char *id = details->job.id;
 		const struct job_listing *listing =
 			keep_listing(draft, details);
-		int at;
+		int at = job_rows_first(draft, id);
 
 		if (!listing)
 			return diag_no_memory(err);
-		if (job_rows_first(draft, id, &at, err) < 0)
-			return -1;
 		if (at < 0 && !is_listed_elsewhere(draft, details)) {
 			at = (int)draft->model->job_count;
 			if (add_rows(draft, details, err) < 0)

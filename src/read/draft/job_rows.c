@@ -33,29 +33,40 @@ static int index_row(struct draft *draft, int row)
 	return first ? 0 : -1;
 }
 
-/* sprio lists jobs by id. While they come so, the last says all about the next,
- * and a table of ids would take a tenth of the time to read them. */
-int job_rows_first(struct draft *draft, const char *id, int *first,
-		   struct diag *err)
+/* sprio lists jobs by id. While the rows come so they can be searched as they
+ * are, and a table of ids would take a tenth of the time to read them. */
+static int index_unless_sorted(struct draft *draft, int added)
 {
-	const struct model *model = draft->model;
+	const struct job *jobs = draft->model->jobs;
+	int from = draft->job_ids.count ? added : 0;
 
-	if (!draft->job_ids.count) {
-		int order =
-			model->job_count
-				? compare_ids(id,
-					      model->jobs[draft->last_job].id)
-				: 1;
-
-		*first = order ? -1 : draft->last_job;
-		if (order >= 0)
-			return 0;
-		for (size_t i = 0; i < model->job_count; i++)
-			if (index_row(draft, (int)i) < 0)
-				return diag_no_memory(err);
-	}
-	*first = names_find(&draft->job_ids, 0, id, strlen(id));
+	if (!from &&
+	    (!added || compare_ids(jobs[added].id, jobs[added - 1].id) >= 0))
+		return 0;
+	for (; from <= added; from++)
+		if (index_row(draft, from) < 0)
+			return -1;
 	return 0;
+}
+
+int job_rows_first(const struct draft *draft, const char *id)
+{
+	const struct job *jobs = draft->model->jobs;
+	size_t low = 0, high = draft->model->job_count;
+
+	if (draft->job_ids.count)
+		return names_find(&draft->job_ids, 0, id, strlen(id));
+	if (!high || compare_ids(id, jobs[high - 1].id) > 0)
+		return -1;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (compare_ids(jobs[middle].id, id) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return compare_ids(jobs[low].id, id) ? -1 : (int)low;
 }
 
 static int add_row(struct draft *draft, const char *id, int first,
@@ -71,13 +82,13 @@ static int add_row(struct draft *draft, const char *id, int first,
 			  model->job_count + 1) < 0 ||
 	    !(recorded = recorded_job_create(model)) ||
 	    (index = model_add_job(model, id)) < 0 ||
-	    (draft->job_ids.count && index_row(draft, index) < 0))
+	    index_unless_sorted(draft, index) < 0)
 		return diag_no_memory(err);
 	model->jobs[index].recorded = recorded;
 	draft->job_rows[index] =
 		(struct job_row){ .recorded = recorded, .next = -1 };
 	if (first < 0)
-		return draft->last_job = index;
+		return index;
 	for (int at = first, steps = 0;; at = draft->job_rows[at].next)
 		if (draft->job_rows[at].next < 0 || ++steps == ROWS_OF_A_JOB) {
 			draft->job_rows[index].next = draft->job_rows[at].next;
@@ -87,11 +98,7 @@ static int add_row(struct draft *draft, const char *id, int first,
 
 int job_rows_new(struct draft *draft, const char *id, struct diag *err)
 {
-	int first;
-
-	return job_rows_first(draft, id, &first, err) < 0
-		       ? -1
-		       : add_row(draft, id, first, err);
+	return add_row(draft, id, job_rows_first(draft, id), err);
 }
 
 void job_rows_take_name(const char **name, unsigned *cut, const char *other,
@@ -288,11 +295,9 @@ int job_rows_add(struct draft *draft, const struct sprio_row *row,
 	struct merge m = { draft, NULL, row };
 	struct job_row *extra;
 	struct job *job;
-	int first, index;
+	int first = job_rows_first(draft, row->id);
+	int index = find_row(draft, first, row);
 
-	if (job_rows_first(draft, row->id, &first, err) < 0)
-		return -1;
-	index = find_row(draft, first, row);
 	if (index < 0 && (index = add_row(draft, row->id, first, err)) < 0)
 		return origin_wrap(row->recorded.origin, err);
 	job = &draft->model->jobs[index];

@@ -28,10 +28,8 @@ struct sprio_row {
 int job_rows_add(struct draft *draft, const struct sprio_row *row,
 		 struct diag *err);
 
-/* Set *first to the first row of a job, or -1. Fails only for want of memory.
- */
-int job_rows_first(struct draft *draft, const char *id, int *first,
-		   struct diag *err);
+/* The first row of a job, or -1. */
+int job_rows_first(const struct draft *draft, const char *id);
 
 /* Make a row for a job that sprio does not list. Returns its index or -1. */
 int job_rows_new(struct draft *draft, const char *id, struct diag *err);

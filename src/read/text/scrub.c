@@ -75,7 +75,10 @@ size_t scrub_text(char *text, size_t length)
 	size_t size = 0;
 
 	text[length] = '\0';
-	for (size_t i = 0; i < length;) {
+	/* Most lines need no change, and are only read. */
+	while ((unsigned char)(text[size] - ' ') <= '~' - ' ')
+		size++;
+	for (size_t i = size; i < length;) {
 		char plain = text[i];
 
 		if ((plain >= ' ' && plain <= '~') || plain == '\t')
