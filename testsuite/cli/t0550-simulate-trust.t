@@ -78,4 +78,18 @@ test_expect_success 'options for the live log are refused with other work' '
 	refused "--queue cannot be used with --trace" --trace two.csv --queue
 '
 
+test_expect_success 'names that sacct cut are not taken for one account' '
+	printf "%-5s %9s %10s %19s %10s %9s\n" JobID User Account Submit Elapsed AllocCPUS \
+		1 ada physics_l+ 2026-03-01T01:00:00 01:00:00 8 >short &&
+	refused "was cut short; use sacct -P" --trace short --cluster cpus=16
+'
+
+test_expect_success 'a log of two clusters is not run on the shares of one' '
+	printf "%s\n" "JobID|Cluster|User|Account|Submit|Elapsed|AllocCPUS" \
+		"1|east|ada|bio|2026-03-01T01:00:00|01:00:00|8" \
+		"1|west|ben|bio|2026-03-01T01:00:00|01:00:00|8" >both &&
+	refused "the clusters east and west" "$DATA/sound" --trace both &&
+	sticket simulate --trace both --cluster cpus=16 --json >out && json_is out ".jobs == 2"
+'
+
 test_done

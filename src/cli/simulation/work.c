@@ -76,6 +76,12 @@ static int read_traces(struct simulated_work *work, const struct args *args,
 
 	while (!result && (text = args_next(args, "trace", &cursor)))
 		result = load_trace(work->trace, text, args, err);
+	if (!result)
+		result = trace_check(
+			work->trace,
+			work->loaded.fit &&
+				work->loaded.fit->model->assoc_count,
+			err);
 	if (!result && work->trace->guessed_unit &&
 	    snapshot_note(work->loaded.snapshot,
 			  "The trace's times were taken for %s; --column "

@@ -5,6 +5,7 @@
 
 #include "cmd/history/history_private.h"
 #include "read/table/cell.h"
+#include "read/logs/trace.h"
 #include "util/array.h"
 #include "util/compare.h"
 #include "util/units.h"
@@ -207,27 +208,12 @@ static void fill_billing(struct history *history, struct trace *trace)
 	}
 }
 
-static int check_origin(const struct history *history, struct diag *err)
-{
-	const struct trace *trace = history->trace;
-
-	if (trace->cut_cell)
-		return diag_fail(err, "%s", trace->cut_cell);
-	if (trace->clusters[1] && history->fit->model->assoc_count)
-		return diag_fail(err,
-				 "the log has jobs of the clusters %s and %s, "
-				 "and the shares are of one; list that one "
-				 "with sacct -M",
-				 trace->clusters[0], trace->clusters[1]);
-	return 0;
-}
-
 int history_clean_log(struct history *history, struct trace *trace,
 		      struct diag *err)
 {
 	size_t started = 0, timed = 0, dated = 0, owned = 0, sized = 0;
 
-	if (check_origin(history, err))
+	if (trace_check(trace, history->fit->model->assoc_count > 0, err))
 		return -1;
 	drop_repeats(trace);
 	fill_billing(history, trace);

@@ -363,3 +363,16 @@ int trace_ask(struct trace *trace, double since, double until, struct diag *err)
 	trace_table_destroy(table);
 	return result;
 }
+
+int trace_check(const struct trace *trace, bool with_tree, struct diag *err)
+{
+	if (trace->cut_cell)
+		return diag_fail(err, "%s", trace->cut_cell);
+	if (trace->clusters[1] && with_tree)
+		return diag_fail(err,
+				 "the log has jobs of the clusters %s and %s, "
+				 "and the shares are of one; list that one "
+				 "with sacct -M",
+				 trace->clusters[0], trace->clusters[1]);
+	return 0;
+}

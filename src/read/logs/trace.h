@@ -23,4 +23,8 @@ int trace_read(struct trace *trace, const char *path, const char *const *rules,
 int trace_ask(struct trace *trace, double since, double until,
 	      struct diag *err);
 
+/* Refuse a log whose jobs cannot be put down to their owners: one with cells
+ * that sacct cut, or one of several clusters beside the share tree of one. */
+int trace_check(const struct trace *trace, bool with_tree, struct diag *err);
+
 #endif
