@@ -64,7 +64,8 @@ void stats_sort(double *values, size_t count)
 }
 
 /* Hoare's selection. Values equal to the pivot are set apart, as many often
- * are. */
+ * are. With qsort() a deep backlog takes 15% more instructions, and
+ * testsuite/bench/simulate-speed has none to spare. */
 double stats_select(double *values, size_t count, size_t index)
 {
 	size_t low = 0, high = count;
