@@ -21,7 +21,7 @@ END
 # The jobs as sticket has them, less what changes while they wait.
 jobs_read() {
 	rm -rf saved && in_cluster "$STICKET" capture --set PriorityWeightAge=0 -o saved >out &&
-		sed -E 's/ (Reason|MinMemory[A-Za-z]*)=[^ ]*//g' saved/jobs.txt | sort
+		sed -E 's/ (Reason|AccrueTime|MinMemory[A-Za-z]*)=[^ ]*//g' saved/jobs.txt | sort
 }
 
 # replays COUNT: as a match, with that many jobs.
