@@ -106,7 +106,10 @@ struct job {
 	int partition;
 	int qos;
 	enum job_phase phase;
-	bool blocked;     /* a limit keeps it from starting */
+	bool blocked; /* a limit keeps it from starting */
+	/* Its reason is no limit, yet none that a higher priority cures. Turns
+	 * pass it over as the plugin does, like a blocked one. */
+	bool stalled;
 	bool whole_nodes; /* it shares no node with another job */
 	enum job_lift lift : 8;
 	uint32_t fixed_priority; /* set by hand; 0 if not */

@@ -145,7 +145,7 @@ struct job_demand scorer_demand(const struct scorer *scorer,
 				const struct job *job)
 {
 	struct job_demand demand = { job->assoc, job->partition, job->phase,
-				     job->blocked };
+				     job->blocked || job->stalled };
 	bool running = job->phase == PHASE_RUNNING;
 
 	/* A job that waits with a priority set by hand stands in no line. */

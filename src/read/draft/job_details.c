@@ -57,6 +57,11 @@ static void refine_pending(struct job_details *details)
 		"JobArrayTask",   "Invalid",       "BadConstraints",
 		"AccountNotAllo", "AccountingPol", NULL,
 	};
+	/* What a higher priority can cure. "Nodes required for job are DOWN..."
+	 * stands for Resources. */
+	static const char *const curable[] = { "None",      "Priority",
+					       "Resources", "Licenses",
+					       "Nodes",     NULL };
 
 	if (details->priority == 0 || begins_with_any(details->reason, held))
 		details->job.phase = PHASE_HELD;
@@ -64,6 +69,9 @@ static void refine_pending(struct job_details *details)
 		 isinf(details->job.eligible_time))
 		details->job.phase = PHASE_DEFERRED;
 	details->job.blocked = begins_with_any(details->reason, limits);
+	details->job.stalled =
+		!details->job.blocked && details->job.phase == PHASE_ELIGIBLE &&
+		details->reason && !begins_with_any(details->reason, curable);
 }
 
 bool job_details_set_state(struct job_details *details, const char *state)

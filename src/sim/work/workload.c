@@ -297,7 +297,7 @@ static int add_request(struct workload *workload, const struct ask *ask,
 	request->job = *row;
 	request->job.partition = ask->partition;
 	request->job.phase = PHASE_ELIGIBLE;
-	request->job.blocked = false;
+	request->job.blocked = request->job.stalled = false;
 	request->job.tasks = 1;
 	return 0;
 }
