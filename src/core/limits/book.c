@@ -348,24 +348,6 @@ double limit_room(struct limit_chain *chain, enum limit_stage stage,
 	return fmax(room, 0);
 }
 
-bool limit_kills(struct limit_chain *chain, const struct limit_ask *ask,
-		 double now)
-{
-	if (chain->book->safe || !chain->timed)
-		return false;
-	for (size_t i = chain->first_stopper; i < chain->link_count; i++) {
-		const struct limit_link *link = &chain->links[i];
-
-		if ((link->kind == LIMIT_GRP_WALL ||
-		     (link->kind == LIMIT_GRP_TRES_MINS &&
-		      tres_list_get(&ask->tres, link->tres) > 0)) &&
-		    spent_mins(link->counter, now) + SLACK_MINS >=
-			    link->allowed)
-			return true;
-	}
-	return false;
-}
-
 void limit_book_reset(struct limit_book *book, double now)
 {
 	for (size_t i = 0; i < book->counter_count; i++)

@@ -123,11 +123,6 @@ void limit_count_jobs(struct limit_chain *chain, enum limit_measure measure,
 double limit_room(struct limit_chain *chain, enum limit_stage stage,
 		  struct limit_standing *stop);
 
-/* Whether Slurm would kill a running job now, as it does without "safe" once an
- * allocation is spent. */
-bool limit_kills(struct limit_chain *chain, const struct limit_ask *ask,
-		 double now);
-
 /* Whether the chain has a limit on minutes, so that the passing of time alone
  * can change the answers above. */
 bool limit_chain_is_timed(const struct limit_chain *chain);
